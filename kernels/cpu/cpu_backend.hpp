@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+
+#include "kernels/backend.hpp"
+#include "kernels/cpu/targets.hpp"
+
+namespace framelane::cpu {
+
+/// Runs each primitive at once, on a team of threads. Each group of primitives is defined in the file named
+/// after it, which Highway compiles once per instruction set.
+class CpuBackend final : public Backend {
+public:
+    struct Team;
+    explicit CpuBackend(std::shared_ptr<Team> team);
+
+    /// Calls `task(i)` for each i below `count`, in parallel.
+    void for_each_task(int count, const std::function<void(int)>& task) const;
+    /// Cuts a picture into bands and calls `band(top, bottom)` for each, in parallel. Where a band first has
+    /// to read `overlap` rows of its neighbours, bands are made taller.
+    void for_each_band(Size size, int overlap, const std::function<void(int, int)>& band) const;
+
+    std::string_view name() const override { return "cpu"; }
+    std::string description() const override;
+    std::optional<CudaHandles> cuda_handles() const override { return std::nullopt; }
+    std::unique_ptr<Backend> fork() const override;
+    Marker mark() override;
+    MemoryPool& pool(Memory /*memory*/) override { return pool_; }
+    void copy(ConstPixels src, Pixels dst) override;
+    void copy(const void* src, void* dst, size_t bytes) override;
+
+    void for_each_pixel(Size size, const PixelOp& op) override;
+    void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) override;
+    void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) override;
+    void edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) override;
+    void median(ConstPixels src, Pixels dst, int radius) override;
+    void morphology(ConstPixels src, Pixels dst, int radius, Extreme extreme) override;
+    void bilateral(ConstPixels src, Pixels dst, const BilateralFilter& filter) override;
+    void trace_edges(Pixels marks) override;
+    void pyramid_down(ConstPixels src, Pixels dst) override;
+    void resize(ConstPixels src, Pixels dst) override;
+    void integral(ConstPixels src, int channel, ImageView<uint32_t> dst) override;
+    void integral(ConstPixels src, int channel, ImageView<uint64_t> dst, Summand summand) override;
+    void histogram(ConstPixels src, uint32_t* counts) override;
+    void equalization_table(const uint32_t* counts, uint8_t* table) override;
+    void otsu_table(const uint32_t* counts, bool invert, int* level, uint8_t* table) override;
+    void tile_tables(ConstPixels gray, TileGrid grid, uint8_t* tables) override;
+    void statistics(ConstPixels gray, ConstPixels mask, Statistics* result) override;
+    void channel_sums(ConstPixels src, ChannelSums* result) override;
+    void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) override;
+    void distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
+                   uint64_t* results) override;
+    std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid, const HogTemplate& model) override;
+
+private:
+    void run_transform(const Transform& transform) override;
+
+    std::shared_ptr<Team> team_;
+    MemoryPool pool_;
+};
+
+}  // namespace framelane::cpu

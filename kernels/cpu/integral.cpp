@@ -1,0 +1,68 @@
+// Integral images. Bands work in parallel, each starting from the column sums of all rows above it.
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/cpu/cpu_backend.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/integral.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace framelane::cpu::HWY_NAMESPACE {
+
+template <int Channels>
+void add_row(const uint8_t* HWY_RESTRICT row, int width, Summand summand, uint32_t* HWY_RESTRICT columns) {
+    if (summand == Summand::squares)
+        for (ptrdiff_t x = 0; x < width; ++x) columns[x] += row[x * Channels] * row[x * Channels];
+    else
+        for (ptrdiff_t x = 0; x < width; ++x) columns[x] += row[x * Channels];
+}
+
+void add_to_columns(ConstPixels src, int channel, int y, Summand summand, uint32_t* columns) {
+    (src.channels == 1 ? add_row<1> : add_row<4>)(src.row(y) + channel, src.size.width, summand, columns);
+}
+
+}  // namespace framelane::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace framelane::cpu {
+namespace {
+
+HWY_EXPORT(add_to_columns);
+
+template <class Sum>
+void integrate(CpuBackend& backend, ConstPixels src, int channel, ImageView<Sum> dst, Summand summand) {
+    constexpr int band_rows = 64;
+    const int width = src.size.width, bands = ceil_div(src.size.height, band_rows);
+    const auto columns = backend.image<uint32_t>({width, bands});
+    std::fill_n(columns.row(0), width, 0);
+    backend.for_each_task(bands - 1, [&](int band) {
+        std::fill_n(columns.row(band + 1), width, 0);
+        for (int y = band * band_rows; y < (band + 1) * band_rows; ++y)
+            HWY_DYNAMIC_DISPATCH(add_to_columns)(src, channel, y, summand, columns.row(band + 1));
+    });
+    for (int band = 2; band < bands; ++band)
+        std::transform(columns.row(band), columns.row(band) + width, columns.row(band - 1), columns.row(band), std::plus{});
+
+    backend.for_each_task(bands, [&](int band) {
+        uint32_t* sums = columns.row(band);
+        for (int y = band * band_rows; y < std::min((band + 1) * band_rows, src.size.height); ++y) {
+            HWY_DYNAMIC_DISPATCH(add_to_columns)(src, channel, y, summand, sums);
+            std::inclusive_scan(sums, sums + width, dst.row(y), std::plus<Sum>{}, Sum{0});
+        }
+    });
+}
+
+}  // namespace
+
+void CpuBackend::integral(ConstPixels src, int channel, ImageView<uint32_t> dst) { integrate(*this, src, channel, dst, Summand::values); }
+
+void CpuBackend::integral(ConstPixels src, int channel, ImageView<uint64_t> dst, Summand summand) {
+    integrate(*this, src, channel, dst, summand);
+}
+
+}  // namespace framelane::cpu
+#endif

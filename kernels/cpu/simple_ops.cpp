@@ -1,0 +1,67 @@
+// Row loops around the operations of ops/. The compiler vectorises them for each instruction set.
+#include "kernels/cpu/cpu_backend.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/simple_ops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace framelane::cpu::HWY_NAMESPACE {
+
+// Everything is passed by value: a store through a byte pointer could change whatever is behind a reference.
+template <class Function, class Out, class... In>
+void transform_row(Function function, int length, Out* out, const uint8_t* mask, const In*... in) {
+    if (mask == nullptr) {
+        for (int x = 0; x < length; ++x) out[x] = function(in[x]...);
+        return;
+    }
+    for (int x = 0; x < length; ++x)
+        if (mask[x] != 0) out[x] = function(in[x]...);
+}
+
+void transform_band(const Transform& transform, int top, int bottom) {
+    std::visit(
+        [&](const auto& op) HWY_ATTR {
+            for (int y = top; y < bottom; ++y) {
+                const uint8_t* mask = op.mask ? op.mask.row(y) : nullptr;
+                if constexpr (requires { op.other; })
+                    transform_row(op.function, op.dst.row_length(), op.dst.row(y), mask, op.src.row(y), op.other.row(y));
+                else
+                    transform_row(op.function, op.dst.row_length(), op.dst.row(y), mask, op.src.row(y));
+            }
+        },
+        transform);
+}
+
+template <class Op>
+void run_rows(const Op& shared, int width, int top, int bottom) {
+    const Op op = shared;
+    for (int y = top; y < bottom; ++y)
+        for (int x = 0; x < width; ++x) op(x, y);
+}
+
+void run_band(const PixelOp& op, int width, int top, int bottom) {
+    std::visit([&](const auto& functor) HWY_ATTR { run_rows(functor, width, top, bottom); }, op);
+}
+
+}  // namespace framelane::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace framelane::cpu {
+
+HWY_EXPORT(transform_band);
+HWY_EXPORT(run_band);
+
+void CpuBackend::run_transform(const Transform& transform) {
+    const Size size = std::visit([](const auto& op) { return op.dst.size; }, transform);
+    for_each_band(size, 0, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(transform_band)(transform, top, bottom); });
+}
+
+void CpuBackend::for_each_pixel(Size size, const PixelOp& op) {
+    for_each_band(size, 0, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(run_band)(op, size.width, top, bottom); });
+}
+
+}  // namespace framelane::cpu
+#endif

@@ -1,0 +1,27 @@
+// Finding and opening backends.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/backend.hpp"
+
+namespace framelane {
+
+struct GpuInfo {
+    std::string name;
+    int compute_capability = 0;  ///< 90 for 9.0.
+    size_t memory_bytes = 0;
+};
+
+/// Throws `Error` with the reason if there is none: no card, no driver, or a build without CUDA.
+std::vector<GpuInfo> list_gpus();
+
+/// Throws `Error` with the reason if that GPU cannot be used.
+std::unique_ptr<Backend> open_cuda_backend(int device = 0);
+
+/// With 0 `threads`, one per core.
+std::unique_ptr<Backend> open_cpu_backend(int threads = 0);
+
+}  // namespace framelane

@@ -1,0 +1,191 @@
+#include "kernels/gpu/cuda_backend.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+
+#include "kernels/devices.hpp"
+#include "kernels/error.hpp"
+
+namespace framelane {
+namespace gpu {
+
+void check(cudaError_t status) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();  // Or a later, innocent launch would report it again.
+    if (status == cudaErrorMemoryAllocation) throw Error("the GPU is out of memory");
+    throw Error(std::string("CUDA failed: ") + cudaGetErrorString(status));
+}
+
+class EventPool {
+public:
+    ~EventPool() {
+        for (cudaEvent_t event : idle_) cudaEventDestroy(event);
+    }
+
+    cudaEvent_t take() {
+        const std::lock_guard lock(mutex_);
+        cudaEvent_t event = nullptr;
+        if (idle_.empty()) {
+            check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync));
+        } else {
+            event = idle_.back();
+            idle_.pop_back();
+        }
+        return event;
+    }
+
+    void give_back(cudaEvent_t event) {
+        const std::lock_guard lock(mutex_);
+        idle_.push_back(event);
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<cudaEvent_t> idle_;
+};
+
+namespace {
+
+class CudaEvent final : public Event {
+public:
+    CudaEvent(std::shared_ptr<EventPool> pool, cudaStream_t stream) : pool_(std::move(pool)), event_(pool_->take()) {
+        check(cudaEventRecord(event_, stream));
+    }
+    ~CudaEvent() override { pool_->give_back(event_); }
+    CudaEvent(const CudaEvent&) = delete;
+    CudaEvent& operator=(const CudaEvent&) = delete;
+
+    bool reached() const override {
+        const cudaError_t status = cudaEventQuery(event_);
+        if (status != cudaErrorNotReady) check(status);
+        return status == cudaSuccess;
+    }
+
+    /// Waking a sleeping thread takes about as long as a frame's work, so short waits spin.
+    void wait() const override {
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(600);
+        while (!reached())
+            if (std::chrono::steady_clock::now() > deadline) check(cudaEventSynchronize(event_));
+    }
+
+    double milliseconds_since(const Event& earlier) const override {
+        float elapsed = 0;
+        check(cudaEventElapsedTime(&elapsed, static_cast<const CudaEvent&>(earlier).event_, event_));
+        return elapsed;
+    }
+
+private:
+    std::shared_ptr<EventPool> pool_;
+    cudaEvent_t event_;
+};
+
+MemoryPool make_pool(int device, cudaError_t (*allocate)(void**, size_t), cudaError_t (*release)(void*)) {
+    return {[=](size_t bytes) {
+                void* address = nullptr;
+                check(cudaSetDevice(device));
+                check(allocate(&address, bytes));
+                return address;
+            },
+            [=](void* address) { release(address); }};
+}
+
+/// Linking the driver would keep the program from starting where there is none.
+void* current_context() {
+    static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    const auto get_current = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
+    void* context = nullptr;
+    if (get_current == nullptr || get_current(&context) != 0) throw Error("the CUDA driver gave no context");
+    return context;
+}
+
+}  // namespace
+
+CudaBackend::CudaBackend(int device)
+    : device_(device),
+      device_pool_(make_pool(device, cudaMalloc, cudaFree)),
+      host_pool_(make_pool(device, cudaMallocHost, cudaFreeHost)),
+      events_(std::make_shared<EventPool>()) {
+    check(cudaSetDevice(device));
+    check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device));
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+    partials_ = array<std::byte>(core::GridWorkspace::max_blocks * core::GridWorkspace::max_value_bytes);
+    zeroed_ = array<unsigned>(32 + counter_count);
+    check(cudaMemsetAsync(zeroed_.data(), 0, zeroed_.size_bytes(), stream_));
+}
+
+CudaBackend::~CudaBackend() {
+    cudaStreamSynchronize(stream_);
+    cudaStreamDestroy(stream_);
+}
+
+cudaStream_t CudaBackend::stream() const {
+    check(cudaSetDevice(device_));
+    return stream_;
+}
+
+int CudaBackend::blocks_for(int64_t items, int items_per_block, int blocks_per_multiprocessor) const {
+    const int most = std::min(multiprocessors_ * blocks_per_multiprocessor, core::GridWorkspace::max_blocks);
+    return static_cast<int>(std::clamp<int64_t>(ceil_div<int64_t>(items, items_per_block), 1, most));
+}
+
+std::string CudaBackend::description() const { return list_gpus().at(device_).name; }
+
+std::optional<CudaHandles> CudaBackend::cuda_handles() const {
+    cudaStream_t current = stream();
+    return CudaHandles{device_, current_context(), current};
+}
+
+std::unique_ptr<Backend> CudaBackend::fork() const { return std::make_unique<CudaBackend>(device_); }
+
+Marker CudaBackend::mark() { return std::make_shared<CudaEvent>(events_, stream()); }
+
+void CudaBackend::copy(ConstPixels src, Pixels dst) {
+    check(cudaMemcpy2DAsync(dst.data, dst.pitch, src.data, src.pitch, src.row_length(), src.size.height,
+                            cudaMemcpyDefault, stream()));
+}
+
+void CudaBackend::copy(const void* src, void* dst, size_t bytes) {
+    check(cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, stream()));
+}
+
+}  // namespace gpu
+
+std::vector<GpuInfo> list_gpus() {
+    int count = 0;
+    if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+        cudaGetLastError();
+        int driver = 0;
+        cudaDriverGetVersion(&driver);
+        throw Error(driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status));
+    }
+    std::vector<GpuInfo> gpus;
+    for (int device = 0; device < count; ++device) {
+        cudaDeviceProp properties{};
+        gpu::check(cudaGetDeviceProperties(&properties, device));
+        gpus.push_back({properties.name, properties.major * 10 + properties.minor, properties.totalGlobalMem});
+    }
+    return gpus;
+}
+
+std::unique_ptr<Backend> open_cuda_backend(int device) {
+    const auto gpus = list_gpus();
+    if (device < 0 || device >= std::ssize(gpus))
+        throw Error("there is no GPU " + std::to_string(device) + "; the last is " + std::to_string(gpus.size() - 1));
+    // Decoders wait inside the driver, and many of them must not each spin on a core.
+    gpu::check(cudaSetDevice(device));
+    gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    auto backend = std::make_unique<gpu::CudaBackend>(device);
+    try {
+        const auto probe = backend->image({1, 1});
+        backend->for_each_pixel(probe.size, Fill<uint8_t>{probe, 0});
+    } catch (const Error& error) {
+        throw Error("this build cannot run on the " + gpus[device].name + " (" + error.what() +
+                    "); build it for compute capability " + std::to_string(gpus[device].compute_capability));
+    }
+    return backend;
+}
+
+}  // namespace framelane

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "kernels/backend.hpp"
+#include "kernels/core/grid_workspace.hpp"
+
+namespace framelane::gpu {
+
+/// Throws `Error` unless `status` is success.
+void check(cudaError_t status);
+inline void check_launch() { check(cudaGetLastError()); }
+
+class EventPool;
+
+/// A CUDA stream with its memory. Each group of primitives is defined in the .cu file named after it.
+class CudaBackend final : public Backend {
+public:
+    explicit CudaBackend(int device);
+    ~CudaBackend() override;
+    CudaBackend(const CudaBackend&) = delete;
+    CudaBackend& operator=(const CudaBackend&) = delete;
+
+    /// Also makes this backend's GPU the calling thread's current one.
+    cudaStream_t stream() const;
+    core::GridWorkspace workspace() const { return {partials_.data(), zeroed_.data()}; }
+    /// How many blocks should share `items`: enough to fill the GPU, but no idle ones.
+    int blocks_for(int64_t items, int items_per_block, int blocks_per_multiprocessor) const;
+
+    std::string_view name() const override { return "cuda"; }
+    std::string description() const override;
+    std::optional<CudaHandles> cuda_handles() const override;
+    std::unique_ptr<Backend> fork() const override;
+    Marker mark() override;
+    MemoryPool& pool(Memory memory) override { return memory == Memory::device ? device_pool_ : host_pool_; }
+    void copy(ConstPixels src, Pixels dst) override;
+    void copy(const void* src, void* dst, size_t bytes) override;
+
+    void for_each_pixel(Size size, const PixelOp& op) override;
+    void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) override;
+    void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) override;
+    void edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) override;
+    void median(ConstPixels src, Pixels dst, int radius) override;
+    void morphology(ConstPixels src, Pixels dst, int radius, Extreme extreme) override;
+    void bilateral(ConstPixels src, Pixels dst, const BilateralFilter& filter) override;
+    void trace_edges(Pixels marks) override;
+    void pyramid_down(ConstPixels src, Pixels dst) override;
+    void resize(ConstPixels src, Pixels dst) override;
+    void integral(ConstPixels src, int channel, ImageView<uint32_t> dst) override;
+    void integral(ConstPixels src, int channel, ImageView<uint64_t> dst, Summand summand) override;
+    void histogram(ConstPixels src, uint32_t* counts) override;
+    void equalization_table(const uint32_t* counts, uint8_t* table) override;
+    void otsu_table(const uint32_t* counts, bool invert, int* level, uint8_t* table) override;
+    void tile_tables(ConstPixels gray, TileGrid grid, uint8_t* tables) override;
+    void statistics(ConstPixels gray, ConstPixels mask, Statistics* result) override;
+    void channel_sums(ConstPixels src, ChannelSums* result) override;
+    void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) override;
+    void distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
+                   uint64_t* results) override;
+    std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid, const HogTemplate& model) override;
+
+    /// Counters that every launch finds zero and leaves so, which spares it a memset.
+    static constexpr int counter_count = 3 * levels;
+    unsigned* counters() const { return zeroed_.data() + 32; }
+
+private:
+    void run_transform(const Transform& transform) override;
+
+    int device_;
+    int multiprocessors_ = 0;
+    cudaStream_t stream_ = nullptr;
+    MemoryPool device_pool_, host_pool_;
+    std::shared_ptr<EventPool> events_;
+    Array<std::byte> partials_;
+    Array<unsigned> zeroed_;  // The workspace's ticket, then the counters.
+};
+
+}  // namespace framelane::gpu

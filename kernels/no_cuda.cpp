@@ -1,0 +1,16 @@
+// Takes the place of gpu/ in a build without CUDA.
+#include "kernels/devices.hpp"
+#include "kernels/error.hpp"
+
+namespace framelane {
+namespace {
+
+constexpr const char* reason = "this build has no CUDA support; install the CUDA Toolkit and build again";
+
+}  // namespace
+
+std::vector<GpuInfo> list_gpus() { throw Error(reason); }
+
+std::unique_ptr<Backend> open_cuda_backend(int /*device*/) { throw Error(reason); }
+
+}  // namespace framelane

@@ -1,0 +1,49 @@
+// The lists of simple operations. Each is written once, in ops/, and both backends compile it.
+#pragma once
+
+#include <variant>
+
+#include "kernels/ops/color.hpp"
+#include "kernels/ops/edges.hpp"
+#include "kernels/ops/geometry.hpp"
+#include "kernels/ops/histogram.hpp"
+#include "kernels/ops/measures.hpp"
+#include "kernels/ops/morphology.hpp"
+#include "kernels/ops/point.hpp"
+#include "kernels/ops/tone_map.hpp"
+#include "kernels/ops/window_sums.hpp"
+
+namespace framelane {
+
+template <class Function>
+struct Unary {
+    Function function;
+    ImageView<const typename Function::In> src;
+    ImageView<typename Function::Out> dst;
+    ConstPixels mask;
+};
+
+template <class Function>
+struct Binary {
+    Function function;
+    ImageView<const typename Function::In> src;
+    ImageView<const typename Function::Other> other;
+    ImageView<typename Function::Out> dst;
+    ConstPixels mask;
+};
+
+/// Functions of the elements at one position.
+using Transform =
+    std::variant<Unary<ExpandLuma<uint8_t>>, Unary<ExpandLuma<uint16_t>>, Unary<LumaOfRgba>, Unary<GrayToRgba>,
+                 Unary<Keep<uint8_t>>, Unary<Keep<Rgba>>, Unary<Lookup>, Unary<Threshold>, Unary<StartAverage>,
+                 Unary<RoundAverage>, Binary<Threshold>, Binary<AbsoluteDifference>, Binary<CentredDifference>,
+                 Binary<AddDetail>, Binary<UpdateAverage>>;
+
+/// Functors that are called with each position, and read and write what they like.
+using PixelOp =
+    std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
+                 ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>, RepeatPixels<uint8_t>,
+                 RepeatPixels<Rgba>, PyramidUp, WindowMean, WindowDeviation, SpreadExtreme, CannyGradient,
+                 CannyRidges, ApplyTileTables, DifferenceHash>;
+
+}  // namespace framelane
