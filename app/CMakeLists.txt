@@ -1,0 +1,12 @@
+add_executable(framelane
+  command_line.cpp console.cpp devices.cpp interrupts.cpp main.cpp pipeline_options.cpp process.cpp stages.cpp
+  view.cpp)
+set_target_properties(framelane PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(framelane PRIVATE framelane_gui CLI11::CLI11)
+# The parser is large, runs once, and would take longer to optimise than any other file.
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS FRAMELANE_VERSION="${PROJECT_VERSION}")
+
+# The program looks for its models and presets beside itself.
+file(RELATIVE_PATH assets_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/assets)
+file(CREATE_LINK ${assets_from_build} ${PROJECT_BINARY_DIR}/assets SYMBOLIC)

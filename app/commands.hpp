@@ -1,0 +1,35 @@
+// What the command line asked for, and the commands that do it. Each throws `Error` on failure.
+#pragma once
+
+#include "app/console.hpp"
+
+namespace framelane::app {
+
+enum class BackendChoice : uint8_t { automatic, cuda, cpu };
+
+/// The options that `view` and `process` share.
+struct PipelineOptions {
+    media::InputSettings input;
+    std::optional<std::string> chain;
+    std::string preset = "people";
+    std::vector<std::string> overrides;
+    bool watch = false;
+    BackendChoice backend = BackendChoice::automatic;
+    std::optional<int> device;
+    int threads = 0;
+
+    Chain make_chain() const;
+    std::optional<PresetWatcher> make_watcher() const;
+    /// Announces a fallback to the CPU.
+    std::unique_ptr<Backend> open_backend(const Log& log) const;
+};
+
+enum class Listing : uint8_t { text, json, markdown };
+
+void process(const PipelineOptions& options, OutputSettings output, Console& console, const std::stop_token& stop);
+void view(PipelineOptions options, Console& console, const std::stop_token& stop);
+/// All stages if `name` is empty.
+void list_stages(const std::string& name, Listing listing);
+void list_devices();
+
+}  // namespace framelane::app

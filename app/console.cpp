@@ -1,0 +1,70 @@
+#include "app/console.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace framelane::app {
+namespace {
+
+constexpr const char* erase_line = "\r\033[K";
+
+std::string clock_text(double seconds) {
+    const auto whole = static_cast<int64_t>(std::lround(seconds));
+    if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+    return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string progress_text(const Progress& progress, int columns) {
+    std::string text = fmt::format("{} frames, {:.0f} fps", progress.frames, static_cast<double>(progress.frames) / progress.seconds);
+    if (progress.dropped > 0) text += fmt::format(", {} dropped", progress.dropped);
+    if (!progress.fraction) return fmt::format("{}, {}", text, clock_text(progress.seconds));
+
+    const double fraction = *progress.fraction;
+    text += fmt::format(", {} left", clock_text(progress.seconds * (1 - fraction) / fraction));
+    const int width = std::clamp(columns - 50, 0, 30), done = static_cast<int>(fraction * width);
+    return fmt::format("[{}{}] {:3.0f}%  {}", std::string(done, '#'), std::string(width - done, '.'), 100 * fraction, text);
+}
+
+void write_error_stream(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+Console::Console() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void Console::say(const std::string& text) {
+    if (!quiet_) print(text);
+}
+
+Log Console::log() {
+    return {.warn = [this](const std::string& text) { print("warning: " + text); }, .note = [this](const std::string& text) { say("note: " + text); }};
+}
+
+void Console::print(std::string line) {
+    // Names and messages from files must neither break the line nor steer the terminal.
+    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
+    const std::lock_guard lock(mutex_);
+    write_error_stream((bar_.empty() ? "" : erase_line) + line + "\n" + bar_);
+}
+
+void Console::show_progress(const Progress& progress) {
+    if (quiet_ || !is_terminal_) return;
+    winsize size{};
+    const int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+    const std::lock_guard lock(mutex_);
+    bar_ = progress_text(progress, columns).substr(0, columns - 1);
+    write_error_stream(erase_line + bar_);
+}
+
+void Console::clear_progress() {
+    const std::lock_guard lock(mutex_);
+    if (!bar_.empty()) write_error_stream(erase_line);
+    bar_.clear();
+}
+
+void print_data(std::string_view text) { RecordFile::standard_output().write(text); }
+
+}  // namespace framelane::app

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "pipeline/headless_run.hpp"
+
+namespace framelane::app {
+
+/// Standard error: messages, and on a terminal a progress bar below them. Any thread may use it.
+class Console {
+public:
+    Console();
+
+    /// Leaves only warnings and errors.
+    void set_quiet(bool quiet) { quiet_ = quiet; }
+
+    void error(const std::string& text) { print("error: " + text); }
+    void say(const std::string& text);
+    Log log();
+
+    void show_progress(const Progress& progress);
+    void clear_progress();
+
+private:
+    void print(std::string line);
+
+    bool is_terminal_, quiet_ = false;
+    std::mutex mutex_;
+    std::string bar_;
+};
+
+/// Writes data to standard output. Throws `Error` if that fails.
+void print_data(std::string_view text);
+
+}  // namespace framelane::app

@@ -1,0 +1,34 @@
+#include "app/commands.hpp"
+#include "kernels/devices.hpp"
+#include "kernels/error.hpp"
+#include "pipeline/preset.hpp"
+
+namespace framelane::app {
+
+Chain PipelineOptions::make_chain() const {
+    Chain result = chain ? parse_chain(*chain) : load_preset(find_preset(preset));
+    for (const std::string& assignment : overrides) apply_override(result, assignment);
+    return result;
+}
+
+std::optional<PresetWatcher> PipelineOptions::make_watcher() const {
+    if (!watch) return std::nullopt;
+    return PresetWatcher(find_preset(preset), overrides);
+}
+
+std::unique_ptr<Backend> PipelineOptions::open_backend(const Log& log) const {
+    if (backend == BackendChoice::cpu) return open_cpu_backend(threads);
+    bool has_gpu = false;
+    try {
+        has_gpu = !list_gpus().empty();
+        return open_cuda_backend(device.value_or(0));
+    } catch (const Error& error) {
+        const bool insists = backend == BackendChoice::cuda || (has_gpu && device) || input.decoder == media::DecoderChoice::nvdec;
+        if (insists) throw Error(std::string("cannot use CUDA: ") + error.what());
+        // Having no card is ordinary. Having one that fails is worth looking into.
+        (has_gpu ? log.warn : log.note)(std::string("running on the CPU, because ") + error.what());
+    }
+    return open_cpu_backend(threads);
+}
+
+}  // namespace framelane::app

@@ -1,0 +1,19 @@
+find_package(glfw3 3.3 REQUIRED)
+set(OpenGL_GL_PREFERENCE GLVND)
+find_package(OpenGL REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+
+# Debian ships Dear ImGui's backends only as sources, among its examples.
+find_path(IMGUI_BACKEND_HEADERS imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
+find_path(IMGUI_BACKEND_SOURCES imgui_impl_glfw.cpp
+  HINTS ${IMGUI_BACKEND_HEADERS} /usr/share/doc/libimgui-dev/examples/backends REQUIRED)
+add_library(imgui_backends STATIC
+  ${IMGUI_BACKEND_SOURCES}/imgui_impl_glfw.cpp ${IMGUI_BACKEND_SOURCES}/imgui_impl_opengl3.cpp)
+target_include_directories(imgui_backends SYSTEM PUBLIC ${IMGUI_BACKEND_HEADERS})
+target_compile_options(imgui_backends PRIVATE -w)
+target_link_libraries(imgui_backends PUBLIC PkgConfig::imgui glfw OpenGL::GL ${CMAKE_DL_LIBS})
+
+add_library(framelane_gui STATIC
+  chain_panel.cpp param_widget.cpp picture_panel.cpp presenter.cpp theme.cpp viewer.cpp window.cpp
+  $<IF:$<BOOL:${FRAMELANE_HAS_CUDA}>,interop_texture.cpp,no_interop.cpp>)
+target_link_libraries(framelane_gui PUBLIC framelane_pipeline imgui_backends)

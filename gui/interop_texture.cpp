@@ -1,0 +1,42 @@
+#include "gui/interop_texture.hpp"
+
+#include <cuda_gl_interop.h>
+
+#include "kernels/gpu/cuda_backend.hpp"
+
+namespace framelane::gui {
+namespace {
+
+class CudaTexture final : public InteropTexture {
+public:
+    CudaTexture(unsigned texture, gpu::CudaBackend& backend) : backend_(backend), stream_(backend.stream()) {
+        gpu::check(cudaGraphicsGLRegisterImage(&resource_, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsWriteDiscard));
+    }
+    ~CudaTexture() override {
+        if (cudaGraphicsUnregisterResource(resource_) != cudaSuccess) cudaGetLastError();
+    }
+    CudaTexture(const CudaTexture&) = delete;
+    CudaTexture& operator=(const CudaTexture&) = delete;
+
+    void copy_from(ConstPixels rgba) override {
+        cudaArray_t array = nullptr;
+        gpu::check(cudaGraphicsMapResources(1, &resource_, stream_));
+        gpu::check(cudaGraphicsSubResourceGetMappedArray(&array, resource_, 0, 0));
+        gpu::check(cudaMemcpy2DToArrayAsync(array, 0, 0, rgba.data, rgba.pitch, rgba.row_length(), rgba.size.height, cudaMemcpyDeviceToDevice, stream_));
+        gpu::check(cudaGraphicsUnmapResources(1, &resource_, stream_));
+        backend_.finish();
+    }
+
+private:
+    Backend& backend_;
+    cudaStream_t stream_;
+    cudaGraphicsResource_t resource_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<InteropTexture> register_texture(unsigned texture, Backend& backend) {
+    return std::make_unique<CudaTexture>(texture, dynamic_cast<gpu::CudaBackend&>(backend));
+}
+
+}  // namespace framelane::gui

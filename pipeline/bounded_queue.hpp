@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+namespace framelane {
+
+/// Hands items from one thread to another. Either may close it; what it holds can then still be taken.
+template <class T>
+class BoundedQueue {
+public:
+    explicit BoundedQueue(size_t capacity) : capacity_(capacity) {}
+
+    /// Waits for room. Returns false, and drops the item, once the queue is closed.
+    bool push(T item) {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return closed_ || items_.size() < capacity_; });
+        if (closed_) return false;
+        items_.push_back(std::move(item));
+        changed_.notify_all();
+        return true;
+    }
+
+    /// Never waits: makes room by dropping the oldest item. Returns whether it did.
+    bool push_over_oldest(T item) {
+        const std::lock_guard lock(mutex_);
+        const bool full = items_.size() >= capacity_;
+        if (full) items_.pop_front();
+        items_.push_back(std::move(item));
+        changed_.notify_all();
+        return full;
+    }
+
+    /// Returns nothing if `timeout` passes first, or if the queue is closed and empty.
+    std::optional<T> pop(std::chrono::milliseconds timeout) {
+        std::unique_lock lock(mutex_);
+        const auto ready = [&] { return closed_ || !items_.empty(); };
+        if (timeout.count() > 0) changed_.wait_for(lock, timeout, ready);
+        if (items_.empty()) return std::nullopt;
+        T item = std::move(items_.front());
+        items_.pop_front();
+        changed_.notify_all();
+        return item;
+    }
+
+    void close() {
+        const std::lock_guard lock(mutex_);
+        closed_ = true;
+        changed_.notify_all();
+    }
+
+    bool empty() const {
+        const std::lock_guard lock(mutex_);
+        return items_.empty();
+    }
+
+    bool exhausted() const {
+        const std::lock_guard lock(mutex_);
+        return closed_ && items_.empty();
+    }
+
+private:
+    size_t capacity_;
+    mutable std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<T> items_;
+    bool closed_ = false;
+};
+
+}  // namespace framelane

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "kernels/image.hpp"
+
+namespace framelane {
+
+/// Coordinates count pixel edges: the first pixel spans 0 to 1.
+struct Box {
+    double x = 0, y = 0, width = 0, height = 0;
+
+    double right() const { return x + width; }
+    double bottom() const { return y + height; }
+    double area() const { return width * height; }
+    bool operator==(const Box&) const = default;
+
+    /// The whole pixels that it touches.
+    Rect enclosing() const {
+        const int left = static_cast<int>(std::floor(x)), top = static_cast<int>(std::floor(y));
+        return {left, top, static_cast<int>(std::ceil(right())) - left, static_cast<int>(std::ceil(bottom())) - top};
+    }
+
+    /// With `fraction` of its width and height added on each side.
+    Box grown(double fraction) const {
+        return {x - fraction * width, y - fraction * height, (1 + 2 * fraction) * width, (1 + 2 * fraction) * height};
+    }
+};
+
+inline Box box_of(Size size) { return {0, 0, static_cast<double>(size.width), static_cast<double>(size.height)}; }
+
+inline Box intersection(const Box& a, const Box& b) {
+    const double x = std::max(a.x, b.x), y = std::max(a.y, b.y);
+    return {x, y, std::max(std::min(a.right(), b.right()) - x, 0.0), std::max(std::min(a.bottom(), b.bottom()) - y, 0.0)};
+}
+
+inline double intersection_over_union(const Box& a, const Box& b) {
+    const double shared = intersection(a, b).area();
+    return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
+}
+
+/// From a picture's coordinates to those of the upright source frame.
+struct Mapping {
+    double scale_x = 1, scale_y = 1, offset_x = 0, offset_y = 0;
+
+    Box to_source(const Box& box) const {
+        return {offset_x + box.x * scale_x, offset_y + box.y * scale_y, box.width * scale_x, box.height * scale_y};
+    }
+    Box to_picture(const Box& box) const {
+        return {(box.x - offset_x) / scale_x, (box.y - offset_y) / scale_y, box.width / scale_x, box.height / scale_y};
+    }
+
+    /// The mapping of a new picture of `size` that shows `region` of this one.
+    Mapping showing(const Box& region, Size size) const {
+        const Box shown = to_source(region);
+        return {shown.width / size.width, shown.height / size.height, shown.x, shown.y};
+    }
+};
+
+struct Detection {
+    Box box;  ///< In source pixels.
+    double score = 0;
+    std::string label;
+
+    bool operator==(const Detection&) const = default;
+};
+
+}  // namespace framelane

@@ -1,0 +1,126 @@
+#include "pipeline/engine.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "kernels/error.hpp"
+
+namespace framelane {
+namespace {
+
+/// One is worked on by the device, one by the host, and one is ready to follow.
+constexpr size_t frames_in_flight = 3;
+
+template <class Work>
+auto in_stage(const std::string& id, Work work) {
+    try {
+        return work();
+    } catch (const UsageError& error) {
+        throw UsageError(id + ": " + error.what());
+    } catch (const Error& error) {
+        throw Error(id + ": " + error.what());
+    }
+}
+
+}  // namespace
+
+Engine::Engine(Backend& backend, const Chain& chain) : backend_(backend) { set_chain(chain); }
+
+void Engine::push(SourcePointer source) { jobs_.push_back({Frame(std::move(source))}); }
+
+bool Engine::is_full() const {
+    size_t room = frames_in_flight;
+    for (const Link& link : links_) room += link.stage->look_ahead();
+    return jobs_.size() >= room;
+}
+
+std::optional<Frame> Engine::pop(Wait wait) {
+    while (!jobs_.empty()) {
+        bool progressed = false;
+        for (size_t i = 0; i < jobs_.size(); ++i) {
+            for (; may_run(i, wait); progressed = true) run_next_stage(i);
+            if (Job& job = jobs_[i]; !job.pending.empty() && job.pending.back().end->reached()) {
+                finish_on_host(job);
+                progressed = true;
+            }
+        }
+        if (Job& oldest = jobs_.front(); oldest.next_link == links_.size() && oldest.pending.empty()) {
+            Frame frame = std::move(oldest.frame);
+            jobs_.pop_front();
+            return frame;
+        }
+        if (progressed) continue;
+        const auto busy = std::ranges::find_if(jobs_, [](const Job& job) { return !job.pending.empty(); });
+        if (wait == Wait::no || busy == jobs_.end()) break;
+        busy->pending.back().end->wait();
+    }
+    return std::nullopt;
+}
+
+bool Engine::may_run(size_t job, Wait wait) const {
+    const size_t position = jobs_[job].next_link;
+    if (position == links_.size() || (job > 0 && jobs_[job - 1].next_link <= position)) return false;
+    const Link& link = links_[position];
+    const size_t ahead = link.stage->look_ahead();
+    if (ahead == 0 && !link.settings.type->reads_results) return true;
+    for (size_t i = job; i <= job + ahead; ++i) {
+        if (i == jobs_.size()) return wait == Wait::to_the_end;
+        if (jobs_[i].next_link < position || !jobs_[i].pending.empty()) return false;
+    }
+    return true;
+}
+
+void Engine::run_next_stage(size_t index) {
+    Job& job = jobs_[index];
+    const Link& link = links_[job.next_link];
+    const bool has_memory = link.settings.type->has_memory;
+    Step step(backend_, job.frame, link.settings.id);
+    for (size_t i = index + 1; i < std::min(index + 1 + link.stage->look_ahead(), jobs_.size()); ++i)
+        step.upcoming.push_back(&jobs_[i].frame);
+    if (has_memory) step.memory_ = job.frame.memories_before[link.memory_key] = memories_[link.memory_key];
+
+    Marker start = job.pending.empty() ? backend_.mark() : job.pending.back().end;
+    in_stage(link.settings.id, [&] { link.stage->run(step); });
+    if (has_memory) memories_[link.memory_key] = step.next_memory_;
+    job.pending.push_back({job.next_link++, std::move(start), backend_.mark(), std::move(step.host_work_)});
+}
+
+void Engine::finish_on_host(Job& job) {
+    for (const Pending& pending : job.pending) {
+        const std::string& id = links_[pending.link].settings.id;
+        const auto start = std::chrono::steady_clock::now();
+        Step step(backend_, job.frame, id);
+        for (const Step::HostWork& work : pending.host_work) in_stage(id, [&] { work(step); });
+        const std::chrono::duration<double, std::milli> on_host = std::chrono::steady_clock::now() - start;
+        job.frame.times.push_back({id, pending.end->milliseconds_since(*pending.start) + on_host.count()});
+    }
+    job.pending.clear();
+}
+
+void Engine::set_chain(const Chain& chain, std::span<const Frame* const> again) {
+    std::vector<Link> links;
+    for (const StageSettings& settings : chain) {
+        if (!settings.enabled) continue;
+        const auto unchanged = std::ranges::find(links_, settings, &Link::settings);
+        if (unchanged != links_.end())
+            links.push_back(*unchanged);
+        else
+            links.push_back({settings, in_stage(settings.id, [&] { return settings.type->make(settings.values); }),
+                             std::string(settings.type->name) + "@" + settings.id});
+    }
+
+    for (auto frame = again.rbegin(); frame != again.rend(); ++frame) jobs_.push_front({**frame});
+    if (!jobs_.empty())
+        for (const auto& [key, memory] : jobs_.front().frame.memories_before) memories_[key] = memory;
+    for (Job& job : jobs_) job = {Frame(job.frame.source_pointer())};
+    links_ = std::move(links);
+    std::erase_if(memories_, [&](const auto& entry) { return std::ranges::count(links_, entry.first, &Link::memory_key) == 0; });
+}
+
+void Engine::reset() {
+    backend_.finish();  // The decoder reuses a frame's memory as soon as it is dropped.
+    jobs_.clear();
+    memories_.clear();
+}
+
+}  // namespace framelane

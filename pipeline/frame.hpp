@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "pipeline/detection/box.hpp"
+#include "pipeline/source_frame.hpp"
+
+namespace framelane {
+
+struct Field {
+    std::string_view name;
+    std::variant<bool, int64_t, double, std::vector<int64_t>, std::vector<double>> value;
+
+    bool operator==(const Field&) const = default;
+};
+
+/// What one stage found in one frame.
+struct Report {
+    std::string stage_id;
+    std::vector<Field> fields;
+
+    bool operator==(const Report&) const = default;
+};
+
+struct StageTime {
+    std::string stage_id;
+    double milliseconds = 0;
+};
+
+/// What each stage with memory keeps between frames. A value is never changed, only replaced.
+using Memories = std::map<std::string, std::shared_ptr<const void>>;
+
+/// A frame on its way through the chain: the working picture, and the results so far.
+class Frame {
+public:
+    explicit Frame(SourcePointer source) : source_(std::move(source)) {}
+
+    const SourceFrame& source() const { return *source_; }
+    const SourcePointer& source_pointer() const { return source_; }
+
+    /// These two are made on first use, so a chain that reads only luma never pays for colour.
+    const Picture& picture(Backend& backend);
+    const Picture& luma(Backend& backend);
+    Size size() const { return edited_ ? current_.picture.size : source_->size; }
+    bool is_gray() const { return edited_ ? current_.picture.channels == 1 : source_->is_gray(); }
+    /// A mosaic has none.
+    const std::optional<Mapping>& mapping() const { return mapping_; }
+
+    void set_picture(Picture picture, const std::optional<Mapping>& mapping);
+    void restore_source();
+
+    std::vector<Detection> detections;
+    std::vector<Report> reports;
+    std::vector<StageTime> times;
+    /// What the stages remembered when they met this frame, so that it can be processed again.
+    Memories memories_before;
+
+private:
+    struct Pictures {
+        Picture picture, luma;
+    };
+
+    SourcePointer source_;
+    Pictures original_, current_;
+    bool edited_ = false;
+    std::optional<Mapping> mapping_ = Mapping{};
+};
+
+}  // namespace framelane

@@ -1,0 +1,154 @@
+#include "pipeline/headless_run.hpp"
+
+#include "kernels/error.hpp"
+#include "pipeline/media/decode_thread.hpp"
+#include "pipeline/results/stage_times.hpp"
+#include "pipeline/tuned_engine.hpp"
+
+namespace framelane {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+media::InputSettings with_audio_if_wanted(const RunSettings& settings) {
+    media::InputSettings input = settings.input;
+    input.with_audio = settings.output.pictures && sink_kind(*settings.output.pictures) == media::SinkKind::video;
+    return input;
+}
+
+class HeadlessRun {
+public:
+    HeadlessRun(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop)
+        : settings_(std::move(settings)),
+          log_(log),
+          stop_(stop),
+          files_(claim_outputs(settings_)),
+          engine_(backend, settings_.chain, [this](const std::string& reason) { refuse_edit(reason); }),
+          decoder_(with_audio_if_wanted(settings_), backend, log, stop),
+          writer_(settings_.output, decoder_.info(), backend, files_, log, stop),
+          summary_{.input = decoder_.info().name, .backend = std::string(backend.name()), .device = backend.description()} {}
+
+    results::Summary run() {
+        // The first failure is reported, but only after everything that can be saved has been.
+        std::exception_ptr failure;
+        const auto attempt = [&](auto work) {
+            try {
+                work();
+            } catch (...) {
+                if (!failure) failure = std::current_exception();
+            }
+        };
+        attempt([&] { process_frames(); });
+        attempt([&] { writer_.finish(); });
+
+        // An interrupt is the only end that a live input has.
+        summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
+        summary_.dropped = decoder_.dropped();
+        summary_.seconds = elapsed();
+        summary_.median_times = times_.medians();
+        summary_.chain = engine_.chain();
+        if (files_.are_kept()) attempt([&] { write_summary(); });
+        if (failure) std::rethrow_exception(failure);
+        if (summary_.complete) files_.mark_complete();
+        return summary_;
+    }
+
+private:
+    double elapsed() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+
+    void process_frames() {
+        while (!stop_.stop_requested() && !decoder_.ended()) {
+            if (SourcePointer source = decoder_.take(50ms)) engine_.push(std::move(source));
+            // While there are frames and room for them, more are started before any is waited for. A live
+            // frame would only grow old there.
+            const auto should_wait = [&] { return engine_.is_full() || !decoder_.has_frame() || decoder_.info().live; };
+            while (auto frame = engine_.pop(should_wait() ? Wait::for_device : Wait::no))
+                if (!emit(std::move(*frame))) return;
+            apply_edits();
+            report_progress();
+        }
+        while (auto frame = engine_.pop(Wait::to_the_end))
+            if (!emit(std::move(*frame))) return;
+        decoder_.rethrow_failure();
+    }
+
+    bool emit(Frame frame) {
+        const SourceFrame& source = frame.source();
+        if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = media::decoder_name(source);
+        summary_.detections += std::ssize(frame.detections);
+        reached_ = source.time + source.duration;
+        times_.add(frame.times);
+        frame.memories_before.clear();  // Nothing is processed twice here.
+        return writer_.write(std::move(frame));
+    }
+
+    void apply_edits() {
+        try {
+            auto chain = settings_.watcher ? settings_.watcher->poll() : std::nullopt;
+            if (chain && engine_.try_chain(std::move(*chain))) log_.note("applied " + settings_.watcher->path().string());
+        } catch (const Error& error) {
+            refuse_edit(error.what());
+        }
+    }
+
+    void refuse_edit(const std::string& reason) const { log_.warn("keeping the last good chain: " + reason); }
+
+    void report_progress() {
+        if (Clock::now() < next_report_) return;
+        next_report_ = Clock::now() + 100ms;
+        Progress progress{summary_.frames, decoder_.dropped(), elapsed()};
+        const media::InputSettings& input = settings_.input;
+        constexpr double endless = std::numeric_limits<double>::infinity();
+        const double end = std::min(input.end.value_or(endless), decoder_.info().duration.value_or(endless));
+        double fraction = std::max((reached_ - input.start) / (end - input.start), 0.0);
+        if (input.frames) fraction = std::max(fraction, static_cast<double>(summary_.frames) / static_cast<double>(*input.frames));
+        if (fraction > 0) progress.fraction = std::min(fraction, 1.0);
+        settings_.on_progress(progress);
+    }
+
+    void write_summary() {
+        if (settings_.output.summary.empty()) return;
+        RecordFile file = settings_.output.summary == "-" ? RecordFile::standard_output() : files_.create(settings_.output.summary);
+        file.write(results::summary_json(summary_));
+        file.close();
+    }
+
+    RunSettings settings_;
+    const Log& log_;
+    std::stop_token stop_;
+    Clock::time_point started_ = Clock::now(), next_report_;
+    OutputFiles files_;
+    TunedEngine engine_;
+    media::DecodeThread decoder_;
+    WriterThread writer_;
+    results::Summary summary_;
+    results::StageTimes times_;
+    double reached_ = 0;
+};
+
+}  // namespace
+
+OutputFiles claim_outputs(const RunSettings& settings) {
+    const OutputSettings& output = settings.output;
+    OutputFiles files(output.overwrite);
+    files.protect(settings.input.name == "-" ? "/dev/stdin" : settings.input.name);
+    for (const StageSettings& stage : settings.chain)
+        for (size_t i = 0; i < stage.values.size(); ++i)
+            if (stage.type->params[i].is_path(stage.values[i])) files.protect(std::get<std::string>(stage.values[i]));
+
+    if (output.pictures) files.claim(output.pictures->path, sink_kind(*output.pictures) == media::SinkKind::sequence);
+    for (const auto& path : output.results) results::format_of(path);
+    std::vector<std::filesystem::path> texts = output.results;
+    if (!output.summary.empty()) texts.push_back(output.summary);
+    if (std::ranges::count(texts, "-") > 1) throw UsageError("only one output can go to standard output");
+    for (const auto& path : texts)
+        if (path != "-") files.claim(path);
+    return files;
+}
+
+results::Summary run_headless(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop) {
+    return HeadlessRun(std::move(settings), backend, log, stop).run();
+}
+
+}  // namespace framelane

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace framelane {
+
+/// Where lines for the user go, without prefix or line end. Called from any thread.
+struct Log {
+    using Sink = std::function<void(const std::string&)>;
+
+    /// The results may suffer, or the user should act.
+    Sink warn = [](const std::string& /*line*/) {};
+    /// All is well, but not done in the quickest or the expected way.
+    Sink note = [](const std::string& /*line*/) {};
+};
+
+}  // namespace framelane

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <thread>
+
+#include "pipeline/bounded_queue.hpp"
+#include "pipeline/media/video_reader.hpp"
+
+namespace framelane::media {
+
+/// Reads an input on a thread of its own, a few frames ahead. A live input drops frames instead of waiting.
+class DecodeThread {
+public:
+    /// Opens the input before it returns, and throws `Error` if that fails. Frames are on `backend`'s device.
+    DecodeThread(const InputSettings& input, const Backend& backend, Log log, std::stop_token stop = {});
+    ~DecodeThread();
+
+    const InputInfo& info() const { return reader_.info(); }
+
+    /// Null if no frame comes within `timeout`, or if the input has ended.
+    SourcePointer take(std::chrono::milliseconds timeout);
+    bool has_frame() const { return !queue_.empty(); }
+    /// Whether every frame has been taken.
+    bool ended() const { return queue_.exhausted(); }
+    /// Once it has ended: throws what ended it, if that was a failure.
+    void rethrow_failure() const;
+
+    int64_t dropped() const { return dropped_; }
+
+private:
+    void run();
+
+    std::stop_source stop_;
+    std::stop_callback<std::function<void()>> pass_on_stop_;
+    std::unique_ptr<Backend> backend_;
+    VideoReader reader_;
+    BoundedQueue<SourcePointer> queue_;
+    std::atomic<int64_t> dropped_ = 0;
+    std::exception_ptr failure_;
+    std::jthread thread_;
+};
+
+}  // namespace framelane::media

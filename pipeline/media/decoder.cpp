@@ -1,0 +1,138 @@
+#include "pipeline/media/decoder.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "kernels/error.hpp"
+#include "pipeline/media/hardware_codecs.hpp"
+#include "pipeline/source_frame.hpp"
+
+// hwcontext_cuda.h needs only these two types of cuda.h, which a build without CUDA does not have.
+#define CUDA_VERSION 12000
+using CUcontext = struct CUctx_st*;
+using CUstream = struct CUstream_st*;
+extern "C" {
+#include <libavutil/hwcontext_cuda.h>
+}
+
+namespace framelane::media {
+namespace {
+
+using AvBuffer = Owned<AVBufferRef, av_buffer_unref>;
+
+bool can_use_nvdec(const AVCodec& codec) {
+    if (av_codec_is_decoder(&codec) == 0 || codec.wrapper_name != nullptr) return false;
+    // NVDEC would give JPEG's full chroma as 4:2:0, and is no quicker at it.
+    if (codec.id == AV_CODEC_ID_MJPEG) return false;
+    for (int i = 0; const AVCodecHWConfig* config = avcodec_get_hw_config(&codec, i); ++i)
+        if (config->device_type == AV_HWDEVICE_TYPE_CUDA) return true;
+    return false;
+}
+
+/// Shares our context and stream, so that a copy enqueued after a frame needs no further ordering.
+AvBuffer share_device(const CudaHandles& gpu) {
+    AvBuffer device(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
+    if (!device) return nullptr;
+    auto& cuda = *static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
+    cuda.cuda_ctx = static_cast<CUcontext>(gpu.context);
+    cuda.stream = static_cast<CUstream>(gpu.stream);
+    return av_hwdevice_ctx_init(device.get()) < 0 ? nullptr : std::move(device);
+}
+
+/// If NVDEC then refuses the stream, libavcodec asks again without that format.
+AVPixelFormat prefer_cuda(AVCodecContext* context, const AVPixelFormat* formats) {
+    for (const AVPixelFormat* format = formats; *format != AV_PIX_FMT_NONE; ++format)
+        if (*format == AV_PIX_FMT_CUDA) return *format;
+    return avcodec_default_get_format(context, formats);
+}
+
+/// Each thread holds a frame or two, so very large frames get fewer.
+int software_threads(const AVCodecParameters& stream) {
+    const int64_t affordable = (int64_t{1} << 27) / std::max<int64_t>(int64_t{stream.width} * stream.height, 1);
+    return static_cast<int>(std::clamp<int64_t>(std::min<int64_t>(std::thread::hardware_concurrency() + 1, affordable), 1, 16));
+}
+
+}  // namespace
+
+Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, bool low_delay) {
+    const AVCodecParameters& parameters = *stream.codecpar;
+    check_picture_size({parameters.width, parameters.height});
+    if (const AvBuffer device = gpu ? share_device(*gpu) : nullptr) {
+        // The first decoder of a codec is not always the one that can use hardware.
+        void* position = nullptr;
+        while (const AVCodec* codec = av_codec_iterate(&position))
+            if (codec->id == parameters.codec_id && can_use_nvdec(*codec) && open(*codec, stream, device.get(), low_delay)) return;
+    }
+    const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
+    if (codec == nullptr || !open(*codec, stream, nullptr, low_delay))
+        throw Error(fmt::format("this build of FFmpeg cannot decode its video ({})", avcodec_get_name(parameters.codec_id)));
+}
+
+bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device, bool low_delay) {
+    context_.reset(allocated(avcodec_alloc_context3(&codec)));
+    check(avcodec_parameters_to_context(context_.get(), stream.codecpar), "cannot set up the decoder");
+    context_->opaque = &complaints_;
+    context_->pkt_timebase = stream.time_base;
+    context_->max_pixels = max_pixels + max_pixels / 8;  // It counts padding too.
+    context_->flags |= AV_CODEC_FLAG_UNALIGNED;          // Or a crop at the left is not exact.
+    context_->thread_count = software_threads(*stream.codecpar);
+    // Each frame thread delays the output by a frame.
+    if (low_delay && stream.codecpar->height <= 1200) context_->thread_type = FF_THREAD_SLICE;
+    if (device != nullptr) {
+        context_->hw_device_ctx = allocated(av_buffer_ref(device));
+        context_->get_format = prefer_cuda;
+        // A few threads keep NVDEC fed while we wait for a frame. More would only take surfaces.
+        context_->thread_count = low_delay ? 1 : 3;
+        if (const char* t = std::getenv("NVT")) context_->thread_count = std::atoi(t);
+    }
+    return avcodec_open2(context_.get(), &codec, nullptr) >= 0;
+}
+
+void Decoder::send(const AVPacket* packet) {
+    if (packet != nullptr && packet->size == 0) return;  // A repeated frame; libavcodec would take it for the end.
+    draining_ = packet == nullptr;
+    const int status = avcodec_send_packet(context_.get(), packet);
+    if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
+    damaged_ |= status < 0 && status != AVERROR_EOF;
+}
+
+AvFrame Decoder::receive() {
+    AvFrame frame = make_frame();
+    // An error belongs to one frame, and others may be waiting behind it.
+    for (int errors = 0; errors < 64; ++errors) {
+        const int status = avcodec_receive_frame(context_.get(), frame.get());
+        if (status >= 0) {
+            damaged_ |= frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+            return frame;
+        }
+        if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) break;
+        damaged_ = true;
+    }
+    ended_ = draining_;
+    return nullptr;
+}
+
+void Decoder::flush() {
+    avcodec_flush_buffers(context_.get());
+    ended_ = draining_ = false;
+}
+
+bool Decoder::take_damage() {
+    const bool complained = !complaints_.take().empty();
+    return std::exchange(damaged_, false) || complained;
+}
+
+std::vector<std::string> nvdec_codecs() {
+    std::vector<std::string> names;
+    if (dlopen("libnvcuvid.so.1", RTLD_LAZY) == nullptr) return names;
+    void* position = nullptr;
+    while (const AVCodec* codec = av_codec_iterate(&position))
+        if (can_use_nvdec(*codec)) names.emplace_back(codec->name);
+    return names;
+}
+
+}  // namespace framelane::media

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace framelane::media {
+
+/// The codecs that are tried on NVDEC; none without the driver's library. The card may still refuse a stream.
+std::vector<std::string> nvdec_codecs();
+
+/// The codecs that NVENC opens for on this machine.
+std::vector<std::string> nvenc_codecs();
+
+}  // namespace framelane::media

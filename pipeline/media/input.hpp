@@ -1,0 +1,49 @@
+// What the user named as an input, and how it is to be read.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace framelane::media {
+
+enum class Live : uint8_t { automatic, on, off };
+enum class DecoderChoice : uint8_t { automatic, nvdec, software };
+
+/// 0 leaves a value open.
+struct CameraWish {
+    int width = 0, height = 0;
+    double rate = 0;
+};
+
+struct InputSettings {
+    std::string name;
+    std::string format;  ///< Of libavformat or libavdevice; empty to find it out.
+    std::map<std::string, std::string> options;
+    Live live = Live::automatic;
+    DecoderChoice decoder = DecoderChoice::automatic;
+    CameraWish camera;
+    /// How long a network input may stay silent.
+    std::chrono::milliseconds timeout{5000};
+
+    double start = 0;
+    std::optional<double> end;
+    std::optional<int64_t> frames;
+    bool with_audio = false;
+};
+
+enum class InputKind : uint8_t { file, sequence, pipe, camera, device, network };
+
+/// Throws `Error` if the name stands for nothing that exists.
+InputKind classify(const InputSettings& input);
+
+/// `text` with the password and secret query values of `url` masked wherever they occur.
+std::string without_secrets(std::string text, std::string_view url);
+
+/// The only form of an input's name that may be shown or stored.
+inline std::string display_name(const std::string& name) { return name == "-" ? "standard input" : without_secrets(name, name); }
+
+}  // namespace framelane::media

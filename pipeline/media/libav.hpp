@@ -1,0 +1,92 @@
+// FFmpeg's libraries: ownership, errors, logging, and everything that differs between their versions.
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavdevice/avdevice.h>
+#include <libavformat/avformat.h>
+#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
+#include <libswscale/swscale.h>
+}
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace framelane::media {
+
+template <auto Free>
+struct FreeWith {
+    template <class T>
+    void operator()(T* object) const {
+        if constexpr (std::is_invocable_v<decltype(Free), T**> && !std::is_invocable_v<decltype(Free), T*>)
+            Free(&object);
+        else
+            Free(object);
+    }
+};
+
+template <class T, auto Free>
+using Owned = std::unique_ptr<T, FreeWith<Free>>;
+
+using AvFrame = Owned<AVFrame, av_frame_free>;
+using AvPacket = Owned<AVPacket, av_packet_free>;
+using AvCodec = Owned<AVCodecContext, avcodec_free_context>;
+using AvParameters = Owned<AVCodecParameters, avcodec_parameters_free>;
+using AvInput = Owned<AVFormatContext, avformat_close_input>;
+
+template <class T>
+T* allocated(T* object) {
+    if (object == nullptr) throw std::bad_alloc();
+    return object;
+}
+
+inline AvFrame make_frame() { return AvFrame(allocated(av_frame_alloc())); }
+inline AvPacket make_packet() { return AvPacket(allocated(av_packet_alloc())); }
+AvFrame make_video_frame(AVPixelFormat format, int width, int height);
+
+class Options {
+public:
+    Options() = default;
+    Options(const Options&) = delete;
+    Options& operator=(const Options&) = delete;
+    ~Options() { av_dict_free(&entries_); }
+
+    void set(const std::string& key, const std::string& value) { av_dict_set(&entries_, key.c_str(), value.c_str(), 0); }
+    /// libav removes the entries that it understood.
+    bool has(const std::string& key) const { return av_dict_get(entries_, key.c_str(), nullptr, 0) != nullptr; }
+    AVDictionary** get() { return &entries_; }
+
+private:
+    AVDictionary* entries_ = nullptr;
+};
+
+std::string error_text(int status);
+
+/// Passes on a status that is not negative. Otherwise throws `Error`: "`context`: the reason".
+int check(int status, std::string_view context);
+
+/// Registers devices, and takes over libav's log, which is noisy even for healthy files.
+void initialize_libav();
+
+/// What a demuxer or decoder logged about faults. Point its `opaque` here.
+class Complaints {
+public:
+    void add(std::string text);
+    /// Those since the last call, one per line.
+    std::string take();
+
+private:
+    std::mutex mutex_;
+    std::string lines_;
+};
+
+/// In the stream's time base; 0 if unknown.
+int64_t duration_of(const AVFrame& frame);
+/// The stream's, or null.
+const int32_t* display_matrix_of(const AVStream& stream);
+
+}  // namespace framelane::media

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+#include <vector>
+
+#include "pipeline/media/libav.hpp"
+
+namespace framelane::media {
+
+/// A container file being written. Every failure throws `Error` that names the file.
+class Muxer {
+public:
+    Muxer(std::filesystem::path path, const std::string& format);
+
+    bool wants_global_header() const { return (format_->oformat->flags & AVFMT_GLOBALHEADER) != 0; }
+    AVStream& add_stream();
+    /// Opens the file, once all streams are described.
+    void begin(Options& options);
+    /// Takes the packet's data. If it does not come after its stream's last, audio is dropped and video delayed.
+    void write(AVPacket& packet, const AVStream& stream, AVRational time_base);
+    void finish();
+
+private:
+    static void close(AVFormatContext* format);
+
+    std::filesystem::path path_;
+    std::string failure_;
+    Owned<AVFormatContext, close> format_;
+    std::vector<int64_t> last_dts_;
+};
+
+/// Replaces a fragmented MP4, which survives being cut off, by a plain one, in which every player can seek.
+/// If it fails or is stopped, the file stays as it was; only a failure throws.
+void defragment(const std::filesystem::path& path, const std::string& format, const std::stop_token& stop);
+
+}  // namespace framelane::media

@@ -1,0 +1,141 @@
+#include "pipeline/media/stream_decoder.hpp"
+
+#include <algorithm>
+
+#include "pipeline/media/timeline.hpp"
+
+namespace framelane::media {
+namespace {
+
+constexpr size_t max_opening_packets = 1000, max_held_bytes = 64 << 20;
+
+bool is_shown(const AVPacket& packet) { return packet.size > 0 && (packet.flags & AV_PKT_FLAG_DISCARD) == 0; }
+bool is_key(const AVPacket& packet) { return (packet.flags & AV_PKT_FLAG_KEY) != 0; }
+
+/// H.264 with intra refresh marks frames as key that are whole only some frames later.
+bool is_entry_point(const AVPacket& packet, const AVCodecParameters& codec) {
+    if (!is_key(packet) || codec.codec_id != AV_CODEC_ID_H264) return is_key(packet);
+    const Owned<AVCodecParserContext, av_parser_close> parser(av_parser_init(codec.codec_id));
+    if (!parser) return false;
+    const AvCodec context(allocated(avcodec_alloc_context3(nullptr)));
+    check(avcodec_parameters_to_context(context.get(), &codec), "cannot set up the parser");
+    parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
+    uint8_t* data = nullptr;
+    int size = 0;
+    av_parser_parse2(parser.get(), context.get(), &data, &size, packet.data, packet.size, packet.pts, packet.dts, 0);
+    return parser->pict_type == AV_PICTURE_TYPE_I && parser->picture_structure == AV_PICTURE_STRUCTURE_FRAME;
+}
+
+}  // namespace
+
+StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu, std::function<void(AvPacket)> on_audio)
+    : demuxer_(demuxer),
+      on_audio_(std::move(on_audio)),
+      decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, demuxer.is_live())),
+      trying_gpu_(gpu.has_value()) {}
+
+AvPacket StreamDecoder::read_video() {
+    while (AvPacket packet = demuxer_.read()) {
+        if (packet->stream_index == demuxer_.video().index) return packet;
+        on_audio_(std::move(packet));
+    }
+    return nullptr;
+}
+
+AvFrame StreamDecoder::decode() {
+    while (true) {
+        if (AvFrame frame = decoder_->receive(); frame || decoder_->ended()) return frame;
+        AvPacket packet;
+        if (held_.empty()) {
+            packet = read_video();
+        } else {
+            packet = std::move(held_.front());
+            held_.pop_front();
+        }
+        decoder_->send(packet.get());
+        if (started_ || !packet) continue;
+        opening_.push_back(std::move(packet));
+        // Some decoders have no software to fall back on, and simply fail on every frame.
+        if (trying_gpu_ && is_key(*opening_.front()) && decoder_->has_damage()) return nullptr;
+        if (opening_.size() > max_opening_packets) opening_.erase(opening_.begin());
+    }
+}
+
+AvFrame StreamDecoder::next() {
+    if (landed_on_) return std::move(landed_on_);
+    AvFrame frame = decode();
+    if (!started_ && trying_gpu_ && (!frame || frame->format != AV_PIX_FMT_CUDA)) {
+        fall_back_to_software();
+        frame = decode();
+    }
+    // Joining a stream between key frames upsets a decoder, but damages nothing that is shown.
+    if (!started_ && !opening_.empty() && (!is_key(*opening_.front()) || demuxer_.is_live())) take_damage();
+    if (started_) opening_.clear();
+    started_ = true;
+    return frame;
+}
+
+/// Starts again with a decoder that is set up for software, with all its threads.
+void StreamDecoder::fall_back_to_software() {
+    trying_gpu_ = false;
+    decoder_ = std::make_unique<Decoder>(demuxer_.video(), std::nullopt, demuxer_.is_live());
+    held_.insert(held_.begin(), std::move_iterator(opening_.begin()), std::move_iterator(opening_.end()));
+    opening_.clear();
+}
+
+bool StreamDecoder::has_packet_per_frame() const {
+    const AVCodecParameters& codec = *demuxer_.video().codecpar;
+    if (codec.field_order != AV_FIELD_PROGRESSIVE && codec.field_order != AV_FIELD_UNKNOWN) return false;
+    const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec.codec_id);
+    return codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC || codec.codec_id == AV_CODEC_ID_VP9 ||
+           codec.codec_id == AV_CODEC_ID_AV1 || (descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_INTRA_ONLY) != 0);
+}
+
+int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target) {
+    const auto has_stamp = [](const AvPacket& packet) { return packet->pts != AV_NOPTS_VALUE; };
+    if (!has_packet_per_frame() || !held_.empty() || !std::ranges::all_of(opening_, has_stamp)) return 0;
+
+    const auto after_first = [&](const AvPacket& packet) { return is_shown(*packet) && packet->pts > origin; };
+    const auto longest_step = static_cast<int64_t>(Timeline::longest_pause / av_q2d(demuxer_.video().time_base));
+    int64_t passed = std::ranges::count_if(opening_, after_first), last_dts = AV_NOPTS_VALUE, key = origin;
+    for (size_t held_bytes = 0; held_bytes < max_held_bytes;) {
+        AvPacket packet = read_video();
+        if (!packet) break;
+        const bool spliced = last_dts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE &&
+                             (packet->dts < last_dts || (demuxer_.has_splices() && packet->dts - last_dts > longest_step));
+        const bool far_enough = spliced || !has_stamp(packet) || packet->pts > target || (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+        last_dts = packet->dts;
+        if (!far_enough && is_shown(*packet) && packet->pts > key && is_entry_point(*packet, *demuxer_.video().codecpar)) {
+            passed += std::ranges::count_if(held_, after_first);
+            held_.clear(), held_bytes = 0, key = packet->pts;
+        }
+        held_bytes += packet->size;
+        held_.push_back(std::move(packet));
+        if (far_enough) break;
+    }
+    if (key == origin) return 0;
+
+    // In an open GOP, some frames that follow the key frame are shown before it. They count as passed too.
+    decoder_->flush();
+    opening_.clear();
+    started_ = trying_gpu_ = false;
+    do landed_on_ = decode();
+    while (landed_on_ && landed_on_->pts < key);
+    started_ = true;
+    decoder_->take_damage();
+    return passed + std::ranges::count_if(opening_, [&](const AvPacket& packet) {
+               return after_first(packet) && (!landed_on_ || packet->pts < landed_on_->pts);
+           });
+}
+
+void StreamDecoder::read_audio_until(const std::function<bool()>& enough) {
+    while (!enough() && read_video()) {
+    }
+}
+
+bool StreamDecoder::take_damage() {
+    const bool in_container = demuxer_.take_damage();
+    return decoder_->take_damage() || in_container;
+}
+
+}  // namespace framelane::media

@@ -1,0 +1,39 @@
+// Which codecs go into which containers, and how their encoders are set up.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pipeline/media/libav.hpp"
+#include "pipeline/media/picture_sink.hpp"
+
+namespace framelane::media {
+
+struct Container {
+    std::string_view extension;
+    std::string muxer;
+    std::vector<std::string_view> codecs;  ///< The first is the default.
+    /// Audio that players expect there is copied, and any other becomes the first of these.
+    std::vector<AVCodecID> audio;
+
+    bool is_mp4() const { return muxer == "mp4" || muxer == "mov"; }
+};
+
+std::span<const Container> containers();
+
+/// Throws `UsageError` if the container, codec and quality do not go together.
+std::string_view choose_codec(const Container& container, const PictureSettings& settings);
+
+struct EncoderRequest {
+    std::string_view codec;
+    Quality quality = Quality::high;
+    Size size;
+    double frame_rate = 25;
+    AVRational time_base{1, 25};
+    bool global_header = false, in_order = false, live = false, try_nvenc = false;
+};
+
+/// Opens the first of the codec's encoders that works. Throws `Error` if none does.
+AvCodec open_video_encoder(const EncoderRequest& request, const Log& log);
+
+}  // namespace framelane::media

@@ -1,0 +1,234 @@
+#include "pipeline/media/video_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <condition_variable>
+#include <utility>
+
+#include "kernels/error.hpp"
+#include "pipeline/media/audio_feed.hpp"
+#include "pipeline/media/frame_importer.hpp"
+#include "pipeline/media/stream_decoder.hpp"
+#include "pipeline/media/timeline.hpp"
+
+namespace framelane::media {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+using namespace std::chrono_literals;
+
+/// Many containers round times to milliseconds, and so do people.
+constexpr double time_tolerance = 0.0006;
+/// An audio decoder needs a little of what comes before the start.
+constexpr double audio_lead = 0.1;
+
+}  // namespace
+
+class VideoReader::State {
+public:
+    State(const InputSettings& input, Backend& backend, Log log, std::stop_token stop)
+        : input_(input), log_(std::move(log)), stop_(std::move(stop)), importer_(backend) {
+        if (input.decoder != DecoderChoice::software) gpu_ = backend.cuda_handles();
+        if (input.decoder == DecoderChoice::nvdec && !gpu_) throw Error("--decoder nvdec needs the CUDA backend");
+        info.name = display_name(input.name);
+        connect(log_);
+        info.live = demuxer_->is_live();
+        info.repeatable = demuxer_->kind() == InputKind::file || demuxer_->kind() == InputKind::sequence;
+        info.frame_rate = av_q2d(demuxer_->frame_rate());
+        info.duration = demuxer_->duration();
+        if (demuxer_->audio() != nullptr) info.audio = std::make_shared<AudioFeed>(*demuxer_->audio()->codecpar);
+    }
+
+    SourcePointer next() {
+        while (!finished_ && !stop_.stop_requested()) {
+            AvFrame frame = stream_->next();
+            if (stop_.stop_requested()) break;
+            if (stream_->take_damage()) note_damage();
+            if (!frame) {
+                if (!demuxer_->should_reconnect()) return reach_end();
+                reconnect();
+                continue;
+            }
+            const int64_t index = next_index_++;
+            place(*frame);
+            if (input_.end && time_ >= *input_.end - time_tolerance) return reach_limit();
+            if (time_ >= input_.start - time_tolerance) return deliver(std::move(frame), index);
+            if (index == 0 && !info.live) skip_toward_start(*frame);
+        }
+        return nullptr;
+    }
+
+    InputInfo info;
+
+private:
+    void connect(const Log& log) {
+        stream_.reset();
+        demuxer_.reset();
+        demuxer_ = std::make_unique<Demuxer>(input_, stop_, log);
+        naming_input([&] { stream_ = std::make_unique<StreamDecoder>(*demuxer_, gpu_, [this](AvPacket packet) { take_audio(std::move(packet)); }); });
+    }
+
+    template <class Work>
+    void naming_input(Work work) const {
+        try {
+            work();
+        } catch (const Error& error) {
+            throw Error(info.name + ": " + error.what());
+        }
+    }
+
+    void sleep_until(Clock::time_point time) const {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_until(lock, stop_, time, [] { return false; });
+    }
+
+    void reconnect() {
+        const std::string reason = demuxer_->failure().empty() ? "the stream ended" : demuxer_->failure();
+        if (next_index_ == 0) throw Error(info.name + ": " + reason);
+        if (!in_outage_) log_.warn(fmt::format("{}: {}; reconnecting", info.name, reason));
+        in_outage_ = true;
+        early_audio_.clear();
+        while (!stop_.stop_requested()) {
+            sleep_until(Clock::now() + back_off_);
+            back_off_ = std::min(2 * back_off_, 1000ms);
+            try {
+                return connect(Log{});  // Whatever there is to say was said at the first connection.
+            } catch (const Error&) {
+                continue;
+            }
+        }
+    }
+
+    void place(const AVFrame& frame) {
+        const Clock::time_point now = Clock::now();
+        if (std::exchange(in_outage_, false)) {
+            const double gap = Seconds(now - last_arrival_).count();
+            log_.warn(fmt::format("{}: back after {:.1f} s", info.name, gap));
+            timeline_.restart(gap);
+            back_off_ = first_back_off;
+        }
+        last_arrival_ = now;
+
+        const double tick = av_q2d(demuxer_->video().time_base);
+        std::optional<double> stamp;
+        if (frame.best_effort_timestamp != AV_NOPTS_VALUE) stamp = static_cast<double>(frame.best_effort_timestamp) * tick;
+        duration_ = duration_of(frame) > 0 ? static_cast<double>(duration_of(frame)) * tick : 1 / info.frame_rate;
+        time_ = timeline_.place(stamp, duration_, demuxer_->has_splices());
+        for (AvPacket& packet : std::exchange(early_audio_, {})) take_audio(std::move(packet));
+    }
+
+    void skip_toward_start(const AVFrame& first) {
+        if (first.pts == AV_NOPTS_VALUE) return;
+        const double tick = av_q2d(demuxer_->video().time_base);
+        const auto ticks = static_cast<int64_t>(std::min(input_.start / tick, 1e18));
+        const int64_t skipped = stream_->skip_toward(first.pts, av_sat_add64(first.pts, ticks));
+        next_index_ += skipped;
+        if (skipped > 0) timeline_.allow_gap();
+    }
+
+    SourcePointer deliver(AvFrame frame, int64_t index) {
+        const bool on_gpu = frame->format == AV_PIX_FMT_CUDA;
+        if (gpu_ && !on_gpu) note_software_decoding(*frame);
+        auto source = std::make_shared<SourceFrame>();
+        const AVRational pixel_aspect = demuxer_->pixel_aspect(*frame);
+        naming_input([&] { *source = importer_.import(std::move(frame), pixel_aspect, display_matrix_of(demuxer_->video())); });
+        source->index = index, source->time = time_, source->duration = duration_, source->decoded_on_gpu = on_gpu;
+
+        if (delivered_++ == 0) played_from_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(time_));
+        // A file that stands in for a camera comes at a camera's pace.
+        if (info.live && info.repeatable)
+            sleep_until(played_from_ + std::chrono::duration_cast<Clock::duration>(Seconds(time_)));
+        source->decoded_at = Clock::now();
+        if (delivered_ == input_.frames) reach_limit();
+        return source;
+    }
+
+    SourcePointer reach_limit() {
+        finished_ = true;
+        if (delivered_ == 0) throw Error(info.name + ": no frame lies between the start and the end");
+        // Files keep audio up to a few seconds behind its video.
+        int packets_left = static_cast<int>(5 * info.frame_rate);
+        if (info.audio && !info.live) stream_->read_audio_until([&] { return audio_end_ >= time_ + duration_ || --packets_left < 0; });
+        return nullptr;
+    }
+
+    SourcePointer reach_end() {
+        finished_ = true;
+        if (!demuxer_->failure().empty()) throw Error(fmt::format("{}: reading broke off after {} frames: {}", info.name, next_index_, demuxer_->failure()));
+        if (next_index_ == 0) throw Error(info.name + ": no frame could be decoded");
+        if (delivered_ == 0) throw Error(fmt::format("{}: the start at {} s is after the last frame", info.name, input_.start));
+        return nullptr;
+    }
+
+    void take_audio(AvPacket packet) {
+        const AVStream& stream = *demuxer_->audio();
+        if (!info.audio || stream.codecpar->codec_id != info.audio->codec().codec_id) return;
+        const std::optional<double> offset = timeline_.offset();
+        if (!offset || in_outage_) {
+            if (early_audio_.size() < 1000) early_audio_.push_back(std::move(packet));
+            return;
+        }
+        const double tick = av_q2d(stream.time_base), duration = static_cast<double>(packet->duration) * tick;
+        double time = packet->pts == AV_NOPTS_VALUE ? audio_end_ : static_cast<double>(packet->pts) * tick + *offset;
+        // At a splice, the new clock's audio comes before the frame that tells its offset.
+        const bool spliced = time < audio_end_ - 0.5 || time > audio_end_ + Timeline::longest_pause;
+        if (demuxer_->has_splices() && spliced && std::abs(time_ - audio_end_) < 2 && std::abs(time - time_) > 2) time = audio_end_;
+        audio_end_ = time + duration;
+        if (audio_end_ >= input_.start - audio_lead) info.audio->add({std::move(packet), time, duration});
+    }
+
+    void note_damage() {
+        constexpr int most_warnings = 5;
+        if (next_index_ == 0 && demuxer_->kind() == InputKind::network) return;
+        if (damage_warnings_ == most_warnings || (damage_warnings_ > 0 && time_ < last_damage_ + 1)) return;
+        last_damage_ = time_;
+        log_.warn(fmt::format("{}: damaged or cut off near {:.2f} s; frames there may be missing or wrong{}", info.name, time_,
+                          ++damage_warnings_ == most_warnings ? " (further damage is not reported)" : ""));
+    }
+
+    void note_software_decoding(const AVFrame& frame) {
+        const std::string message = fmt::format("{}: NVDEC does not take this stream ({}, {}, {}x{})", info.name,
+                                                avcodec_get_name(demuxer_->video().codecpar->codec_id),
+                                                av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame.format)), frame.width, frame.height);
+        if (input_.decoder == DecoderChoice::nvdec) throw Error(message);
+        // Nobody expects pictures or raw pixels to go through a video decoder.
+        const AVCodecDescriptor* codec = avcodec_descriptor_get(demuxer_->video().codecpar->codec_id);
+        const bool is_picture = codec != nullptr && (codec->mime_types != nullptr || (codec->props & AV_CODEC_PROP_LOSSY) == 0);
+        if (!std::exchange(said_software_, true) && !is_picture) log_.note(message + "; decoding in software");
+    }
+
+    static constexpr std::chrono::milliseconds first_back_off{50};
+
+    InputSettings input_;
+    Log log_;
+    std::stop_token stop_;
+    std::optional<CudaHandles> gpu_;
+    FrameImporter importer_;
+    std::unique_ptr<Demuxer> demuxer_;
+    std::unique_ptr<StreamDecoder> stream_;
+
+    Timeline timeline_;
+    int64_t next_index_ = 0, delivered_ = 0;
+    double time_ = 0, duration_ = 0;  // Of the last frame.
+    Clock::time_point last_arrival_, played_from_;
+    std::vector<AvPacket> early_audio_;  // Read before the frame that sets the clock.
+    double audio_end_ = 0;
+
+    std::chrono::milliseconds back_off_ = first_back_off;
+    bool finished_ = false, in_outage_ = false, said_software_ = false;
+    int damage_warnings_ = 0;
+    double last_damage_ = 0;
+};
+
+VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop)
+    : state_(std::make_unique<State>(input, backend, std::move(log), std::move(stop))) {}
+
+VideoReader::~VideoReader() = default;
+
+const InputInfo& VideoReader::info() const { return state_->info; }
+
+SourcePointer VideoReader::next() { return state_->next(); }
+
+}  // namespace framelane::media

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <stop_token>
+
+#include "pipeline/log.hpp"
+#include "pipeline/media/input.hpp"
+#include "pipeline/source_frame.hpp"
+
+namespace framelane::media {
+
+class AudioFeed;
+
+struct InputInfo {
+    std::string name;  ///< Safe to show.
+    bool live = false;
+    bool repeatable = false;  ///< Opening it again gives the same frames.
+    double frame_rate = 0;
+    std::optional<double> duration;    ///< Of the whole input, as its container states it.
+    std::shared_ptr<AudioFeed> audio;  ///< If it was asked for and there is any.
+};
+
+/// Gives the frames of an input within `--start`, `--end` and `--frames`, numbered and timed. It waits out
+/// the outages of a live one.
+class VideoReader {
+public:
+    /// Throws `Error` that names the input. Frames are in the memory of `backend`, which is the reader's alone.
+    VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop);
+    ~VideoReader();
+
+    const InputInfo& info() const;
+
+    /// Null at the end and after a stop. Throws `Error` if the input broke off or held no frame.
+    SourcePointer next();
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+/// "nvdec" or "software".
+inline std::string_view decoder_name(const SourceFrame& frame) { return frame.decoded_on_gpu ? "nvdec" : "software"; }
+
+}  // namespace framelane::media

@@ -1,0 +1,51 @@
+// One parameter of a stage. The chain syntax, presets, widgets and the reference page all work from this.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace framelane {
+
+/// Whole numbers are doubles too, and a choice is its name.
+using Value = std::variant<bool, double, std::string, std::vector<double>>;
+
+enum class ParamKind : uint8_t {
+    flag,
+    integer,
+    number,
+    choice,
+    file,  ///< One of `choices`, or a path.
+    list,
+};
+
+struct Range {
+    double low = 0, high = 0;
+};
+
+struct Param {
+    std::string_view name, help, unit;
+    Range limits;                           ///< Of a number, or of each number of a list.
+    Range slider;                           ///< The useful part of `limits`; all of it if left out.
+    std::vector<std::string_view> choices;  ///< In the order of the enum.
+
+    // These two come from the member that the parameter is bound to.
+    ParamKind kind = ParamKind::number;
+    Value default_value;
+
+    /// The value as this parameter keeps it. Text is parsed for every kind. Throws `UsageError` that says
+    /// what would be valid.
+    Value accept(const Value& value) const;
+
+    bool is_path(const Value& value) const;
+    std::string_view kind_name() const;
+    /// What is valid, in words.
+    std::string range_text() const;
+};
+
+/// Text that `Param::accept` turns back into the same value.
+std::string to_text(const Value& value);
+
+}  // namespace framelane

@@ -1,0 +1,28 @@
+// The JSON documents other than per-frame results.
+#pragma once
+
+#include <string>
+
+#include "pipeline/chain.hpp"
+
+namespace framelane::results {
+
+struct Summary {
+    std::string input, backend, device, decoder;
+    bool complete = false;
+    int64_t frames = 0, dropped = 0, detections = 0;
+    double seconds = 0;
+    std::vector<StageTime> median_times;
+    Chain chain;
+
+    double frames_per_second() const { return seconds > 0 ? static_cast<double>(frames) / seconds : 0; }
+};
+
+/// In quotes and escaped. Bytes that are not UTF-8 become the replacement character.
+std::string json_string(const std::string& text);
+
+std::string summary_json(const Summary& summary);
+
+std::string stage_types_json(std::span<const StageType* const> types);
+
+}  // namespace framelane::results

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <variant>
+
+#include "kernels/algorithms.hpp"
+
+namespace framelane {
+
+/// Pictures may be up to this large, at the input and after any stage.
+constexpr int max_side = 32000;
+constexpr int64_t max_pixels = int64_t{1} << 27;
+
+/// Throws `Error` if a picture of this size is beyond the limits.
+void check_picture_size(Size size);
+
+/// A decoded frame in a backend's memory, as the decoder left it. Never changed once made.
+struct SourceFrame {
+    int64_t index = 0;  ///< Counted from the first frame of the whole input.
+    double time = 0;    ///< Seconds after that frame.
+    double duration = 0;
+    std::chrono::steady_clock::time_point decoded_at;
+    bool decoded_on_gpu = false;
+
+    Size size;  ///< Upright and with square pixels.
+    Orientation orientation;
+
+    /// Planes without chroma are a gray video.
+    std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>> pixels;
+    Buffer planes_owner;
+    Array<ToneCurves> tone_curves;  ///< One for HDR video, else none.
+
+    bool is_gray() const;
+    /// Whether luma can be had without making the colour picture.
+    bool has_luma_plane() const { return pixels.index() != 0 && tone_curves.empty(); }
+
+    /// Needs `has_luma_plane`. Full range, upright and with square pixels, like `make_picture`.
+    Picture make_luma(Backend& backend) const;
+    Picture make_picture(Backend& backend) const;
+};
+
+using SourcePointer = std::shared_ptr<const SourceFrame>;
+
+}  // namespace framelane

@@ -1,0 +1,98 @@
+// Turns a plain struct into a stage type. The struct has:
+//
+//   static constexpr StageInfo info
+//   void run(Step&)
+//   static void declare(Params<Struct>&)   if it has parameters; their defaults are the member initialisers
+//   void prepare()                         if it has something to check or load once they are set
+//   int look_ahead() const                 if it needs later frames
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+
+#include "kernels/error.hpp"
+#include "pipeline/stage.hpp"
+
+namespace framelane::stages {
+
+template <class Definition>
+class Params {
+public:
+    /// The member's type decides the kind: bool, int, double, an enum, a string (a file) or a list of doubles.
+    template <class T, class Owner>
+    void add(T Owner::* member, Param param) {
+        const T initial = Definition{}.*member;
+        if constexpr (std::is_enum_v<T>) {
+            param.kind = ParamKind::choice;
+            param.default_value = std::string(param.choices.at(static_cast<size_t>(initial)));
+            setters_.push_back([member, choices = param.choices](Definition& stage, const Value& value) {
+                stage.*member = static_cast<T>(std::ranges::find(choices, std::get<std::string>(value)) - choices.begin());
+            });
+        } else {
+            using Stored = std::conditional_t<std::is_same_v<T, int>, double, T>;
+            param.kind = kind_of<T>();
+            param.default_value = static_cast<Stored>(initial);
+            setters_.push_back([member](Definition& stage, const Value& value) { stage.*member = static_cast<T>(std::get<Stored>(value)); });
+        }
+        if (param.slider.low == param.slider.high) param.slider = param.limits;
+        params_.push_back(std::move(param));
+    }
+
+    const std::vector<Param>& table() const { return params_; }
+
+    void apply(std::span<const Value> values, Definition& stage) const {
+        for (size_t i = 0; i < setters_.size(); ++i) setters_[i](stage, values[i]);
+    }
+
+private:
+    template <class T>
+    static constexpr ParamKind kind_of() {
+        if (std::is_same_v<T, bool>) return ParamKind::flag;
+        if (std::is_same_v<T, int>) return ParamKind::integer;
+        if (std::is_same_v<T, double>) return ParamKind::number;
+        return std::is_same_v<T, std::string> ? ParamKind::file : ParamKind::list;
+    }
+
+    std::vector<Param> params_;
+    std::vector<std::function<void(Definition&, const Value&)>> setters_;
+};
+
+template <class Definition>
+class DefinedStage final : public Stage {
+public:
+    DefinedStage(const Params<Definition>& params, std::span<const Value> values) {
+        params.apply(values, definition_);
+        if constexpr (requires { definition_.prepare(); }) definition_.prepare();
+    }
+
+    void run(Step& step) override { definition_.run(step); }
+
+    int look_ahead() const override {
+        if constexpr (requires { definition_.look_ahead(); }) return definition_.look_ahead();
+        return 0;
+    }
+
+private:
+    Definition definition_;
+};
+
+template <class Definition>
+const StageType& type_of() {
+    static const Params<Definition> params = [] {
+        Params<Definition> declared;
+        if constexpr (requires { Definition::declare(declared); }) Definition::declare(declared);
+        return declared;
+    }();
+    static const StageType type{Definition::info, params.table(), [](std::span<const Value> values) -> std::unique_ptr<Stage> {
+                                    return std::make_unique<DefinedStage<Definition>>(params, values);
+                                }};
+    return type;
+}
+
+inline Param border_param() {
+    return {.name = "border",
+            .help = "What lies beyond the picture. A constant border is black.",
+            .choices = {"reflect", "replicate", "constant", "wrap"}};
+}
+
+}  // namespace framelane::stages

@@ -1,0 +1,13 @@
+#include "pipeline/stages/define.hpp"
+
+namespace framelane::stages {
+
+struct Source {
+    static constexpr StageInfo info{.name = "source", .group = "Picture", .help = "Brings the original picture back, and keeps the results so far."};
+
+    static void run(Step& step) { step.frame.restore_source(); }
+};
+
+template const StageType& type_of<Source>();
+
+}  // namespace framelane::stages

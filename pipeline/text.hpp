@@ -1,0 +1,35 @@
+// Reading what users type, and saying what was wrong with it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace framelane {
+
+std::string_view trimmed(std::string_view text);
+std::string lowercase(std::string_view text);
+
+/// The whole text as a finite number, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+/// Seconds or `[HH:]MM:SS[.f]`. Throws `UsageError`.
+double parse_time(std::string_view text);
+
+/// The choice that `typed` is the fewest edits from. There is at least one.
+std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices);
+
+/// "unknown stage 'gausian'; did you mean 'gaussian'?", followed by all choices if they are few.
+std::string unknown_name(std::string_view what, std::string_view typed, std::span<const std::string_view> choices);
+
+/// A text file as UTF-8 without a byte order mark. Throws `Error`, naming the file, if it cannot be read or
+/// is larger than `max_bytes`.
+std::string read_text_file(const std::filesystem::path& path, size_t max_bytes);
+
+/// Throws `UsageError` if brackets, or the parts of a dotted key, nest deeper than any of our formats do.
+/// Recursive parsers would otherwise run out of stack.
+void check_nesting(std::string_view text, const std::string& file_name);
+
+}  // namespace framelane

@@ -1,0 +1,60 @@
+#include "pipeline/writer_thread.hpp"
+
+#include <utility>
+
+namespace framelane {
+
+WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input, const Backend& backend, OutputFiles& files,
+                           const Log& log, std::stop_token hurry)
+    : settings_(settings), files_(files), hurry_(std::move(hurry)) {
+    if (settings.pictures) {
+        backend_ = backend.fork();
+        pictures_ = media::make_picture_sink({*settings.pictures, input, *backend_, files, log});
+    }
+    thread_ = std::jthread([this] { run(); });
+}
+
+WriterThread::~WriterThread() { queue_.close(); }
+
+void WriterThread::finish() {
+    queue_.close();
+    thread_.join();
+    if (failure_) std::rethrow_exception(failure_);
+}
+
+void WriterThread::run() {
+    // One output's failure must not keep the others from being completed.
+    const auto attempt = [this](auto work) {
+        try {
+            work();
+        } catch (...) {
+            if (!failure_) failure_ = std::current_exception();
+        }
+    };
+    bool begun = false;
+    attempt([&] {
+        while (!queue_.exhausted()) {
+            auto frame = queue_.pop(std::chrono::seconds(1));
+            if (!frame) continue;
+            if (!begun) files_.begin();
+            // Pictures go first: if no encoder opens, no earlier results have been replaced.
+            if (pictures_) pictures_->write(*frame);
+            if (!begun) open_results();
+            for (auto& [format, file] : results_) file.write(results::lines(format, *frame));
+            if (!std::exchange(begun, true)) files_.keep();
+        }
+    });
+    queue_.close();
+    if (pictures_) attempt([&] { pictures_->finish(hurry_); });
+    for (ResultFile& result : results_) attempt([&] { result.file.close(); });
+    if (!begun) files_.remove_all();
+}
+
+void WriterThread::open_results() {
+    for (const std::filesystem::path& path : settings_.results) {
+        results_.push_back({results::format_of(path), path == "-" ? RecordFile::standard_output() : files_.create(path)});
+        results_.back().file.write(results::header(results_.back().format));
+    }
+}
+
+}  // namespace framelane
