@@ -15,7 +15,8 @@ namespace {
 using Take = std::function<void(const std::string&)>;
 
 /// Hands the option's text to `take`, and puts the option's name before whatever that throws.
-CLI::Option* add(CLI::App& command, const std::string& names, const std::string& placeholder, const std::string& help, const Take& take) {
+CLI::Option* add(CLI::App& command, const std::string& names, const std::string& placeholder,
+                 const std::string& help, const Take& take) {
     const auto take_each = [take, name = names.substr(names.rfind(',') + 1)](const CLI::results_t& texts) {
         try {
             for (const std::string& text : texts) take(text);
@@ -27,23 +28,29 @@ CLI::Option* add(CLI::App& command, const std::string& names, const std::string&
     return command.add_option(names, CLI::callback_t(take_each), help)->type_name(placeholder)->expected(1);
 }
 
-CLI::Option* repeatable(CLI::Option* option) { return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll); }
+CLI::Option* repeatable(CLI::Option* option) {
+    return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
 
 /// `choices` are in the order of the enum.
 template <class Enum>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& target, const std::vector<std::string_view>& choices, const std::string& help) {
-    return add(command, name, fmt::format("{}", fmt::join(choices, "|")), help, [&target, choices](const std::string& text) {
-        const auto found = std::ranges::find(choices, text);
-        if (found == choices.end()) throw UsageError(unknown_name("choice", text, choices));
-        target = static_cast<Enum>(found - choices.begin());
-    });
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& target,
+                        const std::vector<std::string_view>& choices, const std::string& help) {
+    return add(command, name, fmt::format("{}", fmt::join(choices, "|")), help,
+               [&target, choices](const std::string& text) {
+                   const auto found = std::ranges::find(choices, text);
+                   if (found == choices.end()) throw UsageError(unknown_name("choice", text, choices));
+                   target = static_cast<Enum>(found - choices.begin());
+               });
 }
 
 double number(const std::string& text, ParamKind kind, double low, double high) {
     return std::get<double>(Param{.name = "it", .limits = {low, high}, .kind = kind}.accept(text));
 }
 
-int whole_number(const std::string& text, int low, int high) { return static_cast<int>(number(text, ParamKind::integer, low, high)); }
+int whole_number(const std::string& text, int low, int high) {
+    return static_cast<int>(number(text, ParamKind::integer, low, high));
+}
 
 std::pair<std::string, std::string> split_at(const std::string& text, char separator, std::string_view form) {
     const size_t at = text.find(separator);
@@ -53,52 +60,78 @@ std::pair<std::string, std::string> split_at(const std::string& text, char separ
 
 void add_chain_options(CLI::App& command, PipelineOptions& options) {
     const std::string group = "Chain";
-    auto* chain = add(command, "-p,--pipeline", "CHAIN", "Stages, such as gray,gaussian=sigma=2,hog=threshold=0.3:min_height=60",
-                      [&](const std::string& text) { options.chain = text; })->group(group);
+    auto* chain = add(command, "-p,--pipeline", "CHAIN",
+                      "Stages, such as gray,gaussian=sigma=2,hog=threshold=0.3:min_height=60",
+                      [&](const std::string& text) { options.chain = text; })
+                      ->group(group);
     auto* preset = add(command, "--preset", "NAME|FILE.toml", "A built-in or saved chain (default: people)",
-                       [&](const std::string& text) { options.preset = text; })->group(group)->excludes(chain);
+                       [&](const std::string& text) { options.preset = text; })
+                       ->group(group)
+                       ->excludes(chain);
     repeatable(add(command, "--set", "STAGE.PARAM=VALUE", "Overrides one parameter; repeatable",
-                   [&](const std::string& text) { options.overrides.push_back(text); }))->group(group);
-    command.add_flag("--watch", options.watch, "Applies the preset file whenever it is saved")->group(group)->needs(preset);
+                   [&](const std::string& text) { options.overrides.push_back(text); }))
+        ->group(group);
+    command.add_flag("--watch", options.watch, "Applies the preset file whenever it is saved")
+        ->group(group)
+        ->needs(preset);
 }
 
 void add_hardware_options(CLI::App& command, PipelineOptions& options) {
     const std::string group = "Hardware";
-    add_choice(command, "--backend", options.backend, {"auto", "cuda", "cpu"}, "Where stages run")->group(group);
-    add(command, "--device", "N", "Which GPU, from 0", [&](const std::string& text) { options.device = whole_number(text, 0, 1023); })->group(group);
+    add_choice(command, "--backend", options.backend, {"auto", "cuda", "cpu"}, "Where stages run")
+        ->group(group);
+    add(command, "--device", "N", "Which GPU, from 0", [&](const std::string& text) {
+        options.device = whole_number(text, 0, 1023);
+    })->group(group);
     add(command, "--threads", "N", "Of the CPU backend (default: one per core)",
-        [&](const std::string& text) { options.threads = whole_number(text, 0, 4096); })->group(group);
-    add_choice(command, "--decoder", options.input.decoder, {"auto", "nvdec", "software"}, "Where frames are decoded")->group(group);
+        [&](const std::string& text) { options.threads = whole_number(text, 0, 4096); })
+        ->group(group);
+    add_choice(command, "--decoder", options.input.decoder, {"auto", "nvdec", "software"},
+               "Where frames are decoded")
+        ->group(group);
 }
 
 void add_input_options(CLI::App& command, media::InputSettings& input) {
-    const auto option = [&](const std::string& name, const std::string& placeholder, const std::string& help, const Take& take) {
+    const auto option = [&](const std::string& name, const std::string& placeholder, const std::string& help,
+                            const Take& take) {
         return add(command, name, placeholder, help, take)->group("Input");
     };
-    option("--start", "TIME", "Seconds or [HH:]MM:SS[.f]", [&](const std::string& text) { input.start = parse_time(text); });
-    option("--end", "TIME", "Stops before this time", [&](const std::string& text) { input.end = parse_time(text); });
-    option("--frames", "N", "Stops after this many", [&](const std::string& text) { input.frames = whole_number(text, 1, INT_MAX); });
-    add_choice(command, "--live", input.live, {"auto", "on", "off"}, "Whether to drop old frames and reconnect")->group("Input");
-    option("--timeout", "SECONDS", "How long a stream or camera may be silent (default: 5)", [&](const std::string& text) {
-        input.timeout = std::chrono::milliseconds(std::lround(1000 * number(text, ParamKind::number, 0.1, 3600)));
-    });
+    option("--start", "TIME", "Seconds or [HH:]MM:SS[.f]",
+           [&](const std::string& text) { input.start = parse_time(text); });
+    option("--end", "TIME", "Stops before this time",
+           [&](const std::string& text) { input.end = parse_time(text); });
+    option("--frames", "N", "Stops after this many",
+           [&](const std::string& text) { input.frames = whole_number(text, 1, INT_MAX); });
+    add_choice(command, "--live", input.live, {"auto", "on", "off"},
+               "Whether to drop old frames and reconnect")
+        ->group("Input");
+    option("--timeout", "SECONDS", "How long a stream or camera may be silent (default: 5)",
+           [&](const std::string& text) {
+               input.timeout =
+                   std::chrono::milliseconds(std::lround(1000 * number(text, ParamKind::number, 0.1, 3600)));
+           });
     option("--camera-size", "WxH", "A camera's size (default: its best mode)", [&](const std::string& text) {
         const auto [width, height] = split_at(text, 'x', "a size such as 1280x720");
-        input.camera.width = whole_number(width, 1, max_side), input.camera.height = whole_number(height, 1, max_side);
+        input.camera.width = whole_number(width, 1, max_side),
+        input.camera.height = whole_number(height, 1, max_side);
     });
-    option("--camera-rate", "FPS", "A camera's rate", [&](const std::string& text) { input.camera.rate = number(text, ParamKind::number, 0.1, 1000); });
-    option("--input-format", "NAME", "FFmpeg's name of a demuxer or device", [&](const std::string& text) { input.format = text; });
-    repeatable(option("--input-option", "KEY=VALUE", "Passed to FFmpeg; repeatable", [&](const std::string& text) {
-        const auto [key, value] = split_at(text, '=', "KEY=VALUE");
-        input.options[key] = value;
-    }));
+    option("--camera-rate", "FPS", "A camera's rate",
+           [&](const std::string& text) { input.camera.rate = number(text, ParamKind::number, 0.1, 1000); });
+    option("--input-format", "NAME", "FFmpeg's name of a demuxer or device",
+           [&](const std::string& text) { input.format = text; });
+    repeatable(
+        option("--input-option", "KEY=VALUE", "Passed to FFmpeg; repeatable", [&](const std::string& text) {
+            const auto [key, value] = split_at(text, '=', "KEY=VALUE");
+            input.options[key] = value;
+        }));
 }
 
 CLI::Option* add_pipeline_options(CLI::App& command, PipelineOptions& options) {
     add_chain_options(command, options);
     add_input_options(command, options.input);
     add_hardware_options(command, options);
-    return add(command, "input", "", "A video, still, sequence (frames/%06d.jpg), camera:N, URL, or - for standard input",
+    return add(command, "input", "",
+               "A video, still, sequence (frames/%06d.jpg), camera:N, URL, or - for standard input",
                [&](const std::string& text) { options.input.name = text; });
 }
 
@@ -111,16 +144,27 @@ struct OutputOptions {
 void add_output_options(CLI::App& command, OutputOptions& output) {
     const std::string group = "Output";
     auto* file = add(command, "-o,--output", "FILE", "A video, a still or a numbered sequence, by extension",
-                     [&](const std::string& text) { output.pictures.path = text; })->group(group);
+                     [&](const std::string& text) { output.pictures.path = text; })
+                     ->group(group);
     command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group(group);
     add(command, "--codec", "h264|hevc|vp9|av1|ffv1", "Of a video (default: h264, or vp9 for .webm)",
-        [&](const std::string& text) { output.pictures.codec = text; })->group(group)->needs(file);
-    add_choice(command, "--quality", output.pictures.quality, {"low", "medium", "high", "best", "lossless"}, "Of a video or JPEG (default: high)")
-        ->group(group)->needs(file);
-    repeatable(add(command, "--results", "FILE", ".jsonl, .csv, .txt for MOT, or - for JSON Lines on standard output; repeatable",
-                   [&](const std::string& text) { output.settings.results.emplace_back(text); }))->group(group);
-    add(command, "--summary", "FILE.json", "Totals, timings and the whole preset", [&](const std::string& text) { output.settings.summary = text; })->group(group);
-    command.add_flag("-y,--overwrite", output.settings.overwrite, "Replaces existing files, but never an input")->group(group);
+        [&](const std::string& text) { output.pictures.codec = text; })
+        ->group(group)
+        ->needs(file);
+    add_choice(command, "--quality", output.pictures.quality, {"low", "medium", "high", "best", "lossless"},
+               "Of a video or JPEG (default: high)")
+        ->group(group)
+        ->needs(file);
+    repeatable(add(command, "--results", "FILE",
+                   ".jsonl, .csv, .txt for MOT, or - for JSON Lines on standard output; repeatable",
+                   [&](const std::string& text) { output.settings.results.emplace_back(text); }))
+        ->group(group);
+    add(command, "--summary", "FILE.json", "Totals, timings and the whole preset",
+        [&](const std::string& text) { output.settings.summary = text; })
+        ->group(group);
+    command
+        .add_flag("-y,--overwrite", output.settings.overwrite, "Replaces existing files, but never an input")
+        ->group(group);
     command.add_flag("-q,--quiet", output.quiet, "Only warnings and errors")->group(group);
 }
 
@@ -130,13 +174,15 @@ void refuse_extras(const CLI::App& command, bool is_top) {
         if (extra == "--") continue;
         std::vector<std::string> names;
         const bool is_option = extra.size() > 1 && extra.starts_with('-');
-        if (!is_option && !is_top) throw UsageError(fmt::format("'{}' is one argument too many", media::display_name(extra)));
+        if (!is_option && !is_top)
+            throw UsageError(fmt::format("'{}' is one argument too many", media::display_name(extra)));
         if (is_option)
             for (const CLI::Option* option : command.get_options())
                 for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
         else
             for (const CLI::App* child : command.get_subcommands({})) names.push_back(child->get_name());
-        throw UsageError(unknown_name(is_option ? "option" : "command", media::display_name(extra), std::vector<std::string_view>(names.begin(), names.end())));
+        throw UsageError(unknown_name(is_option ? "option" : "command", media::display_name(extra),
+                                      std::vector<std::string_view>(names.begin(), names.end())));
     }
 }
 
@@ -158,12 +204,15 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
 
     std::string stage;
     bool json = false, markdown = false;
-    CLI::App& stages_command = *app.add_subcommand("stages", "Lists the stages with their parameters, ranges and defaults");
-    add(stages_command, "name", "", "Only this stage, in full", [&](const std::string& text) { stage = text; });
+    CLI::App& stages_command =
+        *app.add_subcommand("stages", "Lists the stages with their parameters, ranges and defaults");
+    add(stages_command, "name", "", "Only this stage, in full",
+        [&](const std::string& text) { stage = text; });
     stages_command.add_flag("--json", json, "For programs");
     stages_command.add_flag("--markdown", markdown, "As the reference page")->excludes("--json");
 
-    const CLI::App& devices_command = *app.add_subcommand("devices", "Lists GPUs, hardware codecs and cameras");
+    const CLI::App& devices_command =
+        *app.add_subcommand("devices", "Lists GPUs, hardware codecs and cameras");
 
     try {
         app.parse(argc, argv);
@@ -176,13 +225,17 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     }
     for (const CLI::App* command : app.get_subcommands()) refuse_extras(*command, false);
     refuse_extras(app, true);
-    if (options.input.end && *options.input.end <= options.input.start) throw UsageError("--end must be later than --start");
+    if (options.input.end && *options.input.end <= options.input.start)
+        throw UsageError("--end must be later than --start");
 
     if (view_command) return view(options, console, stop);
-    if (stages_command) return list_stages(stage, json ? Listing::json : markdown ? Listing::markdown : Listing::text);
+    if (stages_command)
+        return list_stages(stage, json ? Listing::json : markdown ? Listing::markdown : Listing::text);
     if (devices_command) return list_devices();
-    if (!process_command) throw UsageError("name a command: view, process, stages or devices; --help says more");
-    if (options.input.name.empty()) throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
+    if (!process_command)
+        throw UsageError("name a command: view, process, stages or devices; --help says more");
+    if (options.input.name.empty())
+        throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     console.set_quiet(output.quiet);
     output.pictures.overlay = !output.no_overlay;
     if (!output.pictures.path.empty()) output.settings.pictures = output.pictures;

@@ -19,17 +19,21 @@ std::string clock_text(double seconds) {
 }
 
 std::string progress_text(const Progress& progress, int columns) {
-    std::string text = fmt::format("{} frames, {:.0f} fps", progress.frames, static_cast<double>(progress.frames) / progress.seconds);
+    std::string text = fmt::format("{} frames, {:.0f} fps", progress.frames,
+                                   static_cast<double>(progress.frames) / progress.seconds);
     if (progress.dropped > 0) text += fmt::format(", {} dropped", progress.dropped);
     if (!progress.fraction) return fmt::format("{}, {}", text, clock_text(progress.seconds));
 
     const double fraction = *progress.fraction;
     text += fmt::format(", {} left", clock_text(progress.seconds * (1 - fraction) / fraction));
     const int width = std::clamp(columns - 50, 0, 30), done = static_cast<int>(fraction * width);
-    return fmt::format("[{}{}] {:3.0f}%  {}", std::string(done, '#'), std::string(width - done, '.'), 100 * fraction, text);
+    return fmt::format("[{}{}] {:3.0f}%  {}", std::string(done, '#'), std::string(width - done, '.'),
+                       100 * fraction, text);
 }
 
-void write_error_stream(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void write_error_stream(const std::string& text) {
+    std::fwrite(text.data(), 1, text.size(), stderr);
+}
 
 }  // namespace
 
@@ -40,7 +44,8 @@ void Console::say(const std::string& text) {
 }
 
 Log Console::log() {
-    return {.warn = [this](const std::string& text) { print("warning: " + text); }, .note = [this](const std::string& text) { say("note: " + text); }};
+    return {.warn = [this](const std::string& text) { print("warning: " + text); },
+            .note = [this](const std::string& text) { say("note: " + text); }};
 }
 
 void Console::print(std::string line) {
@@ -65,6 +70,8 @@ void Console::clear_progress() {
     bar_.clear();
 }
 
-void print_data(std::string_view text) { RecordFile::standard_output().write(text); }
+void print_data(std::string_view text) {
+    RecordFile::standard_output().write(text);
+}
 
 }  // namespace framelane::app

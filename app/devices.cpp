@@ -20,36 +20,47 @@ std::string describe_gpus() {
     try {
         gpus = list_gpus();
     } catch (const Error& error) {
-        return fmt::format("GPU    none: {}\nNVDEC  none: it needs a GPU\nNVENC  none: it needs a GPU\n", error.what());
+        return fmt::format("GPU    none: {}\nNVDEC  none: it needs a GPU\nNVENC  none: it needs a GPU\n",
+                           error.what());
     }
     std::string text;
     for (int device = 0; device < std::ssize(gpus); ++device) {
         const GpuInfo& gpu = gpus[device];
-        text += fmt::format("GPU {}  {}, compute capability {}.{}, {} GiB\n", device, gpu.name, gpu.compute_capability / 10,
-                            gpu.compute_capability % 10, (gpu.memory_bytes + (1 << 29)) >> 30);
+        text += fmt::format("GPU {}  {}, compute capability {}.{}, {} GiB\n", device, gpu.name,
+                            gpu.compute_capability / 10, gpu.compute_capability % 10,
+                            (gpu.memory_bytes + (1 << 29)) >> 30);
         try {
             open_cuda_backend(device);
         } catch (const Error& error) {
             text += fmt::format("       cannot be used: {}\n", error.what());
         }
     }
-    return text + fmt::format("NVDEC  {}\nNVENC  {}\n", listed(media::nvdec_codecs(), "none: the driver's libnvcuvid or FFmpeg's support for it is missing"),
-                              listed(media::nvenc_codecs(), "none: the card has no encoder, or the driver or FFmpeg does not support it"));
+    return text +
+           fmt::format("NVDEC  {}\nNVENC  {}\n",
+                       listed(media::nvdec_codecs(),
+                              "none: the driver's libnvcuvid or FFmpeg's support for it is missing"),
+                       listed(media::nvenc_codecs(),
+                              "none: the card has no encoder, or the driver or FFmpeg does not support it"));
 }
 
 std::string describe_cameras() {
     std::string text;
     int number = 0;
     for (const media::Camera& camera : media::list_cameras()) {
-        text += fmt::format("camera:{}  {} {}\n", number++, camera.path, camera.problem.empty() ? camera.name : "cannot be used: " + camera.problem);
+        text += fmt::format("camera:{}  {} {}\n", number++, camera.path,
+                            camera.problem.empty() ? camera.name : "cannot be used: " + camera.problem);
         for (const media::CameraMode& mode : camera.modes)
-            text += fmt::format("       {}{}\n", mode_text(mode), mode == choose_mode(camera.modes, {}) ? ", the default" : "");
+            text += fmt::format("       {}{}\n", mode_text(mode),
+                                mode == choose_mode(camera.modes, {}) ? ", the default" : "");
     }
     return text.empty() ? "Camera none: there is no /dev/video device\n" : text;
 }
 
 }  // namespace
 
-void list_devices() { print_data(fmt::format("CPU    {}\n{}{}", open_cpu_backend()->description(), describe_gpus(), describe_cameras())); }
+void list_devices() {
+    print_data(fmt::format("CPU    {}\n{}{}", open_cpu_backend()->description(), describe_gpus(),
+                           describe_cameras()));
+}
 
 }  // namespace framelane::app

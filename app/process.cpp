@@ -4,7 +4,8 @@
 
 namespace framelane::app {
 
-void process(const PipelineOptions& options, OutputSettings output, Console& console, const std::stop_token& stop) {
+void process(const PipelineOptions& options, OutputSettings output, Console& console,
+             const std::stop_token& stop) {
     RunSettings settings{options.input, options.make_chain(), std::move(output), options.make_watcher(),
                          [&](const Progress& progress) { console.show_progress(progress); }};
     // Plain mistakes are reported before the GPU is woken, which takes a moment.
@@ -19,8 +20,10 @@ void process(const PipelineOptions& options, OutputSettings output, Console& con
     console.clear_progress();
     if (summary.frames == 0) return;
     const std::string dropped = summary.dropped > 0 ? fmt::format(", {} dropped", summary.dropped) : "";
-    console.say(fmt::format("{} frame{}{}, {} detections in {:.1f} s: {:.0f} fps on {} ({}), {} decoder", summary.frames, summary.frames == 1 ? "" : "s",
-                            dropped, summary.detections, summary.seconds, summary.frames_per_second(), summary.backend, summary.device, summary.decoder));
+    console.say(fmt::format("{} frame{}{}, {} detections in {:.1f} s: {:.0f} fps on {} ({}), {} decoder",
+                            summary.frames, summary.frames == 1 ? "" : "s", dropped, summary.detections,
+                            summary.seconds, summary.frames_per_second(), summary.backend, summary.device,
+                            summary.decoder));
     if (!written.pictures && written.results.empty() && written.summary.empty())
         console.say("Nothing was written. Add -o for the annotated video, or --results for the numbers.");
 }

@@ -11,19 +11,24 @@ std::string as_text(std::span<const StageType* const> types) {
     std::string text;
     std::string_view group;
     for (const StageType* type : types) {
-        if (types.size() > 1 && std::exchange(group, type->group) != type->group) text += fmt::format("{}{}\n", text.empty() ? "" : "\n", group);
+        if (types.size() > 1 && std::exchange(group, type->group) != type->group)
+            text += fmt::format("{}{}\n", text.empty() ? "" : "\n", group);
         text += fmt::format("  {:<10} {}\n", type->name, type->help);
         for (const Param& param : type->params) {
-            text += fmt::format("{:13}{:<22} {}\n", "", fmt::format("{}={}", param.name, to_text(param.default_value)), param.range_text());
+            text += fmt::format("{:13}{:<22} {}\n", "",
+                                fmt::format("{}={}", param.name, to_text(param.default_value)),
+                                param.range_text());
             if (types.size() == 1) text += fmt::format("{:17}{}\n", "", param.help);
         }
-        if (types.size() == 1 && !type->reports.empty()) text += fmt::format("  Reports {}.\n", type->reports);
+        if (types.size() == 1 && !type->reports.empty())
+            text += fmt::format("  Reports {}.\n", type->reports);
     }
     return types.size() > 1 ? text + "\n'framelane stages NAME' explains each parameter.\n" : text;
 }
 
 std::string as_markdown(std::span<const StageType* const> types) {
-    std::string text = "# Stages\n\nMade by `framelane stages --markdown`. The [gallery](gallery.md) shows what they do.\n";
+    std::string text =
+        "# Stages\n\nMade by `framelane stages --markdown`. The [gallery](gallery.md) shows what they do.\n";
     std::string_view group;
     for (const StageType* type : types) {
         if (std::exchange(group, type->group) != type->group) text += fmt::format("\n## {}\n", group);
@@ -31,7 +36,8 @@ std::string as_markdown(std::span<const StageType* const> types) {
         if (!type->reports.empty()) text += fmt::format("\nReports {}.\n", type->reports);
         if (!type->params.empty()) text += "\n| Parameter | Default | Range | Meaning |\n|---|---|---|---|\n";
         for (const Param& param : type->params)
-            text += fmt::format("| `{}` | `{}` | {} | {} |\n", param.name, to_text(param.default_value), param.range_text(), param.help);
+            text += fmt::format("| `{}` | `{}` | {} | {} |\n", param.name, to_text(param.default_value),
+                                param.range_text(), param.help);
     }
     return text;
 }

@@ -9,7 +9,8 @@ void view(PipelineOptions options, Console& console, const std::stop_token& stop
     Chain chain = options.make_chain();
     classify(options.input);  // A missing input is reported before a window flashes up.
     const Log log = console.log();
-    gui::run_viewer(options.input, std::move(chain), options.make_watcher(), *options.open_backend(log), log, stop);
+    gui::run_viewer(options.input, std::move(chain), options.make_watcher(), *options.open_backend(log), log,
+                    stop);
 }
 
 }  // namespace framelane::app

@@ -13,7 +13,8 @@ target_include_directories(imgui_backends SYSTEM PUBLIC ${IMGUI_BACKEND_HEADERS}
 target_compile_options(imgui_backends PRIVATE -w)
 target_link_libraries(imgui_backends PUBLIC PkgConfig::imgui glfw OpenGL::GL ${CMAKE_DL_LIBS})
 
-add_library(framelane_gui STATIC
-  chain_panel.cpp param_widget.cpp picture_panel.cpp presenter.cpp theme.cpp viewer.cpp window.cpp
-  $<IF:$<BOOL:${FRAMELANE_HAS_CUDA}>,interop_texture.cpp,no_interop.cpp>)
+add_library(framelane_gui STATIC)
+framelane_sources(framelane_gui viewer
+  chain_panel.cpp param_widget.cpp picture_panel.cpp presenter.cpp theme.cpp viewer.cpp window.cpp)
+target_sources(framelane_gui PRIVATE $<IF:$<BOOL:${FRAMELANE_HAS_CUDA}>,interop_texture.cpp,no_interop.cpp>)
 target_link_libraries(framelane_gui PUBLIC framelane_pipeline imgui_backends)

@@ -10,7 +10,8 @@ namespace {
 class CudaTexture final : public InteropTexture {
 public:
     CudaTexture(unsigned texture, gpu::CudaBackend& backend) : backend_(backend), stream_(backend.stream()) {
-        gpu::check(cudaGraphicsGLRegisterImage(&resource_, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsWriteDiscard));
+        gpu::check(cudaGraphicsGLRegisterImage(&resource_, texture, GL_TEXTURE_2D,
+                                               cudaGraphicsRegisterFlagsWriteDiscard));
     }
     ~CudaTexture() override {
         if (cudaGraphicsUnregisterResource(resource_) != cudaSuccess) cudaGetLastError();
@@ -22,7 +23,8 @@ public:
         cudaArray_t array = nullptr;
         gpu::check(cudaGraphicsMapResources(1, &resource_, stream_));
         gpu::check(cudaGraphicsSubResourceGetMappedArray(&array, resource_, 0, 0));
-        gpu::check(cudaMemcpy2DToArrayAsync(array, 0, 0, rgba.data, rgba.pitch, rgba.row_length(), rgba.size.height, cudaMemcpyDeviceToDevice, stream_));
+        gpu::check(cudaMemcpy2DToArrayAsync(array, 0, 0, rgba.data, rgba.pitch, rgba.row_length(),
+                                            rgba.size.height, cudaMemcpyDeviceToDevice, stream_));
         gpu::check(cudaGraphicsUnmapResources(1, &resource_, stream_));
         backend_.finish();
     }

@@ -4,6 +4,8 @@
 
 namespace framelane::gui {
 
-std::unique_ptr<InteropTexture> register_texture(unsigned /*texture*/, Backend& /*backend*/) { throw Error("this build has no CUDA support"); }
+std::unique_ptr<InteropTexture> register_texture(unsigned /*texture*/, Backend& /*backend*/) {
+    throw Error("this build has no CUDA support");
+}
 
 }  // namespace framelane::gui

@@ -19,8 +19,11 @@ std::optional<Value> draw_slider(const Param& param, double number) {
     const int places = param.kind == ParamKind::integer || span >= 100 ? 0 : span >= 2 ? 2 : 3;
     const std::string format = fmt::format("%.{}f", places);
     // Typing, after a click with Ctrl, can go beyond the slider's ends.
-    if (!ImGui::SliderScalar(hidden_label, ImGuiDataType_Double, &number, &param.slider.low, &param.slider.high, format.c_str())) return std::nullopt;
-    return std::clamp(param.kind == ParamKind::integer ? std::round(number) : number, param.limits.low, param.limits.high);
+    if (!ImGui::SliderScalar(hidden_label, ImGuiDataType_Double, &number, &param.slider.low,
+                             &param.slider.high, format.c_str()))
+        return std::nullopt;
+    return std::clamp(param.kind == ParamKind::integer ? std::round(number) : number, param.limits.low,
+                      param.limits.high);
 }
 
 std::optional<Value> draw_choice(const Param& param, const std::string& current) {
@@ -34,7 +37,8 @@ std::optional<Value> draw_choice(const Param& param, const std::string& current)
 
 std::optional<Value> draw_text(std::string text) {
     text.resize(text.size() + 4096);
-    if (!ImGui::InputText(hidden_label, text.data(), text.size(), ImGuiInputTextFlags_EnterReturnsTrue)) return std::nullopt;
+    if (!ImGui::InputText(hidden_label, text.data(), text.size(), ImGuiInputTextFlags_EnterReturnsTrue))
+        return std::nullopt;
     return text.substr(0, text.find('\0'));
 }
 
@@ -57,7 +61,8 @@ bool draw_param(const Param& param, Value& value) {
     ImGui::PushID(name.c_str());
     ImGui::AlignTextToFramePadding();
     ImGui::TextUnformatted(name.c_str());
-    tooltip(fmt::format("{}\n\n{}; {} by default.", param.help, param.range_text(), to_text(param.default_value)));
+    tooltip(fmt::format("{}\n\n{}; {} by default.", param.help, param.range_text(),
+                        to_text(param.default_value)));
     ImGui::SameLine(em(6.5F));
     ImGui::SetNextItemWidth(-1);
 

@@ -10,7 +10,9 @@
 
 namespace framelane::gui {
 
-Presenter::Presenter(const Backend& backend, Log log) : backend_(backend.fork()), log_(std::move(log)), use_interop_(backend.cuda_handles().has_value()) {
+Presenter::Presenter(const Backend& backend, Log log)
+    : backend_(backend.fork()), log_(std::move(log)), use_interop_(backend.cuda_handles().has_value()) {
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest_side_);
     glGenTextures(1, &texture_);
     glBindTexture(GL_TEXTURE_2D, texture_);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
@@ -26,11 +28,10 @@ Presenter::~Presenter() {
 }
 
 void Presenter::present(ConstPixels rgba) {
-    int largest = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
     Picture fitted;
-    if (rgba.size.width > largest || rgba.size.height > largest) {
-        fitted = backend_->image({std::min(rgba.size.width, largest), std::min(rgba.size.height, largest)}, 4);
+    if (rgba.size.width > largest_side_ || rgba.size.height > largest_side_) {
+        fitted = backend_->image(
+            {std::min(rgba.size.width, largest_side_), std::min(rgba.size.height, largest_side_)}, 4);
         backend_->resize(rgba, fitted);
         rgba = fitted;
     }
@@ -44,8 +45,9 @@ void Presenter::present(ConstPixels rgba) {
         } catch (const Error& error) {
             interop_.reset();
             use_interop_ = false;
-            log_.warn(fmt::format("CUDA cannot share a texture with OpenGL on {} ({}); uploading pictures instead",
-                                  reinterpret_cast<const char*>(glGetString(GL_RENDERER)), error.what()));
+            log_.warn(
+                fmt::format("CUDA cannot share a texture with OpenGL on {} ({}); uploading pictures instead",
+                            reinterpret_cast<const char*>(glGetString(GL_RENDERER)), error.what()));
         }
     }
     upload(rgba);

@@ -9,8 +9,9 @@ namespace {
 
 void load_font(float pixels) {
     ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
-    for (const char* name : {"truetype/open-sans/OpenSans-Regular.ttf", "open-sans/OpenSans-Regular.ttf", "truetype/noto/NotoSans-Regular.ttf",
-                             "noto/NotoSans-Regular.ttf", "truetype/dejavu/DejaVuSans.ttf"})
+    for (const char* name : {"truetype/open-sans/OpenSans-Regular.ttf", "open-sans/OpenSans-Regular.ttf",
+                             "truetype/noto/NotoSans-Regular.ttf", "noto/NotoSans-Regular.ttf",
+                             "truetype/dejavu/DejaVuSans.ttf"})
         if (const auto path = std::filesystem::path("/usr/share/fonts") / name; exists(path)) {
             fonts.AddFontFromFileTTF(path.c_str(), std::round(18 * pixels));
             return;
@@ -34,8 +35,11 @@ void apply_theme(float content_scale, float pixels_per_unit) {
     set_color(colors::panel, {ImGuiCol_WindowBg, ImGuiCol_ScrollbarBg});
     set_color(IM_COL32(38, 42, 50, 255), {ImGuiCol_PopupBg, ImGuiCol_Header});
     set_color(IM_COL32(48, 53, 63, 255), {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Separator});
-    set_color(IM_COL32(62, 69, 82, 255), {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_HeaderActive});
-    set_color(IM_COL32(66, 122, 190, 255), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_ButtonActive});
+    set_color(IM_COL32(62, 69, 82, 255),
+              {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
+               ImGuiCol_HeaderHovered, ImGuiCol_HeaderActive});
+    set_color(IM_COL32(66, 122, 190, 255),
+              {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_ButtonActive});
     set_color(IM_COL32(120, 176, 240, 255), {ImGuiCol_CheckMark});
     set_color(IM_COL32(226, 229, 235, 255), {ImGuiCol_Text});
     set_color(IM_COL32(146, 153, 166, 255), {ImGuiCol_TextDisabled});

@@ -17,6 +17,8 @@ constexpr ImU32 problem = IM_COL32(255, 140, 120, 255);
 void apply_theme(float content_scale, float pixels_per_unit);
 
 /// A length in multiples of the font's size, which follows the content scale.
-inline float em(float count) { return count * ImGui::GetFontSize(); }
+inline float em(float count) {
+    return count * ImGui::GetFontSize();
+}
 
 }  // namespace framelane::gui

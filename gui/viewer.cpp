@@ -21,7 +21,9 @@ void panel(const char* name, ImVec2 corner, ImVec2 size, ImU32 color, Draw draw)
     ImGui::SetNextWindowPos(corner);
     ImGui::SetNextWindowSize(size);
     ImGui::PushStyleColor(ImGuiCol_WindowBg, color);
-    if (ImGui::Begin(name, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove)) draw();
+    if (ImGui::Begin(name, nullptr,
+                     ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove))
+        draw();
     ImGui::End();
     ImGui::PopStyleColor();
 }
@@ -70,14 +72,17 @@ private:
             if (frame != nullptr) draw_picture_panel(*frame, presenter_.texture());
         });
         panel("chain", {0, 0}, {side, size.y - bar}, colors::panel, [&] {
-            if (draw_chain_panel(chain_, frame != nullptr ? frame->times : std::span<const StageTime>())) player_.set_chain(chain_);
+            if (draw_chain_panel(chain_, frame != nullptr ? frame->times : std::span<const StageTime>()))
+                player_.set_chain(chain_);
             ImGui::PushStyleColor(ImGuiCol_Text, colors::problem);
             ImGui::TextWrapped("%s", status_.problem.c_str());
             ImGui::PopStyleColor();
         });
         panel("transport", {0, size.y - bar}, {size.x, bar}, colors::panel, [&] { draw_transport(frame); });
         window_.end_frame();
-        window_.set_title(fmt::format("{}{} - Framelane", std::filesystem::path(player_.info().name).filename().string(), status_.paused ? " (paused)" : ""));
+        window_.set_title(fmt::format("{}{} - Framelane",
+                                      std::filesystem::path(player_.info().name).filename().string(),
+                                      status_.paused ? " (paused)" : ""));
     }
 
     void draw_transport(const Frame* frame) {
@@ -85,13 +90,16 @@ private:
         if (clicked || window_.pressed(GLFW_KEY_SPACE)) player_.set_paused(status_.paused = !status_.paused);
         if (frame == nullptr) return;
         const SourceFrame& source = frame->source();
-        std::string place = fmt::format("Frame {}   {:.2f} s   {}x{}   {} found", source.index, source.time, source.size.width, source.size.height, frame->detections.size());
+        std::string place = fmt::format("Frame {}   {:.2f} s   {}x{}   {} found", source.index, source.time,
+                                        source.size.width, source.size.height, frame->detections.size());
         if (status_.dropped > 0) place += fmt::format("   {} dropped", status_.dropped);
         ImGui::SameLine();
         ImGui::TextUnformatted(place.c_str());
 
-        const std::string paths = fmt::format("Decoder: {}   Backend: {}   Display: {}", media::decoder_name(source), backend_name_, presenter_.path());
-        ImGui::SameLine(ImGui::GetWindowWidth() - ImGui::CalcTextSize(paths.c_str()).x - ImGui::GetStyle().WindowPadding.x);
+        const std::string paths = fmt::format("Decoder: {}   Backend: {}   Display: {}",
+                                              media::decoder_name(source), backend_name_, presenter_.path());
+        ImGui::SameLine(ImGui::GetWindowWidth() - ImGui::CalcTextSize(paths.c_str()).x -
+                        ImGui::GetStyle().WindowPadding.x);
         ImGui::TextDisabled("%s", paths.c_str());
     }
 
@@ -105,8 +113,8 @@ private:
 
 }  // namespace
 
-void run_viewer(const media::InputSettings& input, Chain chain, std::optional<PresetWatcher> watcher, const Backend& backend,
-                const Log& log, const std::stop_token& stop) {
+void run_viewer(const media::InputSettings& input, Chain chain, std::optional<PresetWatcher> watcher,
+                const Backend& backend, const Log& log, const std::stop_token& stop) {
     Viewer(input, std::move(chain), backend, log).run(watcher, log, stop);
 }
 

@@ -10,7 +10,7 @@ namespace framelane::gui {
 
 /// Shows the input through the chain until the window is closed or `stop` is requested. Throws `Error` if
 /// the window, the input or the chain cannot be opened.
-void run_viewer(const media::InputSettings& input, Chain chain, std::optional<PresetWatcher> watcher, const Backend& backend,
-                const Log& log, const std::stop_token& stop);
+void run_viewer(const media::InputSettings& input, Chain chain, std::optional<PresetWatcher> watcher,
+                const Backend& backend, const Log& log, const std::stop_token& stop);
 
 }  // namespace framelane::gui

@@ -16,7 +16,8 @@ namespace {
 [[noreturn]] void fail() {
     const char* reason = nullptr;
     glfwGetError(&reason);
-    const std::string message = std::string("cannot open a window: ") + (reason != nullptr ? reason : "unknown reason");
+    const std::string message =
+        std::string("cannot open a window: ") + (reason != nullptr ? reason : "unknown reason");
     glfwTerminate();
     throw Error(message + "; 'framelane process' needs no display");
 }
@@ -38,7 +39,8 @@ Window::Window() {
     glfwSetWindowUserPointer(handle_, this);
     // ImGui installs its own callback next, and calls this one too.
     glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int /*code*/, int action, int /*modifiers*/) {
-        if (action == GLFW_PRESS) static_cast<Window*>(glfwGetWindowUserPointer(handle))->keys_.push_back(key);
+        if (action == GLFW_PRESS)
+            static_cast<Window*>(glfwGetWindowUserPointer(handle))->keys_.push_back(key);
     });
 
     ImGui::CreateContext();
@@ -72,7 +74,9 @@ bool Window::wait_for_events(double most_seconds) {
     return glfwGetTime() < deadline;
 }
 
-void Window::wake() { glfwPostEmptyEvent(); }
+void Window::wake() {
+    glfwPostEmptyEvent();
+}
 
 void Window::begin_frame() {
     ImGui_ImplOpenGL3_NewFrame();
@@ -83,8 +87,10 @@ void Window::begin_frame() {
 void Window::end_frame() {
     // ImGui shows the effect of an input a frame or two later.
     const ImGuiIO& io = ImGui::GetIO();
-    const bool clicked = ImGui::IsMouseClicked(ImGuiMouseButton_Left) || ImGui::IsMouseReleased(ImGuiMouseButton_Left);
-    if (clicked || !keys_.empty() || io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0) frames_owed_ = 2;
+    const bool clicked =
+        ImGui::IsMouseClicked(ImGuiMouseButton_Left) || ImGui::IsMouseReleased(ImGuiMouseButton_Left);
+    if (clicked || !keys_.empty() || io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0)
+        frames_owed_ = 2;
     keys_.clear();
 
     ImGui::Render();
@@ -92,9 +98,13 @@ void Window::end_frame() {
     glfwSwapBuffers(handle_);
 }
 
-bool Window::pressed(int key) const { return !ImGui::GetIO().WantTextInput && std::ranges::find(keys_, key) != keys_.end(); }
+bool Window::pressed(int key) const {
+    return !ImGui::GetIO().WantTextInput && std::ranges::find(keys_, key) != keys_.end();
+}
 
-bool Window::should_close() const { return glfwWindowShouldClose(handle_) == GLFW_TRUE; }
+bool Window::should_close() const {
+    return glfwWindowShouldClose(handle_) == GLFW_TRUE;
+}
 
 void Window::set_title(const std::string& title) {
     if (title != title_) glfwSetWindowTitle(handle_, (title_ = title).c_str());

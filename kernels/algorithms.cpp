@@ -116,7 +116,8 @@ Picture morphed(Backend& backend, ConstPixels src, int radius, Extreme extreme) 
     while (reached < radius) {
         const int distance = std::min(2 * reached + 1, radius - reached);
         Picture wider = backend.image_like(src);
-        backend.for_each_pixel({src.row_length(), src.size.height}, SpreadExtreme{result, wider, distance, extreme});
+        backend.for_each_pixel({src.row_length(), src.size.height},
+                               SpreadExtreme{result, wider, distance, extreme});
         result = std::move(wider);
         reached += distance;
     }
@@ -133,7 +134,8 @@ Picture canny_edges(Backend& backend, ConstPixels gray, int low, int high) {
     const auto gradients = backend.image<Gradient>(gray.size);
     Picture marks = backend.image(gray.size);
     backend.for_each_pixel(gray.size, CannyGradient{gray, gradients});
-    backend.for_each_pixel(gray.size, CannyRidges{gradients, marks, std::min(low, high), std::max(low, high)});
+    backend.for_each_pixel(gray.size,
+                           CannyRidges{gradients, marks, std::min(low, high), std::max(low, high)});
     backend.trace_edges(marks);
     return marks;
 }
@@ -174,8 +176,8 @@ Picture clahe_equalized(Backend& backend, ConstPixels gray, int tiles, double cl
 HogScan start_hog_scan(Backend& backend, HogScanner& scanner, const HogPyramid& pyramid, ConstPixels gray,
                        float threshold) {
     constexpr size_t room_for_hits = 32768;
-    HogScan scan{threshold, backend.array<float>(pyramid.windows), backend.array<HogHit>(room_for_hits, Memory::host),
-                 backend.array<int>(1, Memory::host)};
+    HogScan scan{threshold, backend.array<float>(pyramid.windows),
+                 backend.array<HogHit>(room_for_hits, Memory::host), backend.array<int>(1, Memory::host)};
     scanner.scan(gray, scan);
     return scan;
 }

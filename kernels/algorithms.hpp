@@ -27,7 +27,8 @@ void fill(Backend& backend, Pixels dst, uint8_t level);
 /// Copies the pixels where `mask` is not zero.
 void copy_masked(Backend& backend, ConstPixels src, Pixels dst, ConstPixels mask);
 
-Picture filtered(Backend& backend, ConstPixels src, const SeparableFilter& filter, Border border = Border::reflect);
+Picture filtered(Backend& backend, ConstPixels src, const SeparableFilter& filter,
+                 Border border = Border::reflect);
 /// The exact, rounded mean of each square, from integral images. `border` reflects or replicates.
 Picture window_means(Backend& backend, ConstPixels src, int radius, Border border);
 Picture window_deviations(Backend& backend, ConstPixels gray, int radius);

@@ -34,9 +34,13 @@ HOST_DEVICE constexpr T clamped(T value, T low, T high) {
     return lesser(greater(value, low), high);
 }
 
-HOST_DEVICE constexpr int magnitude(int value) { return value < 0 ? -value : value; }
+HOST_DEVICE constexpr int magnitude(int value) {
+    return value < 0 ? -value : value;
+}
 
-HOST_DEVICE constexpr uint8_t saturate(int value) { return static_cast<uint8_t>(clamped(value, 0, 255)); }
+HOST_DEVICE constexpr uint8_t saturate(int value) {
+    return static_cast<uint8_t>(clamped(value, 0, 255));
+}
 
 template <class T>
 HOST_DEVICE constexpr T ceil_div(T value, T divisor) {
@@ -54,6 +58,8 @@ HOST_DEVICE constexpr int floor_div(int value, int divisor) {
 }
 
 /// Divides by 2 to the power `bits`, rounding halves up.
-HOST_DEVICE constexpr int round_shift(int value, int bits) { return (value + (1 << bits >> 1)) >> bits; }
+HOST_DEVICE constexpr int round_shift(int value, int bits) {
+    return (value + (1 << bits >> 1)) >> bits;
+}
 
 }  // namespace framelane

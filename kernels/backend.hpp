@@ -63,7 +63,8 @@ public:
     Image<T> image(Size size, int channels = 1, Memory memory = Memory::device) {
         const auto pitch = round_up<size_t>(sizeof(T) * size.width * channels, 64);
         Buffer buffer = pool(memory).take(pitch * size.height);
-        return {{static_cast<T*>(buffer.get()), size, static_cast<ptrdiff_t>(pitch), channels}, std::move(buffer)};
+        return {{static_cast<T*>(buffer.get()), size, static_cast<ptrdiff_t>(pitch), channels},
+                std::move(buffer)};
     }
     Image<uint8_t> image_like(ConstPixels other) { return image(other.size, other.channels); }
 
@@ -114,7 +115,8 @@ public:
     // Filters.
 
     virtual void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) = 0;
-    virtual void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) = 0;
+    virtual void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter,
+                                  Border border) = 0;
     /// Reflects at the border.
     virtual void edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) = 0;
     /// Replicates at the border.
@@ -154,7 +156,8 @@ public:
 
     /// Scores agree within 0.01 on an unscaled level: the GPU keeps descriptors in half precision.
     /// The scanner must not outlive this backend.
-    virtual std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid, const HogTemplate& model) = 0;
+    virtual std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid,
+                                                         const HogTemplate& model) = 0;
 
 protected:
     virtual void run_transform(const Transform& transform) = 0;

@@ -30,9 +30,12 @@ HogPyramid HogPyramid::make(Size picture, Size window, std::span<const double> s
     HogPyramid pyramid{picture, round_up(padding, hog::cell_size), {}};
     const Size window_blocks = hog::blocks_in(window);
     for (const double scale : scales) {
-        const auto shrink = [&](int length) { return static_cast<int>(std::lrint(std::min(length / scale, 1e9))); };
+        const auto shrink = [&](int length) {
+            return static_cast<int>(std::lrint(std::min(length / scale, 1e9)));
+        };
         const Size size{shrink(picture.width), shrink(picture.height)};
-        const Size blocks = hog::blocks_in({size.width + 2 * pyramid.padding, size.height + 2 * pyramid.padding});
+        const Size blocks =
+            hog::blocks_in({size.width + 2 * pyramid.padding, size.height + 2 * pyramid.padding});
         const Size windows{blocks.width - window_blocks.width + 1, blocks.height - window_blocks.height + 1};
         if (size.area() == 0 || windows.width < 1 || windows.height < 1) continue;
         if (pyramid.blocks + blocks.area() > max_blocks)
@@ -47,7 +50,8 @@ HogPyramid HogPyramid::make(Size picture, Size window, std::span<const double> s
 HogWindow HogPyramid::locate(int window) const {
     const auto level = std::ranges::upper_bound(levels, window, {}, &HogLevel::first_window) - 1;
     const int offset = window - level->first_window;
-    return {static_cast<int>(level - levels.begin()), offset % level->windows.width * hog::cell_size - padding,
+    return {static_cast<int>(level - levels.begin()),
+            offset % level->windows.width * hog::cell_size - padding,
             offset / level->windows.width * hog::cell_size - padding};
 }
 

@@ -26,7 +26,9 @@ constexpr float angle_c1 = 2.0252341F, angle_c3 = 0.1746182F, angle_c5 = 0.01970
 /// the bilinear weight are both separable, so a pixel's weight is the product of two of these.
 float axis_weight(int pixel, int cell);
 
-constexpr Size blocks_in(Size pixels) { return {pixels.width / cell_size - 1, pixels.height / cell_size - 1}; }
+constexpr Size blocks_in(Size pixels) {
+    return {pixels.width / cell_size - 1, pixels.height / cell_size - 1};
+}
 
 }  // namespace hog
 

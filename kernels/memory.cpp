@@ -47,7 +47,8 @@ struct MemoryPool::Store {
         const std::lock_guard lock(mutex);
         ++requests;
         // The most recently used block is the likeliest to be in cache.
-        const auto match = std::find_if(idle.rbegin(), idle.rend(), [&](auto& b) { return b.bytes == bytes; });
+        const auto match =
+            std::find_if(idle.rbegin(), idle.rend(), [&](auto& b) { return b.bytes == bytes; });
         if (match == idle.rend()) {
             release_stale();
             ++allocations;

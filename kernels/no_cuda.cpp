@@ -9,8 +9,12 @@ constexpr const char* reason = "this build has no CUDA support; install the CUDA
 
 }  // namespace
 
-std::vector<GpuInfo> list_gpus() { throw Error(reason); }
+std::vector<GpuInfo> list_gpus() {
+    throw Error(reason);
+}
 
-std::unique_ptr<Backend> open_cuda_backend(int /*device*/) { throw Error(reason); }
+std::unique_ptr<Backend> open_cuda_backend(int /*device*/) {
+    throw Error(reason);
+}
 
 }  // namespace framelane

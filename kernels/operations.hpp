@@ -34,16 +34,16 @@ struct Binary {
 
 /// Functions of the elements at one position.
 using Transform =
-    std::variant<Unary<ExpandLuma<uint8_t>>, Unary<ExpandLuma<uint16_t>>, Unary<LumaOfRgba>, Unary<GrayToRgba>,
-                 Unary<Keep<uint8_t>>, Unary<Keep<Rgba>>, Unary<Lookup>, Unary<Threshold>, Unary<StartAverage>,
-                 Unary<RoundAverage>, Binary<Threshold>, Binary<AbsoluteDifference>, Binary<CentredDifference>,
-                 Binary<AddDetail>, Binary<UpdateAverage>>;
+    std::variant<Unary<ExpandLuma<uint8_t>>, Unary<ExpandLuma<uint16_t>>, Unary<LumaOfRgba>,
+                 Unary<GrayToRgba>, Unary<Keep<uint8_t>>, Unary<Keep<Rgba>>, Unary<Lookup>, Unary<Threshold>,
+                 Unary<StartAverage>, Unary<RoundAverage>, Binary<Threshold>, Binary<AbsoluteDifference>,
+                 Binary<CentredDifference>, Binary<AddDetail>, Binary<UpdateAverage>>;
 
 /// Functors that are called with each position, and read and write what they like.
 using PixelOp =
     std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
-                 ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>, RepeatPixels<uint8_t>,
-                 RepeatPixels<Rgba>, PyramidUp, WindowMean, WindowDeviation, SpreadExtreme, CannyGradient,
-                 CannyRidges, ApplyTileTables, DifferenceHash>;
+                 ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
+                 RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean, WindowDeviation,
+                 SpreadExtreme, CannyGradient, CannyRidges, ApplyTileTables, DifferenceHash>;
 
 }  // namespace framelane

@@ -19,7 +19,8 @@ struct StageSettings {
     /// With every value at its default, and no id yet.
     explicit StageSettings(const StageType& stage_type);
 
-    /// Sets a parameter, or `enabled`. Throws `UsageError` that names the stage, the parameter and what would be valid.
+    /// Sets a parameter, or `enabled`. Throws `UsageError` that names the stage, the parameter and what would
+    /// be valid.
     void set(std::string_view param, const Value& value);
 
     bool operator==(const StageSettings&) const = default;

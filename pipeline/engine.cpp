@@ -24,9 +24,13 @@ auto in_stage(const std::string& id, Work work) {
 
 }  // namespace
 
-Engine::Engine(Backend& backend, const Chain& chain) : backend_(backend) { set_chain(chain); }
+Engine::Engine(Backend& backend, const Chain& chain) : backend_(backend) {
+    set_chain(chain);
+}
 
-void Engine::push(SourcePointer source) { jobs_.push_back({Frame(std::move(source))}); }
+void Engine::push(SourcePointer source) {
+    jobs_.push_back({Frame(std::move(source))});
+}
 
 bool Engine::is_full() const {
     size_t room = frames_in_flight;
@@ -105,7 +109,8 @@ void Engine::set_chain(const Chain& chain, std::span<const Frame* const> again) 
         if (unchanged != links_.end())
             links.push_back(*unchanged);
         else
-            links.push_back({settings, in_stage(settings.id, [&] { return settings.type->make(settings.values); }),
+            links.push_back({settings,
+                             in_stage(settings.id, [&] { return settings.type->make(settings.values); }),
                              std::string(settings.type->name) + "@" + settings.id});
     }
 
@@ -114,7 +119,9 @@ void Engine::set_chain(const Chain& chain, std::span<const Frame* const> again) 
         for (const auto& [key, memory] : jobs_.front().frame.memories_before) memories_[key] = memory;
     for (Job& job : jobs_) job = {Frame(job.frame.source_pointer())};
     links_ = std::move(links);
-    std::erase_if(memories_, [&](const auto& entry) { return std::ranges::count(links_, entry.first, &Link::memory_key) == 0; });
+    std::erase_if(memories_, [&](const auto& entry) {
+        return std::ranges::count(links_, entry.first, &Link::memory_key) == 0;
+    });
 }
 
 void Engine::reset() {

@@ -10,7 +10,9 @@ const Picture& Frame::picture(Backend& backend) {
 
 const Picture& Frame::luma(Backend& backend) {
     Picture& luma = (edited_ ? current_ : original_).luma;
-    if (!luma) luma = !edited_ && source_->has_luma_plane() ? source_->make_luma(backend) : to_gray(backend, picture(backend));
+    if (!luma)
+        luma = !edited_ && source_->has_luma_plane() ? source_->make_luma(backend)
+                                                     : to_gray(backend, picture(backend));
     return luma;
 }
 

@@ -13,7 +13,8 @@ using Clock = std::chrono::steady_clock;
 
 media::InputSettings with_audio_if_wanted(const RunSettings& settings) {
     media::InputSettings input = settings.input;
-    input.with_audio = settings.output.pictures && sink_kind(*settings.output.pictures) == media::SinkKind::video;
+    input.with_audio =
+        settings.output.pictures && sink_kind(*settings.output.pictures) == media::SinkKind::video;
     return input;
 }
 
@@ -27,7 +28,9 @@ public:
           engine_(backend, settings_.chain, [this](const std::string& reason) { refuse_edit(reason); }),
           decoder_(with_audio_if_wanted(settings_), backend, log, stop),
           writer_(settings_.output, decoder_.info(), backend, files_, log, stop),
-          summary_{.input = decoder_.info().name, .backend = std::string(backend.name()), .device = backend.description()} {}
+          summary_{.input = decoder_.info().name,
+                   .backend = std::string(backend.name()),
+                   .device = backend.description()} {}
 
     results::Summary run() {
         // The first failure is reported, but only after everything that can be saved has been.
@@ -62,7 +65,9 @@ private:
             if (SourcePointer source = decoder_.take(50ms)) engine_.push(std::move(source));
             // While there are frames and room for them, more are started before any is waited for. A live
             // frame would only grow old there.
-            const auto should_wait = [&] { return engine_.is_full() || !decoder_.has_frame() || decoder_.info().live; };
+            const auto should_wait = [&] {
+                return engine_.is_full() || !decoder_.has_frame() || decoder_.info().live;
+            };
             while (auto frame = engine_.pop(should_wait() ? Wait::for_device : Wait::no))
                 if (!emit(std::move(*frame))) return;
             apply_edits();
@@ -86,7 +91,8 @@ private:
     void apply_edits() {
         try {
             auto chain = settings_.watcher ? settings_.watcher->poll() : std::nullopt;
-            if (chain && engine_.try_chain(std::move(*chain))) log_.note("applied " + settings_.watcher->path().string());
+            if (chain && engine_.try_chain(std::move(*chain)))
+                log_.note("applied " + settings_.watcher->path().string());
         } catch (const Error& error) {
             refuse_edit(error.what());
         }
@@ -102,14 +108,17 @@ private:
         constexpr double endless = std::numeric_limits<double>::infinity();
         const double end = std::min(input.end.value_or(endless), decoder_.info().duration.value_or(endless));
         double fraction = std::max((reached_ - input.start) / (end - input.start), 0.0);
-        if (input.frames) fraction = std::max(fraction, static_cast<double>(summary_.frames) / static_cast<double>(*input.frames));
+        if (input.frames)
+            fraction =
+                std::max(fraction, static_cast<double>(summary_.frames) / static_cast<double>(*input.frames));
         if (fraction > 0) progress.fraction = std::min(fraction, 1.0);
         settings_.on_progress(progress);
     }
 
     void write_summary() {
         if (settings_.output.summary.empty()) return;
-        RecordFile file = settings_.output.summary == "-" ? RecordFile::standard_output() : files_.create(settings_.output.summary);
+        RecordFile file = settings_.output.summary == "-" ? RecordFile::standard_output()
+                                                          : files_.create(settings_.output.summary);
         file.write(results::summary_json(summary_));
         file.close();
     }
@@ -135,9 +144,11 @@ OutputFiles claim_outputs(const RunSettings& settings) {
     files.protect(settings.input.name == "-" ? "/dev/stdin" : settings.input.name);
     for (const StageSettings& stage : settings.chain)
         for (size_t i = 0; i < stage.values.size(); ++i)
-            if (stage.type->params[i].is_path(stage.values[i])) files.protect(std::get<std::string>(stage.values[i]));
+            if (stage.type->params[i].is_path(stage.values[i]))
+                files.protect(std::get<std::string>(stage.values[i]));
 
-    if (output.pictures) files.claim(output.pictures->path, sink_kind(*output.pictures) == media::SinkKind::sequence);
+    if (output.pictures)
+        files.claim(output.pictures->path, sink_kind(*output.pictures) == media::SinkKind::sequence);
     for (const auto& path : output.results) results::format_of(path);
     std::vector<std::filesystem::path> texts = output.results;
     if (!output.summary.empty()) texts.push_back(output.summary);
@@ -147,7 +158,8 @@ OutputFiles claim_outputs(const RunSettings& settings) {
     return files;
 }
 
-results::Summary run_headless(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop) {
+results::Summary run_headless(RunSettings settings, Backend& backend, const Log& log,
+                              const std::stop_token& stop) {
     return HeadlessRun(std::move(settings), backend, log, stop).run();
 }
 

@@ -30,6 +30,7 @@ OutputFiles claim_outputs(const RunSettings& settings);
 
 /// Returns when the input has ended or `stop` is requested. Whatever was written is completed first, also
 /// when it throws.
-results::Summary run_headless(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop);
+results::Summary run_headless(RunSettings settings, Backend& backend, const Log& log,
+                              const std::stop_token& stop);
 
 }  // namespace framelane

@@ -39,7 +39,9 @@ std::vector<fs::path> members(const fs::path& name) {
 
 }  // namespace
 
-RecordFile RecordFile::standard_output() { return {FileDescriptor(dup(STDOUT_FILENO)), "standard output"}; }
+RecordFile RecordFile::standard_output() {
+    return {FileDescriptor(dup(STDOUT_FILENO)), "standard output"};
+}
 
 void RecordFile::write(std::string_view record) {
     const int file = descriptor_.get();
@@ -51,7 +53,8 @@ void RecordFile::write(std::string_view record) {
             pollfd waiting{file, POLLOUT, 0};
             poll(&waiting, 1, -1);
         } else if (const int reason = errno; reason != EINTR) {
-            if (const off_t end = lseek(file, 0, SEEK_CUR); done > 0 && end > 0) std::ignore = ftruncate(file, end - static_cast<off_t>(done));
+            if (const off_t end = lseek(file, 0, SEEK_CUR); done > 0 && end > 0)
+                std::ignore = ftruncate(file, end - static_cast<off_t>(done));
             cannot_write(name_, reason);
         }
     }
@@ -82,7 +85,9 @@ void OutputFiles::claim(const fs::path& path, bool is_sequence) {
     for (const fs::path& file : is_sequence ? members(path) : std::vector{path}) check_file(file);
     if (is_stream(path)) return;
     std::error_code ignored;
-    const auto same = [&](const fs::path& other) { return weakly_canonical(absolute(other), ignored) == weakly_canonical(absolute(path), ignored); };
+    const auto same = [&](const fs::path& other) {
+        return weakly_canonical(absolute(other), ignored) == weakly_canonical(absolute(path), ignored);
+    };
     if (std::ranges::any_of(claimed_, same)) throw UsageError(path.string() + " is named for two outputs");
 
     fs::path folder = absolute(path).parent_path();
@@ -102,7 +107,8 @@ void OutputFiles::begin() {
         }
         const fs::path marker = path.string() + ".incomplete";
         const bool is_new = !is_present(marker);
-        if (!FileDescriptor(open(marker.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666))) cannot_write(path, errno);
+        if (!FileDescriptor(open(marker.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)))
+            cannot_write(path, errno);
         markers_.push_back(marker);
         if (is_new) made_.push_back(marker);
     }

@@ -12,7 +12,8 @@ namespace framelane {
 /// A file or pipe that takes whole records or fails.
 class RecordFile {
 public:
-    RecordFile(FileDescriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
+    RecordFile(FileDescriptor descriptor, std::string name)
+        : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
     static RecordFile standard_output();
 
     /// Unbuffered, so that a killed run leaves whole records. Throws `Error`, having cut off a partial one.

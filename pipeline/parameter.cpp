@@ -27,7 +27,8 @@ bool accept_flag(const Param& param, const Value& value) {
 double accept_number(const Param& param, std::string_view text) {
     const auto number = parse_number(text);
     if (!number) refuse(param, "a number", std::string(text));
-    if (param.kind == ParamKind::integer && *number != std::floor(*number)) refuse(param, "a whole number", *number);
+    if (param.kind == ParamKind::integer && *number != std::floor(*number))
+        refuse(param, "a whole number", *number);
     if (*number < param.limits.low || *number > param.limits.high)
         throw UsageError(fmt::format("{} must be between {} and {}, got {}", param.name, param.limits.low,
                                      param.limits.high, trimmed(text)));
@@ -54,17 +55,20 @@ Value Param::accept(const Value& value) const {
         case ParamKind::number: return accept_number(*this, text);
         case ParamKind::list: return accept_list(*this, text);
         case ParamKind::choice:
-            if (std::ranges::find(choices, text) == choices.end()) throw UsageError(unknown_name(name, text, choices));
+            if (std::ranges::find(choices, text) == choices.end())
+                throw UsageError(unknown_name(name, text, choices));
             break;
         case ParamKind::file:
-            if (text.empty() || !std::holds_alternative<std::string>(value)) refuse(*this, range_text(), value);
+            if (text.empty() || !std::holds_alternative<std::string>(value))
+                refuse(*this, range_text(), value);
             break;
     }
     return text;
 }
 
 bool Param::is_path(const Value& value) const {
-    return kind == ParamKind::file && std::ranges::find(choices, std::get<std::string>(value)) == choices.end();
+    return kind == ParamKind::file &&
+           std::ranges::find(choices, std::get<std::string>(value)) == choices.end();
 }
 
 std::string_view Param::kind_name() const {
@@ -76,7 +80,8 @@ std::string Param::range_text() const {
     switch (kind) {
         case ParamKind::flag: return "true or false";
         case ParamKind::choice: return fmt::format("{}", fmt::join(choices, ", "));
-        case ParamKind::file: return choices.empty() ? "a file" : fmt::format("{} or a file", fmt::join(choices, ", "));
+        case ParamKind::file:
+            return choices.empty() ? "a file" : fmt::format("{} or a file", fmt::join(choices, ", "));
         case ParamKind::list: return fmt::format("numbers from {} to {}", limits.low, limits.high);
         default: break;
     }
@@ -85,7 +90,8 @@ std::string Param::range_text() const {
 }
 
 std::string to_text(const Value& value) {
-    if (const auto* list = std::get_if<std::vector<double>>(&value)) return fmt::format("{}", fmt::join(*list, " "));
+    if (const auto* list = std::get_if<std::vector<double>>(&value))
+        return fmt::format("{}", fmt::join(*list, " "));
     if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
     if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
     return std::get<std::string>(value);

@@ -6,7 +6,8 @@ namespace framelane {
 
 using namespace std::chrono_literals;
 
-Player::Player(media::InputSettings input, const Chain& chain, const Backend& backend, Log log, std::function<void()> on_change)
+Player::Player(media::InputSettings input, const Chain& chain, const Backend& backend, Log log,
+               std::function<void()> on_change)
     : input_(std::move(input)),
       log_(std::move(log)),
       on_change_(std::move(on_change)),
@@ -16,7 +17,9 @@ Player::Player(media::InputSettings input, const Chain& chain, const Backend& ba
       info_(decoder_->info()),
       thread_([this] { run(); }) {}
 
-Player::~Player() { stop_.request_stop(); }
+Player::~Player() {
+    stop_.request_stop();
+}
 
 Player::Status Player::status() const {
     const std::lock_guard lock(mutex_);
@@ -48,7 +51,9 @@ void Player::run() {
 
 void Player::take_turn() {
     std::unique_lock lock(mutex_);
-    const auto has_work = [&] { return edited_ || redoing_ || (!stalled_ && (!status_.paused || !status_.shown)); };
+    const auto has_work = [&] {
+        return edited_ || redoing_ || (!stalled_ && (!status_.paused || !status_.shown));
+    };
     if (!wake_.wait(lock, stop_.get_token(), has_work)) return;
     // An edit's frame is shown before the next edit is taken, or dragging a slider would show nothing.
     std::optional<Chain> chain = redoing_ ? std::nullopt : std::exchange(edited_, std::nullopt);
@@ -98,7 +103,9 @@ bool Player::wait_until_due(const Frame& frame) {
         const SourceFrame& last = status_.shown->frame.source();
         const double gap = shown_is_current_ ? frame.source().time - last.time : last.duration;
         // A late frame may be made up for, but not by racing through many.
-        due = std::max(shown_at_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(gap)), due - 30ms);
+        due = std::max(
+            shown_at_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(gap)),
+            due - 30ms);
         const auto interrupted = [&] { return status_.paused || (edited_ && Clock::now() < due); };
         if (wake_.wait_until(lock, stop_.get_token(), due, interrupted)) return false;
     }

@@ -28,7 +28,8 @@ public:
 
     /// Throws `Error` if the input cannot be opened or the chain cannot be set up. `on_change` is called,
     /// from the player's thread, whenever the status has changed.
-    Player(media::InputSettings input, const Chain& chain, const Backend& backend, Log log, std::function<void()> on_change);
+    Player(media::InputSettings input, const Chain& chain, const Backend& backend, Log log,
+           std::function<void()> on_change);
     ~Player();
 
     const media::InputInfo& info() const { return info_; }
@@ -60,9 +61,9 @@ private:
     media::InputInfo info_;
 
     // The player's thread alone uses these.
-    std::optional<Frame> ready_;  ///< Finished, but not yet due.
-    bool redoing_ = false;        ///< The next frame takes the place of the one shown.
-    bool stalled_ = false;        ///< Nothing will come until the chain is edited.
+    std::optional<Frame> ready_;     ///< Finished, but not yet due.
+    bool redoing_ = false;           ///< The next frame takes the place of the one shown.
+    bool stalled_ = false;           ///< Nothing will come until the chain is edited.
     bool shown_is_current_ = false;  ///< The frame shown is of this pass through the input.
     int64_t frames_this_pass_ = 0;
     Clock::time_point shown_at_;

@@ -27,7 +27,8 @@ public:
         try {
             return read_root(toml::parse(text));
         } catch (const toml::parse_error& error) {
-            throw UsageError(fmt::format("{}:{}: {}", path_.string(), error.source().begin.line, error.description()));
+            throw UsageError(
+                fmt::format("{}:{}: {}", path_.string(), error.source().begin.line, error.description()));
         } catch (const UsageError& error) {
             throw UsageError(fmt::format("{}:{}: {}", path_.string(), line_, error.what()));
         }
@@ -41,15 +42,19 @@ private:
     }
 
     Chain read_root(const toml::table& root) {
-        if (const toml::node* version = root.get("version"); version != nullptr && at(*version).value<double>() != preset_version)
-            throw UsageError(fmt::format("this program reads presets of version {}; a newer one may read this", preset_version));
+        if (const toml::node* version = root.get("version");
+            version != nullptr && at(*version).value<double>() != preset_version)
+            throw UsageError(fmt::format(
+                "this program reads presets of version {}; a newer one may read this", preset_version));
         constexpr std::array<std::string_view, 2> keys{"version", "stage"};
         for (const auto& [key, node] : root)
-            if (at(node); std::ranges::find(keys, key.str()) == keys.end()) throw UsageError(unknown_name("key", key.str(), keys));
+            if (at(node); std::ranges::find(keys, key.str()) == keys.end())
+                throw UsageError(unknown_name("key", key.str(), keys));
 
         const toml::node* stages = root.get("stage");
         if (stages == nullptr) throw UsageError("there is no stage; start each with a line [[stage]]");
-        if (!at(*stages).is_array_of_tables()) throw UsageError("start each stage with a line [[stage]], in double brackets");
+        if (!at(*stages).is_array_of_tables())
+            throw UsageError("start each stage with a line [[stage]], in double brackets");
         Chain chain;
         for (const toml::node& table : *stages->as_array()) {
             chain.push_back(read_stage(*table.as_table()));
@@ -73,7 +78,8 @@ private:
         }
         for (size_t i = 0; i < stage.values.size(); ++i)
             if (stage.type->params[i].is_path(stage.values[i]))
-                stage.values[i] = (fs::absolute(path_).parent_path() / std::get<std::string>(stage.values[i])).string();
+                stage.values[i] =
+                    (fs::absolute(path_).parent_path() / std::get<std::string>(stage.values[i])).string();
         return stage;
     }
 
@@ -102,11 +108,13 @@ private:
 };
 
 std::string toml_text(const Value& value) {
-    if (const auto* list = std::get_if<std::vector<double>>(&value)) return fmt::format("[{}]", fmt::join(*list, ", "));
+    if (const auto* list = std::get_if<std::vector<double>>(&value))
+        return fmt::format("[{}]", fmt::join(*list, ", "));
     const auto* text = std::get_if<std::string>(&value);
     if (text == nullptr) return to_text(value);
     std::ostringstream quoted;
-    quoted << toml::toml_formatter(toml::value<std::string>(*text), toml::format_flags::allow_unicode_strings);
+    quoted << toml::toml_formatter(toml::value<std::string>(*text),
+                                   toml::format_flags::allow_unicode_strings);
     return quoted.str();
 }
 
@@ -114,7 +122,8 @@ std::string toml_text(const Value& value) {
 
 std::vector<std::string> built_in_presets() {
     std::vector<std::string> names;
-    for (const auto& entry : fs::directory_iterator(assets_folder() / "presets")) names.push_back(entry.path().stem());
+    for (const auto& entry : fs::directory_iterator(assets_folder() / "presets"))
+        names.push_back(entry.path().stem());
     std::ranges::sort(names);
     return names;
 }
@@ -123,23 +132,32 @@ fs::path find_preset(const std::string& name_or_path) {
     fs::path path = name_or_path;
     if (path.has_extension() || path.has_parent_path()) return path;
     const auto names = built_in_presets();
-    if (std::ranges::find(names, name_or_path) != names.end()) return assets_folder() / "presets" / (name_or_path + ".toml");
+    if (std::ranges::find(names, name_or_path) != names.end())
+        return assets_folder() / "presets" / (name_or_path + ".toml");
     if (std::error_code ignored; is_regular_file(path, ignored)) return path;
-    throw UsageError(unknown_name("preset", name_or_path, std::vector<std::string_view>(names.begin(), names.end())));
+    throw UsageError(
+        unknown_name("preset", name_or_path, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
-Chain load_preset(const fs::path& path) { return parse_preset(read_text_file(path, max_file_bytes), path); }
+Chain load_preset(const fs::path& path) {
+    return parse_preset(read_text_file(path, max_file_bytes), path);
+}
 
-Chain parse_preset(std::string_view text, const fs::path& path) { return PresetReader(path).read(text); }
+Chain parse_preset(std::string_view text, const fs::path& path) {
+    return PresetReader(path).read(text);
+}
 
 std::string preset_text(const Chain& chain, const fs::path& path) {
     std::string text = fmt::format("version = {}\n", preset_version);
     for (const StageSettings& stage : chain) {
-        text += fmt::format("\n[[stage]]\nname = \"{}\"\nid = {}\nenabled = {}\n", stage.type->name, toml_text(stage.id), stage.enabled);
+        text += fmt::format("\n[[stage]]\nname = \"{}\"\nid = {}\nenabled = {}\n", stage.type->name,
+                            toml_text(stage.id), stage.enabled);
         for (size_t i = 0; i < stage.values.size(); ++i) {
             const Param& param = stage.type->params[i];
             Value value = stage.values[i];
-            if (param.is_path(value)) value = ("." / fs::proximate(std::get<std::string>(value), fs::absolute(path).parent_path())).string();
+            if (param.is_path(value))
+                value = ("." / fs::proximate(std::get<std::string>(value), fs::absolute(path).parent_path()))
+                            .string();
             text += fmt::format("{} = {}\n", param.name, toml_text(value));
         }
     }

@@ -14,7 +14,9 @@ Picture luma_of(Backend& backend, const YuvPlanes<Sample>& planes) {
     return luma;
 }
 
-Picture luma_of(Backend& backend, const Picture& picture) { return to_gray(backend, picture); }
+Picture luma_of(Backend& backend, const Picture& picture) {
+    return to_gray(backend, picture);
+}
 
 template <class Sample>
 Picture picture_of(Backend& backend, const YuvPlanes<Sample>& planes, const ToneCurves* curves) {
@@ -29,14 +31,16 @@ Picture picture_of(Backend& backend, const YuvPlanes<Sample>& planes, const Tone
     return rgba;
 }
 
-Picture picture_of(Backend& /*backend*/, const Picture& picture, const ToneCurves* /*curves*/) { return picture; }
+Picture picture_of(Backend& /*backend*/, const Picture& picture, const ToneCurves* /*curves*/) {
+    return picture;
+}
 
 }  // namespace
 
 void check_picture_size(Size size) {
     if (size.width > max_side || size.height > max_side || size.area() > max_pixels)
-        throw Error(fmt::format("{}x{} is beyond the limit of {} pixels a side and {} million in all", size.width,
-                                size.height, max_side, max_pixels / 1'000'000));
+        throw Error(fmt::format("{}x{} is beyond the limit of {} pixels a side and {} million in all",
+                                size.width, size.height, max_side, max_pixels / 1'000'000));
 }
 
 bool SourceFrame::is_gray() const {
@@ -56,7 +60,8 @@ Picture SourceFrame::make_luma(Backend& backend) const {
 }
 
 Picture SourceFrame::make_picture(Backend& backend) const {
-    const Picture stored = std::visit([&](const auto& planes) { return picture_of(backend, planes, tone_curves.data()); }, pixels);
+    const Picture stored = std::visit(
+        [&](const auto& planes) { return picture_of(backend, planes, tone_curves.data()); }, pixels);
     return resized(backend, reoriented(backend, stored, orientation), size);
 }
 

@@ -16,7 +16,8 @@ void Step::replace_luma(Picture new_luma) const {
 
 const Mapping& Step::mapping() const {
     const std::optional<Mapping>& map = frame.mapping();
-    if (!map) throw Error("positions in a mosaic have no place in the source; put 'source' before this stage");
+    if (!map)
+        throw Error("positions in a mosaic have no place in the source; put 'source' before this stage");
     return *map;
 }
 

@@ -25,7 +25,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
     for (const char letter : a) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j < row.size(); ++j)
-            diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+            diagonal = std::exchange(
+                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
     }
     return row.back();
 }
@@ -65,7 +66,8 @@ std::optional<double> parse_number(std::string_view text) {
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     double value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+    if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value))
+        return std::nullopt;
     return value;
 }
 
@@ -76,12 +78,15 @@ double parse_time(std::string_view text) {
         const size_t colon = rest.find(':');
         const bool last = colon == std::string_view::npos;
         const auto value = parse_number(rest.substr(0, colon));
-        if (!value || std::signbit(*value) || *value > 1e9 || (field > 0 && *value >= 60) || (!last && *value != std::floor(*value))) break;
+        if (!value || std::signbit(*value) || *value > 1e9 || (field > 0 && *value >= 60) ||
+            (!last && *value != std::floor(*value)))
+            break;
         seconds = 60 * seconds + *value;
         if (last) return seconds;
         rest.remove_prefix(colon + 1);
     }
-    throw UsageError(fmt::format("'{}' is not a time; write seconds or [HH:]MM:SS[.f], such as 90 or 1:30", text));
+    throw UsageError(
+        fmt::format("'{}' is not a time; write seconds or [HH:]MM:SS[.f], such as 90 or 1:30", text));
 }
 
 std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices) {
@@ -92,11 +97,13 @@ std::string_view nearest(std::string_view typed, std::span<const std::string_vie
     });
 }
 
-std::string unknown_name(std::string_view what, std::string_view typed, std::span<const std::string_view> choices) {
+std::string unknown_name(std::string_view what, std::string_view typed,
+                         std::span<const std::string_view> choices) {
     std::string message = fmt::format("unknown {} '{}'", what, typed);
     if (choices.empty()) return message + "; there are none";
     message += fmt::format("; did you mean '{}'?", nearest(typed, choices));
-    if (choices.size() > 1 && choices.size() <= 12) message += fmt::format(" Choices: {}", fmt::join(choices, ", "));
+    if (choices.size() > 1 && choices.size() <= 12)
+        message += fmt::format(" Choices: {}", fmt::join(choices, ", "));
     return message;
 }
 
@@ -107,7 +114,8 @@ std::string read_text_file(const std::filesystem::path& path, size_t max_bytes) 
         file.read(chunk.data(), chunk.size());
         text.append(chunk.data(), file.gcount());
     }
-    if (text.size() > max_bytes) throw Error(fmt::format("{}: larger than the limit of {} MB", path.string(), max_bytes >> 20));
+    if (text.size() > max_bytes)
+        throw Error(fmt::format("{}: larger than the limit of {} MB", path.string(), max_bytes >> 20));
     if (!file.eof()) throw Error(fmt::format("{}: {}", path.string(), std::strerror(errno)));
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return from_utf16(text, path);
     return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;

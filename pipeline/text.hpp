@@ -22,7 +22,8 @@ double parse_time(std::string_view text);
 std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices);
 
 /// "unknown stage 'gausian'; did you mean 'gaussian'?", followed by all choices if they are few.
-std::string unknown_name(std::string_view what, std::string_view typed, std::span<const std::string_view> choices);
+std::string unknown_name(std::string_view what, std::string_view typed,
+                         std::span<const std::string_view> choices);
 
 /// A text file as UTF-8 without a byte order mark. Throws `Error`, naming the file, if it cannot be read or
 /// is larger than `max_bytes`.

@@ -4,8 +4,8 @@
 
 namespace framelane {
 
-WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input, const Backend& backend, OutputFiles& files,
-                           const Log& log, std::stop_token hurry)
+WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input,
+                           const Backend& backend, OutputFiles& files, const Log& log, std::stop_token hurry)
     : settings_(settings), files_(files), hurry_(std::move(hurry)) {
     if (settings.pictures) {
         backend_ = backend.fork();
@@ -14,7 +14,9 @@ WriterThread::WriterThread(const OutputSettings& settings, const media::InputInf
     thread_ = std::jthread([this] { run(); });
 }
 
-WriterThread::~WriterThread() { queue_.close(); }
+WriterThread::~WriterThread() {
+    queue_.close();
+}
 
 void WriterThread::finish() {
     queue_.close();
@@ -52,7 +54,8 @@ void WriterThread::run() {
 
 void WriterThread::open_results() {
     for (const std::filesystem::path& path : settings_.results) {
-        results_.push_back({results::format_of(path), path == "-" ? RecordFile::standard_output() : files_.create(path)});
+        results_.push_back(
+            {results::format_of(path), path == "-" ? RecordFile::standard_output() : files_.create(path)});
         results_.back().file.write(results::header(results_.back().format));
     }
 }

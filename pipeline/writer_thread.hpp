@@ -19,8 +19,8 @@ struct OutputSettings {
 class WriterThread {
 public:
     /// The outputs are claimed in `files`, and made at the first frame. All arguments outlive it.
-    WriterThread(const OutputSettings& settings, const media::InputInfo& input, const Backend& backend, OutputFiles& files, const Log& log,
-                 std::stop_token hurry);
+    WriterThread(const OutputSettings& settings, const media::InputInfo& input, const Backend& backend,
+                 OutputFiles& files, const Log& log, std::stop_token hurry);
     ~WriterThread();
 
     /// Waits for room. Returns false if writing has failed.

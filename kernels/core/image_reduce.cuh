@@ -12,7 +12,8 @@
 namespace framelane::core {
 
 template <class Reducer, class T>
-__device__ void add_element(typename Reducer::Value& value, T element, ConstPixels mask, int x, int y, int width) {
+__device__ void add_element(typename Reducer::Value& value, T element, ConstPixels mask, int x, int y,
+                            int width) {
     if (!mask || mask(x, y) != 0) value = typename Reducer::Op{}(value, Reducer::of(element, y * width + x));
 }
 
@@ -22,7 +23,9 @@ __global__ void reduce_to_scalar(ImageView<const T> src, ConstPixels mask, GridW
                                  typename Reducer::Value* result) {
     const int width = src.row_length();
     auto value = Reducer::identity();
-    const auto on_element = [&](T element, int x, int y) { add_element<Reducer>(value, element, mask, x, y, width); };
+    const auto on_element = [&](T element, int x, int y) {
+        add_element<Reducer>(value, element, mask, x, y, width);
+    };
     const auto on_chunk = [&](const Chunk<T>& chunk, int x, int y) {
         if constexpr (requires { Reducer::add_chunk(value, chunk, 0); }) {
             if (!mask) return Reducer::add_chunk(value, chunk, y * width + x);

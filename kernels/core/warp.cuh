@@ -15,10 +15,18 @@ constexpr int warp_size = 32;
 constexpr unsigned all_lanes = ~0U;
 
 /// A thread's number within its block, of any shape.
-__device__ inline int thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
-__device__ inline int block_threads() { return blockDim.x * blockDim.y * blockDim.z; }
-__device__ inline int lane_rank() { return thread_rank() % warp_size; }
-__device__ inline unsigned first_lanes(int count) { return all_lanes >> (warp_size - count); }
+__device__ inline int thread_rank() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+__device__ inline int block_threads() {
+    return blockDim.x * blockDim.y * blockDim.z;
+}
+__device__ inline int lane_rank() {
+    return thread_rank() % warp_size;
+}
+__device__ inline unsigned first_lanes(int count) {
+    return all_lanes >> (warp_size - count);
+}
 
 namespace detail {
 
@@ -101,8 +109,8 @@ __device__ T warp_all_reduce(T value, Op op) {
     } else {
 #pragma unroll
         for (int step = Stride; step < Width * Stride; step *= 2) {
-            const T other =
-                detail::shuffle_words(value, [=](unsigned word) { return __shfl_xor_sync(all_lanes, word, step); });
+            const T other = detail::shuffle_words(
+                value, [=](unsigned word) { return __shfl_xor_sync(all_lanes, word, step); });
             value = !detail::is_basic<Op> && (lane_rank() & step) ? op(other, value) : op(value, other);
         }
         return value;

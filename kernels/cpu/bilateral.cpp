@@ -21,12 +21,14 @@ HWY_INLINE void load_colors(const uint8_t* pixels, hn::Vec<Words> (&colors)[Colo
     } else {
         const auto words = hn::LoadU(d, reinterpret_cast<const int32_t*>(pixels));
         UNROLL
-        for (int c = 0; c < Colors; ++c) colors[c] = hn::And(hn::ShiftRightSame(words, 8 * c), hn::Set(d, 255));
+        for (int c = 0; c < Colors; ++c)
+            colors[c] = hn::And(hn::ShiftRightSame(words, 8 * c), hn::Set(d, 255));
     }
 }
 
 template <int Colors>
-void smooth_row(const BilateralFilter& filter, const uint8_t* centres, const std::vector<const uint8_t*>& sources, int width, uint8_t* out) {
+void smooth_row(const BilateralFilter& filter, const uint8_t* centres,
+                const std::vector<const uint8_t*>& sources, int width, uint8_t* out) {
     const Words d;
     constexpr int lanes = hn::MaxLanes(d), channels = Colors == 1 ? 1 : 4;
     const auto half = hn::Set(d, 1 << (BilateralFilter::weight_bits - 1));
@@ -37,8 +39,10 @@ void smooth_row(const BilateralFilter& filter, const uint8_t* centres, const std
         for (size_t tap = 0; tap < sources.size(); ++tap) {
             load_colors(sources[tap] + x * channels, pixel);
             auto difference = hn::Zero(d);
-            for (int c = 0; c < Colors; ++c) difference = hn::Add(difference, hn::Abs(hn::Sub(pixel[c], centre[c])));
-            const auto product = hn::Mul(hn::GatherIndex(d, filter.likeness.data(), difference), hn::Set(d, filter.taps[tap].weight));
+            for (int c = 0; c < Colors; ++c)
+                difference = hn::Add(difference, hn::Abs(hn::Sub(pixel[c], centre[c])));
+            const auto product = hn::Mul(hn::GatherIndex(d, filter.likeness.data(), difference),
+                                         hn::Set(d, filter.taps[tap].weight));
             const auto weight = hn::ShiftRight<BilateralFilter::weight_bits>(hn::Add(product, half));
             total = hn::Add(total, weight);
             for (int c = 0; c < Colors; ++c) sums[c] = hn::Add(sums[c], hn::Mul(weight, pixel[c]));
@@ -48,7 +52,8 @@ void smooth_row(const BilateralFilter& filter, const uint8_t* centres, const std
         for (int c = 0; c < Colors; ++c) hn::StoreU(sums[c], d, weighted[c]);
         for (int i = 0; i < std::min(lanes, width - x); ++i)
             for (int c = 0; c < channels; ++c)
-                out[(x + i) * channels + c] = c < Colors ? static_cast<uint8_t>((weighted[c][i] + totals[i] / 2) / totals[i]) : 255;
+                out[(x + i) * channels + c] =
+                    c < Colors ? static_cast<uint8_t>((weighted[c][i] + totals[i] / 2) / totals[i]) : 255;
     }
 }
 
@@ -59,7 +64,8 @@ void smooth_band(ConstPixels src, Pixels dst, const BilateralFilter& filter, int
         window.move_to(y);
         sources.clear();
         for (const auto& tap : filter.taps) sources.push_back(window.row(tap.dy) + tap.dx * src.channels);
-        (src.channels == 1 ? smooth_row<1> : smooth_row<3>)(filter, window.row(0), sources, src.size.width, dst.row(y));
+        (src.channels == 1 ? smooth_row<1> : smooth_row<3>)(filter, window.row(0), sources, src.size.width,
+                                                            dst.row(y));
     }
 }
 
@@ -72,7 +78,9 @@ namespace framelane::cpu {
 HWY_EXPORT(smooth_band);
 
 void CpuBackend::bilateral(ConstPixels src, Pixels dst, const BilateralFilter& filter) {
-    for_each_band(src.size, 0, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(smooth_band)(src, dst, filter, top, bottom); });
+    for_each_band(src.size, 0, [&](int top, int bottom) {
+        HWY_DYNAMIC_DISPATCH(smooth_band)(src, dst, filter, top, bottom);
+    });
 }
 
 }  // namespace framelane::cpu

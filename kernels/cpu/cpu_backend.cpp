@@ -21,7 +21,9 @@ public:
     bool reached() const override { return true; }
     void wait() const override {}
     double milliseconds_since(const Event& earlier) const override {
-        return std::chrono::duration<double, std::milli>(time_ - static_cast<const ClockEvent&>(earlier).time_).count();
+        return std::chrono::duration<double, std::milli>(time_ -
+                                                         static_cast<const ClockEvent&>(earlier).time_)
+            .count();
     }
 
 private:
@@ -55,9 +57,10 @@ void CpuBackend::for_each_task(int count, const std::function<void(int)>& task) 
 void CpuBackend::for_each_band(Size size, int overlap, const std::function<void(int, int)>& band) const {
     constexpr int least_pixels = 1 << 15;  // Less work than this does not pay for waking a thread.
     const int threads = team_->threads;
-    const int bands_per_thread = threads == 1 ? 1 : std::clamp(size.height / (threads * 16 * (overlap + 1)), 1, 4);
-    const int bands = static_cast<int>(
-        std::clamp<int64_t>(size.area() / least_pixels, 1, std::min(threads * bands_per_thread, size.height)));
+    const int bands_per_thread =
+        threads == 1 ? 1 : std::clamp(size.height / (threads * 16 * (overlap + 1)), 1, 4);
+    const int bands = static_cast<int>(std::clamp<int64_t>(
+        size.area() / least_pixels, 1, std::min(threads * bands_per_thread, size.height)));
     for_each_task(bands, [&](int i) { band(size.height * i / bands, size.height * (i + 1) / bands); });
 }
 
@@ -68,15 +71,21 @@ std::string CpuBackend::description() const {
            (best == "AVX3" ? "AVX-512" : best);
 }
 
-std::unique_ptr<Backend> CpuBackend::fork() const { return std::make_unique<CpuBackend>(team_); }
+std::unique_ptr<Backend> CpuBackend::fork() const {
+    return std::make_unique<CpuBackend>(team_);
+}
 
-Marker CpuBackend::mark() { return std::make_shared<ClockEvent>(); }
+Marker CpuBackend::mark() {
+    return std::make_shared<ClockEvent>();
+}
 
 void CpuBackend::copy(ConstPixels src, Pixels dst) {
     for (int y = 0; y < src.size.height; ++y) std::memcpy(dst.row(y), src.row(y), src.row_length());
 }
 
-void CpuBackend::copy(const void* src, void* dst, size_t bytes) { std::memcpy(dst, src, bytes); }
+void CpuBackend::copy(const void* src, void* dst, size_t bytes) {
+    std::memcpy(dst, src, bytes);
+}
 
 }  // namespace cpu
 

@@ -50,7 +50,8 @@ public:
     void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) override;
     void distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
                    uint64_t* results) override;
-    std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid, const HogTemplate& model) override;
+    std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid,
+                                                 const HogTemplate& model) override;
 
 private:
     void run_transform(const Transform& transform) override;

@@ -14,8 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace framelane::cpu::HWY_NAMESPACE {
 
 template <EdgeFilter Filter>
-void derive_row(const uint8_t* HWY_RESTRICT above, const uint8_t* HWY_RESTRICT here, const uint8_t* HWY_RESTRICT below,
-                ptrdiff_t step, int length, uint8_t* HWY_RESTRICT out) {
+void derive_row(const uint8_t* HWY_RESTRICT above, const uint8_t* HWY_RESTRICT here,
+                const uint8_t* HWY_RESTRICT below, ptrdiff_t step, int length, uint8_t* HWY_RESTRICT out) {
     // Narrow types keep twice as many values in a vector.
     const auto gap = [](int a, int b) HWY_ATTR {
         const auto difference = static_cast<int16_t>(a - b);
@@ -23,12 +23,16 @@ void derive_row(const uint8_t* HWY_RESTRICT above, const uint8_t* HWY_RESTRICT h
     };
     for (ptrdiff_t x = 0; x < length; ++x) {
         const ptrdiff_t left = x - step, right = x + step;
-        const int16_t dx = gap(above[right] + 2 * here[right] + below[right], above[left] + 2 * here[left] + below[left]);
-        const int16_t dy = gap(below[left] + 2 * below[x] + below[right], above[left] + 2 * above[x] + above[right]);
+        const int16_t dx =
+            gap(above[right] + 2 * here[right] + below[right], above[left] + 2 * here[left] + below[left]);
+        const int16_t dy =
+            gap(below[left] + 2 * below[x] + below[right], above[left] + 2 * above[x] + above[right]);
         int16_t value = Filter == EdgeFilter::sobel_x ? dx : dy;
-        if (Filter == EdgeFilter::laplacian) value = gap(above[x] + below[x] + here[left] + here[right], 4 * here[x]);
+        if (Filter == EdgeFilter::laplacian)
+            value = gap(above[x] + below[x] + here[left] + here[right], 4 * here[x]);
         if (Filter == EdgeFilter::sobel_magnitude)
-            value = static_cast<int16_t>((static_cast<int>(2 * std::sqrt(static_cast<float>(dx * dx + dy * dy))) + 1) >> 1);
+            value = static_cast<int16_t>(
+                (static_cast<int>(2 * std::sqrt(static_cast<float>(dx * dx + dy * dy))) + 1) >> 1);
         out[x] = static_cast<uint8_t>(lesser<int16_t>(value, 255));
     }
 }
@@ -39,7 +43,8 @@ void derive_band(ConstPixels src, Pixels dst, EdgeFilter filter, int top, int bo
     RowWindow window(src, 1, Border::reflect);
     for (int y = top; y < bottom; ++y) {
         window.move_to(y);
-        by_filter[static_cast<int>(filter)](window.row(-1), window.row(0), window.row(1), src.channels, src.row_length(), dst.row(y));
+        by_filter[static_cast<int>(filter)](window.row(-1), window.row(0), window.row(1), src.channels,
+                                            src.row_length(), dst.row(y));
     }
 }
 
@@ -58,7 +63,8 @@ struct Point {
 template <class Visit>
 void around(Point centre, Size size, Visit visit) {
     for (int y = std::max(centre.y - 1, 0); y <= std::min(centre.y + 1, size.height - 1); ++y)
-        for (int x = std::max(centre.x - 1, 0); x <= std::min(centre.x + 1, size.width - 1); ++x) visit(Point{x, y});
+        for (int x = std::max(centre.x - 1, 0); x <= std::min(centre.x + 1, size.width - 1); ++x)
+            visit(Point{x, y});
 }
 
 }  // namespace
@@ -66,7 +72,9 @@ void around(Point centre, Size size, Visit visit) {
 HWY_EXPORT(derive_band);
 
 void CpuBackend::edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) {
-    for_each_band(src.size, 1, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(derive_band)(src, dst, filter, top, bottom); });
+    for_each_band(src.size, 1, [&](int top, int bottom) {
+        HWY_DYNAMIC_DISPATCH(derive_band)(src, dst, filter, top, bottom);
+    });
 }
 
 void CpuBackend::trace_edges(Pixels marks) {
@@ -79,7 +87,8 @@ void CpuBackend::trace_edges(Pixels marks) {
     for (int y = 0; y < marks.size.height; ++y) {
         const uint8_t* row = marks.row(y);
         for (int x = 0; x < marks.size.width; ++x) {
-            const auto* weak = static_cast<const uint8_t*>(std::memchr(row + x, weak_edge, marks.size.width - x));
+            const auto* weak =
+                static_cast<const uint8_t*>(std::memchr(row + x, weak_edge, marks.size.width - x));
             if (weak == nullptr) break;
             x = static_cast<int>(weak - row);
             around({x, y}, marks.size, [&](Point near) {

@@ -25,7 +25,9 @@ public:
     }
 
     uint32_t of_channel(int channel, int level) const { return counts_[channel][level]; }
-    uint32_t of_gray(int level) const { return counts_[0][level] + counts_[1][level] + counts_[2][level] + counts_[3][level]; }
+    uint32_t of_gray(int level) const {
+        return counts_[0][level] + counts_[1][level] + counts_[2][level] + counts_[3][level];
+    }
 
 private:
     uint32_t counts_[4][levels] = {};
@@ -42,7 +44,8 @@ void CpuBackend::histogram(ConstPixels src, uint32_t* counts) {
         for (int y = top; y < bottom; ++y) counter.add(src.row(y), src.row_length());
         const std::lock_guard lock(mutex);
         for (int bin = 0; bin < bins; ++bin)
-            counts[bin] += src.channels == 1 ? counter.of_gray(bin) : counter.of_channel(bin / levels, bin % levels);
+            counts[bin] +=
+                src.channels == 1 ? counter.of_gray(bin) : counter.of_channel(bin / levels, bin % levels);
     });
 }
 
@@ -50,7 +53,8 @@ void CpuBackend::equalization_table(const uint32_t* counts, uint8_t* table) {
     std::array<uint32_t, levels> up_to{};
     std::inclusive_scan(counts, counts + levels, up_to.begin());
     const uint32_t darkest = *std::find_if(counts, counts + levels - 1, std::identity{});
-    for (int level = 0; level < levels; ++level) table[level] = equalized_level(level, up_to[level], darkest, up_to.back());
+    for (int level = 0; level < levels; ++level)
+        table[level] = equalized_level(level, up_to[level], darkest, up_to.back());
 }
 
 void CpuBackend::otsu_table(const uint32_t* counts, bool invert, int* level, uint8_t* table) {
@@ -58,7 +62,8 @@ void CpuBackend::otsu_table(const uint32_t* counts, bool invert, int* level, uin
     Population all{};
     for (int i = 0; i < levels; ++i) dark[i] = all = all + Population{counts[i], int64_t{i} * counts[i]};
     core::Located<double> best{0, 0};
-    for (int i = 0; i < levels; ++i) best = core::Greatest{}(best, core::Located<double>{separation(dark[i], all), i});
+    for (int i = 0; i < levels; ++i)
+        best = core::Greatest{}(best, core::Located<double>{separation(dark[i], all), i});
     *level = best.index;
     for (int i = 0; i < levels; ++i) table[i] = Threshold{{}, best.index, invert}(static_cast<uint8_t>(i));
 }
@@ -73,7 +78,8 @@ void CpuBackend::tile_tables(ConstPixels gray, TileGrid grid, uint8_t* tables) {
             counter.add(row.data(), grid.tile.width);
         }
         uint32_t excess = 0, up_to = 0;
-        for (int level = 0; level < levels; ++level) excess += std::max(counter.of_gray(level), grid.limit) - grid.limit;
+        for (int level = 0; level < levels; ++level)
+            excess += std::max(counter.of_gray(level), grid.limit) - grid.limit;
         for (int level = 0; level < levels; ++level) {
             up_to += grid.redistribute(level, counter.of_gray(level), excess);
             tables[tile * levels + level] = scale_to_levels(up_to, static_cast<uint32_t>(grid.tile.area()));

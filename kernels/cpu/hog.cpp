@@ -28,7 +28,9 @@ constexpr int lanes = hn::MaxLanes(d);
 constexpr int axis_roles = 4, roles = axis_roles * axis_roles;
 
 /// The outer four pixels of a block have no share in its far cell.
-constexpr bool has_share(int role, int pixel) { return role == 1 ? pixel >= 4 : role != 2 || pixel < 4; }
+constexpr bool has_share(int role, int pixel) {
+    return role == 1 ? pixel >= 4 : role != 2 || pixel < 4;
+}
 
 class Strip {
 public:
@@ -42,7 +44,8 @@ public:
           histograms_(plane(2 * roles * bins)),
           features_(plane(block_features)) {}
 
-    /// Adds block rows `top` to `bottom - 1` to `totals`, whose first row is the highest window that holds them.
+    /// Adds block rows `top` to `bottom - 1` to `totals`, whose first row is the highest window that holds
+    /// them.
     void score(int top, int bottom, float* totals) {
         sample_row(top * cell_size - 1), sample_row(top * cell_size);
         for (int row = top; row <= bottom; ++row) {
@@ -73,7 +76,8 @@ private:
         const uint8_t* HWY_RESTRICT upper = gray_.row(row.upper);
         const uint8_t* HWY_RESTRICT lower = gray_.row(std::min(row.upper + 1, gray_.size.height - 1));
         uint16_t* HWY_RESTRICT blended = blended_.data();
-        for (int x = 0; x < width; ++x) blended[x] = static_cast<uint16_t>(upper[x] * (256 - row.weight) + lower[x] * row.weight);
+        for (int x = 0; x < width; ++x)
+            blended[x] = static_cast<uint16_t>(upper[x] * (256 - row.weight) + lower[x] * row.weight);
 
         const hn::RebindToSigned<Floats> ints;
         const auto low_half = hn::Set(ints, 0xffff);
@@ -81,10 +85,13 @@ private:
         for (int phase = 0; phase < cell_size; ++phase)
             for (ptrdiff_t i = phase * stride_, end = i + level_.blocks.width + 2; i < end; i += lanes) {
                 // One word holds both neighbours.
-                const auto pair = hn::GatherOffset(ints, reinterpret_cast<const int32_t*>(blended), hn::LoadU(ints, &level_.offsets[i]));
+                const auto pair = hn::GatherOffset(ints, reinterpret_cast<const int32_t*>(blended),
+                                                   hn::LoadU(ints, &level_.offsets[i]));
                 const Vector left = hn::ConvertTo(d, hn::And(pair, low_half));
                 const Vector right = hn::ConvertTo(d, hn::And(hn::ShiftRight<16>(pair), low_half));
-                hn::StoreU(hn::Sqrt(hn::MulAdd(hn::Sub(right, left), hn::LoadU(d, &level_.fractions[i]), left)), d, out + i);
+                hn::StoreU(
+                    hn::Sqrt(hn::MulAdd(hn::Sub(right, left), hn::LoadU(d, &level_.fractions[i]), left)), d,
+                    out + i);
             }
     }
 
@@ -92,12 +99,15 @@ private:
     static HWY_INLINE void polar(Vector dx, Vector dy, Vector& length, Vector& moment) {
         const Vector square = hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, hn::Set(d, 1e-20F)));
         const Vector rough = hn::ApproximateReciprocalSqrt(square);
-        const Vector inverse = hn::Mul(rough, hn::NegMulAdd(hn::Mul(square, hn::Set(d, 0.5F)), hn::Mul(rough, rough), hn::Set(d, 1.5F)));
+        const Vector inverse = hn::Mul(
+            rough, hn::NegMulAdd(hn::Mul(square, hn::Set(d, 0.5F)), hn::Mul(rough, rough), hn::Set(d, 1.5F)));
         const Vector t = hn::Mul(hn::Sub(hn::Abs(dy), hn::Abs(dx)), inverse), t2 = hn::Mul(t, t);
         Vector series = hn::MulAdd(t2, hn::Set(d, hog::angle_c7), hn::Set(d, hog::angle_c5));
         series = hn::MulAdd(t2, hn::MulAdd(t2, series, hn::Set(d, hog::angle_c3)), hn::Set(d, hog::angle_c1));
-        const Vector angle = hn::Xor(hn::MulAdd(t, series, hn::Set(d, 2.25F)), hn::And(hn::Xor(dx, dy), hn::SignBit(d)));
-        const Vector wrapped = hn::Add(angle, hn::IfThenElse(hn::Lt(angle, hn::Set(d, 0.5F)), hn::Set(d, bins - 0.5F), hn::Set(d, -0.5F)));
+        const Vector angle =
+            hn::Xor(hn::MulAdd(t, series, hn::Set(d, 2.25F)), hn::And(hn::Xor(dx, dy), hn::SignBit(d)));
+        const Vector wrapped = hn::Add(angle, hn::IfThenElse(hn::Lt(angle, hn::Set(d, 0.5F)),
+                                                             hn::Set(d, bins - 0.5F), hn::Set(d, -0.5F)));
         length = hn::Mul(square, inverse), moment = hn::Mul(length, wrapped);
     }
 
@@ -113,11 +123,13 @@ private:
                 const Vector vote = value(y * cell_size + x);
                 UNROLL
                 for (int role = 0; role < axis_roles; ++role)
-                    if (has_share(role, x)) along[role] = hn::MulAdd(vote, hn::Set(d, weights_.axis[x][role]), along[role]);
+                    if (has_share(role, x))
+                        along[role] = hn::MulAdd(vote, hn::Set(d, weights_.axis[x][role]), along[role]);
             }
             UNROLL
             for (int role = 0; role < roles; ++role)
-                sums[role] = hn::MulAdd(along[role / axis_roles], hn::Set(d, weights_.axis[y][role % axis_roles]), sums[role]);
+                sums[role] = hn::MulAdd(along[role / axis_roles],
+                                        hn::Set(d, weights_.axis[y][role % axis_roles]), sums[role]);
         }
     }
 
@@ -127,12 +139,15 @@ private:
         Vector length[cell_size * cell_size], moment[cell_size * cell_size];
         for (int y = 0; y < cell_size; ++y) {
             const int line = row * cell_size + y;
-            const float *above = pixel_row(line - 1) + x, *here = pixel_row(line) + x, *below = pixel_row(line + 1) + x;
+            const float *above = pixel_row(line - 1) + x, *here = pixel_row(line) + x,
+                        *below = pixel_row(line + 1) + x;
             UNROLL
             for (int phase = 0; phase < cell_size; ++phase) {
-                const auto at = [&](const float* pixels, int p) HWY_ATTR { return hn::LoadU(d, pixels + level_.place(p)); };
-                polar(hn::Sub(at(here, phase + 1), at(here, phase - 1)), hn::Sub(at(below, phase), at(above, phase)),
-                      length[y * cell_size + phase], moment[y * cell_size + phase]);
+                const auto at = [&](const float* pixels, int p)
+                                    HWY_ATTR { return hn::LoadU(d, pixels + level_.place(p)); };
+                polar(hn::Sub(at(here, phase + 1), at(here, phase - 1)),
+                      hn::Sub(at(below, phase), at(above, phase)), length[y * cell_size + phase],
+                      moment[y * cell_size + phase]);
             }
         }
 
@@ -141,7 +156,10 @@ private:
         weigh_cell([&](int i) HWY_ATTR { return moment[i]; }, ramps[0]);
         for (int k = 1; k < bins; ++k) {
             const Vector knot = hn::Set(d, static_cast<float>(k));
-            weigh_cell([&](int i) HWY_ATTR { return hn::Max(hn::NegMulAdd(length[i], knot, moment[i]), hn::Zero(d)); }, ramps[k]);
+            weigh_cell(
+                [&](int i)
+                    HWY_ATTR { return hn::Max(hn::NegMulAdd(length[i], knot, moment[i]), hn::Zero(d)); },
+                ramps[k]);
         }
 
         float* out = histogram_row(row) + x;
@@ -150,7 +168,8 @@ private:
             Vector before = hn::Add(total[role], ramps[bins - 1][role]);
             UNROLL
             for (int bin = 0; bin < bins; ++bin) {
-                const Vector after = bin + 1 < bins ? hn::Sub(ramps[bin][role], ramps[bin + 1][role]) : ramps[bin][role];
+                const Vector after =
+                    bin + 1 < bins ? hn::Sub(ramps[bin][role], ramps[bin + 1][role]) : ramps[bin][role];
                 hn::StoreU(hn::Sub(before, after), d, out + (role * bins + bin) * stride_);
                 before = after;
             }
@@ -171,12 +190,17 @@ private:
                 }
                 values[cell * bins + bin] = sum, squares = hn::MulAdd(sum, sum, squares);
             }
-        const auto inverse_norm = [&](float epsilon) HWY_ATTR { return hn::Div(hn::Set(d, 1), hn::Add(hn::Sqrt(squares), hn::Set(d, epsilon))); };
+        const auto inverse_norm = [&](float epsilon) HWY_ATTR {
+            return hn::Div(hn::Set(d, 1), hn::Add(hn::Sqrt(squares), hn::Set(d, epsilon)));
+        };
         Vector scale = inverse_norm(16 * hog::first_epsilon);
         squares = hn::Zero(d);
-        for (Vector& value : values) value = hn::Min(hn::Mul(value, scale), hn::Set(d, hog::clip)), squares = hn::MulAdd(value, value, squares);
+        for (Vector& value : values)
+            value = hn::Min(hn::Mul(value, scale), hn::Set(d, hog::clip)),
+            squares = hn::MulAdd(value, value, squares);
         scale = inverse_norm(hog::second_epsilon);
-        for (int i = 0; i < block_features; ++i) hn::StoreU(hn::Mul(values[i], scale), d, &features_[i * stride_ + x]);
+        for (int i = 0; i < block_features; ++i)
+            hn::StoreU(hn::Mul(values[i], scale), d, &features_[i * stride_ + x]);
     }
 
     /// Scores a few rows of the template at once, so that each feature loaded serves several windows.
@@ -195,7 +219,8 @@ private:
                 for (int v = 0; v < Vectors; ++v) loaded[v] = hn::LoadU(d, values + column + v * lanes);
                 UNROLL
                 for (int i = 0; i < rows * Vectors; ++i)
-                    sums[i / Vectors][i % Vectors] = hn::MulAdd(loaded[i % Vectors], hn::Set(d, weight[i / Vectors]), sums[i / Vectors][i % Vectors]);
+                    sums[i / Vectors][i % Vectors] = hn::MulAdd(
+                        loaded[i % Vectors], hn::Set(d, weight[i / Vectors]), sums[i / Vectors][i % Vectors]);
             }
         }
         UNROLL
@@ -211,7 +236,8 @@ private:
         constexpr int wide = HWY_TARGET == HWY_AVX3 ? 3 : 2;  // As many as there are registers for.
         const Size windows = level_.windows;
         for (int x = 0; x < windows.width; x += wide * lanes)
-            for (int first = 0; first < weights_.blocks.height && first <= row; first += HogWeights::group_rows) {
+            for (int first = 0; first < weights_.blocks.height && first <= row;
+                 first += HogWeights::group_rows) {
                 if (row - first - HogWeights::group_rows + 1 >= windows.height) continue;
                 const int left = ceil_div(windows.width - x, lanes);
                 if (left >= wide)
@@ -231,7 +257,8 @@ private:
     hwy::AlignedFreeUniquePtr<float[]> pixels_, histograms_, features_;
 };
 
-void score_strip(ConstPixels gray, const HogSampling& level, const HogWeights& weights, int top, int bottom, float* totals) {
+void score_strip(ConstPixels gray, const HogSampling& level, const HogWeights& weights, int top, int bottom,
+                 float* totals) {
     Strip(gray, level, weights).score(top, bottom, totals);
 }
 
@@ -243,7 +270,8 @@ namespace framelane::cpu {
 
 HWY_EXPORT(score_strip);
 
-void score_hog_strip(ConstPixels gray, const HogSampling& level, const HogWeights& weights, int top, int bottom, float* totals) {
+void score_hog_strip(ConstPixels gray, const HogSampling& level, const HogWeights& weights, int top,
+                     int bottom, float* totals) {
     HWY_DYNAMIC_DISPATCH(score_strip)(gray, level, weights, top, bottom, totals);
 }
 

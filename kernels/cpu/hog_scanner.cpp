@@ -10,7 +10,8 @@ namespace {
 
 /// The pixel before a position, and the weight of the one after it in 256ths.
 HogSampling::Row neighbours(float position, int length) {
-    const int fixed = std::clamp(static_cast<int>(std::lround((position - 0.5) * 256)), 0, (length - 1) * 256);
+    const int fixed =
+        std::clamp(static_cast<int>(std::lround((position - 0.5) * 256)), 0, (length - 1) * 256);
     return {fixed / 256, fixed % 256};
 }
 
@@ -31,7 +32,8 @@ public:
         std::ranges::fill(out.scores, 0.0F);
         // Taken in order, the largest strips come first and the small ones fill the gaps at the end.
         std::atomic<size_t> next = 0;
-        backend_.for_each_task(static_cast<int>(strips_.size()), [&](int /*task*/) { add_strip(gray, strips_[next++], out.scores); });
+        backend_.for_each_task(static_cast<int>(strips_.size()),
+                               [&](int /*task*/) { add_strip(gray, strips_[next++], out.scores); });
 
         int count = 0;
         for (int window = 0; window < pyramid_.windows; ++window) {
@@ -58,7 +60,8 @@ private:
         const std::lock_guard lock(mutex_);
         for (int y = std::max(highest, 0); y < std::min(strip.bottom, level.windows.height); ++y) {
             float* row = &scores[pyramid_.levels[strip.level].first_window + y * level.windows.width];
-            std::transform(row, row + level.windows.width, &totals[(y - highest) * level.stride], row, std::plus{});
+            std::transform(row, row + level.windows.width, &totals[(y - highest) * level.stride], row,
+                           std::plus{});
         }
     }
 
@@ -96,10 +99,12 @@ HogWeights::HogWeights(const HogTemplate& model) : blocks(hog::blocks_in(model.w
                 for (int row = first; row < first + group_rows; ++row)
                     grouped.push_back(row < blocks.height ? model.weight(column, row, feature) : 0);
     for (int pixel = 0; pixel < hog::cell_size; ++pixel)
-        for (int role = 0; role < 4; ++role) axis[pixel][role] = hog::axis_weight(pixel + role / 2 * hog::cell_size, role % 2);
+        for (int role = 0; role < 4; ++role)
+            axis[pixel][role] = hog::axis_weight(pixel + role / 2 * hog::cell_size, role % 2);
 }
 
-std::unique_ptr<HogScanner> CpuBackend::make_hog_scanner(const HogPyramid& pyramid, const HogTemplate& model) {
+std::unique_ptr<HogScanner> CpuBackend::make_hog_scanner(const HogPyramid& pyramid,
+                                                         const HogTemplate& model) {
     return std::make_unique<CpuHogScanner>(*this, pyramid, model);
 }
 

@@ -34,7 +34,9 @@ struct HogWeights {
     explicit HogWeights(const HogTemplate& model);
 
     /// By feature, then column, then the rows of the group that starts at `first_row`.
-    const float* group(int first_row) const { return &grouped[static_cast<size_t>(first_row) * blocks.width * hog::block_features]; }
+    const float* group(int first_row) const {
+        return &grouped[static_cast<size_t>(first_row) * blocks.width * hog::block_features];
+    }
 
     Size blocks;
     std::vector<float> grouped;
@@ -43,7 +45,7 @@ struct HogWeights {
 
 /// Adds the shares of block rows `top` to `bottom - 1` to `totals`, which has rows of `level.stride` and
 /// starts with the highest window that could hold them.
-void score_hog_strip(ConstPixels gray, const HogSampling& level, const HogWeights& weights, int top, int bottom,
-                     float* totals);
+void score_hog_strip(ConstPixels gray, const HogSampling& level, const HogWeights& weights, int top,
+                     int bottom, float* totals);
 
 }  // namespace framelane::cpu

@@ -45,7 +45,8 @@ void integrate(CpuBackend& backend, ConstPixels src, int channel, ImageView<Sum>
             HWY_DYNAMIC_DISPATCH(add_to_columns)(src, channel, y, summand, columns.row(band + 1));
     });
     for (int band = 2; band < bands; ++band)
-        std::transform(columns.row(band), columns.row(band) + width, columns.row(band - 1), columns.row(band), std::plus{});
+        std::transform(columns.row(band), columns.row(band) + width, columns.row(band - 1), columns.row(band),
+                       std::plus{});
 
     backend.for_each_task(bands, [&](int band) {
         uint32_t* sums = columns.row(band);
@@ -58,7 +59,9 @@ void integrate(CpuBackend& backend, ConstPixels src, int channel, ImageView<Sum>
 
 }  // namespace
 
-void CpuBackend::integral(ConstPixels src, int channel, ImageView<uint32_t> dst) { integrate(*this, src, channel, dst, Summand::values); }
+void CpuBackend::integral(ConstPixels src, int channel, ImageView<uint32_t> dst) {
+    integrate(*this, src, channel, dst, Summand::values);
+}
 
 void CpuBackend::integral(ConstPixels src, int channel, ImageView<uint64_t> dst, Summand summand) {
     integrate(*this, src, channel, dst, summand);

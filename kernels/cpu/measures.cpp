@@ -21,7 +21,9 @@ void add_row(Statistics& total, const uint8_t* row, int width, int first_index) 
     uint8_t low = 255, high = 0;
     for (int x = 0; x < width; ++x) low = lesser(low, row[x]), high = greater(high, row[x]);
     for (int x = 0; x < width; ++x) sum += row[x], square_sum += static_cast<uint16_t>(row[x] * row[x]);
-    const auto index_of = [&](uint8_t level) HWY_ATTR { return first_index + static_cast<int>(std::find(row, row + width, level) - row); };
+    const auto index_of = [&](uint8_t level) HWY_ATTR {
+        return first_index + static_cast<int>(std::find(row, row + width, level) - row);
+    };
     total.sum += sum, total.square_sum += square_sum, total.count += width;
     if (low < total.min.key) total.min = {low, index_of(low)};
     if (high > total.max.key) total.max = {high, index_of(high)};
@@ -132,9 +134,11 @@ void CpuBackend::profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) {
     });
 }
 
-void CpuBackend::distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates, uint64_t* results) {
+void CpuBackend::distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
+                           uint64_t* results) {
     for (int i = 0; i < candidates.size.height; ++i)
-        results[i] = HWY_DYNAMIC_DISPATCH(measure_distance)(metric, query, candidates.row(i), candidates.size.width);
+        results[i] =
+            HWY_DYNAMIC_DISPATCH(measure_distance)(metric, query, candidates.row(i), candidates.size.width);
 }
 
 }  // namespace framelane::cpu

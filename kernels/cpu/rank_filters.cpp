@@ -34,7 +34,8 @@ template <int Radius>
 void median_rows(ConstPixels src, Pixels dst, int top, int bottom) {
     constexpr int side = 2 * Radius + 1;
     const Bytes d;
-    const int length = src.row_length(), step = src.channels, halo = Radius * step, stride = length + 2 * halo + row_slack;
+    const int length = src.row_length(), step = src.channels, halo = Radius * step,
+              stride = length + 2 * halo + row_slack;
     std::vector<uint8_t> storage(static_cast<size_t>(side) * stride);
     uint8_t* sorted = storage.data();
     RowWindow window(src, Radius, Border::replicate);
@@ -53,7 +54,8 @@ void median_rows(ConstPixels src, Pixels dst, int top, int bottom) {
         for (int x = 0; x < length; x += lanes) {
             hn::Vec<Bytes> values[side][side];
             UNROLL
-            for (int i = 0; i < side * side; ++i) values[i / side][i % side] = hn::LoadU(d, sorted + i % side * stride + x + i / side * step);
+            for (int i = 0; i < side * side; ++i)
+                values[i / side][i % side] = hn::LoadU(d, sorted + i % side * stride + x + i / side * step);
             select_median(OrderLanes{}, values);
             store(values[Radius][Radius], dst.row(y), x, length);
         }
@@ -70,7 +72,8 @@ void median_band(ConstPixels src, Pixels dst, int radius, int top, int bottom) {
 
 void morphology_band(ConstPixels src, Pixels dst, int radius, Extreme extreme, int top, int bottom) {
     const Bytes d;
-    const auto pick = [least = extreme == Extreme::least](auto a, auto b) HWY_ATTR { return least ? hn::Min(a, b) : hn::Max(a, b); };
+    const auto pick = [least = extreme == Extreme::least](auto a, auto b)
+                          HWY_ATTR { return least ? hn::Min(a, b) : hn::Max(a, b); };
     const int length = src.row_length(), step = src.channels, halo = radius * step;
     std::vector<uint8_t> storage(length + 2 * halo + row_slack);
     uint8_t* columns = storage.data();
@@ -78,7 +81,8 @@ void morphology_band(ConstPixels src, Pixels dst, int radius, Extreme extreme, i
     for (int y = top; y < bottom; ++y) {
         window.move_to(y);
         // Five taps serve both radii: with a radius of 1, the outer ones count twice.
-        const uint8_t* rows[] = {window.row(-radius), window.row(-1), window.row(0), window.row(1), window.row(radius)};
+        const uint8_t* rows[] = {window.row(-radius), window.row(-1), window.row(0), window.row(1),
+                                 window.row(radius)};
         for (int x = -halo; x < length + halo; x += lanes) {
             auto best = hn::LoadU(d, rows[0] + x);
             for (int i = 1; i < 5; ++i) best = pick(best, hn::LoadU(d, rows[i] + x));
@@ -86,7 +90,8 @@ void morphology_band(ConstPixels src, Pixels dst, int radius, Extreme extreme, i
         }
         for (int x = 0; x < length; x += lanes) {
             auto best = hn::LoadU(d, columns + halo + x);
-            for (const int offset : {-halo, -step, step, halo}) best = pick(best, hn::LoadU(d, columns + halo + x + offset));
+            for (const int offset : {-halo, -step, step, halo})
+                best = pick(best, hn::LoadU(d, columns + halo + x + offset));
             store(best, dst.row(y), x, length);
         }
     }
@@ -102,7 +107,9 @@ HWY_EXPORT(median_band);
 HWY_EXPORT(morphology_band);
 
 void CpuBackend::median(ConstPixels src, Pixels dst, int radius) {
-    for_each_band(src.size, radius, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(median_band)(src, dst, radius, top, bottom); });
+    for_each_band(src.size, radius, [&](int top, int bottom) {
+        HWY_DYNAMIC_DISPATCH(median_band)(src, dst, radius, top, bottom);
+    });
 }
 
 void CpuBackend::morphology(ConstPixels src, Pixels dst, int radius, Extreme extreme) {

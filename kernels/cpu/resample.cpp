@@ -11,16 +11,22 @@ HWY_BEFORE_NAMESPACE();
 namespace framelane::cpu::HWY_NAMESPACE {
 
 /// Both passes of 1 4 6 4 1 together just fit 16 bits.
-HWY_INLINE uint16_t binomial(int a, int b, int c, int d, int e) { return static_cast<uint16_t>(a + e + 4 * (b + d) + 6 * c); }
+HWY_INLINE uint16_t binomial(int a, int b, int c, int d, int e) {
+    return static_cast<uint16_t>(a + e + 4 * (b + d) + 6 * c);
+}
 
 template <int Channels>
-void halve_row(const RowWindow& window, int width, uint16_t* HWY_RESTRICT columns, uint8_t* HWY_RESTRICT out) {
-    const uint8_t *a = window.row(-2), *b = window.row(-1), *c = window.row(0), *d = window.row(1), *e = window.row(2);
-    for (ptrdiff_t x = -2 * Channels; x < (2 * width + 1) * Channels; ++x) columns[x + 2 * Channels] = binomial(a[x], b[x], c[x], d[x], e[x]);
+void halve_row(const RowWindow& window, int width, uint16_t* HWY_RESTRICT columns,
+               uint8_t* HWY_RESTRICT out) {
+    const uint8_t *a = window.row(-2), *b = window.row(-1), *c = window.row(0), *d = window.row(1),
+                  *e = window.row(2);
+    for (ptrdiff_t x = -2 * Channels; x < (2 * width + 1) * Channels; ++x)
+        columns[x + 2 * Channels] = binomial(a[x], b[x], c[x], d[x], e[x]);
     for (ptrdiff_t x = 0; x < width; ++x)
         for (int channel = 0; channel < Channels; ++channel) {
             const uint16_t* in = columns + 2 * x * Channels + channel;
-            const uint16_t sum = binomial(in[0], in[Channels], in[2 * Channels], in[3 * Channels], in[4 * Channels]);
+            const uint16_t sum =
+                binomial(in[0], in[Channels], in[2 * Channels], in[3 * Channels], in[4 * Channels]);
             out[x * Channels + channel] = static_cast<uint8_t>(static_cast<uint16_t>(sum + 128) >> 8);
         }
 }
@@ -39,11 +45,13 @@ void add_weighted(const uint8_t* HWY_RESTRICT row, uint16_t weight, int length, 
 }
 
 template <int Channels>
-void resize_row(const uint32_t* sums, std::span<const Footprint> footprints, FootprintScale scale, uint8_t* out) {
+void resize_row(const uint32_t* sums, std::span<const Footprint> footprints, FootprintScale scale,
+                uint8_t* out) {
     for (const Footprint& columns : footprints) {
         int64_t totals[Channels] = {};
         for (int x = columns.first; x <= columns.last; ++x)
-            for (int c = 0; c < Channels; ++c) totals[c] += int64_t{columns.weight(x)} * sums[x * Channels + c];
+            for (int c = 0; c < Channels; ++c)
+                totals[c] += int64_t{columns.weight(x)} * sums[x * Channels + c];
         for (const int64_t total : totals) *out++ = scale(total);
     }
 }
@@ -54,8 +62,10 @@ void resize_band(ConstPixels src, Pixels dst, std::span<const Footprint> columns
         const Footprint rows = Footprint::of(y, src.size.height, dst.size.height);
         std::ranges::fill(sums, 0);
         for (int row = rows.first; row <= rows.last; ++row)
-            add_weighted(src.row(row), static_cast<uint16_t>(rows.weight(row)), src.row_length(), sums.data());
-        (src.channels == 1 ? resize_row<1> : resize_row<4>)(sums.data(), columns, {src.size, dst.size}, dst.row(y));
+            add_weighted(src.row(row), static_cast<uint16_t>(rows.weight(row)), src.row_length(),
+                         sums.data());
+        (src.channels == 1 ? resize_row<1> : resize_row<4>)(sums.data(), columns, {src.size, dst.size},
+                                                            dst.row(y));
     }
 }
 
@@ -69,7 +79,8 @@ HWY_EXPORT(halve_band);
 HWY_EXPORT(resize_band);
 
 void CpuBackend::pyramid_down(ConstPixels src, Pixels dst) {
-    for_each_band(dst.size, 1, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(halve_band)(src, dst, top, bottom); });
+    for_each_band(dst.size, 1,
+                  [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(halve_band)(src, dst, top, bottom); });
 }
 
 void CpuBackend::resize(ConstPixels src, Pixels dst) {

@@ -21,7 +21,8 @@ inline void read_row(ConstPixels src, int y, int left, int right, Border border,
         return;
     }
     const int first = std::clamp(0, left, right), end = std::clamp(width, first, right);
-    if (first < end) std::copy_n(&src(first, row, 0), (end - first) * channels, out + (first - left) * channels);
+    if (first < end)
+        std::copy_n(&src(first, row, 0), (end - first) * channels, out + (first - left) * channels);
     const auto fill_border = [&](int from, int to) {
         for (int x = from; x < to; ++x)
             for (int c = 0, column = border_index(x, width, border); c < channels; ++c)

@@ -26,7 +26,8 @@ void transform_band(const Transform& transform, int top, int bottom) {
             for (int y = top; y < bottom; ++y) {
                 const uint8_t* mask = op.mask ? op.mask.row(y) : nullptr;
                 if constexpr (requires { op.other; })
-                    transform_row(op.function, op.dst.row_length(), op.dst.row(y), mask, op.src.row(y), op.other.row(y));
+                    transform_row(op.function, op.dst.row_length(), op.dst.row(y), mask, op.src.row(y),
+                                  op.other.row(y));
                 else
                     transform_row(op.function, op.dst.row_length(), op.dst.row(y), mask, op.src.row(y));
             }
@@ -56,11 +57,13 @@ HWY_EXPORT(run_band);
 
 void CpuBackend::run_transform(const Transform& transform) {
     const Size size = std::visit([](const auto& op) { return op.dst.size; }, transform);
-    for_each_band(size, 0, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(transform_band)(transform, top, bottom); });
+    for_each_band(size, 0,
+                  [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(transform_band)(transform, top, bottom); });
 }
 
 void CpuBackend::for_each_pixel(Size size, const PixelOp& op) {
-    for_each_band(size, 0, [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(run_band)(op, size.width, top, bottom); });
+    for_each_band(size, 0,
+                  [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(run_band)(op, size.width, top, bottom); });
 }
 
 }  // namespace framelane::cpu

@@ -25,7 +25,8 @@ struct Convert420 {
             core::Chunk<unsigned> out;
 #pragma unroll
             for (int i = 0; i < 4; ++i) {
-                const WideRgb rgb = src.matrix(byte_of(luma[row], i), byte_of(chroma, i & 2), byte_of(chroma, i | 1));
+                const WideRgb rgb =
+                    src.matrix(byte_of(luma[row], i), byte_of(chroma, i & 2), byte_of(chroma, i | 1));
                 out.at[i] = pack_saturated(round_shift(rgb.r, yuv_bits), round_shift(rgb.g, yuv_bits),
                                            round_shift(rgb.b, yuv_bits), 255);
             }
@@ -37,8 +38,9 @@ struct Convert420 {
 }  // namespace
 
 void CudaBackend::yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) {
-    const bool common = src.shift_x == 1 && src.shift_y == 1 && dst.size.width % 4 == 0 && dst.size.height % 2 == 0 &&
-                        src.y.aligned_to(4) && src.u.aligned_to(4) && dst.aligned_to(16);
+    const bool common = src.shift_x == 1 && src.shift_y == 1 && dst.size.width % 4 == 0 &&
+                        dst.size.height % 2 == 0 && src.y.aligned_to(4) && src.u.aligned_to(4) &&
+                        dst.aligned_to(16);
     const Size groups{dst.size.width / 4, dst.size.height / 2};
     if (common && src.u.channels == 2 && src.v.data == src.u.data + 1)
         launch_per_pixel(stream(), groups, Convert420<true>{src, dst.as<unsigned>()});

@@ -51,7 +51,8 @@ namespace {
 
 class CudaEvent final : public Event {
 public:
-    CudaEvent(std::shared_ptr<EventPool> pool, cudaStream_t stream) : pool_(std::move(pool)), event_(pool_->take()) {
+    CudaEvent(std::shared_ptr<EventPool> pool, cudaStream_t stream)
+        : pool_(std::move(pool)), event_(pool_->take()) {
         check(cudaEventRecord(event_, stream));
     }
     ~CudaEvent() override { pool_->give_back(event_); }
@@ -131,16 +132,22 @@ int CudaBackend::blocks_for(int64_t items, int items_per_block, int blocks_per_m
     return static_cast<int>(std::clamp<int64_t>(ceil_div<int64_t>(items, items_per_block), 1, most));
 }
 
-std::string CudaBackend::description() const { return list_gpus().at(device_).name; }
+std::string CudaBackend::description() const {
+    return list_gpus().at(device_).name;
+}
 
 std::optional<CudaHandles> CudaBackend::cuda_handles() const {
     cudaStream_t current = stream();
     return CudaHandles{device_, current_context(), current};
 }
 
-std::unique_ptr<Backend> CudaBackend::fork() const { return std::make_unique<CudaBackend>(device_); }
+std::unique_ptr<Backend> CudaBackend::fork() const {
+    return std::make_unique<CudaBackend>(device_);
+}
 
-Marker CudaBackend::mark() { return std::make_shared<CudaEvent>(events_, stream()); }
+Marker CudaBackend::mark() {
+    return std::make_shared<CudaEvent>(events_, stream());
+}
 
 void CudaBackend::copy(ConstPixels src, Pixels dst) {
     check(cudaMemcpy2DAsync(dst.data, dst.pitch, src.data, src.pitch, src.row_length(), src.size.height,
@@ -165,7 +172,8 @@ std::vector<GpuInfo> list_gpus() {
     for (int device = 0; device < count; ++device) {
         cudaDeviceProp properties{};
         gpu::check(cudaGetDeviceProperties(&properties, device));
-        gpus.push_back({properties.name, properties.major * 10 + properties.minor, properties.totalGlobalMem});
+        gpus.push_back(
+            {properties.name, properties.major * 10 + properties.minor, properties.totalGlobalMem});
     }
     return gpus;
 }
@@ -173,7 +181,8 @@ std::vector<GpuInfo> list_gpus() {
 std::unique_ptr<Backend> open_cuda_backend(int device) {
     const auto gpus = list_gpus();
     if (device < 0 || device >= std::ssize(gpus))
-        throw Error("there is no GPU " + std::to_string(device) + "; the last is " + std::to_string(gpus.size() - 1));
+        throw Error("there is no GPU " + std::to_string(device) + "; the last is " +
+                    std::to_string(gpus.size() - 1));
     // Decoders wait inside the driver, and many of them must not each spin on a core.
     gpu::check(cudaSetDevice(device));
     gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));

@@ -9,7 +9,9 @@ namespace framelane::gpu {
 
 /// Throws `Error` unless `status` is success.
 void check(cudaError_t status);
-inline void check_launch() { check(cudaGetLastError()); }
+inline void check_launch() {
+    check(cudaGetLastError());
+}
 
 class EventPool;
 
@@ -57,7 +59,8 @@ public:
     void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) override;
     void distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
                    uint64_t* results) override;
-    std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid, const HogTemplate& model) override;
+    std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid,
+                                                 const HogTemplate& model) override;
 
     /// Counters that every launch finds zero and leaves so, which spares it a memset.
     static constexpr int counter_count = 3 * levels;

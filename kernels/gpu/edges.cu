@@ -12,7 +12,8 @@ struct Derivative : Stencil<Channels, 1> {
     };
 
     __device__ Row prepare(const unsigned* words) const {
-        return {Lanes::of(this->neighbour(words, -1)), Lanes::of(words[0]), Lanes::of(this->neighbour(words, 1))};
+        return {Lanes::of(this->neighbour(words, -1)), Lanes::of(words[0]),
+                Lanes::of(this->neighbour(words, 1))};
     }
 
     __device__ static Lanes smooth(Lanes a, Lanes b, Lanes c) { return a + b * 2 + c; }
@@ -23,11 +24,15 @@ struct Derivative : Stencil<Channels, 1> {
         const Row &above = window[0], &here = window[1], &below = window[2];
         if (Filter == EdgeFilter::laplacian)
             return saturated(gap(above.centre + below.centre + here.left + here.right, here.centre * 4));
-        const Lanes dx = gap(smooth(above.left, here.left, below.left), smooth(above.right, here.right, below.right));
-        const Lanes dy = gap(smooth(above.left, above.centre, above.right), smooth(below.left, below.centre, below.right));
+        const Lanes dx =
+            gap(smooth(above.left, here.left, below.left), smooth(above.right, here.right, below.right));
+        const Lanes dy =
+            gap(smooth(above.left, above.centre, above.right), smooth(below.left, below.centre, below.right));
         if (Filter != EdgeFilter::sobel_magnitude) return saturated(Filter == EdgeFilter::sobel_x ? dx : dy);
         // The root of a whole number is never near enough to a half for the approximation to show.
-        const auto length = [&](int i) { return __float2int_rn(fast_sqrt(static_cast<float>(dx[i] * dx[i] + dy[i] * dy[i]))); };
+        const auto length = [&](int i) {
+            return __float2int_rn(fast_sqrt(static_cast<float>(dx[i] * dx[i] + dy[i] * dy[i])));
+        };
         return pack_saturated(length(0), length(1), length(2), length(3));
     }
 };
@@ -86,7 +91,8 @@ struct Trace {
             const int node = y * marks.size.width + x;
             if (Pass == TracePass::start) parents[node] = node;
             if (Pass == TracePass::link) link(x, y, node);
-            if (Pass == TracePass::resolve) marks(x, y) = find_root(parents, node) == anchored ? strong_edge : no_edge;
+            if (Pass == TracePass::resolve)
+                marks(x, y) = find_root(parents, node) == anchored ? strong_edge : no_edge;
         }
     }
 };
@@ -97,7 +103,8 @@ void CudaBackend::edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) {
     with_channels(src, [&](auto channels) {
         const auto launch = [&](auto op) { launch_stencil(stream(), op, src, dst, Border::reflect); };
         switch (filter) {
-            case EdgeFilter::sobel_magnitude: return launch(Derivative<channels, EdgeFilter::sobel_magnitude>{});
+            case EdgeFilter::sobel_magnitude:
+                return launch(Derivative<channels, EdgeFilter::sobel_magnitude>{});
             case EdgeFilter::sobel_x: return launch(Derivative<channels, EdgeFilter::sobel_x>{});
             case EdgeFilter::sobel_y: return launch(Derivative<channels, EdgeFilter::sobel_y>{});
             case EdgeFilter::laplacian: return launch(Derivative<channels, EdgeFilter::laplacian>{});

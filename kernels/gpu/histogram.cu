@@ -8,7 +8,9 @@ namespace {
 
 constexpr int counting_threads = 1024;
 
-__device__ void count(unsigned* bins, uint8_t level) { atomicAdd(bins + level, 1); }
+__device__ void count(unsigned* bins, uint8_t level) {
+    atomicAdd(bins + level, 1);
+}
 
 __device__ void count(unsigned* bins, Rgba pixel) {
     count(bins, pixel.r), count(bins + levels, pixel.g), count(bins + 2 * levels, pixel.b);
@@ -55,12 +57,14 @@ __global__ void make_otsu_table(const uint32_t* counts, bool invert, int* result
 }
 
 /// Blocks along x are tiles, and along y share a tile's rows.
-__global__ void __launch_bounds__(levels) count_tile_levels(ConstPixels gray, TileGrid grid, uint32_t* counts) {
+__global__ void __launch_bounds__(levels)
+    count_tile_levels(ConstPixels gray, TileGrid grid, uint32_t* counts) {
     __shared__ unsigned bins[levels];
     const int level = core::thread_rank();
     bins[level] = 0;
     __syncthreads();
-    const int left = blockIdx.x % grid.tiles * grid.tile.width, top = blockIdx.x / grid.tiles * grid.tile.height;
+    const int left = blockIdx.x % grid.tiles * grid.tile.width,
+              top = blockIdx.x / grid.tiles * grid.tile.height;
     for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < grid.tile.height; y += gridDim.y * blockDim.y) {
         const uint8_t* row = gray.row(border_index(top + y, gray.size.height, Border::reflect));
         const int inside = clamped(gray.size.width - left, 0, grid.tile.width);
@@ -85,12 +89,14 @@ __global__ void make_tile_tables(const uint32_t* counts, TileGrid grid, uint8_t*
 }  // namespace
 
 void CudaBackend::histogram(ConstPixels src, uint32_t* counts) {
-    const int blocks = blocks_for(src.size.area() * src.channels, 16 * counting_threads, src.channels == 1 ? 1 : 2);
+    const int blocks =
+        blocks_for(src.size.area() * src.channels, 16 * counting_threads, src.channels == 1 ? 1 : 2);
     if (src.channels == 1)
-        count_levels<uint8_t, levels><<<blocks, counting_threads, 0, stream()>>>(src, counters(), workspace().ticket, counts);
+        count_levels<uint8_t, levels>
+            <<<blocks, counting_threads, 0, stream()>>>(src, counters(), workspace().ticket, counts);
     else
-        count_levels<Rgba, 3 * levels>
-            <<<blocks, counting_threads, 0, stream()>>>(src.as<Rgba>(), counters(), workspace().ticket, counts);
+        count_levels<Rgba, 3 * levels><<<blocks, counting_threads, 0, stream()>>>(src.as<Rgba>(), counters(),
+                                                                                  workspace().ticket, counts);
     check_launch();
 }
 

@@ -34,7 +34,8 @@ __device__ float fast_rsqrt(float value) {
 __device__ float2 polar(float dx, float dy) {
     const float square = fmaf(dx, dx, fmaf(dy, dy, 1e-20F)), inverse = fast_rsqrt(square);
     const float t = (fabsf(dy) - fabsf(dx)) * inverse, t2 = t * t;
-    const float angle = 2.25F + t * (hog::angle_c1 + t2 * (hog::angle_c3 + t2 * (hog::angle_c5 + t2 * hog::angle_c7)));
+    const float angle =
+        2.25F + t * (hog::angle_c1 + t2 * (hog::angle_c3 + t2 * (hog::angle_c5 + t2 * hog::angle_c7)));
     return {square * inverse, copysignf(angle, dx * dy)};
 }
 
@@ -49,7 +50,8 @@ __device__ Gradient2 gradient(float2 above, float2 here, float2 below, float edg
 /// A gradient's length, times its nearness to the centre of a bin. Only the vertical bin spans both signs.
 __device__ unsigned vote(Gradient2 gradient, int bin) {
     const half2 centre = __float2half2_rn(bin <= bins / 2 ? bin + 0.5F : bin + 0.5F - bins);
-    const half2 distance = __habs2(__hsub2(bin == bins / 2 ? __habs2(gradient.angle) : gradient.angle, centre));
+    const half2 distance =
+        __habs2(__hsub2(bin == bins / 2 ? __habs2(gradient.angle) : gradient.angle, centre));
 #if __CUDA_ARCH__ >= 800
     return bits_of(__hfma2_relu(__hneg2(distance), gradient.length, gradient.length));
 #else
@@ -87,7 +89,8 @@ __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int c
 __global__ void __launch_bounds__(warps_per_block* core::warp_size)
     describe_strips(cudaTextureObject_t picture, const Strip* __restrict__ strips, int strip_count,
                     const float* __restrict__ positions, const uint4* __restrict__ roles, HalfBlock* blocks) {
-    const int index = blockIdx.x * warps_per_block + threadIdx.x / core::warp_size, lane = threadIdx.x % core::warp_size;
+    const int index = blockIdx.x * warps_per_block + threadIdx.x / core::warp_size,
+              lane = threadIdx.x % core::warp_size;
     if (index >= strip_count) return;
     const Strip strip = strips[index];
     const float* xs = positions + strip.first_x;
@@ -117,9 +120,12 @@ __global__ void __launch_bounds__(warps_per_block* core::warp_size)
             }
             const uint4 role = roles[pair * core::warp_size + lane];
 #pragma unroll
-            for (int bin = 0; bin < bins; ++bin) multiply_add(sums[bin], role, vote(rows[0], bin), vote(rows[1], bin));
+            for (int bin = 0; bin < bins; ++bin)
+                multiply_add(sums[bin], role, vote(rows[0], bin), vote(rows[1], bin));
         }
-        if (cell > 0) store_blocks(sums, blocks + strip.first_block + (cell - 1) * strip.blocks_per_row, strip.columns, lane);
+        if (cell > 0)
+            store_blocks(sums, blocks + strip.first_block + (cell - 1) * strip.blocks_per_row, strip.columns,
+                         lane);
     }
 }
 
@@ -154,12 +160,15 @@ HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid) : ba
     };
     for (const HogLevel& level : pyramid.levels) {
         const Size blocks = level.blocks;
-        const int first_x = add_positions(blocks.width * cell_size + strip_pixels, [&](int x) { return pyramid.source_x(level, x); });
-        const int first_y = add_positions((blocks.height + 1) * cell_size, [&](int y) { return pyramid.source_y(level, y); });
+        const int first_x = add_positions(blocks.width * cell_size + strip_pixels,
+                                          [&](int x) { return pyramid.source_x(level, x); });
+        const int first_y =
+            add_positions((blocks.height + 1) * cell_size, [&](int y) { return pyramid.source_y(level, y); });
         for (int y = 0; y < blocks.height; y += strip_rows)
             for (int x = 0; x < blocks.width; x += strip_columns)
-                strips.push_back({first_x + x * cell_size, first_y + y * cell_size, level.first_block + y * blocks.width + x,
-                                  blocks.width, std::min(strip_columns, blocks.width - x),
+                strips.push_back({first_x + x * cell_size, first_y + y * cell_size,
+                                  level.first_block + y * blocks.width + x, blocks.width,
+                                  std::min(strip_columns, blocks.width - x),
                                   std::min(strip_rows, blocks.height - y)});
     }
     std::ranges::stable_sort(strips, std::greater{}, &Strip::rows);  // Short ones fill the gaps at the end.
@@ -168,7 +177,9 @@ HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid) : ba
     roles_ = backend.upload<uint16_t>(role_weights());
 }
 
-HogDescriber::~HogDescriber() { destroy_textures(); }
+HogDescriber::~HogDescriber() {
+    destroy_textures();
+}
 
 void HogDescriber::destroy_textures() noexcept {
     if (textures_.empty()) return;
@@ -207,7 +218,8 @@ void HogDescriber::describe(ConstPixels gray, HalfBlock* blocks) {
     }
     const auto count = static_cast<int>(strips_.size());
     describe_strips<<<ceil_div(count, warps_per_block), warps_per_block * core::warp_size, 0, stream_>>>(
-        texture_of(gray), strips_.data(), count, positions_.data(), reinterpret_cast<const uint4*>(roles_.data()), blocks);
+        texture_of(gray), strips_.data(), count, positions_.data(),
+        reinterpret_cast<const uint4*>(roles_.data()), blocks);
     check_launch();
 }
 

@@ -40,8 +40,8 @@ struct Output {
 
 using Totals = int[tile_rows][tile_columns + 1];
 
-__device__ void add_part(Totals& totals, const HalfBlock* origin, const Tile& tile, const uint4* part, int rows_in_part,
-                         float to_fixed) {
+__device__ void add_part(Totals& totals, const HalfBlock* origin, const Tile& tile, const uint4* part,
+                         int rows_in_part, float to_fixed) {
     const int lane = threadIdx.x % core::warp_size, group = lane / 4, quarter = lane % 4;
     uint4 weights[part_steps][2];
 #pragma unroll
@@ -50,7 +50,8 @@ __device__ void add_part(Totals& totals, const HalfBlock* origin, const Tile& ti
     for (int y = threadIdx.x / core::warp_size; y < tile.rows + rows_in_part - 1; y += warps_per_tile) {
         // A lane loads 8 neighbouring features, not the ones that `multiply_add` names. The weights are
         // in the same order, so the product is the same.
-        const uint4* features = reinterpret_cast<const uint4*>(origin + y * tile.blocks_per_row + group) + quarter;
+        const uint4* features =
+            reinterpret_cast<const uint4*>(origin + y * tile.blocks_per_row + group) + quarter;
         float sums[2][4] = {};
 #pragma unroll
         for (int step = 0; step < part_steps; ++step) {
@@ -65,27 +66,31 @@ __device__ void add_part(Totals& totals, const HalfBlock* origin, const Tile& ti
 #pragma unroll
         for (int i = 0; i < 8; ++i) {
             const int top = y - (i / 4 * 8 + quarter * 2 + i % 2), column = group + i / 2 % 2 * 8;
-            if (top >= 0 && top < tile.rows) atomicAdd(&totals[top][column], __float2int_rn(sums[i / 4][i % 4] * to_fixed));
+            if (top >= 0 && top < tile.rows)
+                atomicAdd(&totals[top][column], __float2int_rn(sums[i / 4][i % 4] * to_fixed));
         }
     }
 }
 
 __global__ void __launch_bounds__(warps_per_tile* core::warp_size, 2)
-    score_tiles(const Tile* __restrict__ tiles, const HalfBlock* __restrict__ blocks, DeviceTemplate model, Output out,
-                int* found, unsigned* ticket) {
+    score_tiles(const Tile* __restrict__ tiles, const HalfBlock* __restrict__ blocks, DeviceTemplate model,
+                Output out, int* found, unsigned* ticket) {
     __shared__ Totals totals;
     const Tile tile = tiles[blockIdx.x];
-    for (int i = threadIdx.x; i < tile_rows * tile_columns; i += blockDim.x) totals[i / tile_columns][i % tile_columns] = 0;
+    for (int i = threadIdx.x; i < tile_rows * tile_columns; i += blockDim.x)
+        totals[i / tile_columns][i % tile_columns] = 0;
     __syncthreads();
     const uint4* part = model.weights;
     for (int top = 0; top < model.blocks.height; top += part_rows)
-        for (int left = 0; left < model.blocks.width; left += part_columns, part += 2 * part_steps * core::warp_size)
+        for (int left = 0; left < model.blocks.width;
+             left += part_columns, part += 2 * part_steps * core::warp_size)
             add_part(totals, blocks + tile.first_block + top * tile.blocks_per_row + left, tile, part,
                      min(model.blocks.height - top, part_rows), model.to_fixed);
     __syncthreads();
 
     for (int i = threadIdx.x; i < tile_rows * tile_columns; i += blockDim.x) {
-        const int x = i % tile_columns, y = i / tile_columns, window = tile.first_window + y * tile.windows_per_row + x;
+        const int x = i % tile_columns, y = i / tile_columns,
+                  window = tile.first_window + y * tile.windows_per_row + x;
         const float score = static_cast<float>(totals[y][x]) * model.to_score + model.bias;
         const bool exists = x < tile.columns && y < tile.rows, hit = exists && score >= out.threshold;
         if (exists) out.scores[window] = score;
@@ -105,7 +110,8 @@ std::vector<uint16_t> arrange_weights(const HogTemplate& model, float scale) {
                 const int row = top + i / 32 % part_rows, depth = i / (32 * part_rows) * 32 + i % 32;
                 const int column = depth / HalfBlock::halves, bin = depth % HalfBlock::cell_halves;
                 const int cell = depth % HalfBlock::halves / HalfBlock::cell_halves;
-                const bool used = row < blocks.height && column < part_columns && left + column < blocks.width && bin < hog::bins;
+                const bool used = row < blocks.height && column < part_columns &&
+                                  left + column < blocks.width && bin < hog::bins;
                 const float weight = used ? model.weight(left + column, row, cell * hog::bins + bin) : 0;
                 arranged.push_back(__half_as_ushort(__float2half(weight * scale)));
             }
@@ -121,7 +127,8 @@ std::vector<Tile> tile_windows(const HogPyramid& pyramid) {
             for (int x = 0; x < windows.width; x += tile_columns)
                 tiles.push_back({level.first_block + y * level.blocks.width + x, level.blocks.width,
                                  level.first_window + y * windows.width + x, windows.width,
-                                 std::min(tile_columns, windows.width - x), std::min(rows, windows.height - y)});
+                                 std::min(tile_columns, windows.width - x),
+                                 std::min(rows, windows.height - y)});
     }
     std::ranges::stable_sort(tiles, std::greater{}, &Tile::rows);
     return tiles;
@@ -139,16 +146,19 @@ public:
 
         // A block's descriptor is at most 1 long, which bounds every sum.
         float largest = 1e-20F, squares = 1e-20F;
-        for (const float weight : model.weights) largest = std::max(largest, std::abs(weight)), squares += weight * weight;
+        for (const float weight : model.weights)
+            largest = std::max(largest, std::abs(weight)), squares += weight * weight;
         const Size blocks = hog::blocks_in(model.window);
         const float fixed_one = (1 << 30) / std::sqrt(squares * static_cast<float>(blocks.area()));
         weights_ = backend.upload<uint16_t>(arrange_weights(model, 1 / largest));
-        model_ = {reinterpret_cast<const uint4*>(weights_.data()), blocks, fixed_one * largest, 1 / fixed_one, model.bias};
+        model_ = {reinterpret_cast<const uint4*>(weights_.data()), blocks, fixed_one * largest, 1 / fixed_one,
+                  model.bias};
     }
 
     void scan(ConstPixels gray, const HogScan& out) override {
         describer_.describe(gray, blocks_.data());
-        const Output output{out.threshold, out.scores.data(), out.hits.data(), static_cast<int>(out.hits.size()), out.count.data()};
+        const Output output{out.threshold, out.scores.data(), out.hits.data(),
+                            static_cast<int>(out.hits.size()), out.count.data()};
         score_tiles<<<tiles_.size(), warps_per_tile * core::warp_size, 0, backend_.stream()>>>(
             tiles_.data(), blocks_.data(), model_, output, reinterpret_cast<int*>(backend_.counters()),
             backend_.workspace().ticket);
@@ -166,7 +176,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<HogScanner> CudaBackend::make_hog_scanner(const HogPyramid& pyramid, const HogTemplate& model) {
+std::unique_ptr<HogScanner> CudaBackend::make_hog_scanner(const HogPyramid& pyramid,
+                                                          const HogTemplate& model) {
     return std::make_unique<CudaHogScanner>(*this, pyramid, model);
 }
 

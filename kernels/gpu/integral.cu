@@ -45,7 +45,8 @@ struct SumBandColumns {
     __device__ void operator()(int quad, int band) const {
         unsigned words[band_rows];
 #pragma unroll
-        for (int row = 0; row < band_rows; ++row) words[row] = summands.load(4 * quad, band * band_rows + row);
+        for (int row = 0; row < band_rows; ++row)
+            words[row] = summands.load(4 * quad, band * band_rows + row);
         Quad sums{};
 #pragma unroll
         for (const unsigned word : words)
@@ -60,13 +61,15 @@ struct SumBandColumns {
 __global__ void __launch_bounds__(1024) accumulate_bands(ImageView<uint32_t> sums) {
     __shared__ uint32_t shares[32][33];
     const int x = blockIdx.x * 32 + threadIdx.x, share = ceil_div(sums.size.height, 32);
-    const int first = threadIdx.y * share, end = x < sums.size.width ? min(first + share, sums.size.height) : 0;
+    const int first = threadIdx.y * share,
+              end = x < sums.size.width ? min(first + share, sums.size.height) : 0;
     uint32_t total = 0;
 #pragma unroll 4
     for (int band = first; band < end; ++band) total += sums(x, band);
     shares[threadIdx.x][threadIdx.y] = total;
     __syncthreads();
-    shares[threadIdx.y][threadIdx.x] = core::warp_exclusive_scan(shares[threadIdx.y][threadIdx.x], core::Sum{}, 0U);
+    shares[threadIdx.y][threadIdx.x] =
+        core::warp_exclusive_scan(shares[threadIdx.y][threadIdx.x], core::Sum{}, 0U);
     __syncthreads();
     uint32_t above = shares[threadIdx.x][threadIdx.y];
     for (int band = first; band < end; ++band) {
@@ -117,7 +120,8 @@ __global__ void __launch_bounds__(scan_threads)
 
 template <class Sum>
 void integrate(CudaBackend& backend, Summands summands, ImageView<Sum> dst) {
-    const auto above = backend.image<Quad>({ceil_div(dst.size.width, 4), ceil_div(dst.size.height, band_rows)});
+    const auto above =
+        backend.image<Quad>({ceil_div(dst.size.width, 4), ceil_div(dst.size.height, band_rows)});
     launch_per_pixel(backend.stream(), above.size, SumBandColumns{summands, above});
     const ImageView<uint32_t> columns = above.template as<uint32_t>();
     accumulate_bands<<<ceil_div(columns.size.width, 32), dim3(32, 32), 0, backend.stream()>>>(columns);

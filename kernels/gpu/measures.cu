@@ -33,11 +33,16 @@ struct StatisticsReducer {
         for (int i = 0; i < 4; ++i) {
             const unsigned word = words.at[i], positions = 0x03020100 + 0x04040404 * i;
             sum = __dp4a(word, 0x01010101U, sum), square_sum = __dp4a(word, word, square_sum);
-            low = __vminu2(low, __vminu2(__byte_perm(positions, word, 0x5140), __byte_perm(positions, word, 0x7362)));
-            high = __vmaxu2(high, __vmaxu2(__byte_perm(~positions, word, 0x5140), __byte_perm(~positions, word, 0x7362)));
+            low = __vminu2(
+                low, __vminu2(__byte_perm(positions, word, 0x5140), __byte_perm(positions, word, 0x7362)));
+            high = __vmaxu2(
+                high, __vmaxu2(__byte_perm(~positions, word, 0x5140), __byte_perm(~positions, word, 0x7362)));
         }
         const int least = min(low & 0xffff, low >> 16), greatest = max(high & 0xffff, high >> 16);
-        value = Op{}(value, Value{sum, square_sum, 16, {least >> 8, index + (least & 255)},
+        value = Op{}(value, Value{sum,
+                                  square_sum,
+                                  16,
+                                  {least >> 8, index + (least & 255)},
                                   {greatest >> 8, index + (~greatest & 255)}});
     }
 };
@@ -85,7 +90,8 @@ template <class Reducer, class T>
 void reduce(CudaBackend& backend, ImageView<const T> src, ConstPixels mask, typename Reducer::Value* result) {
     constexpr int threads = 512;
     const int blocks = backend.blocks_for(src.size.area() * sizeof(T), 16 * threads, 2);
-    core::reduce_to_scalar<Reducer><<<blocks, threads, 0, backend.stream()>>>(src, mask, backend.workspace(), result);
+    core::reduce_to_scalar<Reducer>
+        <<<blocks, threads, 0, backend.stream()>>>(src, mask, backend.workspace(), result);
     check_launch();
 }
 
@@ -93,19 +99,24 @@ constexpr int distance_threads = 256, cached_words = 8;
 
 /// Each warp keeps the query in registers and takes candidates in turn.
 template <class Metric>
-__global__ void distances_by_warp(const uint32_t* query, ImageView<const uint32_t> candidates, uint64_t* results) {
-    const core::CachedVector<uint32_t, cached_words> cached(query, candidates.size.width, core::lane_rank(), core::warp_size);
+__global__ void distances_by_warp(const uint32_t* query, ImageView<const uint32_t> candidates,
+                                  uint64_t* results) {
+    const core::CachedVector<uint32_t, cached_words> cached(query, candidates.size.width, core::lane_rank(),
+                                                            core::warp_size);
     const int warps = gridDim.x * blockDim.x / core::warp_size;
-    for (int i = (blockIdx.x * blockDim.x + threadIdx.x) / core::warp_size; i < candidates.size.height; i += warps) {
+    for (int i = (blockIdx.x * blockDim.x + threadIdx.x) / core::warp_size; i < candidates.size.height;
+         i += warps) {
         const uint64_t distance = core::warp_distance(cached, candidates.row(i), Metric{});
         if (core::lane_rank() == 0) results[i] = distance;
     }
 }
 
 template <class Metric>
-__global__ void distances_by_block(const uint32_t* query, ImageView<const uint32_t> candidates, uint64_t* results) {
+__global__ void distances_by_block(const uint32_t* query, ImageView<const uint32_t> candidates,
+                                   uint64_t* results) {
     __shared__ core::BlockScratch<uint64_t> scratch;
-    const core::CachedVector<uint32_t, cached_words> cached(query, candidates.size.width, threadIdx.x, blockDim.x);
+    const core::CachedVector<uint32_t, cached_words> cached(query, candidates.size.width, threadIdx.x,
+                                                            blockDim.x);
     for (int i = blockIdx.x; i < candidates.size.height; i += gridDim.x) {
         const uint64_t distance = core::block_distance(cached, candidates.row(i), Metric{}, scratch);
         if (threadIdx.x == 0) results[i] = distance;
@@ -117,7 +128,8 @@ template <class Metric>
 void measure_distances(CudaBackend& backend, const uint32_t* query, ImageView<const uint32_t> candidates,
                        uint64_t* results) {
     const bool fits_warp = candidates.size.width <= cached_words * core::warp_size;
-    const int blocks = backend.blocks_for(candidates.size.height, fits_warp ? distance_threads / core::warp_size : 1, 4);
+    const int blocks =
+        backend.blocks_for(candidates.size.height, fits_warp ? distance_threads / core::warp_size : 1, 4);
     const auto kernel = fits_warp ? distances_by_warp<Metric> : distances_by_block<Metric>;
     kernel<<<blocks, distance_threads, 0, backend.stream()>>>(query, candidates, results);
     check_launch();
@@ -136,7 +148,8 @@ void CudaBackend::channel_sums(ConstPixels src, ChannelSums* result) {
 
 void CudaBackend::profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) {
     core::reduce_each_row<LineSumReducer><<<gray.size.height, 256, 0, stream()>>>(gray, {}, rows);
-    core::reduce_each_column<LineSumReducer><<<ceil_div(gray.size.width, 32), dim3(32, 32), 0, stream()>>>(gray, {}, columns);
+    core::reduce_each_column<LineSumReducer>
+        <<<ceil_div(gray.size.width, 32), dim3(32, 32), 0, stream()>>>(gray, {}, columns);
     check_launch();
 }
 

@@ -11,7 +11,9 @@ __device__ inline unsigned word_at(const unsigned* words, int offset) {
     return shift == 0 ? words[index] : __funnelshift_r(words[index], words[index + 1], shift);
 }
 
-__device__ inline int byte_of(unsigned word, int index) { return __byte_perm(word, 0, 0x4440 + index); }
+__device__ inline int byte_of(unsigned word, int index) {
+    return __byte_perm(word, 0, 0x4440 + index);
+}
 
 /// A word's bytes widened to 16 bits each. Sums must stay within 0 to 65535.
 struct Lanes {
@@ -20,7 +22,9 @@ struct Lanes {
     __device__ static Lanes of(unsigned word) { return {word & 0x00ff00ff, __byte_perm(word, 0, 0x4341)}; }
     __device__ static Lanes all(unsigned value) { return {value * 0x10001, value * 0x10001}; }
 
-    __device__ int operator[](int byte) const { return (byte % 2 == 0 ? even : odd) >> (byte / 2 * 16) & 0xffff; }
+    __device__ int operator[](int byte) const {
+        return (byte % 2 == 0 ? even : odd) >> (byte / 2 * 16) & 0xffff;
+    }
     __device__ unsigned low_bytes() const { return __byte_perm(even, odd, 0x6240); }
     __device__ unsigned high_bytes() const { return __byte_perm(even, odd, 0x7351); }
 
@@ -29,8 +33,12 @@ struct Lanes {
     __device__ Lanes operator*(unsigned factor) const { return {even * factor, odd * factor}; }
 };
 
-__device__ inline Lanes lane_min(Lanes a, Lanes b) { return {__vminu2(a.even, b.even), __vminu2(a.odd, b.odd)}; }
-__device__ inline Lanes lane_max(Lanes a, Lanes b) { return {__vmaxu2(a.even, b.even), __vmaxu2(a.odd, b.odd)}; }
+__device__ inline Lanes lane_min(Lanes a, Lanes b) {
+    return {__vminu2(a.even, b.even), __vminu2(a.odd, b.odd)};
+}
+__device__ inline Lanes lane_max(Lanes a, Lanes b) {
+    return {__vmaxu2(a.even, b.even), __vmaxu2(a.odd, b.odd)};
+}
 
 /// Clamps each to 0..255; `a` becomes the lowest byte.
 __device__ inline unsigned pack_saturated(int a, int b, int c, int d) {

@@ -42,15 +42,17 @@ __global__ void sliding_median(ConstPixels src, Pixels dst, int radius, int band
     if (byte >= src.row_length()) return;
     // Two counters share a bank's word; give it to threads of different warps.
     const int slot = threadIdx.x % 32 * 2 + threadIdx.x / 32;
-    slide_median(src, dst, byte / src.channels, byte % src.channels, top, min(top + band, src.size.height), radius,
-                 counts + slot, sliding_threads);
+    slide_median(src, dst, byte / src.channels, byte % src.channels, top, min(top + band, src.size.height),
+                 radius, counts + slot, sliding_threads);
 }
 
 template <int Channels, int Radius, Extreme Kind>
 struct Morphology : Stencil<Channels, Radius> {
     using Row = Lanes;
 
-    __device__ static Lanes pick(Lanes a, Lanes b) { return Kind == Extreme::least ? lane_min(a, b) : lane_max(a, b); }
+    __device__ static Lanes pick(Lanes a, Lanes b) {
+        return Kind == Extreme::least ? lane_min(a, b) : lane_max(a, b);
+    }
 
     __device__ Row prepare(const unsigned* words) const {
         Lanes best = Lanes::of(this->neighbour(words, -Radius));
@@ -77,7 +79,8 @@ void CudaBackend::median(ConstPixels src, Pixels dst, int radius) {
         return check_launch();
     }
     with_channels(src, [&](auto channels) {
-        if (radius == 1) return launch_stencil(stream(), NetworkMedian<channels, 1>{}, src, dst, Border::replicate);
+        if (radius == 1)
+            return launch_stencil(stream(), NetworkMedian<channels, 1>{}, src, dst, Border::replicate);
         launch_stencil(stream(), NetworkMedian<channels, 2>{}, src, dst, Border::replicate);
     });
 }

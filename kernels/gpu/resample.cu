@@ -10,15 +10,18 @@ template <int Channels>
 struct PyramidDown : Stencil<Channels, 2, 4, 2> {
     using Row = Lanes;
 
-    __device__ static Lanes binomial(Lanes a, Lanes b, Lanes c, Lanes d, Lanes e) { return a + e + (b + d) * 4 + c * 6; }
+    __device__ static Lanes binomial(Lanes a, Lanes b, Lanes c, Lanes d, Lanes e) {
+        return a + e + (b + d) * 4 + c * 6;
+    }
 
     __device__ Row prepare(const unsigned* words) const {
         if constexpr (Channels == 4) {
-            return binomial(Lanes::of(words[-2]), Lanes::of(words[-1]), Lanes::of(words[0]), Lanes::of(words[1]),
-                            Lanes::of(words[2]));
+            return binomial(Lanes::of(words[-2]), Lanes::of(words[-1]), Lanes::of(words[0]),
+                            Lanes::of(words[1]), Lanes::of(words[2]));
         } else {
             const auto at = [&](int x) {
-                return __dp4a(word_at(words, x - 2), 0x04060401U, static_cast<unsigned>(byte_of(words[(x + 2) / 4], (x + 2) % 4)));
+                return __dp4a(word_at(words, x - 2), 0x04060401U,
+                              static_cast<unsigned>(byte_of(words[(x + 2) / 4], (x + 2) % 4)));
             };
             return {at(0) | at(4) << 16, at(2) | at(6) << 16};
         }
@@ -75,13 +78,16 @@ void resize_in_two_passes(CudaBackend& backend, ConstPixels src, Pixels dst) {
     using Pixel = core::Chunk<uint8_t, Channels>;
     const auto middle = backend.image<Weighted<Channels>>({src.size.width, dst.size.height});
     launch_per_pixel(backend.stream(), middle.size, ResizeColumns<Channels>{src.as<Pixel>(), middle});
-    launch_per_pixel(backend.stream(), dst.size, ResizeRows<Channels>{middle, dst.as<Pixel>(), {src.size, dst.size}});
+    launch_per_pixel(backend.stream(), dst.size,
+                     ResizeRows<Channels>{middle, dst.as<Pixel>(), {src.size, dst.size}});
 }
 
 }  // namespace
 
 void CudaBackend::pyramid_down(ConstPixels src, Pixels dst) {
-    with_channels(src, [&](auto channels) { launch_stencil(stream(), PyramidDown<channels>{}, src, dst, Border::reflect); });
+    with_channels(src, [&](auto channels) {
+        launch_stencil(stream(), PyramidDown<channels>{}, src, dst, Border::reflect);
+    });
 }
 
 void CudaBackend::resize(ConstPixels src, Pixels dst) {

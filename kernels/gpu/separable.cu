@@ -31,7 +31,8 @@ struct ShortFilter : Stencil<Channels, Radius, (Radius > 2 ? 16 : 8)> {
     FilterScaling scaling;
 
     explicit ShortFilter(const SeparableFilter& filter) : scaling(filter.scaling) {
-        for (int i = 0; i <= Radius; ++i) row_pairs[i] = tap_pair(filter.row, 2 * i - Radius + filter.row_radius());
+        for (int i = 0; i <= Radius; ++i)
+            row_pairs[i] = tap_pair(filter.row, 2 * i - Radius + filter.row_radius());
         std::ranges::copy(filter.column, column + Radius - filter.column_radius());
     }
 
@@ -64,7 +65,8 @@ struct LongRowTaps {
     int pairs[max_taps / 2 + 4];
 
     explicit LongRowTaps(const SeparableFilter& filter) : reach(round_up(filter.row_radius(), 4)), pairs{} {
-        for (int i = 0; i < reach + 2; ++i) pairs[i] = tap_pair(filter.row, 2 * i - reach + filter.row_radius());
+        for (int i = 0; i < reach + 2; ++i)
+            pairs[i] = tap_pair(filter.row, 2 * i - reach + filter.row_radius());
     }
 };
 
@@ -82,7 +84,8 @@ __global__ void __launch_bounds__(long_columns* long_rows)
     extern __shared__ uint4 tile[];
     const int halo = long_halo<Channels>(taps.reach), chunks = (4 * long_columns + 2 * halo) / 16;
     const int word = blockIdx.x * long_columns + threadIdx.x, y = blockIdx.y * long_rows + threadIdx.y;
-    load_tile<Channels, long_columns * long_rows>(tile, long_rows, chunks, src, blockIdx.x * 4 * long_columns - halo,
+    load_tile<Channels, long_columns * long_rows>(tile, long_rows, chunks, src,
+                                                  blockIdx.x * 4 * long_columns - halo,
                                                   blockIdx.y * long_rows, taps.reach, border);
     if (word >= dst.size.width || y >= dst.size.height) return;
 
@@ -122,12 +125,14 @@ struct FilterLongColumns {
         }
 #pragma unroll
         for (int row = 0; row < rows; ++row)
-            if (const int y = band * rows + row; y < dst.size.height) store_word(dst, 4 * word, y, finish(sums[row], scaling));
+            if (const int y = band * rows + row; y < dst.size.height)
+                store_word(dst, 4 * word, y, finish(sums[row], scaling));
     }
 };
 
 template <int Channels>
-void filter_long(CudaBackend& backend, ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) {
+void filter_long(CudaBackend& backend, ConstPixels src, Pixels dst, const SeparableFilter& filter,
+                 Border border) {
     const auto middle = backend.image<Middle>({ceil_div(src.row_length(), 4), src.size.height});
     const LongRowTaps row_taps(filter);
     const dim3 grid(ceil_div(middle.size.width, long_columns), ceil_div(middle.size.height, long_rows));
@@ -140,13 +145,15 @@ void filter_long(CudaBackend& backend, ConstPixels src, Pixels dst, const Separa
     std::vector<int> padded(filter.column.size() + 2 * (rows - 1));
     std::ranges::copy(filter.column, padded.begin() + rows - 1);
     const auto taps = backend.upload<int>(padded);
-    launch_per_pixel(backend.stream(), {middle.size.width, ceil_div(middle.size.height, rows)},
-                     FilterLongColumns{middle, dst, taps.data(), filter.column_radius(), filter.scaling, border});
+    launch_per_pixel(
+        backend.stream(), {middle.size.width, ceil_div(middle.size.height, rows)},
+        FilterLongColumns{middle, dst, taps.data(), filter.column_radius(), filter.scaling, border});
 }
 
 }  // namespace
 
-void CudaBackend::separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) {
+void CudaBackend::separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter,
+                                   Border border) {
     const int radius = std::max(filter.row_radius(), filter.column_radius());
     with_channels(src, [&](auto channels) {
         if (radius <= 2) return launch_stencil(stream(), ShortFilter<channels, 2>(filter), src, dst, border);

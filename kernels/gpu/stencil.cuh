@@ -17,7 +17,9 @@ struct Stencil {
     static constexpr int side = 2 * Radius + 1;
 
     /// The four bytes `pixels` to the right.
-    __device__ static unsigned neighbour(const unsigned* words, int pixels) { return word_at(words, pixels * Channels); }
+    __device__ static unsigned neighbour(const unsigned* words, int pixels) {
+        return word_at(words, pixels * Channels);
+    }
 };
 
 constexpr int stencil_columns = 64, stencil_bands = 4;
@@ -38,8 +40,9 @@ __global__ void __launch_bounds__(stencil_columns* stencil_bands)
     const int x = left + 4 * threadIdx.x, y = top + threadIdx.y * Op::rows_per_thread;
     const int row_bytes = dst.size.width * Op::channels;
     if (x >= row_bytes || y >= dst.size.height) return;
-    const unsigned* words = reinterpret_cast<const unsigned*>(tile + threadIdx.y * Op::rows_per_thread * Op::step * chunks) +
-                            halo / 4 + threadIdx.x * Op::step;
+    const unsigned* words =
+        reinterpret_cast<const unsigned*>(tile + threadIdx.y * Op::rows_per_thread * Op::step * chunks) +
+        halo / 4 + threadIdx.x * Op::step;
 
     typename Op::Row prepared[own_rows];
     unsigned out[Op::rows_per_thread];

@@ -20,13 +20,15 @@ __device__ unsigned bordered_word(const uint8_t* row, int x, int width, Border b
         unsigned word = 0;
 #pragma unroll
         for (int i = 0; i < 4; ++i)
-            if (const int column = border_index(x + i, width, border); column >= 0) word |= row[column] << 8 * i;
+            if (const int column = border_index(x + i, width, border); column >= 0)
+                word |= row[column] << 8 * i;
         return word;
     }
 }
 
-/// All `Threads` threads of a block call, and then see `rows` rows of `chunks` times 16 bytes in `tile`, taken
-/// from row `top` and byte `left`, a multiple of 16. Bytes more than `reach` pixels outside are left unset.
+/// All `Threads` threads of a block call, and then see `rows` rows of `chunks` times 16 bytes in `tile`,
+/// taken from row `top` and byte `left`, a multiple of 16. Bytes more than `reach` pixels outside are left
+/// unset.
 template <int Channels, int Threads>
 __device__ void load_tile(uint4* tile, int rows, int chunks, ConstPixels src, int left, int top, int reach,
                           Border border) {

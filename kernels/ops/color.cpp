@@ -5,18 +5,20 @@
 namespace framelane {
 namespace {
 
-int fixed(double value, int bits) { return static_cast<int>(std::lround(std::ldexp(value, bits))); }
+int fixed(double value, int bits) {
+    return static_cast<int>(std::lround(std::ldexp(value, bits)));
+}
 
 }  // namespace
 
 YuvMatrix YuvMatrix::make(LumaWeights weights, bool full_range, int depth, int shift) {
     const int unit = 1 << (depth - 8 + shift);
-    const double full_span = ((1 << depth) - 1) << shift;
-    const double luma_gain = 255 / (full_range ? full_span : 219.0 * unit);
-    const double chroma_gain = 255 / (full_range ? full_span : 224.0 * unit);
+    const int full_span = ((1 << depth) - 1) << shift;
+    const double luma_gain = 255.0 / (full_range ? full_span : 219 * unit);
+    const double chroma_gain = 255.0 / (full_range ? full_span : 224 * unit);
     const double green = 1 - weights.red - weights.blue;
     const double from_v = 2 * (1 - weights.red) * chroma_gain, from_u = 2 * (1 - weights.blue) * chroma_gain;
-    return {.luma = {full_range ? 0 : 16 * unit, fixed(luma_gain, yuv_bits)},
+    return {.luma = {full_range ? 0 : 16 * unit, fixed(luma_gain, yuv_bits), full_span},
             .neutral = 128 * unit,
             .r_from_v = fixed(from_v, yuv_bits),
             .g_from_u = fixed(-from_u * weights.blue / green, yuv_bits),

@@ -12,12 +12,21 @@ struct LumaWeights {
 constexpr LumaWeights bt601{0.299, 0.114}, bt709{0.2126, 0.0722}, bt2020{0.2627, 0.0593};
 
 /// Players take untagged video of such a size for BT.709, and smaller video for BT.601.
-constexpr bool is_high_definition(Size size) { return size.width >= 1280 || size.height > 576; }
+constexpr bool is_high_definition(Size size) {
+    return size.width >= 1280 || size.height > 576;
+}
 
 /// Luma samples to 0..255, scaled by 2 to the power `yuv_bits`.
 constexpr int yuv_bits = 21;
 struct LumaScale {
     int black, gain;
+    int top;  ///< The greatest valid sample.
+
+    /// A damaged file can have bits set above its depth, which would overflow the products.
+    template <class Sample>
+    HOST_DEVICE int valid(Sample sample) const {
+        return sizeof(Sample) == 1 ? sample : lesser<int>(sample, top);
+    }
 
     HOST_DEVICE int operator()(int sample) const { return (sample - black) * gain; }
 };
@@ -49,11 +58,15 @@ struct YuvPlanes {
 
     HOST_DEVICE WideRgb rgb(int column, int row) const {
         const int chroma_x = column >> shift_x, chroma_y = row >> shift_y;
-        return matrix(y(column, row), u(chroma_x, chroma_y, 0), v(chroma_x, chroma_y, 0));
+        const LumaScale& scale = matrix.luma;
+        return matrix(scale.valid(y(column, row)), scale.valid(u(chroma_x, chroma_y, 0)),
+                      scale.valid(v(chroma_x, chroma_y, 0)));
     }
 };
 
-HOST_DEVICE uint8_t narrow(int wide) { return saturate(round_shift(wide, yuv_bits)); }
+HOST_DEVICE uint8_t narrow(int wide) {
+    return saturate(round_shift(wide, yuv_bits));
+}
 
 template <class Sample>
 struct ExpandLuma {
@@ -61,7 +74,7 @@ struct ExpandLuma {
     using Out = uint8_t;
     LumaScale scale;
 
-    HOST_DEVICE uint8_t operator()(Sample sample) const { return narrow(scale(sample)); }
+    HOST_DEVICE uint8_t operator()(Sample sample) const { return narrow(scale(scale.valid(sample))); }
 };
 
 template <class Sample>

@@ -47,7 +47,8 @@ struct CannyRidges {
         constexpr int tan_22_5 = 13573, one = 1 << 15;
         const int run = magnitude(gradient.dx), rise = magnitude(gradient.dy) * one;
         const int strength = gradient.strength();
-        if (rise < run * tan_22_5) return strength > strength_at(x - 1, y) && strength >= strength_at(x + 1, y);
+        if (rise < run * tan_22_5)
+            return strength > strength_at(x - 1, y) && strength >= strength_at(x + 1, y);
         if (rise > run * (tan_22_5 + 2 * one))
             return strength > strength_at(x, y - 1) && strength >= strength_at(x, y + 1);
         const int lean = (gradient.dx < 0) != (gradient.dy < 0) ? -1 : 1;

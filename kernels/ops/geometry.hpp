@@ -73,7 +73,9 @@ struct PyramidUp {
     }
 };
 
-constexpr Size half_size(Size size) { return {(size.width + 1) / 2, (size.height + 1) / 2}; }
+constexpr Size half_size(Size size) {
+    return {(size.width + 1) / 2, (size.height + 1) / 2};
+}
 
 /// The source pixels behind one resized pixel, along one axis: the area it covers when shrinking, and its
 /// two neighbours when enlarging. Weights are whole numbers that add up to `total_weight`.

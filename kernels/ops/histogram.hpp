@@ -11,7 +11,8 @@ namespace framelane {
 constexpr int levels = 256;
 
 HOST_DEVICE uint8_t scale_to_levels(uint32_t count, uint32_t total) {
-    return saturate(static_cast<int>(rintf(static_cast<float>(count) * (255.0F / static_cast<float>(total)))));
+    return saturate(
+        static_cast<int>(rintf(static_cast<float>(count) * (255.0F / static_cast<float>(total)))));
 }
 
 /// `up_to` counts the pixels at or below `level`, and `darkest` those at the lowest level in use.
@@ -24,7 +25,9 @@ HOST_DEVICE uint8_t equalized_level(int level, uint32_t up_to, uint32_t darkest,
 struct Population {
     int64_t count, sum;
 
-    HOST_DEVICE Population operator+(Population other) const { return {count + other.count, sum + other.sum}; }
+    HOST_DEVICE Population operator+(Population other) const {
+        return {count + other.count, sum + other.sum};
+    }
 };
 
 /// Proportional to the variance between `dark` and the rest of `all`, which Otsu's threshold maximises.
@@ -45,7 +48,8 @@ struct TileGrid {
         const int extra = picture.width % tiles == 0 && picture.height % tiles == 0 ? 0 : 1;
         const Size tile{picture.width / tiles + extra, picture.height / tiles + extra};
         const auto area = static_cast<double>(tile.area());
-        return {tiles, tile, static_cast<uint32_t>(clip > 0 ? clamped(clip * area / levels, 1.0, area) : area)};
+        return {tiles, tile,
+                static_cast<uint32_t>(clip > 0 ? clamped(clip * area / levels, 1.0, area) : area)};
     }
 
     /// A level's count once it is clipped and the tile's `excess` has been dealt out evenly.
@@ -80,9 +84,11 @@ struct ApplyTileTables {
         const auto blend = [](int a, int b, int weight) { return a * (1 << blend_bits) + (b - a) * weight; };
         const auto along = [&](int row) {
             const int entry = row * grid.tiles * levels + src(x, y);
-            return blend(tables[entry + columns.before * levels], tables[entry + columns.after * levels], columns.weight);
+            return blend(tables[entry + columns.before * levels], tables[entry + columns.after * levels],
+                         columns.weight);
         };
-        dst(x, y) = static_cast<uint8_t>(round_shift(blend(along(rows.before), along(rows.after), rows.weight), 2 * blend_bits));
+        dst(x, y) = static_cast<uint8_t>(
+            round_shift(blend(along(rows.before), along(rows.after), rows.weight), 2 * blend_bits));
     }
 };
 

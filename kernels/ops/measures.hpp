@@ -34,7 +34,8 @@ struct DifferenceHash {
 
     HOST_DEVICE void operator()(int /*x*/, int y) const {
         uint32_t word = 0;
-        for (int x = 0; x + 1 < thumbnail.size.width; ++x) word |= (thumbnail(x, y) < thumbnail(x + 1, y) ? 1U : 0U) << x;
+        for (int x = 0; x + 1 < thumbnail.size.width; ++x)
+            word |= (thumbnail(x, y) < thumbnail(x + 1, y) ? 1U : 0U) << x;
         words[y] = word;
     }
 };

@@ -49,8 +49,8 @@ HOST_DEVICE void select_median(Order order, T (&m)[Side][Side]) {
 }
 
 /// Huang's method, down one column of one channel. `counts` is scratch for 256 counters, `stride` apart.
-HOST_DEVICE void slide_median(ConstPixels src, Pixels dst, int x, int channel, int top, int bottom, int radius,
-                              uint16_t* counts, int stride) {
+HOST_DEVICE void slide_median(ConstPixels src, Pixels dst, int x, int channel, int top, int bottom,
+                              int radius, uint16_t* counts, int stride) {
     for (int level = 0; level < 256; ++level) counts[level * stride] = 0;
     int median = 0, below = 0;
     const auto count_row = [&](int y, int change) {

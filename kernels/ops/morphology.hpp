@@ -24,7 +24,8 @@ struct SpreadExtreme {
         UNROLL
         for (int i = 0; i < 9; ++i) {
             const int column = clamped(byte + (i % 3 - 1) * distance * src.channels, channel, last);
-            best = greater(best, src(column, clamped(y + (i / 3 - 1) * distance, 0, src.size.height - 1)) ^ flip);
+            best = greater(best,
+                           src(column, clamped(y + (i / 3 - 1) * distance, 0, src.size.height - 1)) ^ flip);
         }
         dst(byte, y) = static_cast<uint8_t>(best ^ flip);
     }

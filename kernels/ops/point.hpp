@@ -39,7 +39,9 @@ struct Threshold : OnBytes {
 };
 
 struct AbsoluteDifference : OnBytes {
-    HOST_DEVICE uint8_t operator()(uint8_t a, uint8_t b) const { return static_cast<uint8_t>(magnitude(a - b)); }
+    HOST_DEVICE uint8_t operator()(uint8_t a, uint8_t b) const {
+        return static_cast<uint8_t>(magnitude(a - b));
+    }
 };
 
 /// A signed difference, shown around middle gray.
@@ -79,7 +81,9 @@ struct RoundAverage {
     using In = int32_t;
     using Out = uint8_t;
 
-    HOST_DEVICE uint8_t operator()(int32_t average) const { return static_cast<uint8_t>(round_shift(average, 16)); }
+    HOST_DEVICE uint8_t operator()(int32_t average) const {
+        return static_cast<uint8_t>(round_shift(average, 16));
+    }
 };
 
 }  // namespace framelane

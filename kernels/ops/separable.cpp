@@ -15,7 +15,8 @@ constexpr int max_shift = 30;
 
 template <class Taps>
 double gain_of(const Taps& taps) {
-    return std::accumulate(taps.begin(), taps.end(), 0.0, [](double sum, double tap) { return sum + std::abs(tap); });
+    return std::accumulate(taps.begin(), taps.end(), 0.0,
+                           [](double sum, double tap) { return sum + std::abs(tap); });
 }
 
 /// The most fractional bits with which each tap fits 16 bits and all together stay within `budget`.

@@ -42,7 +42,9 @@ struct SeparableFilter {
 
 /// Taps `i` and `i + 1` in one word, as two-way dot products take them; zero beyond either end.
 inline int tap_pair(std::span<const int16_t> taps, int i) {
-    const auto tap = [&](int j) -> uint32_t { return j >= 0 && j < std::ssize(taps) ? static_cast<uint16_t>(taps[j]) : 0; };
+    const auto tap = [&](int j) -> uint32_t {
+        return j >= 0 && j < std::ssize(taps) ? static_cast<uint16_t>(taps[j]) : 0;
+    };
     return static_cast<int>(tap(i) | tap(i + 1) << 16);
 }
 

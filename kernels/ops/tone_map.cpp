@@ -6,7 +6,8 @@ namespace framelane {
 namespace {
 
 constexpr double reference_white = 203, pq_peak = 10000;
-constexpr double m1 = 2610.0 / 16384, m2 = 2523.0 / 32, c1 = 107.0 / 128, c2 = 2413.0 / 128, c3 = 2392.0 / 128;
+constexpr double m1 = 2610.0 / 16384, m2 = 2523.0 / 32, c1 = 107.0 / 128, c2 = 2413.0 / 128,
+                 c3 = 2392.0 / 128;
 
 double pq_to_nits(double signal) {
     const double power = std::pow(signal, 1 / m2);
@@ -29,7 +30,8 @@ double compress(double nits, double peak) {
     const double knee = 1.5 * top - 0.5, signal = nits_to_pq(nits) / span;
     if (signal <= knee || knee >= 1) return nits;
     const double t = (signal - knee) / (1 - knee), t2 = t * t, t3 = t2 * t;
-    return pq_to_nits(span * ((2 * t3 - 3 * t2 + 1) * knee + (t3 - 2 * t2 + t) * (1 - knee) + (3 * t2 - 2 * t3) * top));
+    return pq_to_nits(
+        span * ((2 * t3 - 3 * t2 + 1) * knee + (t3 - 2 * t2 + t) * (1 - knee) + (3 * t2 - 2 * t3) * top));
 }
 
 }  // namespace
@@ -39,7 +41,8 @@ std::unique_ptr<ToneCurves> ToneCurves::make(Transfer transfer, double peak) {
     auto curves = std::make_unique<ToneCurves>();
     for (int i = 0; i < steps; ++i) {
         const double position = i / (steps - 1.0), light = std::max(position * position, 1e-9);
-        curves->light[i] = static_cast<float>(hlg ? hlg_to_scene_light(position) : std::min(pq_to_nits(position) / peak, 1.0));
+        curves->light[i] = static_cast<float>(hlg ? hlg_to_scene_light(position)
+                                                  : std::min(pq_to_nits(position) / peak, 1.0));
         curves->system_gain[i] = static_cast<float>(hlg ? std::pow(light, 0.2) : 1);
         curves->compression[i] = static_cast<float>(compress(light * peak, peak) / reference_white / light);
         curves->encoded[i] = static_cast<uint8_t>(std::lround(255 * std::pow(light, 1 / 2.4)));

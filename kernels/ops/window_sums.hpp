@@ -48,7 +48,8 @@ HOST_DEVICE Sum window_sum(ImageView<const Sum> table, int x, int y, int radius,
         const int left = x - radius - 1, top = y - radius - 1, right = x + radius, bottom = y + radius;
         return table(right, bottom) - table(left, bottom) - table(right, top) + table(left, top);
     }
-    const PrefixTerms columns(x, radius, table.size.width, border), rows(y, radius, table.size.height, border);
+    const PrefixTerms columns(x, radius, table.size.width, border),
+        rows(y, radius, table.size.height, border);
     Sum sum = 0;
     UNROLL
     for (int j = 0; j < PrefixTerms::count; ++j) {
@@ -84,7 +85,8 @@ struct WindowDeviation {
         const uint64_t side = 2 * radius + 1, area = side * side;
         const uint64_t sum = window_sum(sums, x, y, radius, Border::reflect);
         const uint64_t spread = area * window_sum(squares, x, y, radius, Border::reflect) - sum * sum;
-        dst(x, y) = saturate(static_cast<int>(rintf(sqrtf(static_cast<float>(spread)) / static_cast<float>(area))));
+        dst(x, y) =
+            saturate(static_cast<int>(rintf(sqrtf(static_cast<float>(spread)) / static_cast<float>(area))));
     }
 };
 

@@ -20,20 +20,25 @@ struct Box {
     /// The whole pixels that it touches.
     Rect enclosing() const {
         const int left = static_cast<int>(std::floor(x)), top = static_cast<int>(std::floor(y));
-        return {left, top, static_cast<int>(std::ceil(right())) - left, static_cast<int>(std::ceil(bottom())) - top};
+        return {left, top, static_cast<int>(std::ceil(right())) - left,
+                static_cast<int>(std::ceil(bottom())) - top};
     }
 
     /// With `fraction` of its width and height added on each side.
     Box grown(double fraction) const {
-        return {x - fraction * width, y - fraction * height, (1 + 2 * fraction) * width, (1 + 2 * fraction) * height};
+        return {x - fraction * width, y - fraction * height, (1 + 2 * fraction) * width,
+                (1 + 2 * fraction) * height};
     }
 };
 
-inline Box box_of(Size size) { return {0, 0, static_cast<double>(size.width), static_cast<double>(size.height)}; }
+inline Box box_of(Size size) {
+    return {0, 0, static_cast<double>(size.width), static_cast<double>(size.height)};
+}
 
 inline Box intersection(const Box& a, const Box& b) {
     const double x = std::max(a.x, b.x), y = std::max(a.y, b.y);
-    return {x, y, std::max(std::min(a.right(), b.right()) - x, 0.0), std::max(std::min(a.bottom(), b.bottom()) - y, 0.0)};
+    return {x, y, std::max(std::min(a.right(), b.right()) - x, 0.0),
+            std::max(std::min(a.bottom(), b.bottom()) - y, 0.0)};
 }
 
 inline double intersection_over_union(const Box& a, const Box& b) {
@@ -46,10 +51,12 @@ struct Mapping {
     double scale_x = 1, scale_y = 1, offset_x = 0, offset_y = 0;
 
     Box to_source(const Box& box) const {
-        return {offset_x + box.x * scale_x, offset_y + box.y * scale_y, box.width * scale_x, box.height * scale_y};
+        return {offset_x + box.x * scale_x, offset_y + box.y * scale_y, box.width * scale_x,
+                box.height * scale_y};
     }
     Box to_picture(const Box& box) const {
-        return {(box.x - offset_x) / scale_x, (box.y - offset_y) / scale_y, box.width / scale_x, box.height / scale_y};
+        return {(box.x - offset_x) / scale_x, (box.y - offset_y) / scale_y, box.width / scale_x,
+                box.height / scale_y};
     }
 
     /// The mapping of a new picture of `size` that shows `region` of this one.

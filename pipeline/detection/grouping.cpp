@@ -11,7 +11,9 @@ constexpr int least_cluster = 3;
 std::vector<ScoredBox> suppress(const std::vector<ScoredBox>& best_first, double overlap) {
     std::vector<ScoredBox> kept;
     for (const ScoredBox& hit : best_first)
-        if (std::ranges::none_of(kept, [&](const ScoredBox& better) { return intersection_over_union(better.box, hit.box) > overlap; }))
+        if (std::ranges::none_of(kept, [&](const ScoredBox& better) {
+                return intersection_over_union(better.box, hit.box) > overlap;
+            }))
             kept.push_back(hit);
     return kept;
 }
@@ -21,7 +23,8 @@ double tolerance(const Box& a, const Box& b) {
 }
 
 bool similar(const Box& a, const Box& b) {
-    return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.right() - b.right()), std::abs(a.bottom() - b.bottom())}) <= tolerance(a, b);
+    return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.right() - b.right()),
+                     std::abs(a.bottom() - b.bottom())}) <= tolerance(a, b);
 }
 
 struct Cluster {
@@ -48,7 +51,8 @@ std::vector<Cluster> find_clusters(std::vector<ScoredBox> hits) {
     for (size_t i = 0; i < hits.size(); ++i) {
         auto& [mean, count] = clusters[root(i)];
         mean.score = count++ == 0 ? hits[i].score : std::max(mean.score, hits[i].score);
-        for (const auto side : {&Box::x, &Box::y, &Box::width, &Box::height}) mean.box.*side += (hits[i].box.*side - mean.box.*side) / count;
+        for (const auto side : {&Box::x, &Box::y, &Box::width, &Box::height})
+            mean.box.*side += (hits[i].box.*side - mean.box.*side) / count;
     }
     std::erase_if(clusters, [](const Cluster& cluster) { return cluster.count < least_cluster; });
     return clusters;
@@ -61,7 +65,8 @@ std::vector<ScoredBox> cluster_means(std::vector<ScoredBox> hits) {
         const Box& box = cluster.mean.box;
         const auto swallows = [&](const Cluster& other) {
             const Box around = other.mean.box.grown(similarity);
-            return other.count > cluster.count && box.x >= around.x && box.y >= around.y && box.right() <= around.right() && box.bottom() <= around.bottom();
+            return other.count > cluster.count && box.x >= around.x && box.y >= around.y &&
+                   box.right() <= around.right() && box.bottom() <= around.bottom();
         };
         if (std::ranges::none_of(clusters, swallows)) kept.push_back(cluster.mean);
     }

@@ -30,7 +30,8 @@ public:
     std::deque<Packet> take_before(double time) {
         const std::lock_guard lock(mutex_);
         std::deque<Packet> taken;
-        for (; !packets_.empty() && packets_.front().time < time; packets_.pop_front()) taken.push_back(std::move(packets_.front()));
+        for (; !packets_.empty() && packets_.front().time < time; packets_.pop_front())
+            taken.push_back(std::move(packets_.front()));
         return taken;
     }
 

@@ -36,9 +36,12 @@ const char* format_name(uint32_t code) {
 }
 
 void add_rates(int device, uint32_t code, CameraMode mode, std::vector<CameraMode>& modes) {
-    v4l2_frmivalenum interval{.pixel_format = code, .width = static_cast<uint32_t>(mode.width), .height = static_cast<uint32_t>(mode.height)};
+    v4l2_frmivalenum interval{.pixel_format = code,
+                              .width = static_cast<uint32_t>(mode.width),
+                              .height = static_cast<uint32_t>(mode.height)};
     for (; ioctl(device, VIDIOC_ENUM_FRAMEINTERVALS, &interval) == 0; ++interval.index) {
-        const v4l2_fract period = interval.type == V4L2_FRMIVAL_TYPE_DISCRETE ? interval.discrete : interval.stepwise.min;
+        const v4l2_fract period =
+            interval.type == V4L2_FRMIVAL_TYPE_DISCRETE ? interval.discrete : interval.stepwise.min;
         mode.rate = period.numerator == 0 ? 0 : 1.0 * period.denominator / period.numerator;
         modes.push_back(mode);
     }
@@ -47,10 +50,12 @@ void add_rates(int device, uint32_t code, CameraMode mode, std::vector<CameraMod
 
 std::vector<CameraMode> query_modes(int device) {
     std::vector<CameraMode> modes;
-    for (v4l2_fmtdesc format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE}; ioctl(device, VIDIOC_ENUM_FMT, &format) == 0; ++format.index) {
+    for (v4l2_fmtdesc format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
+         ioctl(device, VIDIOC_ENUM_FMT, &format) == 0; ++format.index) {
         const char* name = format_name(format.pixelformat);
         if (name == nullptr) continue;
-        for (v4l2_frmsizeenum size{.pixel_format = format.pixelformat}; ioctl(device, VIDIOC_ENUM_FRAMESIZES, &size) == 0; ++size.index) {
+        for (v4l2_frmsizeenum size{.pixel_format = format.pixelformat};
+             ioctl(device, VIDIOC_ENUM_FRAMESIZES, &size) == 0; ++size.index) {
             const bool discrete = size.type == V4L2_FRMSIZE_TYPE_DISCRETE;
             add_rates(device, format.pixelformat,
                       {name, (format.flags & V4L2_FMT_FLAG_COMPRESSED) != 0,
@@ -90,12 +95,14 @@ Camera find_camera(const std::string& name) {
         const auto cameras = list_cameras();
         const double number = parse_number(name.substr(prefix.size())).value_or(-1);
         if (number < 0 || number >= static_cast<double>(cameras.size()))
-            throw Error(fmt::format("{}: no such camera; this machine has {}, counted from 0", name, cameras.size()));
+            throw Error(
+                fmt::format("{}: no such camera; this machine has {}, counted from 0", name, cameras.size()));
         camera = cameras[static_cast<size_t>(number)];
     } else {
         camera = query_camera(name);
     }
-    if (!camera) throw Error(name + ": this device captures no video; 'framelane devices' lists those that do");
+    if (!camera)
+        throw Error(name + ": this device captures no video; 'framelane devices' lists those that do");
     if (!camera->problem.empty()) throw Error(name + ": " + camera->problem);
     return *camera;
 }
@@ -111,10 +118,13 @@ CameraMode choose_mode(std::span<const CameraMode> modes, CameraWish wish) {
     if (fitting.empty()) throw Error("the camera has no such mode; it offers " + offered);
     static constexpr double fluid_rate = 24;
     return std::ranges::max(fitting, {}, [](const CameraMode& mode) {
-        return std::tuple(std::min(mode.rate, fluid_rate), mode.width * mode.height, mode.rate, !mode.compressed);
+        return std::tuple(std::min(mode.rate, fluid_rate), mode.width * mode.height, mode.rate,
+                          !mode.compressed);
     });
 }
 
-std::string mode_text(const CameraMode& mode) { return fmt::format("{}x{} at {:.4g} fps ({})", mode.width, mode.height, mode.rate, mode.format); }
+std::string mode_text(const CameraMode& mode) {
+    return fmt::format("{}x{} at {:.4g} fps ({})", mode.width, mode.height, mode.rate, mode.format);
+}
 
 }  // namespace framelane::media

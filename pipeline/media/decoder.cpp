@@ -37,7 +37,8 @@ bool can_use_nvdec(const AVCodec& codec) {
 AvBuffer share_device(const CudaHandles& gpu) {
     AvBuffer device(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
     if (!device) return nullptr;
-    auto& cuda = *static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
+    auto& cuda =
+        *static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
     cuda.cuda_ctx = static_cast<CUcontext>(gpu.context);
     cuda.stream = static_cast<CUstream>(gpu.stream);
     return av_hwdevice_ctx_init(device.get()) < 0 ? nullptr : std::move(device);
@@ -52,8 +53,10 @@ AVPixelFormat prefer_cuda(AVCodecContext* context, const AVPixelFormat* formats)
 
 /// Each thread holds a frame or two, so very large frames get fewer.
 int software_threads(const AVCodecParameters& stream) {
-    const int64_t affordable = (int64_t{1} << 27) / std::max<int64_t>(int64_t{stream.width} * stream.height, 1);
-    return static_cast<int>(std::clamp<int64_t>(std::min<int64_t>(std::thread::hardware_concurrency() + 1, affordable), 1, 16));
+    const int64_t affordable =
+        (int64_t{1} << 27) / std::max<int64_t>(int64_t{stream.width} * stream.height, 1);
+    return static_cast<int>(
+        std::clamp<int64_t>(std::min<int64_t>(std::thread::hardware_concurrency() + 1, affordable), 1, 16));
 }
 
 }  // namespace
@@ -65,11 +68,14 @@ Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, 
         // The first decoder of a codec is not always the one that can use hardware.
         void* position = nullptr;
         while (const AVCodec* codec = av_codec_iterate(&position))
-            if (codec->id == parameters.codec_id && can_use_nvdec(*codec) && open(*codec, stream, device.get(), low_delay)) return;
+            if (codec->id == parameters.codec_id && can_use_nvdec(*codec) &&
+                open(*codec, stream, device.get(), low_delay))
+                return;
     }
     const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
     if (codec == nullptr || !open(*codec, stream, nullptr, low_delay))
-        throw Error(fmt::format("this build of FFmpeg cannot decode its video ({})", avcodec_get_name(parameters.codec_id)));
+        throw Error(fmt::format("this build of FFmpeg cannot decode its video ({})",
+                                avcodec_get_name(parameters.codec_id)));
 }
 
 bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device, bool low_delay) {
@@ -87,13 +93,13 @@ bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* de
         context_->get_format = prefer_cuda;
         // A few threads keep NVDEC fed while we wait for a frame. More would only take surfaces.
         context_->thread_count = low_delay ? 1 : 3;
-        if (const char* t = std::getenv("NVT")) context_->thread_count = std::atoi(t);
     }
     return avcodec_open2(context_.get(), &codec, nullptr) >= 0;
 }
 
 void Decoder::send(const AVPacket* packet) {
-    if (packet != nullptr && packet->size == 0) return;  // A repeated frame; libavcodec would take it for the end.
+    if (packet != nullptr && packet->size == 0)
+        return;  // A repeated frame; libavcodec would take it for the end.
     draining_ = packet == nullptr;
     const int status = avcodec_send_packet(context_.get(), packet);
     if (status == AVERROR(ENOMEM)) throw std::bad_alloc();

@@ -20,7 +20,8 @@ using namespace std::chrono_literals;
 
 // A local playlist cannot reach the network, and a remote one cannot read local files.
 constexpr const char* local_protocols = "file,crypto,data";
-constexpr const char* network_protocols = "http,https,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,ftp,httpproxy,crypto,data";
+constexpr const char* network_protocols =
+    "http,https,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,ftp,httpproxy,crypto,data";
 
 bool is_realtime_url(const std::string& url) {
     const std::string scheme = lowercase(url.substr(0, url.find("://")));
@@ -32,8 +33,10 @@ std::string prepare_sequence(const std::string& name, Options& options, const Lo
     const std::vector<int64_t> numbers = pattern.existing();
     if (numbers.empty()) throw Error(name + ": no file matches this pattern");
     if (numbers.back() - numbers.front() >= std::ssize(numbers)) {
-        const auto before_gap = std::ranges::adjacent_find(numbers, [](int64_t a, int64_t b) { return b != a + 1; });
-        log.warn(fmt::format("{} is missing, so the sequence ends there", pattern.file(*before_gap + 1).string()));
+        const auto before_gap =
+            std::ranges::adjacent_find(numbers, [](int64_t a, int64_t b) { return b != a + 1; });
+        log.warn(
+            fmt::format("{} is missing, so the sequence ends there", pattern.file(*before_gap + 1).string()));
     }
     options.set("start_number", std::to_string(numbers.front()));
     options.set("pattern_type", "sequence");
@@ -42,7 +45,8 @@ std::string prepare_sequence(const std::string& name, Options& options, const Lo
 
 std::string prepare_camera(const InputSettings& input, Options& options) {
     const Camera camera = find_camera(input.name);
-    const bool chosen_by_hand = input.options.contains("video_size") || input.options.contains("input_format");
+    const bool chosen_by_hand =
+        input.options.contains("video_size") || input.options.contains("input_format");
     if (camera.modes.empty() || chosen_by_hand) return camera.path;
     const CameraMode mode = choose_mode(camera.modes, input.camera);
     options.set("input_format", mode.format);
@@ -54,14 +58,20 @@ std::string prepare_camera(const InputSettings& input, Options& options) {
 bool is_video(const AVStream& stream) {
     // libavformat would show any text file as a film of a terminal.
     const AVCodecID codec = stream.codecpar->codec_id;
-    const bool is_text = codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN || codec == AV_CODEC_ID_IDF;
-    return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0 && !is_text;
+    const bool is_text = codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT ||
+                         codec == AV_CODEC_ID_XBIN || codec == AV_CODEC_ID_IDF;
+    return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+           (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0 && !is_text;
 }
 
 }  // namespace
 
 Demuxer::Demuxer(const InputSettings& input, std::stop_token stop, const Log& log)
-    : url_(input.name), name_(display_name(input.name)), kind_(classify(input)), stop_(std::move(stop)), timeout_(input.timeout) {
+    : url_(input.name),
+      name_(display_name(input.name)),
+      kind_(classify(input)),
+      stop_(std::move(stop)),
+      timeout_(input.timeout) {
     initialize_libav();
     try {
         open(input, log);
@@ -92,22 +102,22 @@ int Demuxer::read_pipe(void* self, uint8_t* buffer, int size) {
 }
 
 /// Returns the URL to open.
-std::string Demuxer::prepare(const InputSettings& input, AVFormatContext& format, Options& options, std::string& format_name, const Log& log) {
+std::string Demuxer::prepare(const InputSettings& input, AVFormatContext& format, Options& options,
+                             std::string& format_name, const Log& log) {
     options.set("protocol_whitelist", kind_ == InputKind::network ? network_protocols : local_protocols);
     switch (kind_) {
         case InputKind::file:
             if (std::filesystem::file_size(url_) == 0) throw Error(name_ + ": the file is empty");
             options.set("pattern_type", "none");
             return "file:" + url_;
-        case InputKind::sequence:
-            format_name = "image2";
-            return prepare_sequence(url_, options, log);
+        case InputKind::sequence: format_name = "image2"; return prepare_sequence(url_, options, log);
         case InputKind::camera:
             format_name = "v4l2";
             format.flags |= AVFMT_FLAG_NONBLOCK;  // Or a hung camera would hang us.
             return prepare_camera(input, options);
         case InputKind::pipe: {
-            pipe_ = FileDescriptor(url_ == "-" ? dup(STDIN_FILENO) : ::open(url_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+            pipe_ = FileDescriptor(url_ == "-" ? dup(STDIN_FILENO)
+                                               : ::open(url_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
             if (!pipe_) throw Error(name_ + ": " + std::strerror(errno));
             constexpr int size = 1 << 16;
             auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(size)));
@@ -139,7 +149,8 @@ void Demuxer::open(const InputSettings& input, const Log& log) {
     for (const auto& [key, value] : input.options) options.set(key, value);
     const AVInputFormat* forced = format_name.empty() ? nullptr : av_find_input_format(format_name.c_str());
     if (!format_name.empty() && forced == nullptr)
-        throw UsageError(fmt::format("unknown input format '{}'; 'ffmpeg -demuxers' lists them", format_name));
+        throw UsageError(
+            fmt::format("unknown input format '{}'; 'ffmpeg -demuxers' lists them", format_name));
 
     allow(2 * timeout_);
     AVFormatContext* format = unopened.release();  // Opening frees it on failure.
@@ -157,14 +168,17 @@ void Demuxer::open(const InputSettings& input, const Log& log) {
 
 void Demuxer::choose_streams(const InputSettings& input) {
     const auto rank = [](const AVStream* stream) {
-        return std::pair(stream->disposition & AV_DISPOSITION_DEFAULT, int64_t{stream->codecpar->width} * stream->codecpar->height);
+        return std::pair(stream->disposition & AV_DISPOSITION_DEFAULT,
+                         int64_t{stream->codecpar->width} * stream->codecpar->height);
     };
     const std::span streams(format_->streams, format_->nb_streams);
     for (AVStream* stream : streams)
         if (is_video(*stream) && (video_ == nullptr || rank(stream) > rank(video_))) video_ = stream;
     if (video_ == nullptr) throw Error(name_ + ": there is no video in it");
 
-    const int audio = input.with_audio ? av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, video_->index, nullptr, 0) : -1;
+    const int audio = input.with_audio ? av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1,
+                                                             video_->index, nullptr, 0)
+                                       : -1;
     if (audio >= 0) audio_ = streams[audio];
     for (AVStream* stream : streams)
         if (stream != video_ && stream != audio_) stream->discard = AVDISCARD_ALL;
@@ -177,23 +191,32 @@ bool Demuxer::is_endless() const {
     if (is_realtime_url(url_)) return true;
     // A playlist has a size of its own, but a duration only once it is complete.
     const std::string_view format = format_->iformat->name;
-    const bool sized = format != "hls" && format != "dash" && format_->pb != nullptr && avio_size(format_->pb) > 0;
+    const bool sized =
+        format != "hls" && format != "dash" && format_->pb != nullptr && avio_size(format_->pb) > 0;
     return lowercase(url_).starts_with("http") && !sized && !duration();
 }
 
-bool Demuxer::should_reconnect() const { return live_ && (kind_ == InputKind::network || is_endless()); }
+bool Demuxer::should_reconnect() const {
+    return live_ && (kind_ == InputKind::network || is_endless());
+}
 
 void Demuxer::allow(std::chrono::milliseconds time) {
-    if (kind_ == InputKind::network || kind_ == InputKind::camera) deadline_ = std::chrono::steady_clock::now() + time;
+    if (kind_ == InputKind::network || kind_ == InputKind::camera)
+        deadline_ = std::chrono::steady_clock::now() + time;
 }
 
 std::string Demuxer::reason(int status) {
     if (timed_out()) return "no answer in time";
     const std::string logged = complaints_.take();
-    if (logged.find("moov atom not found") != std::string::npos) return "the file has no index; its recording was cut off, or it is no video";
-    if (logged.find("not on whitelist") != std::string::npos) return "a playlist may not mix local files and the network";
-    const std::string text = status == AVERROR_INVALIDDATA ? "not a video or picture in a known format" : error_text(status);
-    return logged.empty() ? text : without_secrets(fmt::format("{} ({})", text, logged.substr(0, logged.find('\n'))), url_);
+    if (logged.find("moov atom not found") != std::string::npos)
+        return "the file has no index; its recording was cut off, or it is no video";
+    if (logged.find("not on whitelist") != std::string::npos)
+        return "a playlist may not mix local files and the network";
+    const std::string text =
+        status == AVERROR_INVALIDDATA ? "not a video or picture in a known format" : error_text(status);
+    return logged.empty()
+               ? text
+               : without_secrets(fmt::format("{} ({})", text, logged.substr(0, logged.find('\n'))), url_);
 }
 
 AvPacket Demuxer::read() {
@@ -203,7 +226,9 @@ AvPacket Demuxer::read() {
         const int status = av_read_frame(format_.get(), packet.get());
         if (status >= 0) {
             if (packet->stream_index == video_->index) damaged_ |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
-            if (packet->stream_index == video_->index || (audio_ != nullptr && packet->stream_index == audio_->index)) return packet;
+            if (packet->stream_index == video_->index ||
+                (audio_ != nullptr && packet->stream_index == audio_->index))
+                return packet;
             av_packet_unref(packet.get());
         } else if (status == AVERROR(EAGAIN) && !timed_out()) {
             std::this_thread::sleep_for(2ms);
@@ -212,7 +237,8 @@ AvPacket Demuxer::read() {
             if (++bad_in_a_row == 1000) break;
         } else {
             // Some demuxers report a broken connection as the end, and a file that is cut short as a fault.
-            const int io_status = format_->pb != nullptr && format_->pb->error != AVERROR_EOF ? format_->pb->error : 0;
+            const int io_status =
+                format_->pb != nullptr && format_->pb->error != AVERROR_EOF ? format_->pb->error : 0;
             if (stop_.stop_requested()) break;
             if (io_status < 0 || timed_out() || (status != AVERROR_EOF && kind_ != InputKind::file))
                 failure_ = reason(io_status < 0 ? io_status : status);
@@ -231,13 +257,15 @@ bool Demuxer::take_damage() {
 
 AVRational Demuxer::frame_rate() const {
     // The average is the better guess for a variable rate, and the other where there is no average.
-    for (const AVRational rate : {video_->avg_frame_rate, av_guess_frame_rate(format_.get(), video_, nullptr)})
+    for (const AVRational rate :
+         {video_->avg_frame_rate, av_guess_frame_rate(format_.get(), video_, nullptr)})
         if (rate.num > 0 && rate.den > 0 && av_q2d(rate) <= 1000) return rate;
     return {25, 1};
 }
 
 std::optional<double> Demuxer::duration() const {
-    if (video_ != nullptr && video_->duration > 0) return static_cast<double>(video_->duration) * av_q2d(video_->time_base);
+    if (video_ != nullptr && video_->duration > 0)
+        return static_cast<double>(video_->duration) * av_q2d(video_->time_base);
     if (format_->duration > 0) return static_cast<double>(format_->duration) / AV_TIME_BASE;
     return std::nullopt;
 }

@@ -36,13 +36,16 @@ public:
     std::optional<double> duration() const;
     /// In such formats a jump in time is a splice, not a pause.
     bool has_splices() const { return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
-    AVRational pixel_aspect(AVFrame& frame) const { return av_guess_sample_aspect_ratio(format_.get(), video_, &frame); }
+    AVRational pixel_aspect(AVFrame& frame) const {
+        return av_guess_sample_aspect_ratio(format_.get(), video_, &frame);
+    }
 
 private:
     static void free_io(AVIOContext* io);
     static int read_pipe(void* self, uint8_t* buffer, int size);
 
-    std::string prepare(const InputSettings& input, AVFormatContext& format, Options& options, std::string& format_name, const Log& log);
+    std::string prepare(const InputSettings& input, AVFormatContext& format, Options& options,
+                        std::string& format_name, const Log& log);
     void open(const InputSettings& input, const Log& log);
     void choose_streams(const InputSettings& input);
     bool is_endless() const;

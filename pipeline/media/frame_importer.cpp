@@ -16,24 +16,33 @@ extern "C" {
 namespace framelane::media {
 namespace {
 
-bool on_gpu(const AVFrame& frame) { return frame.format == AV_PIX_FMT_CUDA; }
+bool on_gpu(const AVFrame& frame) {
+    return frame.format == AV_PIX_FMT_CUDA;
+}
 
 AVPixelFormat layout_of(const AVFrame& frame) {
-    if (on_gpu(frame)) return reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->sw_format;
+    if (on_gpu(frame))
+        return reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->sw_format;
     return static_cast<AVPixelFormat>(frame.format);
 }
 
-const AVPixFmtDescriptor& describe(const AVFrame& frame) { return *av_pix_fmt_desc_get(layout_of(frame)); }
+const AVPixFmtDescriptor& describe(const AVFrame& frame) {
+    return *av_pix_fmt_desc_get(layout_of(frame));
+}
 
-bool is_rgb(const AVPixFmtDescriptor& format) { return (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0; }
-bool is_gray(const AVPixFmtDescriptor& format) { return !is_rgb(format) && format.nb_components < 3; }
+bool is_rgb(const AVPixFmtDescriptor& format) {
+    return (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
+}
+bool is_gray(const AVPixFmtDescriptor& format) {
+    return !is_rgb(format) && format.nb_components < 3;
+}
 
 /// Whether the kernels read it as it is: luma in a plane of its own, in whole native bytes or words.
 bool is_planar_yuv(const AVPixFmtDescriptor& format) {
     const AVComponentDescriptor& luma = format.comp[0];
     const auto odd = AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT;
-    return !is_rgb(format) && (format.flags & odd) == 0 && luma.depth >= 8 && luma.step == (luma.depth > 8 ? 2 : 1) &&
-           (is_gray(format) || format.comp[1].plane != 0);
+    return !is_rgb(format) && (format.flags & odd) == 0 && luma.depth >= 8 &&
+           luma.step == (luma.depth > 8 ? 2 : 1) && (is_gray(format) || format.comp[1].plane != 0);
 }
 
 /// The nearest format that the kernels read. YUV stays YUV, so that the matrix is ours to apply.
@@ -77,7 +86,8 @@ const T* side_data(const AVFrame& frame, AVFrameSideDataType type) {
     return found == nullptr ? nullptr : reinterpret_cast<const T*>(found->data);
 }
 
-/// The matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y). Other angles go to the nearest quarter turn.
+/// The matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y). Other angles go to the nearest quarter
+/// turn.
 Orientation orientation_of(const int32_t* m) {
     if (m == nullptr) return {};
     if (std::abs(int64_t{m[1]}) > std::abs(int64_t{m[0]})) return {true, m[3] < 0, m[1] < 0};
@@ -93,11 +103,13 @@ struct Planes {
 /// NVDEC's surface at once, of which it has few.
 Planes bring_to(Backend& backend, AvFrame frame) {
     const AVPixFmtDescriptor& format = describe(*frame);
-    const int count = is_rgb(format) || is_gray(format) ? 1 : std::max(format.comp[1].plane, format.comp[2].plane) + 1;
+    const int count =
+        is_rgb(format) || is_gray(format) ? 1 : std::max(format.comp[1].plane, format.comp[2].plane) + 1;
     Planes planes;
     std::array<size_t, 4> offsets{};
     for (int i = 0; i < count; ++i) {
-        const Size size{av_image_get_linesize(layout_of(*frame), frame->width, i), AV_CEIL_RSHIFT(frame->height, i == 0 ? 0 : format.log2_chroma_h)};
+        const Size size{av_image_get_linesize(layout_of(*frame), frame->width, i),
+                        AV_CEIL_RSHIFT(frame->height, i == 0 ? 0 : format.log2_chroma_h)};
         planes.bytes[i] = {frame->data[i], size, frame->linesize[i]};
         offsets[i + 1] = offsets[i] + round_up<size_t>(round_up<size_t>(size.width, 64) * size.height, 512);
     }
@@ -115,7 +127,8 @@ Planes bring_to(Backend& backend, AvFrame frame) {
         if (on_gpu(*frame))
             backend.copy(plane, target);
         else
-            for (int y = 0; y < plane.size.height; ++y) std::memcpy(target.row(y), plane.row(y), plane.size.width);
+            for (int y = 0; y < plane.size.height; ++y)
+                std::memcpy(target.row(y), plane.row(y), plane.size.width);
         plane = {&block[offsets[i]], target.size, target.pitch};
     }
     if (!on_gpu(*frame)) backend.copy(staging.data(), block.data(), block.size());
@@ -129,7 +142,9 @@ YuvPlanes<Sample> as_yuv(const Planes& planes, const AVPixFmtDescriptor& format,
     const auto component = [&](int index) -> ImageView<const Sample> {
         const AVComponentDescriptor& place = format.comp[index];
         const ConstPixels& plane = planes.bytes.at(place.plane);
-        return {reinterpret_cast<const Sample*>(plane.data + place.offset), {plane.size.width / place.step, plane.size.height}, plane.pitch,
+        return {reinterpret_cast<const Sample*>(plane.data + place.offset),
+                {plane.size.width / place.step, plane.size.height},
+                plane.pitch,
                 place.step / static_cast<int>(sizeof(Sample))};
     };
     if (is_gray(format)) return {.y = component(0), .matrix = matrix};
@@ -158,14 +173,16 @@ void FrameImporter::import_pixels(AvFrame frame, SourceFrame& source) {
     const Size size{frame->width, frame->height};
     if (const Transfer transfer = transfer_of(*frame); transfer != Transfer::sdr && !is_rgb(describe(*frame)))
         source.tone_curves = tone_curves(*frame, transfer);
-    if (!is_planar_yuv(describe(*frame)) && frame->format != AV_PIX_FMT_RGBA) frame = convert(*frame, readable_format(describe(*frame)));
+    if (!is_planar_yuv(describe(*frame)) && frame->format != AV_PIX_FMT_RGBA)
+        frame = convert(*frame, readable_format(describe(*frame)));
 
     const AVPixFmtDescriptor& format = describe(*frame);
     const Planes planes = bring_to(backend_, std::move(frame));
     const AVComponentDescriptor& luma = format.comp[0];
     if (is_rgb(format)) {
         // The pixels are only ever read.
-        source.pixels = Picture{{const_cast<uint8_t*>(planes.bytes[0].data), size, planes.bytes[0].pitch, 4}, planes.owner};
+        source.pixels = Picture{{const_cast<uint8_t*>(planes.bytes[0].data), size, planes.bytes[0].pitch, 4},
+                                planes.owner};
         return;
     }
     const YuvMatrix yuv = YuvMatrix::make(weights, full_range, luma.depth, luma.shift);
@@ -177,18 +194,22 @@ void FrameImporter::import_pixels(AvFrame frame, SourceFrame& source) {
 }
 
 AvFrame FrameImporter::convert(const AVFrame& frame, AVPixelFormat format) {
-    converter_.reset(sws_getCachedContext(converter_.release(), frame.width, frame.height, layout_of(frame), frame.width, frame.height,
-                                          format, SWS_POINT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, nullptr, nullptr, nullptr));
-    if (!converter_ || on_gpu(frame)) throw Error(std::string("pixels of the format ") + describe(frame).name + " are not supported");
+    converter_.reset(sws_getCachedContext(
+        converter_.release(), frame.width, frame.height, layout_of(frame), frame.width, frame.height, format,
+        SWS_POINT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, nullptr, nullptr, nullptr));
+    if (!converter_ || on_gpu(frame))
+        throw Error(std::string("pixels of the format ") + describe(frame).name + " are not supported");
     AvFrame converted = make_video_frame(format, frame.width, frame.height);
-    sws_scale(converter_.get(), frame.data, frame.linesize, 0, frame.height, converted->data, converted->linesize);
+    sws_scale(converter_.get(), frame.data, frame.linesize, 0, frame.height, converted->data,
+              converted->linesize);
     return converted;
 }
 
 const Array<ToneCurves>& FrameImporter::tone_curves(const AVFrame& frame, Transfer transfer) {
     // Only key frames may carry these, so the last one seen holds.
     const auto* content = side_data<AVContentLightMetadata>(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
-    const auto* display = side_data<AVMasteringDisplayMetadata>(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
+    const auto* display =
+        side_data<AVMasteringDisplayMetadata>(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
     if (content != nullptr && content->MaxCLL > 0)
         peak_ = content->MaxCLL;
     else if (display != nullptr && display->has_luminance != 0 && av_q2d(display->max_luminance) > 0)

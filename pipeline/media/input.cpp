@@ -15,23 +15,27 @@ namespace framelane::media {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr size_t none = std::string_view::npos;
+constexpr size_t not_found = std::string_view::npos;
 
 bool is_device_format(const std::string& name) {
     initialize_libav();
     const AVInputFormat* format = av_find_input_format(name.c_str());
-    return format != nullptr && format->priv_class != nullptr && AV_IS_INPUT_DEVICE(format->priv_class->category);
+    return format != nullptr && format->priv_class != nullptr &&
+           AV_IS_INPUT_DEVICE(format->priv_class->category);
 }
 
 [[noreturn]] void refuse_missing(const fs::path& path, const std::error_code& reason) {
     std::error_code ignored;
     std::vector<std::string> names;
-    for (fs::directory_iterator it(path.has_parent_path() ? path.parent_path() : ".", ignored); it != fs::directory_iterator() && names.size() < 10000; it.increment(ignored))
-        if (it->path().extension() == path.extension() || it->path().stem() == path.stem()) names.push_back(it->path().filename());
+    for (fs::directory_iterator it(path.has_parent_path() ? path.parent_path() : ".", ignored);
+         it != fs::directory_iterator() && names.size() < 10000; it.increment(ignored))
+        if (it->path().extension() == path.extension() || it->path().stem() == path.stem())
+            names.push_back(it->path().filename());
     std::string message = fmt::format("{}: {}", path.string(), reason.message());
     if (!names.empty() && reason == std::errc::no_such_file_or_directory) {
         const std::vector<std::string_view> choices(names.begin(), names.end());
-        message += fmt::format("; did you mean '{}'?", (path.parent_path() / nearest(path.filename().string(), choices)).string());
+        message += fmt::format("; did you mean '{}'?",
+                               (path.parent_path() / nearest(path.filename().string(), choices)).string());
     }
     throw Error(message);
 }
@@ -44,18 +48,19 @@ struct Secret {
 std::vector<Secret> secrets_of(std::string_view url) {
     std::vector<Secret> secrets;
     const size_t scheme = url.find("://");
-    if (scheme == none) return secrets;
+    if (scheme == not_found) return secrets;
     url.remove_prefix(scheme + 3);
     // People leave '@' and '/' in passwords unescaped, so everything up to the last '@' counts.
-    if (const size_t at = url.rfind('@'), colon = url.find(':'); at != none && colon < at)
+    if (const size_t at = url.rfind('@'), colon = url.find(':'); at != not_found && colon < at)
         secrets.push_back({":", url.substr(colon + 1, at - colon - 1), "@"});
 
     constexpr std::array<std::string_view, 7> telling{"pass", "pwd", "token", "secret", "key", "auth", "sig"};
-    for (size_t equals = url.find('='); equals != none; equals = url.find('=', equals + 1)) {
+    for (size_t equals = url.find('='); equals != not_found; equals = url.find('=', equals + 1)) {
         const size_t start = url.substr(0, equals).find_last_of("?&;/") + 1;
         const std::string key = lowercase(url.substr(start, equals - start));
-        if (std::ranges::any_of(telling, [&](std::string_view word) { return key.find(word) != none; }))
-            secrets.push_back({url.substr(start, equals + 1 - start), url.substr(equals + 1, url.find('&', equals) - equals - 1), ""});
+        if (std::ranges::any_of(telling, [&](std::string_view word) { return key.find(word) != not_found; }))
+            secrets.push_back({url.substr(start, equals + 1 - start),
+                               url.substr(equals + 1, url.find('&', equals) - equals - 1), ""});
     }
     return secrets;
 }
@@ -67,13 +72,16 @@ InputKind classify(const InputSettings& input) {
     if (name == "-") return InputKind::pipe;
     std::error_code reason;
     const fs::file_status status = fs::status(name, reason);
-    const bool is_video_device = is_character_file(status) && fs::canonical(name).filename().string().starts_with("video");
+    const bool is_video_device =
+        is_character_file(status) && fs::canonical(name).filename().string().starts_with("video");
     if (is_video_device || (!exists(status) && name.starts_with("camera:"))) return InputKind::camera;
     if (is_device_format(input.format)) return InputKind::device;
-    if (is_directory(status)) throw Error(name + ": this is a folder; name a video in it, or a sequence such as " + (fs::path(name) / "%06d.jpg").string());
+    if (is_directory(status))
+        throw Error(name + ": this is a folder; name a video in it, or a sequence such as " +
+                    (fs::path(name) / "%06d.jpg").string());
     if (exists(status)) return is_regular_file(status) ? InputKind::file : InputKind::pipe;
     if (name.starts_with("file://")) throw Error(name + ": give a local file by its path, without file://");
-    if (name.find("://") != none) return InputKind::network;
+    if (name.find("://") != not_found) return InputKind::network;
     if (SequencePattern::parse(name)) return InputKind::sequence;
     refuse_missing(name, reason);
 }
@@ -83,7 +91,8 @@ std::string without_secrets(std::string text, std::string_view url) {
         if (secret.value.empty()) continue;
         const std::string plain = fmt::format("{}{}{}", secret.before, secret.value, secret.after);
         const std::string masked = fmt::format("{}***{}", secret.before, secret.after);
-        for (size_t at = text.find(plain); at != none; at = text.find(plain, at + masked.size())) text.replace(at, plain.size(), masked);
+        for (size_t at = text.find(plain); at != not_found; at = text.find(plain, at + masked.size()))
+            text.replace(at, plain.size(), masked);
     }
     return text;
 }

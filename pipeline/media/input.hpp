@@ -44,6 +44,8 @@ InputKind classify(const InputSettings& input);
 std::string without_secrets(std::string text, std::string_view url);
 
 /// The only form of an input's name that may be shown or stored.
-inline std::string display_name(const std::string& name) { return name == "-" ? "standard input" : without_secrets(name, name); }
+inline std::string display_name(const std::string& name) {
+    return name == "-" ? "standard input" : without_secrets(name, name);
+}
 
 }  // namespace framelane::media

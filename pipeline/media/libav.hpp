@@ -44,8 +44,12 @@ T* allocated(T* object) {
     return object;
 }
 
-inline AvFrame make_frame() { return AvFrame(allocated(av_frame_alloc())); }
-inline AvPacket make_packet() { return AvPacket(allocated(av_packet_alloc())); }
+inline AvFrame make_frame() {
+    return AvFrame(allocated(av_frame_alloc()));
+}
+inline AvPacket make_packet() {
+    return AvPacket(allocated(av_packet_alloc()));
+}
 AvFrame make_video_frame(AVPixelFormat format, int width, int height);
 
 class Options {
@@ -55,9 +59,13 @@ public:
     Options& operator=(const Options&) = delete;
     ~Options() { av_dict_free(&entries_); }
 
-    void set(const std::string& key, const std::string& value) { av_dict_set(&entries_, key.c_str(), value.c_str(), 0); }
+    void set(const std::string& key, const std::string& value) {
+        av_dict_set(&entries_, key.c_str(), value.c_str(), 0);
+    }
     /// libav removes the entries that it understood.
-    bool has(const std::string& key) const { return av_dict_get(entries_, key.c_str(), nullptr, 0) != nullptr; }
+    bool has(const std::string& key) const {
+        return av_dict_get(entries_, key.c_str(), nullptr, 0) != nullptr;
+    }
     AVDictionary** get() { return &entries_; }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <span>
 
 #include "kernels/error.hpp"
@@ -12,10 +13,13 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Returns false if it was stopped.
-bool copy_streams(const fs::path& from, const fs::path& to, const std::string& format, const std::stop_token& stop) {
+bool copy_streams(const fs::path& from, const fs::path& to, const std::string& format,
+                  double last_frame_seconds, const std::stop_token& stop) {
     const std::string failure = "cannot read " + from.string();
     AVFormatContext* opened = nullptr;
-    check(avformat_open_input(&opened, ("file:" + from.string()).c_str(), av_find_input_format("mov"), nullptr), failure);
+    check(
+        avformat_open_input(&opened, ("file:" + from.string()).c_str(), av_find_input_format("mov"), nullptr),
+        failure);
     const AvInput input(opened);
     check(avformat_find_stream_info(opened, nullptr), failure);
 
@@ -35,14 +39,19 @@ bool copy_streams(const fs::path& from, const fs::path& to, const std::string& f
             return true;
         }
         check(status, failure);
-        output.write(*packet, *copies.at(packet->stream_index), input->streams[packet->stream_index]->time_base);
+        const AVStream& stream = *input->streams[packet->stream_index];
+        // Reordered frames come without durations, and a last frame without one would be edited out.
+        if (stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
+            packet->duration = std::max(std::llround(last_frame_seconds / av_q2d(stream.time_base)), 1LL);
+        output.write(*packet, *copies.at(stream.index), stream.time_base);
     }
     return false;
 }
 
 }  // namespace
 
-Muxer::Muxer(fs::path path, const std::string& format) : path_(std::move(path)), failure_("cannot write " + path_.string()) {
+Muxer::Muxer(fs::path path, const std::string& format)
+    : path_(std::move(path)), failure_("cannot write " + path_.string()) {
     AVFormatContext* context = nullptr;
     if (avformat_alloc_output_context2(&context, nullptr, format.c_str(), nullptr) < 0)
         throw Error(failure_ + ": this build of FFmpeg cannot write " + format);
@@ -84,12 +93,14 @@ void Muxer::finish() {
     check(avio_closep(&format_->pb), failure_);
 }
 
-void defragment(const fs::path& path, const std::string& format, const std::stop_token& stop) {
+void defragment(const fs::path& path, const std::string& format, double last_frame_seconds,
+                const std::stop_token& stop) {
     if (!is_regular_file(path) || stop.stop_requested()) return;
-    const fs::path file = canonical(path), draft = file.parent_path() / (".framelane-" + std::to_string(gettid()));
+    const fs::path file = canonical(path),
+                   draft = file.parent_path() / (".framelane-" + std::to_string(gettid()));
     std::error_code ignored;
     try {
-        if (copy_streams(file, draft, format, stop)) {
+        if (copy_streams(file, draft, format, last_frame_seconds, stop)) {
             permissions(draft, status(file).permissions());
             rename(draft, file);
         }

@@ -17,7 +17,8 @@ public:
     AVStream& add_stream();
     /// Opens the file, once all streams are described.
     void begin(Options& options);
-    /// Takes the packet's data. If it does not come after its stream's last, audio is dropped and video delayed.
+    /// Takes the packet's data. If it does not come after its stream's last, audio is dropped and video
+    /// delayed.
     void write(AVPacket& packet, const AVStream& stream, AVRational time_base);
     void finish();
 
@@ -32,6 +33,7 @@ private:
 
 /// Replaces a fragmented MP4, which survives being cut off, by a plain one, in which every player can seek.
 /// If it fails or is stopped, the file stays as it was; only a failure throws.
-void defragment(const std::filesystem::path& path, const std::string& format, const std::stop_token& stop);
+void defragment(const std::filesystem::path& path, const std::string& format, double last_frame_seconds,
+                const std::stop_token& stop);
 
 }  // namespace framelane::media

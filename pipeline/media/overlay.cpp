@@ -20,13 +20,16 @@ void draw_text(std::string text, int left, int top, int zoom, const FillRect& fi
     const int count = stb_easy_font_print(0, 0, text.data(), nullptr, quads.data(), sizeof(quads));
     for (const auto& quad : std::span(quads).first(count)) {
         const auto scaled = [&](float length) { return static_cast<int>(length) * zoom; };
-        fill({left + scaled(quad[0].x), top + scaled(quad[0].y), scaled(quad[2].x - quad[0].x), scaled(quad[2].y - quad[0].y)}, ink);
+        fill({left + scaled(quad[0].x), top + scaled(quad[0].y), scaled(quad[2].x - quad[0].x),
+              scaled(quad[2].y - quad[0].y)},
+             ink);
     }
 }
 
 }  // namespace
 
-void draw_detections(std::span<const Detection> detections, const Mapping& mapping, Size size, const FillRect& fill) {
+void draw_detections(std::span<const Detection> detections, const Mapping& mapping, Size size,
+                     const FillRect& fill) {
     const FillRect fill_inside = [&](Rect rect, Rgba color) {
         if (const Rect inside = intersection(rect, size); !inside.empty()) fill(inside, color);
     };
@@ -35,8 +38,10 @@ void draw_detections(std::span<const Detection> detections, const Mapping& mappi
     for (auto detection = detections.rbegin(); detection != detections.rend(); ++detection) {
         const Rect rect = mapping.to_picture(detection->box).enclosing();
         if (intersection(rect, size).empty()) continue;
-        for (const int y : {rect.y, rect.y + rect.height - line}) fill_inside({rect.x, y, rect.width, line}, outline);
-        for (const int x : {rect.x, rect.x + rect.width - line}) fill_inside({x, rect.y, line, rect.height}, outline);
+        for (const int y : {rect.y, rect.y + rect.height - line})
+            fill_inside({rect.x, y, rect.width, line}, outline);
+        for (const int x : {rect.x, rect.x + rect.width - line})
+            fill_inside({x, rect.y, line, rect.height}, outline);
 
         std::string text = fmt::format("{:.2f}", detection->score);
         const int width = (stb_easy_font_width(text.data()) + 3) * zoom, height = (glyph_height + 4) * zoom;

@@ -22,8 +22,10 @@ SinkKind sink_kind(const PictureSettings& settings) {
     for (const StillFormat& format : still_formats()) {
         known.push_back(format.extension);
         if (format.extension != extension) continue;
-        if (!settings.codec.empty()) throw UsageError("--codec is for videos; a picture's format follows from its extension");
-        if (settings.quality == Quality::lossless && format.codec == AV_CODEC_ID_MJPEG) throw UsageError("JPEG is never lossless; write .png");
+        if (!settings.codec.empty())
+            throw UsageError("--codec is for videos; a picture's format follows from its extension");
+        if (settings.quality == Quality::lossless && format.codec == AV_CODEC_ID_MJPEG)
+            throw UsageError("JPEG is never lossless; write .png");
         return SequencePattern::parse(settings.path) ? SinkKind::sequence : SinkKind::still;
     }
     throw UsageError(settings.path.string() + ": " + unknown_name("output format", extension, known));
@@ -34,7 +36,8 @@ std::unique_ptr<PictureSink> make_picture_sink(const SinkContext& context) {
     const std::string extension = lowercase(context.settings.path.extension().string());
     if (sink_kind(context.settings) == SinkKind::video)
         return make_video_writer(context, *std::ranges::find(containers(), extension, &Container::extension));
-    return make_still_writer(context, *std::ranges::find(still_formats(), extension, &StillFormat::extension));
+    return make_still_writer(context,
+                             *std::ranges::find(still_formats(), extension, &StillFormat::extension));
 }
 
 }  // namespace framelane::media

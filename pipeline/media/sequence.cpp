@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 
 std::optional<SequencePattern> SequencePattern::parse(const fs::path& path) {
     const std::string name = path.filename();
-    for (size_t percent = name.find('%'); percent != std::string::npos; percent = name.find('%', percent + 1)) {
+    for (size_t percent = name.find('%'); percent != std::string::npos;
+         percent = name.find('%', percent + 1)) {
         const size_t end = name.find_first_not_of("0123456789", percent + 1);
         if (end == std::string::npos || name[end] != 'd' || end - percent > 3) continue;
         SequencePattern pattern{path.parent_path(), name.substr(0, percent), name.substr(end + 1)};

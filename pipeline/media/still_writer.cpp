@@ -14,18 +14,23 @@ namespace {
 class StillWriter final : public PictureSink {
 public:
     StillWriter(const SinkContext& context, const StillFormat& format)
-        : context_(context), format_(format), pattern_(SequencePattern::parse(context.settings.path)), exporter_(context.backend, context.settings.overlay) {}
+        : context_(context),
+          format_(format),
+          pattern_(SequencePattern::parse(context.settings.path)),
+          exporter_(context.backend, context.settings.overlay) {}
 
     void write(Frame& frame) override {
         const std::filesystem::path& path = context_.settings.path;
         if (++count_ > 1 && !pattern_) {
             if (count_ == 2)
-                context_.log.warn(fmt::format("{} holds only the first frame; for all of them, name a sequence such as {}-%06d{}",
-                                              path.string(), path.stem().string(), path.extension().string()));
+                context_.log.warn(fmt::format(
+                    "{} holds only the first frame; for all of them, name a sequence such as {}-%06d{}",
+                    path.string(), path.stem().string(), path.extension().string()));
             return;
         }
         const bool gray = frame.is_gray() && !context_.settings.overlay;
-        const AvPacket packet = encode(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color));
+        const AvPacket packet =
+            encode(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color));
         RecordFile file = context_.files.create(pattern_ ? pattern_->file(count_) : path);
         file.write({reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)});
         file.close();
@@ -48,7 +53,8 @@ private:
             encoder->flags |= AV_CODEC_FLAG_QSCALE;
             encoder->qmin = 1;
             encoder->color_range = picture.color_range = AVCOL_RANGE_JPEG;
-            encoder->global_quality = picture.quality = FF_QP2LAMBDA * quantizers.at(static_cast<size_t>(context_.settings.quality));
+            encoder->global_quality = picture.quality =
+                FF_QP2LAMBDA * quantizers.at(static_cast<size_t>(context_.settings.quality));
         }
         if (format_.codec == AV_CODEC_ID_PNG) {
             // For photographs, a simple predictor gains more than slow compression does.

@@ -9,8 +9,12 @@ namespace {
 
 constexpr size_t max_opening_packets = 1000, max_held_bytes = 64 << 20;
 
-bool is_shown(const AVPacket& packet) { return packet.size > 0 && (packet.flags & AV_PKT_FLAG_DISCARD) == 0; }
-bool is_key(const AVPacket& packet) { return (packet.flags & AV_PKT_FLAG_KEY) != 0; }
+bool is_shown(const AVPacket& packet) {
+    return packet.size > 0 && (packet.flags & AV_PKT_FLAG_DISCARD) == 0;
+}
+bool is_key(const AVPacket& packet) {
+    return (packet.flags & AV_PKT_FLAG_KEY) != 0;
+}
 
 /// H.264 with intra refresh marks frames as key that are whole only some frames later.
 bool is_entry_point(const AVPacket& packet, const AVCodecParameters& codec) {
@@ -22,13 +26,15 @@ bool is_entry_point(const AVPacket& packet, const AVCodecParameters& codec) {
     parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
     uint8_t* data = nullptr;
     int size = 0;
-    av_parser_parse2(parser.get(), context.get(), &data, &size, packet.data, packet.size, packet.pts, packet.dts, 0);
+    av_parser_parse2(parser.get(), context.get(), &data, &size, packet.data, packet.size, packet.pts,
+                     packet.dts, 0);
     return parser->pict_type == AV_PICTURE_TYPE_I && parser->picture_structure == AV_PICTURE_STRUCTURE_FRAME;
 }
 
 }  // namespace
 
-StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu, std::function<void(AvPacket)> on_audio)
+StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
+                             std::function<void(AvPacket)> on_audio)
     : demuxer_(demuxer),
       on_audio_(std::move(on_audio)),
       decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, demuxer.is_live())),
@@ -87,25 +93,32 @@ bool StreamDecoder::has_packet_per_frame() const {
     const AVCodecParameters& codec = *demuxer_.video().codecpar;
     if (codec.field_order != AV_FIELD_PROGRESSIVE && codec.field_order != AV_FIELD_UNKNOWN) return false;
     const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec.codec_id);
-    return codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC || codec.codec_id == AV_CODEC_ID_VP9 ||
-           codec.codec_id == AV_CODEC_ID_AV1 || (descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_INTRA_ONLY) != 0);
+    return codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC ||
+           codec.codec_id == AV_CODEC_ID_VP9 || codec.codec_id == AV_CODEC_ID_AV1 ||
+           (descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_INTRA_ONLY) != 0);
 }
 
 int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target) {
     const auto has_stamp = [](const AvPacket& packet) { return packet->pts != AV_NOPTS_VALUE; };
     if (!has_packet_per_frame() || !held_.empty() || !std::ranges::all_of(opening_, has_stamp)) return 0;
 
-    const auto after_first = [&](const AvPacket& packet) { return is_shown(*packet) && packet->pts > origin; };
-    const auto longest_step = static_cast<int64_t>(Timeline::longest_pause / av_q2d(demuxer_.video().time_base));
+    const auto after_first = [&](const AvPacket& packet) {
+        return is_shown(*packet) && packet->pts > origin;
+    };
+    const auto longest_step =
+        static_cast<int64_t>(Timeline::longest_pause / av_q2d(demuxer_.video().time_base));
     int64_t passed = std::ranges::count_if(opening_, after_first), last_dts = AV_NOPTS_VALUE, key = origin;
     for (size_t held_bytes = 0; held_bytes < max_held_bytes;) {
         AvPacket packet = read_video();
         if (!packet) break;
-        const bool spliced = last_dts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE &&
-                             (packet->dts < last_dts || (demuxer_.has_splices() && packet->dts - last_dts > longest_step));
-        const bool far_enough = spliced || !has_stamp(packet) || packet->pts > target || (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+        const bool spliced =
+            last_dts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE &&
+            (packet->dts < last_dts || (demuxer_.has_splices() && packet->dts - last_dts > longest_step));
+        const bool far_enough = spliced || !has_stamp(packet) || packet->pts > target ||
+                                (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
         last_dts = packet->dts;
-        if (!far_enough && is_shown(*packet) && packet->pts > key && is_entry_point(*packet, *demuxer_.video().codecpar)) {
+        if (!far_enough && is_shown(*packet) && packet->pts > key &&
+            is_entry_point(*packet, *demuxer_.video().codecpar)) {
             passed += std::ranges::count_if(held_, after_first);
             held_.clear(), held_bytes = 0, key = packet->pts;
         }
@@ -123,9 +136,14 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target) {
     while (landed_on_ && landed_on_->pts < key);
     started_ = true;
     decoder_->take_damage();
-    return passed + std::ranges::count_if(opening_, [&](const AvPacket& packet) {
-               return after_first(packet) && (!landed_on_ || packet->pts < landed_on_->pts);
-           });
+    const auto splice = std::ranges::adjacent_find(opening_, [](const AvPacket& a, const AvPacket& b) {
+        return b->dts != AV_NOPTS_VALUE && b->dts < a->dts;
+    });
+    return passed + std::count_if(opening_.begin(), splice == opening_.end() ? splice : splice + 1,
+                                  [&](const AvPacket& packet) {
+                                      return after_first(packet) &&
+                                             (!landed_on_ || packet->pts < landed_on_->pts);
+                                  });
 }
 
 void StreamDecoder::read_audio_until(const std::function<bool()>& enough) {

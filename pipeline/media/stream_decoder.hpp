@@ -12,7 +12,8 @@ namespace framelane::media {
 class StreamDecoder {
 public:
     /// `on_audio` gets the audio packets as they are met.
-    StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu, std::function<void(AvPacket)> on_audio);
+    StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
+                  std::function<void(AvPacket)> on_audio);
 
     /// Null at the end.
     AvFrame next();

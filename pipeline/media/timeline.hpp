@@ -15,7 +15,8 @@ public:
         double time = expected_;
         if (stamp) {
             const double stated = *stamp + offset_.value_or(0);
-            const bool jumps = stated < last_ - small_step_back || (has_splices && !gap_allowed_ && stated > expected_ + longest_pause);
+            const bool jumps = stated < last_ - small_step_back ||
+                               (has_splices && !gap_allowed_ && stated > expected_ + longest_pause);
             if (!offset_ || jumps)
                 offset_ = time - *stamp;
             else

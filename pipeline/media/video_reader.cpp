@@ -30,14 +30,16 @@ public:
     State(const InputSettings& input, Backend& backend, Log log, std::stop_token stop)
         : input_(input), log_(std::move(log)), stop_(std::move(stop)), importer_(backend) {
         if (input.decoder != DecoderChoice::software) gpu_ = backend.cuda_handles();
-        if (input.decoder == DecoderChoice::nvdec && !gpu_) throw Error("--decoder nvdec needs the CUDA backend");
+        if (input.decoder == DecoderChoice::nvdec && !gpu_)
+            throw Error("--decoder nvdec needs the CUDA backend");
         info.name = display_name(input.name);
         connect(log_);
         info.live = demuxer_->is_live();
         info.repeatable = demuxer_->kind() == InputKind::file || demuxer_->kind() == InputKind::sequence;
         info.frame_rate = av_q2d(demuxer_->frame_rate());
         info.duration = demuxer_->duration();
-        if (demuxer_->audio() != nullptr) info.audio = std::make_shared<AudioFeed>(*demuxer_->audio()->codecpar);
+        if (demuxer_->audio() != nullptr)
+            info.audio = std::make_shared<AudioFeed>(*demuxer_->audio()->codecpar);
     }
 
     SourcePointer next() {
@@ -66,7 +68,10 @@ private:
         stream_.reset();
         demuxer_.reset();
         demuxer_ = std::make_unique<Demuxer>(input_, stop_, log);
-        naming_input([&] { stream_ = std::make_unique<StreamDecoder>(*demuxer_, gpu_, [this](AvPacket packet) { take_audio(std::move(packet)); }); });
+        naming_input([&] {
+            stream_ = std::make_unique<StreamDecoder>(
+                *demuxer_, gpu_, [this](AvPacket packet) { take_audio(std::move(packet)); });
+        });
     }
 
     template <class Work>
@@ -113,8 +118,10 @@ private:
 
         const double tick = av_q2d(demuxer_->video().time_base);
         std::optional<double> stamp;
-        if (frame.best_effort_timestamp != AV_NOPTS_VALUE) stamp = static_cast<double>(frame.best_effort_timestamp) * tick;
-        duration_ = duration_of(frame) > 0 ? static_cast<double>(duration_of(frame)) * tick : 1 / info.frame_rate;
+        if (frame.best_effort_timestamp != AV_NOPTS_VALUE)
+            stamp = static_cast<double>(frame.best_effort_timestamp) * tick;
+        duration_ =
+            duration_of(frame) > 0 ? static_cast<double>(duration_of(frame)) * tick : 1 / info.frame_rate;
         time_ = timeline_.place(stamp, duration_, demuxer_->has_splices());
         for (AvPacket& packet : std::exchange(early_audio_, {})) take_audio(std::move(packet));
     }
@@ -133,10 +140,14 @@ private:
         if (gpu_ && !on_gpu) note_software_decoding(*frame);
         auto source = std::make_shared<SourceFrame>();
         const AVRational pixel_aspect = demuxer_->pixel_aspect(*frame);
-        naming_input([&] { *source = importer_.import(std::move(frame), pixel_aspect, display_matrix_of(demuxer_->video())); });
-        source->index = index, source->time = time_, source->duration = duration_, source->decoded_on_gpu = on_gpu;
+        naming_input([&] {
+            *source = importer_.import(std::move(frame), pixel_aspect, display_matrix_of(demuxer_->video()));
+        });
+        source->index = index, source->time = time_, source->duration = duration_,
+        source->decoded_on_gpu = on_gpu;
 
-        if (delivered_++ == 0) played_from_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(time_));
+        if (delivered_++ == 0)
+            played_from_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(time_));
         // A file that stands in for a camera comes at a camera's pace.
         if (info.live && info.repeatable)
             sleep_until(played_from_ + std::chrono::duration_cast<Clock::duration>(Seconds(time_)));
@@ -150,15 +161,20 @@ private:
         if (delivered_ == 0) throw Error(info.name + ": no frame lies between the start and the end");
         // Files keep audio up to a few seconds behind its video.
         int packets_left = static_cast<int>(5 * info.frame_rate);
-        if (info.audio && !info.live) stream_->read_audio_until([&] { return audio_end_ >= time_ + duration_ || --packets_left < 0; });
+        if (info.audio && !info.live)
+            stream_->read_audio_until([&] { return audio_end_ >= time_ + duration_ || --packets_left < 0; });
         return nullptr;
     }
 
     SourcePointer reach_end() {
         finished_ = true;
-        if (!demuxer_->failure().empty()) throw Error(fmt::format("{}: reading broke off after {} frames: {}", info.name, next_index_, demuxer_->failure()));
+        if (!demuxer_->failure().empty())
+            throw Error(fmt::format("{}: reading broke off after {} frames: {}", info.name, next_index_,
+                                    demuxer_->failure()));
         if (next_index_ == 0) throw Error(info.name + ": no frame could be decoded");
-        if (delivered_ == 0) throw Error(fmt::format("{}: the start at {} s is after the last frame", info.name, input_.start));
+        if (delivered_ == 0)
+            throw Error(
+                fmt::format("{}: the start at {} s is after the last frame", info.name, input_.start));
         return nullptr;
     }
 
@@ -171,10 +187,13 @@ private:
             return;
         }
         const double tick = av_q2d(stream.time_base), duration = static_cast<double>(packet->duration) * tick;
-        double time = packet->pts == AV_NOPTS_VALUE ? audio_end_ : static_cast<double>(packet->pts) * tick + *offset;
+        double time =
+            packet->pts == AV_NOPTS_VALUE ? audio_end_ : static_cast<double>(packet->pts) * tick + *offset;
         // At a splice, the new clock's audio comes before the frame that tells its offset.
         const bool spliced = time < audio_end_ - 0.5 || time > audio_end_ + Timeline::longest_pause;
-        if (demuxer_->has_splices() && spliced && std::abs(time_ - audio_end_) < 2 && std::abs(time - time_) > 2) time = audio_end_;
+        if (demuxer_->has_splices() && spliced && std::abs(time_ - audio_end_) < 2 &&
+            std::abs(time - time_) > 2)
+            time = audio_end_;
         audio_end_ = time + duration;
         if (audio_end_ >= input_.start - audio_lead) info.audio->add({std::move(packet), time, duration});
     }
@@ -184,19 +203,23 @@ private:
         if (next_index_ == 0 && demuxer_->kind() == InputKind::network) return;
         if (damage_warnings_ == most_warnings || (damage_warnings_ > 0 && time_ < last_damage_ + 1)) return;
         last_damage_ = time_;
-        log_.warn(fmt::format("{}: damaged or cut off near {:.2f} s; frames there may be missing or wrong{}", info.name, time_,
-                          ++damage_warnings_ == most_warnings ? " (further damage is not reported)" : ""));
+        log_.warn(fmt::format(
+            "{}: damaged or cut off near {:.2f} s; frames there may be missing or wrong{}", info.name, time_,
+            ++damage_warnings_ == most_warnings ? " (further damage is not reported)" : ""));
     }
 
     void note_software_decoding(const AVFrame& frame) {
-        const std::string message = fmt::format("{}: NVDEC does not take this stream ({}, {}, {}x{})", info.name,
-                                                avcodec_get_name(demuxer_->video().codecpar->codec_id),
-                                                av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame.format)), frame.width, frame.height);
+        const std::string message = fmt::format(
+            "{}: NVDEC does not take this stream ({}, {}, {}x{})", info.name,
+            avcodec_get_name(demuxer_->video().codecpar->codec_id),
+            av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame.format)), frame.width, frame.height);
         if (input_.decoder == DecoderChoice::nvdec) throw Error(message);
         // Nobody expects pictures or raw pixels to go through a video decoder.
         const AVCodecDescriptor* codec = avcodec_descriptor_get(demuxer_->video().codecpar->codec_id);
-        const bool is_picture = codec != nullptr && (codec->mime_types != nullptr || (codec->props & AV_CODEC_PROP_LOSSY) == 0);
-        if (!std::exchange(said_software_, true) && !is_picture) log_.note(message + "; decoding in software");
+        const bool is_picture =
+            codec != nullptr && (codec->mime_types != nullptr || (codec->props & AV_CODEC_PROP_LOSSY) == 0);
+        if (!std::exchange(said_software_, true) && !is_picture)
+            log_.note(message + "; decoding in software");
     }
 
     static constexpr std::chrono::milliseconds first_back_off{50};
@@ -227,8 +250,12 @@ VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, 
 
 VideoReader::~VideoReader() = default;
 
-const InputInfo& VideoReader::info() const { return state_->info; }
+const InputInfo& VideoReader::info() const {
+    return state_->info;
+}
 
-SourcePointer VideoReader::next() { return state_->next(); }
+SourcePointer VideoReader::next() {
+    return state_->next();
+}
 
 }  // namespace framelane::media

@@ -23,7 +23,8 @@ struct InputInfo {
 /// the outages of a live one.
 class VideoReader {
 public:
-    /// Throws `Error` that names the input. Frames are in the memory of `backend`, which is the reader's alone.
+    /// Throws `Error` that names the input. Frames are in the memory of `backend`, which is the reader's
+    /// alone.
     VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop);
     ~VideoReader();
 
@@ -38,6 +39,8 @@ private:
 };
 
 /// "nvdec" or "software".
-inline std::string_view decoder_name(const SourceFrame& frame) { return frame.decoded_on_gpu ? "nvdec" : "software"; }
+inline std::string_view decoder_name(const SourceFrame& frame) {
+    return frame.decoded_on_gpu ? "nvdec" : "software";
+}
 
 }  // namespace framelane::media

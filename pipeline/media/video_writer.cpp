@@ -18,7 +18,10 @@ constexpr AVRational fine_time_base{1, 120000};
 class VideoWriter final : public PictureSink {
 public:
     VideoWriter(const SinkContext& context, const Container& container)
-        : context_(context), container_(container), exporter_(context.backend, context.settings.overlay), muxer_(context.settings.path, container.muxer) {}
+        : context_(context),
+          container_(container),
+          exporter_(context.backend, context.settings.overlay),
+          muxer_(context.settings.path, container.muxer) {}
 
     void write(Frame& frame) override {
         if (!encoder_) begin(frame);
@@ -30,8 +33,8 @@ public:
         picture->pts = last_pts_ = std::max(ticks(source.time - origin_), last_pts_ + 1);
         durations_[picture->pts] = std::max<int64_t>(ticks(source.duration), 1);
         encode(picture.get());
-        write_audio_before(source.time + source.duration);
-        end_ = source.time + source.duration;
+        end_ = source.time + source.duration, last_duration_ = source.duration;
+        write_audio_before(end_);
     }
 
     void finish(const std::stop_token& hurry) override {
@@ -41,9 +44,11 @@ public:
         if (audio_) audio_->finish(audio_sink());
         muxer_.finish();
         try {
-            if (container_.is_mp4()) defragment(context_.settings.path, container_.muxer, hurry);
+            if (container_.is_mp4())
+                defragment(context_.settings.path, container_.muxer, last_duration_, hurry);
         } catch (const std::exception& error) {
-            context_.log.warn(context_.settings.path.string() + " is whole, but stays a fragmented MP4: " + error.what());
+            context_.log.warn(context_.settings.path.string() +
+                              " is whole, but stays a fragmented MP4: " + error.what());
         }
     }
 
@@ -65,11 +70,13 @@ private:
                                        .try_nvenc = context_.backend.cuda_handles().has_value()},
                                       context_.log);
         video_stream_ = &muxer_.add_stream();
-        check(avcodec_parameters_from_context(video_stream_->codecpar, encoder_.get()), "cannot describe the video");
+        check(avcodec_parameters_from_context(video_stream_->codecpar, encoder_.get()),
+              "cannot describe the video");
         video_stream_->time_base = encoder_->time_base;
         video_stream_->avg_frame_rate = encoder_->framerate;
         // Apple's players take HEVC only under this name.
-        if (container_.is_mp4() && encoder_->codec_id == AV_CODEC_ID_HEVC) video_stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+        if (container_.is_mp4() && encoder_->codec_id == AV_CODEC_ID_HEVC)
+            video_stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
         add_audio_stream();
 
         // Whatever is written goes to the file within half a second of video, in a form that plays as it is.
@@ -87,7 +94,8 @@ private:
     void add_audio_stream() {
         if (!context_.input.audio) return;
         try {
-            audio_ = std::make_unique<AudioTrack>(context_.input.audio->codec(), container_.audio, muxer_.wants_global_header());
+            audio_ = std::make_unique<AudioTrack>(context_.input.audio->codec(), container_.audio,
+                                                  muxer_.wants_global_header());
         } catch (const Error& error) {
             context_.log.warn(std::string("the video will have no sound: ") + error.what());
             return;
@@ -128,6 +136,7 @@ private:
 
     Size size_;
     double origin_ = 0, end_ = 0;  // In the input's time.
+    double last_duration_ = 0;
     int64_t last_pts_ = -1;
     std::map<int64_t, int64_t> durations_;  // By timestamp; encoders do not pass them on.
     bool begun_ = false, said_scaling_ = false;

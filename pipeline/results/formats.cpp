@@ -21,13 +21,25 @@ std::string decimal(double value, int places) {
     return text == "-0" ? "0" : text;
 }
 
-std::string pixels(double value) { return decimal(value, 2); }
-std::string score(double value) { return decimal(value, 4); }
-std::string seconds(double value) { return decimal(value, 6); }
+std::string pixels(double value) {
+    return decimal(value, 2);
+}
+std::string score(double value) {
+    return decimal(value, 4);
+}
+std::string seconds(double value) {
+    return decimal(value, 6);
+}
 
-std::string json_value(bool value) { return value ? "true" : "false"; }
-std::string json_value(int64_t value) { return fmt::to_string(value); }
-std::string json_value(double value) { return decimal(value, 6); }
+std::string json_value(bool value) {
+    return value ? "true" : "false";
+}
+std::string json_value(int64_t value) {
+    return fmt::to_string(value);
+}
+std::string json_value(double value) {
+    return decimal(value, 6);
+}
 
 template <class T>
 std::string json_value(const std::vector<T>& values) {
@@ -38,7 +50,8 @@ std::string json_value(const std::vector<T>& values) {
 
 std::string json_line(const Frame& frame) {
     const SourceFrame& source = frame.source();
-    std::string line = fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index, seconds(source.time), source.size.width, source.size.height);
+    std::string line = fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index,
+                                   seconds(source.time), source.size.width, source.size.height);
     for (const Report& report : frame.reports) {
         line += "," + json_string(report.stage_id) + ":";
         char separator = '{';
@@ -50,8 +63,9 @@ std::string json_line(const Frame& frame) {
     line += R"(,"detections":[)";
     const char* separator = "";
     for (const auto& [box, confidence, label] : frame.detections)
-        line += fmt::format(R"({}{{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{}}})", std::exchange(separator, ","), pixels(box.x),
-                            pixels(box.y), pixels(box.width), pixels(box.height), score(confidence), json_string(label));
+        line += fmt::format(R"({}{{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{}}})",
+                            std::exchange(separator, ","), pixels(box.x), pixels(box.y), pixels(box.width),
+                            pixels(box.height), score(confidence), json_string(label));
     return line + "]}\n";
 }
 
@@ -70,18 +84,22 @@ Format format_of(const std::filesystem::path& path) {
     constexpr std::array<std::string_view, 3> extensions{".jsonl", ".csv", ".txt"};
     const std::string extension = path == "-" ? ".jsonl" : lowercase(path.extension().string());
     const auto* found = std::ranges::find(extensions, extension);
-    if (found == extensions.end()) throw UsageError(path.string() + ": " + unknown_name("results format", extension, extensions));
+    if (found == extensions.end())
+        throw UsageError(path.string() + ": " + unknown_name("results format", extension, extensions));
     return static_cast<Format>(found - extensions.begin());
 }
 
-std::string header(Format format) { return format == Format::csv ? "frame,time,x,y,width,height,score,label\n" : ""; }
+std::string header(Format format) {
+    return format == Format::csv ? "frame,time,x,y,width,height,score,label\n" : "";
+}
 
 std::string lines(Format format, const Frame& frame) {
     if (format == Format::json_lines) return json_line(frame);
     const SourceFrame& source = frame.source();
     std::string rows;
     for (const auto& [box, confidence, label] : frame.detections) {
-        const std::string common = fmt::format("{},{},{},{},{}", pixels(box.x), pixels(box.y), pixels(box.width), pixels(box.height), score(confidence));
+        const std::string common = fmt::format("{},{},{},{},{}", pixels(box.x), pixels(box.y),
+                                               pixels(box.width), pixels(box.height), score(confidence));
         if (format == Format::csv)
             rows += fmt::format("{},{},{},{}\n", source.index, seconds(source.time), common, csv_text(label));
         else

@@ -9,7 +9,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& json, int indent) {
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 Json value_json(const Param& param, const Value& value) {
     if (param.kind == ParamKind::integer) return static_cast<int64_t>(std::get<double>(value));
@@ -21,25 +23,34 @@ Json preset_json(const Chain& chain) {
     for (const StageSettings& stage : chain) {
         Json entry{{"name", stage.type->name}, {"id", stage.id}, {"enabled", stage.enabled}};
         for (size_t i = 0; i < stage.values.size(); ++i)
-            entry[std::string(stage.type->params[i].name)] = value_json(stage.type->params[i], stage.values[i]);
+            entry[std::string(stage.type->params[i].name)] =
+                value_json(stage.type->params[i], stage.values[i]);
         stages.push_back(entry);
     }
     return {{"version", preset_version}, {"stage", stages}};
 }
 
 Json param_json(const Param& param) {
-    Json entry{{"name", param.name}, {"type", param.kind_name()}, {"default", value_json(param, param.default_value)}, {"help", param.help}};
+    Json entry{{"name", param.name},
+               {"type", param.kind_name()},
+               {"default", value_json(param, param.default_value)},
+               {"help", param.help}};
     if (!param.unit.empty()) entry["unit"] = param.unit;
     if (!param.choices.empty()) entry["choices"] = param.choices;
-    if (param.limits.low < param.limits.high) entry["min"] = param.limits.low, entry["max"] = param.limits.high;  // Null if unbounded.
+    if (param.limits.low < param.limits.high)
+        entry["min"] = param.limits.low, entry["max"] = param.limits.high;  // Null if unbounded.
     return entry;
 }
 
-double rounded(double value) { return std::round(value * 1e4) / 1e4; }
+double rounded(double value) {
+    return std::round(value * 1e4) / 1e4;
+}
 
 }  // namespace
 
-std::string json_string(const std::string& text) { return dump(text, -1); }
+std::string json_string(const std::string& text) {
+    return dump(text, -1);
+}
 
 std::string summary_json(const Summary& summary) {
     Json times = Json::object();
@@ -64,7 +75,11 @@ std::string stage_types_json(std::span<const StageType* const> types) {
     for (const StageType* type : types) {
         Json params = Json::array();
         for (const Param& param : type->params) params.push_back(param_json(param));
-        stages.push_back({{"name", type->name}, {"group", type->group}, {"help", type->help}, {"reports", type->reports}, {"parameters", params}});
+        stages.push_back({{"name", type->name},
+                          {"group", type->group},
+                          {"help", type->help},
+                          {"reports", type->reports},
+                          {"parameters", params}});
     }
     return dump(stages, 2) + "\n";
 }

@@ -3,12 +3,20 @@
 namespace framelane::stages {
 
 struct BoxBlur {
-    static constexpr StageInfo info{.name = "box", .group = "Filters", .help = "Averages a square. Large ones come from the integral image, at a cost that does not follow their size."};
+    static constexpr StageInfo info{.name = "box",
+                                    .group = "Filters",
+                                    .help =
+                                        "Averages a square. Large ones come from the integral image, at a "
+                                        "cost that does not follow their size."};
 
     int radius = 3;
 
     static void declare(Params<BoxBlur>& params) {
-        params.add(&BoxBlur::radius, {.name = "radius", .help = "The square's side is twice this, plus 1.", .unit = "px", .limits = {0, max_window_radius}, .slider = {0, 50}});
+        params.add(&BoxBlur::radius, {.name = "radius",
+                                      .help = "The square's side is twice this, plus 1.",
+                                      .unit = "px",
+                                      .limits = {0, max_window_radius},
+                                      .slider = {0, 50}});
     }
 
     void run(Step& step) const { step.replace(box_blurred(step.backend, step.picture(), radius)); }

@@ -3,14 +3,23 @@
 namespace framelane::stages {
 
 struct Clahe {
-    static constexpr StageInfo info{.name = "clahe", .group = "Histogram", .help = "Equalises luma locally, with a limit on the contrast gained, and keeps the colours."};
+    static constexpr StageInfo info{
+        .name = "clahe",
+        .group = "Histogram",
+        .help = "Equalises luma locally, with a limit on the contrast gained, and keeps the colours."};
 
     double clip = 2;
     int tiles = 8;
 
     static void declare(Params<Clahe>& params) {
-        params.add(&Clahe::clip, {.name = "clip", .help = "The most that contrast is raised by; 0 means no limit.", .limits = {0, 10000}, .slider = {1, 16}});
-        params.add(&Clahe::tiles, {.name = "tiles", .help = "Along each side of the picture.", .limits = {1, 128}, .slider = {1, 32}});
+        params.add(&Clahe::clip, {.name = "clip",
+                                  .help = "The most that contrast is raised by; 0 means no limit.",
+                                  .limits = {0, 10000},
+                                  .slider = {1, 16}});
+        params.add(&Clahe::tiles, {.name = "tiles",
+                                   .help = "Along each side of the picture.",
+                                   .limits = {1, 128},
+                                   .slider = {1, 32}});
     }
 
     void run(Step& step) const { step.replace_luma(clahe_equalized(step.backend, step.luma(), tiles, clip)); }

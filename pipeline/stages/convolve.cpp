@@ -5,7 +5,10 @@
 namespace framelane::stages {
 
 struct Convolve {
-    static constexpr StageInfo info{.name = "convolve", .group = "Filters", .help = "Applies your own taps along rows and columns, unmirrored, as OpenCV's sepFilter2D does."};
+    static constexpr StageInfo info{
+        .name = "convolve",
+        .group = "Filters",
+        .help = "Applies your own taps along rows and columns, unmirrored, as OpenCV's sepFilter2D does."};
 
     std::vector<double> row{1, 2, 1}, column{1, 2, 1};
     bool normalize = true, absolute = false;
@@ -13,11 +16,18 @@ struct Convolve {
     Border border = Border::reflect;
 
     static void declare(Params<Convolve>& params) {
-        params.add(&Convolve::row, {.name = "row", .help = "Up to 511 taps, from left to right.", .limits = {-100000, 100000}});
-        params.add(&Convolve::column, {.name = "column", .help = "Up to 511 taps, from top to bottom.", .limits = {-100000, 100000}});
-        params.add(&Convolve::normalize, {.name = "normalize", .help = "Divides each list by its sum, unless that is 0."});
-        params.add(&Convolve::absolute, {.name = "absolute", .help = "Shows negative results as positive ones."});
-        params.add(&Convolve::offset, {.name = "offset", .help = "Added last; 128 shows both signs.", .limits = {-255, 255}});
+        params.add(
+            &Convolve::row,
+            {.name = "row", .help = "Up to 511 taps, from left to right.", .limits = {-100000, 100000}});
+        params.add(
+            &Convolve::column,
+            {.name = "column", .help = "Up to 511 taps, from top to bottom.", .limits = {-100000, 100000}});
+        params.add(&Convolve::normalize,
+                   {.name = "normalize", .help = "Divides each list by its sum, unless that is 0."});
+        params.add(&Convolve::absolute,
+                   {.name = "absolute", .help = "Shows negative results as positive ones."});
+        params.add(&Convolve::offset,
+                   {.name = "offset", .help = "Added last; 128 shows both signs.", .limits = {-255, 255}});
         params.add(&Convolve::border, border_param());
     }
 

@@ -5,13 +5,18 @@
 namespace framelane::stages {
 
 struct Crop {
-    static constexpr StageInfo info{.name = "crop", .group = "Picture", .help = "Keeps a rectangle, which must lie inside the picture."};
+    static constexpr StageInfo info{
+        .name = "crop", .group = "Picture", .help = "Keeps a rectangle, which must lie inside the picture."};
 
     int x = 0, y = 0, width = 0, height = 0;
 
     static void declare(Params<Crop>& params) {
         const auto position = [](std::string_view name, std::string_view help) {
-            return Param{.name = name, .help = help, .unit = "source px", .limits = {0, max_side}, .slider = {0, 1920}};
+            return Param{.name = name,
+                         .help = help,
+                         .unit = "source px",
+                         .limits = {0, max_side},
+                         .slider = {0, 1920}};
         };
         params.add(&Crop::x, position("x", "Left edge."));
         params.add(&Crop::y, position("y", "Top edge."));
@@ -29,12 +34,14 @@ struct Crop {
                         (height > 0 ? whole(wanted.bottom()) : size.height) - top};
         if (rect.empty() || intersection(rect, size) != rect) {
             const Box shown = map.to_source(box_of(size));
-            throw Error(fmt::format("{}x{} at ({}, {}) is not inside the picture, which is {}x{} at ({}, {})", width, height, x, y,
-                                    whole(shown.width), whole(shown.height), whole(shown.x), whole(shown.y)));
+            throw Error(fmt::format("{}x{} at ({}, {}) is not inside the picture, which is {}x{} at ({}, {})",
+                                    width, height, x, y, whole(shown.width), whole(shown.height),
+                                    whole(shown.x), whole(shown.y)));
         }
         // A copy, because kernels are fastest on aligned rows.
-        step.frame.set_picture(copied(step.backend, step.picture().crop(rect)),
-                               map.showing({1.0 * left, 1.0 * top, 1.0 * rect.width, 1.0 * rect.height}, rect.size()));
+        step.frame.set_picture(
+            copied(step.backend, step.picture().crop(rect)),
+            map.showing({1.0 * left, 1.0 * top, 1.0 * rect.width, 1.0 * rect.height}, rect.size()));
     }
 };
 

@@ -18,7 +18,8 @@ namespace framelane::stages {
 template <class Definition>
 class Params {
 public:
-    /// The member's type decides the kind: bool, int, double, an enum, a string (a file) or a list of doubles.
+    /// The member's type decides the kind: bool, int, double, an enum, a string (a file) or a list of
+    /// doubles.
     template <class T, class Owner>
     void add(T Owner::* member, Param param) {
         const T initial = Definition{}.*member;
@@ -26,13 +27,16 @@ public:
             param.kind = ParamKind::choice;
             param.default_value = std::string(param.choices.at(static_cast<size_t>(initial)));
             setters_.push_back([member, choices = param.choices](Definition& stage, const Value& value) {
-                stage.*member = static_cast<T>(std::ranges::find(choices, std::get<std::string>(value)) - choices.begin());
+                stage.*member = static_cast<T>(std::ranges::find(choices, std::get<std::string>(value)) -
+                                               choices.begin());
             });
         } else {
             using Stored = std::conditional_t<std::is_same_v<T, int>, double, T>;
             param.kind = kind_of<T>();
             param.default_value = static_cast<Stored>(initial);
-            setters_.push_back([member](Definition& stage, const Value& value) { stage.*member = static_cast<T>(std::get<Stored>(value)); });
+            setters_.push_back([member](Definition& stage, const Value& value) {
+                stage.*member = static_cast<T>(std::get<Stored>(value));
+            });
         }
         if (param.slider.low == param.slider.high) param.slider = param.limits;
         params_.push_back(std::move(param));
@@ -83,7 +87,8 @@ const StageType& type_of() {
         if constexpr (requires { Definition::declare(declared); }) Definition::declare(declared);
         return declared;
     }();
-    static const StageType type{Definition::info, params.table(), [](std::span<const Value> values) -> std::unique_ptr<Stage> {
+    static const StageType type{Definition::info, params.table(),
+                                [](std::span<const Value> values) -> std::unique_ptr<Stage> {
                                     return std::make_unique<DefinedStage<Definition>>(params, values);
                                 }};
     return type;

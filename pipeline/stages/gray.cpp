@@ -3,7 +3,10 @@
 namespace framelane::stages {
 
 struct Gray {
-    static constexpr StageInfo info{.name = "gray", .group = "Picture", .help = "Keeps only luma, which makes later filters several times cheaper."};
+    static constexpr StageInfo info{
+        .name = "gray",
+        .group = "Picture",
+        .help = "Keeps only luma, which makes later filters several times cheaper."};
 
     static void run(Step& step) { step.replace(step.luma()); }
 };

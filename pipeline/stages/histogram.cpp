@@ -3,7 +3,11 @@
 namespace framelane::stages {
 
 struct Histogram {
-    static constexpr StageInfo info{.name = "histogram", .group = "Histogram", .help = "Counts the pixels at each level.", .reports = "`luma`, and for a colour picture `red`, `green` and `blue`: 256 counts each"};
+    static constexpr StageInfo info{
+        .name = "histogram",
+        .group = "Histogram",
+        .help = "Counts the pixels at each level.",
+        .reports = "`luma`, and for a colour picture `red`, `green` and `blue`: 256 counts each"};
 
     static void run(Step& step) {
         count(step, step.luma(), {"luma"});

@@ -3,9 +3,14 @@
 namespace framelane::stages {
 
 struct Laplacian {
-    static constexpr StageInfo info{.name = "laplacian", .group = "Filters", .help = "Shows fine detail: the absolute second derivative, from each pixel's four neighbours."};
+    static constexpr StageInfo info{
+        .name = "laplacian",
+        .group = "Filters",
+        .help = "Shows fine detail: the absolute second derivative, from each pixel's four neighbours."};
 
-    static void run(Step& step) { step.replace(edge_strengths(step.backend, step.picture(), EdgeFilter::laplacian)); }
+    static void run(Step& step) {
+        step.replace(edge_strengths(step.backend, step.picture(), EdgeFilter::laplacian));
+    }
 };
 
 template const StageType& type_of<Laplacian>();

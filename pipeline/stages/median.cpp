@@ -4,12 +4,19 @@
 namespace framelane::stages {
 
 struct Median {
-    static constexpr StageInfo info{.name = "median", .group = "Filters", .help = "Removes specks and keeps edges. Radii 1 and 2 are by far the quickest."};
+    static constexpr StageInfo info{
+        .name = "median",
+        .group = "Filters",
+        .help = "Removes specks and keeps edges. Radii 1 and 2 are by far the quickest."};
 
     int radius = 1;
 
     static void declare(Params<Median>& params) {
-        params.add(&Median::radius, {.name = "radius", .help = "The square's side is twice this, plus 1.", .unit = "px", .limits = {0, max_median_radius}, .slider = {0, 8}});
+        params.add(&Median::radius, {.name = "radius",
+                                     .help = "The square's side is twice this, plus 1.",
+                                     .unit = "px",
+                                     .limits = {0, max_median_radius},
+                                     .slider = {0, 8}});
     }
 
     void run(Step& step) const {

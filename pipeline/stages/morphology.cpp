@@ -8,7 +8,11 @@ struct Morphology {
 
     template <class Definition>
     static void declare(Params<Definition>& params) {
-        params.add(&Morphology::radius, {.name = "radius", .help = "The square's side is twice this, plus 1.", .unit = "px", .limits = {0, 1000}, .slider = {0, 20}});
+        params.add(&Morphology::radius, {.name = "radius",
+                                         .help = "The square's side is twice this, plus 1.",
+                                         .unit = "px",
+                                         .limits = {0, 1000},
+                                         .slider = {0, 20}});
     }
 
     void run(Step& step) const {
@@ -17,11 +21,17 @@ struct Morphology {
 };
 
 struct Erode : Morphology<Extreme::least> {
-    static constexpr StageInfo info{.name = "erode", .group = "Filters", .help = "Shrinks bright areas: each pixel becomes the darkest in its square."};
+    static constexpr StageInfo info{
+        .name = "erode",
+        .group = "Filters",
+        .help = "Shrinks bright areas: each pixel becomes the darkest in its square."};
 };
 
 struct Dilate : Morphology<Extreme::greatest> {
-    static constexpr StageInfo info{.name = "dilate", .group = "Filters", .help = "Grows bright areas: each pixel becomes the brightest in its square."};
+    static constexpr StageInfo info{
+        .name = "dilate",
+        .group = "Filters",
+        .help = "Grows bright areas: each pixel becomes the brightest in its square."};
 };
 
 template const StageType& type_of<Erode>();

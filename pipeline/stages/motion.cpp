@@ -3,8 +3,12 @@
 namespace framelane::stages {
 
 struct Motion {
-    static constexpr StageInfo info{.name = "motion", .group = "Measures", .help = "Finds what differs from a running average of luma, and shows it in white.",
-        .reports = "`fraction` of the pixels that move, and `strength`, their mean difference", .has_memory = true};
+    static constexpr StageInfo info{
+        .name = "motion",
+        .group = "Measures",
+        .help = "Finds what differs from a running average of luma, and shows it in white.",
+        .reports = "`fraction` of the pixels that move, and `strength`, their mean difference",
+        .has_memory = true};
 
     enum class Show : uint8_t { mask, moving, background, picture };
     int threshold = 25;
@@ -12,16 +16,28 @@ struct Motion {
     Show show = Show::mask;
 
     static void declare(Params<Motion>& params) {
-        params.add(&Motion::threshold, {.name = "threshold", .help = "A pixel moves if it differs from the background by more.", .unit = "levels", .limits = {0, 255}, .slider = {0, 100}});
-        params.add(&Motion::rate, {.name = "rate", .help = "Each frame's share in the background. Moving pixels get a quarter of it.", .limits = {0, 1}, .slider = {0.001, 0.5}});
-        params.add(&Motion::show, {.name = "show", .help = "The mask, only what moves, the background, or the picture as it came.", .choices = {"mask", "moving", "background", "picture"}});
+        params.add(&Motion::threshold, {.name = "threshold",
+                                        .help = "A pixel moves if it differs from the background by more.",
+                                        .unit = "levels",
+                                        .limits = {0, 255},
+                                        .slider = {0, 100}});
+        params.add(&Motion::rate,
+                   {.name = "rate",
+                    .help = "Each frame's share in the background. Moving pixels get a quarter of it.",
+                    .limits = {0, 1},
+                    .slider = {0.001, 0.5}});
+        params.add(&Motion::show,
+                   {.name = "show",
+                    .help = "The mask, only what moves, the background, or the picture as it came.",
+                    .choices = {"mask", "moving", "background", "picture"}});
     }
 
     void run(Step& step) const {
         Backend& backend = step.backend;
         const Picture luma = step.luma();
         const Average before = remembered(step);
-        const Picture background = backend.image(luma.size), difference = backend.image(luma.size), mask = backend.image(luma.size);
+        const Picture background = backend.image(luma.size), difference = backend.image(luma.size),
+                      mask = backend.image(luma.size);
         backend.transform(RoundAverage{}, before, background);
         backend.combine(AbsoluteDifference{}, luma, background, difference);
         backend.transform(Threshold{{}, threshold, false}, difference, mask);

@@ -3,7 +3,10 @@
 namespace framelane::stages {
 
 struct Pyramid {
-    static constexpr StageInfo info{.name = "pyramid", .group = "Pyramid", .help = "Shows one level of a Gaussian or Laplacian pyramid, or all of them side by side."};
+    static constexpr StageInfo info{
+        .name = "pyramid",
+        .group = "Pyramid",
+        .help = "Shows one level of a Gaussian or Laplacian pyramid, or all of them side by side."};
 
     enum class Kind : uint8_t { gaussian, laplacian };
     int level = 1;
@@ -11,9 +14,17 @@ struct Pyramid {
     bool mosaic = false;
 
     static void declare(Params<Pyramid>& params) {
-        params.add(&Pyramid::level, {.name = "level", .help = "Each level is half as wide as the last; 0 is the input.", .limits = {0, 16}, .slider = {0, 6}});
-        params.add(&Pyramid::kind, {.name = "kind", .help = "A Laplacian level is what the next Gaussian one lacks, shown around middle gray.", .choices = {"gaussian", "laplacian"}});
-        params.add(&Pyramid::mosaic, {.name = "mosaic", .help = "Shows all levels. Stages that need positions cannot follow."});
+        params.add(&Pyramid::level, {.name = "level",
+                                     .help = "Each level is half as wide as the last; 0 is the input.",
+                                     .limits = {0, 16},
+                                     .slider = {0, 6}});
+        params.add(
+            &Pyramid::kind,
+            {.name = "kind",
+             .help = "A Laplacian level is what the next Gaussian one lacks, shown around middle gray.",
+             .choices = {"gaussian", "laplacian"}});
+        params.add(&Pyramid::mosaic,
+                   {.name = "mosaic", .help = "Shows all levels. Stages that need positions cannot follow."});
     }
 
     void run(Step& step) const {
@@ -42,7 +53,8 @@ private:
         do {
             Picture coarse = halved(backend, fine);
             backend.copy(kind == Kind::laplacian ? detail(backend, fine, coarse) : fine, result.crop(place));
-            place = {full.width, place.x == 0 ? 0 : place.y + place.height, coarse.size.width, coarse.size.height};
+            place = {full.width, place.x == 0 ? 0 : place.y + place.height, coarse.size.width,
+                     coarse.size.height};
             fine = std::move(coarse);
         } while (place.y + place.height <= full.height && fine.size.area() > 1);
         return result;

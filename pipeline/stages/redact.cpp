@@ -3,8 +3,12 @@
 namespace framelane::stages {
 
 struct Redact {
-    static constexpr StageInfo info{.name = "redact", .group = "People", .help = "Hides the detections. Whoever the detector misses stays visible, so check the result.",
-        .has_memory = true, .reads_results = true};
+    static constexpr StageInfo info{
+        .name = "redact",
+        .group = "People",
+        .help = "Hides the detections. Whoever the detector misses stays visible, so check the result.",
+        .has_memory = true,
+        .reads_results = true};
 
     enum class Mode : uint8_t { blur, pixelate, fill };
     Mode mode = Mode::blur;
@@ -12,10 +16,25 @@ struct Redact {
     int hold = 3, size = 0;
 
     static void declare(Params<Redact>& params) {
-        params.add(&Redact::mode, {.name = "mode", .help = "`fill` paints black, and is the only one that leaves nothing to recover.", .choices = {"blur", "pixelate", "fill"}});
-        params.add(&Redact::padding, {.name = "padding", .help = "Added on each side, as a fraction of the box.", .limits = {0, 5}, .slider = {0, 1}});
-        params.add(&Redact::hold, {.name = "hold", .help = "A box is also hidden this long before and after it was found.", .unit = "frames", .limits = {0, 60}, .slider = {0, 15}});
-        params.add(&Redact::size, {.name = "size", .help = "Of the smallest detail that is left. 0 takes a 36th of the picture's height.", .unit = "px", .limits = {0, 1000}, .slider = {0, 100}});
+        params.add(&Redact::mode,
+                   {.name = "mode",
+                    .help = "`fill` paints black, and is the only one that leaves nothing to recover.",
+                    .choices = {"blur", "pixelate", "fill"}});
+        params.add(&Redact::padding, {.name = "padding",
+                                      .help = "Added on each side, as a fraction of the box.",
+                                      .limits = {0, 5},
+                                      .slider = {0, 1}});
+        params.add(&Redact::hold, {.name = "hold",
+                                   .help = "A box is also hidden this long before and after it was found.",
+                                   .unit = "frames",
+                                   .limits = {0, 60},
+                                   .slider = {0, 15}});
+        params.add(&Redact::size,
+                   {.name = "size",
+                    .help = "Of the smallest detail that is left. 0 takes a 36th of the picture's height.",
+                    .unit = "px",
+                    .limits = {0, 1000},
+                    .slider = {0, 100}});
     }
 
     int look_ahead() const { return hold; }
@@ -24,7 +43,9 @@ struct Redact {
         const Mapping map = step.mapping();
         std::vector<Rect> rects;
         for (const Box& box : boxes_to_hide(step))
-            if (const Rect rect = intersection(map.to_picture(box.grown(padding)).enclosing(), step.frame.size()); !rect.empty())
+            if (const Rect rect =
+                    intersection(map.to_picture(box.grown(padding)).enclosing(), step.frame.size());
+                !rect.empty())
                 rects.push_back(rect);
         if (rects.empty()) return;
 
@@ -62,7 +83,8 @@ private:
             return black;
         }
         const int cell = size > 0 ? size : std::max(picture.size.height / 36, 8);
-        const Picture cells = resized(backend, picture, {ceil_div(picture.size.width, cell), ceil_div(picture.size.height, cell)});
+        const Picture cells = resized(
+            backend, picture, {ceil_div(picture.size.width, cell), ceil_div(picture.size.height, cell)});
         if (mode == Mode::pixelate) return repeated(backend, cells, picture.size);
         return resized(backend, filtered(backend, cells, SeparableFilter::gaussian(0.8)), picture.size);
     }

@@ -3,15 +3,29 @@
 namespace framelane::stages {
 
 struct Resize {
-    static constexpr StageInfo info{.name = "resize", .group = "Picture", .help = "Changes the size: by averaging areas when it shrinks, and bilinearly when it enlarges."};
+    static constexpr StageInfo info{
+        .name = "resize",
+        .group = "Picture",
+        .help = "Changes the size: by averaging areas when it shrinks, and bilinearly when it enlarges."};
 
     int width = 0, height = 0;
     double scale = 0.5;
 
     static void declare(Params<Resize>& params) {
-        params.add(&Resize::width, {.name = "width", .help = "0 keeps the proportions.", .unit = "px", .limits = {0, max_side}, .slider = {0, 3840}});
-        params.add(&Resize::height, {.name = "height", .help = "0 keeps the proportions.", .unit = "px", .limits = {0, max_side}, .slider = {0, 2160}});
-        params.add(&Resize::scale, {.name = "scale", .help = "Applies when width and height are both 0.", .limits = {0.001, 16}, .slider = {0.1, 2}});
+        params.add(&Resize::width, {.name = "width",
+                                    .help = "0 keeps the proportions.",
+                                    .unit = "px",
+                                    .limits = {0, max_side},
+                                    .slider = {0, 3840}});
+        params.add(&Resize::height, {.name = "height",
+                                     .help = "0 keeps the proportions.",
+                                     .unit = "px",
+                                     .limits = {0, max_side},
+                                     .slider = {0, 2160}});
+        params.add(&Resize::scale, {.name = "scale",
+                                    .help = "Applies when width and height are both 0.",
+                                    .limits = {0.001, 16},
+                                    .slider = {0.1, 2}});
     }
 
     void run(Step& step) const {
@@ -19,7 +33,9 @@ struct Resize {
         double factor = scale;
         if (width > 0) factor = 1.0 * width / from.width;
         if (height > 0) factor = 1.0 * height / from.height;
-        const auto side = [&](int given, int old) { return given > 0 ? given : std::max(static_cast<int>(std::lround(old * factor)), 1); };
+        const auto side = [&](int given, int old) {
+            return given > 0 ? given : std::max(static_cast<int>(std::lround(old * factor)), 1);
+        };
         const Size size{side(width, from.width), side(height, from.height)};
         check_picture_size(size);
         step.replace(resized(step.backend, step.picture(), size));

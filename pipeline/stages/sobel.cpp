@@ -3,12 +3,16 @@
 namespace framelane::stages {
 
 struct Sobel {
-    static constexpr StageInfo info{.name = "sobel", .group = "Filters", .help = "Shows the strength of edges, from 3x3 derivatives."};
+    static constexpr StageInfo info{
+        .name = "sobel", .group = "Filters", .help = "Shows the strength of edges, from 3x3 derivatives."};
 
     EdgeFilter direction = EdgeFilter::sobel_magnitude;
 
     static void declare(Params<Sobel>& params) {
-        params.add(&Sobel::direction, {.name = "direction", .help = "The gradient's length, or the absolute derivative along one axis.", .choices = {"both", "x", "y"}});
+        params.add(&Sobel::direction,
+                   {.name = "direction",
+                    .help = "The gradient's length, or the absolute derivative along one axis.",
+                    .choices = {"both", "x", "y"}});
     }
 
     void run(Step& step) const { step.replace(edge_strengths(step.backend, step.picture(), direction)); }

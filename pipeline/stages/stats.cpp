@@ -6,15 +6,21 @@
 namespace framelane::stages {
 
 struct Stats {
-    static constexpr StageInfo info{.name = "stats", .group = "Measures", .help = "Measures luma.",
-        .reports = "`mean`, `stddev`, `min`, `max`; `min_at` and `max_at` as `[x, y]` of the first such pixel; on request "
-                   "`rows`, `columns` and `color_mean`"};
+    static constexpr StageInfo info{.name = "stats",
+                                    .group = "Measures",
+                                    .help = "Measures luma.",
+                                    .reports =
+                                        "`mean`, `stddev`, `min`, `max`; `min_at` and `max_at` as `[x, y]` "
+                                        "of the first such pixel; on request "
+                                        "`rows`, `columns` and `color_mean`"};
 
     bool profiles = false, color = false;
 
     static void declare(Params<Stats>& params) {
-        params.add(&Stats::profiles, {.name = "profiles", .help = "Also reports the mean of each row and column."});
-        params.add(&Stats::color, {.name = "color", .help = "Also reports the means of red, green and blue."});
+        params.add(&Stats::profiles,
+                   {.name = "profiles", .help = "Also reports the mean of each row and column."});
+        params.add(&Stats::color,
+                   {.name = "color", .help = "Also reports the means of red, green and blue."});
     }
 
     void run(Step& step) const {
@@ -35,7 +41,8 @@ private:
     static void measure_luma(Step& step) {
         const auto result = statistics_of(step.backend, step.luma());
         // A mosaic has no place in the source, so its own pixels are reported.
-        step.then([result, width = step.frame.size().width, map = step.frame.mapping().value_or(Mapping{})](Step& done) {
+        step.then([result, width = step.frame.size().width,
+                   map = step.frame.mapping().value_or(Mapping{})](Step& done) {
             const Statistics& totals = result[0];
             const double mean = static_cast<double>(totals.sum) / totals.count;
             const auto place = [&](int index) {
@@ -44,7 +51,9 @@ private:
                 return std::vector{static_cast<int64_t>(centre.x), static_cast<int64_t>(centre.y)};
             };
             done.report("mean", mean);
-            done.report("stddev", std::sqrt(std::max(static_cast<double>(totals.square_sum) / totals.count - mean * mean, 0.0)));
+            done.report("stddev",
+                        std::sqrt(std::max(
+                            static_cast<double>(totals.square_sum) / totals.count - mean * mean, 0.0)));
             done.report("min", int64_t{totals.min.key});
             done.report("max", int64_t{totals.max.key});
             done.report("min_at", place(totals.min.index));

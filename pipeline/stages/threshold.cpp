@@ -3,7 +3,10 @@
 namespace framelane::stages {
 
 struct Binarize {
-    static constexpr StageInfo info{.name = "threshold", .group = "Filters", .help = "Makes white what is brighter than a level, and the rest black.", .reports = "`level`, with `mode=otsu`"};
+    static constexpr StageInfo info{.name = "threshold",
+                                    .group = "Filters",
+                                    .help = "Makes white what is brighter than a level, and the rest black.",
+                                    .reports = "`level`, with `mode=otsu`"};
 
     enum class Mode : uint8_t { fixed, otsu, adaptive };
     Mode mode = Mode::fixed;
@@ -11,10 +14,21 @@ struct Binarize {
     bool invert = false;
 
     static void declare(Params<Binarize>& params) {
-        params.add(&Binarize::mode, {.name = "mode", .help = "The level is given, found for each frame by Otsu's method, or the local mean.", .choices = {"fixed", "otsu", "adaptive"}});
+        params.add(&Binarize::mode,
+                   {.name = "mode",
+                    .help = "The level is given, found for each frame by Otsu's method, or the local mean.",
+                    .choices = {"fixed", "otsu", "adaptive"}});
         params.add(&Binarize::level, {.name = "level", .help = "For `fixed`.", .limits = {0, 255}});
-        params.add(&Binarize::radius, {.name = "radius", .help = "For `adaptive`: of the square that is averaged.", .unit = "px", .limits = {1, max_window_radius}, .slider = {1, 100}});
-        params.add(&Binarize::offset, {.name = "offset", .help = "For `adaptive`: subtracted from the mean.", .unit = "levels", .limits = {-255, 255}, .slider = {-30, 30}});
+        params.add(&Binarize::radius, {.name = "radius",
+                                       .help = "For `adaptive`: of the square that is averaged.",
+                                       .unit = "px",
+                                       .limits = {1, max_window_radius},
+                                       .slider = {1, 100}});
+        params.add(&Binarize::offset, {.name = "offset",
+                                       .help = "For `adaptive`: subtracted from the mean.",
+                                       .unit = "levels",
+                                       .limits = {-255, 255},
+                                       .slider = {-30, 30}});
         params.add(&Binarize::invert, {.name = "invert", .help = "Swaps black and white."});
     }
 
@@ -26,7 +40,8 @@ struct Binarize {
         if (mode == Mode::fixed)
             backend.transform(Threshold{{}, level, invert}, luma, result);
         else
-            backend.combine(Threshold{{}, -offset, invert}, luma, window_means(backend, luma, radius, Border::replicate), result);
+            backend.combine(Threshold{{}, -offset, invert}, luma,
+                            window_means(backend, luma, radius, Border::replicate), result);
         step.replace(result);
     }
 

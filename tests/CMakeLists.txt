@@ -1,0 +1,58 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the product and in the references, so the rest is compiled quickly.
+function(framelane_test_program name)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE test_support GTest::gtest_main)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_library(test_support STATIC)
+framelane_sources(test_support support
+  reference/filters.cpp reference/hog.cpp reference/levels.cpp
+  support/backends.cpp support/chains.cpp support/clips.cpp support/host_image.cpp
+  support/loopback_server.cpp support/program.cpp)
+target_link_libraries(test_support PUBLIC framelane_pipeline GTest::gmock)
+
+framelane_test_program(kernel_tests)
+framelane_sources(kernel_tests kernels
+  kernels/color_test.cpp kernels/filters_test.cpp kernels/hog_test.cpp kernels/measures_test.cpp)
+if(FRAMELANE_HAS_CUDA)
+  target_sources(kernel_tests PRIVATE kernels/core_test.cu)
+endif()
+
+find_package(rapidcheck REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS EGL)
+framelane_test_program(pipeline_tests)
+framelane_sources(pipeline_tests chains pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/stages_test.cpp)
+framelane_sources(pipeline_tests media
+  app/output_test.cpp app/process_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp
+  pipeline/gpu_faults_test.cpp
+  pipeline/reading_test.cpp pipeline/streams_test.cpp)
+target_link_libraries(pipeline_tests PRIVATE framelane_gui nlohmann_json::nlohmann_json rapidcheck OpenGL::EGL)
+add_dependencies(pipeline_tests framelane)
+
+# OpenCV is only an oracle and a peer. Its -dev packages for single modules have no CMake files.
+find_path(OPENCV_INCLUDE_DIR opencv2/objdetect.hpp PATH_SUFFIXES opencv4 REQUIRED)
+add_library(opencv INTERFACE)
+target_include_directories(opencv SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
+foreach(module objdetect imgproc core)
+  find_library(OPENCV_${module} opencv_${module} REQUIRED)
+  target_link_libraries(opencv INTERFACE ${OPENCV_${module}})
+endforeach()
+
+framelane_test_program(oracle_tests)
+target_sources(oracle_tests PRIVATE oracle/opencv_test.cpp)
+target_link_libraries(oracle_tests PRIVATE opencv)
+
+add_subdirectory(bench)
+
+if(FRAMELANE_FUZZ)
+  target_compile_options(framelane_pipeline PRIVATE -fsanitize=fuzzer-no-link)
+  add_executable(fuzz_parsers fuzz/parsers.cpp)
+  target_link_libraries(fuzz_parsers PRIVATE framelane_pipeline -fsanitize=fuzzer)
+else()
+  add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)  # Only to keep it compiling.
+endif()

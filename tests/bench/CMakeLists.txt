@@ -1,0 +1,20 @@
+add_executable(bench)
+framelane_sources(bench parts hog.cpp image_operations.cpp main.cpp opencv_peers.cpp)
+target_link_libraries(bench PRIVATE framelane_pipeline opencv)
+target_compile_options(bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
+# NPP is part of the full CUDA Toolkit. Set NPP_ROOT for a copy elsewhere, such as NVIDIA's wheel.
+if(FRAMELANE_HAS_CUDA)
+  find_path(NPP_INCLUDE_DIR npp.h HINTS ${NPP_ROOT}/include ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+if(NPP_INCLUDE_DIR)
+  target_sources(bench PRIVATE gpu_peers.cu)
+  target_include_directories(bench SYSTEM PRIVATE ${NPP_INCLUDE_DIR})
+  foreach(part nppial nppicc nppif nppim nppist nppc)
+    find_library(NPP_${part} NAMES ${part} lib${part}.so.${CUDAToolkit_VERSION_MAJOR}
+                 HINTS ${NPP_ROOT}/lib ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+    target_link_libraries(bench PRIVATE ${NPP_${part}})
+  endforeach()
+else()
+  target_sources(bench PRIVATE no_gpu_peers.cpp)
+endif()

@@ -1,0 +1,70 @@
+// libFuzzer's entry for the parsers of what users type. FRAMELANE_PARSER names the one to run. Bad input must
+// end in an `Error`, and whatever is accepted must survive being written and read again.
+#include <cstdlib>
+#include <map>
+
+#include "kernels/error.hpp"
+#include "pipeline/detection/hog_model.hpp"
+#include "pipeline/media/input.hpp"
+#include "pipeline/media/sequence.hpp"
+#include "pipeline/preset.hpp"
+#include "pipeline/text.hpp"
+
+namespace framelane {
+namespace {
+
+void require(bool condition) {
+    if (!condition) std::abort();
+}
+
+void fuzz_chain(const std::string& text) {
+    const size_t line_end = text.find('\n');
+    Chain chain = parse_chain(text.substr(0, line_end));
+    require(parse_chain(chain_text(chain)) == chain);
+    if (line_end != std::string::npos) apply_override(chain, text.substr(line_end + 1));
+    for (const StageSettings& stage : chain)
+        if (stage.type->name != "hog")
+            stage.type->make(stage.values);  // That one would open the file it names.
+}
+
+void fuzz_preset(const std::string& text) {
+    const Chain chain = parse_preset(text, "/preset.toml");
+    require(!chain.empty() && chain.size() <= max_stages);
+    for (const StageSettings& stage : chain)
+        for (size_t i = 0; i < stage.values.size(); ++i)
+            require(stage.type->params[i].accept(stage.values[i]) == stage.values[i]);
+}
+
+void fuzz_model(const std::string& text) {
+    const HogTemplate model = parse_hog_model(text, "model.json").classifier;
+    require(std::ssize(model.weights) == hog::blocks_in(model.window).area() * hog::block_features);
+}
+
+void fuzz_names(const std::string& text) {
+    media::display_name(text);
+    require(media::display_name("rtsp://user:\x01secret\x02" + text + "@host/").find("user:\x01secret\x02") ==
+            std::string::npos);
+    if (const auto pattern = media::SequencePattern::parse(text))
+        require(!pattern->libav_pattern().empty() && pattern->file(1) != pattern->file(2));
+    require(parse_time(text) >= 0);
+}
+
+}  // namespace
+}  // namespace framelane
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer sets the name.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    using namespace framelane;
+    static const auto parser = [] {
+        const std::map<std::string, void (*)(const std::string&)> all{
+            {"chain", fuzz_chain}, {"preset", fuzz_preset}, {"model", fuzz_model}, {"names", fuzz_names}};
+        const char* name = std::getenv("FRAMELANE_PARSER");
+        return all.at(name != nullptr ? name : "chain");
+    }();
+    try {
+        parser(std::string(data, data + size));
+    } catch (const Error&) {
+        return 0;
+    }
+    return 0;
+}

@@ -1,0 +1,60 @@
+#include "tests/support/chains.hpp"
+
+#include "kernels/error.hpp"
+#include "pipeline/assets.hpp"
+#include "pipeline/media/video_reader.hpp"
+
+namespace framelane::test {
+
+SourcePointer make_source(Backend& backend, const HostImage& image, int64_t index) {
+    return std::make_shared<SourceFrame>(SourceFrame{.index = index,
+                                                     .time = static_cast<double>(index) / 25,
+                                                     .duration = 0.04,
+                                                     .size = image.size,
+                                                     .pixels = upload(backend, image)});
+}
+
+std::vector<Frame> run_frames(Backend& backend, const Chain& chain, const std::vector<HostImage>& images) {
+    Engine engine(backend, chain);
+    std::vector<Frame> frames;
+    const auto drain = [&](Wait wait) {
+        while (auto frame = engine.pop(wait)) frames.push_back(std::move(*frame));
+    };
+    for (int64_t i = 0; i < std::ssize(images); ++i) {
+        engine.push(make_source(backend, images[i], i));
+        drain(engine.is_full() ? Wait::for_device : Wait::no);
+    }
+    drain(Wait::to_the_end);
+    return frames;
+}
+
+Frame run_chain(Backend& backend, std::string_view chain, const HostImage& image) {
+    return run_frames(backend, parse_chain(chain), {image}).at(0);
+}
+
+HostImage picture_after(Backend& backend, std::string_view chain, const HostImage& image) {
+    return download(backend, run_chain(backend, chain, image).picture(backend));
+}
+
+std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start) {
+    media::VideoReader reader({.name = assets_folder() / "sample.mp4", .start = start, .frames = count},
+                              backend, {}, {});
+    std::vector<SourcePointer> frames;
+    while (SourcePointer frame = reader.next()) frames.push_back(std::move(frame));
+    return frames;
+}
+
+HostImage sample_luma(Backend& backend, double time) {
+    return download(backend, Frame(sample_frames(backend, 1, time).at(0)).luma(backend));
+}
+
+std::string error_of(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "no error";
+}
+
+}  // namespace framelane::test

@@ -1,0 +1,32 @@
+// Running chains on pictures made in memory.
+#pragma once
+
+#include "pipeline/engine.hpp"
+#include "tests/support/host_image.hpp"
+
+namespace framelane::test {
+
+/// At 25 frames per second.
+SourcePointer make_source(Backend& backend, const HostImage& image, int64_t index = 0);
+
+std::vector<Frame> run_frames(Backend& backend, const Chain& chain, const std::vector<HostImage>& images);
+Frame run_chain(Backend& backend, std::string_view chain, const HostImage& image);
+HostImage picture_after(Backend& backend, std::string_view chain, const HostImage& image);
+
+/// Frames of the sample clip.
+std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start = 0);
+HostImage sample_luma(Backend& backend, double time);
+
+/// Throws if the stage did not report it.
+template <class T>
+T field(const Frame& frame, std::string_view stage_id, std::string_view name) {
+    for (const Report& report : frame.reports)
+        for (const Field& candidate : report.fields)
+            if (report.stage_id == stage_id && candidate.name == name) return std::get<T>(candidate.value);
+    throw std::out_of_range("no such field: " + std::string(name));
+}
+
+/// The message of the `Error` that `work` throws, or "no error".
+std::string error_of(const std::function<void()>& work);
+
+}  // namespace framelane::test

@@ -1,0 +1,37 @@
+#include "tests/support/loopback_server.hpp"
+
+#include <netinet/in.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <stdexcept>
+#include <vector>
+
+namespace framelane::test {
+
+LoopbackServer::LoopbackServer(std::function<std::string(int)> respond)
+    : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t length = sizeof(address);
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    if (bind(socket_.get(), generic, length) != 0 || listen(socket_.get(), 8) != 0 ||
+        getsockname(socket_.get(), generic, &length) != 0)
+        throw std::runtime_error("cannot listen on loopback");
+    port_ = ntohs(address.sin_port);
+
+    thread_ = std::jthread([this, respond = std::move(respond)](const std::stop_token& stop) {
+        std::vector<FileDescriptor> kept_waiting;
+        while (!stop.stop_requested()) {
+            if (pollfd waiting{socket_.get(), POLLIN, 0}; poll(&waiting, 1, 20) <= 0) continue;
+            FileDescriptor client(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+            std::array<char, 4096> request{};
+            recv(client.get(), request.data(), request.size(), 0);
+            const std::string response = respond(connections_++);
+            send(client.get(), response.data(), response.size(), MSG_NOSIGNAL);
+            if (response.empty()) kept_waiting.push_back(std::move(client));
+        }
+    });
+}
+
+}  // namespace framelane::test
