@@ -105,8 +105,8 @@ void StageSettings::set(std::string_view param, const Value& value) {
             enabled = std::get<bool>(Param{.name = param, .kind = ParamKind::flag}.accept(value));
             return;
         }
-        std::vector<std::string_view> names;
-        for (const Param& candidate : type->params) names.push_back(candidate.name);
+        std::vector<std::string_view> names(type->params.size());
+        std::ranges::transform(type->params, names.begin(), &Param::name);
         const size_t index = std::ranges::find(names, param) - names.begin();
         if (index == names.size()) throw UsageError(unknown_name("parameter", param, names));
         values[index] = type->params[index].accept(value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 
 #include "kernels/error.hpp"
 
@@ -114,7 +115,7 @@ void Engine::set_chain(const Chain& chain, std::span<const Frame* const> again) 
                              std::string(settings.type->name) + "@" + settings.id});
     }
 
-    for (auto frame = again.rbegin(); frame != again.rend(); ++frame) jobs_.push_front({**frame});
+    for (const Frame* frame : std::views::reverse(again)) jobs_.push_front({*frame});
     if (!jobs_.empty())
         for (const auto& [key, memory] : jobs_.front().frame.memories_before) memories_[key] = memory;
     for (Job& job : jobs_) job = {Frame(job.frame.source_pointer())};

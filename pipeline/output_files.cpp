@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "kernels/error.hpp"
 #include "pipeline/media/sequence.hpp"
@@ -102,7 +103,8 @@ void OutputFiles::begin() {
         fs::path folder;
         for (const fs::path& part : path.parent_path()) {
             std::error_code reason;
-            if (create_directory(folder /= part, reason)) made_.push_back(folder);
+            folder /= part;
+            if (create_directory(folder, reason)) made_.push_back(folder);
             if (reason) cannot_write(path, reason.value());
         }
         const fs::path marker = path.string() + ".incomplete";
@@ -129,7 +131,7 @@ void OutputFiles::mark_complete() {
 
 void OutputFiles::remove_all() noexcept {
     std::error_code ignored;
-    for (auto path = made_.rbegin(); path != made_.rend(); ++path) fs::remove(*path, ignored);
+    for (const fs::path& path : std::views::reverse(made_)) fs::remove(path, ignored);
 }
 
 }  // namespace framelane

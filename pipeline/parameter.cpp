@@ -48,7 +48,7 @@ std::vector<double> accept_list(const Param& param, std::string_view text) {
 }  // namespace
 
 Value Param::accept(const Value& value) const {
-    const std::string text = to_text(value);
+    std::string text = to_text(value);
     switch (kind) {
         case ParamKind::flag: return accept_flag(*this, value);
         case ParamKind::integer:

@@ -36,30 +36,32 @@ public:
 
 private:
     /// Errors from now on point at this node's line.
-    const toml::node& at(const toml::node& node) {
-        line_ = std::max(node.source().begin.line, 1U);
-        return node;
-    }
+    void point_at(const toml::node& node) { line_ = std::max(node.source().begin.line, 1U); }
 
     Chain read_root(const toml::table& root) {
         if (const toml::node* version = root.get("version");
-            version != nullptr && at(*version).value<double>() != preset_version)
+            version != nullptr && version->value<double>() != preset_version) {
+            point_at(*version);
             throw UsageError(fmt::format(
                 "this program reads presets of version {}; a newer one may read this", preset_version));
+        }
         constexpr std::array<std::string_view, 2> keys{"version", "stage"};
-        for (const auto& [key, node] : root)
-            if (at(node); std::ranges::find(keys, key.str()) == keys.end())
+        for (const auto& [key, node] : root) {
+            point_at(node);
+            if (std::ranges::find(keys, key.str()) == keys.end())
                 throw UsageError(unknown_name("key", key.str(), keys));
+        }
 
         const toml::node* stages = root.get("stage");
         if (stages == nullptr) throw UsageError("there is no stage; start each with a line [[stage]]");
-        if (!at(*stages).is_array_of_tables())
+        point_at(*stages);
+        if (!stages->is_array_of_tables())
             throw UsageError("start each stage with a line [[stage]], in double brackets");
         Chain chain;
         for (const toml::node& table : *stages->as_array()) {
             chain.push_back(read_stage(*table.as_table()));
             Chain so_far = chain;
-            at(table);
+            point_at(table);
             assign_ids(so_far);  // Here, so that a clash is reported at its own line.
         }
         assign_ids(chain);
@@ -67,7 +69,7 @@ private:
     }
 
     StageSettings read_stage(const toml::table& table) {
-        at(table);
+        point_at(table);
         if (!table.contains("name")) throw UsageError("this stage has no name");
         StageSettings stage(find_stage_type(text_of(*table.get("name"), "name")));
         for (const auto& [key, node] : table) {
@@ -84,12 +86,14 @@ private:
     }
 
     std::string text_of(const toml::node& node, std::string_view key) {
-        if (!at(node).is_string()) throw UsageError(fmt::format("{} must be text in quotes", key));
+        point_at(node);
+        if (!node.is_string()) throw UsageError(fmt::format("{} must be text in quotes", key));
         return node.as_string()->get();
     }
 
     Value value_of(const toml::node& node) {
-        if (at(node).is_string()) return node.as_string()->get();
+        point_at(node);
+        if (node.is_string()) return node.as_string()->get();
         if (node.is_boolean()) return node.as_boolean()->get();
         if (!node.is_array()) return number_of(node);
         std::vector<double> numbers;

@@ -22,7 +22,7 @@ UNPARSED = ("gpu_peers.cu",)
 def clang_flags(entry: dict[str, str], stubs: Path) -> list[str]:
     command = entry["command"].replace("-isystem=", "-isystem").replace("-isystem ", "-isystem")
     words = shlex.split(command)
-    flags = ["-std=c++20", *(word for word in words if re.match("-(I|D|isystem)", word))]
+    flags = ["-std=c++20", "-w", *(word for word in words if re.match("-(I|D|isystem)", word))]
     if not entry["file"].endswith(".cu"):
         return [*flags, "-DHWY_COMPILE_ONLY_STATIC"]  # One instruction set shows all of the code.
     toolkit = Path(words[0]).resolve().parent.parent

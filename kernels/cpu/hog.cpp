@@ -239,13 +239,10 @@ private:
             for (int first = 0; first < weights_.blocks.height && first <= row;
                  first += HogWeights::group_rows) {
                 if (row - first - HogWeights::group_rows + 1 >= windows.height) continue;
-                const int left = ceil_div(windows.width - x, lanes);
-                if (left >= wide)
-                    score_group<wide>(x, first, totals);
-                else if (left == 2)
-                    score_group<2>(x, first, totals);
-                else
-                    score_group<1>(x, first, totals);
+                const int left = std::min(ceil_div(windows.width - x, lanes), wide);
+                if (left == 1) score_group<1>(x, first, totals);
+                if (left == 2) score_group<2>(x, first, totals);
+                if (left == 3) score_group<3>(x, first, totals);
             }
     }
 

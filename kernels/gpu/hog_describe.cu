@@ -48,7 +48,7 @@ __device__ Gradient2 gradient(float2 above, float2 here, float2 below, float edg
 }
 
 /// A gradient's length, times its nearness to the centre of a bin. Only the vertical bin spans both signs.
-__device__ unsigned vote(Gradient2 gradient, int bin) {
+__device__ unsigned vote(const Gradient2& gradient, int bin) {
     const half2 centre = __float2half2_rn(bin <= bins / 2 ? bin + 0.5F : bin + 0.5F - bins);
     const half2 distance =
         __habs2(__hsub2(bin == bins / 2 ? __habs2(gradient.angle) : gradient.angle, centre));

@@ -256,10 +256,11 @@ bool Demuxer::take_damage() {
 }
 
 AVRational Demuxer::frame_rate() const {
-    // The average is the better guess for a variable rate, and the other where there is no average.
+    // The average is the better guess for a variable rate, and the other where there is no average. 1000
+    // is the tick of a browser's recording, not a rate.
     for (const AVRational rate :
          {video_->avg_frame_rate, av_guess_frame_rate(format_.get(), video_, nullptr)})
-        if (rate.num > 0 && rate.den > 0 && av_q2d(rate) <= 1000) return rate;
+        if (rate.num > 0 && rate.den > 0 && av_q2d(rate) < 1000) return rate;
     return {25, 1};
 }
 

@@ -4,6 +4,7 @@
 #include <stb_easy_font.h>
 
 #include <array>
+#include <ranges>
 
 namespace framelane::media {
 namespace {
@@ -35,15 +36,15 @@ void draw_detections(std::span<const Detection> detections, const Mapping& mappi
     };
     const int zoom = std::max(std::min(size.width, size.height) / 480, 1), line = std::max(zoom, 2);
     // The best come first, and should end up on top.
-    for (auto detection = detections.rbegin(); detection != detections.rend(); ++detection) {
-        const Rect rect = mapping.to_picture(detection->box).enclosing();
+    for (const Detection& detection : std::views::reverse(detections)) {
+        const Rect rect = mapping.to_picture(detection.box).enclosing();
         if (intersection(rect, size).empty()) continue;
         for (const int y : {rect.y, rect.y + rect.height - line})
             fill_inside({rect.x, y, rect.width, line}, outline);
         for (const int x : {rect.x, rect.x + rect.width - line})
             fill_inside({x, rect.y, line, rect.height}, outline);
 
-        std::string text = fmt::format("{:.2f}", detection->score);
+        std::string text = fmt::format("{:.2f}", detection.score);
         const int width = (stb_easy_font_width(text.data()) + 3) * zoom, height = (glyph_height + 4) * zoom;
         const int top = std::max(rect.y - height, 0);
         fill_inside({rect.x, top, width, height}, outline);

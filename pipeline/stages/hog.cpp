@@ -95,9 +95,10 @@ private:
                      most = max_height > 0 ? max_height / map.scale_y : size.height;
         double least = min_height > 0 ? min_height / map.scale_y : std::max(size.height / 12.0, object / 2);
         if (max_height > 0) least = std::min(least, most);
+        least = std::max(least, 1e-3);  // Still far too many pixels, but not too many levels to list.
         std::vector<double> scales;
-        for (double height = least; height <= most * (1 + 1e-9); height *= scale)
-            scales.push_back(height / object);
+        for (int level = 0; least * std::pow(scale, level) <= most * (1 + 1e-9); ++level)
+            scales.push_back(least / object * std::pow(scale, level));
 
         auto pyramid = std::make_shared<const HogPyramid>(
             HogPyramid::make(size, model_->classifier.window, scales, padding));

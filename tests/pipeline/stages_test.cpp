@@ -165,10 +165,10 @@ TEST_P(Stages, MeasuresLeaveThePictureAndReportInSourcePixels) {
 
 TEST_P(Stages, MotionFollowsARunningBackground) {
     for (const Size size : ragged_sizes) {
-        std::vector<HostImage> inputs;
+        std::vector<HostImage> inputs(6);
         for (int i = 0; i < 6; ++i)
-            inputs.push_back(generate(
-                size, 1, [&](int x, int y, int /*c*/) { return x / 4 == i ? 220 : 60 + y % 9 + 2 * i; }));
+            inputs[i] = generate(
+                size, 1, [&](int x, int y, int /*c*/) { return x / 4 == i ? 220 : 60 + y % 9 + 2 * i; });
         std::vector<double> background(inputs[0].bytes.begin(), inputs[0].bytes.end());
         for (Frame& frame : run_frames(backend(), parse_chain("motion=rate=0.25"), inputs)) {
             const HostImage& input = inputs[frame.source().index];

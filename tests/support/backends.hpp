@@ -35,8 +35,10 @@ std::vector<std::string> every_backend();
 
 }  // namespace framelane::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define FRAMELANE_TEST_ON(Suite, names)  \
     class Suite : public BackendTest {}; \
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(names), [](const auto& named) { return named.param; })
+// NOLINTEND(bugprone-macro-parentheses)
 #define ON_EVERY_BACKEND(Suite) FRAMELANE_TEST_ON(Suite, every_backend())
 #define ON_BOTH_BACKENDS(Suite) FRAMELANE_TEST_ON(Suite, std::vector<std::string>({"cuda", "cpu"}))
