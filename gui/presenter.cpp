@@ -13,6 +13,7 @@ namespace framelane::gui {
 Presenter::Presenter(const Backend& backend, Log log)
     : backend_(backend.fork()), log_(std::move(log)), use_interop_(backend.cuda_handles().has_value()) {
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest_side_);
+    renderer_ = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
     glGenTextures(1, &texture_);
     glBindTexture(GL_TEXTURE_2D, texture_);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
@@ -47,7 +48,7 @@ void Presenter::present(ConstPixels rgba) {
             use_interop_ = false;
             log_.warn(
                 fmt::format("CUDA cannot share a texture with OpenGL on {} ({}); uploading pictures instead",
-                            reinterpret_cast<const char*>(glGetString(GL_RENDERER)), error.what()));
+                            renderer_, error.what()));
         }
     }
     upload(rgba);

@@ -33,6 +33,7 @@ private:
     Log log_;
     bool use_interop_;
     unsigned texture_ = 0;
+    std::string renderer_;
     int largest_side_ = 0;
     Size size_;
     std::unique_ptr<InteropTexture> interop_;

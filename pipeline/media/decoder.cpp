@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <thread>
 #include <utility>
 
@@ -46,9 +47,23 @@ AvBuffer share_device(const CudaHandles& gpu) {
 
 /// If NVDEC then refuses the stream, libavcodec asks again without that format.
 AVPixelFormat prefer_cuda(AVCodecContext* context, const AVPixelFormat* formats) {
-    for (const AVPixelFormat* format = formats; *format != AV_PIX_FMT_NONE; ++format)
-        if (*format == AV_PIX_FMT_CUDA) return *format;
-    return avcodec_default_get_format(context, formats);
+    const bool even =
+        context->coded_width % 2 == 0 && context->coded_height % 2 == 0;  // NVDEC would stretch others.
+    for (; *formats != AV_PIX_FMT_NONE; ++formats) {
+        const bool is_software = (av_pix_fmt_desc_get(*formats)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0;
+        if (is_software || (even && *formats == AV_PIX_FMT_CUDA)) break;
+    }
+    return *formats;
+}
+
+/// NVDEC conceals damage without a word. The commonest kind, a zeroed stretch of disk, shows in the bytes:
+/// these codecs allow a run of zeros only before a start code or at the end.
+bool has_hole(const AVPacket& packet, AVCodecID codec) {
+    if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC) return false;
+    const std::string_view bytes(reinterpret_cast<const char*>(packet.data), packet.size);
+    constexpr std::array<char, 16> zeros{};
+    const size_t run = bytes.find(zeros.data(), 0, zeros.size()), after = bytes.find_first_not_of('\0', run);
+    return after != std::string_view::npos && bytes[after] != 1;
 }
 
 /// Each thread holds a frame or two, so very large frames get fewer.
@@ -101,6 +116,8 @@ void Decoder::send(const AVPacket* packet) {
     if (packet != nullptr && packet->size == 0)
         return;  // A repeated frame; libavcodec would take it for the end.
     draining_ = packet == nullptr;
+    if (packet != nullptr && context_->hw_device_ctx != nullptr)
+        damaged_ |= has_hole(*packet, context_->codec_id);
     const int status = avcodec_send_packet(context_.get(), packet);
     if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
     damaged_ |= status < 0 && status != AVERROR_EOF;

@@ -225,6 +225,7 @@ AvPacket Demuxer::read() {
     for (int bad_in_a_row = 0; !stop_.stop_requested();) {
         const int status = av_read_frame(format_.get(), packet.get());
         if (status >= 0) {
+            if (packet->pos >= 0) last_position_ = packet->pos;
             if (packet->stream_index == video_->index) damaged_ |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
             if (packet->stream_index == video_->index ||
                 (audio_ != nullptr && packet->stream_index == audio_->index))
@@ -243,11 +244,20 @@ AvPacket Demuxer::read() {
             if (io_status < 0 || timed_out() || (status != AVERROR_EOF && kind_ != InputKind::file))
                 failure_ = reason(io_status < 0 ? io_status : status);
             else
-                damaged_ |= status != AVERROR_EOF;
+                damaged_ |= status != AVERROR_EOF || ends_in_mid_packet();
             break;
         }
     }
     return nullptr;
+}
+
+/// A transport stream's frames have no length, so only its packets of fixed size show that it was cut off.
+bool Demuxer::ends_in_mid_packet() const {
+    int64_t size = 0;
+    if (kind_ != InputKind::file ||
+        av_opt_get_int(format_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) < 0)
+        return false;
+    return (size == 188 || size == 192) && (avio_size(format_->pb) - last_position_) % size != 0;
 }
 
 bool Demuxer::take_damage() {

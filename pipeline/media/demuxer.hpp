@@ -49,6 +49,7 @@ private:
     void open(const InputSettings& input, const Log& log);
     void choose_streams(const InputSettings& input);
     bool is_endless() const;
+    bool ends_in_mid_packet() const;
     void allow(std::chrono::milliseconds time);
     bool timed_out() const { return std::chrono::steady_clock::now() > deadline_; }
     std::string reason(int status);
@@ -64,6 +65,7 @@ private:
     AvInput format_;
     AVStream *video_ = nullptr, *audio_ = nullptr;
     bool live_ = false, damaged_ = false;
+    int64_t last_position_ = 0;
     std::string failure_;
 };
 

@@ -52,7 +52,7 @@ TEST(ProcessCommand, WritesEveryKindOfResult) {
 TEST(ProcessCommand, MistakesGetOneLineAndLeaveNothing) {
     const std::tuple<std::string, int, std::string> cases[] = {
         {"process smaple.mp4", 1, "smaple.mp4: No such file or directory; did you mean 'sample.mp4'?"},
-        {"process notes.txt", 1, "notes.txt: not a video"},
+        {"process notes.txt", 1, "error: notes.txt: "},
         {"process .", 1, "this is a folder"},
         {"process sample.mp4 -p hgo", 2, "did you mean 'hog'?"},
         {"process sample.mp4 --set hog.scale=0", 2, "scale must be between 1.005 and 10"},

@@ -229,14 +229,14 @@ TEST_P(Reading, SizeAndFormatMayChangeMidStream) {
 
 TEST_P(Reading, DamageGivesAWarningAndEveryFrameThatCanBeHad) {
     const Scratch folder;
-    for (const char* name : {"a.mp4", "a.mkv"}) {
+    for (const char* name : {"a.mp4", "a.mkv", "a.ts"}) {
         FFMPEG(folder, fmt::format("{} -frames:v 50 -c:v libx264 -g 5 -bf 0 -movflags faststart {}",
                                    test_card, name));
         const std::string whole = folder.read(name);
         EXPECT_THAT(read_clip(backend(), {.name = folder / name}).warnings, testing::IsEmpty());
 
         const Clip cut =
-            read_clip(backend(), {.name = folder.write("cut", whole.substr(0, whole.size() * 2 / 3))});
+            read_clip(backend(), {.name = folder.write("cut", whole.substr(0, whole.size() * 2 / 3 | 1))});
         EXPECT_THAT(cut.warnings, testing::Contains(HasSubstr("damaged or cut off"))) << name;
         EXPECT_THAT(cut.frames.size(), testing::AllOf(testing::Gt(25), testing::Lt(40))) << name;
 
@@ -246,6 +246,25 @@ TEST_P(Reading, DamageGivesAWarningAndEveryFrameThatCanBeHad) {
         EXPECT_THAT(holed.warnings, testing::Not(testing::IsEmpty())) << name;
         EXPECT_NEAR(holed.frames.back().time, 1.96, 1e-6) << name;
     }
+}
+
+TEST_P(Reading, AHoleWithinOneFrameIsNoticed) {
+    const Scratch folder;
+    FFMPEG(folder,
+           "-f lavfi -i testsrc2=s=320x240 -frames:v 5 -c:v libx264 -g 1 -coder cavlc -movflags faststart "
+           "a.mp4");
+    std::string bytes = folder.read("a.mp4");
+    const Clip clip = read_clip(
+        backend(), {.name = folder.write("holed", bytes.replace(bytes.size() - 1500, 500, 500, '\0'))});
+    EXPECT_EQ(clip.frames.size(), 5);
+    EXPECT_THAT(clip.warnings, testing::ElementsAre(HasSubstr("damaged")));
+}
+
+TEST_P(Reading, OddSizesAreNotStretched) {
+    const Scratch folder;
+    FFMPEG(folder, "-f lavfi -i testsrc2 -vf scale=321:241 -frames:v 1 -c:v libvpx-vp9 odd.mkv");
+    EXPECT_TRUE(images_near(read_clip(backend(), {.name = folder / "odd.mkv"}).frames.at(0).picture,
+                            read_clip(folder / "odd.mkv").frames.at(0).picture));
 }
 
 TEST_P(Reading, OddNamesSequencesAndCoverArt) {
