@@ -10,7 +10,7 @@ find_path(IMGUI_BACKEND_SOURCES imgui_impl_glfw.cpp
 add_library(imgui_backends STATIC
   ${IMGUI_BACKEND_SOURCES}/imgui_impl_glfw.cpp ${IMGUI_BACKEND_SOURCES}/imgui_impl_opengl3.cpp)
 target_include_directories(imgui_backends SYSTEM PUBLIC ${IMGUI_BACKEND_HEADERS})
-target_compile_options(imgui_backends PRIVATE -w)
+target_compile_options(imgui_backends PRIVATE -w -fno-sanitize=undefined)  # Not our code.
 target_link_libraries(imgui_backends PUBLIC PkgConfig::imgui glfw OpenGL::GL ${CMAKE_DL_LIBS})
 
 add_library(framelane_gui STATIC)

@@ -12,9 +12,13 @@ __device__ inline bool arrives_last(unsigned* ticket) {
     __syncthreads();
     bool last = false;
     if (thread_rank() == 0) {
-        __threadfence();
-        last = atomicInc(ticket, gridDim.x - 1) == gridDim.x - 1;  // Wraps to zero for the next launch.
-        __threadfence();
+        // Wraps to zero for the next launch. Acquire and release cost less than two full fences.
+        unsigned before = 0;
+        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(ticket), "r"(gridDim.x - 1)
+                     : "memory");
+        last = before == gridDim.x - 1;
     }
     return __syncthreads_or(last) != 0;
 }
@@ -22,8 +26,8 @@ __device__ inline bool arrives_last(unsigned* ticket) {
 /// Every thread of a grid of at most `max_blocks` blocks calls once; `*result` is written by the end of
 /// the launch. Values are combined in the order of blocks and threads, whichever finishes first, so a
 /// launch of the same shape repeats bit for bit.
-template <class T, class Op>
-__device__ void grid_reduce(T value, Op op, T identity, GridWorkspace workspace, T* result) {
+template <class T, class Op, class Result>
+__device__ void grid_reduce(T value, Op op, T identity, GridWorkspace workspace, Result* result) {
     static_assert(sizeof(T) <= GridWorkspace::max_value_bytes);
     __shared__ BlockScratch<T> scratch;
     auto* partials = static_cast<T*>(workspace.partials);
@@ -37,7 +41,7 @@ __device__ void grid_reduce(T value, Op op, T identity, GridWorkspace workspace,
     for (int i = thread_rank() * share; i < min((thread_rank() + 1) * share, blocks); ++i)
         value = op(value, partials[i]);
     value = block_reduce(value, op, scratch);
-    if (thread_rank() == 0) *result = value;
+    if (thread_rank() == 0) *result = Result{value};
 }
 
 }  // namespace framelane::core

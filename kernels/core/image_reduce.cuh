@@ -18,9 +18,9 @@ __device__ void add_element(typename Reducer::Value& value, T element, ConstPixe
 }
 
 /// Launch with a one-dimensional grid of at most `GridWorkspace::max_blocks` one-dimensional blocks.
-template <class Reducer, class T>
+template <class Reducer, class T, class Result>
 __global__ void reduce_to_scalar(ImageView<const T> src, ConstPixels mask, GridWorkspace workspace,
-                                 typename Reducer::Value* result) {
+                                 Result* result) {
     const int width = src.row_length();
     auto value = Reducer::identity();
     const auto on_element = [&](T element, int x, int y) {

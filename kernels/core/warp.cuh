@@ -46,7 +46,16 @@ constexpr bool is_basic = std::is_same_v<Op, Sum> || std::is_same_v<Op, Min> || 
 
 #if __CUDA_ARCH__ >= 800
 template <class T, class Op>
-constexpr bool has_redux = is_basic<Op> && (std::is_same_v<T, int> || std::is_same_v<T, unsigned>);
+constexpr bool has_redux = (is_basic<Op> && (std::is_same_v<T, int> || std::is_same_v<T, unsigned>)) ||
+                           (std::is_same_v<Op, Sum> && std::is_same_v<T, uint64_t>);
+
+/// In three parts, each with room for the carries of 32 lanes.
+__device__ inline uint64_t redux(uint64_t value, Sum /*op*/, unsigned mask) {
+    const auto part = [&](int shift) {
+        return uint64_t{__reduce_add_sync(mask, static_cast<unsigned>(value >> shift) & 0xffffff)} << shift;
+    };
+    return part(0) + part(24) + part(48);
+}
 
 template <class T>
 __device__ T redux(T value, Sum /*op*/, unsigned mask) {

@@ -48,18 +48,16 @@ struct StatisticsReducer {
 };
 
 struct GraySumReducer {
-    using Value = ChannelSums;
-    struct Op {
-        __device__ Value operator()(Value a, Value b) const { return {{a.at[0] + b.at[0]}}; }
-    };
+    using Value = uint64_t;
+    using Op = core::Sum;
 
-    __device__ static Value identity() { return {}; }
-    __device__ static Value of(uint8_t level, int /*index*/) { return {{level}}; }
+    __device__ static Value identity() { return 0; }
+    __device__ static Value of(uint8_t level, int /*index*/) { return level; }
     __device__ static void add_chunk(Value& value, const core::Chunk<uint8_t>& chunk, int /*index*/) {
         unsigned sum = 0;
 #pragma unroll
         for (const unsigned word : words_of(chunk).at) sum = __dp4a(word, 0x01010101U, sum);
-        value.at[0] += sum;
+        value += sum;
     }
 };
 
@@ -86,8 +84,8 @@ struct LineSumReducer {
     __device__ static Value of(uint8_t level, int /*index*/) { return level; }
 };
 
-template <class Reducer, class T>
-void reduce(CudaBackend& backend, ImageView<const T> src, ConstPixels mask, typename Reducer::Value* result) {
+template <class Reducer, class T, class Result>
+void reduce(CudaBackend& backend, ImageView<const T> src, ConstPixels mask, Result* result) {
     constexpr int threads = 512;
     const int blocks = backend.blocks_for(src.size.area() * sizeof(T), 16 * threads, 2);
     core::reduce_to_scalar<Reducer>

@@ -221,9 +221,11 @@ std::string Demuxer::reason(int status) {
 
 AvPacket Demuxer::read() {
     AvPacket packet = make_packet();
-    allow(live_ ? timeout_ : 6 * timeout_);  // A download has more to lose than a stream that can reconnect.
+    // A download has more to lose than a stream that can reconnect.
+    if (!gave_up_) allow(live_ ? timeout_ : 6 * timeout_);
     for (int bad_in_a_row = 0; !stop_.stop_requested();) {
         const int status = av_read_frame(format_.get(), packet.get());
+        gave_up_ = timed_out();  // libavformat then still hands out what its parser held back.
         if (status >= 0) {
             if (packet->pos >= 0) last_position_ = packet->pos;
             if (packet->stream_index == video_->index) damaged_ |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;

@@ -64,7 +64,7 @@ private:
     Owned<AVIOContext, free_io> pipe_io_;
     AvInput format_;
     AVStream *video_ = nullptr, *audio_ = nullptr;
-    bool live_ = false, damaged_ = false;
+    bool live_ = false, damaged_ = false, gave_up_ = false;
     int64_t last_position_ = 0;
     std::string failure_;
 };

@@ -240,9 +240,10 @@ TEST_P(Reading, DamageGivesAWarningAndEveryFrameThatCanBeHad) {
         EXPECT_THAT(cut.warnings, testing::Contains(HasSubstr("damaged or cut off"))) << name;
         EXPECT_THAT(cut.frames.size(), testing::AllOf(testing::Gt(25), testing::Lt(40))) << name;
 
+        // A transport stream's counter has four bits, so the hole must not be just 16 packets long.
         const Clip holed = read_clip(
             backend(),
-            {.name = folder.write("holed", std::string(whole).replace(whole.size() / 2, 3000, 3000, '\0'))});
+            {.name = folder.write("holed", std::string(whole).replace(whole.size() / 2, 2000, 2000, '\0'))});
         EXPECT_THAT(holed.warnings, testing::Not(testing::IsEmpty())) << name;
         EXPECT_NEAR(holed.frames.back().time, 1.96, 1e-6) << name;
     }

@@ -248,8 +248,10 @@ Chain random_chain(std::mt19937& random) {
             else
                 stage.set(param.name, param.kind == ParamKind::integer ? std::round(number) : number);
         }
-        if (stage.type->name == "hog")
-            stage.set("threshold", 100.0);  // Scores are floats, and have their own tests.
+        if (stage.type->name != "hog") continue;
+        stage.set("threshold", 100.0);                    // Scores are floats, and have their own tests.
+        stage.set("min_height", 50.0 + 50 * fraction());  // Less would enlarge the picture for seconds.
+        stage.set("scale", 1.3);
     }
     assign_ids(chain);
     return chain;

@@ -207,7 +207,7 @@ TEST_F(Rtsp, ARunSurvivesAFrozenKilledAndRestartedServer) {
     ASSERT_TRUE(flows_within(30s)) << run.err();
 
     server->signal(SIGSTOP);
-    ASSERT_TRUE(eventually([&] { return outages() == 1; }));
+    ASSERT_TRUE(eventually([&] { return outages() == 1; }, 8s));  // One time-out, not two.
     server->signal(SIGCONT);
     EXPECT_TRUE(flows_within(5s)) << run.err();
 
