@@ -23,7 +23,8 @@ struct Motion {
                                         .slider = {0, 100}});
         params.add(&Motion::rate,
                    {.name = "rate",
-                    .help = "Each frame's share in the background. Moving pixels get a quarter of it.",
+                    .help = "Each frame's share in the background. Moving pixels get a quarter of it, "
+                            "once the first 16 frames have been averaged.",
                     .limits = {0, 1},
                     .slider = {0.001, 0.5}});
         params.add(&Motion::show,
@@ -35,7 +36,7 @@ struct Motion {
     void run(Step& step) const {
         Backend& backend = step.backend;
         const Picture luma = step.luma();
-        const Average before = remembered(step);
+        const auto [before, frames] = remembered(step);
         const Picture background = backend.image(luma.size), difference = backend.image(luma.size),
                       mask = backend.image(luma.size);
         backend.transform(RoundAverage{}, before, background);
@@ -43,10 +44,14 @@ struct Motion {
         backend.transform(Threshold{{}, threshold, false}, difference, mask);
 
         const Average after = backend.image<int32_t>(luma.size);
-        const auto share = static_cast<int>(std::lround(rate * 65536));
-        backend.combine(UpdateAverage{share}, before, luma, after);
-        backend.combine(UpdateAverage{share / 4}, before, luma, after, mask);
-        step.remember(after);
+        // The first frames count alike, or whoever stood in the very first would haunt the mask for long.
+        const double least = rate > 0 && frames < warm_up_frames ? 1.0 / (frames + 1) : 0;
+        const auto update = [&](double share) {
+            return UpdateAverage{static_cast<int>(std::lround(std::max(share, least) * 65536))};
+        };
+        backend.combine(update(rate), before, luma, after);
+        backend.combine(update(rate / 4), before, luma, after, mask);
+        step.remember(Background{after, std::min(frames + 1, warm_up_frames)});
 
         step.then([moving = statistics_of(backend, difference, mask), area = luma.size.area()](Step& done) {
             const double count = moving[0].count;
@@ -61,12 +66,19 @@ struct Motion {
 private:
     using Average = Image<int32_t>;
 
-    static Average remembered(Step& step) {
-        const auto* kept = step.memory<Average>();
-        if (kept != nullptr && kept->size == step.frame.size()) return *kept;
+    static constexpr int warm_up_frames = 16;
+
+    struct Background {
+        Average average;
+        int frames;
+    };
+
+    static Background remembered(Step& step) {
+        const auto* kept = step.memory<Background>();
+        if (kept != nullptr && kept->average.size == step.frame.size()) return *kept;
         Average first = step.backend.image<int32_t>(step.frame.size());
         step.backend.transform(StartAverage{}, step.luma(), first);
-        return first;
+        return {first, 0};
     }
 
     static Picture on_black(Backend& backend, ConstPixels picture, ConstPixels mask) {

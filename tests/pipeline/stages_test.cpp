@@ -165,17 +165,20 @@ TEST_P(Stages, MeasuresLeaveThePictureAndReportInSourcePixels) {
 
 TEST_P(Stages, MotionFollowsARunningBackground) {
     for (const Size size : ragged_sizes) {
-        std::vector<HostImage> inputs(6);
-        for (int i = 0; i < 6; ++i)
+        std::vector<HostImage> inputs(20);
+        for (int i = 0; i < 20; ++i)
             inputs[i] = generate(
-                size, 1, [&](int x, int y, int /*c*/) { return x / 4 == i ? 220 : 60 + y % 9 + 2 * i; });
+                size, 1, [&](int x, int y, int /*c*/) { return x / 4 == i % 9 ? 221 : 60 + y % 9 + i; });
         std::vector<double> background(inputs[0].bytes.begin(), inputs[0].bytes.end());
         for (Frame& frame : run_frames(backend(), parse_chain("motion=rate=0.25"), inputs)) {
             const HostImage& input = inputs[frame.source().index];
             HostImage mask(size);
             for (size_t i = 0; i < background.size(); ++i) {
                 mask.bytes[i] = std::abs(input.bytes[i] - std::round(background[i])) > 25 ? 255 : 0;
-                background[i] += (input.bytes[i] - background[i]) * (mask.bytes[i] != 0 ? 0.0625 : 0.25);
+                const double warming =
+                    frame.source().index < 16 ? 1 / static_cast<double>(frame.source().index + 1) : 0;
+                background[i] +=
+                    (input.bytes[i] - background[i]) * std::max(mask.bytes[i] != 0 ? 0.0625 : 0.25, warming);
             }
             EXPECT_TRUE(images_near(download(backend(), frame.picture(backend())), mask));
             EXPECT_DOUBLE_EQ(
