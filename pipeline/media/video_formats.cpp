@@ -61,7 +61,9 @@ void limit_delay(const EncoderRequest& request, AVCodecContext& encoder, Options
         encoder.thread_type = FF_THREAD_SLICE;
         return;
     }
-    encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, budget);
+    // Each thread takes about 25 MB at 1080p, and on the CPU backend the stages need the cores too.
+    const int most_threads = request.on_gpu ? budget : std::min(budget, 4);
+    encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, most_threads);
     options.set("x264-params", fmt::format("sync-lookahead=0:rc-lookahead={}", std::min(budget, 10)));
 }
 
@@ -131,7 +133,7 @@ std::string_view choose_codec(const Container& container, const PictureSettings&
 AvCodec open_video_encoder(const EncoderRequest& request, const Log& log) {
     std::vector<std::string_view> failed;
     for (const Recipe& recipe : recipes) {
-        if (!serves(recipe, request.codec, request.quality) || (recipe.is_nvenc() && !request.try_nvenc))
+        if (!serves(recipe, request.codec, request.quality) || (recipe.is_nvenc() && !request.on_gpu))
             continue;
         if (AvCodec encoder = try_recipe(recipe, request)) {
             if (!failed.empty())

@@ -30,7 +30,7 @@ struct EncoderRequest {
     Size size;
     double frame_rate = 25;
     AVRational time_base{1, 25};
-    bool global_header = false, in_order = false, live = false, try_nvenc = false;
+    bool global_header = false, in_order = false, live = false, on_gpu = false;
 };
 
 /// Opens the first of the codec's encoders that works. Throws `Error` if none does.

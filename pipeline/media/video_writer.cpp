@@ -67,7 +67,7 @@ private:
                                        .global_header = muxer_.wants_global_header(),
                                        .in_order = is_avi,
                                        .live = context_.input.live,
-                                       .try_nvenc = context_.backend.cuda_handles().has_value()},
+                                       .on_gpu = context_.backend.cuda_handles().has_value()},
                                       context_.log);
         video_stream_ = &muxer_.add_stream();
         check(avcodec_parameters_from_context(video_stream_->codecpar, encoder_.get()),
