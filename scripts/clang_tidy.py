@@ -15,8 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # Clang's CUDA headers include these, which CUDA 13 no longer has.
 REMOVED_CUDA_HEADERS = ("texture_fetch_functions.h",)
-# It uses CUB, whose PTX wrappers need a newer Clang.
-UNPARSED = ("gpu_peers.cu",)
+# Only calls into NPP and CUB.
+LEFT_OUT = ("gpu_peers.cu",)
 
 
 def clang_flags(entry: dict[str, str], stubs: Path) -> list[str]:
@@ -48,7 +48,7 @@ def main(build: Path, wanted: list[str]) -> int:
         entry
         for entry in json.loads((build / "compile_commands.json").read_text())
         if Path(entry["file"]).is_relative_to(ROOT)
-        and not entry["file"].endswith(UNPARSED)
+        and not entry["file"].endswith(LEFT_OUT)
         and (not wanted or any(part in entry["file"] for part in wanted))
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
