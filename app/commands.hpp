@@ -28,7 +28,7 @@ enum class Listing : uint8_t { text, json, markdown };
 
 void process(const PipelineOptions& options, OutputSettings output, Console& console,
              const std::stop_token& stop);
-void view(PipelineOptions options, Console& console, const std::stop_token& stop);
+void view(const PipelineOptions& options, Console& console, const std::stop_token& stop);
 /// All stages if `name` is empty.
 void list_stages(const std::string& name, Listing listing);
 void list_devices();

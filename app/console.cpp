@@ -7,16 +7,12 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "pipeline/text.hpp"
+
 namespace framelane::app {
 namespace {
 
 constexpr const char* erase_line = "\r\033[K";
-
-std::string clock_text(double seconds) {
-    const auto whole = static_cast<int64_t>(std::lround(seconds));
-    if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-    return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
-}
 
 std::string progress_text(const Progress& progress, int columns) {
     std::string text = fmt::format("{} frames, {:.0f} fps", progress.frames,

@@ -1,16 +1,22 @@
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
 #include "pipeline/assets.hpp"
+#include "pipeline/engine.hpp"
+#include "pipeline/preset.hpp"
 
 namespace framelane::app {
 
-void view(PipelineOptions options, Console& console, const std::stop_token& stop) {
-    if (options.input.name.empty()) options.input.name = assets_folder() / "sample.mp4";
-    Chain chain = options.make_chain();
-    classify(options.input);  // A missing input is reported before a window flashes up.
+void view(const PipelineOptions& options, Console& console, const std::stop_token& stop) {
+    gui::ViewerSettings settings{options.input, options.make_chain(), {}, options.make_watcher()};
+    if (!options.chain && find_preset(options.preset).parent_path() != assets_folder() / "presets")
+        settings.preset = absolute(find_preset(options.preset));
+
+    // Mistakes on the command line are reported before a window flashes up.
+    if (!options.input.name.empty()) classify(options.input);
     const Log log = console.log();
-    gui::run_viewer(options.input, std::move(chain), options.make_watcher(), *options.open_backend(log), log,
-                    stop);
+    const auto backend = options.open_backend(log);
+    std::ignore = Engine(*backend, settings.chain);
+    gui::run_viewer(std::move(settings), *backend, log, stop);
 }
 
 }  // namespace framelane::app

@@ -15,6 +15,9 @@ target_link_libraries(imgui_backends PUBLIC PkgConfig::imgui glfw OpenGL::GL ${C
 
 add_library(framelane_gui STATIC)
 framelane_sources(framelane_gui viewer
-  chain_panel.cpp param_widget.cpp picture_panel.cpp presenter.cpp theme.cpp viewer.cpp window.cpp)
+  actions.cpp chain_document.cpp command_text.cpp file_chooser.cpp label_check.cpp notices.cpp presenter.cpp
+  session.cpp speed_meter.cpp theme.cpp user_files.cpp viewer.cpp widgets.cpp window.cpp)
+file(GLOB panel_sources CONFIGURE_DEPENDS panels/*.cpp)
+framelane_sources(framelane_gui panels ${panel_sources})
 target_sources(framelane_gui PRIVATE $<IF:$<BOOL:${FRAMELANE_HAS_CUDA}>,interop_texture.cpp,no_interop.cpp>)
 target_link_libraries(framelane_gui PUBLIC framelane_pipeline imgui_backends)

@@ -24,7 +24,7 @@ public:
         gpu::check(cudaGraphicsMapResources(1, &resource_, stream_));
         gpu::check(cudaGraphicsSubResourceGetMappedArray(&array, resource_, 0, 0));
         gpu::check(cudaMemcpy2DToArrayAsync(array, 0, 0, rgba.data, rgba.pitch, rgba.row_length(),
-                                            rgba.size.height, cudaMemcpyDeviceToDevice, stream_));
+                                            rgba.size.height, cudaMemcpyDefault, stream_));
         gpu::check(cudaGraphicsUnmapResources(1, &resource_, stream_));
         backend_.finish();
     }

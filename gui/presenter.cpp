@@ -54,6 +54,17 @@ void Presenter::present(ConstPixels rgba) {
     upload(rgba);
 }
 
+void Presenter::set_blocky(bool blocky) const {
+    glBindTexture(GL_TEXTURE_2D, texture_);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, blocky ? GL_NEAREST : GL_LINEAR);
+}
+
+Picture Presenter::read(ConstPixels pixels) const {
+    Picture on_host = copied(*backend_, pixels, Memory::host);
+    backend_->finish();
+    return on_host;
+}
+
 void Presenter::resize(Size size) {
     interop_.reset();
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
@@ -62,10 +73,7 @@ void Presenter::resize(Size size) {
 
 void Presenter::upload(ConstPixels rgba) {
     Picture on_host;
-    if (backend_->cuda_handles() || rgba.pitch < 0) {
-        rgba = on_host = copied(*backend_, rgba, Memory::host);
-        backend_->finish();
-    }
+    if (backend_->cuda_handles() || rgba.pitch < 0) rgba = on_host = read(rgba);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<int>(rgba.pitch / 4));
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_BYTE, rgba.data);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);

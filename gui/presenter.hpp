@@ -21,6 +21,11 @@ public:
     /// `rgba` is finished, and is no longer needed when this returns.
     void present(ConstPixels rgba);
 
+    /// Whether single pixels show as squares when it is enlarged.
+    void set_blocky(bool blocky) const;
+    /// Part of a finished picture of the same device, in host memory.
+    Image<uint8_t> read(ConstPixels pixels) const;
+
     unsigned texture() const { return texture_; }
     /// "interop" or "upload".
     std::string_view path() const { return use_interop_ ? "interop" : "upload"; }

@@ -5,13 +5,9 @@
 
 #include <utility>
 
-#include "gui/chain_panel.hpp"
-#include "gui/picture_panel.hpp"
-#include "gui/presenter.hpp"
+#include "gui/actions.hpp"
+#include "gui/panels/panels.hpp"
 #include "gui/theme.hpp"
-#include "gui/window.hpp"
-#include "kernels/error.hpp"
-#include "pipeline/player.hpp"
 
 namespace framelane::gui {
 namespace {
@@ -21,101 +17,81 @@ void panel(const char* name, ImVec2 corner, ImVec2 size, ImU32 color, Draw draw)
     ImGui::SetNextWindowPos(corner);
     ImGui::SetNextWindowSize(size);
     ImGui::PushStyleColor(ImGuiCol_WindowBg, color);
-    if (ImGui::Begin(name, nullptr,
-                     ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove))
-        draw();
-    ImGui::End();
+    const bool is_visible =
+        ImGui::Begin(name, nullptr,
+                     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                         ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus);
     ImGui::PopStyleColor();
+    if (is_visible) draw();
+    ImGui::End();
 }
 
-class Viewer {
-public:
-    Viewer(const media::InputSettings& input, Chain chain, const Backend& backend, const Log& log)
-        : chain_(std::move(chain)),
-          backend_name_(fmt::format("{} ({})", backend.name(), backend.description())),
-          presenter_(backend, log),
-          player_(input, chain_, backend, log, Window::wake) {}
+void lay_out(Workspace& workspace) {
+    const float top = draw_menu_bar(workspace);
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    const float timeline = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y,
+                height = screen.y - top - timeline;
+    const auto side = [&](float share, float least, float most) {
+        return workspace.shows_panels ? std::round(std::clamp(share * screen.x, em(least), em(most))) : 0;
+    };
+    const float left = side(0.2F, 16, 20), right = side(0.16F, 13.5F, 17);
 
-    void run(std::optional<PresetWatcher>& watcher, const Log& log, const std::stop_token& stop) {
-        while (!window_.should_close() && !stop.stop_requested()) {
-            const bool reloaded = watcher && reload(*watcher, log);
-            if (window_.wait_for_events(0.1) || take_status() || reloaded) draw();
-        }
+    panel("picture", {left, top}, {screen.x - left - right, height}, colors::canvas, [&] {
+        (workspace.session.shown() != nullptr ? draw_picture_panel : draw_start_panel)(workspace);
+        workspace.session.notices.draw();
+    });
+    if (workspace.shows_panels) {
+        panel("chain", {0, top}, {left, height}, colors::panel, [&] { draw_chain_panel(workspace); });
+        panel("inspector", {screen.x - right, top}, {right, height}, colors::panel,
+              [&] { draw_inspector_panel(workspace); });
     }
+    panel("timeline", {0, top + height}, {screen.x, timeline}, colors::panel,
+          [&] { draw_timeline_panel(workspace); });
+    workspace.chooser.draw(workspace.window.pressed().key == GLFW_KEY_ESCAPE);
+    draw_help(workspace);
+}
 
-private:
-    bool reload(PresetWatcher& watcher, const Log& log) {
-        try {
-            auto chain = watcher.poll();
-            if (chain) player_.set_chain(chain_ = std::move(*chain));
-            return chain.has_value();
-        } catch (const Error& error) {
-            log.warn(std::string("keeping the last good chain: ") + error.what());
-            return false;
-        }
-    }
+std::string title_of(const Session& session) {
+    const std::string mark = session.document.is_modified() ? "*" : "";
+    if (session.shown() == nullptr) return mark + "Framelane";
+    const std::string& name = session.status().info->name;
+    const bool is_still = session.controls.paused && !session.status().busy;
+    return fmt::format(
+        "{}{}{} - Framelane", mark,
+        session.status().info->repeatable ? std::filesystem::path(name).filename().string() : name,
+        is_still ? fmt::format(" (paused at frame {})", session.shown()->frame.source().index) : "");
+}
 
-    /// Returns whether there is something new to show.
-    bool take_status() {
-        const Player::Status before = std::exchange(status_, player_.status());
-        if (status_.shown != before.shown) presenter_.present(status_.shown->rgba);
-        return status_.shown != before.shown || status_.problem != before.problem;
-    }
-
-    void draw() {
-        take_status();
-        window_.begin_frame();
-        const Frame* frame = status_.shown ? &status_.shown->frame : nullptr;
-        const ImVec2 size = ImGui::GetIO().DisplaySize;
-        const float side = em(18), bar = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y;
-        panel("picture", {side, 0}, {size.x - side, size.y - bar}, colors::canvas, [&] {
-            if (frame != nullptr) draw_picture_panel(*frame, presenter_.texture());
-        });
-        panel("chain", {0, 0}, {side, size.y - bar}, colors::panel, [&] {
-            if (draw_chain_panel(chain_, frame != nullptr ? frame->times : std::span<const StageTime>()))
-                player_.set_chain(chain_);
-            ImGui::PushStyleColor(ImGuiCol_Text, colors::problem);
-            ImGui::TextWrapped("%s", status_.problem.c_str());
-            ImGui::PopStyleColor();
-        });
-        panel("transport", {0, size.y - bar}, {size.x, bar}, colors::panel, [&] { draw_transport(frame); });
-        window_.end_frame();
-        window_.set_title(fmt::format("{}{} - Framelane",
-                                      std::filesystem::path(player_.info().name).filename().string(),
-                                      status_.paused ? " (paused)" : ""));
-    }
-
-    void draw_transport(const Frame* frame) {
-        const bool clicked = ImGui::Button(status_.paused ? "Play###play" : "Pause###play", {em(4.5F), 0});
-        if (clicked || window_.pressed(GLFW_KEY_SPACE)) player_.set_paused(status_.paused = !status_.paused);
-        if (frame == nullptr) return;
-        const SourceFrame& source = frame->source();
-        std::string place = fmt::format("Frame {}   {:.2f} s   {}x{}   {} found", source.index, source.time,
-                                        source.size.width, source.size.height, frame->detections.size());
-        if (status_.dropped > 0) place += fmt::format("   {} dropped", status_.dropped);
-        ImGui::SameLine();
-        ImGui::TextUnformatted(place.c_str());
-
-        const std::string paths = fmt::format("Decoder: {}   Backend: {}   Display: {}",
-                                              media::decoder_name(source), backend_name_, presenter_.path());
-        ImGui::SameLine(ImGui::GetWindowWidth() - ImGui::CalcTextSize(paths.c_str()).x -
-                        ImGui::GetStyle().WindowPadding.x);
-        ImGui::TextDisabled("%s", paths.c_str());
-    }
-
-    Chain chain_;
-    std::string backend_name_;
-    Window window_;
-    Presenter presenter_;
-    Player player_;
-    Player::Status status_;
-};
+void present(Workspace& workspace, const ShownFrame& shown) {
+    workspace.picture.present(shown.rgba);
+    if (shown.before) workspace.before.present(shown.before->rgba);
+    if (shown.hog) workspace.hog.present(shown.hog->rgba);
+}
 
 }  // namespace
 
-void run_viewer(const media::InputSettings& input, Chain chain, std::optional<PresetWatcher> watcher,
-                const Backend& backend, const Log& log, const std::stop_token& stop) {
-    Viewer(input, std::move(chain), backend, log).run(watcher, log, stop);
+void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log,
+                const std::stop_token& stop) {
+    Workspace workspace(std::move(settings), backend, log);
+    Session& session = workspace.session;
+    workspace.offers.look();
+    std::shared_ptr<const ShownFrame> presented;
+    while (!workspace.window.should_close() && !stop.stop_requested()) {
+        const bool woken = workspace.window.wait_for_events(0.1);
+        if (!session.refresh() && !woken) continue;
+
+        const bool is_new = std::exchange(presented, session.status().shown) != session.status().shown;
+        if (is_new) present(workspace, *presented);
+        workspace.window.begin_frame();
+        for (const std::string& path : workspace.window.take_dropped_files())
+            session.attempt([&] { session.open_any(path); });
+        perform_shortcut(workspace);
+        lay_out(workspace);
+        session.apply(ImGui::IsMouseDown(ImGuiMouseButton_Left));
+        workspace.window.end_frame();
+        session.speed.note_drawn(session.status(), is_new);
+        workspace.window.set_title(title_of(session));
+    }
 }
 
 }  // namespace framelane::gui

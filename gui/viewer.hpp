@@ -8,9 +8,15 @@
 
 namespace framelane::gui {
 
-/// Shows the input through the chain until the window is closed or `stop` is requested. Throws `Error` if
-/// the window, the input or the chain cannot be opened.
-void run_viewer(const media::InputSettings& input, Chain chain, std::optional<PresetWatcher> watcher,
-                const Backend& backend, const Log& log, const std::stop_token& stop);
+struct ViewerSettings {
+    media::InputSettings input;  ///< Without a name, the window offers what there is to open.
+    Chain chain;
+    std::filesystem::path preset;  ///< The user's file that the chain came from, if it did.
+    std::optional<PresetWatcher> watcher;
+};
+
+/// Returns when the window is closed or `stop` is requested. Throws `Error` if the window, or the input of
+/// `settings`, cannot be opened.
+void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log, const std::stop_token& stop);
 
 }  // namespace framelane::gui

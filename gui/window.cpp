@@ -22,6 +22,29 @@ namespace {
     throw Error(message + "; 'framelane process' needs no display");
 }
 
+Window& owner_of(GLFWwindow* handle) {
+    return *static_cast<Window*>(glfwGetWindowUserPointer(handle));
+}
+
+int key_by_cap(int key) {
+    const char* cap = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, 0);
+    return cap != nullptr && cap[0] >= 'a' && cap[0] <= 'z' ? GLFW_KEY_A + cap[0] - 'a' : key;
+}
+
+/// Most of the screen, but no less than the layout needs.
+std::pair<int, int> first_size() {
+    int width = 0, height = 0;
+    float scale = 1;
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor(); monitor != nullptr) {
+        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    }
+    const auto share = [&](int length) {
+        return static_cast<int>(0.85F * static_cast<float>(length) / scale);
+    };
+    return {std::clamp(share(width), 1280, 1920), std::clamp(share(height), 720, 1080)};
+}
+
 }  // namespace
 
 Window::Window() {
@@ -32,27 +55,34 @@ Window::Window() {
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
-    handle_ = glfwCreateWindow(1280, 720, "Framelane", nullptr, nullptr);
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "framelane");
+    const auto [width, height] = first_size();
+    handle_ = glfwCreateWindow(width, height, "Framelane", nullptr, nullptr);
     if (handle_ == nullptr) fail();
+    glfwSetWindowSizeLimits(handle_, 800, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(handle_);
     glfwSwapInterval(1);
-    glfwSetWindowUserPointer(handle_, this);
-    // ImGui installs its own callback next, and calls this one too.
-    glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int /*code*/, int action, int /*modifiers*/) {
-        if (action == GLFW_PRESS)
-            static_cast<Window*>(glfwGetWindowUserPointer(handle))->keys_.push_back(key);
-    });
 
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
-    float content_scale = 1;
-    int width = 1, pixels = 1;
-    glfwGetWindowContentScale(handle_, &content_scale, nullptr);
-    glfwGetWindowSize(handle_, &width, nullptr);
-    glfwGetFramebufferSize(handle_, &pixels, nullptr);
-    apply_theme(content_scale, static_cast<float>(pixels) / static_cast<float>(width));
     ImGui_ImplGlfw_InitForOpenGL(handle_, true);
     ImGui_ImplOpenGL3_Init("#version 330 core");
+    install_callbacks();
+}
+
+void Window::install_callbacks() {
+    glfwSetWindowUserPointer(handle_, this);
+    glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int scancode, int action, int modifiers) {
+        // A held key must not pile up behind slow frames.
+        if (std::deque<KeyEvent>& keys = owner_of(handle).keys_; action != GLFW_REPEAT || keys.empty())
+            keys.push_back({key, scancode, action, modifiers});
+    });
+    glfwSetCharCallback(handle_, [](GLFWwindow* handle, unsigned character) {
+        owner_of(handle).keys_.push_back({.character = character});
+    });
+    glfwSetDropCallback(handle_, [](GLFWwindow* handle, int count, const char** paths) {
+        owner_of(handle).dropped_.assign(paths, paths + count);
+    });
 }
 
 Window::~Window() {
@@ -78,28 +108,76 @@ void Window::wake() {
     glfwPostEmptyEvent();
 }
 
+void Window::follow_content_scale() {
+    float scale = 1;
+    int width = 0, pixels = 0;
+    glfwGetWindowContentScale(handle_, &scale, nullptr);
+    glfwGetWindowSize(handle_, &width, nullptr);
+    glfwGetFramebufferSize(handle_, &pixels, nullptr);
+    if (scale == content_scale_) return;
+    if (std::exchange(content_scale_, scale) > 0) ImGui_ImplOpenGL3_DestroyDeviceObjects();
+    apply_theme(scale, width > 0 && pixels > 0 ? static_cast<float>(pixels) / static_cast<float>(width) : 1);
+    ImGui_ImplOpenGL3_CreateDeviceObjects();
+}
+
+/// Older versions of ImGui look at the keys once a frame, and would miss one that is released within it. So a
+/// frame gets only one press, unless it is text.
+void Window::deliver_keys() {
+    pressed_ = {};
+    if (frames_without_keys_ > 0) {
+        --frames_without_keys_;
+        return;
+    }
+    for (bool has_text = false; !keys_.empty() && pressed_ == Chord{}; keys_.pop_front()) {
+        const KeyEvent& event = keys_.front();
+        if (event.character != 0) {
+            ImGui_ImplGlfw_CharCallback(handle_, event.character);
+            has_text = true;
+            continue;
+        }
+        const int modifiers = event.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SHIFT | GLFW_MOD_ALT);
+        const bool types = ImGui::GetIO().WantTextInput && event.key < GLFW_KEY_ESCAPE &&
+                           (modifiers & GLFW_MOD_CONTROL) == 0;
+        const bool is_modifier = event.key >= GLFW_KEY_LEFT_SHIFT && event.key <= GLFW_KEY_RIGHT_SUPER;
+        if (event.action != GLFW_RELEASE && !types && !is_modifier) {
+            if (has_text) return;
+            pressed_ = {key_by_cap(event.key), modifiers}, is_repeat_ = event.action == GLFW_REPEAT;
+        }
+        ImGui_ImplGlfw_KeyCallback(handle_, event.key, event.scancode, event.action, event.modifiers);
+    }
+    // The character of a key that opens a dialog is not meant for it.
+    if (pressed_ != Chord{} && !keys_.empty() && keys_.front().character != 0) keys_.pop_front();
+}
+
 void Window::begin_frame() {
+    follow_content_scale();
+    deliver_keys();
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
     ImGui::NewFrame();
 }
 
 void Window::end_frame() {
-    // ImGui shows the effect of an input a frame or two later.
+    // ImGui shows the effect of an input, and gives a new dialog the keyboard, a few frames later.
+    constexpr int settling_frames = 3;
+    const bool has_popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+    if (std::exchange(had_popup_, has_popup) != has_popup) frames_without_keys_ = settling_frames;
     const ImGuiIO& io = ImGui::GetIO();
-    const bool clicked =
-        ImGui::IsMouseClicked(ImGuiMouseButton_Left) || ImGui::IsMouseReleased(ImGuiMouseButton_Left);
-    if (clicked || !keys_.empty() || io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0)
-        frames_owed_ = 2;
-    keys_.clear();
+    const bool clicked = ImGui::IsMouseClicked(ImGuiMouseButton_Left) ||
+                         ImGui::IsMouseReleased(ImGuiMouseButton_Left) ||
+                         ImGui::IsMouseReleased(ImGuiMouseButton_Right);
+    if (clicked || pressed_ != Chord{} || !keys_.empty() || frames_without_keys_ > 0 || io.MouseWheel != 0)
+        frames_owed_ = settling_frames;
+    else if (io.MouseDelta.x != 0 || io.MouseDelta.y != 0)
+        frames_owed_ = std::max(frames_owed_, 1);
 
     ImGui::Render();
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     glfwSwapBuffers(handle_);
 }
 
-bool Window::pressed(int key) const {
-    return !ImGui::GetIO().WantTextInput && std::ranges::find(keys_, key) != keys_.end();
+void Window::close() {
+    glfwSetWindowShouldClose(handle_, GLFW_TRUE);
 }
 
 bool Window::should_close() const {

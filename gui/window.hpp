@@ -1,11 +1,20 @@
 #pragma once
 
+#include <deque>
 #include <string>
+#include <utility>
 #include <vector>
 
 struct GLFWwindow;
 
 namespace framelane::gui {
+
+/// A GLFW key with its modifiers. A letter is the one on the key's cap, whatever the layout.
+struct Chord {
+    int key = 0, modifiers = 0;
+
+    bool operator==(const Chord&) const = default;
+};
 
 /// A window with an OpenGL context and Dear ImGui.
 class Window {
@@ -24,16 +33,33 @@ public:
     void begin_frame();
     void end_frame();
 
-    /// Whether a GLFW key went down since the last frame, other than to type text.
-    bool pressed(int key) const;
+    /// The key that went down for this frame, if one did.
+    Chord pressed() const { return pressed_; }
+    bool is_repeat() const { return is_repeat_; }
+    std::vector<std::string> take_dropped_files() { return std::exchange(dropped_, {}); }
+
     bool should_close() const;
+    void close();
     void set_title(const std::string& title);
 
 private:
+    struct KeyEvent {
+        int key = 0, scancode = 0, action = 0, modifiers = 0;
+        unsigned character = 0;  ///< If it is text instead.
+    };
+
+    void install_callbacks();
+    void follow_content_scale();
+    void deliver_keys();
+
     GLFWwindow* handle_ = nullptr;
     std::string title_;
-    std::vector<int> keys_;
-    int frames_owed_ = 2;
+    std::deque<KeyEvent> keys_;
+    std::vector<std::string> dropped_;
+    Chord pressed_;
+    bool is_repeat_ = false, had_popup_ = false;
+    float content_scale_ = 0;
+    int frames_owed_ = 3, frames_without_keys_ = 0;
 };
 
 }  // namespace framelane::gui

@@ -1,6 +1,7 @@
 add_library(framelane_kernels STATIC)
 framelane_sources(framelane_kernels common
-  algorithms.cpp hog.cpp memory.cpp ops/bilateral.cpp ops/color.cpp ops/separable.cpp ops/tone_map.cpp
+  algorithms.cpp hog.cpp hog_descriptor.cpp memory.cpp
+  ops/bilateral.cpp ops/color.cpp ops/separable.cpp ops/tone_map.cpp
   cpu/cpu_backend.cpp cpu/histogram.cpp cpu/hog_scanner.cpp)
 
 # Highway includes each of these once per instruction set, so they stay apart.

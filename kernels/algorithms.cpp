@@ -62,6 +62,29 @@ Picture halved(Backend& backend, ConstPixels src) {
     return dst;
 }
 
+Picture pyramid_detail(Backend& backend, ConstPixels fine, ConstPixels coarse) {
+    Picture result = backend.image_like(fine);
+    backend.for_each_pixel(result.size, PyramidUp{coarse, result});
+    backend.combine(CentredDifference{}, fine, result, result);
+    return result;
+}
+
+Picture pyramid_mosaic(Backend& backend, Picture fine, PyramidKind kind) {
+    const Size full = fine.size;
+    Picture result = backend.image(mosaic_size(full), fine.channels);
+    fill(backend, result, 0);
+    Rect place{0, 0, full.width, full.height};
+    do {
+        Picture coarse = halved(backend, fine);
+        backend.copy(kind == PyramidKind::laplacian ? pyramid_detail(backend, fine, coarse) : fine,
+                     result.crop(place));
+        place = {full.width, place.x == 0 ? 0 : place.y + place.height, coarse.size.width,
+                 coarse.size.height};
+        fine = std::move(coarse);
+    } while (place.y + place.height <= full.height && fine.size.area() > 1);
+    return result;
+}
+
 void fill(Backend& backend, Pixels dst, uint8_t level) {
     if (dst.channels == 1)
         backend.for_each_pixel(dst.size, Fill<uint8_t>{dst, level});

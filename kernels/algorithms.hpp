@@ -23,6 +23,14 @@ Picture resized(Backend& backend, const Picture& src, Size size);
 /// Enlarges by repeating pixels.
 Picture repeated(Backend& backend, ConstPixels src, Size size);
 Picture halved(Backend& backend, ConstPixels src);
+/// What `coarse`, the next level of a Gaussian pyramid, lacks of `fine`, around middle gray.
+Picture pyramid_detail(Backend& backend, ConstPixels fine, ConstPixels coarse);
+enum class PyramidKind : uint8_t { gaussian, laplacian };
+constexpr Size mosaic_size(Size full) {
+    return {full.width + half_size(full).width, full.height};
+}
+/// Level 0 stands at the left, and the others down its right side for as long as they fit.
+Picture pyramid_mosaic(Backend& backend, Picture fine, PyramidKind kind);
 void fill(Backend& backend, Pixels dst, uint8_t level);
 /// Copies the pixels where `mask` is not zero.
 void copy_masked(Backend& backend, ConstPixels src, Pixels dst, ConstPixels mask);

@@ -2,10 +2,14 @@ add_library(framelane_pipeline STATIC)
 framelane_sources(framelane_pipeline settings
   assets.cpp chain.cpp parameter.cpp preset.cpp preset_watcher.cpp text.cpp)
 framelane_sources(framelane_pipeline running
-  engine.cpp frame.cpp headless_run.cpp output_files.cpp player.cpp source_frame.cpp stage.cpp tuned_engine.cpp
+  engine.cpp frame.cpp headless_run.cpp output_files.cpp source_frame.cpp stage.cpp tuned_engine.cpp
   writer_thread.cpp)
+framelane_sources(framelane_pipeline playback
+  playback/export_job.cpp playback/hog_layers.cpp playback/inspection.cpp playback/player.cpp
+  playback/recorder.cpp playback/tape.cpp)
 framelane_sources(framelane_pipeline results
-  detection/grouping.cpp detection/hog_model.cpp results/formats.cpp results/json_text.cpp)
+  detection/grouping.cpp detection/hog_model.cpp evaluation/matching.cpp
+  results/box_file.cpp results/formats.cpp results/json_text.cpp)
 framelane_sources(framelane_pipeline reading
   media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/demuxer.cpp media/frame_importer.cpp
   media/input.cpp media/libav.cpp media/sequence.cpp media/stream_decoder.cpp media/video_reader.cpp)

@@ -52,6 +52,13 @@ public:
         changed_.notify_all();
     }
 
+    /// Drops what it holds.
+    void reopen() {
+        const std::lock_guard lock(mutex_);
+        items_.clear();
+        closed_ = false;
+    }
+
     bool empty() const {
         const std::lock_guard lock(mutex_);
         return items_.empty();

@@ -25,7 +25,7 @@ auto in_stage(const std::string& id, Work work) {
 
 }  // namespace
 
-Engine::Engine(Backend& backend, const Chain& chain) : backend_(backend) {
+Engine::Engine(Backend& backend, const Chain& chain, Details details) : backend_(backend), details_(details) {
     set_chain(chain);
 }
 
@@ -62,6 +62,10 @@ std::optional<Frame> Engine::pop(Wait wait) {
     return std::nullopt;
 }
 
+Step Engine::make_step(Job& job, const std::string& stage_id) const {
+    return {backend_, job.frame, stage_id, details_ == Details::keep};
+}
+
 bool Engine::may_run(size_t job, Wait wait) const {
     const size_t position = jobs_[job].next_link;
     if (position == links_.size() || (job > 0 && jobs_[job - 1].next_link <= position)) return false;
@@ -79,7 +83,7 @@ void Engine::run_next_stage(size_t index) {
     Job& job = jobs_[index];
     const Link& link = links_[job.next_link];
     const bool has_memory = link.settings.type->has_memory;
-    Step step(backend_, job.frame, link.settings.id);
+    Step step = make_step(job, link.settings.id);
     for (size_t i = index + 1; i < std::min(index + 1 + link.stage->look_ahead(), jobs_.size()); ++i)
         step.upcoming.push_back(&jobs_[i].frame);
     if (has_memory) step.memory_ = job.frame.memories_before[link.memory_key] = memories_[link.memory_key];
@@ -87,6 +91,7 @@ void Engine::run_next_stage(size_t index) {
     Marker start = job.pending.empty() ? backend_.mark() : job.pending.back().end;
     in_stage(link.settings.id, [&] { link.stage->run(step); });
     if (has_memory) memories_[link.memory_key] = step.next_memory_;
+    if (step.keeps_details) job.frame.taps.push_back(job.frame.tap(link.settings.id));
     job.pending.push_back({job.next_link++, std::move(start), backend_.mark(), std::move(step.host_work_)});
 }
 
@@ -94,8 +99,9 @@ void Engine::finish_on_host(Job& job) {
     for (const Pending& pending : job.pending) {
         const std::string& id = links_[pending.link].settings.id;
         const auto start = std::chrono::steady_clock::now();
-        Step step(backend_, job.frame, id);
+        Step step = make_step(job, id);
         for (const Step::HostWork& work : pending.host_work) in_stage(id, [&] { work(step); });
+        if (step.keeps_details) job.frame.taps[pending.link].findings = job.frame;
         const std::chrono::duration<double, std::milli> on_host = std::chrono::steady_clock::now() - start;
         job.frame.times.push_back({id, pending.end->milliseconds_since(*pending.start) + on_host.count()});
     }
@@ -115,10 +121,21 @@ void Engine::set_chain(const Chain& chain, std::span<const Frame* const> again) 
                              std::string(settings.type->name) + "@" + settings.id});
     }
 
-    for (const Frame* frame : std::views::reverse(again)) jobs_.push_front({*frame});
-    if (!jobs_.empty())
-        for (const auto& [key, memory] : jobs_.front().frame.memories_before) memories_[key] = memory;
-    for (Job& job : jobs_) job = {Frame(job.frame.source_pointer())};
+    size_t kept = 0;
+    if (details_ == Details::keep) {
+        kept = std::ranges::mismatch(links, links_, {}, &Link::settings, &Link::settings).in1 - links.begin();
+        backend_.finish();
+        for (Job& job : jobs_) finish_on_host(job);
+    }
+    for (const Frame* frame : std::views::reverse(again)) jobs_.push_front({*frame, links_.size()});
+    for (size_t i = kept; i < links_.size() && !jobs_.empty(); ++i)
+        if (auto before = jobs_.front().frame.memories_before.extract(links_[i].memory_key))
+            memories_[before.key()] = before.mapped();
+    for (Job& job : jobs_) {
+        const size_t done = std::min(job.next_link, kept);
+        job = {job.frame.after_stages(done), done};
+        for (size_t i = done; i < links_.size(); ++i) job.frame.memories_before.erase(links_[i].memory_key);
+    }
     links_ = std::move(links);
     std::erase_if(memories_, [&](const auto& entry) {
         return std::ranges::count(links_, entry.first, &Link::memory_key) == 0;

@@ -13,6 +13,9 @@ enum class Wait : uint8_t {
     to_the_end,  ///< No more input will come, so stages go ahead with what they can see.
 };
 
+/// Whether frames carry every stage's output, and what else only a viewer shows.
+enum class Details : uint8_t { drop, keep };
+
 /// Runs a chain on frames, several at a time, and returns them in order. One thread uses it.
 ///
 /// A frame runs through the stages without waiting until it meets one that reads results. It rests there
@@ -20,7 +23,7 @@ enum class Wait : uint8_t {
 class Engine {
 public:
     /// Throws `Error` if a stage cannot be set up.
-    Engine(Backend& backend, const Chain& chain);
+    Engine(Backend& backend, const Chain& chain, Details details = Details::drop);
 
     void push(SourcePointer source);
     /// Whether enough frames are under way to keep the device busy.
@@ -32,8 +35,8 @@ public:
     std::optional<Frame> pop(Wait wait);
 
     /// Every frame that is still inside starts again under the new chain. So do `again`, the last frames
-    /// popped, oldest first: stages then remember only what they did before those. If this throws, nothing
-    /// has changed.
+    /// popped, oldest first: stages then remember only what they did before those. Where details are kept,
+    /// frames start at the first stage that differs. If this throws, nothing has changed.
     void set_chain(const Chain& chain, std::span<const Frame* const> again = {});
 
     /// Drops all frames and all memory, as after a seek.
@@ -59,11 +62,13 @@ private:
         std::vector<Pending> pending;
     };
 
+    Step make_step(Job& job, const std::string& stage_id) const;
     bool may_run(size_t job, Wait wait) const;
     void run_next_stage(size_t job);
     void finish_on_host(Job& job);
 
     Backend& backend_;
+    Details details_;
     std::vector<Link> links_;
     std::deque<Job> jobs_;
     Memories memories_;

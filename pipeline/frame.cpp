@@ -28,4 +28,32 @@ void Frame::restore_source() {
     mapping_ = Mapping{};
 }
 
+Tap Frame::tap(const std::string& stage_id) const {
+    return {stage_id, current_.picture, mapping_, {}};
+}
+
+Frame Frame::after_stages(size_t count) const {
+    Frame earlier(source_);
+    earlier.original_ = original_;
+    if (count == 0) return earlier;
+    const Tap& last = taps.at(count - 1);
+    if (last.picture) earlier.set_picture(last.picture, last.mapping);
+    static_cast<Findings&>(earlier) = last.findings;
+    earlier.taps.assign(taps.begin(), taps.begin() + count);
+    earlier.times.assign(times.begin(), times.begin() + count);
+    earlier.memories_before = memories_before;
+    for (const Report& report : reports)
+        if (std::ranges::count(earlier.taps, report.stage_id, &Tap::stage_id) > 0)
+            earlier.reports.push_back(report);
+    return earlier;
+}
+
+Frame Frame::restamped(double time) const {
+    auto source = std::make_shared<SourceFrame>(*source_);
+    source->time = time;
+    Frame result = *this;
+    result.source_ = std::move(source);
+    return result;
+}
+
 }  // namespace framelane

@@ -31,11 +31,37 @@ struct StageTime {
     double milliseconds = 0;
 };
 
+/// A line or polygon that a stage wants drawn, in source pixels.
+struct Outline {
+    std::string stage_id;
+    std::vector<Point> points;
+    bool closed = false;
+    std::string caption;
+    std::optional<int64_t> track;  ///< If it is the trail of one.
+};
+
+struct HogDetails;
+
+/// What a stage leaves in a frame for the eye.
+struct Findings {
+    std::vector<Detection> detections;
+    std::vector<Outline> outlines;
+    std::shared_ptr<const HogDetails> hog;  ///< Only if the engine keeps details.
+};
+
+/// A frame as one stage left it.
+struct Tap {
+    std::string stage_id;
+    Picture picture;  ///< None stands for the source's.
+    std::optional<Mapping> mapping;
+    Findings findings;
+};
+
 /// What each stage with memory keeps between frames. A value is never changed, only replaced.
 using Memories = std::map<std::string, std::shared_ptr<const void>>;
 
 /// A frame on its way through the chain: the working picture, and the results so far.
-class Frame {
+class Frame : public Findings {
 public:
     explicit Frame(SourcePointer source) : source_(std::move(source)) {}
 
@@ -53,7 +79,14 @@ public:
     void set_picture(Picture picture, const std::optional<Mapping>& mapping);
     void restore_source();
 
-    std::vector<Detection> detections;
+    /// Without findings, which are complete only once the host's work is done.
+    Tap tap(const std::string& stage_id) const;
+    /// As it was after the first `count` of `taps`.
+    Frame after_stages(size_t count) const;
+    /// Its picture, findings and reports at another time.
+    Frame restamped(double time) const;
+
+    std::vector<Tap> taps;  ///< Only if the engine keeps details.
     std::vector<Report> reports;
     std::vector<StageTime> times;
     /// What the stages remembered when they met this frame, so that it can be processed again.

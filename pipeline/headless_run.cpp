@@ -25,7 +25,8 @@ public:
           log_(log),
           stop_(stop),
           files_(claim_outputs(settings_)),
-          engine_(backend, settings_.chain, [this](const std::string& reason) { refuse_edit(reason); }),
+          engine_(backend, settings_.chain,
+                  [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
           decoder_(with_audio_if_wanted(settings_), backend, log, stop),
           writer_(settings_.output, decoder_.info(), backend, files_, log, stop),
           summary_{.input = decoder_.info().name,
@@ -34,16 +35,9 @@ public:
 
     results::Summary run() {
         // The first failure is reported, but only after everything that can be saved has been.
-        std::exception_ptr failure;
-        const auto attempt = [&](auto work) {
-            try {
-                work();
-            } catch (...) {
-                if (!failure) failure = std::current_exception();
-            }
-        };
-        attempt([&] { process_frames(); });
-        attempt([&] { writer_.finish(); });
+        FirstFailure failure;
+        failure.attempt([&] { process_frames(); });
+        failure.attempt([&] { writer_.finish(); });
 
         // An interrupt is the only end that a live input has.
         summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
@@ -51,8 +45,8 @@ public:
         summary_.seconds = elapsed();
         summary_.median_times = times_.medians();
         summary_.chain = engine_.chain();
-        if (files_.are_kept()) attempt([&] { write_summary(); });
-        if (failure) std::rethrow_exception(failure);
+        if (files_.are_kept()) failure.attempt([&] { write_summary(); });
+        failure.rethrow();
         if (summary_.complete) files_.mark_complete();
         return summary_;
     }
@@ -89,16 +83,10 @@ private:
     }
 
     void apply_edits() {
-        try {
-            auto chain = settings_.watcher ? settings_.watcher->poll() : std::nullopt;
-            if (chain && engine_.try_chain(std::move(*chain)))
-                log_.note("applied " + settings_.watcher->path().string());
-        } catch (const Error& error) {
-            refuse_edit(error.what());
-        }
+        auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
+        if (chain && engine_.try_chain(std::move(*chain)))
+            log_.note("applied " + settings_.watcher->path().string());
     }
-
-    void refuse_edit(const std::string& reason) const { log_.warn("keeping the last good chain: " + reason); }
 
     void report_progress() {
         if (Clock::now() < next_report_) return;

@@ -65,6 +65,30 @@ void RecordFile::close() {
     if (descriptor_ && ::close(descriptor_.release()) != 0) cannot_write(name_, errno);
 }
 
+void replace_file(const fs::path& path, std::string_view content) {
+    std::error_code reason;
+    const fs::path target = weakly_canonical(absolute(path), reason);  // A link stays one.
+    if (!reason) create_directories(target.parent_path(), reason);
+    if (reason) cannot_write(path, reason.value());
+    if (is_present(target) && access(target.c_str(), W_OK) != 0) cannot_write(path, errno);
+
+    const fs::path draft =
+        is_stream(target) ? target : fs::path(fmt::format("{}.{}.part", target.string(), getpid()));
+    FileDescriptor descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!descriptor) cannot_write(path, errno);
+    try {
+        RecordFile file(std::move(descriptor), path);
+        file.write(content);
+        file.close();
+        if (draft == target) return;
+        if (is_present(target)) permissions(draft, status(target).permissions(), reason);
+        if (std::rename(draft.c_str(), target.c_str()) != 0) cannot_write(path, errno);
+    } catch (const Error&) {
+        if (draft != target) fs::remove(draft, reason);
+        throw;
+    }
+}
+
 void OutputFiles::protect(const fs::path& input) {
     if (is_present(input))
         inputs_.push_back(input);

@@ -26,6 +26,9 @@ private:
     std::string name_;
 };
 
+/// Writes a small file whole or not at all, and makes its missing folders. Throws `Error`.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
 /// The outputs of one run. Names are claimed before anything starts, and files made only once there is
 /// something to write. From then until `mark_complete`, NAME.incomplete stands beside each.
 class OutputFiles {

@@ -9,6 +9,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/assets.hpp"
+#include "pipeline/output_files.hpp"
 #include "pipeline/text.hpp"
 
 namespace framelane {
@@ -166,6 +167,11 @@ std::string preset_text(const Chain& chain, const fs::path& path) {
         }
     }
     return text;
+}
+
+void save_preset(const Chain& chain, const fs::path& path) {
+    // A preset has at least one stage.
+    replace_file(path, preset_text(chain.empty() ? parse_chain("source") : chain, path));
 }
 
 }  // namespace framelane

@@ -23,4 +23,7 @@ Chain parse_preset(std::string_view text, const std::filesystem::path& path);
 /// Has every value, so that it outlives a change of defaults. Paths are written relative to `path`.
 std::string preset_text(const Chain& chain, const std::filesystem::path& path);
 
+/// Replaces the file in one step, so that a failure leaves the old one. Throws `Error`.
+void save_preset(const Chain& chain, const std::filesystem::path& path);
+
 }  // namespace framelane

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernels/error.hpp"
 #include "pipeline/preset.hpp"
 
 namespace framelane {
@@ -14,7 +15,7 @@ PresetWatcher::Stamp PresetWatcher::stamp() const {
     return {last_write_time(path_, ignored), file_size(path_, ignored)};
 }
 
-std::optional<Chain> PresetWatcher::poll() {
+std::optional<Chain> PresetWatcher::poll(const Log& log) {
     const auto now = std::chrono::steady_clock::now();
     if (now < next_look_) return std::nullopt;
     next_look_ = now + std::chrono::milliseconds(80);
@@ -23,9 +24,14 @@ std::optional<Chain> PresetWatcher::poll() {
     const Stamp before = std::exchange(seen_, stamp());
     if (seen_ != before || seen_ == applied_) return std::nullopt;
     applied_ = seen_;
-    Chain chain = load_preset(path_);
-    for (const std::string& assignment : overrides_) apply_override(chain, assignment);
-    return chain;
+    try {
+        Chain chain = load_preset(path_);
+        for (const std::string& assignment : overrides_) apply_override(chain, assignment);
+        return chain;
+    } catch (const Error& error) {
+        warn_of_bad_edit(log, error.what());
+        return std::nullopt;
+    }
 }
 
 }  // namespace framelane

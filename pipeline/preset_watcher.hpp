@@ -5,8 +5,13 @@
 #include <optional>
 
 #include "pipeline/chain.hpp"
+#include "pipeline/log.hpp"
 
 namespace framelane {
+
+inline void warn_of_bad_edit(const Log& log, const std::string& reason) {
+    log.warn("keeping the last good chain: " + reason);
+}
 
 /// Notices when a preset file is saved. It looks at the file by name, so that it also works with editors
 /// that replace the file, and on network file systems.
@@ -15,8 +20,8 @@ public:
     /// `overrides` are applied to every version of the file.
     PresetWatcher(std::filesystem::path path, std::vector<std::string> overrides);
 
-    /// The new chain, once for each save; cheap to call often. Throws `Error`, once, for a bad save.
-    std::optional<Chain> poll();
+    /// The new chain, once for each save; cheap to call often. A bad save is warned about, once.
+    std::optional<Chain> poll(const Log& log);
 
     const std::filesystem::path& path() const { return path_; }
 

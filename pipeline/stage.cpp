@@ -28,4 +28,9 @@ void Step::report(std::string_view name, decltype(Field::value) value) const {
     own->fields.push_back({name, std::move(value)});
 }
 
+void Step::draw(Outline outline) const {
+    outline.stage_id = stage_id_;
+    frame.outlines.push_back(std::move(outline));
+}
+
 }  // namespace framelane

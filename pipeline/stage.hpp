@@ -10,6 +10,14 @@
 
 namespace framelane {
 
+/// What a stage's first parameters describe together, in source pixels, so that it can be drawn by hand.
+enum class Shape : uint8_t {
+    none,
+    rectangle,  ///< x, y, width and height, where a size of 0 reaches to the edge.
+    line,       ///< x and y of each end.
+    polygon,    ///< One list of x and y.
+};
+
 struct StageInfo {
     std::string_view name, group, help;
     std::string_view reports;  ///< Its result fields, for the reference page.
@@ -17,6 +25,7 @@ struct StageInfo {
     bool has_memory = false;
     /// It reads detections or reports, so it waits until earlier stages have finished on the host.
     bool reads_results = false;
+    Shape shape = Shape::none;
 };
 
 /// One stage's turn with one frame.
@@ -24,11 +33,13 @@ class Step {
 public:
     using HostWork = std::function<void(Step&)>;
 
-    Step(Backend& backend_to_use, Frame& frame_at_hand, const std::string& stage_id)
-        : backend(backend_to_use), frame(frame_at_hand), stage_id_(stage_id) {}
+    Step(Backend& backend_to_use, Frame& frame_at_hand, const std::string& stage_id, bool with_details)
+        : backend(backend_to_use), frame(frame_at_hand), keeps_details(with_details), stage_id_(stage_id) {}
 
     Backend& backend;
     Frame& frame;
+    /// Whether a viewer may want to look inside the stage.
+    bool keeps_details;
     /// The next frames, as far as the stage looks ahead, with the results of all earlier stages. There are
     /// fewer at the end of the input.
     std::vector<const Frame*> upcoming;
@@ -48,6 +59,9 @@ public:
 
     /// `name` is a literal.
     void report(std::string_view name, decltype(Field::value) value) const;
+
+    /// Adds it to the frame under this stage's id.
+    void draw(Outline outline) const;
 
     /// What the stage remembered at the previous frame; null at the first, and after a seek.
     template <class T>

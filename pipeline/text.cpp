@@ -89,6 +89,16 @@ double parse_time(std::string_view text) {
         fmt::format("'{}' is not a time; write seconds or [HH:]MM:SS[.f], such as 90 or 1:30", text));
 }
 
+std::string clock_text(double seconds, int places) {
+    const int64_t unit = std::llround(std::pow(10, places)),
+                  ticks = std::llround(seconds * static_cast<double>(unit));
+    const int64_t whole = ticks / unit;
+    std::string text = whole < 3600
+                           ? fmt::format("{}:{:02}", whole / 60, whole % 60)
+                           : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+    return places > 0 ? fmt::format("{}.{:0{}}", text, ticks % unit, places) : text;
+}
+
 std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices) {
     const std::string lower = lowercase(typed.substr(0, 64));
     // An abbreviation is many edits from its word, and still the likeliest meaning.

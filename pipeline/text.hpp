@@ -18,6 +18,9 @@ std::optional<double> parse_number(std::string_view text);
 /// Seconds or `[HH:]MM:SS[.f]`. Throws `UsageError`.
 double parse_time(std::string_view text);
 
+/// `M:SS` or `H:MM:SS`, with `places` decimals.
+std::string clock_text(double seconds, int places = 0);
+
 /// The choice that `typed` is the fewest edits from. There is at least one.
 std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices);
 

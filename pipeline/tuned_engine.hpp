@@ -10,8 +10,8 @@ namespace framelane {
 class TunedEngine {
 public:
     /// `on_refusal` gets the reason why a new chain was given up.
-    TunedEngine(Backend& backend, Chain chain, Log::Sink on_refusal)
-        : engine_(backend, chain), good_(std::move(chain)), on_refusal_(std::move(on_refusal)) {}
+    TunedEngine(Backend& backend, Chain chain, Log::Sink on_refusal, Details details = Details::drop)
+        : engine_(backend, chain, details), good_(std::move(chain)), on_refusal_(std::move(on_refusal)) {}
 
     void push(SourcePointer source) { engine_.push(std::move(source)); }
     bool is_full() const { return engine_.is_full(); }

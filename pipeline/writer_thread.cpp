@@ -1,7 +1,5 @@
 #include "pipeline/writer_thread.hpp"
 
-#include <utility>
-
 namespace framelane {
 
 WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input,
@@ -21,35 +19,28 @@ WriterThread::~WriterThread() {
 void WriterThread::finish() {
     queue_.close();
     thread_.join();
-    if (failure_) std::rethrow_exception(failure_);
+    failure_.rethrow();
 }
 
 void WriterThread::run() {
     // One output's failure must not keep the others from being completed.
-    const auto attempt = [this](auto work) {
-        try {
-            work();
-        } catch (...) {
-            if (!failure_) failure_ = std::current_exception();
-        }
-    };
-    bool begun = false;
-    attempt([&] {
+    failure_.attempt([&] {
         while (!queue_.exhausted()) {
             auto frame = queue_.pop(std::chrono::seconds(1));
             if (!frame) continue;
-            if (!begun) files_.begin();
+            const bool is_first = !files_.are_kept();
+            if (is_first) files_.begin();
             // Pictures go first: if no encoder opens, no earlier results have been replaced.
             if (pictures_) pictures_->write(*frame);
-            if (!begun) open_results();
+            if (is_first) open_results();
             for (auto& [format, file] : results_) file.write(results::lines(format, *frame));
-            if (!std::exchange(begun, true)) files_.keep();
+            files_.keep();
         }
     });
     queue_.close();
-    if (pictures_) attempt([&] { pictures_->finish(hurry_); });
-    for (ResultFile& result : results_) attempt([&] { result.file.close(); });
-    if (!begun) files_.remove_all();
+    if (pictures_) failure_.attempt([&] { pictures_->finish(hurry_); });
+    for (ResultFile& result : results_) failure_.attempt([&] { result.file.close(); });
+    if (!files_.are_kept()) files_.remove_all();
 }
 
 void WriterThread::open_results() {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "pipeline/bounded_queue.hpp"
+#include "pipeline/first_failure.hpp"
 #include "pipeline/media/picture_sink.hpp"
 #include "pipeline/results/formats.hpp"
 
@@ -45,7 +46,7 @@ private:
     std::unique_ptr<media::PictureSink> pictures_;
     std::vector<ResultFile> results_;
     BoundedQueue<Frame> queue_{3};
-    std::exception_ptr failure_;
+    FirstFailure failure_;
     std::jthread thread_;
 };
 

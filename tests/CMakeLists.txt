@@ -13,7 +13,7 @@ endfunction()
 add_library(test_support STATIC)
 framelane_sources(test_support support
   reference/filters.cpp reference/hog.cpp reference/levels.cpp
-  support/backends.cpp support/chains.cpp support/clips.cpp support/host_image.cpp
+  support/backends.cpp support/chains.cpp support/clips.cpp support/desktop.cpp support/host_image.cpp
   support/loopback_server.cpp support/program.cpp)
 target_link_libraries(test_support PUBLIC framelane_pipeline GTest::gmock)
 
@@ -30,7 +30,7 @@ framelane_test_program(pipeline_tests)
 framelane_sources(pipeline_tests chains pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/stages_test.cpp)
 framelane_sources(pipeline_tests media
   app/output_test.cpp app/process_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp
-  pipeline/gpu_faults_test.cpp
+  gui/document_test.cpp pipeline/gpu_faults_test.cpp pipeline/player_test.cpp
   pipeline/reading_test.cpp pipeline/streams_test.cpp)
 target_link_libraries(pipeline_tests PRIVATE framelane_gui nlohmann_json::nlohmann_json rapidcheck OpenGL::EGL)
 add_dependencies(pipeline_tests framelane)

@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 
 #include "kernels/image.hpp"
 
 namespace framelane {
+
+struct Point {
+    double x = 0, y = 0;
+
+    bool operator==(const Point&) const = default;
+};
 
 /// Coordinates count pixel edges: the first pixel spans 0 to 1.
 struct Box {
@@ -14,6 +21,7 @@ struct Box {
 
     double right() const { return x + width; }
     double bottom() const { return y + height; }
+    Point centre() const { return {x + width / 2, y + height / 2}; }
     double area() const { return width * height; }
     bool operator==(const Box&) const = default;
 
@@ -59,6 +67,13 @@ struct Mapping {
                 box.height / scale_y};
     }
 
+    Point to_source(Point point) const {
+        return {offset_x + point.x * scale_x, offset_y + point.y * scale_y};
+    }
+    Point to_picture(Point point) const {
+        return {(point.x - offset_x) / scale_x, (point.y - offset_y) / scale_y};
+    }
+
     /// The mapping of a new picture of `size` that shows `region` of this one.
     Mapping showing(const Box& region, Size size) const {
         const Box shown = to_source(region);
@@ -66,10 +81,17 @@ struct Mapping {
     }
 };
 
+struct ScoredBox {
+    Box box;
+    double score = 0;
+};
+
 struct Detection {
     Box box;  ///< In source pixels.
     double score = 0;
     std::string label;
+    std::optional<int64_t> track;
+    bool interpolated = false;  ///< It bridges a gap in its track.
 
     bool operator==(const Detection&) const = default;
 };

@@ -6,11 +6,6 @@
 
 namespace framelane {
 
-struct ScoredBox {
-    Box box;
-    double score;
-};
-
 enum class Grouping : uint8_t {
     nms,     ///< Keeps each box that overlaps no better kept one by more than `overlap`.
     opencv,  ///< As OpenCV's HOGDescriptor: the mean of each cluster of three or more, with its best score.

@@ -15,17 +15,32 @@ DecodeThread::DecodeThread(const InputSettings& input, const Backend& backend, L
     : pass_on_stop_(std::move(stop), [this] { stop_.request_stop(); }),
       backend_(backend.fork()),
       reader_(input, *backend_, std::move(log), stop_.get_token()),
-      queue_(reader_.info().live ? live_queue : file_queue),
-      thread_([this] { run(); }) {}
+      queue_(reader_.info().live ? live_queue : file_queue) {
+    start();
+}
 
 DecodeThread::~DecodeThread() {
     stop_.request_stop();
     queue_.close();
 }
 
-void DecodeThread::run() {
+void DecodeThread::start() {
+    thread_ = std::jthread([this](const std::stop_token& pause) { run(pause); });
+}
+
+void DecodeThread::seek(SeekTarget target) {
+    queue_.close();
+    thread_ = {};
+    queue_.reopen();
+    failure_ = nullptr;
+    reader_.seek(target);
+    start();
+}
+
+void DecodeThread::run(const std::stop_token& pause) {
     try {
-        while (SourcePointer frame = reader_.next()) {
+        while (SourcePointer frame = reader_.next(pause)) {
+            ++decoded_;
             if (info().live)
                 dropped_ += queue_.push_over_oldest(std::move(frame)) ? 1 : 0;
             else if (!queue_.push(std::move(frame)))

@@ -25,17 +25,22 @@ public:
     /// Once it has ended: throws what ended it, if that was a failure.
     void rethrow_failure() const;
 
+    /// As `VideoReader::seek`, also after the end. Frames that were read ahead are dropped.
+    void seek(SeekTarget target);
+
+    int64_t decoded() const { return decoded_; }
     int64_t dropped() const { return dropped_; }
 
 private:
-    void run();
+    void start();
+    void run(const std::stop_token& pause);
 
     std::stop_source stop_;
     std::stop_callback<std::function<void()>> pass_on_stop_;
     std::unique_ptr<Backend> backend_;
     VideoReader reader_;
     BoundedQueue<SourcePointer> queue_;
-    std::atomic<int64_t> dropped_ = 0;
+    std::atomic<int64_t> decoded_ = 0, dropped_ = 0;
     std::exception_ptr failure_;
     std::jthread thread_;
 };

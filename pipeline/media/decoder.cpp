@@ -141,6 +141,8 @@ AvFrame Decoder::receive() {
 
 void Decoder::flush() {
     avcodec_flush_buffers(context_.get());
+    // Or H.264 withholds sound frames when the stream ends soon after an open GOP's key frame.
+    context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
     ended_ = draining_ = false;
 }
 

@@ -20,7 +20,7 @@ public:
     /// Null if it needs another packet, or has ended.
     AvFrame receive();
     bool ended() const { return ended_; }
-    /// Forgets all frames, to go on at another key frame.
+    /// Forgets all frames, to go on at another key frame. Those shown before that may then come out damaged.
     void flush();
 
     /// Whether it met damaged data since the last call.

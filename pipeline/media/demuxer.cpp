@@ -253,6 +253,15 @@ AvPacket Demuxer::read() {
     return nullptr;
 }
 
+bool Demuxer::seek(const KeyPacket& key) {
+    // After a splice the same time comes again, so there only the position tells packets apart.
+    if (has_splices())
+        return key.position >= 0 &&
+               av_seek_frame(format_.get(), video_->index, key.position, AVSEEK_FLAG_BYTE) >= 0;
+    const int64_t stamp = key.dts == AV_NOPTS_VALUE ? key.pts : std::min(key.pts, key.dts);
+    return av_seek_frame(format_.get(), video_->index, stamp, AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
 /// A transport stream's frames have no length, so only its packets of fixed size show that it was cut off.
 bool Demuxer::ends_in_mid_packet() const {
     int64_t size = 0;

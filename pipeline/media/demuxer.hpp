@@ -5,6 +5,7 @@
 #include "pipeline/file_descriptor.hpp"
 #include "pipeline/log.hpp"
 #include "pipeline/media/input.hpp"
+#include "pipeline/media/landmarks.hpp"
 #include "pipeline/media/libav.hpp"
 
 namespace framelane::media {
@@ -19,6 +20,8 @@ public:
 
     /// Null at the end, after a failure and after a stop.
     AvPacket read();
+    /// Goes to a packet that was read before, or to some place ahead of it. Returns false if it cannot.
+    bool seek(const KeyPacket& key);
     /// Why the input ended early: a fault of the connection or the disk. Empty if it did not.
     const std::string& failure() const { return failure_; }
     /// Whether it met damaged data since the last call.

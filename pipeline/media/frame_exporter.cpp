@@ -18,15 +18,14 @@ void fill_rect(ImageView<T> plane, Rect rect, T value) {
 
 AvFrame FrameExporter::render(Frame& frame, Size size, AVPixelFormat format) {
     const Mapping mapping = frame.mapping().value_or(Mapping{}).showing(box_of(frame.size()), size);
-    const auto detections = overlay_ && frame.mapping() ? std::span<const Detection>(frame.detections)
-                                                        : std::span<const Detection>();
+    const Findings findings = overlay_ && frame.mapping() ? Findings(frame) : Findings{};
     if (format == AV_PIX_FMT_GRAY8) return download(resized(backend_, frame.luma(backend_), size));
 
     const Picture rgba = to_rgba(backend_, resized(backend_, frame.picture(backend_), size));
-    if (format == AV_PIX_FMT_YUV420P) return render_yuv420(rgba, detections, mapping);
+    if (format == AV_PIX_FMT_YUV420P) return render_yuv420(rgba, findings, mapping);
 
     const AvFrame drawn = download(rgba);
-    draw_detections(detections, mapping, size, [&](Rect rect, Rgba color) {
+    draw_findings(findings, mapping, size, [&](Rect rect, Rgba color) {
         fill_rect(plane_of(*drawn, 0, size, 4).as<Rgba>(), rect, color);
     });
     converter_.reset(allocated(sws_getCachedContext(
@@ -38,8 +37,7 @@ AvFrame FrameExporter::render(Frame& frame, Size size, AVPixelFormat format) {
     return converted;
 }
 
-AvFrame FrameExporter::render_yuv420(const Picture& rgba, std::span<const Detection> detections,
-                                     const Mapping& mapping) {
+AvFrame FrameExporter::render_yuv420(const Picture& rgba, const Findings& findings, const Mapping& mapping) {
     const Size half = half_size(rgba.size), even{2 * half.width, 2 * half.height};
     const RgbMatrix matrix = RgbMatrix::make(is_high_definition(rgba.size) ? bt709 : bt601);
     const Picture luma = backend_.image(even), u = backend_.image(half), v = backend_.image(half);
@@ -49,7 +47,7 @@ AvFrame FrameExporter::render_yuv420(const Picture& rgba, std::span<const Detect
     const Pixels planes[] = {plane_of(*out, 0, even), plane_of(*out, 1, half), plane_of(*out, 2, half)};
     backend_.copy(luma, planes[0]), backend_.copy(u, planes[1]), backend_.copy(v, planes[2]);
     backend_.finish();
-    draw_detections(detections, mapping, rgba.size, [&](Rect rect, Rgba color) {
+    draw_findings(findings, mapping, rgba.size, [&](Rect rect, Rgba color) {
         const Yuv yuv = matrix(color);
         const Rect chroma = Box{rect.x / 2.0, rect.y / 2.0, rect.width / 2.0, rect.height / 2.0}.enclosing();
         fill_rect(planes[0], rect, yuv.y), fill_rect(planes[1], chroma, yuv.u),

@@ -14,7 +14,7 @@ public:
     AvFrame render(Frame& frame, Size size, AVPixelFormat format);
 
 private:
-    AvFrame render_yuv420(const Picture& rgba, std::span<const Detection> detections, const Mapping& mapping);
+    AvFrame render_yuv420(const Picture& rgba, const Findings& findings, const Mapping& mapping);
     AvFrame download(const Picture& picture);
 
     Backend& backend_;

@@ -86,6 +86,13 @@ InputKind classify(const InputSettings& input) {
     refuse_missing(name, reason);
 }
 
+std::vector<std::string_view> usual_extensions() {
+    return {".mp4",  ".m4v", ".mov",  ".mkv",  ".webm", ".avi",  ".ts",   ".mts",  ".m2ts",  ".mpg",
+            ".mpeg", ".vob", ".wmv",  ".asf",  ".flv",  ".3gp",  ".ogv",  ".mxf",  ".dav",   ".dv",
+            ".y4m",  ".nut", ".ivf",  ".h264", ".264",  ".h265", ".265",  ".hevc", ".mjpeg", ".mjpg",
+            ".gif",  ".jpg", ".jpeg", ".png",  ".bmp",  ".tif",  ".tiff", ".webp", ".ppm",   ".pgm"};
+}
+
 std::string without_secrets(std::string text, std::string_view url) {
     for (const Secret& secret : secrets_of(url)) {
         if (secret.value.empty()) continue;

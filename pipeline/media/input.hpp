@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace framelane::media {
 
@@ -33,12 +34,16 @@ struct InputSettings {
     std::optional<double> end;
     std::optional<int64_t> frames;
     bool with_audio = false;
+    bool will_seek = false;  ///< Notes key frames as it goes, which makes seeking quick.
 };
 
 enum class InputKind : uint8_t { file, sequence, pipe, camera, device, network };
 
 /// Throws `Error` if the name stands for nothing that exists.
 InputKind classify(const InputSettings& input);
+
+/// Of the videos and stills that are looked for in a folder, in lower case.
+std::vector<std::string_view> usual_extensions();
 
 /// `text` with the password and secret query values of `url` masked wherever they occur.
 std::string without_secrets(std::string text, std::string_view url);

@@ -9,7 +9,7 @@
 namespace framelane::media {
 namespace {
 
-constexpr Rgba outline{64, 224, 120, 255}, ink{8, 24, 16, 255};
+constexpr Rgba line_color{255, 208, 72, 255}, ink{8, 24, 16, 255};
 constexpr int glyph_height = 7;
 
 void draw_text(std::string text, int left, int top, int zoom, const FillRect& fill) {
@@ -17,7 +17,7 @@ void draw_text(std::string text, int left, int top, int zoom, const FillRect& fi
         float x, y, z;
         uint32_t color;
     };
-    std::array<std::array<Corner, 4>, 128> quads{};
+    std::array<std::array<Corner, 4>, 1024> quads{};
     const int count = stb_easy_font_print(0, 0, text.data(), nullptr, quads.data(), sizeof(quads));
     for (const auto& quad : std::span(quads).first(count)) {
         const auto scaled = [&](float length) { return static_cast<int>(length) * zoom; };
@@ -27,29 +27,90 @@ void draw_text(std::string text, int left, int top, int zoom, const FillRect& fi
     }
 }
 
+class Painter {
+public:
+    Painter(const Mapping& mapping, Size size, const FillRect& fill)
+        : mapping_(mapping),
+          size_(size),
+          fill_(fill),
+          zoom_(std::max(std::min(size.width, size.height) / 480, 1)),
+          line_(std::max(zoom_, 2)) {}
+
+    void draw(const Detection& detection) const {
+        const Rect rect = mapping_.to_picture(detection.box).enclosing();
+        if (intersection(rect, size_).empty()) return;
+        const Rgba color = color_of(detection.track);
+        for (const int y : {rect.y, rect.y + rect.height - line_})
+            fill({rect.x, y, rect.width, line_}, color);
+        for (const int x : {rect.x, rect.x + rect.width - line_})
+            fill({x, rect.y, line_, rect.height}, color);
+        caption(caption_of(detection), rect.x, rect.y, color);
+    }
+
+    void draw(const Outline& outline) const {
+        const std::vector<Point>& points = outline.points;
+        for (size_t i = outline.closed ? 0 : 1; i < points.size(); ++i)
+            segment(mapping_.to_picture(points[(i + points.size() - 1) % points.size()]),
+                    mapping_.to_picture(points[i]));
+        const Point start = mapping_.to_picture(points.at(0));
+        caption(outline.caption, whole(start.x), whole(start.y), line_color);
+    }
+
+private:
+    static int whole(double position) { return static_cast<int>(std::clamp(position, -1e6, 1e6)); }
+
+    void fill(Rect rect, Rgba color) const {
+        if (const Rect inside = intersection(rect, size_); !inside.empty()) fill_(inside, color);
+    }
+
+    void segment(Point from, Point to) const {
+        const int steps = std::max(whole(std::max(std::abs(to.x - from.x), std::abs(to.y - from.y))), 1);
+        for (int i = 0; i <= steps; ++i) {
+            const double along = 1.0 * i / steps;
+            fill({whole(std::lerp(from.x, to.x, along)) - line_ / 2,
+                  whole(std::lerp(from.y, to.y, along)) - line_ / 2, line_, line_},
+                 line_color);
+        }
+    }
+
+    void caption(std::string text, int left, int bottom, Rgba color) const {
+        const int width = (stb_easy_font_width(text.data()) + 3) * zoom_, height = (glyph_height + 4) * zoom_;
+        const int top = std::max(bottom - height, 0);
+        fill({left, top, width, height}, color);
+        draw_text(text, left + 2 * zoom_, top + 2 * zoom_, zoom_,
+                  [this](Rect rect, Rgba paint) { fill(rect, paint); });
+    }
+
+    const Mapping& mapping_;
+    Size size_;
+    const FillRect& fill_;
+    int zoom_, line_;
+};
+
 }  // namespace
 
-void draw_detections(std::span<const Detection> detections, const Mapping& mapping, Size size,
-                     const FillRect& fill) {
-    const FillRect fill_inside = [&](Rect rect, Rgba color) {
-        if (const Rect inside = intersection(rect, size); !inside.empty()) fill(inside, color);
-    };
-    const int zoom = std::max(std::min(size.width, size.height) / 480, 1), line = std::max(zoom, 2);
-    // The best come first, and should end up on top.
-    for (const Detection& detection : std::views::reverse(detections)) {
-        const Rect rect = mapping.to_picture(detection.box).enclosing();
-        if (intersection(rect, size).empty()) continue;
-        for (const int y : {rect.y, rect.y + rect.height - line})
-            fill_inside({rect.x, y, rect.width, line}, outline);
-        for (const int x : {rect.x, rect.x + rect.width - line})
-            fill_inside({x, rect.y, line, rect.height}, outline);
+Rgba color_of(std::optional<int64_t> track) {
+    constexpr std::array<Rgba, 8> palette{{{64, 224, 120, 255},
+                                           {96, 200, 255, 255},
+                                           {255, 160, 72, 255},
+                                           {240, 128, 224, 255},
+                                           {200, 232, 80, 255},
+                                           {72, 232, 216, 255},
+                                           {255, 136, 136, 255},
+                                           {184, 160, 255, 255}}};
+    return palette.at(track.value_or(0) % palette.size());
+}
 
-        std::string text = fmt::format("{:.2f}", detection.score);
-        const int width = (stb_easy_font_width(text.data()) + 3) * zoom, height = (glyph_height + 4) * zoom;
-        const int top = std::max(rect.y - height, 0);
-        fill_inside({rect.x, top, width, height}, outline);
-        draw_text(text, rect.x + 2 * zoom, top + 2 * zoom, zoom, fill_inside);
-    }
+std::string caption_of(const Detection& detection) {
+    return detection.track ? fmt::format("#{}", *detection.track) : fmt::format("{:.2f}", detection.score);
+}
+
+void draw_findings(const Findings& findings, const Mapping& mapping, Size size, const FillRect& fill) {
+    const Painter painter(mapping, size, fill);
+    for (const Outline& outline : findings.outlines)
+        if (!outline.track) painter.draw(outline);
+    // The best come first, and should end up on top.
+    for (const Detection& detection : std::views::reverse(findings.detections)) painter.draw(detection);
 }
 
 }  // namespace framelane::media

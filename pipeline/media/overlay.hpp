@@ -1,16 +1,19 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
-#include "pipeline/detection/box.hpp"
+#include "pipeline/frame.hpp"
 
 namespace framelane::media {
 
 using FillRect = std::function<void(Rect, Rgba)>;
 
-/// Draws each detection's outline and score, as rectangles that lie within a picture of `size`.
-void draw_detections(std::span<const Detection> detections, const Mapping& mapping, Size size,
-                     const FillRect& fill);
+/// Each track has a colour of its own.
+Rgba color_of(std::optional<int64_t> track);
+/// The id of a track, or else the score.
+std::string caption_of(const Detection& detection);
+
+/// Draws the outlines and detections, as rectangles that lie within a picture of `size`.
+void draw_findings(const Findings& findings, const Mapping& mapping, Size size, const FillRect& fill);
 
 }  // namespace framelane::media

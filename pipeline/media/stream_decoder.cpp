@@ -7,13 +7,17 @@
 namespace framelane::media {
 namespace {
 
-constexpr size_t max_opening_packets = 1000, max_held_bytes = 64 << 20;
+constexpr size_t max_opening_packets = 1000, max_held_bytes = 64 << 20, max_frames_in_decoder = 32;
 
 bool is_shown(const AVPacket& packet) {
     return packet.size > 0 && (packet.flags & AV_PKT_FLAG_DISCARD) == 0;
 }
 bool is_key(const AVPacket& packet) {
     return (packet.flags & AV_PKT_FLAG_KEY) != 0;
+}
+
+KeyPacket place_of(const AVPacket& packet) {
+    return {packet.pts, packet.dts, packet.pos};
 }
 
 /// H.264 with intra refresh marks frames as key that are whole only some frames later.
@@ -59,6 +63,10 @@ AvFrame StreamDecoder::decode() {
             held_.pop_front();
         }
         decoder_->send(packet.get());
+        if (packet && packet->pts != AV_NOPTS_VALUE && is_entry_point(*packet, *demuxer_.video().codecpar)) {
+            keys_.push_back(place_of(*packet));
+            if (keys_.size() > max_frames_in_decoder) keys_.pop_front();
+        }
         if (started_ || !packet) continue;
         opening_.push_back(std::move(packet));
         // Some decoders have no software to fall back on, and simply fail on every frame.
@@ -86,7 +94,39 @@ void StreamDecoder::fall_back_to_software() {
     trying_gpu_ = false;
     decoder_ = std::make_unique<Decoder>(demuxer_.video(), std::nullopt, demuxer_.is_live());
     held_.insert(held_.begin(), std::move_iterator(opening_.begin()), std::move_iterator(opening_.end()));
-    opening_.clear();
+    opening_.clear(), keys_.clear();
+}
+
+std::optional<KeyPacket> StreamDecoder::key_of(const AVFrame& frame) const {
+    const auto is_its = [&](const KeyPacket& key) { return key.pts == frame.pts; };
+    if (frame.pts != frame.best_effort_timestamp || std::ranges::count_if(keys_, is_its) != 1)
+        return std::nullopt;
+    return *std::ranges::find_if(keys_, is_its);
+}
+
+bool StreamDecoder::land_on(const KeyPacket& key) {
+    if (!demuxer_.seek(key)) return false;
+    AvPacket packet;
+    do packet = read_video();
+    while (packet && packet->pts != key.pts && packet->pos <= key.position);
+    if (!packet || packet->pts != key.pts || packet->pos != key.position) return false;
+    held_.clear();
+    held_.push_back(std::move(packet));
+    restart_at(key.pts);
+    demuxer_.take_damage();  // The jump looks like lost packets.
+    return landed_on_ && landed_on_->pts == key.pts;
+}
+
+/// Decodes from the first held packet. In an open GOP, some frames that follow it are shown before it, and
+/// are dropped.
+void StreamDecoder::restart_at(int64_t pts) {
+    decoder_->flush();
+    opening_.clear(), keys_.clear();
+    started_ = trying_gpu_ = false;
+    do landed_on_ = decode();
+    while (landed_on_ && landed_on_->pts < pts);
+    started_ = true;
+    decoder_->take_damage();
 }
 
 bool StreamDecoder::has_packet_per_frame() const {
@@ -98,7 +138,7 @@ bool StreamDecoder::has_packet_per_frame() const {
            (descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_INTRA_ONLY) != 0);
 }
 
-int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target) {
+int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target, const OnKey& on_key) {
     const auto has_stamp = [](const AvPacket& packet) { return packet->pts != AV_NOPTS_VALUE; };
     if (!has_packet_per_frame() || !held_.empty() || !std::ranges::all_of(opening_, has_stamp)) return 0;
 
@@ -119,6 +159,11 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target) {
         last_dts = packet->dts;
         if (!far_enough && is_shown(*packet) && packet->pts > key &&
             is_entry_point(*packet, *demuxer_.video().codecpar)) {
+            const auto before_key = [&](const AvPacket& held) {
+                return after_first(held) && held->pts < key;
+            };
+            if (key != origin)
+                on_key(place_of(*held_.front()), passed + std::ranges::count_if(held_, before_key) + 1);
             passed += std::ranges::count_if(held_, after_first);
             held_.clear(), held_bytes = 0, key = packet->pts;
         }
@@ -128,14 +173,8 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target) {
     }
     if (key == origin) return 0;
 
-    // In an open GOP, some frames that follow the key frame are shown before it. They count as passed too.
-    decoder_->flush();
-    opening_.clear();
-    started_ = trying_gpu_ = false;
-    do landed_on_ = decode();
-    while (landed_on_ && landed_on_->pts < key);
-    started_ = true;
-    decoder_->take_damage();
+    restart_at(key);
+    // The frames that it dropped count as passed too.
     const auto splice = std::ranges::adjacent_find(opening_, [](const AvPacket& a, const AvPacket& b) {
         return b->dts != AV_NOPTS_VALUE && b->dts < a->dts;
     });

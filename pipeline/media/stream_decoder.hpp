@@ -18,10 +18,18 @@ public:
     /// Null at the end.
     AvFrame next();
 
-    /// Call right after the first frame, whose timestamp is `origin`. Goes on at the last key frame at or
-    /// before `target`, counting packets instead of decoding them; if their count might not be that of the
-    /// frames, it stays where it is. Returns how many frames lie between the first and the next one.
-    int64_t skip_toward(int64_t origin, int64_t target);
+    /// The packet of a frame just returned, if decoding could begin there.
+    std::optional<KeyPacket> key_of(const AVFrame& frame) const;
+    /// Makes that packet's frame the next. If it returns false, this decoder is of no further use.
+    bool land_on(const KeyPacket& key);
+
+    /// Gets a key frame that is passed over, and how many frames after the origin it is.
+    using OnKey = std::function<void(const KeyPacket&, int64_t)>;
+    /// Call right after the first frame or the one landed on, whose timestamp is `origin`. Goes on at the
+    /// last key frame at or before `target`, counting packets instead of decoding them, if
+    /// `has_packet_per_frame`. Returns how many frames lie between the origin and the next one.
+    int64_t skip_toward(int64_t origin, int64_t target, const OnKey& on_key);
+    bool has_packet_per_frame() const;
 
     /// Reads on for audio alone until `enough` says so, which it is asked after each packet.
     void read_audio_until(const std::function<bool()>& enough);
@@ -32,7 +40,7 @@ private:
     AvPacket read_video();
     AvFrame decode();
     void fall_back_to_software();
-    bool has_packet_per_frame() const;
+    void restart_at(int64_t pts);
 
     Demuxer& demuxer_;
     std::function<void(AvPacket)> on_audio_;
@@ -41,6 +49,7 @@ private:
     bool started_ = false;
     std::vector<AvPacket> opening_;  ///< What was sent before the first frame came.
     std::deque<AvPacket> held_;      ///< Read, but still to be sent.
+    std::deque<KeyPacket> keys_;     ///< The last few that were sent.
     AvFrame landed_on_;
 };
 

@@ -35,6 +35,9 @@ public:
     /// Frames were passed over, so the gap before the next one is no splice.
     void allow_gap() { gap_allowed_ = true; }
 
+    /// Goes on from an earlier or later place, where `offset` was in force.
+    void resume(double offset) { offset_ = offset, last_ = expected_ = 0, gap_allowed_ = true; }
+
     /// What to add to a timestamp; known once a frame had one.
     std::optional<double> offset() const { return offset_; }
 

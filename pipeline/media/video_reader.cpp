@@ -36,14 +36,16 @@ public:
         connect(log_);
         info.live = demuxer_->is_live();
         info.repeatable = demuxer_->kind() == InputKind::file || demuxer_->kind() == InputKind::sequence;
+        seeks_ = input.will_seek && info.is_seekable();
         info.frame_rate = av_q2d(demuxer_->frame_rate());
         info.duration = demuxer_->duration();
         if (demuxer_->audio() != nullptr)
             info.audio = std::make_shared<AudioFeed>(*demuxer_->audio()->codecpar);
     }
 
-    SourcePointer next() {
-        while (!finished_ && !stop_.stop_requested()) {
+    SourcePointer next(const std::stop_token& pause) {
+        if (std::exchange(must_move_, false)) move_toward_target();
+        while (!finished_ && !stop_.stop_requested() && !pause.stop_requested()) {
             AvFrame frame = stream_->next();
             if (stop_.stop_requested()) break;
             if (stream_->take_damage()) note_damage();
@@ -52,18 +54,63 @@ public:
                 reconnect();
                 continue;
             }
-            const int64_t index = next_index_++;
             place(*frame);
+            if (const auto key = seeks_ ? stream_->key_of(*frame) : std::nullopt)
+                note_landmark(*key, next_index_);
+            Placed placed{std::move(frame), next_index_++, time_, duration_};
             if (input_.end && time_ >= *input_.end - time_tolerance) return reach_limit();
-            if (time_ >= input_.start - time_tolerance) return deliver(std::move(frame), index);
-            if (index == 0 && !info.live) skip_toward_start(*frame);
+            const bool may_skip = std::exchange(just_landed_, false) && !info.live;
+            const bool has_begun = time_ >= input_.start - time_tolerance;
+            if (has_begun && has_reached_target(placed)) return deliver(std::move(placed));
+            if (may_skip) skip_ahead(placed);
+            if (has_begun) passed_ = std::move(placed);
         }
         return nullptr;
+    }
+
+    void seek(SeekTarget target) {
+        target_ = target, must_move_ = true;
+        if (input_.end) target_.time = std::min(target.time, *input_.end - 2 * time_tolerance);
     }
 
     InputInfo info;
 
 private:
+    struct Placed {
+        AvFrame frame;
+        int64_t index = 0;
+        double time = 0, duration = 0;
+    };
+
+    bool has_reached_target(const Placed& placed) const {
+        const bool is_on_screen_then =
+            placed.time >= target_.time || placed.time + placed.duration > target_.time + time_tolerance;
+        return (is_on_screen_then && placed.index >= target_.index) || placed.index == last_index_;
+    }
+
+    void note_landmark(const KeyPacket& key, int64_t index) {
+        const double offset = timeline_.offset().value_or(0);
+        landmarks_.add({key, index,
+                        static_cast<double>(key.pts) * av_q2d(demuxer_->video().time_base) + offset, offset});
+    }
+
+    void move_toward_target() {
+        const Landmark* landmark = landmarks_.last_before(target_);
+        const bool is_ahead = !finished_ && next_index_ > 0 &&
+                              (target_.index >= next_index_ || target_.time > time_ + duration_);
+        const bool skipping_pays = stream_->has_packet_per_frame() && target_.time > time_ + 2;
+        if (is_ahead && !skipping_pays && (landmark == nullptr || landmark->index <= next_index_)) return;
+
+        finished_ = false, just_landed_ = true, passed_ = {};
+        if (landmark != nullptr && stream_->land_on(landmark->packet)) {
+            next_index_ = landmark->index;
+            timeline_.resume(landmark->clock_offset);
+        } else {
+            connect(Log{});
+            next_index_ = 0, timeline_ = {};
+        }
+    }
+
     void connect(const Log& log) {
         stream_.reset();
         demuxer_.reset();
@@ -126,16 +173,24 @@ private:
         for (AvPacket& packet : std::exchange(early_audio_, {})) take_audio(std::move(packet));
     }
 
-    void skip_toward_start(const AVFrame& first) {
-        if (first.pts == AV_NOPTS_VALUE) return;
-        const double tick = av_q2d(demuxer_->video().time_base);
-        const auto ticks = static_cast<int64_t>(std::min(input_.start / tick, 1e18));
-        const int64_t skipped = stream_->skip_toward(first.pts, av_sat_add64(first.pts, ticks));
+    void skip_ahead(const Placed& from) {
+        const int64_t origin = from.frame->pts;
+        // Where `--frames` ends is not known as a time, and must not be jumped over.
+        const double seconds = std::max(input_.start, input_.frames ? 0 : target_.time) - from.time;
+        if (origin == AV_NOPTS_VALUE || seconds <= 0) return;
+        const auto ticks =
+            static_cast<int64_t>(std::min(seconds / av_q2d(demuxer_->video().time_base), 1e18));
+        const int64_t skipped = stream_->skip_toward(origin, av_sat_add64(origin, ticks),
+                                                     [&](const KeyPacket& key, int64_t after) {
+                                                         if (seeks_) note_landmark(key, from.index + after);
+                                                     });
         next_index_ += skipped;
         if (skipped > 0) timeline_.allow_gap();
     }
 
-    SourcePointer deliver(AvFrame frame, int64_t index) {
+    SourcePointer deliver(Placed placed) {
+        AvFrame& frame = placed.frame;
+        passed_ = {};
         const bool on_gpu = frame->format == AV_PIX_FMT_CUDA;
         if (gpu_ && !on_gpu) note_software_decoding(*frame);
         auto source = std::make_shared<SourceFrame>();
@@ -143,22 +198,25 @@ private:
         naming_input([&] {
             *source = importer_.import(std::move(frame), pixel_aspect, display_matrix_of(demuxer_->video()));
         });
-        source->index = index, source->time = time_, source->duration = duration_,
+        source->index = placed.index, source->time = placed.time, source->duration = placed.duration;
         source->decoded_on_gpu = on_gpu;
 
-        if (delivered_++ == 0)
+        if (!std::exchange(has_delivered_, true)) {
             played_from_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(time_));
+            if (input_.frames) last_index_ = placed.index + *input_.frames - 1;
+        }
         // A file that stands in for a camera comes at a camera's pace.
         if (info.live && info.repeatable)
             sleep_until(played_from_ + std::chrono::duration_cast<Clock::duration>(Seconds(time_)));
         source->decoded_at = Clock::now();
-        if (delivered_ == input_.frames) reach_limit();
+        if (placed.index == last_index_) reach_limit();
         return source;
     }
 
     SourcePointer reach_limit() {
         finished_ = true;
-        if (delivered_ == 0) throw Error(info.name + ": no frame lies between the start and the end");
+        if (passed_.frame) return deliver(std::move(passed_));
+        if (!has_delivered_) throw Error(info.name + ": no frame lies between the start and the end");
         // Files keep audio up to a few seconds behind its video.
         int packets_left = static_cast<int>(5 * info.frame_rate);
         if (info.audio && !info.live)
@@ -168,11 +226,12 @@ private:
 
     SourcePointer reach_end() {
         finished_ = true;
+        if (passed_.frame) return deliver(std::move(passed_));
         if (!demuxer_->failure().empty())
             throw Error(fmt::format("{}: reading broke off after {} frames: {}", info.name, next_index_,
                                     demuxer_->failure()));
         if (next_index_ == 0) throw Error(info.name + ": no frame could be decoded");
-        if (delivered_ == 0)
+        if (!has_delivered_)
             throw Error(
                 fmt::format("{}: the start at {} s is after the last frame", info.name, input_.start));
         return nullptr;
@@ -233,14 +292,20 @@ private:
     std::unique_ptr<StreamDecoder> stream_;
 
     Timeline timeline_;
-    int64_t next_index_ = 0, delivered_ = 0;
+    int64_t next_index_ = 0;
+    std::optional<int64_t> last_index_;
     double time_ = 0, duration_ = 0;  // Of the last frame.
     Clock::time_point last_arrival_, played_from_;
     std::vector<AvPacket> early_audio_;  // Read before the frame that sets the clock.
     double audio_end_ = 0;
 
+    bool seeks_ = false, must_move_ = false, just_landed_ = true;
+    Landmarks landmarks_;
+    SeekTarget target_;
+    Placed passed_;  // The last frame on the way to the target, in case no other comes.
+
     std::chrono::milliseconds back_off_ = first_back_off;
-    bool finished_ = false, in_outage_ = false, said_software_ = false;
+    bool has_delivered_ = false, finished_ = false, in_outage_ = false, said_software_ = false;
     int damage_warnings_ = 0;
     double last_damage_ = 0;
 };
@@ -254,8 +319,12 @@ const InputInfo& VideoReader::info() const {
     return state_->info;
 }
 
-SourcePointer VideoReader::next() {
-    return state_->next();
+SourcePointer VideoReader::next(const std::stop_token& pause) {
+    return state_->next(pause);
+}
+
+void VideoReader::seek(SeekTarget target) {
+    state_->seek(target);
 }
 
 }  // namespace framelane::media

@@ -4,6 +4,7 @@
 
 #include "pipeline/log.hpp"
 #include "pipeline/media/input.hpp"
+#include "pipeline/media/landmarks.hpp"
 #include "pipeline/source_frame.hpp"
 
 namespace framelane::media {
@@ -17,6 +18,8 @@ struct InputInfo {
     double frame_rate = 0;
     std::optional<double> duration;    ///< Of the whole input, as its container states it.
     std::shared_ptr<AudioFeed> audio;  ///< If it was asked for and there is any.
+
+    bool is_seekable() const { return repeatable && !live; }
 };
 
 /// Gives the frames of an input within `--start`, `--end` and `--frames`, numbered and timed. It waits out
@@ -30,8 +33,12 @@ public:
 
     const InputInfo& info() const;
 
-    /// Null at the end and after a stop. Throws `Error` if the input broke off or held no frame.
-    SourcePointer next();
+    /// Null at the end and after a stop. Throws `Error` if the input broke off or held no frame. Once `pause`
+    /// is requested it gives up passing over frames, and returns null too.
+    SourcePointer next(const std::stop_token& pause = {});
+
+    /// For a seekable input without audio: `next` goes on there, or with the last frame if that comes first.
+    void seek(SeekTarget target);
 
 private:
     class State;

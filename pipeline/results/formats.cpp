@@ -13,6 +13,8 @@
 namespace framelane::results {
 namespace {
 
+constexpr std::array<std::string_view, 3> extensions{".jsonl", ".csv", ".txt"};
+
 /// Without trailing zeros, and without the exponent that the shortest form would give small numbers.
 std::string decimal(double value, int places) {
     std::string text = fmt::format("{:.{}f}", value, places);
@@ -31,20 +33,20 @@ std::string seconds(double value) {
     return decimal(value, 6);
 }
 
-std::string json_value(bool value) {
+std::string value_text(bool value) {
     return value ? "true" : "false";
 }
-std::string json_value(int64_t value) {
+std::string value_text(int64_t value) {
     return fmt::to_string(value);
 }
-std::string json_value(double value) {
+std::string value_text(double value) {
     return decimal(value, 6);
 }
 
 template <class T>
-std::string json_value(const std::vector<T>& values) {
+std::string value_text(const std::vector<T>& values) {
     std::string text = "[";
-    for (const T& value : values) (text += text.size() > 1 ? "," : "") += json_value(value);
+    for (const T& value : values) (text += text.size() > 1 ? "," : "") += value_text(value);
     return text + "]";
 }
 
@@ -56,16 +58,18 @@ std::string json_line(const Frame& frame) {
         line += "," + json_string(report.stage_id) + ":";
         char separator = '{';
         for (const Field& field : report.fields)
-            line += fmt::format(R"({}"{}":{})", std::exchange(separator, ','), field.name,
-                                std::visit([](const auto& value) { return json_value(value); }, field.value));
+            line += fmt::format(R"({}"{}":{})", std::exchange(separator, ','), field.name, json_value(field));
         line += '}';
     }
     line += R"(,"detections":[)";
     const char* separator = "";
-    for (const auto& [box, confidence, label] : frame.detections)
-        line += fmt::format(R"({}{{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{}}})",
+    for (const auto& [box, confidence, label, track, interpolated] : frame.detections) {
+        line += fmt::format(R"({}{{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{})",
                             std::exchange(separator, ","), pixels(box.x), pixels(box.y), pixels(box.width),
                             pixels(box.height), score(confidence), json_string(label));
+        if (track) line += fmt::format(R"(,"track":{})", *track);
+        line += interpolated ? R"(,"interpolated":true})" : "}";
+    }
     return line + "]}\n";
 }
 
@@ -80,8 +84,15 @@ std::string csv_text(const std::string& text) {
 
 }  // namespace
 
+std::string json_value(const Field& field) {
+    return std::visit([](const auto& value) { return value_text(value); }, field.value);
+}
+
+bool is_results_file(const std::filesystem::path& path) {
+    return std::ranges::count(extensions, lowercase(path.extension().string())) > 0;
+}
+
 Format format_of(const std::filesystem::path& path) {
-    constexpr std::array<std::string_view, 3> extensions{".jsonl", ".csv", ".txt"};
     const std::string extension = path == "-" ? ".jsonl" : lowercase(path.extension().string());
     const auto* found = std::ranges::find(extensions, extension);
     if (found == extensions.end())
@@ -90,20 +101,21 @@ Format format_of(const std::filesystem::path& path) {
 }
 
 std::string header(Format format) {
-    return format == Format::csv ? "frame,time,x,y,width,height,score,label\n" : "";
+    return format == Format::csv ? "frame,time,x,y,width,height,score,label,track,interpolated\n" : "";
 }
 
 std::string lines(Format format, const Frame& frame) {
     if (format == Format::json_lines) return json_line(frame);
     const SourceFrame& source = frame.source();
     std::string rows;
-    for (const auto& [box, confidence, label] : frame.detections) {
+    for (const auto& [box, confidence, label, track, interpolated] : frame.detections) {
         const std::string common = fmt::format("{},{},{},{},{}", pixels(box.x), pixels(box.y),
                                                pixels(box.width), pixels(box.height), score(confidence));
         if (format == Format::csv)
-            rows += fmt::format("{},{},{},{}\n", source.index, seconds(source.time), common, csv_text(label));
+            rows += fmt::format("{},{},{},{},{},{:d}\n", source.index, seconds(source.time), common,
+                                csv_text(label), track ? fmt::to_string(*track) : "", interpolated);
         else
-            rows += fmt::format("{},-1,{},-1,-1,-1\n", source.index + 1, common);
+            rows += fmt::format("{},{},{},-1,-1,-1\n", source.index + 1, track.value_or(-1), common);
     }
     return rows;
 }

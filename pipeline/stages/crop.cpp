@@ -5,8 +5,10 @@
 namespace framelane::stages {
 
 struct Crop {
-    static constexpr StageInfo info{
-        .name = "crop", .group = "Picture", .help = "Keeps a rectangle, which must lie inside the picture."};
+    static constexpr StageInfo info{.name = "crop",
+                                    .group = "Picture",
+                                    .help = "Keeps a rectangle, which must lie inside the picture.",
+                                    .shape = Shape::rectangle};
 
     int x = 0, y = 0, width = 0, height = 0;
 

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "pipeline/detection/grouping.hpp"
+#include "pipeline/detection/hog_details.hpp"
 #include "pipeline/detection/hog_model.hpp"
 #include "pipeline/stages/define.hpp"
 
@@ -79,7 +80,10 @@ struct Hog {
         std::optional<HogScan> scan;
         const auto least = static_cast<float>(std::clamp(threshold, -1e30, 1e30));
         if (scanner_) scan = start_hog_scan(step.backend, *scanner_, *pyramid_, step.luma(), least);
-        step.then([this, scan, map, pyramid = pyramid_](Step& done) {
+        step.then([this, scan, map, luma = step.luma(), pyramid = pyramid_](Step& done) {
+            if (done.keeps_details && scan)
+                done.frame.hog = std::make_shared<const HogDetails>(
+                    HogDetails{luma, map, pyramid, scan->scores, scan->threshold, model_->object});
             const auto hits = scan ? collect_hits(done.backend, *scan) : std::vector<HogHit>{};
             add_detections(done.frame, hits, *pyramid, map);
             done.report("levels", int64_t{std::ssize(pyramid->levels)});

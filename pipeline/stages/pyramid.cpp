@@ -8,9 +8,8 @@ struct Pyramid {
         .group = "Pyramid",
         .help = "Shows one level of a Gaussian or Laplacian pyramid, or all of them side by side."};
 
-    enum class Kind : uint8_t { gaussian, laplacian };
     int level = 1;
-    Kind kind = Kind::gaussian;
+    PyramidKind kind = PyramidKind::gaussian;
     bool mosaic = false;
 
     static void declare(Params<Pyramid>& params) {
@@ -28,36 +27,15 @@ struct Pyramid {
     }
 
     void run(Step& step) const {
-        if (mosaic) return step.frame.set_picture(make_mosaic(step.backend, step.picture()), std::nullopt);
+        if (mosaic) {
+            check_picture_size(mosaic_size(step.frame.size()));
+            return step.frame.set_picture(pyramid_mosaic(step.backend, step.picture(), kind), std::nullopt);
+        }
         Picture picture = step.picture();
         for (int i = 0; i < level; ++i) picture = halved(step.backend, picture);
-        if (kind == Kind::laplacian) picture = detail(step.backend, picture, halved(step.backend, picture));
+        if (kind == PyramidKind::laplacian)
+            picture = pyramid_detail(step.backend, picture, halved(step.backend, picture));
         step.replace(picture);
-    }
-
-private:
-    static Picture detail(Backend& backend, ConstPixels fine, ConstPixels coarse) {
-        Picture result = backend.image_like(fine);
-        backend.for_each_pixel(result.size, PyramidUp{coarse, result});
-        backend.combine(CentredDifference{}, fine, result, result);
-        return result;
-    }
-
-    /// Level 0 stands at the left, and the others down its right side for as long as they fit.
-    Picture make_mosaic(Backend& backend, Picture fine) const {
-        const Size full = fine.size, size{full.width + half_size(full).width, full.height};
-        check_picture_size(size);
-        Picture result = backend.image(size, fine.channels);
-        fill(backend, result, 0);
-        Rect place{0, 0, full.width, full.height};
-        do {
-            Picture coarse = halved(backend, fine);
-            backend.copy(kind == Kind::laplacian ? detail(backend, fine, coarse) : fine, result.crop(place));
-            place = {full.width, place.x == 0 ? 0 : place.y + place.height, coarse.size.width,
-                     coarse.size.height};
-            fine = std::move(coarse);
-        } while (place.y + place.height <= full.height && fine.size.area() > 1);
-        return result;
     }
 };
 

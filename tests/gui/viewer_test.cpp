@@ -1,49 +1,138 @@
 // The real window under a virtual display, driven by real input events.
 #include <csignal>
+#include <nlohmann/json.hpp>
 
+#include "pipeline/preset.hpp"
 #include "tests/support/clips.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/desktop.hpp"
 
 namespace framelane::test {
 namespace {
 
-TEST(Viewer, PausesAndASliderChangesThePicture) {
-    const Scratch folder;
-    if (std::getenv("__GLX_VENDOR_LIBRARY_NAME") != nullptr)
-        GTEST_SKIP() << "OpenGL is tied to another display";
-    const Process display(
-        folder, "exec Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset -fbdir . 3>number");
-    ASSERT_TRUE(eventually([&] { return folder.read("number").ends_with('\n'); })) << display.err();
-    const std::string on_display =
-        "unset WAYLAND_DISPLAY; export DISPLAY=:" + lines_of(folder.read("number")).at(0) + "; ";
-    const auto xdotool = [&](const std::string& arguments) {
-        return shell(folder, on_display + "xdotool " + arguments).status == 0;
-    };
-    const auto picture = [&] {
-        const HostImage screen =
-            read_clip(folder.write("screen.xwd", folder.read("Xvfb_screen0"))).frames.at(0).picture;
-        return generate({400, 400}, 1,
-                        [&](int x, int y, int /*c*/) { return screen.at(600 + x, 100 + y, 1); });
-    };
-    const auto detail = [&] {
-        const HostImage shown = picture();
-        return mean_error(shown, generate(shown.size, 1, [&](int x, int y, int /*c*/) {
-                              return shown.at(std::max(x - 1, 0), y);
-                          }));
-    };
+class Viewer : public testing::Test {
+protected:
+    void start(const std::string& arguments) { viewer = desktop.start_viewer(arguments); }
 
-    Process viewer(folder, on_display + "exec framelane view --backend cpu -p gaussian=sigma=0.3");
-    ASSERT_TRUE(eventually([&] { return detail() > 2; })) << viewer.err();
-    ASSERT_TRUE(xdotool("mousemove 700 300 sleep 0.2 key space"));
-    EXPECT_TRUE(eventually([&] { return xdotool("search --name 'sample.mp4 .paused.'"); }));
-    const double sharp = detail();
-    ASSERT_TRUE(xdotool("mousemove 200 46 sleep 0.3 mousedown 1"));
-    EXPECT_TRUE(eventually([&] { return detail() < sharp / 2; }));
-    viewer.signal(SIGTERM);
-    EXPECT_EQ(viewer.wait().status, 130);
+    void quit() {
+        desktop.keys("ctrl+q");
+        EXPECT_EQ(viewer->wait().status, 0);
+        viewer.reset();
+    }
+
+    bool said(const std::string& part) const {
+        return eventually([&] { return viewer->err().find(part) != std::string::npos; });
+    }
+
+    void pause_at(int frame) const {
+        ASSERT_TRUE(desktop.title_comes_to_have("sample.mp4"));
+        desktop.keys("space Home");
+        ASSERT_TRUE(desktop.title_comes_to_have("paused at frame 0)"));
+        for (int i = 0; i < frame; ++i) desktop.keys("Right");
+        ASSERT_TRUE(desktop.title_comes_to_have("paused at frame " + std::to_string(frame) + ")"));
+    }
+
+    Chain save(const std::string& name) const {
+        desktop.answer("ctrl+shift+s", name);
+        EXPECT_TRUE(said(name)) << viewer->err();
+        return load_preset(folder / name);
+    }
+
+    std::string shown_results(const std::string& name) const {
+        desktop.answer("ctrl+p", name);
+        EXPECT_TRUE(said(name)) << viewer->err();
+        return folder.read(name);
+    }
+
+    /// Where a point of the sample is on the screen.
+    static std::pair<int, int> on_screen(double x, double y) {
+        constexpr double left = 288, width = 749, middle = 350, scale = width / 768;
+        return {static_cast<int>(left + scale * x), static_cast<int>(middle + scale * (y - 288))};
+    }
+
+    Scratch folder;
+    Desktop desktop{folder};
+    std::unique_ptr<Process> viewer;
+};
+
+TEST_F(Viewer, WhatIsTunedAndSavedGivesTheSameResultsHeadless) {
+    shell(folder, "cp $SAMPLE sample.mp4");
+    start("-p gaussian=sigma=0.3,hog=min_height=72:scale=1.1");
+    desktop.answer("ctrl+o", "sample.mp4");
+    ASSERT_NO_FATAL_FAILURE(pause_at(4));
+    const std::string untuned = shown_results("untuned.jsonl");
+    desktop.keys("Left Left");
+    ASSERT_TRUE(desktop.title_comes_to_have("frame 2)"));
+    desktop.keys("Right Right");
+    ASSERT_TRUE(desktop.title_comes_to_have("frame 4)"));
+    EXPECT_EQ(shown_results("again.jsonl"), untuned);
+
+    desktop.drag(112, 110, 118, 110);  // The first slider.
+    ASSERT_TRUE(desktop.title_comes_to_have("*sample.mp4 (paused at frame 4)"));
+    desktop.answer("a", "stats");
+    desktop.answer("a", "sobel");
+    desktop.keys("ctrl+z");
+    const Chain saved = save("tuned.toml");
+    ASSERT_EQ(saved.size(), 3U) << chain_text(saved);
+    EXPECT_GT(std::get<double>(saved[0].values[0]), 0.5);
+    EXPECT_EQ(saved[2].id, "stats");
+
+    const std::string shown = shown_results("shown.jsonl");
+    EXPECT_NE(shown, untuned);
+    const Outcome headless =
+        shell(folder, "framelane process sample.mp4 --preset tuned.toml --frames 5 --results -");
+    EXPECT_EQ(lines_of(headless.out).at(4) + "\n", shown);
+
+    const auto detections = nlohmann::json::parse(shown)["detections"];
+    ASSERT_GE(detections.size(), 2U);
+    const HostImage screen = desktop.screenshot();
+    for (const auto& box : detections) {
+        const auto [x, y] = on_screen(box["x"].get<double>() + box["width"].get<double>() / 2,
+                                      box["y"].get<double>() + box["height"].get<double>());
+        bool is_drawn = false;
+        for (int near = y - 2; near <= y + 2; ++near)
+            is_drawn |= screen.at(x, near, 1) > 200 && screen.at(x, near, 0) < 90;
+        EXPECT_TRUE(is_drawn) << box;
+    }
+    quit();
+    EXPECT_FALSE(exists(folder / "state/framelane/unsaved") && !is_empty(folder / "state/framelane/unsaved"));
 }
 
-TEST(Viewer, WithoutADisplayItSaysWhatWorks) {
+TEST_F(Viewer, ARectangleIsDrawnOnThePictureAndUnsavedChangesOutliveTheWindow) {
+    start("$SAMPLE -p gray");
+    ASSERT_NO_FATAL_FAILURE(pause_at(0));
+    desktop.answer("a", "crop");
+    const auto [left, top] = on_screen(100, 200);
+    const auto [right, bottom] = on_screen(400, 300);
+    desktop.drag(right, bottom, left, top);
+    viewer->signal(SIGTERM);
+    EXPECT_EQ(viewer->wait().status, 130);
+
+    const Chain kept = load_preset(*std::filesystem::directory_iterator(folder / "state/framelane/unsaved"));
+    const std::array expected{100, 200, 300, 100};
+    for (size_t i = 0; i < expected.size(); ++i)
+        EXPECT_NEAR(std::get<double>(kept.at(1).values[i]), expected[i], 2);
+}
+
+TEST_F(Viewer, ABadInputLeavesWhatWasOpenAndAnExportEqualsProcess) {
+    folder.write("notes.mp4", "no video");
+    start("$SAMPLE -p median,motion");
+    ASSERT_NO_FATAL_FAILURE(pause_at(1));
+    desktop.answer("ctrl+o", "notes.mp4");
+    EXPECT_TRUE(said("warning: " + (folder / "notes.mp4").string())) << viewer->err();
+    EXPECT_TRUE(desktop.title_comes_to_have("sample.mp4 (paused at frame 1)"));
+
+    desktop.answer("ctrl+e", "all.jsonl");
+    ASSERT_TRUE(said("Exported 80 frames")) << viewer->err();
+    desktop.keys("ctrl+c");
+    ASSERT_TRUE(said("Copied: "));
+    const std::string command = lines_of(viewer->err().substr(viewer->err().find("framelane process"))).at(0);
+    EXPECT_EQ(shell(folder, command).status, 0) << command;
+    EXPECT_EQ(folder.read("all.jsonl"), folder.read("results.jsonl"));
+    EXPECT_EQ(shown_results("shown.jsonl"), lines_of(folder.read("all.jsonl")).at(1) + "\n");
+    quit();
+}
+
+TEST(ViewerStart, WithoutADisplayItSaysWhatWorks) {
     const Outcome outcome =
         shell(Scratch(), "unset DISPLAY WAYLAND_DISPLAY XDG_RUNTIME_DIR; framelane view --backend cpu");
     EXPECT_EQ(outcome.status, 1);

@@ -2,7 +2,7 @@
 
 #include "kernels/devices.hpp"
 #include "pipeline/assets.hpp"
-#include "pipeline/player.hpp"
+#include "pipeline/tuned_engine.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"
@@ -193,24 +193,6 @@ TEST_F(GpuTest, BackendsFindTheSamePeopleInTheWholeSample) {
     }
     EXPECT_TRUE(on_gpu.at(0)->decoded_on_gpu);
     for (const int side : {0, 1}) EXPECT_GE(matched[side], 0.98 * std::max(found[side], 400));
-}
-
-TEST_P(Running, PlayerRedoesThePausedFrameAndGoesOn) {
-    Player player({.name = assets_folder() / "sample.mp4", .end = 0.5}, parse_chain("gaussian"), backend(),
-                  {}, [] {});
-    player.set_paused(true);
-    ASSERT_TRUE(eventually([&] { return player.status().shown != nullptr; }));
-    const int64_t index = player.status().shown->frame.source().index;
-    player.set_chain(parse_chain("resize=width=100"));
-    ASSERT_TRUE(eventually([&] { return player.status().shown->rgba.size.width == 100; }));
-    EXPECT_EQ(player.status().shown->frame.source().index, index);
-
-    player.set_chain(parse_chain("crop=x=5000"));
-    EXPECT_TRUE(eventually([&] { return player.status().problem.starts_with("crop: "); }));
-    player.set_paused(false);
-    EXPECT_TRUE(eventually([&] { return player.status().shown->frame.source().index == 4; }));
-    EXPECT_TRUE(eventually([&] { return player.status().shown->frame.source().index < 4; }));
-    EXPECT_EQ(player.status().shown->rgba.size.width, 100);
 }
 
 }  // namespace

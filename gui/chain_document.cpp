@@ -1,0 +1,64 @@
+#include "gui/chain_document.hpp"
+
+#include <utility>
+
+#include "gui/user_files.hpp"
+#include "pipeline/preset.hpp"
+
+namespace framelane::gui {
+
+ChainDocument::ChainDocument(Chain initial, std::filesystem::path file)
+    : chain(std::move(initial)), committed_(chain), saved_(chain), file_(std::move(file)) {}
+
+bool ChainDocument::commit() {
+    constexpr size_t most_steps = 500;
+    if (chain == committed_) return false;
+    past_.push_back(std::exchange(committed_, chain));
+    if (past_.size() > most_steps) past_.pop_front();
+    future_.clear();
+    return true;
+}
+
+void ChainDocument::travel(std::deque<Chain>& from, std::deque<Chain>& to) {
+    commit();
+    if (from.empty()) return;
+    to.push_back(std::exchange(chain, std::move(from.back())));
+    from.pop_back();
+    committed_ = chain;
+}
+
+void ChainDocument::replace(Chain loaded, std::filesystem::path file) {
+    update_draft();
+    draft_.clear(), drafted_.reset();
+    saved_ = chain = std::move(loaded);
+    file_ = std::move(file);
+    commit();
+}
+
+void ChainDocument::restore(const std::filesystem::path& draft) {
+    replace(load_preset(draft), {});
+    saved_.reset();
+    draft_ = draft, drafted_ = chain;
+}
+
+void ChainDocument::save(const std::filesystem::path& file) {
+    save_preset(chain, file);
+    saved_ = chain, file_ = file;
+    if (file == draft_) draft_.clear();
+    update_draft();
+}
+
+void ChainDocument::update_draft() {
+    if (!is_modified()) {
+        std::error_code ignored;
+        if (!draft_.empty()) remove(std::exchange(draft_, {}), ignored);
+        drafted_.reset();
+    } else if (drafted_ != chain) {
+        const std::filesystem::path draft = draft_.empty() ? new_unsaved_chain() : draft_;
+        drafted_ = chain;  // First, so that a failure is reported once.
+        save_preset(chain, draft);
+        draft_ = draft;
+    }
+}
+
+}  // namespace framelane::gui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+
+#include "pipeline/chain.hpp"
+
+namespace framelane::gui {
+
+/// The chain being edited, with its history and its file. Changes that are not saved are kept in a draft,
+/// one of `unsaved_chains`.
+class ChainDocument {
+public:
+    ChainDocument(Chain initial, std::filesystem::path file);
+
+    /// Panels change it freely.
+    Chain chain;
+
+    /// Makes all changes since the last call one step of the history. Returns whether there were any.
+    bool commit();
+    bool can_undo() const { return !past_.empty(); }
+    bool can_redo() const { return !future_.empty(); }
+    void undo() { travel(past_, future_); }
+    void redo() { travel(future_, past_); }
+
+    const std::filesystem::path& file() const { return file_; }
+    bool is_modified() const { return !saved_ || chain != *saved_; }
+    /// Empty while there is none.
+    const std::filesystem::path& draft() const { return draft_; }
+
+    // These throw `Error`, and then have changed nothing.
+
+    /// It can be undone, and a draft of the chain that it replaces stays.
+    void replace(Chain loaded, std::filesystem::path file);
+    void restore(const std::filesystem::path& draft);
+    void save(const std::filesystem::path& file);
+    /// Writes the draft, or removes it if it is no longer needed.
+    void update_draft();
+
+private:
+    void travel(std::deque<Chain>& from, std::deque<Chain>& to);
+
+    Chain committed_;
+    std::optional<Chain> saved_, drafted_;
+    std::deque<Chain> past_, future_;
+    std::filesystem::path file_, draft_;
+};
+
+}  // namespace framelane::gui

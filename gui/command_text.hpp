@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pipeline/chain.hpp"
+#include "pipeline/media/input.hpp"
+
+namespace framelane::gui {
+
+/// The `framelane process` command that gives the same results, quoted for a shell. A password is masked.
+std::string command_text(const media::InputSettings& input, const Chain& chain);
+
+}  // namespace framelane::gui

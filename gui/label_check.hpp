@@ -1,0 +1,33 @@
+#pragma once
+
+#include "pipeline/evaluation/matching.hpp"
+#include "pipeline/frame.hpp"
+#include "pipeline/results/box_file.hpp"
+
+namespace framelane::gui {
+
+/// Compares the frames that are shown with a file of labels.
+class LabelCheck {
+public:
+    /// Throws `Error` if the file cannot be read.
+    explicit LabelCheck(const std::filesystem::path& path)
+        : name_(path.filename()), labels_(results::read_box_file(path)) {}
+
+    void check(const Frame& frame);
+    /// For when the earlier frames' results no longer hold.
+    void forget() { tallies_.clear(); }
+
+    const std::string& name() const { return name_; }
+    /// Of the last frame checked.
+    const evaluation::FrameMatch& match() const { return match_; }
+    evaluation::Tally total() const;
+    size_t frames() const { return tallies_.size(); }
+
+private:
+    std::string name_;
+    results::BoxFile labels_;
+    evaluation::FrameMatch match_;
+    std::map<int64_t, evaluation::Tally> tallies_;
+};
+
+}  // namespace framelane::gui

@@ -1,0 +1,56 @@
+#include <GLFW/glfw3.h>
+
+#include "gui/actions.hpp"
+#include "gui/panels/panels.hpp"
+#include "gui/widgets.hpp"
+
+namespace framelane::gui {
+namespace {
+
+void draw_shortcuts(std::initializer_list<std::string_view> menus) {
+    for (const std::string_view menu : menus) {
+        heading(menu);
+        for (const Action& action : actions())
+            if (action.menu == menu && action.chord != Chord{})
+                figure(action.name.substr(0, action.name.find("...")), chord_text(action.chord));
+    }
+}
+
+void draw_gestures() {
+    heading("Picture");
+    figure("Zoom", "Wheel");
+    figure("Pan", "Drag");
+    figure("Fit", "Double click");
+    heading("Shapes");
+    figure("Move a point", "Drag it");
+    figure("Add a corner", "Drag an edge's dot");
+    figure("Remove a corner", "Right click");
+    figure("Finish drawing", "Esc");
+    heading("Chain");
+    figure("Reorder", "Drag a stage's name");
+    figure("Type a value", "Ctrl+click");
+}
+
+}  // namespace
+
+void draw_help(Workspace& workspace) {
+    const bool opens = std::exchange(workspace.wants_help, false);
+    if (opens) ImGui::OpenPopup("help");
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowSize({std::min(em(50), screen.x), 0});
+    if (!ImGui::BeginPopup("help")) return;
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {em(1), 0});
+    if (ImGui::BeginTable("columns", 3, ImGuiTableFlags_PadOuterX)) {
+        ImGui::TableNextColumn(), draw_shortcuts({"File", "Edit", "Presets", "Help"});
+        ImGui::TableNextColumn(), draw_shortcuts({"Play", "View"});
+        ImGui::TableNextColumn(), draw_gestures();
+        ImGui::EndTable();
+    }
+    ImGui::PopStyleVar();
+    const int key = workspace.window.pressed().key;
+    if (!opens && (key == GLFW_KEY_ESCAPE || key == GLFW_KEY_F1)) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+}
+
+}  // namespace framelane::gui

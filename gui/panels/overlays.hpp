@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gui/panels/canvas.hpp"
+#include "gui/session.hpp"
+
+namespace framelane::gui {
+
+/// Draws what the stages found in the frame that is shown. `canvas` is that of the source frame.
+void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered);
+
+}  // namespace framelane::gui

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <future>
+#include <list>
+
+#include "gui/chain_document.hpp"
+#include "gui/label_check.hpp"
+#include "gui/notices.hpp"
+#include "gui/speed_meter.hpp"
+#include "gui/viewer.hpp"
+#include "pipeline/playback/export_job.hpp"
+#include "pipeline/playback/player.hpp"
+
+namespace framelane::gui {
+
+/// What is drawn over the picture.
+struct Overlays {
+    bool findings = true, trails = true, hits = false, height_guides = false;
+};
+
+/// What is open and what the user has set. Panels change the public members, and `apply` passes that on.
+/// Nothing here waits for a player.
+class Session {
+public:
+    Session(ViewerSettings settings, const Backend& backend, const Log& terminal);
+    ~Session();
+
+    Notices notices;
+    ChainDocument document;
+    Player::Controls controls;
+    Overlays overlays;
+    std::string drawing;  ///< The id of the stage whose shape is being drawn.
+    bool is_scrubbing = false;
+    std::optional<LabelCheck> labels;
+    SpeedMeter speed;
+
+    /// Takes in what other threads have done. Returns whether anything has changed that the window shows.
+    /// Throws if the input of the command line cannot be opened.
+    bool refresh();
+    /// While `in_gesture`, changes add up to one step of the history.
+    void apply(bool in_gesture);
+
+    const Backend& backend() const { return backend_; }
+    const media::InputSettings& input() const { return input_; }
+    /// Null while nothing is open.
+    Player* player() const { return player_.get(); }
+    const Player::Status& status() const { return status_; }
+    const ShownFrame* shown() const { return status_.shown.get(); }
+    bool is_seekable() const { return status_.info && status_.info->is_seekable(); }
+    /// The name of an input that has not given a frame yet, or nothing.
+    std::string opening() const { return opening_ ? media::display_name(opening_input_.name) : ""; }
+    ExportJob* export_job() const { return export_.get(); }
+
+    /// Shows a failure as a notice.
+    void attempt(const std::function<void()>& work);
+
+    // These throw `Error`.
+
+    /// What is open stays until the new input has given a frame.
+    void open(const std::string& name);
+    /// By its extension: a preset, labels or an input.
+    void open_any(const std::filesystem::path& path);
+    void load_preset(const std::string& name_or_path);
+    void save_preset(const std::filesystem::path& path);
+    void load_labels(const std::filesystem::path& path);
+    void snapshot(const std::filesystem::path& path);
+    void record(const std::filesystem::path& path);
+    void start_export(const std::filesystem::path& path);
+
+    void toggle_pause();
+    void step(int frames);
+    void seek(double time);
+
+private:
+    void begin_opening(media::InputSettings input);
+    bool finish_opening();
+    void retire(std::unique_ptr<Player> player);
+    RunSettings run_settings(const std::filesystem::path& output) const;
+    Player::Controls effective_controls() const;
+
+    const Backend& backend_;
+    Log terminal_, log_;
+    std::optional<PresetWatcher> watcher_;
+    media::InputSettings input_, opening_input_;
+    bool opening_is_fatal_ = false;
+    Chain sent_chain_;
+    Player::Controls sent_controls_;
+    Player::Status status_;
+    std::list<std::future<void>> retiring_;
+    std::unique_ptr<Player> player_, opening_;
+    std::unique_ptr<ExportJob> export_;
+};
+
+}  // namespace framelane::gui

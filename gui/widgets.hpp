@@ -1,0 +1,37 @@
+// Small pieces that several panels use.
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <string_view>
+
+#include "gui/theme.hpp"
+
+namespace framelane::gui {
+
+enum class Icon : uint8_t { play, pause, step_back, step_forward, loop, eye, remove, reset };
+
+/// A square button as high as a frame. A `lit` one shows a state that is on, and a `flat` one has no face.
+bool icon_button(const char* id, Icon icon, std::string_view help, bool lit = false, bool flat = false);
+
+/// For the last item, while the pointer rests on it.
+void tooltip(std::string_view text);
+
+void text(std::string_view line, ImU32 color = colors::text);
+void wrapped_text(std::string_view lines, ImU32 color);
+void heading(std::string_view line);
+/// A dim name at the left, and its value at the right.
+void figure(std::string_view name, std::string_view value, std::string_view help = {});
+
+std::string milliseconds_text(double milliseconds);
+
+/// Cut in the middle so that it fits.
+std::string shortened(std::string line, float width);
+
+bool edit_text(const char* id, const char* hint, std::string& value, ImGuiInputTextFlags flags = 0);
+
+inline ImVec2 snapped(double x, double y) {
+    return {static_cast<float>(std::round(x)), static_cast<float>(std::round(y))};
+}
+
+}  // namespace framelane::gui

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "gui/file_chooser.hpp"
+#include "gui/panels/shape_editor.hpp"
+#include "gui/presenter.hpp"
+#include "gui/session.hpp"
+#include "gui/window.hpp"
+#include "pipeline/media/cameras.hpp"
+
+namespace framelane::gui {
+
+/// How the picture is looked at. It outlasts a change of the picture's size.
+struct Viewpoint {
+    double zoom = 1;         ///< 1 fits the window.
+    Point centre{0.5, 0.5};  ///< As fractions of the picture.
+    double split = 0.5;      ///< As a fraction of the window.
+    bool holds_split = false, wants_actual_size = false;
+};
+
+/// What can be opened without typing.
+struct Offers {
+    std::string sample;
+    std::vector<std::string> recent;
+    std::vector<media::Camera> cameras;
+    std::vector<std::filesystem::path> unsaved;
+    std::string address;  ///< As far as it has been typed.
+
+    /// It asks the devices and the disk, so not in every frame.
+    void look();
+};
+
+struct StagePicker {
+    bool wants_to_open = false;
+    std::string search;
+    int chosen = 0;
+    std::string added;  ///< The id of a new stage that is still to be scrolled to.
+};
+
+/// Everything that the panels work on.
+struct Workspace {
+    Workspace(ViewerSettings settings, const Backend& backend, const Log& log)
+        : session(std::move(settings), backend, log),
+          picture(backend, session.notices.log()),
+          before(backend, {}),
+          hog(backend, {}),
+          device(std::string(backend.name()) + ": " + backend.description()) {}
+
+    Window window;
+    Session session;
+    Presenter picture, before, hog;
+    std::string device;
+    FileChooser chooser;
+    StagePicker stage_picker;
+    ShapeEditor shapes;
+    Viewpoint viewpoint;
+    Offers offers;
+    bool shows_panels = true, wants_help = false;
+};
+
+}  // namespace framelane::gui
