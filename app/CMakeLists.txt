@@ -1,6 +1,7 @@
 add_executable(framelane command_line.cpp)
 framelane_sources(framelane commands
-  console.cpp devices.cpp interrupts.cpp main.cpp pipeline_options.cpp process.cpp stages.cpp view.cpp)
+  console.cpp devices.cpp eval.cpp interrupts.cpp main.cpp pipeline_options.cpp process.cpp stages.cpp train.cpp
+  view.cpp)
 set_target_properties(framelane PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(framelane PRIVATE framelane_gui CLI11::CLI11)
 # The parser is large, runs once, and would take longer to optimise than any other file.

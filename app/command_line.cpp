@@ -168,6 +168,57 @@ void add_output_options(CLI::App& command, OutputOptions& output) {
     command.add_flag("-q,--quiet", output.quiet, "Only warnings and errors")->group(group);
 }
 
+template <class Text>
+Take store_in(Text& target) {
+    return [&target](const std::string& text) { target = text; };
+}
+
+void add_eval_options(CLI::App& command, EvalOptions& options) {
+    add(command, "labels", "", "MOT rows; a conf of 0 means \"don't care\"", store_in(options.labels));
+    add(command, "detections", "", "MOT rows, or results as .csv or .jsonl", store_in(options.detections));
+    command.add_flag("--json", options.json, "For programs");
+    add(command, "--plot", "FILE.svg", "Draws precision over recall", store_in(options.plot));
+    command.add_flag("--mot15", options.mot15,
+                     "Counts detections on \"don't care\" labels as wrong, as MOT15's tables do");
+    command.add_flag("-y,--overwrite", options.overwrite, "Replaces an existing plot");
+}
+
+Box parse_box(std::string text) {
+    std::ranges::replace(text, ',', ' ');
+    const auto numbers = std::get<std::vector<double>>(
+        Param{.name = "each", .limits = {0, max_side}, .kind = ParamKind::list}.accept(text));
+    if (numbers.size() != 4 || numbers[2] < 1 || numbers[3] < 1)
+        throw UsageError("a box is its left, top, width and height, such as 30,32,36,96");
+    return {numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet) {
+    training::Settings& settings = options.settings;
+    add(command, "input", "", "A video, a sequence or a folder of pictures", store_in(settings.input));
+    add(command, "labels", "", "Its boxes as MOT rows; frames without any are not used",
+        store_in(settings.labels));
+    auto* positives =
+        add(command, "--positives", "FOLDER", "Pictures of one object each", store_in(settings.positives));
+    add(command, "--object", "X,Y,W,H", "Where it is in each of them (default: it fills the picture)",
+        [&](const std::string& text) { settings.object = parse_box(text); })
+        ->needs(positives);
+    add(command, "--negatives", "FOLDER", "Pictures without any", store_in(settings.negatives));
+    add(command, "-o,--output", "FILE.json", "The model", store_in(options.output));
+    add(command, "--label", "NAME", "What results call it (default: object)", store_in(settings.label));
+    add(command, "--origin", "TEXT", "Where the data is from, kept in the model (default: its names)",
+        store_in(settings.origin));
+    add(command, "--trees", "N", "Of the second stage; 0 leaves a plain HOG template (default: 1024)",
+        [&](const std::string& text) { settings.trees = whole_number(text, 0, max_trees); });
+    add(command, "--hold-out", "FRACTION", "Of the pictures, kept for validation (default: 0.1)",
+        [&](const std::string& text) { settings.hold_out = number(text, ParamKind::number, 0, 0.9); });
+    add(command, "--seed", "N", "The same seed gives the same model (default: 1)",
+        [&](const std::string& text) { settings.seed = whole_number(text, 0, INT_MAX); });
+    add(command, "--threads", "N", "(default: one per core)",
+        [&](const std::string& text) { settings.threads = whole_number(text, 0, 4096); });
+    command.add_flag("-y,--overwrite", options.overwrite, "Replaces an existing model");
+    command.add_flag("-q,--quiet", quiet, "Only warnings and errors");
+}
+
 /// CLI11 would only list what it did not expect, secrets and all.
 void refuse_extras(const CLI::App& command, bool is_top) {
     for (const std::string& extra : command.remaining()) {
@@ -214,6 +265,15 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     const CLI::App& devices_command =
         *app.add_subcommand("devices", "Lists GPUs, hardware codecs and cameras");
 
+    EvalOptions evaluation;
+    CLI::App& eval_command = *app.add_subcommand("eval", "Scores detections or tracks against labels");
+    add_eval_options(eval_command, evaluation);
+
+    TrainOptions training;
+    CLI::App& train_command =
+        *app.add_subcommand("train", "Makes a model for the hog stage from labelled pictures");
+    add_train_options(train_command, training, output.quiet);
+
     try {
         app.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
@@ -228,15 +288,17 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     if (options.input.end && *options.input.end <= options.input.start)
         throw UsageError("--end must be later than --start");
 
+    console.set_quiet(output.quiet);
+    if (eval_command) return evaluate(evaluation);
+    if (train_command) return train(training, console, stop);
     if (view_command) return view(options, console, stop);
     if (stages_command)
         return list_stages(stage, json ? Listing::json : markdown ? Listing::markdown : Listing::text);
     if (devices_command) return list_devices();
     if (!process_command)
-        throw UsageError("name a command: view, process, stages or devices; --help says more");
+        throw UsageError("name a command: view, process, stages, devices, eval or train; --help says more");
     if (options.input.name.empty())
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
-    console.set_quiet(output.quiet);
     output.pictures.overlay = !output.no_overlay;
     if (!output.pictures.path.empty()) output.settings.pictures = output.pictures;
     process(options, output.settings, console, stop);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/console.hpp"
+#include "pipeline/training/training.hpp"
 
 namespace framelane::app {
 
@@ -24,11 +25,24 @@ struct PipelineOptions {
     std::unique_ptr<Backend> open_backend(const Log& log) const;
 };
 
+struct EvalOptions {
+    std::filesystem::path labels, detections, plot;
+    bool json = false, mot15 = false, overwrite = false;
+};
+
+struct TrainOptions {
+    training::Settings settings;
+    std::filesystem::path output;
+    bool overwrite = false;
+};
+
 enum class Listing : uint8_t { text, json, markdown };
 
 void process(const PipelineOptions& options, OutputSettings output, Console& console,
              const std::stop_token& stop);
 void view(const PipelineOptions& options, Console& console, const std::stop_token& stop);
+void evaluate(const EvalOptions& options);
+void train(TrainOptions options, Console& console, const std::stop_token& stop);
 /// All stages if `name` is empty.
 void list_stages(const std::string& name, Listing listing);
 void list_devices();

@@ -27,6 +27,11 @@ std::string progress_text(const Progress& progress, int columns) {
                        100 * fraction, text);
 }
 
+int terminal_columns() {
+    winsize size{};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
 void write_error_stream(const std::string& text) {
     std::fwrite(text.data(), 1, text.size(), stderr);
 }
@@ -52,11 +57,13 @@ void Console::print(std::string line) {
 }
 
 void Console::show_progress(const Progress& progress) {
+    if (is_terminal_) show_status(progress_text(progress, terminal_columns()));
+}
+
+void Console::show_status(const std::string& text) {
     if (quiet_ || !is_terminal_) return;
-    winsize size{};
-    const int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
     const std::lock_guard lock(mutex_);
-    bar_ = progress_text(progress, columns).substr(0, columns - 1);
+    bar_ = text.substr(0, terminal_columns() - 1);
     write_error_stream(erase_line + bar_);
 }
 

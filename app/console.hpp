@@ -20,6 +20,7 @@ public:
     Log log();
 
     void show_progress(const Progress& progress);
+    void show_status(const std::string& text);
     void clear_progress();
 
 private:

@@ -24,6 +24,12 @@ void process(const PipelineOptions& options, OutputSettings output, Console& con
                             summary.frames, summary.frames == 1 ? "" : "s", dropped, summary.detections,
                             summary.seconds, summary.frames_per_second(), summary.backend, summary.device,
                             summary.decoder));
+    for (const Report& report : summary.totals) {
+        std::string line = report.stage_id + ":";
+        for (const Field& field : report.fields)
+            line += fmt::format(" {} {}", results::json_value(field), field.name);
+        console.say(line);
+    }
     if (!written.pictures && written.results.empty() && written.summary.empty())
         console.say("Nothing was written. Add -o for the annotated video, or --results for the numbers.");
 }

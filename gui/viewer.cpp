@@ -2,6 +2,7 @@
 
 #include <GLFW/glfw3.h>
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <utility>
 
@@ -72,6 +73,8 @@ void present(Workspace& workspace, const ShownFrame& shown) {
 
 void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log,
                 const std::stop_token& stop) {
+    // Left to itself, the allocator lets each of the many threads that come and go keep tens of megabytes.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20), mallopt(M_TRIM_THRESHOLD, 2 << 20);
     Workspace workspace(std::move(settings), backend, log);
     Session& session = workspace.session;
     workspace.offers.look();

@@ -62,4 +62,12 @@ HOST_DEVICE constexpr int round_shift(int value, int bits) {
     return (value + (1 << bits >> 1)) >> bits;
 }
 
+/// Of levels whose windows are numbered through, the one that has that window.
+template <class Level>
+HOST_DEVICE const Level* last_starting_by(const Level* levels, int count, int window) {
+    for (; count > 1; count -= count / 2)
+        if (levels[count / 2].first_window <= window) levels += count / 2;
+    return levels;
+}
+
 }  // namespace framelane

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "kernels/cascade.hpp"
+#include "kernels/forest.hpp"
 #include "kernels/hog.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/operations.hpp"
@@ -150,14 +152,19 @@ public:
     virtual void channel_sums(ConstPixels src, ChannelSums* result) = 0;
     /// The sum of each row and of each column.
     virtual void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) = 0;
-    /// From `query` to each row of `candidates`, which is equally long.
-    virtual void distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
-                           uint64_t* results) = 0;
+    /// From each row of `queries` to each row of `candidates`, which is equally long; query by query.
+    virtual void distances(Metric metric, ImageView<const uint32_t> queries,
+                           ImageView<const uint32_t> candidates, uint64_t* results) = 0;
+
+    // Detection.
 
     /// Scores agree within 0.01 on an unscaled level: the GPU keeps descriptors in half precision.
     /// The scanner must not outlive this backend.
     virtual std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid,
                                                          const HogTemplate& model) = 0;
+    /// Lists the peaks that reach the threshold, in no order. `hits` has room for all.
+    virtual void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) = 0;
+    virtual void search_cascade(const CascadeSearch& search, const CascadeResult& result) = 0;
 
 protected:
     virtual void run_transform(const Transform& transform) = 0;

@@ -48,10 +48,9 @@ HogPyramid HogPyramid::make(Size picture, Size window, std::span<const double> s
 }
 
 HogWindow HogPyramid::locate(int window) const {
-    const auto level = std::ranges::upper_bound(levels, window, {}, &HogLevel::first_window) - 1;
+    const HogLevel* level = last_starting_by(levels.data(), static_cast<int>(levels.size()), window);
     const int offset = window - level->first_window;
-    return {static_cast<int>(level - levels.begin()),
-            offset % level->windows.width * hog::cell_size - padding,
+    return {static_cast<int>(level - levels.data()), offset % level->windows.width * hog::cell_size - padding,
             offset / level->windows.width * hog::cell_size - padding};
 }
 

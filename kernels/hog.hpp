@@ -38,6 +38,7 @@ struct HogTemplate {
     /// In OpenCV's order: blocks column by column, and within a block likewise its cells.
     std::vector<float> weights;
     float bias = 0;
+    bool gamma = true;  ///< Without it, gradients are those of the pixels and not of their roots.
 
     float weight(int column, int row, int feature) const {
         return weights[(column * hog::blocks_in(window).height + row) * hog::block_features + feature];

@@ -8,8 +8,11 @@ framelane_sources(framelane_pipeline playback
   playback/export_job.cpp playback/hog_layers.cpp playback/inspection.cpp playback/player.cpp
   playback/recorder.cpp playback/tape.cpp)
 framelane_sources(framelane_pipeline results
-  detection/grouping.cpp detection/hog_model.cpp evaluation/matching.cpp
+  detection/grouping.cpp detection/hog_detector.cpp detection/hog_model.cpp detection/opencv_files.cpp
   results/box_file.cpp results/formats.cpp results/json_text.cpp)
+framelane_sources(framelane_pipeline learning
+  evaluation/matching.cpp evaluation/metrics.cpp evaluation/plot.cpp tracking/assignment.cpp tracking/tracker.cpp
+  training/boosting.cpp training/examples.cpp training/linear_svm.cpp training/scenes.cpp training/training.cpp)
 framelane_sources(framelane_pipeline reading
   media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/demuxer.cpp media/frame_importer.cpp
   media/input.cpp media/libav.cpp media/sequence.cpp media/stream_decoder.cpp media/video_reader.cpp)
@@ -20,7 +23,7 @@ file(GLOB stage_sources CONFIGURE_DEPENDS stages/*.cpp)
 list(FILTER stage_sources EXCLUDE REGEX /list.cpp$)
 framelane_sources(framelane_pipeline stages ${stage_sources} stages/list.cpp)
 
-target_include_directories(framelane_pipeline SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_include_directories(framelane_pipeline SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${LIBLINEAR_INCLUDE_DIR})
 target_link_libraries(framelane_pipeline
   PUBLIC framelane_kernels fmt::fmt PkgConfig::ffmpeg
-  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb ${LIBLINEAR_LIBRARY})

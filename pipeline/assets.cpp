@@ -1,6 +1,9 @@
 #include "pipeline/assets.hpp"
 
+#include <algorithm>
+
 #include "kernels/error.hpp"
+#include "pipeline/text.hpp"
 
 namespace framelane {
 
@@ -10,6 +13,16 @@ std::filesystem::path assets_folder() {
         if (is_directory(home / candidate / "presets")) return canonical(home / candidate);
     throw Error("the built-in models and presets are missing; looked for assets/ beside and above " +
                 home.string());
+}
+
+std::filesystem::path find_model(const std::string& name_or_path, std::span<const std::string_view> built_in,
+                                 std::string_view extension) {
+    if (std::ranges::count(built_in, name_or_path) > 0)
+        return assets_folder() / "models" / (name_or_path + std::string(extension));
+    std::filesystem::path path = name_or_path;
+    if (std::error_code ignored; !path.has_extension() && !path.has_parent_path() && !exists(path, ignored))
+        throw UsageError(unknown_name("model", name_or_path, built_in));
+    return path;
 }
 
 }  // namespace framelane

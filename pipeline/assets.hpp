@@ -1,10 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 namespace framelane {
 
 /// The folder of built-in models and presets and of the sample, found relative to the running program.
 std::filesystem::path assets_folder();
+
+/// The file of a built-in model, whose name lacks `extension`, or else the path itself. Throws `UsageError`
+/// for what looks like a mistyped name.
+std::filesystem::path find_model(const std::string& name_or_path, std::span<const std::string_view> built_in,
+                                 std::string_view extension);
 
 }  // namespace framelane

@@ -11,9 +11,17 @@
 
 namespace framelane {
 
+struct Crossing {
+    int64_t track = 0;
+    bool forward = false;
+
+    bool operator==(const Crossing&) const = default;
+};
+
 struct Field {
     std::string_view name;
-    std::variant<bool, int64_t, double, std::vector<int64_t>, std::vector<double>> value;
+    std::variant<bool, int64_t, double, std::vector<int64_t>, std::vector<double>, std::vector<Crossing>>
+        value;
 
     bool operator==(const Field&) const = default;
 };

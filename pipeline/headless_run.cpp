@@ -78,8 +78,19 @@ private:
         summary_.detections += std::ssize(frame.detections);
         reached_ = source.time + source.duration;
         times_.add(frame.times);
+        keep_totals(frame);
         frame.memories_before.clear();  // Nothing is processed twice here.
         return writer_.write(std::move(frame));
+    }
+
+    void keep_totals(const Frame& frame) {
+        summary_.totals.clear();
+        for (const StageSettings& stage : engine_.chain()) {
+            const auto report = std::ranges::find(frame.reports, stage.id, &Report::stage_id);
+            if (!stage.type->reports_totals || report == frame.reports.end()) continue;
+            std::erase_if(summary_.totals.emplace_back(*report).fields,
+                          [](const Field& field) { return !std::holds_alternative<int64_t>(field.value); });
+        }
     }
 
     void apply_edits() {

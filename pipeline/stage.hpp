@@ -26,6 +26,8 @@ struct StageInfo {
     /// It reads detections or reports, so it waits until earlier stages have finished on the host.
     bool reads_results = false;
     Shape shape = Shape::none;
+    /// The whole numbers that it reports are totals so far, which the summary repeats.
+    bool reports_totals = false;
 };
 
 /// One stage's turn with one frame.
@@ -41,8 +43,8 @@ public:
     /// Whether a viewer may want to look inside the stage.
     bool keeps_details;
     /// The next frames, as far as the stage looks ahead, with the results of all earlier stages. There are
-    /// fewer at the end of the input.
-    std::vector<const Frame*> upcoming;
+    /// fewer at the end of the input. They are only to be looked at.
+    std::vector<Frame*> upcoming;
 
     const Picture& picture() const { return frame.picture(backend); }
     const Picture& luma() const { return frame.luma(backend); }

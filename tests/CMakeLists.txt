@@ -19,7 +19,8 @@ target_link_libraries(test_support PUBLIC framelane_pipeline GTest::gmock)
 
 framelane_test_program(kernel_tests)
 framelane_sources(kernel_tests kernels
-  kernels/color_test.cpp kernels/filters_test.cpp kernels/hog_test.cpp kernels/measures_test.cpp)
+  kernels/color_test.cpp kernels/filters_test.cpp kernels/forest_test.cpp kernels/hog_test.cpp
+  kernels/measures_test.cpp)
 if(FRAMELANE_HAS_CUDA)
   target_sources(kernel_tests PRIVATE kernels/core_test.cu)
 endif()
@@ -27,11 +28,12 @@ endif()
 find_package(rapidcheck REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS EGL)
 framelane_test_program(pipeline_tests)
-framelane_sources(pipeline_tests chains pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/stages_test.cpp)
+framelane_sources(pipeline_tests chains
+  pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/people_test.cpp pipeline/stages_test.cpp)
 framelane_sources(pipeline_tests media
-  app/output_test.cpp app/process_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp
-  gui/document_test.cpp pipeline/gpu_faults_test.cpp pipeline/player_test.cpp
-  pipeline/reading_test.cpp pipeline/streams_test.cpp)
+  app/eval_test.cpp app/output_test.cpp app/process_test.cpp app/train_test.cpp
+  gui/document_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp
+  pipeline/gpu_faults_test.cpp pipeline/player_test.cpp pipeline/reading_test.cpp pipeline/streams_test.cpp)
 target_link_libraries(pipeline_tests PRIVATE framelane_gui nlohmann_json::nlohmann_json rapidcheck OpenGL::EGL)
 add_dependencies(pipeline_tests framelane)
 
@@ -45,7 +47,7 @@ foreach(module objdetect imgproc core)
 endforeach()
 
 framelane_test_program(oracle_tests)
-target_sources(oracle_tests PRIVATE oracle/opencv_test.cpp)
+framelane_sources(oracle_tests oracle oracle/detectors_test.cpp oracle/opencv_test.cpp)
 target_link_libraries(oracle_tests PRIVATE opencv)
 
 add_subdirectory(bench)

@@ -50,7 +50,7 @@ void draw_height_guides(const Canvas& canvas, const HogDetails& hog, bool is_hov
         is_hovered ? canvas.pointer() : hog.mapping.to_source(box_of(hog.luma.size)).centre();
     const auto guide = [&](std::string_view name, const HogLevel& level) {
         const double height = hog.height_on(level), width = height * hog.object.width / hog.object.height;
-        const Box box{centre.x - width / 2, centre.y - height / 2, width, height};
+        const Box box = box_around(centre, width, height);
         canvas.frame(box, colors::accent, em(0.08F));
         canvas.caption(canvas.low(box), fmt::format("{} {:.0f} px", name, height), colors::accent);
     };

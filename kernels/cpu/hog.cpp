@@ -69,7 +69,7 @@ private:
     float* pixel_row(int y) const { return &pixels_[(y + 1) % ring_rows * cell_size * stride_]; }
     float* histogram_row(int row) const { return &histograms_[row % 2 * roles * bins * stride_]; }
 
-    /// Takes the square roots of a level's row, in the order of `HogSampling`, 16 times too large.
+    /// Takes a level's row, or its square roots, in the order of `HogSampling`, 16 times too large.
     void sample_row(int y) {
         const HogSampling::Row row = level_.rows[y + 1];
         const int width = gray_.size.width;
@@ -81,6 +81,7 @@ private:
 
         const hn::RebindToSigned<Floats> ints;
         const auto low_half = hn::Set(ints, 0xffff);
+        const bool gamma = weights_.gamma;
         float* out = pixel_row(y);
         for (int phase = 0; phase < cell_size; ++phase)
             for (ptrdiff_t i = phase * stride_, end = i + level_.blocks.width + 2; i < end; i += lanes) {
@@ -89,9 +90,9 @@ private:
                                                    hn::LoadU(ints, &level_.offsets[i]));
                 const Vector left = hn::ConvertTo(d, hn::And(pair, low_half));
                 const Vector right = hn::ConvertTo(d, hn::And(hn::ShiftRight<16>(pair), low_half));
-                hn::StoreU(
-                    hn::Sqrt(hn::MulAdd(hn::Sub(right, left), hn::LoadU(d, &level_.fractions[i]), left)), d,
-                    out + i);
+                const Vector pixel =
+                    hn::MulAdd(hn::Sub(right, left), hn::LoadU(d, &level_.fractions[i]), left);
+                hn::StoreU(gamma ? hn::Sqrt(pixel) : hn::Mul(pixel, hn::Set(d, 1.0F / 16)), d, out + i);
             }
     }
 

@@ -92,7 +92,8 @@ HogSampling::HogSampling(const HogPyramid& pyramid, const HogLevel& level)
         }
 }
 
-HogWeights::HogWeights(const HogTemplate& model) : blocks(hog::blocks_in(model.window)), axis{} {
+HogWeights::HogWeights(const HogTemplate& model)
+    : blocks(hog::blocks_in(model.window)), gamma(model.gamma), axis{} {
     for (int first = 0; first < blocks.height; first += group_rows)
         for (int feature = 0; feature < hog::block_features; ++feature)
             for (int column = 0; column < blocks.width; ++column)

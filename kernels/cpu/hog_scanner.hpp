@@ -39,6 +39,7 @@ struct HogWeights {
     }
 
     Size blocks;
+    bool gamma;
     std::vector<float> grouped;
     float axis[hog::cell_size][4];  ///< By pixel of a cell and role.
 };

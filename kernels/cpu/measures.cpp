@@ -134,11 +134,12 @@ void CpuBackend::profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) {
     });
 }
 
-void CpuBackend::distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
-                           uint64_t* results) {
-    for (int i = 0; i < candidates.size.height; ++i)
-        results[i] =
-            HWY_DYNAMIC_DISPATCH(measure_distance)(metric, query, candidates.row(i), candidates.size.width);
+void CpuBackend::distances(Metric metric, ImageView<const uint32_t> queries,
+                           ImageView<const uint32_t> candidates, uint64_t* results) {
+    for (int query = 0; query < queries.size.height; ++query)
+        for (int i = 0; i < candidates.size.height; ++i)
+            *results++ = HWY_DYNAMIC_DISPATCH(measure_distance)(metric, queries.row(query), candidates.row(i),
+                                                                candidates.size.width);
 }
 
 }  // namespace framelane::cpu

@@ -57,10 +57,12 @@ public:
     void statistics(ConstPixels gray, ConstPixels mask, Statistics* result) override;
     void channel_sums(ConstPixels src, ChannelSums* result) override;
     void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) override;
-    void distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
+    void distances(Metric metric, ImageView<const uint32_t> queries, ImageView<const uint32_t> candidates,
                    uint64_t* results) override;
     std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid,
                                                  const HogTemplate& model) override;
+    void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) override;
+    void search_cascade(const CascadeSearch& search, const CascadeResult& result) override;
 
     /// Counters that every launch finds zero and leaves so, which spares it a memset.
     static constexpr int counter_count = 3 * levels;

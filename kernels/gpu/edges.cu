@@ -1,8 +1,7 @@
 // Derivative filters, and the hysteresis of Canny's detector.
-#include <cuda/atomic>
-
 #include "kernels/gpu/per_pixel.cuh"
 #include "kernels/gpu/stencil.cuh"
+#include "kernels/gpu/union_find.cuh"
 
 namespace framelane::gpu {
 namespace {
@@ -40,30 +39,7 @@ struct Derivative : Stencil<Channels, 1> {
 };
 
 // Hysteresis is a union-find over the weak pixels, so it needs no rounds that the host would have to count.
-// A pixel's parent has a lower index, and the root of everything that touches a strong pixel is `anchored`.
-constexpr int anchored = -1;
-using Parent = cuda::atomic_ref<int, cuda::thread_scope_device>;
-
-__device__ int find_root(int* parents, int node) {
-    while (node != anchored) {
-        const int parent = Parent(parents[node]).load(cuda::memory_order_relaxed);
-        if (parent == node) break;
-        node = parent;
-    }
-    return node;
-}
-
-__device__ void unite(int* parents, int a, int b) {
-    a = find_root(parents, a), b = find_root(parents, b);
-    while (a != b) {
-        const int lower = min(a, b), higher = max(a, b);
-        const int previous = Parent(parents[higher]).fetch_min(lower, cuda::memory_order_relaxed);
-        if (previous == higher) return;
-        // Another thread linked it first: its target must join this set too.
-        a = find_root(parents, previous), b = find_root(parents, lower);
-    }
-}
-
+// The root of everything that touches a strong pixel is `anchored`.
 enum class TracePass : uint8_t { start, link, resolve };
 
 /// Looks at 16 pixels, since most runs of 16 hold no weak edge.

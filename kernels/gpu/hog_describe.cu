@@ -61,6 +61,7 @@ __device__ unsigned vote(const Gradient2& gradient, int bin) {
 
 /// Joins the left and right halves of each block, which leaves one cell of one block in each lane, and
 /// stores them normalised.
+template <bool Gamma>
 __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int columns, int lane) {
     float cell[HalfBlock::cell_halves] = {};
 #pragma unroll
@@ -72,8 +73,8 @@ __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int c
         for (int bin = 0; bin < bins; ++bin) sum += cell[bin] * cell[bin];
         return __fdividef(1, fast_sqrt(core::warp_all_reduce<4, 4>(sum, core::Sum{})) + epsilon);
     };
-    constexpr float root_of_255 = 15.968719F;  // The texture gives pixels from 0 to 1.
-    float scale = inverse_norm(hog::first_epsilon / root_of_255);
+    constexpr float white = Gamma ? 15.968719F : 255;  // The texture gives pixels from 0 to 1.
+    float scale = inverse_norm(hog::first_epsilon / white);
 #pragma unroll
     for (int bin = 0; bin < bins; ++bin) cell[bin] = fminf(cell[bin] * scale, hog::clip);
     scale = inverse_norm(hog::second_epsilon);
@@ -86,6 +87,7 @@ __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int c
         out[i] = __floats2half2_rn(cell[2 * i] * scale, cell[2 * i + 1] * scale);
 }
 
+template <bool Gamma>
 __global__ void __launch_bounds__(warps_per_block* core::warp_size)
     describe_strips(cudaTextureObject_t picture, const Strip* __restrict__ strips, int strip_count,
                     const float* __restrict__ positions, const uint4* __restrict__ roles, HalfBlock* blocks) {
@@ -96,7 +98,10 @@ __global__ void __launch_bounds__(warps_per_block* core::warp_size)
     const float* xs = positions + strip.first_x;
     const float* ys = positions + strip.first_y;
     const float x0 = xs[2 * lane], x1 = xs[2 * lane + 1], edge_x = xs[lane < 16 ? -1 : strip_pixels];
-    const auto sample = [&](float x, float y) { return fast_sqrt(tex2D<float>(picture, x, y)); };
+    const auto sample = [&](float x, float y) {
+        const auto pixel = tex2D<float>(picture, x, y);
+        return Gamma ? fast_sqrt(pixel) : pixel;
+    };
     const auto sample_row = [&](float y) { return make_float2(sample(x0, y), sample(x1, y)); };
 
     float sums[bins][4] = {};
@@ -124,8 +129,8 @@ __global__ void __launch_bounds__(warps_per_block* core::warp_size)
                 multiply_add(sums[bin], role, vote(rows[0], bin), vote(rows[1], bin));
         }
         if (cell > 0)
-            store_blocks(sums, blocks + strip.first_block + (cell - 1) * strip.blocks_per_row, strip.columns,
-                         lane);
+            store_blocks<Gamma>(sums, blocks + strip.first_block + (cell - 1) * strip.blocks_per_row,
+                                strip.columns, lane);
     }
 }
 
@@ -146,7 +151,8 @@ std::vector<uint16_t> role_weights() {
 
 }  // namespace
 
-HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid) : backend_(backend) {
+HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid, bool gamma)
+    : backend_(backend), gamma_(gamma) {
     // Long strips repeat fewer rows of cells, but there must be enough of them to fill the GPU several times.
     const int wanted_strips = backend.blocks_for(INT_MAX, 1, 1) * 48;
     const int strip_rows = std::clamp(pyramid.blocks / strip_columns / wanted_strips, 3, 16);
@@ -217,7 +223,8 @@ void HogDescriber::describe(ConstPixels gray, HalfBlock* blocks) {
         gray = aligned;
     }
     const auto count = static_cast<int>(strips_.size());
-    describe_strips<<<ceil_div(count, warps_per_block), warps_per_block * core::warp_size, 0, stream_>>>(
+    const auto kernel = gamma_ ? describe_strips<true> : describe_strips<false>;
+    kernel<<<ceil_div(count, warps_per_block), warps_per_block * core::warp_size, 0, stream_>>>(
         texture_of(gray), strips_.data(), count, positions_.data(),
         reinterpret_cast<const uint4*>(roles_.data()), blocks);
     check_launch();

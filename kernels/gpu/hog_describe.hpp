@@ -23,7 +23,7 @@ public:
         int columns, rows;
     };
 
-    HogDescriber(CudaBackend& backend, const HogPyramid& pyramid);
+    HogDescriber(CudaBackend& backend, const HogPyramid& pyramid, bool gamma);
     ~HogDescriber();
     HogDescriber(const HogDescriber&) = delete;
     HogDescriber& operator=(const HogDescriber&) = delete;
@@ -40,6 +40,7 @@ private:
     void destroy_textures() noexcept;
 
     CudaBackend& backend_;
+    bool gamma_;
     cudaStream_t stream_ = nullptr;
     Array<Strip> strips_;
     Array<float> positions_;

@@ -138,7 +138,7 @@ class CudaHogScanner final : public HogScanner {
 public:
     CudaHogScanner(CudaBackend& backend, const HogPyramid& pyramid, const HogTemplate& model)
         : backend_(backend),
-          describer_(backend, pyramid),
+          describer_(backend, pyramid, model.gamma),
           tiles_(backend.upload<Tile>(tile_windows(pyramid))),
           // Tiles read on past the last block, and what they find there must be finite.
           blocks_(backend.array<HalfBlock>(pyramid.blocks + tile_columns + part_columns + 1)) {

@@ -97,39 +97,40 @@ constexpr int distance_threads = 256, cached_words = 8;
 
 /// Each warp keeps the query in registers and takes candidates in turn.
 template <class Metric>
-__global__ void distances_by_warp(const uint32_t* query, ImageView<const uint32_t> candidates,
+__global__ void distances_by_warp(ImageView<const uint32_t> queries, ImageView<const uint32_t> candidates,
                                   uint64_t* results) {
-    const core::CachedVector<uint32_t, cached_words> cached(query, candidates.size.width, core::lane_rank(),
-                                                            core::warp_size);
+    const core::CachedVector<uint32_t, cached_words> cached(queries.row(blockIdx.y), candidates.size.width,
+                                                            core::lane_rank(), core::warp_size);
     const int warps = gridDim.x * blockDim.x / core::warp_size;
     for (int i = (blockIdx.x * blockDim.x + threadIdx.x) / core::warp_size; i < candidates.size.height;
          i += warps) {
         const uint64_t distance = core::warp_distance(cached, candidates.row(i), Metric{});
-        if (core::lane_rank() == 0) results[i] = distance;
+        if (core::lane_rank() == 0) results[blockIdx.y * candidates.size.height + i] = distance;
     }
 }
 
 template <class Metric>
-__global__ void distances_by_block(const uint32_t* query, ImageView<const uint32_t> candidates,
+__global__ void distances_by_block(ImageView<const uint32_t> queries, ImageView<const uint32_t> candidates,
                                    uint64_t* results) {
     __shared__ core::BlockScratch<uint64_t> scratch;
-    const core::CachedVector<uint32_t, cached_words> cached(query, candidates.size.width, threadIdx.x,
-                                                            blockDim.x);
+    const core::CachedVector<uint32_t, cached_words> cached(queries.row(blockIdx.y), candidates.size.width,
+                                                            threadIdx.x, blockDim.x);
     for (int i = blockIdx.x; i < candidates.size.height; i += gridDim.x) {
         const uint64_t distance = core::block_distance(cached, candidates.row(i), Metric{}, scratch);
-        if (threadIdx.x == 0) results[i] = distance;
+        if (threadIdx.x == 0) results[blockIdx.y * candidates.size.height + i] = distance;
         __syncthreads();
     }
 }
 
 template <class Metric>
-void measure_distances(CudaBackend& backend, const uint32_t* query, ImageView<const uint32_t> candidates,
-                       uint64_t* results) {
+void measure_distances(CudaBackend& backend, ImageView<const uint32_t> queries,
+                       ImageView<const uint32_t> candidates, uint64_t* results) {
     const bool fits_warp = candidates.size.width <= cached_words * core::warp_size;
     const int blocks =
         backend.blocks_for(candidates.size.height, fits_warp ? distance_threads / core::warp_size : 1, 4);
     const auto kernel = fits_warp ? distances_by_warp<Metric> : distances_by_block<Metric>;
-    kernel<<<blocks, distance_threads, 0, backend.stream()>>>(query, candidates, results);
+    kernel<<<dim3(blocks, queries.size.height), distance_threads, 0, backend.stream()>>>(queries, candidates,
+                                                                                         results);
     check_launch();
 }
 
@@ -151,12 +152,13 @@ void CudaBackend::profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) 
     check_launch();
 }
 
-void CudaBackend::distances(Metric metric, const uint32_t* query, ImageView<const uint32_t> candidates,
-                            uint64_t* results) {
+void CudaBackend::distances(Metric metric, ImageView<const uint32_t> queries,
+                            ImageView<const uint32_t> candidates, uint64_t* results) {
     switch (metric) {
-        case Metric::l1: return measure_distances<core::L1>(*this, query, candidates, results);
-        case Metric::squared_l2: return measure_distances<core::SquaredL2>(*this, query, candidates, results);
-        case Metric::hamming: return measure_distances<core::Hamming>(*this, query, candidates, results);
+        case Metric::l1: return measure_distances<core::L1>(*this, queries, candidates, results);
+        case Metric::squared_l2:
+            return measure_distances<core::SquaredL2>(*this, queries, candidates, results);
+        case Metric::hamming: return measure_distances<core::Hamming>(*this, queries, candidates, results);
     }
 }
 

@@ -116,4 +116,32 @@ struct FootprintScale {
     }
 };
 
+/// Resizes a gray picture with no averaging, as OpenCV's INTER_LINEAR_EXACT does.
+struct SampleBilinear {
+    ConstPixels src;
+    Pixels dst;
+    int64_t step_x, step_y;  ///< With 32 bits of fraction.
+
+    static SampleBilinear make(ConstPixels src, Pixels dst) {
+        return {src, dst, (int64_t{src.size.width} << 32) / dst.size.width,
+                (int64_t{src.size.height} << 32) / dst.size.height};
+    }
+
+    /// In 256ths of a pixel.
+    HOST_DEVICE static int position(int i, int64_t step, int length) {
+        const int64_t exact = (step * (2 * i + 1) - (int64_t{1} << 32)) / 2;
+        return clamped(static_cast<int>((exact + (1 << 23)) >> 24), 0, 256 * (length - 1));
+    }
+
+    HOST_DEVICE void operator()(int x, int y) const {
+        const int across = position(x, step_x, src.size.width), down = position(y, step_y, src.size.height);
+        const auto in_row = [&](const uint8_t* row) {
+            return row[across >> 8] * (256 - (across & 255)) + row[(across + 255) >> 8] * (across & 255);
+        };
+        dst(x, y) = static_cast<uint8_t>(round_shift(in_row(src.row(down >> 8)) * (256 - (down & 255)) +
+                                                         in_row(src.row((down + 255) >> 8)) * (down & 255),
+                                                     16));
+    }
+};
+
 }  // namespace framelane

@@ -43,6 +43,16 @@ inline Box box_of(Size size) {
     return {0, 0, static_cast<double>(size.width), static_cast<double>(size.height)};
 }
 
+inline Box box_around(Point centre, double width, double height) {
+    return {centre.x - width / 2, centre.y - height / 2, width, height};
+}
+
+/// `share` of the way from `a` to `b`.
+inline Box mixed(const Box& a, const Box& b, double share) {
+    const auto mix = [=](double from, double to) { return from + share * (to - from); };
+    return {mix(a.x, b.x), mix(a.y, b.y), mix(a.width, b.width), mix(a.height, b.height)};
+}
+
 inline Box intersection(const Box& a, const Box& b) {
     const double x = std::max(a.x, b.x), y = std::max(a.y, b.y);
     return {x, y, std::max(std::min(a.right(), b.right()) - x, 0.0),

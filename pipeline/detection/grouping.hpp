@@ -15,4 +15,9 @@ enum class Grouping : uint8_t {
 /// Returns the best first. Equal scores keep their order, so the result is repeatable.
 std::vector<ScoredBox> group(std::vector<ScoredBox> hits, Grouping grouping, double overlap);
 
+/// As `Grouping::nms`, but a kept box is the mean of those on the same object, weighted by their scores. That
+/// places it between strides and levels. One that overlaps a better one too much, but by less than half, may
+/// be someone behind: it stays, with a lower score.
+std::vector<ScoredBox> suppress_and_blend(std::vector<ScoredBox> hits, double overlap);
+
 }  // namespace framelane

@@ -45,6 +45,10 @@ InputKind classify(const InputSettings& input);
 /// Of the videos and stills that are looked for in a folder, in lower case.
 std::vector<std::string_view> usual_extensions();
 
+/// Those files of a folder, in the order of their names, with numbers by value. Throws `Error` if there is
+/// none.
+std::vector<std::filesystem::path> inputs_in(const std::filesystem::path& folder);
+
 /// `text` with the password and secret query values of `url` masked wherever they occur.
 std::string without_secrets(std::string text, std::string_view url);
 

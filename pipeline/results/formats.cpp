@@ -43,6 +43,11 @@ std::string value_text(double value) {
     return decimal(value, 6);
 }
 
+std::string value_text(const Crossing& crossing) {
+    return fmt::format(R"({{"track":{},"direction":"{}"}})", crossing.track,
+                       crossing.forward ? "forward" : "backward");
+}
+
 template <class T>
 std::string value_text(const std::vector<T>& values) {
     std::string text = "[";

@@ -55,18 +55,23 @@ std::string json_string(const std::string& text) {
 std::string summary_json(const Summary& summary) {
     Json times = Json::object();
     for (const auto& [id, milliseconds] : summary.median_times) times[id] = rounded(milliseconds);
-    const Json json{{"input", summary.input},
-                    {"complete", summary.complete},
-                    {"backend", summary.backend},
-                    {"device", summary.device},
-                    {"decoder", summary.decoder},
-                    {"frames", summary.frames},
-                    {"dropped", summary.dropped},
-                    {"seconds", rounded(summary.seconds)},
-                    {"fps", rounded(summary.frames_per_second())},
-                    {"stage_ms", times},
-                    {"detections", summary.detections},
-                    {"preset", preset_json(summary.chain)}};
+    Json json{{"input", summary.input},
+              {"complete", summary.complete},
+              {"backend", summary.backend},
+              {"device", summary.device},
+              {"decoder", summary.decoder},
+              {"frames", summary.frames},
+              {"dropped", summary.dropped},
+              {"seconds", rounded(summary.seconds)},
+              {"fps", rounded(summary.frames_per_second())},
+              {"stage_ms", times},
+              {"detections", summary.detections},
+              {"preset", preset_json(summary.chain)}};
+    for (const Report& report : summary.totals) {
+        if (json.contains(report.stage_id)) continue;
+        for (const Field& field : report.fields)
+            json[report.stage_id][std::string(field.name)] = std::get<int64_t>(field.value);
+    }
     return dump(json, 2) + "\n";
 }
 

@@ -13,6 +13,7 @@ struct Summary {
     int64_t frames = 0, dropped = 0, detections = 0;
     double seconds = 0;
     std::vector<StageTime> median_times;
+    std::vector<Report> totals;  ///< All fields are whole numbers.
     Chain chain;
 
     double frames_per_second() const { return seconds > 0 ? static_cast<double>(frames) / seconds : 0; }

@@ -8,7 +8,9 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/stage.hpp"
@@ -92,6 +94,13 @@ const StageType& type_of() {
                                     return std::make_unique<DefinedStage<Definition>>(params, values);
                                 }};
     return type;
+}
+
+constexpr Range any_number{-std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity()};
+
+inline void check_heights(double min_height, double max_height) {
+    if (max_height > 0 && max_height < min_height)
+        throw UsageError("max_height must be 0 or at least min_height");
 }
 
 inline Param border_param() {

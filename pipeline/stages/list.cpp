@@ -40,6 +40,11 @@ using All = List<
     struct Motion,
     struct SceneCut,
     struct Hog,
+    struct Cascade,
+    struct Import,
+    struct Zone,
+    struct Track,
+    struct Count,
     struct Redact>;
 // clang-format on
 

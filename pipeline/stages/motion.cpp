@@ -1,3 +1,4 @@
+#include "kernels/background.hpp"
 #include "pipeline/stages/define.hpp"
 
 namespace framelane::stages {
@@ -11,8 +12,8 @@ struct Motion {
         .has_memory = true};
 
     enum class Show : uint8_t { mask, moving, background, picture };
-    int threshold = 25;
-    double rate = 0.05;
+    int threshold = Background::usual_threshold;
+    double rate = Background::usual_rate;
     Show show = Show::mask;
 
     static void declare(Params<Motion>& params) {
@@ -35,25 +36,11 @@ struct Motion {
 
     void run(Step& step) const {
         Backend& backend = step.backend;
-        const Picture luma = step.luma();
-        const auto [before, frames] = remembered(step);
-        const Picture background = backend.image(luma.size), difference = backend.image(luma.size),
-                      mask = backend.image(luma.size);
-        backend.transform(RoundAverage{}, before, background);
-        backend.combine(AbsoluteDifference{}, luma, background, difference);
-        backend.transform(Threshold{{}, threshold, false}, difference, mask);
+        const auto [background, difference, mask, next] =
+            find_movement(backend, step.luma(), step.memory<Background>(), threshold, rate);
+        step.remember(next);
 
-        const Average after = backend.image<int32_t>(luma.size);
-        // The first frames count alike, or whoever stood in the very first would haunt the mask for long.
-        const double least = rate > 0 && frames < warm_up_frames ? 1.0 / (frames + 1) : 0;
-        const auto update = [&](double share) {
-            return UpdateAverage{static_cast<int>(std::lround(std::max(share, least) * 65536))};
-        };
-        backend.combine(update(rate), before, luma, after);
-        backend.combine(update(rate / 4), before, luma, after, mask);
-        step.remember(Background{after, std::min(frames + 1, warm_up_frames)});
-
-        step.then([moving = statistics_of(backend, difference, mask), area = luma.size.area()](Step& done) {
+        step.then([moving = statistics_of(backend, difference, mask), area = mask.size.area()](Step& done) {
             const double count = moving[0].count;
             done.report("fraction", count / static_cast<double>(area));
             done.report("strength", count > 0 ? static_cast<double>(moving[0].sum) / count : 0);
@@ -64,23 +51,6 @@ struct Motion {
     }
 
 private:
-    using Average = Image<int32_t>;
-
-    static constexpr int warm_up_frames = 16;
-
-    struct Background {
-        Average average;
-        int frames;
-    };
-
-    static Background remembered(Step& step) {
-        const auto* kept = step.memory<Background>();
-        if (kept != nullptr && kept->average.size == step.frame.size()) return *kept;
-        Average first = step.backend.image<int32_t>(step.frame.size());
-        step.backend.transform(StartAverage{}, step.luma(), first);
-        return {first, 0};
-    }
-
     static Picture on_black(Backend& backend, ConstPixels picture, ConstPixels mask) {
         Picture result = backend.image_like(picture);
         fill(backend, result, 0);

@@ -1,3 +1,4 @@
+#include "kernels/background.hpp"
 #include "pipeline/stages/define.hpp"
 
 namespace framelane::stages {
@@ -14,6 +15,7 @@ struct Redact {
     Mode mode = Mode::blur;
     double padding = 0.15;
     int hold = 3, size = 0;
+    bool motion = false;
 
     static void declare(Params<Redact>& params) {
         params.add(&Redact::mode,
@@ -35,45 +37,60 @@ struct Redact {
                     .unit = "px",
                     .limits = {0, 1000},
                     .slider = {0, 100}});
+        params.add(
+            &Redact::motion,
+            {.name = "motion", .help = "Also hides whatever moves, grown by `size`. For a fixed camera."});
     }
 
     int look_ahead() const { return hold; }
 
     void run(Step& step) const {
-        const Mapping map = step.mapping();
-        std::vector<Rect> rects;
-        for (const Box& box : boxes_to_hide(step))
-            if (const Rect rect =
-                    intersection(map.to_picture(box.grown(padding)).enclosing(), step.frame.size());
-                !rect.empty())
-                rects.push_back(rect);
-        if (rects.empty()) return;
-
         Backend& backend = step.backend;
-        const Picture mask = backend.image(step.frame.size()), result = copied(backend, step.picture());
-        fill(backend, mask, 0);
+        Past past = step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
+        const std::vector<Rect> rects = rects_to_hide(step, past);
+        Picture mask;
+        if (motion) {
+            const Movement found = find_movement(backend, step.luma(), &past.background,
+                                                 Background::usual_threshold, Background::usual_rate);
+            past.background = found.next;
+            // Specks go, and what is left grows over the holes in a moving body.
+            mask = morphed(backend, morphed(backend, found.mask, 1, Extreme::least),
+                           detail_size(step.frame.size()), Extreme::greatest);
+        } else if (!rects.empty()) {
+            fill(backend, mask = backend.image(step.frame.size()), 0);
+        }
+        step.remember(std::move(past));
+        if (!mask) return;
+
         for (const Rect& rect : rects) fill(backend, mask.crop(rect), 255);
+        const Picture result = copied(backend, step.picture());
         copy_masked(backend, obscured(backend, step.picture()), result, mask);
         step.replace(result);
     }
 
 private:
-    /// The boxes of the last frames, oldest first.
-    using Recent = std::vector<std::vector<Box>>;
+    struct Past {
+        std::vector<std::vector<Box>> boxes;  ///< Of the last frames, oldest first.
+        Background background;
+    };
 
-    std::vector<Box> boxes_to_hide(Step& step) const {
-        Recent recent = step.memory<Recent>() != nullptr ? *step.memory<Recent>() : Recent{};
-        if (std::ssize(recent) > hold) recent.erase(recent.begin(), recent.end() - hold);
-        recent.emplace_back();
-        for (const Detection& detection : step.frame.detections) recent.back().push_back(detection.box);
+    std::vector<Rect> rects_to_hide(Step& step, Past& past) const {
+        if (std::ssize(past.boxes) > hold) past.boxes.erase(past.boxes.begin(), past.boxes.end() - hold);
+        past.boxes.emplace_back();
+        for (const Detection& detection : step.frame.detections) past.boxes.back().push_back(detection.box);
 
-        std::vector<Box> boxes;
-        for (const auto& past : recent) boxes.insert(boxes.end(), past.begin(), past.end());
+        std::vector<Rect> rects;
+        const auto hide = [&, map = step.mapping()](const Box& box) {
+            const Box inside = intersection(map.to_picture(box.grown(padding)), box_of(step.frame.size()));
+            if (inside.area() > 0) rects.push_back(intersection(inside.enclosing(), step.frame.size()));
+        };
+        for (const std::vector<Box>& boxes : past.boxes) std::ranges::for_each(boxes, hide);
         for (const Frame* later : step.upcoming)
-            for (const Detection& detection : later->detections) boxes.push_back(detection.box);
-        step.remember(std::move(recent));
-        return boxes;
+            std::ranges::for_each(later->detections, hide, &Detection::box);
+        return rects;
     }
+
+    int detail_size(Size picture) const { return size > 0 ? size : std::max(picture.height / 36, 8); }
 
     /// The whole picture, so that the cover does not shimmer as boxes move or overlap.
     Picture obscured(Backend& backend, const Picture& picture) const {
@@ -82,7 +99,7 @@ private:
             fill(backend, black, 0);
             return black;
         }
-        const int cell = size > 0 ? size : std::max(picture.size.height / 36, 8);
+        const int cell = detail_size(picture.size);
         const Picture cells = resized(
             backend, picture, {ceil_div(picture.size.width, cell), ceil_div(picture.size.height, cell)});
         if (mode == Mode::pixelate) return repeated(backend, cells, picture.size);

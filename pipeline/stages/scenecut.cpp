@@ -33,8 +33,9 @@ struct SceneCut {
         const Signature& last =
             kept != nullptr && kept->size == now.size && kept->metric == metric ? *kept : now;
         const auto result = step.backend.array<uint64_t>(1, Memory::host);
-        step.backend.distances(metric, now.words.data(),
-                               {last.words.data(), {static_cast<int>(last.words.size()), 1}}, result.data());
+        const Size one_row{static_cast<int>(now.words.size()), 1};
+        step.backend.distances(metric, {now.words.data(), one_row}, {last.words.data(), one_row},
+                               result.data());
         step.then([*this, result, size = now.size](Step& done) {
             const double distance =
                 normalized(static_cast<double>(result[0]), static_cast<double>(size.area()));

@@ -4,10 +4,11 @@
 #include <map>
 
 #include "kernels/error.hpp"
-#include "pipeline/detection/hog_model.hpp"
+#include "pipeline/detection/opencv_files.hpp"
 #include "pipeline/media/input.hpp"
 #include "pipeline/media/sequence.hpp"
 #include "pipeline/preset.hpp"
+#include "pipeline/results/box_file.hpp"
 #include "pipeline/text.hpp"
 
 namespace framelane {
@@ -23,8 +24,8 @@ void fuzz_chain(const std::string& text) {
     require(parse_chain(chain_text(chain)) == chain);
     if (line_end != std::string::npos) apply_override(chain, text.substr(line_end + 1));
     for (const StageSettings& stage : chain)
-        if (stage.type->name != "hog")
-            stage.type->make(stage.values);  // That one would open the file it names.
+        if (stage.type->group != "Detection")
+            stage.type->make(stage.values);  // Those would open the files they name.
 }
 
 void fuzz_preset(const std::string& text) {
@@ -38,6 +39,17 @@ void fuzz_preset(const std::string& text) {
 void fuzz_model(const std::string& text) {
     const HogTemplate model = parse_hog_model(text, "model.json").classifier;
     require(std::ssize(model.weights) == hog::blocks_in(model.window).area() * hog::block_features);
+}
+
+void fuzz_cascade(const std::string& text) {
+    const CascadeModel model = parse_opencv_cascade(text);
+    for (const CascadeStump& stump : model.stumps)
+        require(stump.cell.x + 3 * stump.cell.width <= model.window.width);
+}
+
+void fuzz_boxes(const std::string& text) {
+    for (const auto& [frame, boxes] : results::parse_box_file(text, "labels.txt").frames)
+        require(frame >= 0 && boxes.at(0).box.width > 0);
 }
 
 void fuzz_names(const std::string& text) {
@@ -57,7 +69,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     using namespace framelane;
     static const auto parser = [] {
         const std::map<std::string, void (*)(const std::string&)> all{
-            {"chain", fuzz_chain}, {"preset", fuzz_preset}, {"model", fuzz_model}, {"names", fuzz_names}};
+            {"chain", fuzz_chain},     {"preset", fuzz_preset}, {"model", fuzz_model},
+            {"cascade", fuzz_cascade}, {"boxes", fuzz_boxes},   {"names", fuzz_names}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

@@ -199,8 +199,12 @@ TEST_P(Measures, DistancesAreExactAtAnyLength) {
                 expected[i / size.width] += by_metric[static_cast<int>(metric)];
             }
             const auto results = backend().array<uint64_t>(size.height, Memory::host);
-            backend().distances(metric, memory.data(), {&memory[size.width], size, ptrdiff_t{4} * size.width},
-                                results.data());
+            const ImageView<const uint32_t> one{memory.data(), {size.width, 1}},
+                many{&memory[size.width], size, ptrdiff_t{4} * size.width};
+            backend().distances(metric, one, many, results.data());
+            EXPECT_EQ(values_of(backend(), results), expected) << size;
+            std::ranges::fill(results, 0);
+            backend().distances(metric, many, one, results.data());
             EXPECT_EQ(values_of(backend(), results), expected) << size;
         }
     }

@@ -6,6 +6,7 @@
 
 #include "pipeline/detection/grouping.hpp"
 #include "pipeline/detection/hog_model.hpp"
+#include "tests/oracle/mats.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 
@@ -13,16 +14,6 @@ namespace framelane::test {
 namespace {
 
 ON_EVERY_BACKEND(LikeOpenCv);
-
-cv::Mat as_mat(const HostImage& image) {
-    return cv::Mat(image.bytes, true).reshape(image.channels, image.size.height);
-}
-
-HostImage from_mat(const cv::Mat& mat) {
-    HostImage image({mat.cols, mat.rows}, mat.channels());
-    std::copy_n(mat.data, image.bytes.size(), image.bytes.begin());
-    return image;
-}
 
 using Peer = std::function<void(const cv::Mat&, cv::Mat&)>;
 
@@ -155,7 +146,7 @@ TEST_P(LikeOpenCv, Measures) {
 TEST_P(LikeOpenCv, EveryUnscaledHogWindowScoresAlike) {
     cv::HOGDescriptor peer;
     peer.setSVMDetector(cv::HOGDescriptor::getDefaultPeopleDetector());
-    const HogTemplate model = load_hog_model("opencv").classifier;
+    const HogTemplate model = load_hog_model("opencv")->classifier;
     double worst = 0;
     for (const HostImage& input : {sample_luma(backend(), 0), sample_luma(backend(), 5), noise({203, 150}),
                                    scene({333, 277}), HostImage({80, 140}, 1, 200)})
@@ -186,7 +177,8 @@ TEST_P(LikeOpenCv, GroupingFindsTheSameRectanglesAndKeepsTheirScores) {
     std::vector<cv::Rect> rects;
     std::vector<double> scores;
     for (const Detection& hit :
-         run_chain(backend(), "hog=grouping=none:boxes=window:threshold=0:padding=0:min_height=60",
+         run_chain(backend(),
+                   "hog=model=opencv:grouping=none:boxes=window:threshold=0:padding=0:min_height=60",
                    sample_luma(backend(), 4))
              .detections) {
         const Rect rect = hit.box.enclosing();

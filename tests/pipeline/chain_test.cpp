@@ -165,7 +165,7 @@ TEST(Models, FaultsAreNamed) {
         return error_of([&] { parse_hog_model(text.replace(text.find(from), from.size(), to), "m.json"); });
     };
     EXPECT_EQ(fault("x", "y"), "no error");
-    EXPECT_THAT(fault("\"version\":1", "\"version\":2"), HasSubstr("m.json: this is a model of version 2"));
+    EXPECT_THAT(fault("\"version\":1", "\"version\":3"), HasSubstr("m.json: this is a model of version 3"));
     EXPECT_THAT(fault("\"width\":16", "\"width\":20"), HasSubstr("multiple of 8"));
     EXPECT_THAT(fault("[0,", "["), HasSubstr("needs a list of 36 weights"));
     EXPECT_THAT(fault("[0,", "[1e300,"), HasSubstr("'weights' must be a number from"));

@@ -126,7 +126,8 @@ TEST_P(Running, AWarmChainOfEveryStageAllocatesNothing) {
     Chain chain = after_detector({0, 9, 19, 29, 39},
                                  "threshold=mode=otsu,source,box@wide=radius=9,gaussian@long=sigma=4,"
                                  "integral@spread=show=deviation,source");
-    for (const StageType* type : stage_types()) chain.emplace_back(*type);
+    for (const StageType* type : stage_types())
+        if (type->name != "import") chain.emplace_back(*type);
     assign_ids(chain);
     Engine engine(backend(), chain);
     const SourceFrame first = *make_source(backend(), scene({640, 480}, 4));

@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "kernels/error.hpp"
+#include "pipeline/text.hpp"
+
+namespace framelane::app {
+namespace {
+
+void check_sources(const TrainOptions& options) {
+    const training::Settings& settings = options.settings;
+    const bool has_frames = !settings.input.empty();
+    if ((has_frames ? settings.labels.empty() : settings.positives.empty() || settings.negatives.empty()) ||
+        options.output.empty())
+        throw UsageError(
+            "write 'framelane train video.mp4 labels.txt -o model.json', or 'framelane train --positives "
+            "FOLDER --negatives FOLDER -o model.json'");
+    OutputFiles files(options.overwrite);
+    if (has_frames) files.protect(settings.input), files.protect(settings.labels);
+    files.claim(options.output);
+}
+
+/// Names only, because a model may be passed on.
+std::string origin_of(const training::Settings& settings) {
+    std::string names;
+    for (const std::filesystem::path& source : {std::filesystem::path(media::display_name(settings.input)),
+                                                settings.labels, settings.positives, settings.negatives})
+        if (!source.empty())
+            names += (names.empty() ? "" : ", ") +
+                     (source.has_filename() ? source : source.parent_path()).filename().string();
+    return names;
+}
+
+}  // namespace
+
+void train(TrainOptions options, Console& console, const std::stop_token& stop) {
+    check_sources(options);
+    training::Settings& settings = options.settings;
+    settings.origin =
+        fmt::format("{}; made by framelane train with seed {}",
+                    settings.origin.empty() ? origin_of(settings) : settings.origin, settings.seed);
+    const auto began = std::chrono::steady_clock::now();
+    const auto elapsed = [&] {
+        return clock_text(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+    };
+    std::string_view last_step;
+    settings.on_progress = [&](std::string_view step, double fraction) {
+        if (std::exchange(last_step, step) != step) console.say(fmt::format("{} {}", elapsed(), step));
+        console.show_status(fraction > 0 ? fmt::format("{} {:.0f}%", elapsed(), 100 * fraction) : "");
+    };
+
+    const auto [model, objects, validation] = training::train_detector(settings, console.log(), stop);
+    replace_file(options.output, hog_model_text(model));
+    console.clear_progress();
+    console.say(fmt::format("{} Learnt from {} objects, with a window of {}x{}. Use it with: -p hog=model={}",
+                            elapsed(), objects, model.classifier.window.width, model.classifier.window.height,
+                            options.output.string()));
+    if (!validation) return console.say("No object was held out, so there is no validation score.");
+    const std::string best = validation->best
+                                 ? fmt::format("; best F1 {:.3f} at threshold {:.2f}", validation->best->f1(),
+                                               validation->best->threshold)
+                                 : "";
+    console.say(fmt::format("Validation on {} held-out objects: AP {:.3f}{}", validation->labels,
+                            validation->average_precision, best));
+}
+
+}  // namespace framelane::app

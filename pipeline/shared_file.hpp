@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <tuple>
+
+namespace framelane {
+
+/// Gives what `read` makes of a file, or what it made of the unchanged file if that is still in use. Dragging
+/// a slider makes a stage anew many times a second, and many inputs at once have the same stages.
+template <class T, class Read>
+std::shared_ptr<const T> load_shared(const std::filesystem::path& path, Read read) {
+    static std::mutex mutex;
+    static std::map<std::tuple<std::filesystem::path, std::filesystem::file_time_type, uintmax_t>,
+                    std::weak_ptr<const T>>
+        known;
+    const std::lock_guard lock(mutex);
+    std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
+    std::error_code ignored;
+    std::weak_ptr<const T>& entry =
+        known[{absolute(path, ignored), last_write_time(path, ignored), file_size(path, ignored)}];
+    std::shared_ptr<const T> content = entry.lock();
+    if (!content) entry = content = std::make_shared<const T>(read(path));
+    return content;
+}
+
+}  // namespace framelane

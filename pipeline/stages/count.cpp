@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "pipeline/stages/define.hpp"
+
+namespace framelane::stages {
+
+struct Count {
+    static constexpr StageInfo info{.name = "count",
+                                    .group = "People",
+                                    .help =
+                                        "Counts the tracks whose centres cross a line. If it is drawn from "
+                                        "top to bottom, forward is rightwards.",
+                                    .reports =
+                                        "`forward` and `backward` so far, and this frame's `crossings`, each "
+                                        "with its `track` and `direction`",
+                                    .has_memory = true,
+                                    .reads_results = true,
+                                    .shape = Shape::line,
+                                    .reports_totals = true};
+
+    double x1 = 0, y1 = 0, x2 = 0, y2 = 0, dead_band = 0;
+
+    static void declare(Params<Count>& params) {
+        const auto position = [](std::string_view name, std::string_view help) {
+            return Param{.name = name,
+                         .help = help,
+                         .unit = "source px",
+                         .limits = {-max_side, max_side},
+                         .slider = {0, 1920}};
+        };
+        params.add(
+            &Count::x1,
+            position("x1",
+                     "Of the line's start. With all four at 0, the line runs down the middle of the frame."));
+        params.add(&Count::y1, position("y1", "Of its start."));
+        params.add(&Count::x2, position("x2", "Of its end."));
+        params.add(&Count::y2, position("y2", "Of its end."));
+        params.add(&Count::dead_band, {.name = "dead_band",
+                                       .help = "A track has changed sides once it is this far past the line. "
+                                               "0 takes a tenth of its height.",
+                                       .unit = "source px",
+                                       .limits = {0, max_side},
+                                       .slider = {0, 100}});
+    }
+
+    void prepare() const {
+        if (x1 == x2 && y1 == y2 && (x1 != 0 || y1 != 0))
+            throw UsageError("the line's two ends are the same point");
+    }
+
+    void run(Step& step) const {
+        constexpr double seconds_to_remember = 600;
+        const SourceFrame& source = step.frame.source();
+        const Line line = line_in(source.size);
+        Tally tally = step.memory<Tally>() != nullptr ? *step.memory<Tally>() : Tally{};
+        std::erase_if(tally.walkers, [&](const auto& entry) {
+            return entry.second.seen_at < source.time - seconds_to_remember;
+        });
+
+        std::vector<Crossing> crossings;
+        for (const Detection& detection : step.frame.detections) {
+            if (!detection.track) throw Error("these detections have no ids; put 'track' before this stage");
+            Walker& walker = tally.walkers[*detection.track];
+            walker.seen_at = source.time;
+            if (!follow(walker, line.place_of(detection.box.centre()),
+                        dead_band > 0 ? dead_band : detection.box.height / 10))
+                continue;
+            crossings.push_back({*detection.track, walker.side > 0});
+            ++(walker.side > 0 ? tally.forward : tally.backward);
+        }
+        step.report("forward", tally.forward);
+        step.report("backward", tally.backward);
+        step.report("crossings", std::move(crossings));
+        step.draw({.points = {line.start, line.end},
+                   .caption = fmt::format("{} {}   {} {}", tally.forward, line.heading(1), tally.backward,
+                                          line.heading(-1))});
+        step.remember(std::move(tally));
+    }
+
+private:
+    struct Place {
+        double along = 0;   ///< From 0 at the line's start to 1 at its end.
+        double beyond = 0;  ///< In pixels, forwards.
+    };
+
+    struct Line {
+        Point start, end;
+
+        Place place_of(Point point) const {
+            const double dx = end.x - start.x, dy = end.y - start.y, x = point.x - start.x,
+                         y = point.y - start.y;
+            return {(x * dx + y * dy) / (dx * dx + dy * dy), (x * dy - y * dx) / std::hypot(dx, dy)};
+        }
+
+        const char* heading(int side) const {
+            const double rightwards = side * (end.y - start.y), upwards = side * (end.x - start.x);
+            if (std::abs(rightwards) >= std::abs(upwards)) return rightwards > 0 ? "right" : "left";
+            return upwards > 0 ? "up" : "down";
+        }
+    };
+
+    struct Walker {
+        int side = 0;  ///< Where it last was beyond the dead band.
+        Place last;
+        bool passed_between_ends = false;
+        double seen_at = 0;
+    };
+
+    struct Tally {
+        std::map<int64_t, Walker> walkers;
+        int64_t forward = 0, backward = 0;
+    };
+
+    Line line_in(Size frame) const {
+        if (x1 != x2 || y1 != y2) return {{x1, y1}, {x2, y2}};
+        return {{std::floor(frame.width / 2.0), 0}, {std::floor(frame.width / 2.0), 1.0 * frame.height}};
+    }
+
+    /// Returns whether it has now crossed.
+    static bool follow(Walker& walker, Place now, double band) {
+        const Place before = std::exchange(walker.last, now);
+        if ((before.beyond > 0) != (now.beyond > 0)) {
+            const double along =
+                std::lerp(before.along, now.along, before.beyond / (before.beyond - now.beyond));
+            walker.passed_between_ends = along >= 0 && along <= 1;
+        }
+        if (std::abs(now.beyond) <= band) return false;
+        const int side = now.beyond > 0 ? 1 : -1;
+        return std::exchange(walker.side, side) == -side && walker.passed_between_ends;
+    }
+};
+
+template const StageType& type_of<Count>();
+
+}  // namespace framelane::stages

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include "pipeline/stages/define.hpp"
+
+namespace framelane::stages {
+
+struct Zone {
+    static constexpr StageInfo info{.name = "zone",
+                                    .group = "People",
+                                    .help = "Keeps or drops detections by where they are.",
+                                    .reports = "`occupancy`, the number of detections inside",
+                                    .reads_results = true,
+                                    .shape = Shape::polygon};
+
+    enum class Keep : uint8_t { inside, outside, all };
+    enum class Anchor : uint8_t { feet, centre };
+    std::vector<double> polygon;
+    Keep keep = Keep::inside;
+    Anchor anchor = Anchor::feet;
+
+    static void declare(Params<Zone>& params) {
+        params.add(&Zone::polygon, {.name = "polygon",
+                                    .help = "The x and y of each corner. Without any, everything is inside.",
+                                    .unit = "source px",
+                                    .limits = {-max_side, max_side}});
+        params.add(&Zone::keep,
+                   {.name = "keep", .help = "`all` only counts.", .choices = {"inside", "outside", "all"}});
+        params.add(
+            &Zone::anchor,
+            {.name = "anchor",
+             .help = "The point of a box that has to be inside: the middle of its lower edge, or its centre.",
+             .choices = {"feet", "centre"}});
+    }
+
+    void prepare() {
+        if (!polygon.empty() && (polygon.size() % 2 != 0 || polygon.size() < 6))
+            throw UsageError(
+                "a polygon is the x and y of at least three corners, such as polygon='0 0 100 0 50 80'");
+        for (size_t i = 0; i < polygon.size(); i += 2) corners_.push_back({polygon[i], polygon[i + 1]});
+    }
+
+    void run(Step& step) const {
+        const auto is_inside = [&](const Detection& detection) {
+            return contains(anchor_of(detection.box, step.frame.source().size));
+        };
+        const int64_t occupancy = std::ranges::count_if(step.frame.detections, is_inside);
+        if (keep != Keep::all)
+            std::erase_if(step.frame.detections, [&](const Detection& detection) {
+                return is_inside(detection) != (keep == Keep::inside);
+            });
+        step.report("occupancy", occupancy);
+        if (!corners_.empty())
+            step.draw({.points = corners_, .closed = true, .caption = fmt::format("{} inside", occupancy)});
+    }
+
+private:
+    /// Feet on the frame's lower edge belong to a polygon that ends there.
+    Point anchor_of(const Box& box, Size frame) const {
+        return anchor == Anchor::centre ? box.centre()
+                                        : Point{box.centre().x, std::min(box.bottom(), frame.height - 0.5)};
+    }
+
+    /// By the even-odd rule. A point on a shared edge is in only one of two zones.
+    bool contains(Point point) const {
+        bool inside = corners_.empty();
+        for (size_t i = 0; i < corners_.size(); ++i) {
+            const Point a = corners_[i], b = corners_[(i + 1) % corners_.size()];
+            if ((a.y > point.y) != (b.y > point.y) &&
+                point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y))
+                inside = !inside;
+        }
+        return inside;
+    }
+
+    std::vector<Point> corners_;
+};
+
+template const StageType& type_of<Zone>();
+
+}  // namespace framelane::stages

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "pipeline/detection/box.hpp"
+
+namespace framelane::tracking {
+
+/// A Kalman filter of a box's centre at a steady speed, with its size as a running average. Uncertainties are
+/// in heights of the box, so one set of numbers serves near and far objects, and both axes share them.
+class MotionModel {
+public:
+    explicit MotionModel(const Box& box) : centre_(box.centre()), height_(box.height) {}
+
+    void predict(double seconds) {
+        centre_ = {centre_.x + seconds * speed_.x, centre_.y + seconds * speed_.y};
+        position_variance_ +=
+            seconds * (2 * covariance_ + seconds * (speed_variance_ + seconds * wander / 3));
+        covariance_ += seconds * (speed_variance_ + seconds * wander / 2);
+        speed_variance_ += seconds * wander;
+    }
+
+    /// The negative logarithm of how likely it is to see this box, from 0 for a certain and exact prediction.
+    double surprise(const Box& box) const {
+        const double variance = position_variance_ + jitter;
+        const double dx = (box.centre().x - centre_.x) / height_, dy = (box.centre().y - centre_.y) / height_,
+                     growth = std::log(box.height / height_);
+        return (dx * dx + dy * dy) / (2 * variance) + std::log(variance / jitter) +
+               growth * growth / (2 * size_jitter);
+    }
+
+    void correct(const Box& box) {
+        const double variance = position_variance_ + jitter, gain = position_variance_ / variance,
+                     speed_gain = covariance_ / variance;
+        const Point error{box.centre().x - centre_.x, box.centre().y - centre_.y};
+        centre_ = {centre_.x + gain * error.x, centre_.y + gain * error.y};
+        speed_ = {speed_.x + speed_gain * error.x, speed_.y + speed_gain * error.y};
+        speed_variance_ -= speed_gain * covariance_;
+        covariance_ *= 1 - gain, position_variance_ *= 1 - gain;
+        height_ += size_gain * (box.height - height_);
+    }
+
+private:
+    // Variances: of a detector's centres, of the logarithm of its heights, and of the change of speed in a
+    // second.
+    static constexpr double jitter = 0.06 * 0.06, size_jitter = 0.12 * 0.12, wander = 0.3;
+    static constexpr double size_gain = 0.4;
+
+    Point centre_, speed_;
+    double height_;
+    double position_variance_ = jitter, covariance_ = 0, speed_variance_ = 2;
+};
+
+}  // namespace framelane::tracking

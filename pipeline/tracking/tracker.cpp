@@ -1,0 +1,167 @@
+#include "pipeline/tracking/tracker.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <utility>
+
+#include "kernels/error.hpp"
+#include "pipeline/tracking/assignment.hpp"
+
+namespace framelane::tracking {
+namespace {
+
+constexpr size_t most_detections = 2000;
+constexpr int trail_frames = 40;
+
+// A match's cost is its `MotionModel::surprise`, plus the change of colours times this.
+constexpr double cost_of_looks = 30;
+constexpr double most_cost = 10, most_cost_if_weak = 6;
+/// Or a newcomer that was seen once would take the detections of a track that is hard to predict.
+constexpr double cost_if_unconfirmed = 2;
+
+}  // namespace
+
+void Tracker::grow_older(double time, const Settings& settings, int lead) {
+    // Pictures of a sequence claim a rate that says nothing about how far things move, hence the lower bound.
+    constexpr double shortest_step = 1.0 / 15;
+    const double seconds = std::max(time - std::exchange(time_, time), shortest_step);
+    const int64_t oldest_asked = frames_ - lead - std::max(settings.smooth, trail_frames);
+    for (Track& track : tracks_) {
+        const int64_t missed = frames_ - 1 - track.sightings.back().frame;
+        const bool is_stale =
+            track.id == 0 ? missed > 1 || frames_ - track.sightings.front().frame > 2 * settings.confirm - 2
+                          : missed > settings.gap && time - track.seen_at > settings.patience;
+        track.is_over |= is_stale;
+        track.motion.predict(seconds);
+        while (track.sightings.size() > 1 && track.sightings[1].frame <= oldest_asked)
+            track.sightings.erase(track.sightings.begin());
+    }
+    std::erase_if(tracks_, [&](const Track& track) {
+        return track.is_over && (track.id == 0 || track.sightings.back().frame < frames_ - lead);
+    });
+}
+
+Tracker::Comparison Tracker::compare_looks(Backend& backend, Frame& frame) const {
+    const size_t count = frame.detections.size();
+    Comparison result{std::vector<Looks>(count), std::vector<double>(count * tracks_.size())};
+    if (count == 0 || !frame.mapping()) return result;
+
+    // Sizes are rounded up, so that the pool sees few different ones.
+    const auto room = [](size_t needed) { return std::bit_ceil(std::max<size_t>(needed, 64)); };
+    const auto boxes = backend.array<Rect>(room(count), Memory::host);
+    const auto looks = backend.array<Looks>(room(count + tracks_.size()), Memory::host);
+    const auto distances = backend.array<uint64_t>(room(count) * room(tracks_.size()), Memory::host);
+    for (size_t i = 0; i < count; ++i)
+        boxes[i] =
+            intersection(frame.mapping()->to_picture(frame.detections[i].box), box_of(frame.size()).grown(1))
+                .enclosing();
+    std::ranges::transform(tracks_, &looks[count], &Track::looks);
+    const auto rows = [&](size_t first, size_t height) {
+        return ImageView<const uint32_t>{
+            looks[first].data(), {DescribeLooks::length, static_cast<int>(height)}, sizeof(Looks)};
+    };
+    backend.for_each_pixel({DescribeLooks::bands, static_cast<int>(count)},
+                           DescribeLooks{frame.picture(backend), boxes.data(), looks[0].data()});
+    if (!tracks_.empty())
+        backend.distances(Metric::l1, rows(0, count), rows(count, tracks_.size()), distances.data());
+    backend.finish();
+
+    std::ranges::copy(looks.first(count), result.looks.begin());
+    for (size_t i = 0; i < result.differences.size(); ++i)
+        result.differences[i] =
+            static_cast<double>(distances[i]) / (DescribeLooks::length * DescribeLooks::largest);
+    return result;
+}
+
+void Tracker::add_sighting(Track& track, const Detection& detection, const Looks& looks,
+                           const Settings& settings) {
+    track.sightings.push_back({frames_, detection.box, detection.score});
+    track.seen_at = time_;
+    if (detection.score < settings.start_score) return;
+    // The first few count alike; after that it changes slowly, so that passing behind something does little.
+    const int share = std::min(++track.strong_sightings, 8);
+    for (size_t i = 0; i < looks.size(); ++i)
+        track.looks[i] = (track.looks[i] * (share - 1) + looks[i] + share / 2) / share;
+    if (track.id == 0 && track.strong_sightings >= settings.confirm) track.id = ++last_id_;
+}
+
+void Tracker::advance(Backend& backend, Frame& frame, const Settings& settings, int lead) {
+    const std::vector<Detection>& found = frame.detections;
+    if (found.size() > most_detections)
+        throw Error(
+            fmt::format("{} detections in one frame, and the limit is {}; raise the detector's threshold",
+                        found.size(), most_detections));
+    grow_older(frame.source().time, settings, lead);
+    const Comparison comparison = compare_looks(backend, frame);
+
+    // Strong detections choose first, and weak ones get the tracks that are left (Zhang et al.'s ByteTrack).
+    std::vector<bool> is_taken(found.size());
+    const auto is_strong = [&](size_t i) { return found[i].score >= settings.start_score; };
+    for (const bool strong : {true, false}) {
+        const auto gain = [&](size_t i, size_t t) {
+            const Track& track = tracks_[t];
+            if (is_strong(i) != strong || track.is_over || track.sightings.back().frame == frames_ ||
+                track.label != found[i].label)
+                return 0.0;
+            return (strong ? most_cost : most_cost_if_weak) - (track.id == 0 ? cost_if_unconfirmed : 0) -
+                   track.motion.surprise(found[i].box) -
+                   settings.appearance * cost_of_looks * comparison.differences[i * tracks_.size() + t];
+        };
+        for (const auto& [i, t] : best_pairs(found.size(), tracks_.size(), gain)) {
+            is_taken[i] = true;
+            tracks_[t].motion.correct(found[i].box);
+            add_sighting(tracks_[t], found[i], comparison.looks[i], settings);
+        }
+    }
+    for (size_t i = 0; i < found.size(); ++i) {
+        if (is_taken[i] || !is_strong(i)) continue;
+        tracks_.push_back({MotionModel(found[i].box), {}, found[i].label});
+        add_sighting(tracks_.back(), found[i], comparison.looks[i], settings);
+    }
+    ++frames_;
+}
+
+std::optional<Detection> Tracker::Track::at(int64_t frame, int longest_gap) const {
+    const auto next = std::ranges::lower_bound(sightings, frame, {}, &Sighting::frame);
+    if (next == sightings.end()) return std::nullopt;
+    if (next->frame == frame) return Detection{next->box, next->score};
+    if (next == sightings.begin() || next->frame - next[-1].frame - 1 > longest_gap) return std::nullopt;
+    const double share =
+        static_cast<double>(frame - next[-1].frame) / static_cast<double>(next->frame - next[-1].frame);
+    return Detection{.box = mixed(next[-1].box, next->box, share),
+                     .score = std::min(next[-1].score, next->score),
+                     .interpolated = true};
+}
+
+std::vector<Detection> Tracker::detections(int64_t frame, const Settings& settings,
+                                           bool with_unconfirmed) const {
+    std::vector<Detection> found;
+    int64_t spare_id = last_id_;
+    for (const Track& track : tracks_) {
+        const int64_t id = track.id == 0 && with_unconfirmed ? ++spare_id : track.id;
+        std::optional<Detection> now = id == 0 ? std::nullopt : track.at(frame, settings.gap);
+        if (!now) continue;
+        // Only pairs from either side, so that steady motion is not displaced.
+        for (int reach = 1; reach <= settings.smooth; ++reach) {
+            const auto before = track.at(frame - reach, settings.gap),
+                       after = track.at(frame + reach, settings.gap);
+            if (!before || !after) break;
+            now->box = mixed(now->box, mixed(before->box, after->box, 0.5), 2.0 / (2 * reach + 1));
+        }
+        now->label = track.label, now->track = id;
+        found.push_back(std::move(*now));
+    }
+    std::ranges::stable_sort(found, std::greater{}, &Detection::score);
+    return found;
+}
+
+std::vector<Point> Tracker::trail(int64_t id, int64_t frame) const {
+    std::vector<Point> points;
+    if (const auto track = std::ranges::find(tracks_, id, &Track::id); track != tracks_.end())
+        for (const Sighting& sighting : track->sightings)
+            if (sighting.frame <= frame) points.push_back({sighting.box.centre().x, sighting.box.bottom()});
+    return points;
+}
+
+}  // namespace framelane::tracking

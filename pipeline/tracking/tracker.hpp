@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+
+#include "pipeline/frame.hpp"
+#include "pipeline/tracking/motion_model.hpp"
+
+namespace framelane::tracking {
+
+/// The `track` stage explains each.
+struct Settings {
+    double start_score = -1;
+    int confirm = 3, gap = 15;
+    double patience = 3, appearance = 1;
+    int smooth = 2;
+
+    bool operator==(const Settings&) const = default;
+};
+
+/// Links the detections of successive frames. It runs some frames ahead of the one that it is asked about, so
+/// that it knows by then which tracks will be confirmed and which gaps will close. Frames count from its
+/// first.
+class Tracker {
+public:
+    /// Waits for the backend. `lead` is how far it runs ahead. Throws `Error` for absurdly many detections.
+    void advance(Backend& backend, Frame& frame, const Settings& settings, int lead);
+    int64_t frames() const { return frames_; }
+
+    /// Of the confirmed tracks, or of all; the best first.
+    std::vector<Detection> detections(int64_t frame, const Settings& settings, bool with_unconfirmed) const;
+    /// Where its feet were, up to that frame.
+    std::vector<Point> trail(int64_t id, int64_t frame) const;
+
+private:
+    using Looks = std::array<uint32_t, DescribeLooks::length>;
+
+    struct Sighting {
+        int64_t frame;
+        Box box;
+        double score;
+    };
+
+    struct Track {
+        MotionModel motion;
+        Looks looks;
+        std::string label;
+        std::vector<Sighting> sightings;
+        double seen_at = 0;
+        int strong_sightings = 0;
+        int64_t id = 0;  ///< 0 until it is confirmed.
+        bool is_over = false;
+
+        std::optional<Detection> at(int64_t frame, int longest_gap) const;
+    };
+
+    struct Comparison {
+        std::vector<Looks> looks;         ///< Of each detection.
+        std::vector<double> differences;  ///< By detection, then track; from 0 to 1.
+    };
+
+    void grow_older(double time, const Settings& settings, int lead);
+    Comparison compare_looks(Backend& backend, Frame& frame) const;
+    void add_sighting(Track& track, const Detection& detection, const Looks& looks, const Settings& settings);
+
+    std::vector<Track> tracks_;
+    int64_t frames_ = 0, last_id_ = 0;
+    double time_ = 0;
+};
+
+}  // namespace framelane::tracking

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/hog.hpp"
+
+namespace framelane::training {
+
+using Descriptors = std::vector<std::vector<float>>;
+
+/// A linear support vector machine, by LIBLINEAR. The same seed gives the same template.
+HogTemplate fit_template(Size window, const Descriptors& positives, const Descriptors& negatives,
+                         unsigned seed);
+
+}  // namespace framelane::training
