@@ -91,6 +91,19 @@ void add_hardware_options(CLI::App& command, PipelineOptions& options) {
         ->group(group);
 }
 
+void add_decoding_options(CLI::App& command, media::InputSettings& input) {
+    add(command, "--decoders", "N",
+        "How many decode one file at once (default: enough for the GPU's NVDEC engines)",
+        [&](const std::string& text) { input.decoders = whole_number(text, 0, 64); })
+        ->group("Hardware");
+    add(command, "--decode-memory", "MB",
+        "For the frames that they hold (default: 2000, or a quarter of the GPU's free memory if less)",
+        [&](const std::string& text) {
+            input.decode_budget = size_t{1'000'000} * whole_number(text, 0, INT_MAX);
+        })
+        ->group("Hardware");
+}
+
 void add_input_options(CLI::App& command, media::InputSettings& input) {
     const auto option = [&](const std::string& name, const std::string& placeholder, const std::string& help,
                             const Take& take) {
@@ -252,6 +265,7 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     CLI::App& process_command = *app.add_subcommand("process", "Runs a chain without a window");
     add_output_options(process_command, output);
     add_pipeline_options(process_command, options);
+    add_decoding_options(process_command, options.input);
 
     std::string stage;
     bool json = false, markdown = false;

@@ -20,10 +20,11 @@ void process(const PipelineOptions& options, OutputSettings output, Console& con
     console.clear_progress();
     if (summary.frames == 0) return;
     const std::string dropped = summary.dropped > 0 ? fmt::format(", {} dropped", summary.dropped) : "";
-    console.say(fmt::format("{} frame{}{}, {} detections in {:.1f} s: {:.0f} fps on {} ({}), {} decoder",
+    console.say(fmt::format("{} frame{}{}, {} detections in {:.1f} s: {:.0f} fps on {} ({}), {} decoder{}",
                             summary.frames, summary.frames == 1 ? "" : "s", dropped, summary.detections,
                             summary.seconds, summary.frames_per_second(), summary.backend, summary.device,
-                            summary.decoder));
+                            summary.decoder,
+                            summary.decoders > 1 ? fmt::format(" x{}", summary.decoders) : ""));
     for (const Report& report : summary.totals) {
         std::string line = report.stage_id + ":";
         for (const Field& field : report.fields)

@@ -6,7 +6,8 @@ framelane_sources(framelane_kernels common
 
 # Highway includes each of these once per instruction set, so they stay apart.
 set(vector_sources
-  cpu/bilateral.cpp cpu/color.cpp cpu/edges.cpp cpu/hog.cpp cpu/integral.cpp cpu/measures.cpp
+  cpu/bilateral.cpp cpu/box.cpp cpu/color.cpp cpu/edges.cpp cpu/hog.cpp
+  cpu/integral.cpp cpu/measures.cpp
   cpu/peaks.cpp cpu/rank_filters.cpp cpu/resample.cpp cpu/separable.cpp cpu/simple_ops.cpp)
 target_sources(framelane_kernels PRIVATE ${vector_sources})
 # Without contraction, every instruction set rounds alike; without errno, square roots vectorise.
@@ -18,12 +19,16 @@ target_link_libraries(framelane_kernels PRIVATE TBB::tbb PUBLIC PkgConfig::highw
 if(FRAMELANE_HAS_CUDA)
   target_sources(framelane_kernels PRIVATE gpu/cuda_backend.cpp)
   framelane_sources(framelane_kernels gpu_filters
-    gpu/bilateral.cu gpu/edges.cu gpu/rank_filters.cu gpu/resample.cu gpu/separable.cu)
+    gpu/bilateral.cu gpu/box.cu gpu/edges.cu gpu/rank_filters.cu gpu/resample.cu gpu/separable.cu)
   framelane_sources(framelane_kernels gpu_measures
     gpu/color.cu gpu/histogram.cu gpu/integral.cu gpu/measures.cu gpu/simple_ops.cu)
   framelane_sources(framelane_kernels gpu_detection
     gpu/cascade.cu gpu/hog_describe.cu gpu/hog_score.cu gpu/peaks.cu)
   target_link_libraries(framelane_kernels PUBLIC CUDA::cudart_static)
+  find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  if(NVTX_INCLUDE_DIR)
+    target_compile_definitions(framelane_kernels INTERFACE FRAMELANE_HAS_NVTX)
+  endif()
 else()
   target_sources(framelane_kernels PRIVATE no_cuda.cpp)
 endif()

@@ -107,6 +107,10 @@ Picture filtered(Backend& backend, ConstPixels src, const SeparableFilter& filte
 
 Picture window_means(Backend& backend, ConstPixels src, int radius, Border border) {
     Picture dst = backend.image_like(src);
+    if (radius >= 1 && radius <= max_direct_box_radius) {
+        backend.box_mean(src, dst, radius, border);
+        return dst;
+    }
     if (src.channels == 4) fill(backend, dst, 0);  // Nothing else writes the fourth byte.
     const auto sums = backend.image<uint32_t>(src.size);
     for (int channel = 0; channel < std::min(src.channels, 3); ++channel) {
@@ -124,12 +128,6 @@ Picture window_deviations(Backend& backend, ConstPixels gray, int radius) {
     Picture dst = backend.image(gray.size);
     backend.for_each_pixel(dst.size, WindowDeviation{sums, squares, dst, radius});
     return dst;
-}
-
-Picture box_blurred(Backend& backend, ConstPixels src, int radius) {
-    constexpr int max_direct_radius = 7;
-    if (radius <= max_direct_radius) return filtered(backend, src, SeparableFilter::box(radius));
-    return window_means(backend, src, radius, Border::reflect);
 }
 
 Picture morphed(Backend& backend, ConstPixels src, int radius, Extreme extreme) {
@@ -154,11 +152,8 @@ Picture edge_strengths(Backend& backend, ConstPixels src, EdgeFilter filter) {
 }
 
 Picture canny_edges(Backend& backend, ConstPixels gray, int low, int high) {
-    const auto gradients = backend.image<Gradient>(gray.size);
     Picture marks = backend.image(gray.size);
-    backend.for_each_pixel(gray.size, CannyGradient{gray, gradients});
-    backend.for_each_pixel(gray.size,
-                           CannyRidges{gradients, marks, std::min(low, high), std::max(low, high)});
+    backend.mark_edges(gray, marks, std::min(low, high), std::max(low, high));
     backend.trace_edges(marks);
     return marks;
 }
@@ -192,7 +187,10 @@ Picture clahe_equalized(Backend& backend, ConstPixels gray, int tiles, double cl
     const auto tables = backend.array<uint8_t>(size_t{levels} * tiles * tiles);
     backend.tile_tables(gray, grid, tables.data());
     Picture dst = backend.image(gray.size);
-    backend.for_each_pixel(dst.size, ApplyTileTables{gray, dst, tables.data(), grid});
+    const Size gaps{levels, (tiles + 1) * (tiles + 1)};
+    const auto corners = backend.array<uint32_t>(gaps.area());
+    backend.for_each_pixel(gaps, PackTileTables{tables.data(), corners.data(), tiles});
+    backend.apply_tile_tables(gray, grid, corners.data(), dst);
     return dst;
 }
 

@@ -37,11 +37,9 @@ void copy_masked(Backend& backend, ConstPixels src, Pixels dst, ConstPixels mask
 
 Picture filtered(Backend& backend, ConstPixels src, const SeparableFilter& filter,
                  Border border = Border::reflect);
-/// The exact, rounded mean of each square, from integral images. `border` reflects or replicates.
-Picture window_means(Backend& backend, ConstPixels src, int radius, Border border);
+/// The exact, rounded mean of each square. `border` reflects or replicates.
+Picture window_means(Backend& backend, ConstPixels src, int radius, Border border = Border::reflect);
 Picture window_deviations(Backend& backend, ConstPixels gray, int radius);
-/// Like `window_means`, but small squares take a quicker way that may be a level off.
-Picture box_blurred(Backend& backend, ConstPixels src, int radius);
 /// Erodes or dilates by a square. The cost grows with the logarithm of the radius.
 Picture morphed(Backend& backend, ConstPixels src, int radius, Extreme extreme);
 Picture edge_strengths(Backend& backend, ConstPixels src, EdgeFilter filter);

@@ -33,6 +33,7 @@ struct CudaHandles {
     int device;
     void* context;
     void* stream;
+    size_t (*free_bytes)();  ///< Of the calling thread's current device.
 };
 
 enum class Summand : uint8_t { values, squares };
@@ -119,6 +120,8 @@ public:
     virtual void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) = 0;
     virtual void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter,
                                   Border border) = 0;
+    /// The exact, rounded mean of each square of radius 1 to `max_direct_box_radius`.
+    virtual void box_mean(ConstPixels src, Pixels dst, int radius, Border border) = 0;
     /// Reflects at the border.
     virtual void edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) = 0;
     /// Replicates at the border.
@@ -127,6 +130,8 @@ public:
     virtual void morphology(ConstPixels src, Pixels dst, int radius, Extreme extreme) = 0;
     /// Reflects at the border.
     virtual void bilateral(ConstPixels src, Pixels dst, const BilateralFilter& filter) = 0;
+    /// Gives each pixel its `edge_mark`, from Sobel derivatives that repeat the outermost pixels.
+    virtual void mark_edges(ConstPixels gray, Pixels marks, int low, int high) = 0;
     /// Makes strong every weak edge that is connected to a strong one, and clears the others.
     virtual void trace_edges(Pixels marks) = 0;
     /// One step down a Gaussian pyramid, as OpenCV's `pyrDown`. `dst` has `half_size`.
@@ -147,6 +152,8 @@ public:
     virtual void otsu_table(const uint32_t* counts, bool invert, int* level, uint8_t* table) = 0;
     /// Makes CLAHE's table for each tile.
     virtual void tile_tables(ConstPixels gray, TileGrid grid, uint8_t* tables) = 0;
+    /// Blends the tables of the four nearest tiles, as `PackTileTables` left them.
+    virtual void apply_tile_tables(ConstPixels gray, TileGrid grid, const uint32_t* corners, Pixels dst) = 0;
     /// Of the pixels where `mask` is not zero, or of all without one.
     virtual void statistics(ConstPixels gray, ConstPixels mask, Statistics* result) = 0;
     virtual void channel_sums(ConstPixels src, ChannelSums* result) = 0;

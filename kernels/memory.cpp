@@ -6,15 +6,10 @@
 #include <vector>
 
 namespace framelane {
-namespace {
-
-/// Four sizes per doubling: pictures of nearly equal size share blocks, and little is wasted.
-size_t block_size(size_t bytes) {
+size_t MemoryPool::block_size(size_t bytes) {
     constexpr size_t smallest = 512;
     return round_up(std::max(bytes, smallest), std::max(std::bit_floor(bytes) / 4, smallest));
 }
-
-}  // namespace
 
 struct MemoryPool::Store {
     struct Block {

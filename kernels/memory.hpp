@@ -35,6 +35,9 @@ public:
 
     Buffer take(size_t bytes);
 
+    /// Four sizes per doubling: pictures of nearly equal size share blocks, and little is wasted.
+    static size_t block_size(size_t bytes);
+
     /// How often the pool had to ask for new memory.
     int64_t allocations() const;
 

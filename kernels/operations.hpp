@@ -41,10 +41,10 @@ using Transform =
                  Binary<CentredDifference>, Binary<AddDetail>, Binary<UpdateAverage>>;
 
 /// Functors that are called with each position, and read and write what they like.
-using PixelOp = std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>,
-                             RgbaToYuv420, ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>,
-                             Reorient<Rgba>, RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean,
-                             WindowDeviation, SpreadExtreme, CannyGradient, CannyRidges, ApplyTileTables,
-                             DifferenceHash, SampleBilinear, DescribeLooks>;
+using PixelOp =
+    std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
+                 ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
+                 RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean, WindowDeviation,
+                 SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear, DescribeLooks>;
 
 }  // namespace framelane

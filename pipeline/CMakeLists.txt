@@ -2,7 +2,7 @@ add_library(framelane_pipeline STATIC)
 framelane_sources(framelane_pipeline settings
   assets.cpp chain.cpp parameter.cpp preset.cpp preset_watcher.cpp text.cpp)
 framelane_sources(framelane_pipeline running
-  engine.cpp frame.cpp headless_run.cpp output_files.cpp source_frame.cpp stage.cpp tuned_engine.cpp
+  engine.cpp frame.cpp head_start.cpp headless_run.cpp output_files.cpp source_frame.cpp stage.cpp tuned_engine.cpp
   writer_thread.cpp)
 framelane_sources(framelane_pipeline playback
   playback/export_job.cpp playback/hog_layers.cpp playback/inspection.cpp playback/player.cpp
@@ -14,8 +14,9 @@ framelane_sources(framelane_pipeline learning
   evaluation/matching.cpp evaluation/metrics.cpp evaluation/plot.cpp tracking/assignment.cpp tracking/tracker.cpp
   training/boosting.cpp training/examples.cpp training/linear_svm.cpp training/scenes.cpp training/training.cpp)
 framelane_sources(framelane_pipeline reading
-  media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/demuxer.cpp media/frame_importer.cpp
-  media/input.cpp media/libav.cpp media/sequence.cpp media/stream_decoder.cpp media/video_reader.cpp)
+  media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/demuxer.cpp media/entry_points.cpp
+  media/frame_importer.cpp media/input.cpp media/libav.cpp media/parallel_decoder.cpp media/sequence.cpp
+  media/splitter.cpp media/stream_decoder.cpp media/video_reader.cpp)
 framelane_sources(framelane_pipeline writing
   media/audio_track.cpp media/frame_exporter.cpp media/muxer.cpp media/overlay.cpp media/picture_sink.cpp
   media/still_writer.cpp media/video_formats.cpp media/video_writer.cpp)

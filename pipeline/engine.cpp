@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "kernels/error.hpp"
+#include "kernels/trace.hpp"
 
 namespace framelane {
 namespace {
@@ -30,7 +31,11 @@ Engine::Engine(Backend& backend, const Chain& chain, Details details) : backend_
 }
 
 void Engine::push(SourcePointer source) {
-    jobs_.push_back({Frame(std::move(source))});
+    Job& job = jobs_.emplace_back(Job{Frame(std::move(source))});
+    if (const auto& done = job.frame.source().head_start) {
+        job.frame.go_on_from(done->last);
+        job.frame.reports = done->reports, job.frame.times = done->times, job.next_link = done->stages;
+    }
 }
 
 bool Engine::is_full() const {
@@ -88,6 +93,7 @@ void Engine::run_next_stage(size_t index) {
         step.upcoming.push_back(&jobs_[i].frame);
     if (has_memory) step.memory_ = job.frame.memories_before[link.memory_key] = memories_[link.memory_key];
 
+    const TraceRange range(link.settings.id.c_str());
     Marker start = job.pending.empty() ? backend_.mark() : job.pending.back().end;
     in_stage(link.settings.id, [&] { link.stage->run(step); });
     if (has_memory) memories_[link.memory_key] = step.next_memory_;
@@ -99,6 +105,7 @@ void Engine::finish_on_host(Job& job) {
     for (const Pending& pending : job.pending) {
         const std::string& id = links_[pending.link].settings.id;
         const auto start = std::chrono::steady_clock::now();
+        const TraceRange range(id.c_str());
         Step step = make_step(job, id);
         for (const Step::HostWork& work : pending.host_work) in_stage(id, [&] { work(step); });
         if (step.keeps_details) job.frame.taps[pending.link].findings = job.frame;

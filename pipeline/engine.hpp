@@ -25,6 +25,7 @@ public:
     /// Throws `Error` if a stage cannot be set up.
     Engine(Backend& backend, const Chain& chain, Details details = Details::drop);
 
+    /// A frame with a head start skips the stages that it has been through.
     void push(SourcePointer source);
     /// Whether enough frames are under way to keep the device busy.
     bool is_full() const;

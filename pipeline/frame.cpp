@@ -28,6 +28,11 @@ void Frame::restore_source() {
     mapping_ = Mapping{};
 }
 
+void Frame::go_on_from(const Tap& tap) {
+    if (tap.picture) set_picture(tap.picture, tap.mapping);
+    static_cast<Findings&>(*this) = tap.findings;
+}
+
 Tap Frame::tap(const std::string& stage_id) const {
     return {stage_id, current_.picture, mapping_, {}};
 }
@@ -36,9 +41,7 @@ Frame Frame::after_stages(size_t count) const {
     Frame earlier(source_);
     earlier.original_ = original_;
     if (count == 0) return earlier;
-    const Tap& last = taps.at(count - 1);
-    if (last.picture) earlier.set_picture(last.picture, last.mapping);
-    static_cast<Findings&>(earlier) = last.findings;
+    earlier.go_on_from(taps.at(count - 1));
     earlier.taps.assign(taps.begin(), taps.begin() + count);
     earlier.times.assign(times.begin(), times.begin() + count);
     earlier.memories_before = memories_before;

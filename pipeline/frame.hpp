@@ -65,6 +65,14 @@ struct Tap {
     Findings findings;
 };
 
+/// What the first stages of a chain made of a frame, in another engine.
+struct HeadStart {
+    size_t stages;
+    Tap last;
+    std::vector<Report> reports;
+    std::vector<StageTime> times;
+};
+
 /// What each stage with memory keeps between frames. A value is never changed, only replaced.
 using Memories = std::map<std::string, std::shared_ptr<const void>>;
 
@@ -87,6 +95,7 @@ public:
     void set_picture(Picture picture, const std::optional<Mapping>& mapping);
     void restore_source();
 
+    void go_on_from(const Tap& tap);
     /// Without findings, which are complete only once the host's work is done.
     Tap tap(const std::string& stage_id) const;
     /// As it was after the first `count` of `taps`.

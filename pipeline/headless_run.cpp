@@ -1,6 +1,7 @@
 #include "pipeline/headless_run.hpp"
 
 #include "kernels/error.hpp"
+#include "pipeline/head_start.hpp"
 #include "pipeline/media/decode_thread.hpp"
 #include "pipeline/results/stage_times.hpp"
 #include "pipeline/tuned_engine.hpp"
@@ -11,10 +12,13 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-media::InputSettings with_audio_if_wanted(const RunSettings& settings) {
+media::InputSettings input_for(const RunSettings& settings) {
     media::InputSettings input = settings.input;
     input.with_audio =
         settings.output.pictures && sink_kind(*settings.output.pictures) == media::SinkKind::video;
+    // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
+    if (!settings.watcher && (!settings.output.pictures || input.decoders > 1))
+        input.early_work = head_start_on(settings.chain, settings.output.pictures.has_value());
     return input;
 }
 
@@ -27,7 +31,7 @@ public:
           files_(claim_outputs(settings_)),
           engine_(backend, settings_.chain,
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
-          decoder_(with_audio_if_wanted(settings_), backend, log, stop),
+          decoder_(input_for(settings_), backend, log, stop),
           writer_(settings_.output, decoder_.info(), backend, files_, log, stop),
           summary_{.input = decoder_.info().name,
                    .backend = std::string(backend.name()),
@@ -42,6 +46,9 @@ public:
         // An interrupt is the only end that a live input has.
         summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
         summary_.dropped = decoder_.dropped();
+        summary_.decoders = decoder_.decoders();
+        if (decoder_.info().live && summary_.frames > 0)
+            summary_.latency = {latencies_.quantile(0.5), latencies_.quantile(0.99)};
         summary_.seconds = elapsed();
         summary_.median_times = times_.medians();
         summary_.chain = engine_.chain();
@@ -77,6 +84,7 @@ private:
         if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = media::decoder_name(source);
         summary_.detections += std::ssize(frame.detections);
         reached_ = source.time + source.duration;
+        latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
         times_.add(frame.times);
         keep_totals(frame);
         frame.memories_before.clear();  // Nothing is processed twice here.
@@ -132,6 +140,7 @@ private:
     WriterThread writer_;
     results::Summary summary_;
     results::StageTimes times_;
+    results::Durations latencies_;
     double reached_ = 0;
 };
 

@@ -15,6 +15,8 @@ constexpr int64_t max_pixels = int64_t{1} << 27;
 /// Throws `Error` if a picture of this size is beyond the limits.
 void check_picture_size(Size size);
 
+struct HeadStart;
+
 /// A decoded frame in a backend's memory, as the decoder left it. Never changed once made.
 struct SourceFrame {
     int64_t index = 0;  ///< Counted from the first frame of the whole input.
@@ -30,6 +32,8 @@ struct SourceFrame {
     std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>> pixels;
     Buffer planes_owner;
     Array<ToneCurves> tone_curves;  ///< One for HDR video, else none.
+    /// Of stages that have run already. If nothing later reads them, the pixels are gone.
+    std::shared_ptr<const HeadStart> head_start;
 
     bool is_gray() const;
     /// Whether luma can be had without making the colour picture.

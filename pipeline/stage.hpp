@@ -25,6 +25,8 @@ struct StageInfo {
     bool has_memory = false;
     /// It reads detections or reports, so it waits until earlier stages have finished on the host.
     bool reads_results = false;
+    /// If not, frames can wait for it without their pixels.
+    bool reads_picture = true;
     Shape shape = Shape::none;
     /// The whole numbers that it reports are totals so far, which the summary repeats.
     bool reports_totals = false;

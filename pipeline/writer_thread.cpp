@@ -1,5 +1,7 @@
 #include "pipeline/writer_thread.hpp"
 
+#include "kernels/trace.hpp"
+
 namespace framelane {
 
 WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input,
@@ -28,6 +30,7 @@ void WriterThread::run() {
         while (!queue_.exhausted()) {
             auto frame = queue_.pop(std::chrono::seconds(1));
             if (!frame) continue;
+            const TraceRange range("write");
             const bool is_first = !files_.are_kept();
             if (is_first) files_.begin();
             // Pictures go first: if no encoder opens, no earlier results have been replaced.

@@ -31,7 +31,7 @@ framelane_test_program(pipeline_tests)
 framelane_sources(pipeline_tests chains
   pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/people_test.cpp pipeline/stages_test.cpp)
 framelane_sources(pipeline_tests media
-  app/eval_test.cpp app/output_test.cpp app/process_test.cpp app/train_test.cpp
+  app/eval_test.cpp app/output_test.cpp app/parallel_test.cpp app/process_test.cpp app/train_test.cpp
   gui/document_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp
   pipeline/gpu_faults_test.cpp pipeline/player_test.cpp pipeline/reading_test.cpp pipeline/streams_test.cpp)
 target_link_libraries(pipeline_tests PRIVATE framelane_gui nlohmann_json::nlohmann_json rapidcheck OpenGL::EGL)

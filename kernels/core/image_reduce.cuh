@@ -8,6 +8,7 @@
 
 #include "kernels/core/chunk.cuh"
 #include "kernels/core/grid.cuh"
+#include "kernels/core/launch.cuh"
 
 namespace framelane::core {
 
@@ -21,6 +22,7 @@ __device__ void add_element(typename Reducer::Value& value, T element, ConstPixe
 template <class Reducer, class T, class Result>
 __global__ void reduce_to_scalar(ImageView<const T> src, ConstPixels mask, GridWorkspace workspace,
                                  Result* result) {
+    await_earlier_work();
     const int width = src.row_length();
     auto value = Reducer::identity();
     const auto on_element = [&](T element, int x, int y) {
@@ -41,6 +43,7 @@ __global__ void reduce_to_scalar(ImageView<const T> src, ConstPixels mask, GridW
 template <class Reducer, class T>
 __global__ void reduce_each_row(ImageView<const T> src, ConstPixels mask, typename Reducer::Value* results) {
     __shared__ BlockScratch<typename Reducer::Value> scratch;
+    await_earlier_work();
     const int width = src.row_length(), y = blockIdx.x;
     auto value = Reducer::identity();
     for (int x = thread_rank(); x < width; x += block_threads())
@@ -54,6 +57,7 @@ template <class Reducer, class T>
 __global__ void __launch_bounds__(warp_size* warp_size)
     reduce_each_column(ImageView<const T> src, ConstPixels mask, typename Reducer::Value* results) {
     __shared__ BlockScratch<typename Reducer::Value> columns[warp_size];
+    await_earlier_work();
     const int width = src.row_length(), left = blockIdx.x * warp_size;
     auto value = Reducer::identity();
     if (const int x = left + threadIdx.x; x < width)

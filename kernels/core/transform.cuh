@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/core/chunk.cuh"
+#include "kernels/core/launch.cuh"
 
 namespace framelane::core {
 namespace detail {
@@ -12,6 +13,7 @@ namespace detail {
 template <int Count, class Function, class Out, class... In>
 __global__ void transform_kernel(Function function, ImageView<Out> dst, ConstPixels mask, bool aligned,
                                  ImageView<const In>... src) {
+    await_earlier_work();
     const int x = (blockIdx.x * blockDim.x + threadIdx.x) * Count, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (y >= dst.size.height) return;
     if (!aligned || x + Count > dst.row_length()) {
@@ -48,7 +50,8 @@ void transform(cudaStream_t stream, Function function, ImageView<Out> dst, Const
     const bool aligned = dst.aligned_to(count * sizeof(Out)) && mask.aligned_to(count) &&
                          (src.aligned_to(count * sizeof(In)) && ...);
     const dim3 block(32, 8), grid(ceil_div(dst.row_length(), 32 * count), ceil_div(dst.size.height, 8));
-    detail::transform_kernel<count><<<grid, block, 0, stream>>>(function, dst, mask, aligned, src...);
+    launch(detail::transform_kernel<count, Function, Out, In...>, grid, block, 0, stream, function, dst, mask,
+           aligned, src...);
 }
 
 }  // namespace framelane::core

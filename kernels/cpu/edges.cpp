@@ -1,4 +1,4 @@
-// Derivative filters, and the hysteresis of Canny's detector.
+// Derivative filters, and Canny's detector.
 #include <array>
 #include <cmath>
 
@@ -48,6 +48,65 @@ void derive_band(ConstPixels src, Pixels dst, EdgeFilter filter, int top, int bo
     }
 }
 
+/// Strengths have a zero at either end.
+struct GradientRow {
+    explicit GradientRow(int width) : dx(width), dy(width), strengths(width + 2) {}
+
+    std::vector<int16_t> dx, dy, strengths;
+};
+
+void find_gradients(const uint8_t* HWY_RESTRICT above, const uint8_t* HWY_RESTRICT here,
+                    const uint8_t* HWY_RESTRICT below, int width, int16_t* HWY_RESTRICT dx,
+                    int16_t* HWY_RESTRICT dy, int16_t* HWY_RESTRICT strengths) {
+    for (int x = 0; x < width; ++x) {
+        const int falling = below[x + 1] - above[x - 1], rising = above[x + 1] - below[x - 1];
+        dx[x] = static_cast<int16_t>(falling + rising + 2 * (here[x + 1] - here[x - 1]));
+        dy[x] = static_cast<int16_t>(falling - rising + 2 * (below[x] - above[x]));
+        strengths[x] = static_cast<int16_t>(magnitude(dx[x]) + magnitude(dy[x]));
+    }
+}
+
+void mark_row(const std::array<GradientRow, 3>& rows, int width, int low, int high,
+              uint8_t* HWY_RESTRICT marks) {
+    constexpr int run = 64;
+    const int16_t *dx = rows[1].dx.data(), *dy = rows[1].dy.data();
+    const int16_t *above = &rows[0].strengths[1], *here = &rows[1].strengths[1],
+                  *below = &rows[2].strengths[1];
+    for (int left = 0; left < width; left += run) {
+        const int right = std::min(left + run, width);
+        int16_t strongest = 0;
+        for (int x = left; x < right; ++x) strongest = greater(strongest, here[x]);
+        if (strongest <= low) {
+            std::fill(marks + left, marks + right, no_edge);
+            continue;
+        }
+        for (int x = left; x < right; ++x)
+            marks[x] = edge_mark(
+                dx[x], dy[x],
+                [=](int column, int row) HWY_ATTR -> int {
+                    return (row < 0 ? above : row > 0 ? below : here)[x + column];
+                },
+                low, high);
+    }
+}
+
+HWY_FLATTEN void mark_band(ConstPixels gray, Pixels marks, int low, int high, int top, int bottom) {
+    const int width = gray.size.width;
+    std::array rows{GradientRow(width), GradientRow(width), GradientRow(width)};
+    RowWindow window(gray, 1, Border::replicate);
+    for (int y = std::max(top - 1, 0); y <= bottom; ++y) {
+        std::ranges::rotate(rows, rows.begin() + 1);
+        if (y < gray.size.height) {
+            window.move_to(y);
+            find_gradients(window.row(-1), window.row(0), window.row(1), width, rows[2].dx.data(),
+                           rows[2].dy.data(), &rows[2].strengths[1]);
+        } else {
+            std::ranges::fill(rows[2].strengths, 0);
+        }
+        if (y > top) mark_row(rows, width, low, high, marks.row(y - 1));
+    }
+}
+
 }  // namespace framelane::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -70,10 +129,17 @@ void around(Point centre, Size size, Visit visit) {
 }  // namespace
 
 HWY_EXPORT(derive_band);
+HWY_EXPORT(mark_band);
 
 void CpuBackend::edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) {
     for_each_band(src.size, 1, [&](int top, int bottom) {
         HWY_DYNAMIC_DISPATCH(derive_band)(src, dst, filter, top, bottom);
+    });
+}
+
+void CpuBackend::mark_edges(ConstPixels gray, Pixels marks, int low, int high) {
+    for_each_band(gray.size, 2, [&](int top, int bottom) {
+        HWY_DYNAMIC_DISPATCH(mark_band)(gray, marks, low, high, top, bottom);
     });
 }
 

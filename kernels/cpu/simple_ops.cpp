@@ -46,6 +46,27 @@ void run_band(const PixelOp& op, int width, int top, int bottom) {
     std::visit([&](const auto& functor) HWY_ATTR { run_rows(functor, width, top, bottom); }, op);
 }
 
+void blend_tile_band(ConstPixels gray, TileGrid grid, const uint32_t* corners, Pixels dst, int top,
+                     int bottom) {
+    const int width = gray.size.width;
+    std::vector<int> offsets(width), weights(width);
+    std::vector<uint32_t> looked_up(width);
+    for (int x = 0; x < width; ++x) {
+        const TileGap column = TileGap::at(x, grid.tile.width);
+        offsets[x] = column.index * levels, weights[x] = column.weight;
+    }
+    for (int y = top; y < bottom; ++y) {
+        const TileGap row = TileGap::at(y, grid.tile.height);
+        const uint32_t* table = corners + row.index * (grid.tiles + 1) * levels;
+        const uint8_t* in = gray.row(y);
+        const int* HWY_RESTRICT weight = weights.data();
+        uint32_t* HWY_RESTRICT four = looked_up.data();
+        uint8_t* HWY_RESTRICT out = dst.row(y);
+        for (int x = 0; x < width; ++x) four[x] = table[offsets[x] + in[x]];
+        for (int x = 0; x < width; ++x) out[x] = blend_corners(four[x], weight[x], row.weight);
+    }
+}
+
 }  // namespace framelane::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -54,11 +75,18 @@ namespace framelane::cpu {
 
 HWY_EXPORT(transform_band);
 HWY_EXPORT(run_band);
+HWY_EXPORT(blend_tile_band);
 
 void CpuBackend::run_transform(const Transform& transform) {
     const Size size = std::visit([](const auto& op) { return op.dst.size; }, transform);
     for_each_band(size, 0,
                   [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(transform_band)(transform, top, bottom); });
+}
+
+void CpuBackend::apply_tile_tables(ConstPixels gray, TileGrid grid, const uint32_t* corners, Pixels dst) {
+    for_each_band(gray.size, 0, [&](int top, int bottom) {
+        HWY_DYNAMIC_DISPATCH(blend_tile_band)(gray, grid, corners, dst, top, bottom);
+    });
 }
 
 void CpuBackend::for_each_pixel(Size size, const PixelOp& op) {

@@ -1,3 +1,4 @@
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/stencil.cuh"
 
 namespace framelane::gpu {
@@ -19,6 +20,7 @@ __global__ void __launch_bounds__(tile_columns* tile_bands)
     constexpr int colors = Channels == 1 ? 1 : 3;
     extern __shared__ uint4 tile[];
     __shared__ int32_t likeness[colors * 255 + 1];
+    core::await_earlier_work();
     for (int i = core::thread_rank(); i <= colors * 255; i += tile_columns * tile_bands)
         likeness[i] = likeness_table[i];
 
@@ -66,8 +68,8 @@ void CudaBackend::bilateral(ConstPixels src, Pixels dst, const BilateralFilter& 
     const dim3 grid(ceil_div(src.size.width, tile_columns), ceil_div(src.size.height, tile_rows));
     with_channels(src, [&](auto channels) {
         const int tile_bytes = (tile_rows + 2 * filter.radius) * tile_chunks<channels>(filter.radius) * 16;
-        bilateral_kernel<channels><<<grid, dim3(tile_columns, tile_bands), tile_bytes, stream()>>>(
-            src, dst, filter.radius, taps.data(), static_cast<int>(taps.size()), likeness.data());
+        core::launch(bilateral_kernel<channels>, grid, dim3(tile_columns, tile_bands), tile_bytes, stream(),
+                     src, dst, filter.radius, taps.data(), static_cast<int>(taps.size()), likeness.data());
     });
     check_launch();
 }

@@ -1,5 +1,6 @@
 // Scans every window of every level, and groups the hits by connected components before the host sees any.
 #include "kernels/core/grid.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/cuda_backend.hpp"
 #include "kernels/gpu/union_find.cuh"
 
@@ -26,6 +27,7 @@ __device__ bool is_looked_at(const CascadeSearch& search, const CascadeLevel& le
 }
 
 __global__ void scan_windows(CascadeSearch search, CascadeHits hits) {
+    core::await_earlier_work();
     const int index = blockIdx.x * blockDim.x + threadIdx.x;
     Rect rect;
     if (index < search.windows) {
@@ -42,6 +44,7 @@ __global__ void scan_windows(CascadeSearch search, CascadeHits hits) {
 }
 
 __global__ void link_similar(CascadeHits hits) {
+    core::await_earlier_work();
     for (int i = blockIdx.x; i < hits.kept(); i += gridDim.x)
         for (int j = threadIdx.x; j < i; j += blockDim.x)
             if (CascadeSearch::are_similar(hits.rects[i], hits.rects[j])) unite(hits.parents, i, j);
@@ -49,6 +52,7 @@ __global__ void link_similar(CascadeHits hits) {
 
 /// One block does both steps.
 __global__ void sum_clusters(CascadeHits hits, CascadeCluster* clusters, CascadeResult::Counts* counts) {
+    core::await_earlier_work();
     const int kept = hits.kept();
     for (int i = threadIdx.x; i < kept; i += blockDim.x) {
         CascadeCluster& sum = hits.sums[find_root(hits.parents, i)];
@@ -71,10 +75,12 @@ void CudaBackend::search_cascade(const CascadeSearch& search, const CascadeResul
     const auto sums = array<CascadeCluster>(CascadeSearch::max_hits);
     auto* tallies = reinterpret_cast<int*>(counters());
     const CascadeHits hits{rects.data(), parents.data(), sums.data(), tallies, tallies + 1};
-    scan_windows<<<ceil_div(search.windows, cascade_threads), cascade_threads, 0, stream()>>>(search, hits);
+    core::launch(scan_windows, ceil_div(search.windows, cascade_threads), cascade_threads, 0, stream(),
+                 search, hits);
     if (search.groups)
-        link_similar<<<blocks_for(CascadeSearch::max_hits, 1, 4), cascade_threads, 0, stream()>>>(hits);
-    sum_clusters<<<1, 1024, 0, stream()>>>(hits, result.clusters.data(), result.counts.data());
+        core::launch(link_similar, blocks_for(CascadeSearch::max_hits, 1, 4), cascade_threads, 0, stream(),
+                     hits);
+    core::launch(sum_clusters, 1, 1024, 0, stream(), hits, result.clusters.data(), result.counts.data());
     check_launch();
 }
 

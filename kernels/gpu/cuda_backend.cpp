@@ -93,6 +93,12 @@ MemoryPool make_pool(int device, cudaError_t (*allocate)(void**, size_t), cudaEr
             [=](void* address) { release(address); }};
 }
 
+size_t free_device_bytes() {
+    size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    return free;
+}
+
 /// Linking the driver would keep the program from starting where there is none.
 void* current_context() {
     static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
@@ -138,7 +144,7 @@ std::string CudaBackend::description() const {
 
 std::optional<CudaHandles> CudaBackend::cuda_handles() const {
     cudaStream_t current = stream();
-    return CudaHandles{device_, current_context(), current};
+    return CudaHandles{device_, current_context(), current, free_device_bytes};
 }
 
 std::unique_ptr<Backend> CudaBackend::fork() const {

@@ -41,10 +41,12 @@ public:
     void for_each_pixel(Size size, const PixelOp& op) override;
     void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) override;
     void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) override;
+    void box_mean(ConstPixels src, Pixels dst, int radius, Border border) override;
     void edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) override;
     void median(ConstPixels src, Pixels dst, int radius) override;
     void morphology(ConstPixels src, Pixels dst, int radius, Extreme extreme) override;
     void bilateral(ConstPixels src, Pixels dst, const BilateralFilter& filter) override;
+    void mark_edges(ConstPixels gray, Pixels marks, int low, int high) override;
     void trace_edges(Pixels marks) override;
     void pyramid_down(ConstPixels src, Pixels dst) override;
     void resize(ConstPixels src, Pixels dst) override;
@@ -54,6 +56,7 @@ public:
     void equalization_table(const uint32_t* counts, uint8_t* table) override;
     void otsu_table(const uint32_t* counts, bool invert, int* level, uint8_t* table) override;
     void tile_tables(ConstPixels gray, TileGrid grid, uint8_t* tables) override;
+    void apply_tile_tables(ConstPixels gray, TileGrid grid, const uint32_t* corners, Pixels dst) override;
     void statistics(ConstPixels gray, ConstPixels mask, Statistics* result) override;
     void channel_sums(ConstPixels src, ChannelSums* result) override;
     void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) override;

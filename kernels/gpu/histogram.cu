@@ -1,7 +1,10 @@
 // Histograms, and the tables made from them. Kernels that make a table have one thread per level.
 #include "kernels/core/chunk.cuh"
 #include "kernels/core/grid.cuh"
-#include "kernels/gpu/cuda_backend.hpp"
+#include "kernels/core/launch.cuh"
+#include "kernels/gpu/packed.cuh"
+#include "kernels/gpu/per_pixel.cuh"
+#include "kernels/gpu/tile.cuh"
 
 namespace framelane::gpu {
 namespace {
@@ -20,6 +23,7 @@ template <class Pixel, int Bins>
 __global__ void __launch_bounds__(counting_threads)
     count_levels(ImageView<const Pixel> src, unsigned* totals, unsigned* ticket, uint32_t* result) {
     __shared__ unsigned bins[Bins];
+    core::await_earlier_work();
     const int bin = threadIdx.x;
     if (bin < Bins) bins[bin] = 0;
     __syncthreads();
@@ -38,6 +42,7 @@ __global__ void __launch_bounds__(counting_threads)
 __global__ void make_equalization_table(const uint32_t* counts, uint8_t* table) {
     __shared__ core::BlockScratch<uint32_t> sums;
     __shared__ core::BlockScratch<int> lowest;
+    core::await_earlier_work();
     const int level = threadIdx.x;
     const auto scanned = core::block_scan(counts[level], core::Sum{}, 0U, sums);
     const int darkest = core::block_all_reduce(counts[level] != 0 ? level : levels - 1, core::Min{}, lowest);
@@ -47,6 +52,7 @@ __global__ void make_equalization_table(const uint32_t* counts, uint8_t* table) 
 __global__ void make_otsu_table(const uint32_t* counts, bool invert, int* result, uint8_t* table) {
     __shared__ core::BlockScratch<Population> sums;
     __shared__ core::BlockScratch<core::Located<double>> candidates;
+    core::await_earlier_work();
     const int level = threadIdx.x;
     const Population own{counts[level], int64_t{level} * counts[level]};
     const auto dark = core::block_scan(own, core::Sum{}, Population{}, sums);
@@ -60,18 +66,23 @@ __global__ void make_otsu_table(const uint32_t* counts, bool invert, int* result
 __global__ void __launch_bounds__(levels)
     count_tile_levels(ConstPixels gray, TileGrid grid, uint32_t* counts) {
     __shared__ unsigned bins[levels];
+    core::await_earlier_work();
     const int level = core::thread_rank();
     bins[level] = 0;
     __syncthreads();
     const int left = blockIdx.x % grid.tiles * grid.tile.width,
               top = blockIdx.x / grid.tiles * grid.tile.height;
+    // Whole chunks where the tile has them, and single pixels before and after.
+    const int right = left + grid.tile.width, start = min(round_up(left, 16), right);
+    const int chunks = gray.aligned_to(16) ? max(min(right, gray.size.width) - start, 0) / 16 : 0,
+              end = start + 16 * chunks;
+#pragma unroll 4
     for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < grid.tile.height; y += gridDim.y * blockDim.y) {
         const uint8_t* row = gray.row(border_index(top + y, gray.size.height, Border::reflect));
-        const int inside = clamped(gray.size.width - left, 0, grid.tile.width);
-#pragma unroll 8
-        for (int x = threadIdx.x; x < inside; x += blockDim.x) count(bins, row[left + x]);
-        for (int x = inside + threadIdx.x; x < grid.tile.width; x += blockDim.x)
-            count(bins, row[border_index(left + x, gray.size.width, Border::reflect)]);
+        for (int i = threadIdx.x; i < chunks; i += blockDim.x)
+            for (const uint8_t pixel : core::load_chunk<16>(row + start + 16 * i).at) count(bins, pixel);
+        for (int x = left + threadIdx.x; x < right - (end - start); x += blockDim.x)
+            count(bins, row[border_index(x < start ? x : x + end - start, gray.size.width, Border::reflect)]);
     }
     __syncthreads();
     if (bins[level] != 0) atomicAdd(counts + blockIdx.x * levels + level, bins[level]);
@@ -79,6 +90,7 @@ __global__ void __launch_bounds__(levels)
 
 __global__ void make_tile_tables(const uint32_t* counts, TileGrid grid, uint8_t* tables) {
     __shared__ core::BlockScratch<uint32_t> excesses, sums;
+    core::await_earlier_work();
     const int level = threadIdx.x, entry = blockIdx.x * levels + level;
     const uint32_t own = counts[entry];
     const uint32_t excess = core::block_all_reduce(own - min(own, grid.limit), core::Sum{}, excesses);
@@ -86,27 +98,70 @@ __global__ void make_tile_tables(const uint32_t* counts, TileGrid grid, uint8_t*
     tables[entry] = scale_to_levels(scanned.inclusive, static_cast<uint32_t>(grid.tile.area()));
 }
 
+/// Makes four pixels of eight rows.
+struct BlendTileTables {
+    static constexpr int rows = 8;
+    ConstPixels src;
+    Pixels dst;
+    const uint32_t* corners;
+    TileGrid grid;
+
+    __device__ void operator()(int word, int band) const {
+        const int x = 4 * word, top = band * rows;
+        const bool is_whole = src.aligned_to(4) && x + 4 <= src.size.width;
+        unsigned pixels[rows];
+        TileGap columns[4];
+#pragma unroll
+        for (int i = 0; i < rows; ++i) {
+            const uint8_t* row = src.row(min(top + i, src.size.height - 1));
+            pixels[i] = is_whole ? *reinterpret_cast<const unsigned*>(row + x)
+                                 : bordered_word<1>(row, x, src.size.width, Border::replicate);
+        }
+#pragma unroll
+        for (int i = 0; i < 4; ++i) columns[i] = TileGap::at(min(x + i, src.size.width - 1), grid.tile.width);
+#pragma unroll
+        for (int i = 0; i < rows; ++i) {
+            const TileGap row = TileGap::at(min(top + i, src.size.height - 1), grid.tile.height);
+            const auto blended = [&](int byte) {
+                return blend_corners(corners[(row.index * (grid.tiles + 1) + columns[byte].index) * levels +
+                                             byte_of(pixels[i], byte)],
+                                     columns[byte].weight, row.weight);
+            };
+            pixels[i] = pack_saturated(blended(0), blended(1), blended(2), blended(3));
+        }
+#pragma unroll
+        for (int i = 0; i < rows; ++i)
+            if (top + i < dst.size.height) store_word(dst, x, top + i, pixels[i]);
+    }
+};
+
 }  // namespace
+
+void CudaBackend::apply_tile_tables(ConstPixels gray, TileGrid grid, const uint32_t* corners, Pixels dst) {
+    launch_per_pixel(stream(),
+                     {ceil_div(gray.size.width, 4), ceil_div(gray.size.height, BlendTileTables::rows)},
+                     BlendTileTables{gray, dst, corners, grid});
+}
 
 void CudaBackend::histogram(ConstPixels src, uint32_t* counts) {
     const int blocks =
         blocks_for(src.size.area() * src.channels, 16 * counting_threads, src.channels == 1 ? 1 : 2);
     if (src.channels == 1)
-        count_levels<uint8_t, levels>
-            <<<blocks, counting_threads, 0, stream()>>>(src, counters(), workspace().ticket, counts);
+        core::launch(count_levels<uint8_t, levels>, blocks, counting_threads, 0, stream(), src, counters(),
+                     workspace().ticket, counts);
     else
-        count_levels<Rgba, 3 * levels><<<blocks, counting_threads, 0, stream()>>>(src.as<Rgba>(), counters(),
-                                                                                  workspace().ticket, counts);
+        core::launch(count_levels<Rgba, 3 * levels>, blocks, counting_threads, 0, stream(), src.as<Rgba>(),
+                     counters(), workspace().ticket, counts);
     check_launch();
 }
 
 void CudaBackend::equalization_table(const uint32_t* counts, uint8_t* table) {
-    make_equalization_table<<<1, levels, 0, stream()>>>(counts, table);
+    core::launch(make_equalization_table, 1, levels, 0, stream(), counts, table);
     check_launch();
 }
 
 void CudaBackend::otsu_table(const uint32_t* counts, bool invert, int* level, uint8_t* table) {
-    make_otsu_table<<<1, levels, 0, stream()>>>(counts, invert, level, table);
+    core::launch(make_otsu_table, 1, levels, 0, stream(), counts, invert, level, table);
     check_launch();
 }
 
@@ -116,8 +171,8 @@ void CudaBackend::tile_tables(ConstPixels gray, TileGrid grid, uint8_t* tables) 
     check(cudaMemsetAsync(counts.data(), 0, counts.size_bytes(), stream()));
     const dim3 block(32, levels / 32);
     const int shares = ceil_div(blocks_for(int64_t{tiles} * grid.tile.height, block.y, 8), tiles);
-    count_tile_levels<<<dim3(tiles, shares), block, 0, stream()>>>(gray, grid, counts.data());
-    make_tile_tables<<<tiles, levels, 0, stream()>>>(counts.data(), grid, tables);
+    core::launch(count_tile_levels, dim3(tiles, shares), block, 0, stream(), gray, grid, counts.data());
+    core::launch(make_tile_tables, tiles, levels, 0, stream(), counts.data(), grid, tables);
     check_launch();
 }
 

@@ -3,11 +3,16 @@
 // A warp walks down a strip 8 cells wide, and each lane holds two neighbouring pixels of a row.
 #include <algorithm>
 
+#include "kernels/core/tensor_core.cuh"
 #include "kernels/core/warp.cuh"
 #include "kernels/gpu/hog_describe.hpp"
 #include "kernels/gpu/packed.cuh"
-#include "kernels/gpu/tensor_core.cuh"
 
+#define K(n, d)                                                 \
+    ([] {                                                       \
+        static const int v = getenv(n) ? atoi(getenv(n)) : (d); \
+        return v;                                               \
+    }())
 namespace framelane::gpu {
 namespace {
 
@@ -20,6 +25,7 @@ constexpr int row_pairs = cell_size / 2;
 /// Positions start this far before a level's first pixel, which aligns each cell's run of lower neighbours.
 constexpr int lead = 3;
 
+/// The angle is in bins from the horizontal, from -4.5 to 4.5.
 struct Gradient2 {
     half2 length, angle;
 };
@@ -30,21 +36,37 @@ __device__ float fast_rsqrt(float value) {
     return inverse;
 }
 
-/// The angle is in bins from the horizontal, from -4.5 to 4.5.
-__device__ float2 polar(float dx, float dy) {
+/// A gradient's length, and the `t` of hog.hpp.
+__device__ float2 length_and_tilt(float dx, float dy) {
     const float square = fmaf(dx, dx, fmaf(dy, dy, 1e-20F)), inverse = fast_rsqrt(square);
-    const float t = (fabsf(dy) - fabsf(dx)) * inverse, t2 = t * t;
-    const float angle =
-        2.25F + t * (hog::angle_c1 + t2 * (hog::angle_c3 + t2 * (hog::angle_c5 + t2 * hog::angle_c7)));
-    return {square * inverse, copysignf(angle, dx * dy)};
+    return {square * inverse, (fabsf(dy) - fabsf(dx)) * inverse};
 }
 
 /// `edge` matters to the first and last lane: it is the pixel just outside the strip.
 __device__ Gradient2 gradient(float2 above, float2 here, float2 below, float edge, int lane) {
     const float left = core::from_lane(here.y, lane - 1), right = core::from_lane(here.x, lane + 1);
-    const float2 first = polar(here.y - (lane == 0 ? edge : left), below.x - above.x);
-    const float2 second = polar((lane == 31 ? edge : right) - here.x, below.y - above.y);
-    return {__floats2half2_rn(first.x, second.x), __floats2half2_rn(first.y, second.y)};
+    const float2 dx{here.y - (lane == 0 ? edge : left), (lane == 31 ? edge : right) - here.x},
+        dy{below.x - above.x, below.y - above.y};
+    const float2 first = length_and_tilt(dx.x, dy.x), second = length_and_tilt(dx.y, dy.y);
+
+    // From here on, half precision serves both pixels at once.
+    const auto twice = [](float value) { return __float2half2_rn(value); };
+    const half2 t = __floats2half2_rn(first.y, second.y), t2 = __hmul2(t, t);
+    const half2 series = __hfma2(
+        t2, __hfma2(t2, __hfma2(t2, twice(hog::angle_c7), twice(hog::angle_c5)), twice(hog::angle_c3)),
+        twice(hog::angle_c1));
+    const unsigned signs = __byte_perm(__float_as_uint(dx.x * dy.x), __float_as_uint(dx.y * dy.y), 0x7632);
+    return {__floats2half2_rn(first.x, second.x),
+            core::pair_of(core::bits_of(__hfma2(t, series, twice(2.25F))) ^ (signs & 0x80008000))};
+}
+
+__device__ unsigned positive_part(half2 factor, half2 other_factor, half2 summand) {
+#if __CUDA_ARCH__ >= 800
+    return core::bits_of(__hfma2_relu(factor, other_factor, summand));
+#else
+    const half2 sum = __hfma2(factor, other_factor, summand);
+    return core::bits_of(__hmul2(sum, __hgt2(sum, __float2half2_rn(0))));
+#endif
 }
 
 /// A gradient's length, times its nearness to the centre of a bin. Only the vertical bin spans both signs.
@@ -52,11 +74,7 @@ __device__ unsigned vote(const Gradient2& gradient, int bin) {
     const half2 centre = __float2half2_rn(bin <= bins / 2 ? bin + 0.5F : bin + 0.5F - bins);
     const half2 distance =
         __habs2(__hsub2(bin == bins / 2 ? __habs2(gradient.angle) : gradient.angle, centre));
-#if __CUDA_ARCH__ >= 800
-    return bits_of(__hfma2_relu(__hneg2(distance), gradient.length, gradient.length));
-#else
-    return bits_of(__hmul2(__hsub2_sat(__float2half2_rn(1), distance), gradient.length));
-#endif
+    return positive_part(__hneg2(distance), gradient.length, gradient.length);
 }
 
 /// Joins the left and right halves of each block, which leaves one cell of one block in each lane, and
@@ -87,8 +105,8 @@ __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int c
         out[i] = __floats2half2_rn(cell[2 * i] * scale, cell[2 * i + 1] * scale);
 }
 
-template <bool Gamma>
-__global__ void __launch_bounds__(warps_per_block* core::warp_size)
+template <bool Gamma, int MB>
+__global__ void __launch_bounds__(warps_per_block* core::warp_size, MB)
     describe_strips(cudaTextureObject_t picture, const Strip* __restrict__ strips, int strip_count,
                     const float* __restrict__ positions, const uint4* __restrict__ roles, HalfBlock* blocks) {
     const int index = blockIdx.x * warps_per_block + threadIdx.x / core::warp_size,
@@ -126,7 +144,7 @@ __global__ void __launch_bounds__(warps_per_block* core::warp_size)
             const uint4 role = roles[pair * core::warp_size + lane];
 #pragma unroll
             for (int bin = 0; bin < bins; ++bin)
-                multiply_add(sums[bin], role, vote(rows[0], bin), vote(rows[1], bin));
+                core::multiply_add(sums[bin], role, vote(rows[0], bin), vote(rows[1], bin));
         }
         if (cell > 0)
             store_blocks<Gamma>(sums, blocks + strip.first_block + (cell - 1) * strip.blocks_per_row,
@@ -154,8 +172,8 @@ std::vector<uint16_t> role_weights() {
 HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid, bool gamma)
     : backend_(backend), gamma_(gamma) {
     // Long strips repeat fewer rows of cells, but there must be enough of them to fill the GPU several times.
-    const int wanted_strips = backend.blocks_for(INT_MAX, 1, 1) * 48;
-    const int strip_rows = std::clamp(pyramid.blocks / strip_columns / wanted_strips, 3, 16);
+    const int wanted_strips = backend.blocks_for(INT_MAX, 1, 1) * K("WS", 48);
+    const int strip_rows = std::clamp(pyramid.blocks / strip_columns / wanted_strips, 3, (int)K("SR", 16));
 
     std::vector<Strip> strips;
     std::vector<float> positions;
@@ -223,7 +241,10 @@ void HogDescriber::describe(ConstPixels gray, HalfBlock* blocks) {
         gray = aligned;
     }
     const auto count = static_cast<int>(strips_.size());
-    const auto kernel = gamma_ ? describe_strips<true> : describe_strips<false>;
+    const auto kernel = !gamma_           ? describe_strips<false, 4>
+                        : K("MB", 4) == 4 ? describe_strips<true, 4>
+                        : K("MB", 4) == 5 ? describe_strips<true, 5>
+                                          : describe_strips<true, 6>;
     kernel<<<ceil_div(count, warps_per_block), warps_per_block * core::warp_size, 0, stream_>>>(
         texture_of(gray), strips_.data(), count, positions_.data(),
         reinterpret_cast<const uint4*>(roles_.data()), blocks);

@@ -5,15 +5,16 @@
 #include <cmath>
 
 #include "kernels/core/grid.cuh"
+#include "kernels/core/launch.cuh"
+#include "kernels/core/tensor_core.cuh"
 #include "kernels/gpu/hog_describe.hpp"
-#include "kernels/gpu/tensor_core.cuh"
 
 namespace framelane::gpu {
 namespace {
 
 /// A template is scored in parts that fit a warp's registers. The usual 64x128 window is one part.
 constexpr int part_columns = 7, part_rows = 16;
-constexpr int part_steps = ceil_div(part_columns * HalfBlock::halves, 32);
+constexpr int part_steps = ceil_div(part_columns * HalfBlock::halves, 16);
 constexpr int loads_per_block = sizeof(HalfBlock) / sizeof(uint4);
 
 constexpr int tile_columns = 16, tile_rows = 64, warps_per_tile = 8;
@@ -38,30 +39,44 @@ struct Output {
     int* count;
 };
 
-using Totals = int[tile_rows][tile_columns + 1];
+using Totals = int[tile_rows][tile_columns + 4];
 
-__device__ void add_part(Totals& totals, const HalfBlock* origin, const Tile& tile, const uint4* part,
-                         int rows_in_part, float to_fixed) {
-    const int lane = threadIdx.x % core::warp_size, group = lane / 4, quarter = lane % 4;
-    uint4 weights[part_steps][2];
+/// The blocks of one row that a tile's windows read, with a load to spare for the last step.
+constexpr int row_loads = (tile_columns + part_columns - 1) * loads_per_block + 1,
+              lane_loads = ceil_div(row_loads, int{core::warp_size});
+using StagedRow = uint4[lane_loads * core::warp_size];
+
+__device__ void add_part(Totals& totals, StagedRow& staged, const HalfBlock* origin, const Tile& tile,
+                         const uint4* part, int rows_in_part, float to_fixed) {
+    const int lane = threadIdx.x % core::warp_size, group = lane / 4, quarter = lane % 4,
+              rows = tile.rows + rows_in_part - 1;
+    uint4 weights[part_steps];
 #pragma unroll
-    for (int i = 0; i < 2 * part_steps; ++i) weights[i / 2][i % 2] = part[i * core::warp_size + lane];
+    for (int i = 0; i < part_steps; ++i) weights[i] = part[i * core::warp_size + lane];
 
-    for (int y = threadIdx.x / core::warp_size; y < tile.rows + rows_in_part - 1; y += warps_per_tile) {
-        // A lane loads 8 neighbouring features, not the ones that `multiply_add` names. The weights are
-        // in the same order, so the product is the same.
-        const uint4* features =
-            reinterpret_cast<const uint4*>(origin + y * tile.blocks_per_row + group) + quarter;
+    // Each row is fetched while the one before it is multiplied.
+    uint4 next[lane_loads] = {};
+    const auto fetch = [&](int y) {
+#pragma unroll
+        for (int i = 0; i < lane_loads; ++i)
+            if (const int load = i * core::warp_size + lane; y < rows && load < row_loads)
+                next[i] = reinterpret_cast<const uint4*>(origin + y * tile.blocks_per_row)[load];
+    };
+    fetch(threadIdx.x / core::warp_size);
+    for (int y = threadIdx.x / core::warp_size; y < rows; y += warps_per_tile) {
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < lane_loads; ++i) staged[i * core::warp_size + lane] = next[i];
+        __syncwarp();
+        fetch(y + warps_per_tile);
+
         float sums[2][4] = {};
 #pragma unroll
         for (int step = 0; step < part_steps; ++step) {
-            const uint4 near = features[4 * step], far = features[4 * step + 8 * loads_per_block];
-#pragma unroll
-            for (int half = 0; half < 2; ++half) {
-                const uint4 weight = weights[step][half];
-                multiply_add(sums[half], {near.x, far.x, near.y, far.y}, weight.x, weight.y);
-                multiply_add(sums[half], {near.z, far.z, near.w, far.w}, weight.z, weight.w);
-            }
+            const uint4 features =
+                core::load_left_operand(&staged[lane % 16 * loads_per_block + lane / 16 + 2 * step]);
+            core::multiply_add(sums[0], features, weights[step].x, weights[step].y);
+            core::multiply_add(sums[1], features, weights[step].z, weights[step].w);
         }
 #pragma unroll
         for (int i = 0; i < 8; ++i) {
@@ -73,9 +88,11 @@ __device__ void add_part(Totals& totals, const HalfBlock* origin, const Tile& ti
 }
 
 __global__ void __launch_bounds__(warps_per_tile* core::warp_size, 2)
-    score_tiles(const Tile* __restrict__ tiles, const HalfBlock* __restrict__ blocks, DeviceTemplate model,
-                Output out, int* found, unsigned* ticket) {
+    score_tiles(const Tile* __restrict__ tiles, const HalfBlock* blocks, DeviceTemplate model, Output out,
+                int* found, unsigned* ticket) {
     __shared__ Totals totals;
+    __shared__ StagedRow staged[warps_per_tile];
+    core::await_earlier_work();
     const Tile tile = tiles[blockIdx.x];
     for (int i = threadIdx.x; i < tile_rows * tile_columns; i += blockDim.x)
         totals[i / tile_columns][i % tile_columns] = 0;
@@ -83,8 +100,9 @@ __global__ void __launch_bounds__(warps_per_tile* core::warp_size, 2)
     const uint4* part = model.weights;
     for (int top = 0; top < model.blocks.height; top += part_rows)
         for (int left = 0; left < model.blocks.width;
-             left += part_columns, part += 2 * part_steps * core::warp_size)
-            add_part(totals, blocks + tile.first_block + top * tile.blocks_per_row + left, tile, part,
+             left += part_columns, part += part_steps * core::warp_size)
+            add_part(totals, staged[threadIdx.x / core::warp_size],
+                     blocks + tile.first_block + top * tile.blocks_per_row + left, tile, part,
                      min(model.blocks.height - top, part_rows), model.to_fixed);
     __syncthreads();
 
@@ -106,8 +124,9 @@ std::vector<uint16_t> arrange_weights(const HogTemplate& model, float scale) {
     std::vector<uint16_t> arranged;
     for (int top = 0; top < blocks.height; top += part_rows)
         for (int left = 0; left < blocks.width; left += part_columns)
-            for (int i = 0; i < part_steps * part_rows * 32; ++i) {
-                const int row = top + i / 32 % part_rows, depth = i / (32 * part_rows) * 32 + i % 32;
+            for (int i = 0; i < part_steps * part_rows * 16; ++i) {
+                const int lane = i / 8 % core::warp_size, row = top + i / 4 % 2 * 8 + lane / 4;
+                const int depth = i / (16 * part_rows) * 16 + i / 2 % 2 * 8 + lane % 4 * 2 + i % 2;
                 const int column = depth / HalfBlock::halves, bin = depth % HalfBlock::cell_halves;
                 const int cell = depth % HalfBlock::halves / HalfBlock::cell_halves;
                 const bool used = row < blocks.height && column < part_columns &&
@@ -122,7 +141,7 @@ std::vector<Tile> tile_windows(const HogPyramid& pyramid) {
     std::vector<Tile> tiles;
     for (const HogLevel& level : pyramid.levels) {
         const Size windows = level.windows;
-        const int rows = ceil_div(windows.height, ceil_div(windows.height, tile_rows));
+        const int rows = ceil_div(windows.height, ceil_div(windows.height, K("TR", 64)));
         for (int y = 0; y < windows.height; y += rows)
             for (int x = 0; x < windows.width; x += tile_columns)
                 tiles.push_back({level.first_block + y * level.blocks.width + x, level.blocks.width,
@@ -159,9 +178,9 @@ public:
         describer_.describe(gray, blocks_.data());
         const Output output{out.threshold, out.scores.data(), out.hits.data(),
                             static_cast<int>(out.hits.size()), out.count.data()};
-        score_tiles<<<tiles_.size(), warps_per_tile * core::warp_size, 0, backend_.stream()>>>(
-            tiles_.data(), blocks_.data(), model_, output, reinterpret_cast<int*>(backend_.counters()),
-            backend_.workspace().ticket);
+        core::launch(score_tiles, tiles_.size(), warps_per_tile * core::warp_size, 0, backend_.stream(),
+                     tiles_.data(), blocks_.data(), model_, output,
+                     reinterpret_cast<int*>(backend_.counters()), backend_.workspace().ticket);
         check_launch();
     }
 

@@ -2,6 +2,7 @@
 // two small launches find what lies above each band, and a third scans all the band's rows together.
 #include "kernels/core/block.cuh"
 #include "kernels/core/chunk.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/per_pixel.cuh"
 
 namespace framelane::gpu {
@@ -60,6 +61,7 @@ struct SumBandColumns {
 /// warps a share of the bands.
 __global__ void __launch_bounds__(1024) accumulate_bands(ImageView<uint32_t> sums) {
     __shared__ uint32_t shares[32][33];
+    core::await_earlier_work();
     const int x = blockIdx.x * 32 + threadIdx.x, share = ceil_div(sums.size.height, 32);
     const int first = threadIdx.y * share,
               end = x < sums.size.width ? min(first + share, sums.size.height) : 0;
@@ -86,6 +88,7 @@ __global__ void __launch_bounds__(scan_threads)
     constexpr core::Each<core::Sum> add;
     constexpr int per_store = core::Chunk<Sum>::count;
     __shared__ core::BlockScratch<Rows> scratch;
+    core::await_earlier_work();
     const int top = blockIdx.x * band_rows;
 
     Rows carried{};
@@ -124,8 +127,9 @@ void integrate(CudaBackend& backend, Summands summands, ImageView<Sum> dst) {
         backend.image<Quad>({ceil_div(dst.size.width, 4), ceil_div(dst.size.height, band_rows)});
     launch_per_pixel(backend.stream(), above.size, SumBandColumns{summands, above});
     const ImageView<uint32_t> columns = above.template as<uint32_t>();
-    accumulate_bands<<<ceil_div(columns.size.width, 32), dim3(32, 32), 0, backend.stream()>>>(columns);
-    scan_bands<Sum><<<above.size.height, scan_threads, 0, backend.stream()>>>(summands, above, dst);
+    core::launch(accumulate_bands<Sum>, ceil_div(columns.size.width, 32), dim3(32, 32), 0, backend.stream(),
+                 columns);
+    core::launch(scan_bands<Sum>, above.size.height, scan_threads, 0, backend.stream(), summands, above, dst);
     check_launch();
 }
 

@@ -1,6 +1,7 @@
 // Reductions of pictures, and distances between vectors.
 #include "kernels/core/distance.cuh"
 #include "kernels/core/image_reduce.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/cuda_backend.hpp"
 #include "kernels/gpu/packed.cuh"
 
@@ -88,8 +89,8 @@ template <class Reducer, class T, class Result>
 void reduce(CudaBackend& backend, ImageView<const T> src, ConstPixels mask, Result* result) {
     constexpr int threads = 512;
     const int blocks = backend.blocks_for(src.size.area() * sizeof(T), 16 * threads, 2);
-    core::reduce_to_scalar<Reducer>
-        <<<blocks, threads, 0, backend.stream()>>>(src, mask, backend.workspace(), result);
+    core::launch(core::reduce_to_scalar<Reducer, T, Result>, blocks, threads, 0, backend.stream(), src, mask,
+                 backend.workspace(), result);
     check_launch();
 }
 
@@ -99,6 +100,7 @@ constexpr int distance_threads = 256, cached_words = 8;
 template <class Metric>
 __global__ void distances_by_warp(ImageView<const uint32_t> queries, ImageView<const uint32_t> candidates,
                                   uint64_t* results) {
+    core::await_earlier_work();
     const core::CachedVector<uint32_t, cached_words> cached(queries.row(blockIdx.y), candidates.size.width,
                                                             core::lane_rank(), core::warp_size);
     const int warps = gridDim.x * blockDim.x / core::warp_size;
@@ -113,6 +115,7 @@ template <class Metric>
 __global__ void distances_by_block(ImageView<const uint32_t> queries, ImageView<const uint32_t> candidates,
                                    uint64_t* results) {
     __shared__ core::BlockScratch<uint64_t> scratch;
+    core::await_earlier_work();
     const core::CachedVector<uint32_t, cached_words> cached(queries.row(blockIdx.y), candidates.size.width,
                                                             threadIdx.x, blockDim.x);
     for (int i = blockIdx.x; i < candidates.size.height; i += gridDim.x) {
@@ -129,8 +132,8 @@ void measure_distances(CudaBackend& backend, ImageView<const uint32_t> queries,
     const int blocks =
         backend.blocks_for(candidates.size.height, fits_warp ? distance_threads / core::warp_size : 1, 4);
     const auto kernel = fits_warp ? distances_by_warp<Metric> : distances_by_block<Metric>;
-    kernel<<<dim3(blocks, queries.size.height), distance_threads, 0, backend.stream()>>>(queries, candidates,
-                                                                                         results);
+    core::launch(kernel, dim3(blocks, queries.size.height), distance_threads, 0, backend.stream(), queries,
+                 candidates, results);
     check_launch();
 }
 
@@ -146,9 +149,10 @@ void CudaBackend::channel_sums(ConstPixels src, ChannelSums* result) {
 }
 
 void CudaBackend::profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) {
-    core::reduce_each_row<LineSumReducer><<<gray.size.height, 256, 0, stream()>>>(gray, {}, rows);
-    core::reduce_each_column<LineSumReducer>
-        <<<ceil_div(gray.size.width, 32), dim3(32, 32), 0, stream()>>>(gray, {}, columns);
+    core::launch(core::reduce_each_row<LineSumReducer, uint8_t>, gray.size.height, 256, 0, stream(), gray,
+                 ConstPixels{}, rows);
+    core::launch(core::reduce_each_column<LineSumReducer, uint8_t>, ceil_div(gray.size.width, 32),
+                 dim3(32, 32), 0, stream(), gray, ConstPixels{}, columns);
     check_launch();
 }
 

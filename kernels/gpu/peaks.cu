@@ -1,5 +1,6 @@
 // One launch lists the peaks, and in a second a block judges each, so the host is not asked in between.
 #include "kernels/core/grid.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/cuda_backend.hpp"
 
 namespace framelane::gpu {
@@ -8,6 +9,7 @@ namespace {
 constexpr int peak_threads = 256;
 
 __global__ void list_peaks(PeakSearch search, int* peaks, int* peak_count) {
+    core::await_earlier_work();
     const int index = blockIdx.x * blockDim.x + threadIdx.x;
     const bool is_peak = index < search.windows && search.is_peak(index);
     const int slot = core::warp_claim_slots(is_peak, peak_count);
@@ -19,6 +21,7 @@ __global__ void __launch_bounds__(peak_threads, 6)
                  unsigned* ticket) {
     __shared__ patch::Workspace work;
     __shared__ core::BlockScratch<int> scratch;
+    core::await_earlier_work();
     for (int i = blockIdx.x, end = *peak_count; i < end; i += gridDim.x) {
         search.describe(peaks[i], work);
         int sum = 0;
@@ -38,10 +41,10 @@ __global__ void __launch_bounds__(peak_threads, 6)
 void CudaBackend::judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) {
     const auto peaks = array<int>(hits.size());
     auto* tallies = reinterpret_cast<int*>(counters());
-    list_peaks<<<ceil_div(search.windows, peak_threads), peak_threads, 0, stream()>>>(search, peaks.data(),
-                                                                                      tallies);
-    judge_listed<<<blocks_for(std::ssize(hits), 1, 6), peak_threads, 0, stream()>>>(
-        search, peaks.data(), tallies, hits.data(), tallies + 1, count, workspace().ticket);
+    core::launch(list_peaks, ceil_div(search.windows, peak_threads), peak_threads, 0, stream(), search,
+                 peaks.data(), tallies);
+    core::launch(judge_listed, blocks_for(std::ssize(hits), 1, 6), peak_threads, 0, stream(), search,
+                 peaks.data(), tallies, hits.data(), tallies + 1, count, workspace().ticket);
     check_launch();
 }
 

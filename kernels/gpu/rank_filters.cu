@@ -1,4 +1,5 @@
 // Median, erosion and dilation.
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/stencil.cuh"
 #include "kernels/ops/median.hpp"
 
@@ -38,6 +39,7 @@ constexpr int sliding_threads = 64;
 
 __global__ void sliding_median(ConstPixels src, Pixels dst, int radius, int band) {
     __shared__ uint16_t counts[256 * sliding_threads];
+    core::await_earlier_work();
     const int byte = blockIdx.x * sliding_threads + threadIdx.x, top = blockIdx.y * band;
     if (byte >= src.row_length()) return;
     // Two counters share a bank's word; give it to threads of different warps.
@@ -75,7 +77,7 @@ void CudaBackend::median(ConstPixels src, Pixels dst, int radius) {
     if (radius > max_network_radius) {
         const int band = 32 + 2 * radius;
         const dim3 grid(ceil_div(src.row_length(), sliding_threads), ceil_div(src.size.height, band));
-        sliding_median<<<grid, sliding_threads, 0, stream()>>>(src, dst, radius, band);
+        core::launch(sliding_median, grid, sliding_threads, 0, stream(), src, dst, radius, band);
         return check_launch();
     }
     with_channels(src, [&](auto channels) {

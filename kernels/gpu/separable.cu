@@ -1,6 +1,7 @@
 // Separable filters: one fused launch up to 15 taps, and a launch per direction beyond.
 #include <algorithm>
 
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/per_pixel.cuh"
 #include "kernels/gpu/stencil.cuh"
 
@@ -82,6 +83,7 @@ __global__ void __launch_bounds__(long_columns* long_rows)
     filter_long_rows(ConstPixels src, ImageView<Middle> dst, const __grid_constant__ LongRowTaps taps,
                      FilterScaling scaling, Border border) {
     extern __shared__ uint4 tile[];
+    core::await_earlier_work();
     const int halo = long_halo<Channels>(taps.reach), chunks = (4 * long_columns + 2 * halo) / 16;
     const int word = blockIdx.x * long_columns + threadIdx.x, y = blockIdx.y * long_rows + threadIdx.y;
     load_tile<Channels, long_columns * long_rows>(tile, long_rows, chunks, src,
@@ -137,8 +139,8 @@ void filter_long(CudaBackend& backend, ConstPixels src, Pixels dst, const Separa
     const LongRowTaps row_taps(filter);
     const dim3 grid(ceil_div(middle.size.width, long_columns), ceil_div(middle.size.height, long_rows));
     const int tile_bytes = long_rows * (4 * long_columns + 2 * long_halo<Channels>(row_taps.reach));
-    filter_long_rows<Channels><<<grid, dim3(long_columns, long_rows), tile_bytes, backend.stream()>>>(
-        src, middle, row_taps, filter.scaling, border);
+    core::launch(filter_long_rows<Channels>, grid, dim3(long_columns, long_rows), tile_bytes,
+                 backend.stream(), src, middle, row_taps, filter.scaling, border);
     check_launch();
 
     constexpr int rows = FilterLongColumns::rows;

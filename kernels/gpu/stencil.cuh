@@ -2,6 +2,7 @@
 // prepares each row of the window once, keeps the prepared rows in registers, and combines them.
 #pragma once
 
+#include "kernels/core/launch.cuh"
 #include "kernels/gpu/cuda_backend.hpp"
 #include "kernels/gpu/packed.cuh"
 #include "kernels/gpu/tile.cuh"
@@ -9,7 +10,8 @@
 namespace framelane::gpu {
 
 /// An operation derives from this and adds a `Row` type, `Row prepare(const unsigned* words)` with `words`
-/// at its own bytes in a source row, and `unsigned combine(const Row* window)`.
+/// at its own bytes in a source row, and `unsigned combine(const Row* window)`, which may also take its x and
+/// y.
 template <int Channels, int Radius, int RowsPerThread = 8, int Step = 1>
 struct Stencil {
     static constexpr int channels = Channels, radius = Radius, rows_per_thread = RowsPerThread;
@@ -32,6 +34,7 @@ __global__ void __launch_bounds__(stencil_columns* stencil_bands)
     constexpr int own_rows = (Op::rows_per_thread - 1) * Op::step + Op::side;
     constexpr int rows = own_rows + (stencil_bands - 1) * Op::rows_per_thread * Op::step;
     __shared__ uint4 tile[rows * chunks];
+    core::await_earlier_work();
 
     const int left = blockIdx.x * 4 * stencil_columns, top = blockIdx.y * stencil_bands * Op::rows_per_thread;
     load_tile<Op::channels, stencil_columns * stencil_bands>(tile, rows, chunks, src, left * Op::step - halo,
@@ -49,8 +52,12 @@ __global__ void __launch_bounds__(stencil_columns* stencil_bands)
 #pragma unroll
     for (int row = 0; row < own_rows; ++row) {
         prepared[row] = op.prepare(words + row * chunks * 4);
-        if (const int first = row - 2 * Op::radius; first >= 0 && first % Op::step == 0)
-            out[first / Op::step] = op.combine(prepared + first);
+        if (const int first = row - 2 * Op::radius; first >= 0 && first % Op::step == 0) {
+            if constexpr (requires { op.combine(prepared, x, y); })
+                out[first / Op::step] = op.combine(prepared + first, x, y + first / Op::step);
+            else
+                out[first / Op::step] = op.combine(prepared + first);
+        }
     }
 
     if (dst.aligned_to(4) && x + 4 <= row_bytes && y + Op::rows_per_thread <= dst.size.height) {
@@ -67,7 +74,8 @@ template <class Op>
 void launch_stencil(cudaStream_t stream, const Op& op, ConstPixels src, Pixels dst, Border border) {
     const dim3 grid(ceil_div(dst.row_length(), 4 * stencil_columns),
                     ceil_div(dst.size.height, stencil_bands * Op::rows_per_thread));
-    stencil_kernel<<<grid, dim3(stencil_columns, stencil_bands), 0, stream>>>(op, src, dst, border);
+    core::launch(stencil_kernel<Op>, grid, dim3(stencil_columns, stencil_bands), 0, stream, op, src, dst,
+                 border);
     check_launch();
 }
 

@@ -11,10 +11,12 @@ constexpr int anchored = -1;
 using Parent = cuda::atomic_ref<int, cuda::thread_scope_device>;
 
 __device__ inline int find_root(int* parents, int node) {
-    while (node != anchored) {
+    for (int child = anchored; node != anchored;) {
         const int parent = Parent(parents[node]).load(cuda::memory_order_relaxed);
         if (parent == node) break;
-        node = parent;
+        // Shortens the way for the others, so that a long line of nodes takes logarithmic time.
+        if (child != anchored) Parent(parents[child]).fetch_min(parent, cuda::memory_order_relaxed);
+        child = node, node = parent;
     }
     return node;
 }

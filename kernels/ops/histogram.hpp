@@ -60,36 +60,50 @@ struct TileGrid {
     }
 };
 
-/// Blends the tables of the four nearest tiles.
-struct ApplyTileTables {
-    ConstPixels src;
-    Pixels dst;
-    const uint8_t* tables;
-    TileGrid grid;
+/// Where a position lies between the centres of two tiles. The gap before the first tile is number 0.
+struct TileGap {
+    static constexpr int weight_bits = 11;
+    int index, weight;
 
-    static constexpr int blend_bits = 11;
-
-    struct Neighbours {
-        int before, after, weight;
-    };
-    HOST_DEVICE Neighbours neighbours(int position, int length) const {
-        constexpr int one = 1 << blend_bits;
-        // Counted from the centre of a tile before the first, so that it is never negative.
-        const int place = static_cast<int>(static_cast<unsigned>(position * one) / length) + one / 2;
-        return {greater(place / one - 1, 0), lesser(place / one, grid.tiles - 1), place % one};
-    }
-
-    HOST_DEVICE void operator()(int x, int y) const {
-        const Neighbours columns = neighbours(x, grid.tile.width), rows = neighbours(y, grid.tile.height);
-        const auto blend = [](int a, int b, int weight) { return a * (1 << blend_bits) + (b - a) * weight; };
-        const auto along = [&](int row) {
-            const int entry = row * grid.tiles * levels + src(x, y);
-            return blend(tables[entry + columns.before * levels], tables[entry + columns.after * levels],
-                         columns.weight);
-        };
-        dst(x, y) = static_cast<uint8_t>(
-            round_shift(blend(along(rows.before), along(rows.after), rows.weight), 2 * blend_bits));
+    HOST_DEVICE static TileGap at(int position, int tile_length) {
+        constexpr int one = 1 << weight_bits;
+        const int place = static_cast<int>(static_cast<unsigned>(position * one) / tile_length) + one / 2;
+        return {place / one, place % one};
     }
 };
+
+/// Puts into one word what the four tiles around a gap make of a level, so that a pixel needs one look-up.
+/// Runs once per level and gap, with the gaps in reading order.
+struct PackTileTables {
+    const uint8_t* tables;
+    uint32_t* corners;
+    int tiles;
+
+    HOST_DEVICE void operator()(int level, int gap) const {
+        uint32_t word = 0;
+        for (int i = 0; i < 4; ++i) {
+            const int column = clamped(gap % (tiles + 1) - 1 + i % 2, 0, tiles - 1),
+                      row = clamped(gap / (tiles + 1) - 1 + i / 2, 0, tiles - 1);
+            word |= uint32_t{tables[(row * tiles + column) * levels + level]} << 8 * i;
+        }
+        corners[gap * levels + level] = word;
+    }
+};
+
+HOST_DEVICE uint8_t blend_corners(uint32_t corners, int weight_x, int weight_y) {
+    constexpr int one = 1 << TileGap::weight_bits;
+#ifdef __CUDA_ARCH__
+    const unsigned weights = (one - weight_x) | weight_x << 16;
+    const auto above = static_cast<int>(__dp2a_lo(weights, corners, 0U)),
+               below = static_cast<int>(__dp2a_hi(weights, corners, 0U));
+#else
+    const auto along = [&](uint32_t pair) {
+        return static_cast<int>(pair & 255) * (one - weight_x) + static_cast<int>(pair >> 8 & 255) * weight_x;
+    };
+    const int above = along(corners), below = along(corners >> 16);
+#endif
+    return static_cast<uint8_t>(
+        round_shift(above * (one - weight_y) + below * weight_y, 2 * TileGap::weight_bits));
+}
 
 }  // namespace framelane

@@ -73,9 +73,4 @@ SeparableFilter SeparableFilter::gaussian(double sigma) {
     return make(taps, taps);
 }
 
-SeparableFilter SeparableFilter::box(int radius) {
-    const std::vector<double> taps(2 * radius + 1, 1.0 / (2 * radius + 1));
-    return make(taps, taps);
-}
-
 }  // namespace framelane

@@ -34,7 +34,6 @@ struct SeparableFilter {
     static SeparableFilter make(std::span<const double> row, std::span<const double> column);
     /// Reaches three sigmas either way, as OpenCV's `GaussianBlur` does.
     static SeparableFilter gaussian(double sigma);
-    static SeparableFilter box(int radius);
 
     int row_radius() const { return static_cast<int>(row.size() / 2); }
     int column_radius() const { return static_cast<int>(column.size() / 2); }

@@ -9,6 +9,9 @@
 
 namespace framelane {
 
+/// Up to here a square's sum has 16 bits, and needs no integral image.
+constexpr int max_direct_box_radius = 7;
+
 /// Sums of 32 bits may wrap, because every window's true sum still fits.
 constexpr int max_window_radius = 2000;
 

@@ -40,7 +40,7 @@ void DecodeThread::seek(SeekTarget target) {
 void DecodeThread::run(const std::stop_token& pause) {
     try {
         while (SourcePointer frame = reader_.next(pause)) {
-            ++decoded_;
+            ++decoded_, decoders_ = reader_.decoders();
             if (info().live)
                 dropped_ += queue_.push_over_oldest(std::move(frame)) ? 1 : 0;
             else if (!queue_.push(std::move(frame)))

@@ -29,6 +29,7 @@ public:
     void seek(SeekTarget target);
 
     int64_t decoded() const { return decoded_; }
+    int decoders() const { return decoders_; }
     int64_t dropped() const { return dropped_; }
 
 private:
@@ -41,6 +42,7 @@ private:
     VideoReader reader_;
     BoundedQueue<SourcePointer> queue_;
     std::atomic<int64_t> decoded_ = 0, dropped_ = 0;
+    std::atomic<int> decoders_ = 1;
     std::exception_ptr failure_;
     std::jthread thread_;
 };

@@ -25,6 +25,11 @@ namespace {
 
 using AvBuffer = Owned<AVBufferRef, av_buffer_unref>;
 
+void* nvdec_library() {
+    static void* const library = dlopen("libnvcuvid.so.1", RTLD_LAZY);
+    return library;
+}
+
 bool can_use_nvdec(const AVCodec& codec) {
     if (av_codec_is_decoder(&codec) == 0 || codec.wrapper_name != nullptr) return false;
     // NVDEC would give JPEG's full chroma as 4:2:0, and is no quicker at it.
@@ -76,7 +81,9 @@ int software_threads(const AVCodecParameters& stream) {
 
 }  // namespace
 
-Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, bool low_delay) {
+Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, bool low_delay,
+                 int side_by_side)
+    : side_by_side_(side_by_side) {
     const AVCodecParameters& parameters = *stream.codecpar;
     check_picture_size({parameters.width, parameters.height});
     if (const AvBuffer device = gpu ? share_device(*gpu) : nullptr) {
@@ -100,14 +107,16 @@ bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* de
     context_->pkt_timebase = stream.time_base;
     context_->max_pixels = max_pixels + max_pixels / 8;  // It counts padding too.
     context_->flags |= AV_CODEC_FLAG_UNALIGNED;          // Or a crop at the left is not exact.
-    context_->thread_count = software_threads(*stream.codecpar);
+    context_->thread_count = ceil_div(software_threads(*stream.codecpar), side_by_side_);
     // Each frame thread delays the output by a frame.
     if (low_delay && stream.codecpar->height <= 1200) context_->thread_type = FF_THREAD_SLICE;
     if (device != nullptr) {
         context_->hw_device_ctx = allocated(av_buffer_ref(device));
         context_->get_format = prefer_cuda;
         // A few threads keep NVDEC fed while we wait for a frame. More would only take surfaces.
-        context_->thread_count = low_delay ? 1 : 3;
+        context_->thread_count = low_delay           ? 1
+                                 : side_by_side_ > 1 ? (getenv("DT") ? atoi(getenv("DT")) : 3)
+                                                     : 3;
     }
     return avcodec_open2(context_.get(), &codec, nullptr) >= 0;
 }
@@ -151,9 +160,24 @@ bool Decoder::take_damage() {
     return std::exchange(damaged_, false) || complained;
 }
 
+int nvdec_engines() {
+    // CUVIDDECODECAPS of NVIDIA's Video Codec SDK, whose header FFmpeg does not pass on.
+    struct Capabilities {
+        int32_t codec = 4, chroma_format = 1;  // H.264 in 4:2:0.
+        std::array<uint32_t, 4> bit_depth_and_reserved{};
+        uint8_t is_supported = 0, engines = 0;
+        std::array<uint8_t, 62> rest{};
+    } capabilities;
+    void* library = nvdec_library();
+    const auto ask = library == nullptr
+                         ? nullptr
+                         : reinterpret_cast<int (*)(Capabilities*)>(dlsym(library, "cuvidGetDecoderCaps"));
+    return ask != nullptr && ask(&capabilities) == 0 ? capabilities.engines : 0;
+}
+
 std::vector<std::string> nvdec_codecs() {
     std::vector<std::string> names;
-    if (dlopen("libnvcuvid.so.1", RTLD_LAZY) == nullptr) return names;
+    if (nvdec_library() == nullptr) return names;
     void* position = nullptr;
     while (const AVCodec* codec = av_codec_iterate(&position))
         if (can_use_nvdec(*codec)) names.emplace_back(codec->name);

@@ -10,8 +10,9 @@ namespace framelane::media {
 class Decoder {
 public:
     /// With a `gpu`, NVDEC is tried, and its frames are made on that stream. Throws `Error` if the codec is
-    /// not supported at all.
-    Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, bool low_delay);
+    /// not supported at all. It shares the cores with `side_by_side` decoders in all.
+    Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, bool low_delay,
+            int side_by_side = 1);
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
 
@@ -30,6 +31,7 @@ public:
 private:
     bool open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device, bool low_delay);
 
+    int side_by_side_;
     Complaints complaints_;
     AvCodec context_;
     bool ended_ = false, draining_ = false, damaged_ = false;

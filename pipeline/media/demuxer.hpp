@@ -39,9 +39,6 @@ public:
     std::optional<double> duration() const;
     /// In such formats a jump in time is a splice, not a pause.
     bool has_splices() const { return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
-    AVRational pixel_aspect(AVFrame& frame) const {
-        return av_guess_sample_aspect_ratio(format_.get(), video_, &frame);
-    }
 
 private:
     static void free_io(AVIOContext* io);

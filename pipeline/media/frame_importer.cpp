@@ -12,6 +12,7 @@ extern "C" {
 #include <cstring>
 
 #include "kernels/error.hpp"
+#include "kernels/trace.hpp"
 
 namespace framelane::media {
 namespace {
@@ -153,13 +154,25 @@ YuvPlanes<Sample> as_yuv(const Planes& planes, const AVPixFmtDescriptor& format,
 
 }  // namespace
 
-SourceFrame FrameImporter::import(AvFrame frame, AVRational pixel_aspect, const int32_t* stream_matrix) {
+Presentation Presentation::of(const AVStream& stream) {
+    Presentation stated{stream.sample_aspect_ratio};
+    if (const int32_t* matrix = display_matrix_of(stream); matrix != nullptr)
+        std::copy_n(matrix, 9, stated.display_matrix.emplace().begin());
+    return stated;
+}
+
+SourceFrame FrameImporter::import(AvFrame frame, const Presentation& presentation) {
+    const TraceRange range("import");
     check_picture_size({frame->width, frame->height});
     SourceFrame source;
     const auto* matrix = side_data<int32_t>(*frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    source.orientation = orientation_of(matrix != nullptr ? matrix : stream_matrix);
+    if (matrix == nullptr && presentation.display_matrix) matrix = presentation.display_matrix->data();
+    source.orientation = orientation_of(matrix);
+    source.decoded_on_gpu = on_gpu(*frame);
 
-    const double aspect = pixel_aspect.num > 0 && pixel_aspect.den > 0 ? av_q2d(pixel_aspect) : 1;
+    double aspect = 1;
+    for (const AVRational stated : {frame->sample_aspect_ratio, presentation.pixel_aspect})
+        if (stated.num > 0 && stated.den > 0) aspect = av_q2d(stated);
     const auto width = static_cast<int>(std::lround(std::clamp(frame->width * aspect, 1.0, 1e9)));
     source.size = source.orientation.turn({width, frame->height});
     check_picture_size(source.size);

@@ -1,9 +1,20 @@
 #pragma once
 
+#include <array>
+#include <optional>
+
 #include "pipeline/media/libav.hpp"
 #include "pipeline/source_frame.hpp"
 
 namespace framelane::media {
+
+/// How a stream says that its frames are to be shown.
+struct Presentation {
+    AVRational pixel_aspect{0, 1};
+    std::optional<std::array<int32_t, 9>> display_matrix;
+
+    static Presentation of(const AVStream& stream);
+};
 
 /// Turns decoded frames into source frames: reads how each is to be shown, and brings its pixels into a
 /// backend's memory. Every frame may differ from the last in size and format.
@@ -11,9 +22,9 @@ class FrameImporter {
 public:
     explicit FrameImporter(Backend& backend) : backend_(backend) {}
 
-    /// The pixels are ready for any other backend of the device when this returns. `stream_matrix` may be
-    /// null. Index and times are left for the caller.
-    SourceFrame import(AvFrame frame, AVRational pixel_aspect, const int32_t* stream_matrix);
+    /// The pixels are ready for any other backend of the device when this returns. Index and times are left
+    /// for the caller.
+    SourceFrame import(AvFrame frame, const Presentation& presentation);
 
 private:
     AvFrame convert(const AVFrame& frame, AVPixelFormat format);

@@ -4,10 +4,16 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace framelane {
+class Backend;
+struct SourceFrame;
+}  // namespace framelane
 
 namespace framelane::media {
 
@@ -20,12 +26,26 @@ struct CameraWish {
     double rate = 0;
 };
 
+/// What may be done to frames before they are in order, and so before they have their number and time.
+struct EarlyWork {
+    using Step = std::function<void(SourceFrame&)>;
+
+    /// Makes the step for one thread. Without it, a file is never decoded in parallel.
+    std::function<Step(Backend&)> make;
+    bool keeps_pixels = true;
+};
+
 struct InputSettings {
     std::string name;
     std::string format;  ///< Of libavformat or libavdevice; empty to find it out.
     std::map<std::string, std::string> options;
     Live live = Live::automatic;
     DecoderChoice decoder = DecoderChoice::automatic;
+    int decoders = 0;  ///< For one file at once. 0 takes as many as pay.
+    /// For the pixels of frames that wait for their turn. Without it, 2 GB or a quarter of the free GPU
+    /// memory.
+    std::optional<size_t> decode_budget;
+    EarlyWork early_work;
     CameraWish camera;
     /// How long a network input may stay silent.
     std::chrono::milliseconds timeout{5000};

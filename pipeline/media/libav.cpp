@@ -38,6 +38,13 @@ AvFrame make_video_frame(AVPixelFormat format, int width, int height) {
     return frame;
 }
 
+AvFrame without_pixels(const AVFrame& frame) {
+    AvFrame facts = make_frame();
+    check(av_frame_copy_props(facts.get(), &frame), "cannot copy a frame's properties");
+    facts->format = frame.format, facts->width = frame.width, facts->height = frame.height;
+    return facts;
+}
+
 std::string error_text(int status) {
     std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
     av_strerror(status, text.data(), text.size());

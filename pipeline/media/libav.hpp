@@ -52,6 +52,9 @@ inline AvPacket make_packet() {
 }
 AvFrame make_video_frame(AVPixelFormat format, int width, int height);
 
+/// Its format, size and times, which hold on to no surface of a decoder.
+AvFrame without_pixels(const AVFrame& frame);
+
 class Options {
 public:
     Options() = default;

@@ -1,6 +1,7 @@
 #include "pipeline/media/stream_decoder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "pipeline/media/timeline.hpp"
 
@@ -9,9 +10,6 @@ namespace {
 
 constexpr size_t max_opening_packets = 1000, max_held_bytes = 64 << 20, max_frames_in_decoder = 32;
 
-bool is_shown(const AVPacket& packet) {
-    return packet.size > 0 && (packet.flags & AV_PKT_FLAG_DISCARD) == 0;
-}
 bool is_key(const AVPacket& packet) {
     return (packet.flags & AV_PKT_FLAG_KEY) != 0;
 }
@@ -20,34 +18,25 @@ KeyPacket place_of(const AVPacket& packet) {
     return {packet.pts, packet.dts, packet.pos};
 }
 
-/// H.264 with intra refresh marks frames as key that are whole only some frames later.
-bool is_entry_point(const AVPacket& packet, const AVCodecParameters& codec) {
-    if (!is_key(packet) || codec.codec_id != AV_CODEC_ID_H264) return is_key(packet);
-    const Owned<AVCodecParserContext, av_parser_close> parser(av_parser_init(codec.codec_id));
-    if (!parser) return false;
-    const AvCodec context(allocated(avcodec_alloc_context3(nullptr)));
-    check(avcodec_parameters_to_context(context.get(), &codec), "cannot set up the parser");
-    parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
-    uint8_t* data = nullptr;
-    int size = 0;
-    av_parser_parse2(parser.get(), context.get(), &data, &size, packet.data, packet.size, packet.pts,
-                     packet.dts, 0);
-    return parser->pict_type == AV_PICTURE_TYPE_I && parser->picture_structure == AV_PICTURE_STRUCTURE_FRAME;
-}
-
 }  // namespace
 
 StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
                              std::function<void(AvPacket)> on_audio)
     : demuxer_(demuxer),
       on_audio_(std::move(on_audio)),
+      entry_points_(*demuxer.video().codecpar),
       decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, demuxer.is_live())),
       trying_gpu_(gpu.has_value()) {}
 
 AvPacket StreamDecoder::read_video() {
     while (AvPacket packet = demuxer_.read()) {
-        if (packet->stream_index == demuxer_.video().index) return packet;
-        on_audio_(std::move(packet));
+        if (packet->stream_index != demuxer_.video().index) {
+            on_audio_(std::move(packet));
+            continue;
+        }
+        entry_points_.mark(*packet);
+        if (diverted_ && demuxer_.take_damage()) packet->flags |= after_damage;
+        return packet;
     }
     return nullptr;
 }
@@ -57,13 +46,14 @@ AvFrame StreamDecoder::decode() {
         if (AvFrame frame = decoder_->receive(); frame || decoder_->ended()) return frame;
         AvPacket packet;
         if (held_.empty()) {
-            packet = read_video();
+            packet = diverted_ ? diverted_() : read_video();
+            lost_packets_ |= packet && follows_damage(*packet);
         } else {
             packet = std::move(held_.front());
             held_.pop_front();
         }
         decoder_->send(packet.get());
-        if (packet && packet->pts != AV_NOPTS_VALUE && is_entry_point(*packet, *demuxer_.video().codecpar)) {
+        if (packet && is_entry_point(*packet)) {
             keys_.push_back(place_of(*packet));
             if (keys_.size() > max_frames_in_decoder) keys_.pop_front();
         }
@@ -157,8 +147,7 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target, const OnKey& 
         const bool far_enough = spliced || !has_stamp(packet) || packet->pts > target ||
                                 (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
         last_dts = packet->dts;
-        if (!far_enough && is_shown(*packet) && packet->pts > key &&
-            is_entry_point(*packet, *demuxer_.video().codecpar)) {
+        if (!far_enough && packet->pts > key && is_entry_point(*packet)) {
             const auto before_key = [&](const AvPacket& held) {
                 return after_first(held) && held->pts < key;
             };
@@ -191,7 +180,7 @@ void StreamDecoder::read_audio_until(const std::function<bool()>& enough) {
 }
 
 bool StreamDecoder::take_damage() {
-    const bool in_container = demuxer_.take_damage();
+    const bool in_container = diverted_ ? std::exchange(lost_packets_, false) : demuxer_.take_damage();
     return decoder_->take_damage() || in_container;
 }
 

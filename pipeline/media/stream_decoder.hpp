@@ -5,8 +5,15 @@
 
 #include "pipeline/media/decoder.hpp"
 #include "pipeline/media/demuxer.hpp"
+#include "pipeline/media/entry_points.hpp"
 
 namespace framelane::media {
+
+/// A packet flag of our own, for when packets are read long before they are decoded.
+constexpr int after_damage = 1 << 30;
+inline bool follows_damage(const AVPacket& packet) {
+    return (packet.flags & after_damage) != 0;
+}
 
 /// A demuxer and its decoder: packets in, frames out in the order that they are shown.
 class StreamDecoder {
@@ -36,17 +43,23 @@ public:
 
     bool take_damage();
 
-private:
+    /// From now on it decodes what `source` gives, and `read_video` is for others.
+    void divert(std::function<AvPacket()> source) { diverted_ = std::move(source); }
+    /// Null at the end.
     AvPacket read_video();
+
+private:
     AvFrame decode();
     void fall_back_to_software();
     void restart_at(int64_t pts);
 
     Demuxer& demuxer_;
     std::function<void(AvPacket)> on_audio_;
+    std::function<AvPacket()> diverted_;
+    EntryPoints entry_points_;
     std::unique_ptr<Decoder> decoder_;
     bool trying_gpu_;
-    bool started_ = false;
+    bool started_ = false, lost_packets_ = false;
     std::vector<AvPacket> opening_;  ///< What was sent before the first frame came.
     std::deque<AvPacket> held_;      ///< Read, but still to be sent.
     std::deque<KeyPacket> keys_;     ///< The last few that were sent.

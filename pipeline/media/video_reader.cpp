@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "kernels/trace.hpp"
 #include "pipeline/media/audio_feed.hpp"
-#include "pipeline/media/frame_importer.hpp"
-#include "pipeline/media/stream_decoder.hpp"
+#include "pipeline/media/parallel_decoder.hpp"
 #include "pipeline/media/timeline.hpp"
 
 namespace framelane::media {
@@ -28,7 +28,7 @@ constexpr double audio_lead = 0.1;
 class VideoReader::State {
 public:
     State(const InputSettings& input, Backend& backend, Log log, std::stop_token stop)
-        : input_(input), log_(std::move(log)), stop_(std::move(stop)), importer_(backend) {
+        : input_(input), log_(std::move(log)), stop_(std::move(stop)), backend_(backend), importer_(backend) {
         if (input.decoder != DecoderChoice::software) gpu_ = backend.cuda_handles();
         if (input.decoder == DecoderChoice::nvdec && !gpu_)
             throw Error("--decoder nvdec needs the CUDA backend");
@@ -46,9 +46,9 @@ public:
     SourcePointer next(const std::stop_token& pause) {
         if (std::exchange(must_move_, false)) move_toward_target();
         while (!finished_ && !stop_.stop_requested() && !pause.stop_requested()) {
-            AvFrame frame = stream_->next();
+            auto [frame, imported, damaged] = decode();
             if (stop_.stop_requested()) break;
-            if (stream_->take_damage()) note_damage();
+            if (damaged) note_damage();
             if (!frame) {
                 if (!demuxer_->should_reconnect()) return reach_end();
                 reconnect();
@@ -57,7 +57,7 @@ public:
             place(*frame);
             if (const auto key = seeks_ ? stream_->key_of(*frame) : std::nullopt)
                 note_landmark(*key, next_index_);
-            Placed placed{std::move(frame), next_index_++, time_, duration_};
+            Placed placed{std::move(frame), next_index_++, time_, duration_, std::move(imported)};
             if (input_.end && time_ >= *input_.end - time_tolerance) return reach_limit();
             const bool may_skip = std::exchange(just_landed_, false) && !info.live;
             const bool has_begun = time_ >= input_.start - time_tolerance;
@@ -73,6 +73,8 @@ public:
         if (input_.end) target_.time = std::min(target.time, *input_.end - 2 * time_tolerance);
     }
 
+    int decoders() const { return parallel_ ? parallel_->decoders_used() : 1; }
+
     InputInfo info;
 
 private:
@@ -80,7 +82,32 @@ private:
         AvFrame frame;
         int64_t index = 0;
         double time = 0, duration = 0;
+        std::shared_ptr<SourceFrame> imported;
     };
+
+    DecodedFrame decode() {
+        const TraceRange range("decode");
+        DecodedFrame decoded = parallel_ ? parallel_->next() : DecodedFrame{stream_->next()};
+        if (!parallel_) decoded.damaged = stream_->take_damage();
+        if (!decoded.frame) decoded.damaged |= demuxer_->take_damage();
+        return decoded;
+    }
+
+    /// Sound would be read too far ahead of its frames, and the peak of PQ video is carried from frame to
+    /// frame.
+    void spread_over_decoders(const SourceFrame& first) {
+        const AVCodecParameters& codec = *demuxer_->video().codecpar;
+        if (!input_.early_work.make || demuxer_->kind() != InputKind::file || info.live || info.audio ||
+            !stream_->has_packet_per_frame() || codec.color_trc == AVCOL_TRC_SMPTE2084)
+            return;
+        std::optional<int64_t> frames_left = input_.frames;
+        if (const double end = std::min(input_.end.value_or(1e9), info.duration.value_or(1e9)); end < 1e9)
+            frames_left = std::min<int64_t>(std::llround((end - time_) * info.frame_rate),
+                                            frames_left.value_or(INT64_MAX));
+        if (const auto plan = ParallelDecoder::plan(input_, first, backend_, frames_left))
+            parallel_ = std::make_unique<ParallelDecoder>(*plan, *demuxer_, *stream_, backend_,
+                                                          first.decoded_on_gpu, input_.early_work);
+    }
 
     bool has_reached_target(const Placed& placed) const {
         const bool is_on_screen_then =
@@ -191,19 +218,19 @@ private:
     SourcePointer deliver(Placed placed) {
         AvFrame& frame = placed.frame;
         passed_ = {};
-        const bool on_gpu = frame->format == AV_PIX_FMT_CUDA;
-        if (gpu_ && !on_gpu) note_software_decoding(*frame);
-        auto source = std::make_shared<SourceFrame>();
-        const AVRational pixel_aspect = demuxer_->pixel_aspect(*frame);
-        naming_input([&] {
-            *source = importer_.import(std::move(frame), pixel_aspect, display_matrix_of(demuxer_->video()));
-        });
+        if (gpu_ && frame->format != AV_PIX_FMT_CUDA) note_software_decoding(*frame);
+        std::shared_ptr<SourceFrame> source = std::move(placed.imported);
+        if (!source)
+            naming_input([&] {
+                source = std::make_shared<SourceFrame>(
+                    importer_.import(std::move(frame), Presentation::of(demuxer_->video())));
+            });
         source->index = placed.index, source->time = placed.time, source->duration = placed.duration;
-        source->decoded_on_gpu = on_gpu;
 
         if (!std::exchange(has_delivered_, true)) {
             played_from_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(time_));
             if (input_.frames) last_index_ = placed.index + *input_.frames - 1;
+            spread_over_decoders(*source);
         }
         // A file that stands in for a camera comes at a camera's pace.
         if (info.live && info.repeatable)
@@ -287,9 +314,11 @@ private:
     Log log_;
     std::stop_token stop_;
     std::optional<CudaHandles> gpu_;
+    Backend& backend_;
     FrameImporter importer_;
     std::unique_ptr<Demuxer> demuxer_;
     std::unique_ptr<StreamDecoder> stream_;
+    std::unique_ptr<ParallelDecoder> parallel_;
 
     Timeline timeline_;
     int64_t next_index_ = 0;
@@ -321,6 +350,10 @@ const InputInfo& VideoReader::info() const {
 
 SourcePointer VideoReader::next(const std::stop_token& pause) {
     return state_->next(pause);
+}
+
+int VideoReader::decoders() const {
+    return state_->decoders();
 }
 
 void VideoReader::seek(SeekTarget target) {

@@ -37,6 +37,9 @@ public:
     /// is requested it gives up passing over frames, and returns null too.
     SourcePointer next(const std::stop_token& pause = {});
 
+    /// How many have been at work side by side.
+    int decoders() const;
+
     /// For a seekable input without audio: `next` goes on there, or with the last frame if that comes first.
     void seek(SeekTarget target);
 

@@ -60,6 +60,7 @@ std::string summary_json(const Summary& summary) {
               {"backend", summary.backend},
               {"device", summary.device},
               {"decoder", summary.decoder},
+              {"decoders", summary.decoders},
               {"frames", summary.frames},
               {"dropped", summary.dropped},
               {"seconds", rounded(summary.seconds)},
@@ -67,6 +68,8 @@ std::string summary_json(const Summary& summary) {
               {"stage_ms", times},
               {"detections", summary.detections},
               {"preset", preset_json(summary.chain)}};
+    if (const auto& latency = summary.latency)
+        json["latency_ms"] = {{"median", rounded(latency->first)}, {"p99", rounded(latency->second)}};
     for (const Report& report : summary.totals) {
         if (json.contains(report.stage_id)) continue;
         for (const Field& field : report.fields)

@@ -11,7 +11,11 @@ struct Summary {
     std::string input, backend, device, decoder;
     bool complete = false;
     int64_t frames = 0, dropped = 0, detections = 0;
+    int decoders = 1;
     double seconds = 0;
+    /// Of a live input, in milliseconds from a decoded frame to its results: the median and the 99th
+    /// percentile.
+    std::optional<std::pair<double, double>> latency;
     std::vector<StageTime> median_times;
     std::vector<Report> totals;  ///< All fields are whole numbers.
     Chain chain;

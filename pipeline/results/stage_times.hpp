@@ -9,38 +9,53 @@
 
 namespace framelane::results {
 
-/// The median time of each stage, to within 1%, in memory that does not grow with the number of frames.
-class StageTimes {
+/// Times in milliseconds, to within 1%, in memory that does not grow with their number.
+class Durations {
 public:
-    void add(std::span<const StageTime> times) {
-        for (const auto& [id, milliseconds] : times) {
-            auto stage = std::ranges::find(stages_, id, &Counts::id);
-            if (stage == stages_.end()) stage = stages_.insert(stage, {id});
-            ++stage->by_step[std::lround(std::log(std::max(milliseconds, 1e-5)) * steps_per_e)];
-            ++stage->total;
-        }
+    void add(double milliseconds) {
+        ++by_step_[std::lround(std::log(std::max(milliseconds, 1e-5)) * steps_per_e)];
+        ++total_;
     }
 
-    std::vector<StageTime> medians() const {
-        std::vector<StageTime> result;
-        for (const Counts& stage : stages_) {
-            auto step = stage.by_step.begin();
-            for (int64_t seen = step->second; 2 * seen < stage.total; seen += step->second) ++step;
-            result.push_back({stage.id, std::exp(static_cast<double>(step->first) / steps_per_e)});
-        }
-        return result;
+    /// There is at least one.
+    double quantile(double fraction) const {
+        auto step = by_step_.begin();
+        for (double seen = step->second; seen < fraction * total_; seen += step->second) ++step;
+        return std::exp(static_cast<double>(step->first) / steps_per_e);
     }
 
 private:
     static constexpr double steps_per_e = 64;
 
-    struct Counts {
+    std::map<long, double> by_step_;
+    double total_ = 0;
+};
+
+class StageTimes {
+public:
+    void add(std::span<const StageTime> times) {
+        for (const auto& [id, milliseconds] : times) {
+            auto stage = std::ranges::find(stages_, id, &Entry::id);
+            if (stage == stages_.end()) stage = stages_.insert(stage, {id});
+            stage->durations.add(milliseconds);
+        }
+    }
+
+    std::vector<StageTime> medians() const {
+        std::vector<StageTime> result(stages_.size());
+        std::ranges::transform(stages_, result.begin(), [](const Entry& stage) {
+            return StageTime{stage.id, stage.durations.quantile(0.5)};
+        });
+        return result;
+    }
+
+private:
+    struct Entry {
         std::string id;
-        std::map<long, int64_t> by_step;
-        int64_t total = 0;
+        Durations durations;
     };
 
-    std::vector<Counts> stages_;
+    std::vector<Entry> stages_;
 };
 
 }  // namespace framelane::results

@@ -15,6 +15,7 @@ struct Count {
                                         "with its `track` and `direction`",
                                     .has_memory = true,
                                     .reads_results = true,
+                                    .reads_picture = false,
                                     .shape = Shape::line,
                                     .reports_totals = true};
 

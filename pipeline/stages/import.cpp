@@ -9,7 +9,8 @@ struct Import {
         .name = "import",
         .group = "Detection",
         .help = "Adds the detections of a file, so that any other detector can feed the stages that follow.",
-        .reads_results = true};
+        .reads_results = true,
+        .reads_picture = false};
 
     std::string file = "none";
     double threshold = -1e9;

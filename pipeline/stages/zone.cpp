@@ -10,6 +10,7 @@ struct Zone {
                                     .help = "Keeps or drops detections by where they are.",
                                     .reports = "`occupancy`, the number of detections inside",
                                     .reads_results = true,
+                                    .reads_picture = false,
                                     .shape = Shape::polygon};
 
     enum class Keep : uint8_t { inside, outside, all };

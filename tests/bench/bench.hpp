@@ -21,9 +21,9 @@ std::vector<Picture> load_frames(const Settings& settings, Size size, int channe
 
 double median(std::vector<double> values);
 
-/// The median by the wall clock, after a warm-up, of as many calls as fit in about a second. `call` gets its
+/// The median by the wall clock, after a warm-up, of as many calls as fit in half a second. `call` gets its
 /// number.
-double median_milliseconds(const std::function<void(int)>& call);
+double median_milliseconds(const std::function<void(int)>& call, int warm_up_calls = 1);
 
 /// The pictures that one call of an image operation works on.
 struct Operands {

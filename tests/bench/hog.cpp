@@ -3,39 +3,67 @@
 #include <utility>
 
 #include "pipeline/engine.hpp"
+#include "pipeline/preset.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace framelane::bench {
+namespace {
 
-/// The standard job: from a gray frame in the backend's memory to grouped detections on the host.
+struct Job {
+    std::string name;
+    Size size;
+    Chain chain;
+    /// OpenCV's CUDA module at its best on an H100. No package has it, so it cannot run beside ours.
+    std::optional<double> stated;
+};
+
+std::vector<Job> jobs() {
+    const Chain standard = parse_chain("hog=model=opencv:min_height=96:scale=1.05:threshold=0:padding=0");
+    Chain people = load_preset(find_preset("people"));
+    const Chain people_by_default = people;
+    apply_override(people, "hog.min_height=96");
+    return {{"hog", {768, 576}, standard, 2.56},
+            {"hog", {1920, 1080}, standard, 5.76},
+            {"hog", {3840, 2160}, standard, 16.1},
+            {"hog", {7680, 4320}, standard},
+            {"people", {768, 576}, people_by_default},
+            {"people from 96 px", {1920, 1080}, people},
+            {"cascade", {1920, 1080}, parse_chain("cascade")}};
+}
+
+/// From a frame in the backend's memory to grouped detections on the host, one at a time.
+double time_job(Backend& backend, const Job& job, std::span<const Picture> frames) {
+    std::vector<Picture> resident;
+    for (const Picture& frame : frames) resident.push_back(copied(backend, frame));
+    Engine engine(backend, job.chain);
+    return median_milliseconds(
+        [&](int i) {
+            engine.push(std::make_shared<SourceFrame>(SourceFrame{
+                .index = i, .time = i / 10.0, .size = job.size, .pixels = resident[i % resident.size()]}));
+            engine.pop(Wait::for_device);
+        },
+        job.chain.size() > 1 ? 20 : 1);  // `track` starts once it can see ahead.
+}
+
+}  // namespace
+
 void run_hog(Backend& backend, const Settings& settings) {
     const bool on_gpu = backend.cuda_handles().has_value();
-    // OpenCV's CUDA module at its best on an H100. No package has it, so it cannot run beside ours.
-    const std::pair<Size, double> jobs[] = {{{768, 576}, 2.56}, {{1920, 1080}, 5.76}, {{3840, 2160}, 16.1}};
     bool first = true;
-    for (const auto& [size, stated] : jobs) {
-        const std::string name = fmt::format("hog {}x{}", size.width, size.height);
-        if (name.find(settings.filter) == std::string::npos) continue;
-        const auto frames = load_frames(settings, size, 1);
-        std::vector<SourcePointer> sources;
-        sources.reserve(frames.size());
-        for (const Picture& frame : frames)
-            sources.push_back(
-                std::make_shared<SourceFrame>(SourceFrame{.size = size, .pixels = copied(backend, frame)}));
-
-        Engine engine(backend,
-                      parse_chain("hog=model=opencv:min_height=96:scale=1.05:threshold=0:padding=0"));
-        const double ours = median_milliseconds([&](int i) {
-            engine.push(sources[i % sources.size()]);
-            engine.pop(Wait::for_device);
-        });
-        const double peer = on_gpu ? stated : median_milliseconds([&, detect = opencv_hog()](int i) {
-            detect(frames[i % frames.size()]);
-        });
+    for (const Job& job : jobs()) {
+        const std::string name = fmt::format("{} {}x{}", job.name, job.size.width, job.size.height);
+        if (name.find(settings.filter) == std::string::npos || (!on_gpu && job.size.height > 1080)) continue;
+        const auto gray = load_frames(settings, job.size, 1);
+        const double ours =
+            time_job(backend, job, job.chain.size() > 1 ? load_frames(settings, job.size, 4) : gray);
+        std::optional<double> peer = job.stated;
+        if (!on_gpu && job.name != "cascade")
+            peer = median_milliseconds([&, detect = opencv_hog()](int i) { detect(gray[i % gray.size()]); });
         if (std::exchange(first, false))
-            fmt::print("\n| Standard job | Ours, ms | OpenCV{}, ms | Times faster |\n|---|---|---|---|\n",
-                       on_gpu ? " CUDA as stated" : "");
-        fmt::print("| {} | {:.3g} | {:.3g} | {:.1f} |\n", name, ours, peer, peer / ours);
+            fmt::print("\n| Job | Ours, ms | OpenCV's HOG{}, ms | Times faster |\n|---|---|---|---|\n",
+                       on_gpu ? " on CUDA as stated" : "");
+        fmt::print("| {} | {:.3g} | {} |\n", name, ours,
+                   peer ? fmt::format("{:.3g} | {:.1f}", *peer, *peer / ours) : "|");
     }
 }
 

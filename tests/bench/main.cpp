@@ -43,13 +43,13 @@ double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
-double median_milliseconds(const std::function<void(int)>& call) {
+double median_milliseconds(const std::function<void(int)>& call, int warm_up_calls) {
     using Clock = std::chrono::steady_clock;
-    call(0);
+    for (int i = 0; i < warm_up_calls; ++i) call(i);
     std::vector<double> times;
-    for (double total = 0; times.size() < 3 || (total < 700 && times.size() < 700); total += times.back()) {
+    for (double total = 0; times.size() < 3 || (total < 400 && times.size() < 700); total += times.back()) {
         const auto start = Clock::now();
-        call(static_cast<int>(times.size()));
+        call(warm_up_calls + static_cast<int>(times.size()));
         times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
     }
     return median(times);

@@ -2,7 +2,7 @@
 
 #include <cuda_fp16.h>
 
-namespace framelane::gpu {
+namespace framelane::core {
 
 /// All 32 lanes call: `c` (16x8) += `a` (16x16) times `b` (16x8), in half precision with float sums. With
 /// g = lane / 4 and t = lane % 4, a lane holds:
@@ -31,4 +31,21 @@ __device__ inline unsigned bits_of(half2 pair) {
     return bits;
 }
 
-}  // namespace framelane::gpu
+__device__ inline half2 pair_of(unsigned bits) {
+    half2 pair;
+    memcpy(static_cast<void*>(&pair), &bits, sizeof(bits));
+    return pair;
+}
+
+/// All 32 lanes call, and get the `a` of `multiply_add` from shared memory. Lanes 0 to 15 point at the first
+/// 8 columns of each row, and the others at the last 8.
+__device__ inline uint4 load_left_operand(const uint4* eight_columns) {
+    uint4 a;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4];"
+                 : "=r"(a.x), "=r"(a.y), "=r"(a.z), "=r"(a.w)
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(eight_columns)))
+                 : "memory");
+    return a;
+}
+
+}  // namespace framelane::core

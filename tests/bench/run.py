@@ -1,0 +1,86 @@
+"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [live] [cpu]
+
+VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a part named, all run that this machine can.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+STANDARD_JOB = "hog=model=opencv:min_height=96:scale=1.05:threshold=0:padding=0"
+
+
+def run(*words):
+    return subprocess.run(list(map(str, words)), check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def seconds(*words):
+    start = time.monotonic()
+    run(*words)
+    return time.monotonic() - start
+
+
+def make_clip(folder, video, interval, frames, size="1920:1080"):
+    piece = min(frames, 500 if interval == 250 else 400)
+    short, long = (folder / f"{interval}-{size.replace(':', 'x')}-{count}.mp4" for count in (piece, frames))
+    if not short.exists():
+        picture = ["-frames:v", piece, "-vf", f"scale={size},setpts=N/30/TB", "-r", 30]
+        run("ffmpeg", "-v", "error", "-i", video, *picture, "-c:v", "libx264", "-preset", "veryfast", "-b:v", "4M", "-g", interval, short)
+    if not long.exists():
+        run("ffmpeg", "-v", "error", "-stream_loop", frames // piece - 1, "-i", short, "-c", "copy", long)
+    return long
+
+
+def files(program, video, folder):
+    print("\n| 20,000 frames | Decoders | Ours, s | ffmpeg, s | Times faster |\n|---|---|---|---|---|")
+    for interval in (60, 250):
+        clip = make_clip(folder, video, interval, 20000)
+        peer = seconds("ffmpeg", "-v", "error", "-hwaccel", "cuda", "-hwaccel_output_format", "cuda", "-i", clip, "-f", "null", "-")
+        for name, chain in (("standard job", ["-p", STANDARD_JOB]), ("people", ["--set", "hog.min_height=96"])):
+            ours = seconds(program, "process", clip, *chain, "-qy", "--results", folder / "r.jsonl", "--summary", folder / "s.json")
+            decoders = json.loads((folder / "s.json").read_text())["decoders"]
+            print(f"| {name}, key frames every {interval} | {decoders} | {ours:.2f} | {peer:.2f} | {peer / ours:.2f} |")
+
+
+def most_gpu_memory(program, clip, *options):
+    most = 0
+    with subprocess.Popen([program, "process", clip, "-q", "--decoders", "1", "--live", "on", "--end", "2", *options]) as process:
+        while process.poll() is None:
+            most = max(most, int(run("nvidia-smi", "-i", 0, "--query-gpu=memory.used", "--format=csv,noheader,nounits")))
+    return most
+
+
+def live(program, video, folder):
+    clip = make_clip(folder, video, 60, 400)
+    summary = run(program, "process", clip, "-q", "--live", "on", "-p", "gaussian,equalize,hog=model=opencv", "--summary", "-")
+    print("\nLive at 30 fps, from a decoded frame to its result, ms:", json.loads(summary)["latency_ms"])
+    context = most_gpu_memory(program, make_clip(folder, video, 60, 60, "64:48"), "-p", "stats", "--decoder", "software")
+    print(f"\n| GPU memory beyond the context's {context} MiB | Standard job | people |\n|---|---|---|")
+    for size in ("1920:1080", "3840:2160"):
+        clip = make_clip(folder, video, 60, 400 if size == "1920:1080" else 60, size)
+        used = [most_gpu_memory(program, clip, *chain) - context for chain in (["-p", STANDARD_JOB], [])]
+        print(f"| {size.replace(':', 'x')} | {used[0]} | {used[1]} |")
+
+
+def main(build, video, *parts):
+    program, bench = Path(build, "framelane"), [Path(build, "tests/bench/bench"), "--video", video]
+    parts = parts or (("gpu", "files", "live", "cpu") if shutil.which("nvidia-smi") else ("cpu",))
+    with tempfile.TemporaryDirectory() as folder:
+        if "gpu" in parts:
+            print(run(*bench))
+        if "files" in parts:
+            files(program, video, Path(folder))
+        if "live" in parts:
+            live(program, video, Path(folder))
+    if "cpu" in parts:
+        for threads in sorted({1, len(os.sched_getaffinity(0))}):
+            print("\n" + run(*bench, "--backend", "cpu", "--threads", threads))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
