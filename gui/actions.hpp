@@ -8,7 +8,7 @@
 namespace framelane::gui {
 
 struct Action {
-    std::string_view menu, name;
+    std::string menu, name;
     Chord chord;
     void (*run)(Workspace&);
     /// Always, if left out.

@@ -28,6 +28,10 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
 }
 
 Session::~Session() {
+    attempt([&] { keep_unsaved_chain(); });
+}
+
+void Session::keep_unsaved_chain() {
     attempt([&] { document.update_draft(); });
     if (!document.draft().empty())
         terminal_.note("the unsaved chain is kept in " + document.draft().string() +

@@ -72,6 +72,7 @@ public:
     void seek(double time);
 
 private:
+    void keep_unsaved_chain();
     void begin_opening(media::InputSettings input);
     bool finish_opening();
     void retire(std::unique_ptr<Player> player);

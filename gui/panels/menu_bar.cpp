@@ -17,12 +17,12 @@ void draw_built_in_presets(Workspace& workspace) {
             workspace.session.attempt([&] { workspace.session.load_preset(name); });
 }
 
-void draw_menu(Workspace& workspace, std::string_view menu) {
-    if (!ImGui::BeginMenu(menu.data())) return;
+void draw_menu(Workspace& workspace, const std::string& menu) {
+    if (!ImGui::BeginMenu(menu.c_str())) return;
     if (ImGui::IsWindowAppearing() && (menu == "File" || menu == "Presets")) workspace.offers.look();
     for (const Action& action : actions())
         if (action.menu == menu &&
-            ImGui::MenuItem(action.name.data(), chord_text(action.chord).c_str(),
+            ImGui::MenuItem(action.name.c_str(), chord_text(action.chord).c_str(),
                             action.is_on != nullptr && action.is_on(workspace), action.can_run(workspace)))
             perform(action, workspace);
     if (menu == "File") draw_input_offers(workspace, em(20));

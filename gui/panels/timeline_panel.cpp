@@ -8,7 +8,7 @@ namespace framelane::gui {
 namespace {
 
 void draw_transport(Session& session) {
-    const bool is_playing = !session.controls.paused && !(session.status().at_end && !session.controls.loop);
+    const bool is_playing = !session.controls.paused && (!session.status().at_end || session.controls.loop);
     if (icon_button("back", Icon::step_back, "Previous frame (Left)")) session.step(-1);
     ImGui::SameLine(0, em(0.2F));
     if (icon_button("play", is_playing ? Icon::pause : Icon::play, "Play or pause (Space)"))

@@ -19,7 +19,6 @@ void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_
     // Code for an older architecture does not wait, even on a GPU that could.
     static const bool waits = [&] {
         cudaFuncAttributes compiled{};
-        if (getenv("NOPDL")) return false;
         return cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90;
     }();
     cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};

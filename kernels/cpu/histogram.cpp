@@ -19,6 +19,7 @@ public:
         for (; x + 4 <= length; x += 4) {
             uint32_t word = 0;
             std::memcpy(&word, bytes + x, sizeof(word));
+            UNROLL
             for (int i = 0; i < 4; ++i) ++counts_[i][word >> 8 * i & 255];
         }
         for (; x < length; ++x) ++counts_[0][bytes[x]];
@@ -30,7 +31,7 @@ public:
     }
 
 private:
-    uint32_t counts_[4][levels] = {};
+    uint32_t counts_[4][levels + 16] = {};  // Apart, so that they do not alias in the store buffer.
 };
 
 }  // namespace

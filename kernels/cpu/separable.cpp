@@ -75,8 +75,8 @@ void finish_row(const int32_t* HWY_RESTRICT sums, FilterScaling scaling, int len
 
 void filter_band(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border, int top,
                  int bottom) {
-    constexpr int block_bytes = 512,
-                  stride = block_bytes + 16;  // The ring of rows stays in the nearest cache.
+    // The ring of rows stays in a near cache, yet rows are long enough to be prefetched.
+    const int block_bytes = filter.column_radius() <= 16 ? 2048 : 512, stride = block_bytes + 16;
     const int channels = src.channels, reach = filter.row_radius(), radius = filter.column_radius();
     const int ring_rows = 2 * radius + 2, padded_bytes = block_bytes + (2 * reach + 2) * channels + row_slack;
     std::vector<uint8_t> bytes(padded_bytes);

@@ -8,11 +8,6 @@
 #include "kernels/gpu/hog_describe.hpp"
 #include "kernels/gpu/packed.cuh"
 
-#define K(n, d)                                                 \
-    ([] {                                                       \
-        static const int v = getenv(n) ? atoi(getenv(n)) : (d); \
-        return v;                                               \
-    }())
 namespace framelane::gpu {
 namespace {
 
@@ -105,8 +100,8 @@ __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int c
         out[i] = __floats2half2_rn(cell[2 * i] * scale, cell[2 * i + 1] * scale);
 }
 
-template <bool Gamma, int MB>
-__global__ void __launch_bounds__(warps_per_block* core::warp_size, MB)
+template <bool Gamma>
+__global__ void __launch_bounds__(warps_per_block* core::warp_size)
     describe_strips(cudaTextureObject_t picture, const Strip* __restrict__ strips, int strip_count,
                     const float* __restrict__ positions, const uint4* __restrict__ roles, HalfBlock* blocks) {
     const int index = blockIdx.x * warps_per_block + threadIdx.x / core::warp_size,
@@ -172,8 +167,8 @@ std::vector<uint16_t> role_weights() {
 HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid, bool gamma)
     : backend_(backend), gamma_(gamma) {
     // Long strips repeat fewer rows of cells, but there must be enough of them to fill the GPU several times.
-    const int wanted_strips = backend.blocks_for(INT_MAX, 1, 1) * K("WS", 48);
-    const int strip_rows = std::clamp(pyramid.blocks / strip_columns / wanted_strips, 3, (int)K("SR", 16));
+    const int wanted_strips = backend.blocks_for(INT_MAX, 1, 1) * 32;
+    const int strip_rows = std::clamp(pyramid.blocks / strip_columns / wanted_strips, 3, 16);
 
     std::vector<Strip> strips;
     std::vector<float> positions;
@@ -241,10 +236,8 @@ void HogDescriber::describe(ConstPixels gray, HalfBlock* blocks) {
         gray = aligned;
     }
     const auto count = static_cast<int>(strips_.size());
-    const auto kernel = !gamma_           ? describe_strips<false, 4>
-                        : K("MB", 4) == 4 ? describe_strips<true, 4>
-                        : K("MB", 4) == 5 ? describe_strips<true, 5>
-                                          : describe_strips<true, 6>;
+    const auto kernel = gamma_ ? describe_strips<true> : describe_strips<false>;
+    // A plain launch: only that is documented to refresh the texture cache.
     kernel<<<ceil_div(count, warps_per_block), warps_per_block * core::warp_size, 0, stream_>>>(
         texture_of(gray), strips_.data(), count, positions_.data(),
         reinterpret_cast<const uint4*>(roles_.data()), blocks);

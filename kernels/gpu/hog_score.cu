@@ -141,7 +141,7 @@ std::vector<Tile> tile_windows(const HogPyramid& pyramid) {
     std::vector<Tile> tiles;
     for (const HogLevel& level : pyramid.levels) {
         const Size windows = level.windows;
-        const int rows = ceil_div(windows.height, ceil_div(windows.height, K("TR", 64)));
+        const int rows = ceil_div(windows.height, ceil_div(windows.height, tile_rows));
         for (int y = 0; y < windows.height; y += rows)
             for (int x = 0; x < windows.width; x += tile_columns)
                 tiles.push_back({level.first_block + y * level.blocks.width + x, level.blocks.width,

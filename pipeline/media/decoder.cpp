@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/media/entry_points.hpp"
 #include "pipeline/media/hardware_codecs.hpp"
 #include "pipeline/source_frame.hpp"
 
@@ -81,9 +82,7 @@ int software_threads(const AVCodecParameters& stream) {
 
 }  // namespace
 
-Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, bool low_delay,
-                 int side_by_side)
-    : side_by_side_(side_by_side) {
+Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, Use use) : use_(use) {
     const AVCodecParameters& parameters = *stream.codecpar;
     check_picture_size({parameters.width, parameters.height});
     if (const AvBuffer device = gpu ? share_device(*gpu) : nullptr) {
@@ -91,32 +90,30 @@ Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, 
         void* position = nullptr;
         while (const AVCodec* codec = av_codec_iterate(&position))
             if (codec->id == parameters.codec_id && can_use_nvdec(*codec) &&
-                open(*codec, stream, device.get(), low_delay))
+                open(*codec, stream, device.get()))
                 return;
     }
     const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
-    if (codec == nullptr || !open(*codec, stream, nullptr, low_delay))
+    if (codec == nullptr || !open(*codec, stream, nullptr))
         throw Error(fmt::format("this build of FFmpeg cannot decode its video ({})",
                                 avcodec_get_name(parameters.codec_id)));
 }
 
-bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device, bool low_delay) {
+bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device) {
     context_.reset(allocated(avcodec_alloc_context3(&codec)));
     check(avcodec_parameters_to_context(context_.get(), stream.codecpar), "cannot set up the decoder");
     context_->opaque = &complaints_;
     context_->pkt_timebase = stream.time_base;
     context_->max_pixels = max_pixels + max_pixels / 8;  // It counts padding too.
     context_->flags |= AV_CODEC_FLAG_UNALIGNED;          // Or a crop at the left is not exact.
-    context_->thread_count = ceil_div(software_threads(*stream.codecpar), side_by_side_);
+    context_->thread_count = use_ == Use::stretches ? 1 : software_threads(*stream.codecpar);
     // Each frame thread delays the output by a frame.
-    if (low_delay && stream.codecpar->height <= 1200) context_->thread_type = FF_THREAD_SLICE;
+    if (use_ == Use::live && stream.codecpar->height <= 1200) context_->thread_type = FF_THREAD_SLICE;
     if (device != nullptr) {
         context_->hw_device_ctx = allocated(av_buffer_ref(device));
         context_->get_format = prefer_cuda;
         // A few threads keep NVDEC fed while we wait for a frame. More would only take surfaces.
-        context_->thread_count = low_delay           ? 1
-                                 : side_by_side_ > 1 ? (getenv("DT") ? atoi(getenv("DT")) : 3)
-                                                     : 3;
+        context_->thread_count = use_ == Use::file ? 3 : 1;
     }
     return avcodec_open2(context_.get(), &codec, nullptr) >= 0;
 }
@@ -125,6 +122,14 @@ void Decoder::send(const AVPacket* packet) {
     if (packet != nullptr && packet->size == 0)
         return;  // A repeated frame; libavcodec would take it for the end.
     draining_ = packet == nullptr;
+    if (use_ == Use::stretches && draining_) {
+        fillers_left_ = last_idr_ ? context_->has_b_frames : 0;
+        return;
+    }
+    if (use_ == Use::stretches) {
+        frames_inside_ += is_shown(*packet) ? 1 : 0;
+        if (has_mark(*packet, Mark::h264_idr)) last_idr_.reset(allocated(av_packet_clone(packet)));
+    }
     if (packet != nullptr && context_->hw_device_ctx != nullptr)
         damaged_ |= has_hole(*packet, context_->codec_id);
     const int status = avcodec_send_packet(context_.get(), packet);
@@ -133,6 +138,26 @@ void Decoder::send(const AVPacket* packet) {
 }
 
 AvFrame Decoder::receive() {
+    AvFrame frame = take_frame();
+    while (!frame && draining_ && use_ == Use::stretches && push_out_more()) frame = take_frame();
+    frames_inside_ -= frame ? 1 : 0;
+    ended_ = draining_ && !frame;
+    return frame;
+}
+
+/// Copies of an IDR frame, which libavcodec then discards, bring out the frames that it holds back and leave
+/// the decoder open. If any is missing after that, it is drained after all. Returns false once nothing is
+/// left to try.
+bool Decoder::push_out_more() {
+    if (needs_flush_ || (frames_inside_ == 0 && last_idr_)) return false;
+    needs_flush_ = fillers_left_-- == 0;
+    if (!needs_flush_)
+        last_idr_->flags |= AV_PKT_FLAG_DISCARD, last_idr_->pts = last_idr_->dts = AV_NOPTS_VALUE;
+    avcodec_send_packet(context_.get(), needs_flush_ ? nullptr : last_idr_.get());
+    return true;
+}
+
+AvFrame Decoder::take_frame() {
     AvFrame frame = make_frame();
     // An error belongs to one frame, and others may be waiting behind it.
     for (int errors = 0; errors < 64; ++errors) {
@@ -144,7 +169,6 @@ AvFrame Decoder::receive() {
         if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) break;
         damaged_ = true;
     }
-    ended_ = draining_;
     return nullptr;
 }
 
@@ -153,6 +177,12 @@ void Decoder::flush() {
     // Or H.264 withholds sound frames when the stream ends soon after an open GOP's key frame.
     context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
     ended_ = draining_ = false;
+}
+
+void Decoder::begin_stretch(const AVPacket& first) {
+    if (needs_flush_ || !has_mark(first, Mark::h264_idr)) flush();
+    ended_ = draining_ = needs_flush_ = false;
+    frames_inside_ = 0, last_idr_ = nullptr;
 }
 
 bool Decoder::take_damage() {

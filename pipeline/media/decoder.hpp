@@ -9,10 +9,11 @@ namespace framelane::media {
 /// Decodes one video stream, with NVDEC where that takes it and in software otherwise.
 class Decoder {
 public:
+    enum class Use : uint8_t { file, live, stretches };
+
     /// With a `gpu`, NVDEC is tried, and its frames are made on that stream. Throws `Error` if the codec is
-    /// not supported at all. It shares the cores with `side_by_side` decoders in all.
-    Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, bool low_delay,
-            int side_by_side = 1);
+    /// not supported at all.
+    Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, Use use);
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
 
@@ -23,15 +24,24 @@ public:
     bool ended() const { return ended_; }
     /// Forgets all frames, to go on at another key frame. Those shown before that may then come out damaged.
     void flush();
+    /// For `Use::stretches`, at first and once it has ended. Where it can, it does without `flush`, after
+    /// which libavcodec sets NVDEC up anew for H.264; that holds up all decoders for many frames' time.
+    void begin_stretch(const AVPacket& first);
 
     /// Whether it met damaged data since the last call.
     bool take_damage();
     bool has_damage() const { return damaged_; }
 
 private:
-    bool open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device, bool low_delay);
+    AvFrame take_frame();
+    bool push_out_more();
+    bool open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device);
 
-    int side_by_side_;
+    Use use_;
+    AvPacket last_idr_;  // Of this stretch.
+    int64_t frames_inside_ = 0;
+    int fillers_left_ = 0;
+    bool needs_flush_ = false;
     Complaints complaints_;
     AvCodec context_;
     bool ended_ = false, draining_ = false, damaged_ = false;

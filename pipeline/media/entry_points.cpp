@@ -7,6 +7,12 @@ namespace {
 
 using namespace std::string_view_literals;
 
+/// Before each NAL unit, or 0 where they have start codes.
+size_t length_bytes_of(const AVCodecParameters& codec) {
+    const int place = codec.codec_id == AV_CODEC_ID_H264 ? 4 : 21;
+    return codec.extradata_size > place && codec.extradata[0] == 1 ? (codec.extradata[place] & 3) + 1 : 0;
+}
+
 /// Takes the first NAL unit off `rest`.
 std::string_view take_unit(std::string_view& rest, size_t length_bytes) {
     size_t length = 0;
@@ -44,25 +50,22 @@ bool recovers_at_once(std::string_view messages) {
 
 }  // namespace
 
-EntryPoints::EntryPoints(const AVCodecParameters& codec) : codec_(codec.codec_id) {
+EntryPoints::EntryPoints(const AVCodecParameters& codec)
+    : codec_(codec.codec_id), length_bytes_(length_bytes_of(codec)) {
     if (codec.extradata_size > 0)
         extradata_.assign(reinterpret_cast<const char*>(codec.extradata), codec.extradata_size);
-    const size_t place = codec_ == AV_CODEC_ID_H264 ? 4 : 21;
-    if (extradata_.size() > place && extradata_[0] == 1) length_bytes_ = (extradata_[place] & 3) + 1;
 }
 
 void EntryPoints::mark(AVPacket& packet) {
     extradata_changed_ |= av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr;
     const bool is_clean = (codec_ != AV_CODEC_ID_H264 && codec_ != AV_CODEC_ID_HEVC) || opens_cleanly(packet);
     const bool is_sound_key = (packet.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT)) == AV_PKT_FLAG_KEY;
-    packet.opaque =
-        is_clean && is_sound_key && !extradata_changed_ && is_shown(packet) && packet.pts != AV_NOPTS_VALUE
-            ? this
-            : nullptr;
+    if (is_clean && is_sound_key && !extradata_changed_ && is_shown(packet) && packet.pts != AV_NOPTS_VALUE)
+        set_mark(packet, Mark::entry_point);
 }
 
 /// Reads the units up to the first slice.
-bool EntryPoints::opens_cleanly(const AVPacket& packet) {
+bool EntryPoints::opens_cleanly(AVPacket& packet) {
     const bool is_h264 = codec_ == AV_CODEC_ID_H264;
     const int sequence_set = is_h264 ? 7 : 33, picture_set = sequence_set + 1;
     bool has_sequence_set = false, has_picture_set = false, recovers = false;
@@ -76,6 +79,7 @@ bool EntryPoints::opens_cleanly(const AVPacket& packet) {
         } else if (is_h264 && type == 6) {
             recovers |= recovers_at_once(unit.substr(1));
         } else if (is_h264 ? type >= 1 && type <= 5 : type < 32) {
+            if (is_h264 && type == 5) set_mark(packet, Mark::h264_idr);
             const bool stands_alone = is_h264 ? type == 5 || recovers : type >= 16 && type <= 21;
             return stands_alone && (!parameters_changed_ || (has_sequence_set && has_picture_set));
         }

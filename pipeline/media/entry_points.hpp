@@ -10,20 +10,26 @@ class EntryPoints {
 public:
     explicit EntryPoints(const AVCodecParameters& codec);
 
-    /// Give it every packet of the stream. It marks the ones for `is_entry_point`.
+    /// Give it every packet of the stream. It sets `Mark::entry_point` and `Mark::h264_idr`.
     void mark(AVPacket& packet);
 
 private:
-    bool opens_cleanly(const AVPacket& packet);
+    bool opens_cleanly(AVPacket& packet);
 
     AVCodecID codec_;
     std::string extradata_;
-    size_t length_bytes_ = 0;  // Before each unit, or 0 with start codes.
+    size_t length_bytes_;
     bool parameters_changed_ = false, extradata_changed_ = false;
 };
 
-inline bool is_entry_point(const AVPacket& packet) {
-    return packet.opaque != nullptr;
+/// Packet flags of our own. `Mark::after_damage` is for packets that are read long before they are decoded.
+enum class Mark : uint32_t { entry_point = 1 << 28, h264_idr = 1 << 29, after_damage = 1 << 30 };
+
+inline void set_mark(AVPacket& packet, Mark mark) {
+    packet.flags |= static_cast<int>(mark);
+}
+inline bool has_mark(const AVPacket& packet, Mark mark) {
+    return (packet.flags & static_cast<int>(mark)) != 0;
 }
 
 /// Whether it becomes a frame.

@@ -9,8 +9,9 @@
 namespace framelane::media {
 namespace {
 
-/// Going on to another stretch costs a decoder about as much as some dozens of frames.
-constexpr int64_t shortest_stretch = 48, longest_stretch = 1000, frames_that_pay = 500;
+/// Going on to another stretch costs a decoder a few frames' time, or a few hundred in H.264's open GOPs.
+constexpr int64_t shortest_costly_stretch = 300;
+constexpr int64_t shortest_stretch = 48, longest_stretch = 300, frames_that_pay = 500;
 /// A stretch with no end in sight is read only this far ahead.
 constexpr size_t most_packet_bytes = 32 << 20;
 
@@ -109,9 +110,13 @@ bool ParallelDecoder::deal_packet(Lock& lock) {
     if (is_all_read_ || waiting > 1 || std::ssize(stretches_) > 2 * plan_.decoders + 1 ||
         stretches_.back().packet_bytes > most_packet_bytes)
         return false;
-    const bool is_long_enough = stretches_.back().length >= stretch_length();
+    const int64_t length = stretches_.back().length;
+    const bool is_long_enough = length >= stretch_length(),
+               is_h264 = demuxer_.video().codecpar->codec_id == AV_CODEC_ID_H264;
     lock.unlock();
-    const bool cuts = is_long_enough && splitter_.can_cut();
+    const bool cuts = is_long_enough && splitter_.can_cut() &&
+                      (!on_gpu_ || !is_h264 || has_mark(splitter_.peek(0), Mark::h264_idr) ||
+                       stretches_read_ < plan_.decoders || length >= shortest_costly_stretch);
     AvPacket packet = cuts ? nullptr : splitter_.take();
     lock.lock();
 
@@ -146,7 +151,7 @@ void ParallelDecoder::begin_stretch(Lock& lock, int64_t first_pts) {
     lock.unlock();
     std::unique_ptr<Backend> backend = backend_.fork();
     auto decoder = std::make_unique<Decoder>(
-        demuxer_.video(), on_gpu_ ? backend->cuda_handles() : std::nullopt, false, plan_.decoders);
+        demuxer_.video(), on_gpu_ ? backend->cuda_handles() : std::nullopt, Decoder::Use::stretches);
     lock.lock();
     Worker& worker = workers_.emplace_back(Worker{std::move(backend), std::move(decoder)});
     worker.thread = std::jthread([this, &worker] { work(worker); });
@@ -230,13 +235,16 @@ void ParallelDecoder::decode(Stretch& stretch, Worker& worker, FrameImporter& im
                              const EarlyWork::Step& step) {
     const TraceRange range("stretch");
     Decoder& decoder = *worker.decoder;
-    decoder.flush();
-    for (bool has_begun = false, lost_packets = false; !decoder.ended();) {
+    const AvPacket first = wait_for_packet(stretch);
+    if (!first) return;
+    decoder.begin_stretch(*first);
+    decoder.send(first.get());
+    for (bool has_begun = false, lost_packets = has_mark(*first, Mark::after_damage); !decoder.ended();) {
         AvFrame frame = decoder.receive();
         if (!frame) {
             if (decoder.ended()) break;
             const AvPacket packet = wait_for_packet(stretch);
-            lost_packets |= packet && follows_damage(*packet);
+            lost_packets |= packet && has_mark(*packet, Mark::after_damage);
             decoder.send(packet.get());
             continue;
         }

@@ -15,8 +15,8 @@ void Splitter::fill() {
 bool Splitter::can_cut() {
     fill();
     // Timestamps must tell each frame's side of the cut, so there may be no splice before it or near it.
-    if (ahead_.size() < look_ahead || !is_entry_point(peek(0)) || stamped_in_a_row_ < look_ahead ||
-        peek(0).pts <= latest_pts_)
+    if (ahead_.size() < look_ahead || !has_mark(peek(0), Mark::entry_point) ||
+        stamped_in_a_row_ < look_ahead || peek(0).pts <= latest_pts_)
         return false;
     for (size_t i = 1; i < ahead_.size(); ++i)
         if (peek(i).pts == AV_NOPTS_VALUE || peek(i).dts < peek(i - 1).dts) return false;

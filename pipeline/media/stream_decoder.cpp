@@ -14,6 +14,10 @@ bool is_key(const AVPacket& packet) {
     return (packet.flags & AV_PKT_FLAG_KEY) != 0;
 }
 
+Decoder::Use use_of(const Demuxer& demuxer) {
+    return demuxer.is_live() ? Decoder::Use::live : Decoder::Use::file;
+}
+
 KeyPacket place_of(const AVPacket& packet) {
     return {packet.pts, packet.dts, packet.pos};
 }
@@ -25,7 +29,7 @@ StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>&
     : demuxer_(demuxer),
       on_audio_(std::move(on_audio)),
       entry_points_(*demuxer.video().codecpar),
-      decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, demuxer.is_live())),
+      decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, use_of(demuxer))),
       trying_gpu_(gpu.has_value()) {}
 
 AvPacket StreamDecoder::read_video() {
@@ -35,7 +39,7 @@ AvPacket StreamDecoder::read_video() {
             continue;
         }
         entry_points_.mark(*packet);
-        if (diverted_ && demuxer_.take_damage()) packet->flags |= after_damage;
+        if (diverted_ && demuxer_.take_damage()) set_mark(*packet, Mark::after_damage);
         return packet;
     }
     return nullptr;
@@ -47,13 +51,13 @@ AvFrame StreamDecoder::decode() {
         AvPacket packet;
         if (held_.empty()) {
             packet = diverted_ ? diverted_() : read_video();
-            lost_packets_ |= packet && follows_damage(*packet);
+            lost_packets_ |= packet && has_mark(*packet, Mark::after_damage);
         } else {
             packet = std::move(held_.front());
             held_.pop_front();
         }
         decoder_->send(packet.get());
-        if (packet && is_entry_point(*packet)) {
+        if (packet && has_mark(*packet, Mark::entry_point)) {
             keys_.push_back(place_of(*packet));
             if (keys_.size() > max_frames_in_decoder) keys_.pop_front();
         }
@@ -82,7 +86,7 @@ AvFrame StreamDecoder::next() {
 /// Starts again with a decoder that is set up for software, with all its threads.
 void StreamDecoder::fall_back_to_software() {
     trying_gpu_ = false;
-    decoder_ = std::make_unique<Decoder>(demuxer_.video(), std::nullopt, demuxer_.is_live());
+    decoder_ = std::make_unique<Decoder>(demuxer_.video(), std::nullopt, use_of(demuxer_));
     held_.insert(held_.begin(), std::move_iterator(opening_.begin()), std::move_iterator(opening_.end()));
     opening_.clear(), keys_.clear();
 }
@@ -147,7 +151,7 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target, const OnKey& 
         const bool far_enough = spliced || !has_stamp(packet) || packet->pts > target ||
                                 (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
         last_dts = packet->dts;
-        if (!far_enough && packet->pts > key && is_entry_point(*packet)) {
+        if (!far_enough && packet->pts > key && has_mark(*packet, Mark::entry_point)) {
             const auto before_key = [&](const AvPacket& held) {
                 return after_first(held) && held->pts < key;
             };

@@ -9,12 +9,6 @@
 
 namespace framelane::media {
 
-/// A packet flag of our own, for when packets are read long before they are decoded.
-constexpr int after_damage = 1 << 30;
-inline bool follows_damage(const AVPacket& packet) {
-    return (packet.flags & after_damage) != 0;
-}
-
 /// A demuxer and its decoder: packets in, frames out in the order that they are shown.
 class StreamDecoder {
 public:

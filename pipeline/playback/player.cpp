@@ -164,10 +164,10 @@ void Player::take_turn() {
 
 void Player::obey(Commands commands) {
     if (commands.chain) edit(std::move(*commands.chain));
-    if (commands.seek && tape_->seek(*commands.seek))
-        start_afresh();
-    else if (commands.steps < 0 && shown_ && tape_->rewind(shown_->frame.source(), -commands.steps))
-        start_afresh();
+    const bool has_moved = commands.seek ? tape_->seek(*commands.seek)
+                                         : commands.steps < 0 && shown_ &&
+                                               tape_->rewind(shown_->frame.source(), -commands.steps);
+    if (has_moved) start_afresh();
     if (commands.steps > 0) owed_ += commands.steps, stalled_ = false;
     // Looping may have been turned on at the end.
     if (!active_.paused && active_.loop && tape_->ended()) stalled_ = false;

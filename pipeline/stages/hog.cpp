@@ -51,7 +51,8 @@ struct Hog : HogSettings {
                                     .choices = {"nms", "opencv", "none"}});
         params.add(&Hog::overlap,
                    {.name = "overlap",
-                    .help = "For `nms`: the most that two kept boxes overlap, as intersection over union.",
+                    .help = "For `nms`: the most that two kept boxes overlap, as intersection over union. A "
+                            "model with a forest keeps those up to 0.5 too, at a lower score.",
                     .limits = {0, 1}});
         params.add(&Hog::boxes, {.name = "boxes",
                                  .help = "Around the object, or the whole window with its margin.",

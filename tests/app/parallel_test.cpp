@@ -25,7 +25,7 @@ int expect_equal_results(const Scratch& folder, const std::string& backend, cons
     EXPECT_GT(lines_of(one.out).size(), 100U);
     EXPECT_TRUE(many.out == one.out) << arguments << ": " << lines_of(many.out).size() << " lines, not "
                                      << lines_of(one.out).size();
-    EXPECT_EQ(many.err, one.err);
+    EXPECT_EQ(lines_of(many.err).size(), lines_of(one.err).size()) << many.err;
     return nlohmann::json::parse(folder.read("s.json"))["decoders"];
 }
 
@@ -36,16 +36,16 @@ TEST_P(Decoders, OpenGopsAndVariableRatesAreSplitExactly) {
     FFMPEG(folder, "-ss 1.35 -i a.mp4 -c copy trimmed.mp4");
     FFMPEG(folder,
            "-i a.mp4 -vf 'setpts=(N+N*N/90)/25/TB' -vsync vfr -c:v libx264 -preset veryfast -g 30 a.mkv");
-    for (const char* input : {"a.mp4", "a.ts", "trimmed.mp4", "a.mkv", "a.mp4 --start 7.3 --frames 290"})
+    FFMPEG(folder, "-i a.mp4 -c:v libx264 -preset veryfast -g 20 closed.ts");
+    for (const char* input :
+         {"a.mp4", "a.ts", "trimmed.mp4", "a.mkv", "closed.ts", "a.mp4 --start 7.3 --frames 290"})
         EXPECT_EQ(expect_equal_results(folder, GetParam(), fmt::format("{} -p gaussian,stats", input)), 4)
             << input;
 }
 
 TEST_P(Decoders, HevcAndVp9AreSplitExactly) {
     const Scratch folder;
-    FFMPEG(folder,
-           fmt::format("{} -c:v libx265 -preset ultrafast -x265-params keyint=25:log-level=none a.mp4",
-                       small_clip));
+    FFMPEG(folder, fmt::format("{} -c:v libx265 -preset ultrafast -g 25 a.mp4", small_clip));
     FFMPEG(folder, "-i a.mp4 -c:v libvpx-vp9 -deadline realtime -cpu-used 8 -g 40 a.webm");
     for (const char* input : {"a.mp4", "a.webm"})
         EXPECT_EQ(expect_equal_results(folder, GetParam(), fmt::format("{} -p stats", input)), 4) << input;

@@ -1,0 +1,84 @@
+"""Hold the default model, the presets, `eval` and `cascade` to the labelled data: accuracy.py FRAMELANE DATA
+
+The detector runs once on each sequence, and the presets' later stages then read its output.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM, DATA = sys.argv[1], Path(sys.argv[2])
+failures: list[str] = []
+
+
+def run(*words: object) -> str:
+    return subprocess.run(list(map(str, words)), check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def require(name: str, value: float, low: float, high: float = 1) -> None:
+    print(f"{name}: {value:.4g}")
+    if not low <= value <= high:
+        failures.append(f"{name} is {value}, not from {low} to {high}")
+
+
+def fed_from(detections: Path, preset: str) -> list[object]:
+    text = (ROOT / f"assets/presets/{preset}.toml").read_text()
+    path = detections.with_name(f"{preset}.toml")
+    path.write_text(text.replace('name = "hog"', f'name = "import"\nfile = "{detections}"'))
+    return ["--preset", path]
+
+
+def score(labels: Path, found: Path) -> dict[str, float]:
+    theirs: dict[str, float] = json.loads(run(sys.executable, DATA / "score.py", labels, found))
+    ours = json.loads(run(PROGRAM, "eval", labels, found, "--json"))
+    require("  eval's difference", max(abs(ours[key] - value) for key, value in theirs.items()), 0, 1e-4)
+    return theirs
+
+
+def check_sequence(video: Path, work: Path, least: dict[str, float]) -> Path:
+    labels, found, tracks = video.with_name("gt.txt"), work / "found.txt", work / "tracks.txt"
+    run(PROGRAM, "process", video, "-qy", "-p", "hog=threshold=-1", "--results", found)
+    run(PROGRAM, "process", video, "-qy", *fed_from(found, "people"), "--results", tracks)
+    figures = score(labels, tracks) | score(labels, found)
+    for key, low in least.items():
+        require(f"{video.parent.name} {key}", figures[key], low)
+    return found
+
+
+def check_counting_and_redaction(video: Path, found: Path) -> None:
+    line = [word for value in ("x1=500", "x2=500", "y2=576") for word in ("--set", f"count.{value}")]
+    counts = json.loads(run(PROGRAM, "process", video, "-q", *fed_from(found, "count"), *line, "--summary", "-"))["count"]
+    require("forward", counts["forward"], 13, 15)
+    require("backward", counts["backward"], 18, 20)
+    script = ROOT / "scripts/redaction_coverage.py"
+    hidden = json.loads(run(sys.executable, script, PROGRAM, video, video.with_name("gt.txt"), *fed_from(found, "redact")))
+    require("covered", hidden["covered"], 0.98)
+    require("most altered", hidden["most_altered"], 0, 0.25)
+
+
+def check_cascade(work: Path) -> None:
+    """On real faces: the heads of INRIA's people, enlarged."""
+    paths = sorted((DATA / "inria-train/pos").iterdir())[:400]
+    heads = [cv2.resize(cv2.imread(str(path), 0)[24:60, 30:66], (96, 96), interpolation=cv2.INTER_CUBIC) for path in paths]
+    sheet = np.vstack([np.hstack(heads[row : row + 20]) for row in range(0, 400, 20)])
+    cv2.imwrite(str(work / "heads.png"), sheet)
+    theirs = set(map(tuple, cv2.CascadeClassifier(str(ROOT / "assets/models/faces.xml")).detectMultiScale(sheet)))
+    found = json.loads(run(PROGRAM, "process", work / "heads.png", "-q", "-p", "cascade", "--results", "-"))
+    ours = {(box["x"], box["y"], box["width"], box["height"]) for box in found["detections"]}
+    require("OpenCV's faces", len(theirs), 10, 400)
+    require("  found to the pixel", len(ours & theirs) / len(theirs), 0.95)
+    require("  extra", len(ours - theirs) / len(theirs), 0, 0.05)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    check_cascade(Path(folder))
+    check_sequence(DATA / "KITTI-17/video.mp4", Path(folder), {"ap50": 0.66, "mota": 0.55})
+    pets = DATA / "PETS09-S2L1/video.avi"
+    check_counting_and_redaction(pets, check_sequence(pets, Path(folder), {"ap50": 0.91, "mota": 0.85, "idf1": 0.82}))
+sys.exit("\n".join(failures) or None)
