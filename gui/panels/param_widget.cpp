@@ -67,7 +67,7 @@ ParamWish draw_param(const Param& param, Value& value) {
     ImGui::AlignTextToFramePadding();
     text(name, value == param.default_value ? colors::dim : colors::text);
     tooltip(fmt::format("{}\n\nTakes {}.", param.help, param.range_text()));
-    ImGui::SameLine(std::max(ImGui::CalcTextSize("min_height").x, ImGui::CalcTextSize(name.c_str()).x) +
+    ImGui::SameLine(std::max(ImGui::CalcTextSize("appearance").x, ImGui::CalcTextSize(name.c_str()).x) +
                     em(0.9F));
     ImGui::SetNextItemWidth(-side);
 

@@ -11,7 +11,7 @@ namespace {
 
 /// Going on to another stretch costs a decoder a few frames' time, or a few hundred in H.264's open GOPs.
 constexpr int64_t shortest_costly_stretch = 300;
-constexpr int64_t shortest_stretch = 48, longest_stretch = 300, frames_that_pay = 500;
+constexpr int64_t shortest_stretch = 48, longest_stretch = 300;
 /// A stretch with no end in sight is read only this far ahead.
 constexpr size_t most_packet_bytes = 32 << 20;
 
@@ -51,7 +51,12 @@ std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& 
     const size_t free = gpu ? gpu->free_bytes() : SIZE_MAX, pixels = first.size.area();
     Plan plan{input.decoders, frames_left, input.early_work.keeps_pixels, pixel_bytes(first),
               input.decode_budget.value_or(std::min(default_budget, free / 4))};
-    if (plan.decoders == 0 && first.decoded_on_gpu && frames_left.value_or(INT_MAX) >= frames_that_pay) {
+    // Setting decoders up takes about as long as one needs for this many pixels. Tiny frames are not that
+    // quick.
+    constexpr int64_t pixels_that_pay = 1'000'000'000, least_frame_pixels = 300'000;
+    const bool pays =
+        frames_left.value_or(INT_MAX) >= pixels_that_pay / std::max(first.size.area(), least_frame_pixels);
+    if (plan.decoders == 0 && first.decoded_on_gpu && pays) {
         // Spare decoders keep the engines busy while others wait or go on to their next stretch.
         const int engines = nvdec_engines();
         plan.decoders = static_cast<int>(std::min<size_t>(engines > 1 ? engines + engines / 2 : 1,

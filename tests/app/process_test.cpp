@@ -32,8 +32,8 @@ TEST(ProcessCommand, WritesEveryKindOfResult) {
     const std::string box = fmt::format("{},{},{},{},{}", best["x"].dump(), best["y"].dump(),
                                         best["width"].dump(), best["height"].dump(), best["score"].dump());
     const auto csv = lines_of(folder.read("r.csv")), mot = lines_of(folder.read("r.txt"));
-    EXPECT_EQ(csv.at(0), "frame,time,x,y,width,height,score,label");
-    EXPECT_EQ(csv.at(1), "40,4," + box + ",person");
+    EXPECT_EQ(csv.at(0), "frame,time,x,y,width,height,score,label,track,interpolated");
+    EXPECT_EQ(csv.at(1), "40,4," + box + ",person,,0");
     EXPECT_EQ(mot.at(0), "41,-1," + box + ",-1,-1,-1");
 
     const json summary = json::parse(folder.read("s.json"));
@@ -113,7 +113,7 @@ TEST(ProcessCommand, LabelsAndNamesStayText) {
         R"(ln -s -- $SAMPLE $'-a"\xff.mp4'; framelane process -p hog=model=model.json --frames 1 --results - --results r.csv --summary s.json -- -a*)");
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_EQ(json::parse(outcome.out)["detections"].at(0)["label"], model["label"]);
-    EXPECT_THAT(folder.read("r.csv"), HasSubstr(",\"'=1+1,\"\"é\"\"\n\"\n"));
+    EXPECT_THAT(folder.read("r.csv"), HasSubstr(",\"'=1+1,\"\"é\"\"\n\",,0\n"));
     EXPECT_EQ(json::parse(folder.read("s.json"))["input"], "-a\"\uFFFD.mp4");
 }
 
