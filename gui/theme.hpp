@@ -10,7 +10,7 @@ constexpr ImU32 canvas = IM_COL32(16, 18, 22, 255), panel = IM_COL32(29, 32, 38,
 constexpr ImU32 detection = IM_COL32(64, 224, 120, 255), on_detection = IM_COL32(8, 24, 16, 255);
 constexpr ImU32 problem = IM_COL32(255, 140, 120, 255), accent = IM_COL32(120, 176, 240, 255);
 constexpr ImU32 dim = IM_COL32(150, 157, 170, 255);
-constexpr ImU32 outline = IM_COL32(255, 208, 72, 255), shade = IM_COL32(12, 14, 18, 216);
+constexpr ImU32 outline = IM_COL32(255, 208, 72, 255), shade = IM_COL32(12, 14, 18, 240);
 constexpr ImU32 wrong = IM_COL32(255, 84, 84, 255), missed = IM_COL32(96, 176, 255, 255);
 constexpr ImU32 ignored = IM_COL32(170, 170, 170, 255), text = IM_COL32(226, 229, 235, 255);
 

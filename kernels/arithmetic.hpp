@@ -17,6 +17,13 @@
 #define UNROLL _Pragma("GCC unroll 32")
 #endif
 
+// No pass of the next loop reads what another writes.
+#if defined(__CUDACC__) || defined(__clang__)
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace framelane {
 
 template <class T>

@@ -41,7 +41,7 @@ void draw_help(Workspace& workspace) {
     ImGui::SetNextWindowSize({std::min(em(50), screen.x), 0});
     if (!ImGui::BeginPopup("help")) return;
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {em(1), 0});
-    if (ImGui::BeginTable("columns", 3, ImGuiTableFlags_PadOuterX)) {
+    if (ImGui::BeginTable("columns", 3, ImGuiTableFlags_PadOuterX | ImGuiTableFlags_SizingStretchSame)) {
         ImGui::TableNextColumn(), draw_shortcuts({"File", "Edit", "Presets", "Help"});
         ImGui::TableNextColumn(), draw_shortcuts({"Play", "View"});
         ImGui::TableNextColumn(), draw_gestures();

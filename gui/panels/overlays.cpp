@@ -68,7 +68,9 @@ void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered
             canvas.frame(frame.hog->hits[i].box, colors::faded(colors::outline, 90), 1);
     if (overlays.findings) {
         for (const Outline& outline : frame.outlines)
-            if (overlays.trails || !outline.track) draw_outline(canvas, outline);
+            if (!outline.track || (overlays.trails && std::ranges::count(frame.detections, outline.track,
+                                                                         &Detection::track) > 0))
+                draw_outline(canvas, outline);
         draw_detections(canvas, frame.detections, session.labels);
     }
     if (frame.hog && overlays.height_guides) draw_height_guides(canvas, *frame.hog, is_hovered);

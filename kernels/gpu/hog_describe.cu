@@ -101,7 +101,7 @@ __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int c
 }
 
 template <bool Gamma>
-__global__ void __launch_bounds__(warps_per_block* core::warp_size)
+__global__ void __launch_bounds__(warps_per_block* core::warp_size, 4)
     describe_strips(cudaTextureObject_t picture, const Strip* __restrict__ strips, int strip_count,
                     const float* __restrict__ positions, const uint4* __restrict__ roles, HalfBlock* blocks) {
     const int index = blockIdx.x * warps_per_block + threadIdx.x / core::warp_size,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 
 #include "kernels/border.hpp"
 #include "kernels/image.hpp"
@@ -32,7 +33,8 @@ struct Tap {
 struct Workspace {
     Tap columns[samples_per_cell * (max_side + 1)], rows[samples_per_cell * (max_side + 1)];
     uint16_t roots[4 * (max_cells + 2 * max_side + 1)];
-    uint16_t cells[channels * max_cells], pooled[channels * max_cells];
+    /// A last cell's neighbour is read too, and then left out.
+    uint16_t cells[channels * max_cells + 1], pooled[channels * max_cells];
     /// The result, channel by channel and row by row, followed by a zero.
     uint8_t values[channels * max_cells + 1];
 };
@@ -48,8 +50,10 @@ HOST_DEVICE void for_each_place(Size size, Work work) {
     }
     __syncthreads();
 #else
-    for (int y = 0; y < size.height; ++y)
+    for (int y = 0; y < size.height; ++y) {
+        INDEPENDENT
         for (int x = 0; x < size.width; ++x) work(x, y);
+    }
 #endif
 }
 
@@ -76,35 +80,95 @@ HOST_DEVICE int whole_root(int value) {
     return static_cast<int>(sqrtf(static_cast<float>(value)));
 }
 
+HOST_DEVICE void take_roots(ConstPixels gray, Size pixels, Workspace& work) {
+#ifdef __CUDA_ARCH__
+    for_each_place(pixels, [&](int x, int y) {
+        int sum = 0;
+        UNROLL
+        for (int i = 0; i < 4; ++i)
+            sum += sample_at(gray, work.columns[2 * x + i % 2], work.rows[2 * y + i / 2]);
+        work.roots[y * pixels.width + x] = static_cast<uint16_t>(whole_root(sum >> 6));
+    });
+#else
+    // The same sums, but down the columns first, which vectorises and leaves a quarter of the look-ups.
+    int left = gray.size.width, right = 0;
+    for (const Tap& tap : std::span(work.columns, 2 * pixels.width))
+        left = lesser<int>(left, lesser(tap.first, tap.second)),
+        right = greater<int>(right, greater(tap.first, tap.second));
+    int blended[INT16_MAX + 1], sums[2 * (max_side + 1)];
+    for (int y = 0; y < pixels.height; ++y) {
+        const auto blend = [&](Tap row) {
+            return [upper = gray.row(row.first), lower = gray.row(row.second),
+                    weight = row.weight](int x) -> int {
+                return static_cast<uint16_t>(upper[x] * (256 - weight) + lower[x] * weight);
+            };
+        };
+        const auto first_row = blend(work.rows[2 * y]), second_row = blend(work.rows[2 * y + 1]);
+        for (int x = left; x <= right; ++x) blended[x] = first_row(x) + second_row(x);
+        const auto along = [&](Tap tap) {
+            return blended[tap.first] * (256 - tap.weight) + blended[tap.second] * tap.weight;
+        };
+        for (int x = 0; x < pixels.width; ++x)
+            sums[x] = along(work.columns[2 * x]) + along(work.columns[2 * x + 1]);
+        for (int x = 0; x < pixels.width; ++x)
+            work.roots[y * pixels.width + x] = static_cast<uint16_t>(whole_root(sums[x] >> 6));
+    }
+#endif
+}
+
+// What follows has no local arrays and no conditional loads, so that the CPU's loops over cells vectorise.
+
+struct PixelGradient {
+    int dx, dy, length;
+
+    HOST_DEVICE PixelGradient(const uint16_t* pixel, int stride)
+        : dx(pixel[1] - pixel[-1]),
+          dy(pixel[stride] - pixel[-stride]),
+          length(whole_root(dx * dx + dy * dy)) {}
+
+    /// For a direction 256 long. It falls to nothing at the neighbouring one.
+    HOST_DEVICE int vote(int x, int y) const {
+        return greater(magnitude(dx * x + dy * y) - length * 222, 0) >> 5;
+    }
+};
+
 /// `corner` is the cell's first pixel in rows of `stride`.
 HOST_DEVICE void count_cell(const uint16_t* corner, int stride, uint16_t* first_channel, int channel_step) {
-    constexpr int cosines[directions] = {256, 222, 128, 0, -128, -222},
-                  sines[directions] = {0, 128, 222, 256, 222, 128};
-    int sums[channels] = {};
-    UNROLL
-    for (int i = 0; i < 4; ++i) {
-        const uint16_t* pixel = corner + i / 2 * stride + i % 2;
-        const int dx = pixel[1] - pixel[-1], dy = pixel[stride] - pixel[-stride],
-                  length = whole_root(dx * dx + dy * dy);
-        // A vote falls to nothing at the neighbouring direction.
-        UNROLL
-        for (int d = 0; d < directions; ++d)
-            sums[d] += greater(magnitude(dx * cosines[d] + dy * sines[d]) - length * cosines[1], 0) >> 5;
-        sums[gradients] += length, sums[brightness] += pixel[0];
-    }
-    UNROLL
-    for (int c = 0; c < channels; ++c) first_channel[c * channel_step] = static_cast<uint16_t>(sums[c]);
+    const PixelGradient a(corner, stride), b(corner + 1, stride), c(corner + stride, stride),
+        d(corner + stride + 1, stride);
+    const int lengths = a.length + b.length + c.length + d.length,
+              roots = corner[0] + corner[1] + corner[stride] + corner[stride + 1];
+    const auto store = [&](int channel, int sum) {
+        first_channel[channel * channel_step] = static_cast<uint16_t>(sum);
+    };
+    const auto votes = [&](int x, int y) {
+        return a.vote(x, y) + b.vote(x, y) + c.vote(x, y) + d.vote(x, y);
+    };
+    store(0, votes(256, 0)), store(1, votes(222, 128)), store(2, votes(128, 222));
+    store(3, votes(0, 256)), store(4, votes(-128, 222)), store(5, votes(-222, 128));
+    store(gradients, lengths), store(brightness, roots);
+}
+
+/// `y` counts on through the channels.
+HOST_DEVICE void pool_cell(Workspace& work, Size cells, int x, int y, bool is_last_row) {
+    const uint16_t *upper = &work.cells[y * cells.width + x],
+                   *lower = upper + (is_last_row ? 0 : cells.width);
+    const int own = upper[0] + lower[0], next = upper[1] + lower[1];
+    work.pooled[y * cells.width + x] =
+        static_cast<uint16_t>(own + next + (own - next) * (x + 1 == cells.width));
 }
 
 HOST_DEVICE void normalize_cell(Workspace& work, Size cells, int x, int y) {
     constexpr int noise_floor = 2760, gain = 9 * 72 << 12;
     const int count = cells.width * cells.height, cell = y * cells.width + x;
-    int around = noise_floor;
-    UNROLL
-    for (int i = 0; i < 9; ++i)
-        around +=
-            work.pooled[gradients * count + clamped(y + i / 3 * 2 - 2, 0, cells.height - 1) * cells.width +
-                        clamped(x + i % 3 * 2 - 2, 0, cells.width - 1)];
+    const uint16_t* plane = &work.pooled[gradients * count];
+    const uint16_t *above = plane + greater(y - 2, 0) * cells.width, *here = plane + y * cells.width,
+                   *below = plane + lesser(y + 2, cells.height - 1) * cells.width;
+    const auto column = [&](int i) { return above[i] + here[i] + below[i]; };
+    const int before = column(x - 2), after = column(x + 2), first = column(0),
+              last = column(cells.width - 1);
+    const int around = noise_floor + column(x) + before + (first - before) * (x < 2) + after +
+                       (last - after) * (x + 2 >= cells.width);
     const auto scale = static_cast<int>(static_cast<float>(gain) / static_cast<float>(around));
     UNROLL
     for (int c = 0; c < brightness; ++c)
@@ -123,26 +187,15 @@ HOST_DEVICE void describe(ConstPixels gray, Span across, Span down, Size cells, 
             work.rows[row] = tap_at(row, down, cells.height, gray.size.height);
         if (i == 0) work.values[channels * count] = 0;
     });
-    for_each_place(pixels, [&](int x, int y) {
-        int sum = 0;
-        UNROLL
-        for (int i = 0; i < 4; ++i)
-            sum += sample_at(gray, work.columns[2 * x + i % 2], work.rows[2 * y + i / 2]);
-        work.roots[y * pixels.width + x] = static_cast<uint16_t>(whole_root(sum >> 6));
-    });
+    take_roots(gray, pixels, work);
     for_each_place(cells, [&](int x, int y) {
         count_cell(&work.roots[(2 * y + 1) * pixels.width + 2 * x + 1], pixels.width,
                    &work.cells[y * cells.width + x], count);
     });
     for_each_place(cells, [&](int x, int y) {
-        const int cell = y * cells.width + x, right = x + 1 < cells.width ? 1 : 0,
-                  below = y + 1 < cells.height ? cells.width : 0;
         UNROLL
-        for (int c = 0; c < channels; ++c) {
-            const uint16_t* first = &work.cells[c * count + cell];
-            work.pooled[c * count + cell] =
-                static_cast<uint16_t>(first[0] + first[right] + first[below] + first[below + right]);
-        }
+        for (int c = 0; c < channels; ++c)
+            pool_cell(work, cells, x, c * cells.height + y, y + 1 == cells.height);
     });
     for_each_place(cells, [&](int x, int y) { normalize_cell(work, cells, x, y); });
 }

@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-STAGES = "gaussian gray crop resize clahe motion pyramid canny stats hog track count zone redact median".split()
-KEYS = "space Left Right Left shift+Left shift+Right Home End Up Down l b h g f 1 d ctrl+z ctrl+z ctrl+shift+z".split()
+STAGES = "gaussian gray crop resize clahe motion pyramid canny stats hog track count zone redact median"
+KEYS = "space Left Right Left shift+Left shift+Right Home End Up Down l b h g f 1 d ctrl+z ctrl+z ctrl+shift+z"
 
 
 def xdotool(*words):
@@ -34,7 +34,7 @@ def drag(left, top, right, bottom):
 def act(videos):
     choice = random.random()
     if choice < 0.4:
-        xdotool("key", random.choice(KEYS), "sleep", 0.1)
+        xdotool("key", random.choice(KEYS.split()), "sleep", 0.1)
     elif choice < 0.55:
         drag(310, 698, 1130, 699)  # The timeline.
     elif choice < 0.8:
@@ -42,7 +42,7 @@ def act(videos):
     elif choice < 0.88:
         drag(290, 40, 1270, 600)  # The picture and the inspector.
     elif choice < 0.94:
-        answer("a", random.choice(STAGES))
+        answer("a", random.choice(STAGES.split()))
     else:
         answer("ctrl+o", random.choice(videos))
 
