@@ -103,7 +103,8 @@ HOST_DEVICE void take_roots(ConstPixels gray, Size pixels, Workspace& work) {
                 return static_cast<uint16_t>(upper[x] * (256 - weight) + lower[x] * weight);
             };
         };
-        const auto first_row = blend(work.rows[2 * y]), second_row = blend(work.rows[2 * y + 1]);
+        const auto first_row = blend(work.rows[2 * y]);
+        const auto second_row = blend(work.rows[2 * y + 1]);
         for (int x = left; x <= right; ++x) blended[x] = first_row(x) + second_row(x);
         const auto along = [&](Tap tap) {
             return blended[tap.first] * (256 - tap.weight) + blended[tap.second] * tap.weight;
