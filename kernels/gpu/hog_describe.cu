@@ -55,7 +55,7 @@ __device__ Gradient2 gradient(float2 above, float2 here, float2 below, float edg
             core::pair_of(core::bits_of(__hfma2(t, series, twice(2.25F))) ^ (signs & 0x80008000))};
 }
 
-__device__ unsigned positive_part(half2 factor, half2 other_factor, half2 summand) {
+__device__ unsigned positive_part(const half2& factor, const half2& other_factor, const half2& summand) {
 #if __CUDA_ARCH__ >= 800
     return core::bits_of(__hfma2_relu(factor, other_factor, summand));
 #else

@@ -127,7 +127,7 @@ void integrate(CudaBackend& backend, Summands summands, ImageView<Sum> dst) {
         backend.image<Quad>({ceil_div(dst.size.width, 4), ceil_div(dst.size.height, band_rows)});
     launch_per_pixel(backend.stream(), above.size, SumBandColumns{summands, above});
     const ImageView<uint32_t> columns = above.template as<uint32_t>();
-    core::launch(accumulate_bands<Sum>, ceil_div(columns.size.width, 32), dim3(32, 32), 0, backend.stream(),
+    core::launch(accumulate_bands, ceil_div(columns.size.width, 32), dim3(32, 32), 0, backend.stream(),
                  columns);
     core::launch(scan_bands<Sum>, above.size.height, scan_threads, 0, backend.stream(), summands, above, dst);
     check_launch();
