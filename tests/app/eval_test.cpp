@@ -10,11 +10,13 @@ namespace {
 TEST(BoxFiles, ReadAlikeHoweverTheyWereSaved) {
     const auto plain = results::parse_box_file("1,4,10.5,20,30,40,1\n3,-1,5,6,7,8,0.5\n", "a").frames;
     ASSERT_EQ(plain.at(0).at(0).box, (Box{10.5, 20, 30, 40}));
+    const char* const mot =
+        "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\r\n"
+        "1,4,10.5,20,30,40,1,-1,-1,-1\r\n\r\n3,-1,5,6,7,8,.5,-1,-1,-1";
+    const char* const spreadsheet =
+        "sep=;\nBild;Nr;links;oben;Breite;Hoehe;Wert\n1;4;10,5;20;30;40;1;\n;;;;;;\n3;-1;5;6;7;8;0,5;\n";
     for (const char* text :
-         {"frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\r\n1,4,10.5,20,30,40,1,-1,-1,-1\r\n\r\n3,-1,"
-          "5,6,7,8,.5,-1,-1,-1",
-          "sep=;\nBild;Nr;links;oben;Breite;Hoehe;Wert\n1;4;10,5;20;30;40;1;\n;;;;;;\n3;-1;5;6;7;8;0,5;\n",
-          "# made by hand\r1\t4\t10.5\t20\t30\t40\r3.0\t-1\t5\t6\t7\t8\t5e-1\r",
+         {mot, spreadsheet, "# a remark\r1\t4\t10.5\t20\t30\t40\r3.0\t-1\t5\t6\t7\t8\t5e-1\r",
           "  1  4  10.5 20 30 40 1\n 3 -1 5 6 7 8 0.5",
           "\"1\", \"4\", \"10.5\", 20, 30, 40, 1\n3, -1, 5, 6, 7, 8, 0.5",
           "Score,Frame,xmin,ymin,xmax,ymax,track_id\n1,1,10.5,20,40.5,60,4\n0.5,3,5,6,12,14,\n"})

@@ -116,7 +116,7 @@ TEST_P(Playing, ShowsAnyStagesOutputAndWhatHogSaw) {
     EXPECT_TRUE(images_near(download(backend(), to_gray(backend(), shown->rgba)), sample_luma(backend(), 0)));
     EXPECT_TRUE(shown->view.detections.empty());
     EXPECT_EQ(shown->before.value().rgba.size, shown->rgba.size);
-    EXPECT_EQ(std::accumulate(shown->histograms.at(0).begin(), shown->histograms[0].end(), 0),
+    EXPECT_EQ(std::accumulate(shown->histograms.at(0).begin(), shown->histograms[0].end(), int64_t{0}),
               shown->rgba.size.area());
 
     player.set_controls({.paused = true, .inspection = {.hog = HogView::heat_map}});
