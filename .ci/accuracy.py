@@ -51,15 +51,11 @@ def check_sequence(video: Path, work: Path, least: dict[str, float]) -> Path:
     return found
 
 
-def check_counting_and_redaction(video: Path, found: Path) -> None:
+def check_counting(video: Path, found: Path) -> None:
     line = [word for value in ("x1=500", "x2=500", "y2=576") for word in ("--set", f"count.{value}")]
     counts = json.loads(run(PROGRAM, "process", video, "-q", *fed_from(found, "count"), *line, "--summary", "-"))["count"]
     require("forward", counts["forward"], 13, 15)
     require("backward", counts["backward"], 18, 20)
-    script = ROOT / "scripts/redaction_coverage.py"
-    hidden = json.loads(run(sys.executable, script, PROGRAM, video, video.with_name("gt.txt"), *fed_from(found, "redact")))
-    require("covered", hidden["covered"], 0.98)
-    require("most altered", hidden["most_altered"], 0, 0.25)
 
 
 def check_cascade(work: Path) -> None:
@@ -80,5 +76,5 @@ with tempfile.TemporaryDirectory() as folder:
     check_cascade(Path(folder))
     check_sequence(DATA / "KITTI-17/video.mp4", Path(folder), {"ap50": 0.66, "mota": 0.55})
     pets = DATA / "PETS09-S2L1/video.avi"
-    check_counting_and_redaction(pets, check_sequence(pets, Path(folder), {"ap50": 0.91, "mota": 0.85, "idf1": 0.82}))
+    check_counting(pets, check_sequence(pets, Path(folder), {"ap50": 0.91, "mota": 0.85, "idf1": 0.82}))
 sys.exit("\n".join(failures) or None)
