@@ -1,29 +1,25 @@
 #include "pipeline/media/overlay.hpp"
 
 #include <fmt/core.h>
-#include <stb_easy_font.h>
 
 #include <array>
 #include <ranges>
+
+#include "pipeline/media/caption_font.hpp"
 
 namespace framelane::media {
 namespace {
 
 constexpr Rgba line_color{255, 208, 72, 255}, ink{8, 24, 16, 255};
-constexpr int glyph_height = 7;
 
-void draw_text(std::string text, int left, int top, int zoom, const FillRect& fill) {
-    struct Corner {
-        float x, y, z;
-        uint32_t color;
-    };
-    std::array<std::array<Corner, 4>, 1024> quads{};
-    const int count = stb_easy_font_print(0, 0, text.data(), nullptr, quads.data(), sizeof(quads));
-    for (const auto& quad : std::span(quads).first(count)) {
-        const auto scaled = [&](float length) { return static_cast<int>(length) * zoom; };
-        fill({left + scaled(quad[0].x), top + scaled(quad[0].y), scaled(quad[2].x - quad[0].x),
-              scaled(quad[2].y - quad[0].y)},
-             ink);
+void draw_text(std::string_view text, int left, int top, int zoom, const FillRect& fill) {
+    for (const char letter : text) {
+        for (int row = 0; row < caption_font::height; ++row) {
+            const std::string_view dots = caption_font::dots(letter, row);
+            for (int x = 0; x < std::ssize(dots); ++x)
+                if (dots[x] == '#') fill({left + x * zoom, top + row * zoom, zoom, zoom}, ink);
+        }
+        left += caption_font::advance * zoom;
     }
 }
 
@@ -73,8 +69,9 @@ private:
         }
     }
 
-    void caption(std::string text, int left, int bottom, Rgba color) const {
-        const int width = (stb_easy_font_width(text.data()) + 3) * zoom_, height = (glyph_height + 4) * zoom_;
+    void caption(std::string_view text, int left, int bottom, Rgba color) const {
+        const int width = (static_cast<int>(text.size()) * caption_font::advance + 3) * zoom_,
+                  height = (caption_font::height + 4) * zoom_;
         const int top = std::max(bottom - height, 0);
         fill({left, top, width, height}, color);
         draw_text(text, left + 2 * zoom_, top + 2 * zoom_, zoom_,
