@@ -17,10 +17,13 @@ template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream,
             const Arguments&... arguments) {
     // Code for an older architecture does not wait, even on a GPU that could.
-    static const bool waits = [&] {
+    thread_local int asked_device = -1;
+    thread_local bool waits = false;
+    if (int device = 0; cudaGetDevice(&device) == cudaSuccess && device != asked_device) {
         cudaFuncAttributes compiled{};
-        return cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90;
-    }();
+        waits = cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90;
+        asked_device = device;
+    }
     cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, &early, waits ? 1U : 0U};

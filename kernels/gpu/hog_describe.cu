@@ -3,6 +3,7 @@
 // A warp walks down a strip 8 cells wide, and each lane holds two neighbouring pixels of a row.
 #include <algorithm>
 
+#include "kernels/core/launch.cuh"
 #include "kernels/core/tensor_core.cuh"
 #include "kernels/core/warp.cuh"
 #include "kernels/gpu/hog_describe.hpp"
@@ -106,6 +107,7 @@ __global__ void __launch_bounds__(warps_per_block* core::warp_size, 4)
                     const float* __restrict__ positions, const uint4* __restrict__ roles, HalfBlock* blocks) {
     const int index = blockIdx.x * warps_per_block + threadIdx.x / core::warp_size,
               lane = threadIdx.x % core::warp_size;
+    core::await_earlier_work();  // Lets scoring set itself up beside the last strips.
     if (index >= strip_count) return;
     const Strip strip = strips[index];
     const float* xs = positions + strip.first_x;

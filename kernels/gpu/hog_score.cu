@@ -53,6 +53,7 @@ __device__ void add_part(Totals& totals, StagedRow& staged, const HalfBlock* ori
     uint4 weights[part_steps];
 #pragma unroll
     for (int i = 0; i < part_steps; ++i) weights[i] = part[i * core::warp_size + lane];
+    core::await_earlier_work();  // Only the blocks come from the kernel before.
 
     // Each row is fetched while the one before it is multiplied.
     uint4 next[lane_loads] = {};
@@ -92,7 +93,6 @@ __global__ void __launch_bounds__(warps_per_tile* core::warp_size, 2)
                 int* found, unsigned* ticket) {
     __shared__ Totals totals;
     __shared__ StagedRow staged[warps_per_tile];
-    core::await_earlier_work();
     const Tile tile = tiles[blockIdx.x];
     for (int i = threadIdx.x; i < tile_rows * tile_columns; i += blockDim.x)
         totals[i / tile_columns][i % tile_columns] = 0;
