@@ -139,13 +139,27 @@ void add_input_options(CLI::App& command, media::InputSettings& input) {
         }));
 }
 
-CLI::Option* add_pipeline_options(CLI::App& command, PipelineOptions& options) {
+void add_pipeline_options(CLI::App& command, PipelineOptions& options) {
     add_chain_options(command, options);
     add_input_options(command, options.input);
     add_hardware_options(command, options);
-    return add(command, "input", "",
-               "A video, still, sequence (frames/%06d.jpg), camera:N, URL, or - for standard input",
-               [&](const std::string& text) { options.input.name = text; });
+}
+
+constexpr const char* kinds_of_input =
+    "video, still, sequence (frames/%06d.jpg), camera:N, URL, or - for standard input";
+
+void add_batch_options(CLI::App& command, ProcessOptions& options) {
+    // The others arrive as extras. As a list, CLI11 would take a name in square brackets apart.
+    add(command, "input...", "", std::string("Each a folder, ") + kinds_of_input,
+        [&](const std::string& text) { options.inputs.push_back(text); });
+    const std::string group = "Many inputs, with {name}, {folder} or {number} in the outputs' names";
+    add(command, "-j,--jobs", "N", "How many at once; live ones all run (default: enough to fill the GPUs)",
+        [&](const std::string& text) { options.jobs = whole_number(text, 0, 1024); })
+        ->group(group);
+    command.add_flag("--resume", options.resume, "Writes only the outputs that are missing or incomplete")
+        ->group(group);
+    command.add_flag("--dry-run", options.dry_run, "Only lists the inputs and their outputs, as JSON Lines")
+        ->group(group);
 }
 
 struct OutputOptions {
@@ -232,12 +246,17 @@ void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet) {
     command.add_flag("-q,--quiet", quiet, "Only warnings and errors");
 }
 
-/// CLI11 would only list what it did not expect, secrets and all.
-void refuse_extras(const CLI::App& command, bool is_top) {
+/// CLI11 would only list what it did not expect, secrets and all. Extras that are no option go to
+/// `inputs`, if there may be many.
+void take_extras(const CLI::App& command, bool is_top, std::vector<std::string>* inputs = nullptr) {
     for (const std::string& extra : command.remaining()) {
         if (extra == "--") continue;
         std::vector<std::string> names;
         const bool is_option = extra.size() > 1 && extra.starts_with('-');
+        if (!is_option && inputs != nullptr) {
+            inputs->push_back(extra);
+            continue;
+        }
         if (!is_option && !is_top)
             throw UsageError(fmt::format("'{}' is one argument too many", media::display_name(extra)));
         if (is_option)
@@ -260,12 +279,15 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     PipelineOptions options;
     CLI::App& view_command = *app.add_subcommand("view", "Shows a chain in a window, to tune it live");
     add_pipeline_options(view_command, options);
+    add(view_command, "input", "", std::string("A ") + kinds_of_input, store_in(options.input.name));
 
     OutputOptions output;
+    ProcessOptions processing;
     CLI::App& process_command = *app.add_subcommand("process", "Runs a chain without a window");
     add_output_options(process_command, output);
     add_pipeline_options(process_command, options);
     add_decoding_options(process_command, options.input);
+    add_batch_options(process_command, processing);
 
     std::string stage;
     bool json = false, markdown = false;
@@ -288,8 +310,10 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
         *app.add_subcommand("train", "Makes a model for the hog stage from labelled pictures");
     add_train_options(train_command, training, output.quiet);
 
+    const std::vector<std::string> words(argv, argv + argc);
+    const auto options_end = argc > 1 && words[1] == "process" ? std::ranges::find(words, "--") : words.end();
     try {
-        app.parse(argc, argv);
+        app.parse(static_cast<int>(options_end - words.begin()), argv);
     } catch (const CLI::CallForHelp&) {
         return print_data(app.help());
     } catch (const CLI::Success& version) {
@@ -297,8 +321,11 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     }
-    for (const CLI::App* command : app.get_subcommands()) refuse_extras(*command, false);
-    refuse_extras(app, true);
+    for (const CLI::App* command : app.get_subcommands())
+        take_extras(*command, false, process_command ? &processing.inputs : nullptr);
+    if (options_end != words.end())
+        processing.inputs.insert(processing.inputs.end(), options_end + 1, words.end());
+    take_extras(app, true);
     if (options.input.end && *options.input.end <= options.input.start)
         throw UsageError("--end must be later than --start");
 
@@ -311,11 +338,12 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     if (devices_command) return list_devices();
     if (!process_command)
         throw UsageError("name a command: view, process, stages, devices, eval or train; --help says more");
-    if (options.input.name.empty())
+    if (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0)
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     output.pictures.overlay = !output.no_overlay;
     if (!output.pictures.path.empty()) output.settings.pictures = output.pictures;
-    process(options, output.settings, console, stop);
+    processing.output = output.settings;
+    process(options, processing, console, stop);
 }
 
 }  // namespace framelane::app

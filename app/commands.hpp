@@ -23,6 +23,15 @@ struct PipelineOptions {
     std::optional<PresetWatcher> make_watcher() const;
     /// Announces a fallback to the CPU.
     std::unique_ptr<Backend> open_backend(const Log& log) const;
+    /// Also the other GPUs, unless one was named.
+    std::vector<std::unique_ptr<Backend>> open_all_backends(const Log& log) const;
+};
+
+struct ProcessOptions {
+    std::vector<std::string> inputs;
+    OutputSettings output;
+    int jobs = 0;
+    bool resume = false, dry_run = false;
 };
 
 struct EvalOptions {
@@ -38,7 +47,7 @@ struct TrainOptions {
 
 enum class Listing : uint8_t { text, json, markdown };
 
-void process(const PipelineOptions& options, OutputSettings output, Console& console,
+void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop);
 void view(const PipelineOptions& options, Console& console, const std::stop_token& stop);
 void evaluate(const EvalOptions& options);

@@ -32,4 +32,18 @@ std::unique_ptr<Backend> PipelineOptions::open_backend(const Log& log) const {
     return open_cpu_backend(threads);
 }
 
+std::vector<std::unique_ptr<Backend>> PipelineOptions::open_all_backends(const Log& log) const {
+    std::vector<std::unique_ptr<Backend>> backends;
+    backends.push_back(open_backend(log));
+    const int gpus = device || !backends.front()->cuda_handles() ? 0 : static_cast<int>(list_gpus().size());
+    for (int other = 1; other < gpus; ++other) {
+        try {
+            backends.push_back(open_cuda_backend(other));
+        } catch (const Error& error) {
+            log.warn("leaving out GPU " + std::to_string(other) + ", because " + error.what());
+        }
+    }
+    return backends;
+}
+
 }  // namespace framelane::app

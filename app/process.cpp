@@ -1,37 +1,57 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
+#include "app/reports.hpp"
+#include "kernels/error.hpp"
+#include "pipeline/engine.hpp"
 
 namespace framelane::app {
+namespace {
 
-void process(const PipelineOptions& options, OutputSettings output, Console& console,
-             const std::stop_token& stop) {
-    RunSettings settings{options.input, options.make_chain(), std::move(output), options.make_watcher(),
-                         [&](const Progress& progress) { console.show_progress(progress); }};
-    // Plain mistakes are reported before the GPU is woken, which takes a moment.
-    classify(settings.input);
-    claim_outputs(settings);
-
+void process_one(const PipelineOptions& options, const RunSettings& common, const batch::Task& task,
+                 Console& console, const std::stop_token& stop) {
+    if (task.failure) std::rethrow_exception(task.failure);
+    if (task.is_complete) return console.say(media::display_name(task.input) + " is complete already");
     const Log log = console.log();
-    const auto backend = options.open_backend(log);
-    const OutputSettings written = settings.output;
-    const results::Summary summary = run_headless(std::move(settings), *backend, log, stop);
-
+    const results::Summary summary =
+        run_headless(task.settings(common), *options.open_backend(log), log, stop);
     console.clear_progress();
-    if (summary.frames == 0) return;
-    const std::string dropped = summary.dropped > 0 ? fmt::format(", {} dropped", summary.dropped) : "";
-    console.say(fmt::format("{} frame{}{}, {} detections in {:.1f} s: {:.0f} fps on {} ({}), {} decoder{}",
-                            summary.frames, summary.frames == 1 ? "" : "s", dropped, summary.detections,
-                            summary.seconds, summary.frames_per_second(), summary.backend, summary.device,
-                            summary.decoder,
-                            summary.decoders > 1 ? fmt::format(" x{}", summary.decoders) : ""));
-    for (const Report& report : summary.totals) {
-        std::string line = report.stage_id + ":";
-        for (const Field& field : report.fields)
-            line += fmt::format(" {} {}", results::json_value(field), field.name);
-        console.say(line);
-    }
-    if (!written.pictures && written.results.empty() && written.summary.empty())
+    if (summary.frames > 0) report_run(console, summary);
+}
+
+void process_many(const PipelineOptions& options, const batch::BatchSettings& settings,
+                  std::span<const batch::Task> tasks, Console& console, const std::stop_token& stop) {
+    const auto started = std::chrono::steady_clock::now();
+    const Log log = console.log();
+    const auto devices = options.open_all_backends(log);
+    // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
+    // loaded.
+    const Engine trial(*devices.front(), settings.common.chain);
+    const std::vector<batch::Outcome> outcomes = run_batch(settings, tasks, devices, log, stop);
+    console.clear_progress();
+    report_batch(console, tasks, outcomes, devices,
+                 std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+    const auto failed = std::ranges::count(outcomes, batch::Outcome::Kind::failed, &batch::Outcome::kind);
+    if (failed > 0 && !stop.stop_requested())
+        throw Error(fmt::format("{} of {} inputs failed", failed, tasks.size()));
+}
+
+}  // namespace
+
+void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
+             const std::stop_token& stop) {
+    const RunSettings common{options.input, options.make_chain(), wanted.output, options.make_watcher(),
+                             [&](const Progress& progress) { console.show_progress(progress); }};
+    const std::vector<batch::Task> tasks = batch::plan(common, wanted.inputs, wanted.resume);
+    if (wanted.dry_run) return list_plan(tasks, wanted.output);
+    if (tasks.size() == 1)
+        process_one(options, common, tasks.front(), console, stop);
+    else
+        process_many(
+            options,
+            {common, wanted.jobs, [&](const batch::Outcome& outcome) { console.error(outcome.reason); }},
+            tasks, console, stop);
+    if (wanted.output.paths().empty())
         console.say("Nothing was written. Add -o for the annotated video, or --results for the numbers.");
 }
 

@@ -3,6 +3,7 @@
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/text.hpp"
+#include "pipeline/training/linear_svm.hpp"
 
 namespace framelane::app {
 namespace {
@@ -35,6 +36,7 @@ std::string origin_of(const training::Settings& settings) {
 
 void train(TrainOptions options, Console& console, const std::stop_token& stop) {
     check_sources(options);
+    training::require_solver();
     training::Settings& settings = options.settings;
     settings.origin =
         fmt::format("{}; made by framelane train with seed {}",

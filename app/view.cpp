@@ -1,6 +1,5 @@
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
-#include "pipeline/assets.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/preset.hpp"
 
@@ -8,7 +7,7 @@ namespace framelane::app {
 
 void view(const PipelineOptions& options, Console& console, const std::stop_token& stop) {
     gui::ViewerSettings settings{options.input, options.make_chain(), {}, options.make_watcher()};
-    if (!options.chain && find_preset(options.preset).parent_path() != assets_folder() / "presets")
+    if (!options.chain && !is_built_in(find_preset(options.preset)))
         settings.preset = absolute(find_preset(options.preset));
 
     // Mistakes on the command line are reported before a window flashes up.

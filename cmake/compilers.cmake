@@ -12,6 +12,14 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${FRAMELANE_WERROR})
 # Only the CPU kernels gain from -O3, and they ask for it themselves.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
+# A conda compiler cannot use the system's headers and libraries, so those must not be found.
+string(FIND "${CMAKE_CXX_COMPILER}" "$ENV{CONDA_PREFIX}/" conda_position)
+if(DEFINED ENV{CONDA_PREFIX} AND conda_position EQUAL 0)
+  set(CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX} CACHE PATH "Where dependencies are looked for")
+  set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF CACHE BOOL "Whether they are looked for in the system too")
+  set(CMAKE_INSTALL_RPATH $ENV{CONDA_PREFIX}/lib CACHE PATH "Where the installed program finds them")
+endif()
+
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 
@@ -22,15 +30,25 @@ endif()
 
 set(FRAMELANE_HAS_CUDA OFF)
 if(FRAMELANE_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda ${PROJECT_BINARY_DIR}/toolkit
+               PATH_SUFFIXES bin)
   if(NOT CMAKE_CUDA_COMPILER)
     message(NOTICE "No nvcc found, so only the CPU backend is built. For the GPU, install the CUDA Toolkit "
                    "(https://developer.nvidia.com/cuda-downloads) and build again.")
     return()
   endif()
 
-  # Each architecture costs a whole compilation, so take only that of the card in this machine.
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  if(FRAMELANE_ALL_GPUS)
+    # Code for X.0 runs on every X.Y, and the newest is kept as PTX too, for GPUs yet to come.
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCHALL "[0-9]+" architectures "${known}")
+    list(FILTER architectures INCLUDE REGEX "^(75|[89]0|[0-9][0-9]0)$")
+    list(SORT architectures COMPARE NATURAL)
+    list(POP_BACK architectures newest)
+    list(TRANSFORM architectures APPEND -real)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${newest})
+  elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    # Each architecture costs a whole compilation, so take only that of the card in this machine.
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                     OUTPUT_VARIABLE capabilities ERROR_QUIET)
     set(architecture 90)

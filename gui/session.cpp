@@ -41,11 +41,7 @@ void Session::keep_unsaved_chain() {
 }
 
 void Session::attempt(const std::function<void()>& work) {
-    try {
-        work();
-    } catch (const std::exception& error) {
-        log_.warn(error.what());
-    }
+    log_.warn_if_fails(work);
 }
 
 bool Session::refresh() {
@@ -161,8 +157,7 @@ void Session::open_any(const std::filesystem::path& path) {
 
 void Session::load_preset(const std::string& name_or_path) {
     const std::filesystem::path file = absolute(find_preset(name_or_path));
-    const bool is_built_in = file.parent_path() == assets_folder() / "presets";
-    document.replace(framelane::load_preset(file), is_built_in ? "" : file);
+    document.replace(framelane::load_preset(file), is_built_in(file) ? "" : file);
     if (watcher_) watcher_.emplace(file, std::vector<std::string>());
 }
 

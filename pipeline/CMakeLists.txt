@@ -3,7 +3,7 @@ framelane_sources(framelane_pipeline settings
   assets.cpp chain.cpp parameter.cpp preset.cpp preset_watcher.cpp text.cpp)
 framelane_sources(framelane_pipeline running
   engine.cpp frame.cpp head_start.cpp headless_run.cpp output_files.cpp source_frame.cpp stage.cpp tuned_engine.cpp
-  writer_thread.cpp)
+  writer_thread.cpp batch/batch_run.cpp batch/names.cpp batch/plan.cpp)
 framelane_sources(framelane_pipeline playback
   playback/export_job.cpp playback/hog_layers.cpp playback/inspection.cpp playback/player.cpp
   playback/recorder.cpp playback/tape.cpp)
@@ -12,7 +12,7 @@ framelane_sources(framelane_pipeline results
   results/box_file.cpp results/formats.cpp results/json_text.cpp)
 framelane_sources(framelane_pipeline learning
   evaluation/matching.cpp evaluation/metrics.cpp evaluation/plot.cpp tracking/assignment.cpp tracking/tracker.cpp
-  training/boosting.cpp training/examples.cpp training/linear_svm.cpp training/scenes.cpp training/training.cpp)
+  training/boosting.cpp training/examples.cpp training/scenes.cpp training/training.cpp)
 framelane_sources(framelane_pipeline reading
   media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/demuxer.cpp media/entry_points.cpp
   media/frame_importer.cpp media/input.cpp media/libav.cpp media/parallel_decoder.cpp media/sequence.cpp
@@ -24,7 +24,15 @@ file(GLOB stage_sources CONFIGURE_DEPENDS stages/*.cpp)
 list(FILTER stage_sources EXCLUDE REGEX /list.cpp$)
 framelane_sources(framelane_pipeline stages ${stage_sources} stages/list.cpp)
 
-target_include_directories(framelane_pipeline SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${LIBLINEAR_INCLUDE_DIR})
+if(LIBLINEAR_INCLUDE_DIR AND LIBLINEAR_LIBRARY)
+  target_sources(framelane_pipeline PRIVATE training/linear_svm.cpp)
+  target_include_directories(framelane_pipeline SYSTEM PRIVATE ${LIBLINEAR_INCLUDE_DIR})
+  target_link_libraries(framelane_pipeline PRIVATE ${LIBLINEAR_LIBRARY})
+else()
+  message(NOTICE "No LIBLINEAR found, so 'framelane train' is left out.")
+  target_sources(framelane_pipeline PRIVATE training/no_linear_svm.cpp)
+endif()
+
 target_link_libraries(framelane_pipeline
   PUBLIC framelane_kernels fmt::fmt PkgConfig::ffmpeg
-  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb ${LIBLINEAR_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb)

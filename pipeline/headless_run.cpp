@@ -110,7 +110,7 @@ private:
     void report_progress() {
         if (Clock::now() < next_report_) return;
         next_report_ = Clock::now() + 100ms;
-        Progress progress{summary_.frames, decoder_.dropped(), elapsed()};
+        Progress progress{summary_.frames, decoder_.dropped(), elapsed(), decoder_.info().live};
         const media::InputSettings& input = settings_.input;
         constexpr double endless = std::numeric_limits<double>::infinity();
         const double end = std::min(input.end.value_or(endless), decoder_.info().duration.value_or(endless));
@@ -149,14 +149,13 @@ private:
 OutputFiles claim_outputs(const RunSettings& settings) {
     const OutputSettings& output = settings.output;
     OutputFiles files(output.overwrite);
-    files.protect(settings.input.name == "-" ? "/dev/stdin" : settings.input.name);
+    files.protect(settings.input.name);
     for (const StageSettings& stage : settings.chain)
         for (size_t i = 0; i < stage.values.size(); ++i)
             if (stage.type->params[i].is_path(stage.values[i]))
                 files.protect(std::get<std::string>(stage.values[i]));
 
-    if (output.pictures)
-        files.claim(output.pictures->path, sink_kind(*output.pictures) == media::SinkKind::sequence);
+    if (output.pictures) files.claim(output.pictures->path, output.writes_sequence());
     for (const auto& path : output.results) results::format_of(path);
     std::vector<std::filesystem::path> texts = output.results;
     if (!output.summary.empty()) texts.push_back(output.summary);

@@ -13,6 +13,7 @@ namespace framelane {
 struct Progress {
     int64_t frames = 0, dropped = 0;
     double seconds = 0;
+    bool live = false;
     std::optional<double> fraction;  ///< Unknown for live inputs and pipes.
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <string>
 
@@ -13,6 +14,16 @@ struct Log {
     Sink warn = [](const std::string& /*line*/) {};
     /// All is well, but not done in the quickest or the expected way.
     Sink note = [](const std::string& /*line*/) {};
+
+    /// For work whose failure ends nothing else.
+    template <class Work>
+    void warn_if_fails(Work work) const {
+        try {
+            work();
+        } catch (const std::exception& error) {
+            warn(error.what());
+        }
+    }
 };
 
 }  // namespace framelane

@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 #include <ranges>
 
 #include "kernels/error.hpp"
@@ -15,6 +18,9 @@ namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Or a failing input could remove a new folder just as another input is about to write there.
+std::mutex folders_mutex;
 
 [[noreturn]] void cannot_write(const std::string& name, int reason) {
     throw Error(fmt::format("cannot write {}: {}", name, std::strerror(reason)));
@@ -31,7 +37,30 @@ bool is_stream(const fs::path& path) {
     return is_other(path, ignored);
 }
 
-std::vector<fs::path> members(const fs::path& name) {
+std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
+    struct stat facts{};
+    if (stat(path.c_str(), &facts) != 0) return std::nullopt;
+    return std::pair(facts.st_dev, facts.st_ino);
+}
+
+fs::path marker_of(const fs::path& path) {
+    return path.string() + ".incomplete";
+}
+
+/// The lock tells a running program's marker from a killed one's.
+FileDescriptor lock_marker(const fs::path& path) {
+    while (true) {
+        FileDescriptor marker(open(marker_of(path).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+        if (!marker) cannot_write(path, errno);
+        if (flock(marker.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+            throw Error(path.string() + " is being written by another run");
+        // That run may have finished, and removed the marker, just before it was locked.
+        if (is_present(marker_of(path))) return marker;
+    }
+}
+
+std::vector<fs::path> files_of(const fs::path& name, bool is_sequence) {
+    if (!is_sequence) return {name};
     std::vector<fs::path> files;
     if (const auto pattern = media::SequencePattern::parse(name))
         for (const int64_t number : pattern->existing()) files.push_back(pattern->file(number));
@@ -89,31 +118,45 @@ void replace_file(const fs::path& path, std::string_view content) {
     }
 }
 
+fs::path resolved(const fs::path& path) {
+    std::error_code reason;
+    fs::path canonical = weakly_canonical(absolute(path), reason);
+    return reason ? absolute(path) : canonical;
+}
+
+bool is_complete(const fs::path& path, bool is_sequence) {
+    const std::vector<fs::path> files = files_of(path, is_sequence);
+    std::error_code ignored;
+    return !files.empty() && is_regular_file(files.front(), ignored) && !is_present(marker_of(path));
+}
+
 void OutputFiles::protect(const fs::path& input) {
-    if (is_present(input))
-        inputs_.push_back(input);
-    else
-        std::ranges::copy(members(input), std::back_inserter(inputs_));
+    const fs::path name = input == "-" ? "/dev/stdin" : input;
+    for (const fs::path& file : files_of(name, !is_present(name)))
+        if (const auto identity = identity_of(file)) inputs_.insert(*identity);
+}
+
+void OutputFiles::refuse_input(const fs::path& path, bool is_sequence) const {
+    for (const fs::path& file : files_of(path, is_sequence))
+        if (const auto identity = identity_of(file);
+            identity && inputs_.contains(*identity) && !is_stream(file))
+            throw UsageError(file.string() +
+                             " is an input, and is never replaced; choose another output name");
 }
 
 void OutputFiles::check_file(const fs::path& path) const {
     if (!is_present(path) || is_stream(path)) return;
     if (is_directory(path)) cannot_write(path, EISDIR);
-    std::error_code ignored;
-    if (std::ranges::any_of(inputs_, [&](const fs::path& input) { return equivalent(input, path, ignored); }))
-        throw UsageError(path.string() + " is an input, and is never replaced; choose another output name");
     if (!overwrite_) throw Error(path.string() + " exists; add -y to replace it");
     if (access(path.c_str(), W_OK) != 0) cannot_write(path, errno);
 }
 
 void OutputFiles::claim(const fs::path& path, bool is_sequence) {
-    for (const fs::path& file : is_sequence ? members(path) : std::vector{path}) check_file(file);
+    refuse_input(path, is_sequence);
+    for (const fs::path& file : files_of(path, is_sequence)) check_file(file);
     if (is_stream(path)) return;
-    std::error_code ignored;
-    const auto same = [&](const fs::path& other) {
-        return weakly_canonical(absolute(other), ignored) == weakly_canonical(absolute(path), ignored);
-    };
-    if (std::ranges::any_of(claimed_, same)) throw UsageError(path.string() + " is named for two outputs");
+    if (std::ranges::count(claimed_, resolved(path), resolved) > 0)
+        throw UsageError(path.string() + " is named for two outputs");
 
     fs::path folder = absolute(path).parent_path();
     while (!is_present(folder) && folder.has_relative_path()) folder = folder.parent_path();
@@ -123,6 +166,7 @@ void OutputFiles::claim(const fs::path& path, bool is_sequence) {
 }
 
 void OutputFiles::begin() {
+    const std::lock_guard lock(folders_mutex);
     for (const fs::path& path : claimed_) {
         fs::path folder;
         for (const fs::path& part : path.parent_path()) {
@@ -131,12 +175,9 @@ void OutputFiles::begin() {
             if (create_directory(folder, reason)) made_.push_back(folder);
             if (reason) cannot_write(path, reason.value());
         }
-        const fs::path marker = path.string() + ".incomplete";
-        const bool is_new = !is_present(marker);
-        if (!FileDescriptor(open(marker.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)))
-            cannot_write(path, errno);
-        markers_.push_back(marker);
-        if (is_new) made_.push_back(marker);
+        const bool is_new = !is_present(marker_of(path));
+        locked_markers_.push_back(std::make_shared<FileDescriptor>(lock_marker(path)));
+        if (is_new) made_.push_back(marker_of(path));
     }
 }
 
@@ -146,14 +187,20 @@ RecordFile OutputFiles::create(const fs::path& path) {
     FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666));
     if (!file) cannot_write(path, errno);
     if (is_new && removable_) made_.push_back(path);
+    // What was replaced cannot be brought back, and must not pass for complete.
+    if (!is_new && !is_stream(path))
+        for (const fs::path& claimed : claimed_) std::erase(made_, marker_of(claimed));
     return {std::move(file), path};
 }
 
 void OutputFiles::mark_complete() {
-    for (const fs::path& marker : markers_) fs::remove(marker);
+    if (locked_markers_.empty()) return;
+    for (const fs::path& path : claimed_) fs::remove(marker_of(path));
+    locked_markers_.clear();
 }
 
 void OutputFiles::remove_all() noexcept {
+    const std::lock_guard lock(folders_mutex);
     std::error_code ignored;
     for (const fs::path& path : std::views::reverse(made_)) fs::remove(path, ignored);
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,18 +31,26 @@ private:
 /// Writes a small file whole or not at all, and makes its missing folders. Throws `Error`.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
+/// The one spelling of a path, which need not exist.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
+/// Whether an output is there, and not marked as incomplete.
+bool is_complete(const std::filesystem::path& path, bool is_sequence = false);
+
 /// The outputs of one run. Names are claimed before anything starts, and files made only once there is
 /// something to write. From then until `mark_complete`, NAME.incomplete stands beside each.
 class OutputFiles {
 public:
     explicit OutputFiles(bool overwrite) : overwrite_(overwrite) {}
 
-    /// A file, or a numbered sequence, that no output may replace.
+    /// A file, a numbered sequence or "-", that no output may replace.
     void protect(const std::filesystem::path& input);
+    /// Throws `UsageError` if writing there would replace one of those.
+    void refuse_input(const std::filesystem::path& path, bool is_sequence) const;
     /// Throws `Error` if writing there would fail or replace something that must stay.
     void claim(const std::filesystem::path& path, bool is_sequence = false);
 
-    /// Makes the missing folders and the markers.
+    /// Makes the missing folders and the markers. Throws `Error` if another run is writing the same files.
     void begin();
     /// `path` is a claimed name, or a member of a claimed sequence.
     RecordFile create(const std::filesystem::path& path);
@@ -55,7 +65,9 @@ private:
     void check_file(const std::filesystem::path& path) const;
 
     bool overwrite_, removable_ = true;
-    std::vector<std::filesystem::path> inputs_, claimed_, markers_, made_;
+    std::set<std::pair<dev_t, ino_t>> inputs_;
+    std::vector<std::filesystem::path> claimed_, made_;
+    std::vector<std::shared_ptr<FileDescriptor>> locked_markers_;
 };
 
 }  // namespace framelane

@@ -133,6 +133,10 @@ std::vector<std::string> built_in_presets() {
     return names;
 }
 
+bool is_built_in(const fs::path& preset) {
+    return preset.parent_path() == assets_folder() / "presets";
+}
+
 fs::path find_preset(const std::string& name_or_path) {
     fs::path path = name_or_path;
     if (path.has_extension() || path.has_parent_path()) return path;

@@ -14,6 +14,8 @@ std::vector<std::string> built_in_presets();
 /// The file behind a built-in name or a path. Throws `UsageError` with the nearest name.
 std::filesystem::path find_preset(const std::string& name_or_path);
 
+bool is_built_in(const std::filesystem::path& preset);
+
 /// Throws `Error` that names the file, and the line where there is one.
 Chain load_preset(const std::filesystem::path& path);
 

@@ -4,6 +4,13 @@
 
 namespace framelane {
 
+std::vector<std::filesystem::path> OutputSettings::paths() const {
+    std::vector<std::filesystem::path> all = results;
+    if (pictures) all.push_back(pictures->path);
+    if (!summary.empty()) all.push_back(summary);
+    return all;
+}
+
 WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input,
                            const Backend& backend, OutputFiles& files, const Log& log, std::stop_token hurry)
     : settings_(settings), files_(files), hurry_(std::move(hurry)) {

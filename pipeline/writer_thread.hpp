@@ -14,6 +14,9 @@ struct OutputSettings {
     std::vector<std::filesystem::path> results;
     std::filesystem::path summary;
     bool overwrite = false;
+
+    std::vector<std::filesystem::path> paths() const;
+    bool writes_sequence() const { return pictures && sink_kind(*pictures) == media::SinkKind::sequence; }
 };
 
 /// Formats, encodes and writes finished frames on a thread of its own.

@@ -14,6 +14,9 @@ test_packages=(
 
 has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
+# The one that environment.yml makes has all that is needed.
+in_conda_environment() { [[ -n ${CONDA_PREFIX-} && -f $CONDA_PREFIX/lib/pkgconfig/libhwy.pc ]]; }
+
 as_root() {
   if ((EUID == 0)); then
     "$@"

@@ -26,31 +26,44 @@ if(FRAMELANE_HAS_CUDA)
 endif()
 
 find_package(rapidcheck REQUIRED)
-find_package(OpenGL REQUIRED COMPONENTS EGL)
 framelane_test_program(pipeline_tests)
 framelane_sources(pipeline_tests chains
   pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/people_test.cpp pipeline/stages_test.cpp)
+framelane_sources(pipeline_tests archives app/batch_test.cpp app/install_test.cpp released/formats_test.cpp)
 framelane_sources(pipeline_tests media
   app/eval_test.cpp app/output_test.cpp app/parallel_test.cpp app/process_test.cpp app/train_test.cpp
-  gui/document_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp
   pipeline/gpu_faults_test.cpp pipeline/player_test.cpp pipeline/reading_test.cpp pipeline/streams_test.cpp)
-target_link_libraries(pipeline_tests PRIVATE framelane_gui nlohmann_json::nlohmann_json rapidcheck OpenGL::EGL)
+target_link_libraries(pipeline_tests PRIVATE nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(pipeline_tests framelane)
+if(FRAMELANE_VIEWER)
+  find_package(OpenGL REQUIRED COMPONENTS EGL)
+  framelane_sources(pipeline_tests viewer gui/document_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp)
+  target_link_libraries(pipeline_tests PRIVATE framelane_gui OpenGL::EGL)
+endif()
+
+add_test(NAME Cluster COMMAND ${PROJECT_SOURCE_DIR}/cluster/tests/run $<TARGET_FILE:framelane>)
+set_tests_properties(Cluster PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 600)
 
 # OpenCV is only an oracle and a peer. Its -dev packages for single modules have no CMake files.
-find_path(OPENCV_INCLUDE_DIR opencv2/objdetect.hpp PATH_SUFFIXES opencv4 REQUIRED)
-add_library(opencv INTERFACE)
-target_include_directories(opencv SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
-foreach(module objdetect imgproc core)
-  find_library(OPENCV_${module} opencv_${module} REQUIRED)
-  target_link_libraries(opencv INTERFACE ${OPENCV_${module}})
-endforeach()
+find_path(OPENCV_INCLUDE_DIR opencv2/objdetect.hpp PATH_SUFFIXES opencv4)
+if(OPENCV_INCLUDE_DIR)
+  add_library(opencv INTERFACE)
+  target_include_directories(opencv SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
+  foreach(module objdetect imgproc core)
+    find_library(OPENCV_${module} opencv_${module} REQUIRED)
+    target_link_libraries(opencv INTERFACE ${OPENCV_${module}})
+  endforeach()
 
-framelane_test_program(oracle_tests)
-framelane_sources(oracle_tests oracle oracle/detectors_test.cpp oracle/opencv_test.cpp)
-target_link_libraries(oracle_tests PRIVATE opencv)
+  framelane_test_program(oracle_tests)
+  framelane_sources(oracle_tests oracle oracle/detectors_test.cpp oracle/opencv_test.cpp)
+  target_link_libraries(oracle_tests PRIVATE opencv)
 
-add_subdirectory(bench)
+  add_subdirectory(bench)
+else()
+  message(NOTICE "No OpenCV 4 found, so the tests against it are skipped and the benchmarks left out.")
+  add_test(NAME AgainstOpenCv COMMAND sh -c "exit 77")
+  set_tests_properties(AgainstOpenCv PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 
 if(FRAMELANE_FUZZ)
   target_compile_options(framelane_pipeline PRIVATE -fsanitize=fuzzer-no-link)

@@ -190,7 +190,7 @@ bool Decoder::take_damage() {
     return std::exchange(damaged_, false) || complained;
 }
 
-int nvdec_engines() {
+int busy_decoders() {
     // CUVIDDECODECAPS of NVIDIA's Video Codec SDK, whose header FFmpeg does not pass on.
     struct Capabilities {
         int32_t codec = 4, chroma_format = 1;  // H.264 in 4:2:0.
@@ -202,7 +202,9 @@ int nvdec_engines() {
     const auto ask = library == nullptr
                          ? nullptr
                          : reinterpret_cast<int (*)(Capabilities*)>(dlsym(library, "cuvidGetDecoderCaps"));
-    return ask != nullptr && ask(&capabilities) == 0 ? capabilities.engines : 0;
+    const int engines = ask != nullptr && ask(&capabilities) == 0 ? capabilities.engines : 1;
+    // The spare ones work while others wait or go on to their next stretch.
+    return std::max(engines + engines / 2, 1);
 }
 
 std::vector<std::string> nvdec_codecs() {

@@ -45,6 +45,7 @@ struct InputSettings {
     /// For the pixels of frames that wait for their turn. Without it, 2 GB or a quarter of the free GPU
     /// memory.
     std::optional<size_t> decode_budget;
+    int inputs_on_device = 1;  ///< They share the decoders and that budget.
     EarlyWork early_work;
     CameraWish camera;
     /// How long a network input may stay silent.

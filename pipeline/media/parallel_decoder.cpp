@@ -45,23 +45,23 @@ size_t pixel_bytes(const SourceFrame& source) {
 std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& input,
                                                            const SourceFrame& first, const Backend& backend,
                                                            std::optional<int64_t> frames_left) {
-    // A decoder's surfaces and a chain's buffers come to about this many bytes a pixel.
-    constexpr size_t decoder_bytes_per_pixel = 80, default_budget = 2'000'000'000;
-    const std::optional<CudaHandles> gpu = backend.cuda_handles();
-    const size_t free = gpu ? gpu->free_bytes() : SIZE_MAX, pixels = first.size.area();
-    Plan plan{input.decoders, frames_left, input.early_work.keeps_pixels, pixel_bytes(first),
-              input.decode_budget.value_or(std::min(default_budget, free / 4))};
     // Setting decoders up takes about as long as one needs for this many pixels. Tiny frames are not that
     // quick.
     constexpr int64_t pixels_that_pay = 1'000'000'000, least_frame_pixels = 300'000;
     const bool pays =
         frames_left.value_or(INT_MAX) >= pixels_that_pay / std::max(first.size.area(), least_frame_pixels);
-    if (plan.decoders == 0 && first.decoded_on_gpu && pays) {
-        // Spare decoders keep the engines busy while others wait or go on to their next stretch.
-        const int engines = nvdec_engines();
-        plan.decoders = static_cast<int>(std::min<size_t>(engines > 1 ? engines + engines / 2 : 1,
-                                                          free / 2 / (decoder_bytes_per_pixel * pixels)));
-    }
+    if (input.decoders == 1 || (input.decoders == 0 && !(first.decoded_on_gpu && pays))) return std::nullopt;
+
+    // A decoder's surfaces and a chain's buffers come to about this many bytes a pixel.
+    constexpr size_t decoder_bytes_per_pixel = 80, default_budget = 2'000'000'000;
+    const std::optional<CudaHandles> gpu = backend.cuda_handles();
+    const size_t free = gpu ? gpu->free_bytes() : SIZE_MAX, pixels = first.size.area();
+    Plan plan{input.decoders, frames_left, input.early_work.keeps_pixels, pixel_bytes(first),
+              input.decode_budget.value_or(std::min(default_budget, free / 4)) / input.inputs_on_device};
+    if (plan.decoders == 0)
+        plan.decoders = static_cast<int>(std::min<size_t>(busy_decoders(),
+                                                          free / 2 / (decoder_bytes_per_pixel * pixels))) /
+                        input.inputs_on_device;
     return plan.decoders > 1 ? std::optional(plan) : std::nullopt;
 }
 
@@ -135,7 +135,7 @@ bool ParallelDecoder::deal_packet(Lock& lock) {
         add(std::move(packet));
         ++last.length, ++packets_read_;
     } else if (cuts) {
-        for (size_t i = 0; i < splitter_.overlap(); ++i)
+        for (size_t i = 0, overlap = splitter_.overlap(); i < overlap; ++i)
             add(AvPacket(allocated(av_packet_clone(&splitter_.peek(i)))));
         last.end_pts = splitter_.peek(0).pts, last.is_read = true;
         begin_stretch(lock, *last.end_pts);

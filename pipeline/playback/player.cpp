@@ -92,13 +92,11 @@ void Player::stop_recording() {
 
 void Player::finish(std::unique_ptr<Recorder> recorder) const {
     if (!recorder) return;
-    try {
+    log_.warn_if_fails([&] {
         recorder->finish();
         log_.note(fmt::format("Saved {} frame{} to {}", recorder->frames(),
                               recorder->frames() == 1 ? "" : "s", recorder->path().string()));
-    } catch (const std::exception& error) {
-        log_.warn(error.what());
-    }
+    });
 }
 
 void Player::run(media::InputSettings input, const Backend& backend) {
@@ -172,13 +170,7 @@ void Player::obey(Commands commands) {
     // Looping may have been turned on at the end.
     if (!active_.paused && active_.loop && tape_->ended()) stalled_ = false;
     if (commands.chain || commands.seek || commands.steps != 0) owed_since_ = *commands.since;
-    for (const auto& task : commands.tasks) {
-        try {
-            task();
-        } catch (const Error& error) {
-            log_.warn(error.what());
-        }
-    }
+    for (const auto& task : commands.tasks) log_.warn_if_fails(task);
 }
 
 void Player::edit(Chain chain) {

@@ -7,6 +7,8 @@
 
 namespace framelane::training {
 
+void require_solver() {}
+
 HogTemplate fit_template(Size window, const Descriptors& positives, const Descriptors& negatives,
                          unsigned seed) {
     // The bias is learnt as the weight of a constant feature. A large one keeps it from being held back.

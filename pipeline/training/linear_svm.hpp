@@ -4,6 +4,9 @@
 
 namespace framelane::training {
 
+/// Throws `Error` in a build that cannot fit templates.
+void require_solver();
+
 using Descriptors = std::vector<std::vector<float>>;
 
 /// A linear support vector machine, by LIBLINEAR. The same seed gives the same template.

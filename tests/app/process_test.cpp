@@ -53,7 +53,8 @@ TEST(ProcessCommand, MistakesGetOneLineAndLeaveNothing) {
     const std::tuple<std::string, int, std::string> cases[] = {
         {"process smaple.mp4", 1, "smaple.mp4: No such file or directory; did you mean 'sample.mp4'?"},
         {"process notes.txt", 1, "error: notes.txt: "},
-        {"process .", 1, "this is a folder"},
+        {"process /dev", 1, "no video or picture in this folder"},
+        {"process sample.mp4 sample.mp4", 2, "put {name} into each output's name"},
         {"process sample.mp4 -p hgo", 2, "did you mean 'hog'?"},
         {"process sample.mp4 --set hog.scale=0", 2, "scale must be between 1.005 and 10"},
         {"process sample.mp4 -p crop=x=900", 1, "crop: "},

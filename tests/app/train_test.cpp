@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "kernels/error.hpp"
+#include "pipeline/training/linear_svm.hpp"
 #include "tests/support/host_image.hpp"
 #include "tests/support/program.hpp"
 
@@ -32,7 +34,17 @@ void film_dumbbells(const Scratch& folder, const std::string& name, int frames, 
     folder.write(name + ".y4m", video), folder.write(name + ".txt", labels);
 }
 
-TEST(Train, LearnsAnotherObjectRepeatablyAndFindsItInUnseenFrames) {
+class Train : public testing::Test {
+    void SetUp() override {
+        try {
+            training::require_solver();
+        } catch (const Error& error) {
+            GTEST_SKIP() << error.what();
+        }
+    }
+};
+
+TEST_F(Train, LearnsAnotherObjectRepeatablyAndFindsItInUnseenFrames) {
     const Scratch folder;
     film_dumbbells(folder, "seen", 24, 1), film_dumbbells(folder, "unseen", 20, 2);
     const std::string train = "framelane train seen.y4m seen.txt --label dumbbell --trees 48 ";
@@ -58,7 +70,7 @@ TEST(Train, LearnsAnotherObjectRepeatablyAndFindsItInUnseenFrames) {
     EXPECT_TRUE(folder.read("b.json") == folder.read("models/a.json"));
 }
 
-TEST(Train, UnusableDataIsExplainedAndLeavesNothing) {
+TEST_F(Train, UnusableDataIsExplainedAndLeavesNothing) {
     const Scratch folder;
     film_dumbbells(folder, "few", 5, 1);
     folder.write("tiny.txt", "1,-1,5,5,3,3,1\n"), folder.write("late.txt", "90,-1,5,5,30,30,1\n"),

@@ -56,13 +56,17 @@ void run_hog(Backend& backend, const Settings& settings) {
         const auto gray = load_frames(settings, job.size, 1);
         const double ours =
             time_job(backend, job, job.chain.size() > 1 ? load_frames(settings, job.size, 4) : gray);
+        // No detector can do less than read each pixel once and bring a number to the host.
+        const double floor = time_job(backend, {"", job.size, parse_chain("integral")}, gray);
         std::optional<double> peer = job.stated;
         if (!on_gpu && job.name != "cascade")
             peer = median_milliseconds([&, detect = opencv_hog()](int i) { detect(gray[i % gray.size()]); });
         if (std::exchange(first, false))
-            fmt::print("\n| Job | Ours, ms | OpenCV's HOG{}, ms | Times faster |\n|---|---|---|---|\n",
-                       on_gpu ? " on CUDA as stated" : "");
-        fmt::print("| {} | {:.3g} | {} |\n", name, ours,
+            fmt::print(
+                "\n| Job | Ours, ms | Floor, ms | OpenCV's HOG{}, ms | Times faster "
+                "|\n|---|---|---|---|---|\n",
+                on_gpu ? " on CUDA as stated" : "");
+        fmt::print("| {} | {:.3g} | {:.3g} | {} |\n", name, ours, floor,
                    peer ? fmt::format("{:.3g} | {:.1f}", *peer, *peer / ours) : "|");
     }
 }

@@ -1,4 +1,4 @@
-"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [live] [cpu]
+"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [many] [live] [cpu]
 
 VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a part named, all run that this machine can.
 """
@@ -37,14 +37,39 @@ def make_clip(folder, video, interval, frames, size="1920:1080"):
 
 
 def files(program, video, folder):
-    print("\n| 20,000 frames | Decoders | Ours, s | ffmpeg, s | Times faster |\n|---|---|---|---|---|")
+    print("\n| 20,000 frames | Decoders | Ours, s | Floor, s | ffmpeg, s | Times faster |\n|---|---|---|---|---|---|")
     for interval in (60, 250):
         clip = make_clip(folder, video, interval, 20000)
         peer = seconds("ffmpeg", "-v", "error", "-hwaccel", "cuda", "-hwaccel_output_format", "cuda", "-i", clip, "-f", "null", "-")
+        floor = seconds(program, "process", clip, "-q", "-p", "source")
         for name, chain in (("standard job", ["-p", STANDARD_JOB]), ("people", ["--set", "hog.min_height=96"])):
             ours = seconds(program, "process", clip, *chain, "-qy", "--results", folder / "r.jsonl", "--summary", folder / "s.json")
             decoders = json.loads((folder / "s.json").read_text())["decoders"]
-            print(f"| {name}, key frames every {interval} | {decoders} | {ours:.2f} | {peer:.2f} | {peer / ours:.2f} |")
+            print(f"| {name}, key frames every {interval} | {decoders} | {ours:.2f} | {floor:.2f} | {peer:.2f} | {peer / ours:.2f} |")
+
+
+def copies(clip, folder, count):
+    folder.mkdir()
+    for number in range(count):
+        os.link(clip, folder / f"{number}.mp4")
+    return folder
+
+
+def many(program, video, folder):
+    archive = copies(make_clip(folder, video, 60, 2000), folder / "archive", 28)
+    print()
+    for name, chain in (("standard job", ["-p", STANDARD_JOB]), ("people", [])):
+        taken = seconds(program, "process", archive, *chain, "-qy", "--results", archive / "{name}.jsonl")
+        frames = sum(path.read_text().count("\n") for path in archive.glob("*.jsonl"))
+        print(f"28 files, {name}: {frames} frames in {taken:.2f} s, {frames / taken:.0f} fps")
+
+    streams = copies(make_clip(folder, video, 60, 800), folder / "streams", 32)
+    run(program, "process", streams, "-q", "--live", "on", "--results", streams / "{name}.jsonl", "--summary", streams / "{name}.json")
+    seen = [{json.loads(line)["frame"] for line in path.read_text().splitlines()} for path in streams.glob("*.jsonl")]
+    missing = [frame for frames in seen for frame in range(800) if frame not in frames]
+    longest = max(json.loads(path.read_text())["seconds"] for path in streams.glob("*.json"))
+    last = f", the last being frame {max(missing)}" if missing else ""
+    print(f"{len(seen)} live streams of 26.7 s, people: done in {longest:.1f} s, {len(missing)} frames dropped{last}")
 
 
 def most_gpu_memory(program, clip, *options):
@@ -61,7 +86,7 @@ def live(program, video, folder):
     print("\nLive at 30 fps, from a decoded frame to its result, ms:", json.loads(summary)["latency_ms"])
     context = most_gpu_memory(program, make_clip(folder, video, 60, 60, "64:48"), "-p", "stats", "--decoder", "software")
     print(f"\n| GPU memory beyond the context's {context} MiB | Standard job | people |\n|---|---|---|")
-    for size in ("1920:1080", "3840:2160"):
+    for size in ("1920:1080", "3840:2160", "7680:4320"):
         clip = make_clip(folder, video, 60, 400 if size == "1920:1080" else 60, size)
         used = [most_gpu_memory(program, clip, *chain) - context for chain in (["-p", STANDARD_JOB], [])]
         print(f"| {size.replace(':', 'x')} | {used[0]} | {used[1]} |")
@@ -69,12 +94,14 @@ def live(program, video, folder):
 
 def main(build, video, *parts):
     program, bench = Path(build, "framelane"), [Path(build, "tests/bench/bench"), "--video", video]
-    parts = parts or (("gpu", "files", "live", "cpu") if shutil.which("nvidia-smi") else ("cpu",))
+    parts = parts or (("gpu", "files", "many", "live", "cpu") if shutil.which("nvidia-smi") else ("cpu",))
     with tempfile.TemporaryDirectory() as folder:
         if "gpu" in parts:
             print(run(*bench))
         if "files" in parts:
             files(program, video, Path(folder))
+        if "many" in parts:
+            many(program, video, Path(folder))
         if "live" in parts:
             live(program, video, Path(folder))
     if "cpu" in parts:

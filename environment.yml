@@ -1,0 +1,36 @@
+# Everything that builds and tests Framelane, CUDA included, without root. See docs/building.md.
+name: framelane
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - cuda-version >=13
+  - cuda-nvcc
+  - cuda-cudart-static
+  - cuda-nvtx-dev
+  - ffmpeg * gpl*
+  - libhwy
+  - tbb-devel
+  - cli11
+  - fmt
+  - tomlplusplus
+  - nlohmann_json
+  - pugixml
+  # The viewer.
+  - glfw
+  - imgui
+  - libgl-devel
+  - libopengl-devel
+  - font-ttf-opensans
+  # The tests.
+  - gtest
+  - gmock
+  - rapidcheck
+  - libegl-devel
+  - mesalib
+  - xorg-xvfb-server
+  - xdotool

@@ -1,0 +1,13 @@
+# Fills the man page with each command's own help, so that the two cannot differ.
+set(commands "")
+foreach(command view process eval train stages devices)
+  execute_process(COMMAND ${program} ${command} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "${program}" framelane help "${help}")
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(STRIP "${help}" help)
+  string(APPEND commands ".SS ${command}\n.nf\n${help}\n.fi\n")
+endforeach()
+string(STRIP "${commands}" commands)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/framelane.1.in ${page} @ONLY)
+execute_process(COMMAND gzip -9nf ${page} COMMAND_ERROR_IS_FATAL ANY)

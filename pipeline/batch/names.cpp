@@ -1,0 +1,91 @@
+#include "pipeline/batch/names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/error.hpp"
+#include "pipeline/media/sequence.hpp"
+
+namespace framelane::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 3> placeholders{"{name}", "{folder}", "{number}"};
+using Values = std::array<std::string, placeholders.size()>;
+
+struct Origin {
+    std::string name, folder;
+};
+
+/// For what is no file, and so may hold anything.
+std::string plain(std::string text) {
+    std::ranges::replace_if(
+        text,
+        [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.' && letter != '-'; },
+        '_');
+    return text;
+}
+
+Origin origin_of_url(std::string url) {
+    url.erase(0, url.find("://") + 3);
+    url.erase(0, url.rfind('@') + 1);
+    url.erase(std::min(url.find_first_of("?#"), url.size()));
+    url.erase(url.find_last_not_of('/') + 1);
+    const std::string host = plain(url.substr(0, url.find('/')));
+    return {url.find('/') == std::string::npos ? host : plain(fs::path(url).stem()), host};
+}
+
+Origin origin_of(const std::string& input) {
+    std::error_code ignored;
+    if (input == "-") return {"stdin", "stdin"};
+    const bool is_present = fs::exists(input, ignored);
+    if (!is_present && input.find("://") != std::string::npos)
+        return origin_of_url(media::display_name(input));
+    fs::path path = fs::absolute(input, ignored).lexically_normal();
+    if (!is_present && media::SequencePattern::parse(path))
+        return {path.parent_path().filename(), path.parent_path().parent_path().filename()};
+    if (!path.has_filename()) path = path.parent_path();
+    return {is_present ? path.stem().string() : plain(path.stem()), path.parent_path().filename()};
+}
+
+/// In one pass, so that a value is never taken for a placeholder.
+fs::path filled(std::string_view pattern, const Values& values) {
+    std::string text;
+    while (!pattern.empty()) {
+        const auto* found = std::ranges::find_if(
+            placeholders, [&](std::string_view one) { return pattern.starts_with(one); });
+        const bool is_literal = found == placeholders.end();
+        text += is_literal ? pattern.substr(0, 1) : values.at(found - placeholders.begin());
+        pattern.remove_prefix(is_literal ? 1 : found->size());
+    }
+    return text;
+}
+
+}  // namespace
+
+void require_placeholders(const OutputSettings& output) {
+    for (const fs::path& path : output.paths())
+        if (filled(path.string(), {}) == path)
+            throw UsageError(
+                (path == "-" ? "standard output" : path.string()) +
+                " cannot take several inputs; put {name} into each output's name, as in out/{name}.jsonl");
+}
+
+OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number) {
+    const Origin origin = origin_of(input);
+    Values values{origin.name, origin.folder, std::to_string(number)};
+    // As a folder, "" or ".." would lead out of the one that the user named.
+    for (std::string& value : values)
+        if (value.find_first_not_of('.') == std::string::npos || value == "-") value = "_";
+    for (fs::path& path : output.results) path = filled(path.string(), values);
+    output.summary = filled(output.summary.string(), values);
+    if (!output.pictures) return output;
+    // Or it would be read as a sequence's number.
+    for (std::string& value : values)
+        if (media::SequencePattern::parse(value)) std::ranges::replace(value, '%', '_');
+    output.pictures->path = filled(output.pictures->path.string(), values);
+    return output;
+}
+
+}  // namespace framelane::batch

@@ -1,0 +1,123 @@
+#include "pipeline/batch/plan.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/error.hpp"
+#include "pipeline/batch/names.hpp"
+#include "pipeline/media/sequence.hpp"
+
+namespace framelane::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Task> list_tasks(std::span<const std::string> inputs) {
+    if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
+    std::vector<Task> tasks;
+    for (const std::string& input : inputs) {
+        try {
+            if (std::error_code ignored; input == "-" || !fs::is_directory(input, ignored))
+                tasks.push_back({input});
+            else
+                for (const fs::path& file : media::inputs_in(input)) tasks.push_back({file});
+        } catch (const Error&) {
+            tasks.push_back({.input = input, .failure = std::current_exception()});
+        }
+    }
+    return tasks;
+}
+
+void refuse_clashes(std::span<const Task> tasks) {
+    std::map<fs::path, const Task*> writers;
+    const auto refuse = [](const Task& one, const Task& other, const fs::path& path) {
+        throw UsageError(
+            fmt::format("{} and {} would both write {}; put {{folder}} or {{number}} into that name",
+                        media::display_name(one.input), media::display_name(other.input), path.string()));
+    };
+    for (const Task& task : tasks)
+        for (const fs::path& path : task.output.paths())
+            if (const Task* first = writers.emplace(resolved(path), &task).first->second; first != &task)
+                refuse(*first, task, path);
+
+    // Frame 11 of "a%d.png" is frame 1 of "a1%d.png".
+    for (const Task& task : tasks) {
+        if (!task.output.writes_sequence()) continue;
+        const fs::path path = resolved(task.output.pictures->path);
+        const auto pattern = media::SequencePattern::parse(path);
+        if (!pattern || pattern->digits >= 4) continue;
+        const std::string rest = path.filename().string().substr(pattern->prefix.size());
+        for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
+            prefix.pop_back();
+            if (const auto other = writers.find(pattern->folder / (prefix + rest)); other != writers.end())
+                refuse(*other->second, task, other->first);
+        }
+    }
+}
+
+void refuse_replacing_inputs(std::span<const Task> tasks) {
+    OutputFiles files(true);
+    for (const Task& task : tasks) files.protect(task.input);
+    for (const Task& task : tasks)
+        for (const fs::path& path : task.output.paths())
+            if (path != "-")
+                files.refuse_input(path, task.output.writes_sequence() && path == task.output.pictures->path);
+}
+
+/// What is left is missing or marked as incomplete, so it may be replaced.
+void leave_out_complete_outputs(Task& task) {
+    OutputSettings& output = task.output;
+    const bool had_any = !output.paths().empty();
+    if (output.pictures && is_complete(output.pictures->path, output.writes_sequence()))
+        output.pictures.reset();
+    std::erase_if(output.results, [](const fs::path& path) { return path != "-" && is_complete(path); });
+    if (output.summary != "-" && is_complete(output.summary)) output.summary.clear();
+    output.overwrite = true;
+    task.is_complete = had_any && output.paths().empty();
+}
+
+/// Finds the plain mistakes, which need not wait for the GPU to wake or for the task's turn.
+void check(Task& task, const RunSettings& common) {
+    const RunSettings settings = task.settings(common);
+    try {
+        const media::InputKind kind = classify(settings.input);
+        task.is_stream = (kind != media::InputKind::file && kind != media::InputKind::sequence) ||
+                         common.input.live == media::Live::on;
+        claim_outputs(settings);
+    } catch (const UsageError&) {
+        throw;
+    } catch (const Error&) {
+        task.failure = std::current_exception();
+    }
+}
+
+}  // namespace
+
+RunSettings Task::settings(RunSettings common) const {
+    common.input.name = input, common.output = output;
+    return common;
+}
+
+std::string Task::describe(const std::exception_ptr& error) const {
+    try {
+        std::rethrow_exception(error);
+    } catch (const std::exception& thrown) {
+        const std::string prefix = media::display_name(input) + ": ", reason = thrown.what();
+        return reason.starts_with(prefix) ? reason : prefix + reason;
+    }
+}
+
+std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, bool resume) {
+    std::vector<Task> tasks = list_tasks(inputs);
+    if (tasks.size() > 1) require_placeholders(common.output);
+    for (size_t i = 0; i < tasks.size(); ++i)
+        tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);
+    refuse_clashes(tasks);
+    refuse_replacing_inputs(tasks);
+    for (Task& task : tasks) {
+        if (resume && !task.failure) leave_out_complete_outputs(task);
+        if (!task.failure && !task.is_complete) check(task, common);
+    }
+    return tasks;
+}
+
+}  // namespace framelane::batch
