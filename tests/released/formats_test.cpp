@@ -1,0 +1,103 @@
+// Files as released versions wrote them, in a folder for each release. They are never edited or made anew.
+#include <nlohmann/json.hpp>
+
+#include "pipeline/assets.hpp"
+#include "pipeline/preset.hpp"
+#include "pipeline/results/box_file.hpp"
+#include "pipeline/text.hpp"
+#include "tests/support/program.hpp"
+
+namespace framelane::test {
+namespace {
+
+using Json = nlohmann::json;
+
+class Released : public testing::TestWithParam<const char*> {
+protected:
+    static std::filesystem::path stored(const std::string& name) {
+        return assets_folder().parent_path() / "tests/released" / GetParam() / name;
+    }
+    static std::string text_of(const std::string& name) { return read_text_file(stored(name), 1 << 20); }
+
+    /// The command that wrote the stored results.
+    void process(const std::string& outputs) const {
+        const Outcome outcome = shell(folder, "framelane process $SAMPLE --frames 12 --preset '" +
+                                                  stored("results.toml").string() + "' " + outputs);
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+    }
+
+    Scratch folder;
+};
+
+void expect_all_fields(const Json& then, const Json& now, const std::string& place) {
+    ASSERT_STREQ(now.type_name(), then.type_name()) << place;
+    if (then.is_array() && !then.empty()) expect_all_fields(then.at(0), now.at(0), place + "[0]");
+    if (!then.is_object()) return;
+    for (const auto& [key, value] : then.items())
+        expect_all_fields(value, now.value(key, Json()), (std::filesystem::path(place) / key).string());
+}
+
+TEST_P(Released, PresetsKeepEveryStageAndValue) {
+    const std::vector<std::string> now =
+        lines_of(preset_text(load_preset(stored("every_stage.toml")), stored("every_stage.toml")));
+    auto position = now.begin();
+    for (const std::string& line : lines_of(text_of("every_stage.toml"))) {
+        if (line.starts_with("version")) continue;
+        position = std::find(position, now.end(), line);
+        ASSERT_NE(position, now.end()) << line;
+    }
+}
+
+TEST_P(Released, ModelsFindWhatTheyFound) {
+    for (const std::string model : {"template", "forest"}) {
+        const Outcome outcome =
+            shell(folder,
+                  "framelane process $SAMPLE --frames 1 -y --results r.txt -p \"hog=min_height=60:scale=1.1:"
+                  "threshold=0.3:padding=0:model='" +
+                      stored(model + ".json").string() + "'\"");
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        const auto then = results::read_box_file(stored(model + ".txt")).at(0),
+                   now = results::read_box_file(folder / "r.txt").at(0);
+        ASSERT_GE(then.size(), 2);
+        for (const Detection& found : then)
+            EXPECT_TRUE(std::ranges::any_of(now,
+                                            [&](const Detection& again) {
+                                                return intersection_over_union(found.box, again.box) > 0.9 &&
+                                                       std::abs(found.score - again.score) < 0.05;
+                                            }))
+                << model << " at " << found.box.x;
+    }
+}
+
+TEST_P(Released, ResultsAreReadWhole) {
+    for (const char* name : {"results.jsonl", "results.csv", "results.txt"}) {
+        const results::BoxFile file = results::read_box_file(stored(name));
+        for (const std::string& line : lines_of(text_of("results.jsonl"))) {
+            const Json frame = Json::parse(line), &then = frame["detections"];
+            const std::vector<Detection>& now = file.at(frame["frame"]);
+            ASSERT_EQ(now.size(), then.size()) << name;
+            for (size_t i = 0; i < now.size(); ++i) {
+                const Box& box = now[i].box;
+                EXPECT_EQ(Json({box.x, box.y, box.width, box.height, now[i].track.value_or(-1)}),
+                          Json({then[i]["x"], then[i]["y"], then[i]["width"], then[i]["height"],
+                                then[i]["track"]}));
+                EXPECT_NEAR(now[i].score, then[i]["score"].get<double>(), 1e-6) << name;
+            }
+        }
+    }
+}
+
+TEST_P(Released, ResultsKeepTheirFields) {
+    process("--results r.jsonl --results r.csv --results r.txt --summary s.json");
+    expect_all_fields(Json::parse(lines_of(text_of("results.jsonl")).back()),
+                      Json::parse(lines_of(folder.read("r.jsonl")).back()), "results");
+    expect_all_fields(Json::parse(text_of("summary.json")), Json::parse(folder.read("s.json")), "summary");
+    EXPECT_THAT(folder.read("r.csv"), testing::StartsWith(lines_of(text_of("results.csv")).at(0)));
+    EXPECT_EQ(std::ranges::count(lines_of(folder.read("r.txt")).at(0), ','),
+              std::ranges::count(lines_of(text_of("results.txt")).at(0), ','));
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, Released, testing::Values("0.1"));
+
+}  // namespace
+}  // namespace framelane::test
