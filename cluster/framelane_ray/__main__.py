@@ -1,0 +1,5 @@
+import sys
+
+from framelane_ray.command import main
+
+sys.exit(main())
