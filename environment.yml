@@ -23,6 +23,8 @@ dependencies:
   # The viewer.
   - glfw
   - imgui
+  - sdl2  # imgui asks for these two.
+  - libvulkan-headers
   - libgl-devel
   - libopengl-devel
   - font-ttf-opensans

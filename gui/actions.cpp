@@ -1,7 +1,7 @@
 #include "gui/actions.hpp"
 
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include "gui/command_text.hpp"

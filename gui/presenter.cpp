@@ -2,7 +2,7 @@
 
 #include <GL/gl.h>
 #include <GL/glext.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gui/interop_texture.hpp"
 #include "kernels/algorithms.hpp"

@@ -1,7 +1,7 @@
 #include "gui/viewer.hpp"
 
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include <utility>

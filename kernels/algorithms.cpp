@@ -1,6 +1,8 @@
 #include "kernels/algorithms.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 namespace framelane {
 
@@ -203,11 +205,24 @@ HogScan start_hog_scan(Backend& backend, HogScanner& scanner, const HogPyramid& 
     return scan;
 }
 
+/// A radix sort. Sorting by comparison would spend its time on mispredicted branches.
+static void sort_by_window(std::vector<HogHit>& hits, size_t windows) {
+    constexpr int bits = 7, digits = 1 << bits;
+    std::vector<HogHit> sorted(hits.size());
+    for (int shift = 0; windows >> shift > 0; shift += bits) {
+        std::array<int, digits> places{};
+        for (const HogHit& hit : hits) ++places[(hit.window >> shift) % digits];
+        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0);
+        for (const HogHit& hit : hits) sorted[places[(hit.window >> shift) % digits]++] = hit;
+        hits.swap(sorted);
+    }
+}
+
 std::vector<HogHit> collect_hits(Backend& backend, const HogScan& scan) {
     std::vector<HogHit> hits;
     if (const size_t count = scan.count[0]; count <= scan.hits.size()) {
         hits.assign(scan.hits.data(), scan.hits.data() + count);
-        std::ranges::sort(hits, {}, &HogHit::window);
+        sort_by_window(hits, scan.scores.size());
         return hits;
     }
     const auto scores = backend.download(scan.scores);
@@ -215,6 +230,12 @@ std::vector<HogHit> collect_hits(Backend& backend, const HogScan& scan) {
     for (int window = 0; window < std::ssize(scores); ++window)
         if (scores[window] >= scan.threshold) hits.push_back({window, scores[window]});
     return hits;
+}
+
+void warm_up(Backend& backend) {
+    const auto dot = backend.image({1, 1});
+    backend.for_each_pixel(dot.size, Fill<uint8_t>{dot, 0});
+    backend.finish();
 }
 
 }  // namespace framelane

@@ -5,6 +5,7 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 namespace framelane {
 
@@ -46,6 +47,20 @@ public:
         return item;
     }
 
+    /// Ends a wait in `await_announcement` ahead of the next item.
+    void announce() {
+        const std::lock_guard lock(mutex_);
+        announced_ = true;
+        changed_.notify_all();
+    }
+
+    /// Returns whether an item is there or has been announced, or the queue closed, before `timeout` passed.
+    bool await_announcement(std::chrono::milliseconds timeout) {
+        std::unique_lock lock(mutex_);
+        return changed_.wait_for(
+            lock, timeout, [&] { return std::exchange(announced_, false) || closed_ || !items_.empty(); });
+    }
+
     void close() {
         const std::lock_guard lock(mutex_);
         closed_ = true;
@@ -74,7 +89,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<T> items_;
-    bool closed_ = false;
+    bool closed_ = false, announced_ = false;
 };
 
 }  // namespace framelane

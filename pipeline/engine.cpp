@@ -12,6 +12,9 @@ namespace {
 
 /// One is worked on by the device, one by the host, and one is ready to follow.
 constexpr size_t frames_in_flight = 3;
+/// Timing a stage on a GPU costs about as much as launching it, and a sample gives the same median. The
+/// interval is prime, so that it does not fall in step with key frames.
+constexpr int timing_interval = 17;
 
 template <class Work>
 auto in_stage(const std::string& id, Work work) {
@@ -32,6 +35,8 @@ Engine::Engine(Backend& backend, const Chain& chain, Details details) : backend_
 
 void Engine::push(SourcePointer source) {
     Job& job = jobs_.emplace_back(Job{Frame(std::move(source))});
+    job.is_timed = details_ == Details::keep || pushed_ < timing_interval || pushed_ % timing_interval == 0;
+    ++pushed_;
     if (const auto& done = job.frame.source().head_start) {
         job.frame.go_on_from(done->last);
         job.frame.reports = done->reports, job.frame.times = done->times, job.next_link = done->stages;
@@ -49,9 +54,10 @@ std::optional<Frame> Engine::pop(Wait wait) {
         bool progressed = false;
         for (size_t i = 0; i < jobs_.size(); ++i) {
             for (; may_run(i, wait); progressed = true) run_next_stage(i);
-            if (Job& job = jobs_[i]; !job.pending.empty() && job.pending.back().end->reached()) {
-                finish_on_host(job);
-                progressed = true;
+            if (Job& job = jobs_[i]; !job.pending.empty()) {
+                Marker& end = job.pending.back().end;
+                if (!end) end = backend_.mark();
+                if (end->reached()) finish_on_host(job), progressed = true;
             }
         }
         if (Job& oldest = jobs_.front(); oldest.next_link == links_.size() && oldest.pending.empty()) {
@@ -94,11 +100,12 @@ void Engine::run_next_stage(size_t index) {
     if (has_memory) step.memory_ = job.frame.memories_before[link.memory_key] = memories_[link.memory_key];
 
     const TraceRange range(link.settings.id.c_str());
-    Marker start = job.pending.empty() ? backend_.mark() : job.pending.back().end;
+    const auto timestamp = [&] { return job.is_timed ? backend_.mark() : nullptr; };
+    Marker start = job.pending.empty() ? timestamp() : job.pending.back().end;
     in_stage(link.settings.id, [&] { link.stage->run(step); });
     if (has_memory) memories_[link.memory_key] = step.next_memory_;
     if (step.keeps_details) job.frame.taps.push_back(job.frame.tap(link.settings.id));
-    job.pending.push_back({job.next_link++, std::move(start), backend_.mark(), std::move(step.host_work_)});
+    job.pending.push_back({job.next_link++, std::move(start), timestamp(), std::move(step.host_work_)});
 }
 
 void Engine::finish_on_host(Job& job) {
@@ -110,7 +117,9 @@ void Engine::finish_on_host(Job& job) {
         for (const Step::HostWork& work : pending.host_work) in_stage(id, [&] { work(step); });
         if (step.keeps_details) job.frame.taps[pending.link].findings = job.frame;
         const std::chrono::duration<double, std::milli> on_host = std::chrono::steady_clock::now() - start;
-        job.frame.times.push_back({id, pending.end->milliseconds_since(*pending.start) + on_host.count()});
+        if (job.is_timed)
+            job.frame.times.push_back(
+                {id, pending.end->milliseconds_since(*pending.start) + on_host.count()});
     }
     job.pending.clear();
 }

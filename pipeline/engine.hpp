@@ -53,7 +53,7 @@ private:
     /// A stage that has run, but whose work on the device and then the host is outstanding.
     struct Pending {
         size_t link;
-        Marker start, end;
+        Marker start, end;  ///< Unless the frame is timed, only the last stage has an end, and none a start.
         std::vector<Step::HostWork> host_work;
     };
 
@@ -61,6 +61,7 @@ private:
         Frame frame;
         size_t next_link = 0;
         std::vector<Pending> pending;
+        bool is_timed = true;
     };
 
     Step make_step(Job& job, const std::string& stage_id) const;
@@ -73,6 +74,7 @@ private:
     std::vector<Link> links_;
     std::deque<Job> jobs_;
     Memories memories_;
+    int64_t pushed_ = 0;
 };
 
 }  // namespace framelane

@@ -1,5 +1,6 @@
 #include "pipeline/headless_run.hpp"
 
+#include "kernels/algorithms.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/head_start.hpp"
 #include "pipeline/media/decode_thread.hpp"
@@ -26,6 +27,7 @@ class HeadlessRun {
 public:
     HeadlessRun(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop)
         : settings_(std::move(settings)),
+          backend_(backend),
           log_(log),
           stop_(stop),
           files_(claim_outputs(settings_)),
@@ -63,7 +65,8 @@ private:
 
     void process_frames() {
         while (!stop_.stop_requested() && !decoder_.ended()) {
-            if (SourcePointer source = decoder_.take(50ms)) engine_.push(std::move(source));
+            if (SourcePointer source = decoder_.take(50ms, [&] { warm_up(backend_); }))
+                engine_.push(std::move(source));
             // While there are frames and room for them, more are started before any is waited for. A live
             // frame would only grow old there.
             const auto should_wait = [&] {
@@ -131,6 +134,7 @@ private:
     }
 
     RunSettings settings_;
+    Backend& backend_;
     const Log& log_;
     std::stop_token stop_;
     Clock::time_point started_ = Clock::now(), next_report_;

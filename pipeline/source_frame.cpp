@@ -1,6 +1,6 @@
 #include "pipeline/source_frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/error.hpp"
 

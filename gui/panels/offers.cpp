@@ -1,6 +1,6 @@
 #include "gui/panels/offers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gui/user_files.hpp"
 #include "gui/widgets.hpp"

@@ -1,6 +1,6 @@
 #include "gui/panels/overlays.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/detection/hog_details.hpp"
 #include "pipeline/media/overlay.hpp"

@@ -1,6 +1,6 @@
 #include "gui/panels/param_widget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <mutex>
 
+#include "kernels/algorithms.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
 
@@ -60,9 +62,11 @@ public:
     CudaEvent& operator=(const CudaEvent&) = delete;
 
     bool reached() const override {
+        if (was_reached_) return true;
         const cudaError_t status = cudaEventQuery(event_);
-        if (status != cudaErrorNotReady) check(status);
-        return status == cudaSuccess;
+        if (status == cudaErrorNotReady) return false;
+        check(status);
+        return was_reached_ = true;
     }
 
     /// Waking a sleeping thread takes about as long as a frame's work, so short waits spin.
@@ -81,6 +85,7 @@ public:
 private:
     std::shared_ptr<EventPool> pool_;
     cudaEvent_t event_;
+    mutable std::atomic<bool> was_reached_ = false;
 };
 
 MemoryPool make_pool(int device, cudaError_t (*allocate)(void**, size_t), cudaError_t (*release)(void*)) {
@@ -194,8 +199,7 @@ std::unique_ptr<Backend> open_cuda_backend(int device) {
     gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
     auto backend = std::make_unique<gpu::CudaBackend>(device);
     try {
-        const auto probe = backend->image({1, 1});
-        backend->for_each_pixel(probe.size, Fill<uint8_t>{probe, 0});
+        warm_up(*backend);
     } catch (const Error& error) {
         throw Error("this build cannot run on the " + gpus[device].name + " (" + error.what() +
                     "); build it for compute capability " + std::to_string(gpus[device].compute_capability));

@@ -3,7 +3,6 @@
 // A warp walks down a strip 8 cells wide, and each lane holds two neighbouring pixels of a row.
 #include <algorithm>
 
-#include "kernels/core/launch.cuh"
 #include "kernels/core/tensor_core.cuh"
 #include "kernels/core/warp.cuh"
 #include "kernels/gpu/hog_describe.hpp"
@@ -16,7 +15,7 @@ using hog::bins;
 using hog::cell_size;
 using Strip = HogDescriber::Strip;
 
-constexpr int strip_columns = 7, strip_pixels = 64, warps_per_block = 4;
+constexpr int strip_columns = 7, strip_pixels = 64, warps_per_block = 4, blocks_per_multiprocessor = 4;
 constexpr int row_pairs = cell_size / 2;
 /// Positions start this far before a level's first pixel, which aligns each cell's run of lower neighbours.
 constexpr int lead = 3;
@@ -102,12 +101,11 @@ __device__ void store_blocks(const float (&sums)[bins][4], HalfBlock* row, int c
 }
 
 template <bool Gamma>
-__global__ void __launch_bounds__(warps_per_block* core::warp_size, 4)
+__global__ void __launch_bounds__(warps_per_block* core::warp_size, blocks_per_multiprocessor)
     describe_strips(cudaTextureObject_t picture, const Strip* __restrict__ strips, int strip_count,
                     const float* __restrict__ positions, const uint4* __restrict__ roles, HalfBlock* blocks) {
     const int index = blockIdx.x * warps_per_block + threadIdx.x / core::warp_size,
               lane = threadIdx.x % core::warp_size;
-    core::await_earlier_work();  // Lets scoring set itself up beside the last strips.
     if (index >= strip_count) return;
     const Strip strip = strips[index];
     const float* xs = positions + strip.first_x;
@@ -168,9 +166,11 @@ std::vector<uint16_t> role_weights() {
 
 HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid, bool gamma)
     : backend_(backend), gamma_(gamma) {
-    // Long strips repeat fewer rows of cells, but there must be enough of them to fill the GPU several times.
-    const int wanted_strips = backend.blocks_for(INT_MAX, 1, 1) * 32;
-    const int strip_rows = std::clamp(pyramid.blocks / strip_columns / wanted_strips, 3, 16);
+    // Long strips repeat fewer rows of cells. One last wave of short ones lets all warps finish together.
+    const int blocks_per_wave_row =
+        backend.blocks_for(INT_MAX, 1, blocks_per_multiprocessor) * warps_per_block * strip_columns;
+    const int long_rows = std::clamp(pyramid.blocks / (blocks_per_wave_row * 6 / 5), 3, 18),
+              short_rows = std::max(long_rows / 3, 3);
 
     std::vector<Strip> strips;
     std::vector<float> positions;
@@ -185,14 +185,17 @@ HogDescriber::HogDescriber(CudaBackend& backend, const HogPyramid& pyramid, bool
                                           [&](int x) { return pyramid.source_x(level, x); });
         const int first_y =
             add_positions((blocks.height + 1) * cell_size, [&](int y) { return pyramid.source_y(level, y); });
-        for (int y = 0; y < blocks.height; y += strip_rows)
+        for (int y = 0, strip_rows = 0; y < blocks.height; y += strip_rows) {
+            const int blocks_left = pyramid.blocks - level.first_block - y * blocks.width;
+            strip_rows = blocks_left > short_rows * blocks_per_wave_row ? long_rows : short_rows;
             for (int x = 0; x < blocks.width; x += strip_columns)
                 strips.push_back({first_x + x * cell_size, first_y + y * cell_size,
                                   level.first_block + y * blocks.width + x, blocks.width,
                                   std::min(strip_columns, blocks.width - x),
                                   std::min(strip_rows, blocks.height - y)});
+        }
     }
-    std::ranges::stable_sort(strips, std::greater{}, &Strip::rows);  // Short ones fill the gaps at the end.
+    std::ranges::stable_sort(strips, std::greater{}, &Strip::rows);
     strips_ = backend.upload<Strip>(strips);
     positions_ = backend.upload<float>(positions);
     roles_ = backend.upload<uint16_t>(role_weights());

@@ -17,7 +17,7 @@ constexpr int part_columns = 7, part_rows = 16;
 constexpr int part_steps = ceil_div(part_columns * HalfBlock::halves, 16);
 constexpr int loads_per_block = sizeof(HalfBlock) / sizeof(uint4);
 
-constexpr int tile_columns = 16, tile_rows = 64, warps_per_tile = 8;
+constexpr int tile_columns = 16, tile_rows = 54, warps_per_tile = 8;
 
 struct Tile {
     int first_block, blocks_per_row;
@@ -53,7 +53,6 @@ __device__ void add_part(Totals& totals, StagedRow& staged, const HalfBlock* ori
     uint4 weights[part_steps];
 #pragma unroll
     for (int i = 0; i < part_steps; ++i) weights[i] = part[i * core::warp_size + lane];
-    core::await_earlier_work();  // Only the blocks come from the kernel before.
 
     // Each row is fetched while the one before it is multiplied.
     uint4 next[lane_loads] = {};
@@ -93,6 +92,7 @@ __global__ void __launch_bounds__(warps_per_tile* core::warp_size, 2)
                 int* found, unsigned* ticket) {
     __shared__ Totals totals;
     __shared__ StagedRow staged[warps_per_tile];
+    core::await_earlier_work();
     const Tile tile = tiles[blockIdx.x];
     for (int i = threadIdx.x; i < tile_rows * tile_columns; i += blockDim.x)
         totals[i / tile_columns][i % tile_columns] = 0;

@@ -1,6 +1,6 @@
 #include "pipeline/batch/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/error.hpp"
 #include "pipeline/batch/names.hpp"

@@ -8,13 +8,16 @@ namespace {
 constexpr double similarity = 0.2;
 constexpr int least_cluster = 3;
 
-std::vector<ScoredBox> suppress(const std::vector<ScoredBox>& best_first, double overlap) {
+/// Few boxes are kept, so finding each anew is quicker than sorting all.
+std::vector<ScoredBox> suppress(std::vector<ScoredBox> hits, double overlap) {
     std::vector<ScoredBox> kept;
-    for (const ScoredBox& hit : best_first)
-        if (std::ranges::none_of(kept, [&](const ScoredBox& better) {
-                return intersection_over_union(better.box, hit.box) > overlap;
-            }))
-            kept.push_back(hit);
+    while (!hits.empty()) {
+        const auto best = std::ranges::max_element(hits, {}, &ScoredBox::score);
+        const Box box = kept.emplace_back(*best).box;
+        hits.erase(best);
+        std::erase_if(hits,
+                      [&](const ScoredBox& hit) { return intersection_over_union(box, hit.box) > overlap; });
+    }
     return kept;
 }
 
@@ -70,9 +73,10 @@ std::vector<ScoredBox> cluster_means(std::vector<ScoredBox> hits) {
 }  // namespace
 
 std::vector<ScoredBox> group(std::vector<ScoredBox> hits, Grouping grouping, double overlap) {
+    if (grouping == Grouping::nms) return suppress(std::move(hits), overlap);
     if (grouping == Grouping::opencv) hits = cluster_means(std::move(hits));
     std::ranges::stable_sort(hits, std::greater{}, &ScoredBox::score);
-    return grouping == Grouping::nms ? suppress(hits, overlap) : hits;
+    return hits;
 }
 
 std::vector<ScoredBox> suppress_and_blend(std::vector<ScoredBox> hits, double overlap) {

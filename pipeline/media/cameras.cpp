@@ -1,7 +1,7 @@
 #include "pipeline/media/cameras.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
 

@@ -8,13 +8,16 @@ using namespace std::chrono_literals;
 constexpr size_t file_queue = 3, live_queue = 8;
 /// Networks deliver in bursts, which a quick chain works off without loss. Older frames mean a slow chain.
 constexpr auto stale_after = 100ms;
+constexpr auto longest_spin = 8ms;
+constexpr auto warm_up_interval = 200us;
 
 }  // namespace
 
 DecodeThread::DecodeThread(const InputSettings& input, const Backend& backend, Log log, std::stop_token stop)
     : pass_on_stop_(std::move(stop), [this] { stop_.request_stop(); }),
       backend_(backend.fork()),
-      reader_(input, *backend_, std::move(log), stop_.get_token()),
+      wakes_early_(backend.cuda_handles() && input.inputs_on_device == 1),
+      reader_(announcing(input), *backend_, std::move(log), stop_.get_token()),
       queue_(reader_.info().live ? live_queue : file_queue) {
     start();
 }
@@ -22,6 +25,11 @@ DecodeThread::DecodeThread(const InputSettings& input, const Backend& backend, L
 DecodeThread::~DecodeThread() {
     stop_.request_stop();
     queue_.close();
+}
+
+InputSettings DecodeThread::announcing(InputSettings input) {
+    if (wakes_early_) input.on_packet = [this] { queue_.announce(); };
+    return input;
 }
 
 void DecodeThread::start() {
@@ -52,7 +60,21 @@ void DecodeThread::run(const std::stop_token& pause) {
     queue_.close();
 }
 
-SourcePointer DecodeThread::take(std::chrono::milliseconds timeout) {
+/// A core that has slept, and lost the driver's code from its caches, would more than double a frame's
+/// latency.
+void DecodeThread::stay_awake(const std::function<void()>& warm_up) const {
+    const auto now = std::chrono::steady_clock::now;
+    for (auto next_warm_up = now(), deadline = now() + longest_spin; queue_.empty() && now() < deadline;) {
+        if (now() >= next_warm_up) warm_up(), next_warm_up = now() + warm_up_interval;
+        // Or the decoder would find the queue locked.
+        for (const auto until = now() + 2us; now() < until;) {
+        }
+    }
+}
+
+SourcePointer DecodeThread::take(std::chrono::milliseconds timeout, const std::function<void()>& warm_up) {
+    if (wakes_early_ && info().live && queue_.await_announcement(std::exchange(timeout, 0ms)))
+        stay_awake(warm_up);
     SourcePointer frame = queue_.pop(timeout).value_or(nullptr);
     if (frame && info().live && std::chrono::steady_clock::now() - frame->decoded_at > stale_after)
         for (; auto newer = queue_.pop(0ms); ++dropped_) frame = std::move(*newer);

@@ -18,7 +18,8 @@ public:
     const InputInfo& info() const { return reader_.info(); }
 
     /// Null if no frame comes within `timeout`, or if the input has ended.
-    SourcePointer take(std::chrono::milliseconds timeout);
+    /// `warm_up` is called while a live frame is being decoded for a GPU.
+    SourcePointer take(std::chrono::milliseconds timeout, const std::function<void()>& warm_up = [] {});
     bool has_frame() const { return !queue_.empty(); }
     /// Whether every frame has been taken.
     bool ended() const { return queue_.exhausted(); }
@@ -33,12 +34,15 @@ public:
     int64_t dropped() const { return dropped_; }
 
 private:
+    InputSettings announcing(InputSettings input);
+    void stay_awake(const std::function<void()>& warm_up) const;
     void start();
     void run(const std::stop_token& pause);
 
     std::stop_source stop_;
     std::stop_callback<std::function<void()>> pass_on_stop_;
     std::unique_ptr<Backend> backend_;
+    bool wakes_early_;
     VideoReader reader_;
     BoundedQueue<SourcePointer> queue_;
     std::atomic<int64_t> decoded_ = 0, dropped_ = 0;

@@ -1,7 +1,7 @@
 #include "pipeline/media/decoder.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

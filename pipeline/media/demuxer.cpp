@@ -1,7 +1,7 @@
 #include "pipeline/media/demuxer.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <cstring>
@@ -71,7 +71,8 @@ Demuxer::Demuxer(const InputSettings& input, std::stop_token stop, const Log& lo
       name_(display_name(input.name)),
       kind_(classify(input)),
       stop_(std::move(stop)),
-      timeout_(input.timeout) {
+      timeout_(input.timeout),
+      on_packet_(input.on_packet) {
     initialize_libav();
     try {
         open(input, log);
@@ -228,10 +229,12 @@ AvPacket Demuxer::read() {
         gave_up_ = timed_out();  // libavformat then still hands out what its parser held back.
         if (status >= 0) {
             if (packet->pos >= 0) last_position_ = packet->pos;
-            if (packet->stream_index == video_->index) damaged_ |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
-            if (packet->stream_index == video_->index ||
-                (audio_ != nullptr && packet->stream_index == audio_->index))
+            if (audio_ != nullptr && packet->stream_index == audio_->index) return packet;
+            if (packet->stream_index == video_->index) {
+                damaged_ |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+                if (live_ && on_packet_) on_packet_();
                 return packet;
+            }
             av_packet_unref(packet.get());
         } else if (status == AVERROR(EAGAIN) && !timed_out()) {
             std::this_thread::sleep_for(2ms);

@@ -58,6 +58,7 @@ private:
     InputKind kind_;
     std::stop_token stop_;
     std::chrono::milliseconds timeout_;
+    std::function<void()> on_packet_;
     std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
     Complaints complaints_;
     FileDescriptor pipe_;

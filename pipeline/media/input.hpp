@@ -47,6 +47,7 @@ struct InputSettings {
     std::optional<size_t> decode_budget;
     int inputs_on_device = 1;  ///< They share the decoders and that budget.
     EarlyWork early_work;
+    std::function<void()> on_packet;  ///< Called when a live frame has come, before it is decoded.
     CameraWish camera;
     /// How long a network input may stay silent.
     std::chrono::milliseconds timeout{5000};

@@ -1,6 +1,6 @@
 #include "pipeline/media/overlay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <ranges>

@@ -1,6 +1,6 @@
 #include "pipeline/media/still_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

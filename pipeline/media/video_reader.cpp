@@ -1,6 +1,6 @@
 #include "pipeline/media/video_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <condition_variable>
 #include <utility>
@@ -46,6 +46,7 @@ public:
     SourcePointer next(const std::stop_token& pause) {
         if (std::exchange(must_move_, false)) move_toward_target();
         while (!finished_ && !stop_.stop_requested() && !pause.stop_requested()) {
+            if (has_delivered_) keep_pace(time_ + std::min(duration_, 1 / info.frame_rate));
             auto [frame, imported, damaged] = decode();
             if (stop_.stop_requested()) break;
             if (damaged) note_damage();
@@ -163,6 +164,12 @@ private:
         std::condition_variable_any().wait_until(lock, stop_, time, [] { return false; });
     }
 
+    /// A file that stands in for a camera comes at a camera's pace, and is not decoded ahead.
+    void keep_pace(double time) const {
+        if (info.live && info.repeatable)
+            sleep_until(played_from_ + std::chrono::duration_cast<Clock::duration>(Seconds(time)));
+    }
+
     void reconnect() {
         const std::string reason = demuxer_->failure().empty() ? "the stream ended" : demuxer_->failure();
         if (next_index_ == 0) throw Error(info.name + ": " + reason);
@@ -232,9 +239,7 @@ private:
             if (input_.frames) last_index_ = placed.index + *input_.frames - 1;
             spread_over_decoders(*source);
         }
-        // A file that stands in for a camera comes at a camera's pace.
-        if (info.live && info.repeatable)
-            sleep_until(played_from_ + std::chrono::duration_cast<Clock::duration>(Seconds(time_)));
+        keep_pace(time_);
         source->decoded_at = Clock::now();
         if (placed.index == last_index_) reach_limit();
         return source;

@@ -1,6 +1,6 @@
 #include "pipeline/playback/export_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/playback/priority.hpp"
 

@@ -1,6 +1,6 @@
 #include "pipeline/playback/player.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "pipeline/results/box_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <nlohmann/json.hpp>

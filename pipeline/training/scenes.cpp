@@ -1,6 +1,6 @@
 #include "pipeline/training/scenes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/error.hpp"
 #include "pipeline/frame.hpp"

@@ -1,5 +1,5 @@
 // Video output, and what is left of the outputs when a run is cut short.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstring>

@@ -1,5 +1,5 @@
 // Several decoders on one file must give what one gives.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

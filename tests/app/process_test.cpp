@@ -1,5 +1,5 @@
 // The commands, as scripts see them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,5 @@
 // Times the detector and the image operations beside their peers. docs/performance.md explains the tables.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -81,7 +81,7 @@ def most_gpu_memory(program, clip, *options):
 
 
 def live(program, video, folder):
-    clip = make_clip(folder, video, 60, 400)
+    clip = make_clip(folder, video, 60, 1200)
     summary = run(program, "process", clip, "-q", "--live", "on", "-p", "gaussian,equalize,hog=model=opencv", "--summary", "-")
     print("\nLive at 30 fps, from a decoded frame to its result, ms:", json.loads(summary)["latency_ms"])
     context = most_gpu_memory(program, make_clip(folder, video, 60, 60, "64:48"), "-p", "stats", "--decoder", "software")

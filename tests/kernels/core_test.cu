@@ -1,4 +1,5 @@
 // The reduction core, tested directly.
+#include <algorithm>
 #include <numeric>
 #include <random>
 

@@ -1,5 +1,5 @@
 // OpenCV's own files, beside the classes that they were made for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>

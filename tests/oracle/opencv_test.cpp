@@ -1,5 +1,5 @@
 // Each stage beside OpenCV's function of the same job.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>

@@ -1,5 +1,5 @@
 // The stages that follow a detector, fed by `import`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <set>

@@ -1,5 +1,5 @@
 // Files of every ordinary kind, made here with ffmpeg.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/media/cameras.hpp"
 #include "pipeline/media/timeline.hpp"

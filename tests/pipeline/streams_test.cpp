@@ -1,5 +1,5 @@
 // Network inputs and devices, against servers that the tests start on loopback.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

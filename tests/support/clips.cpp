@@ -1,6 +1,6 @@
 #include "tests/support/clips.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/devices.hpp"
 #include "pipeline/frame.hpp"

@@ -1,6 +1,6 @@
 #include "tests/support/desktop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/clips.hpp"
 
