@@ -1,250 +1,13 @@
 #include "app/command_line.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
-
-#include "app/commands.hpp"
+#include "app/options.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/text.hpp"
 
 namespace framelane::app {
 namespace {
-
-using Take = std::function<void(const std::string&)>;
-
-/// Hands the option's text to `take`, and puts the option's name before whatever that throws.
-CLI::Option* add(CLI::App& command, const std::string& names, const std::string& placeholder,
-                 const std::string& help, const Take& take) {
-    const auto take_each = [take, name = names.substr(names.rfind(',') + 1)](const CLI::results_t& texts) {
-        try {
-            for (const std::string& text : texts) take(text);
-        } catch (const UsageError& error) {
-            throw UsageError(name + ": " + error.what());
-        }
-        return true;
-    };
-    return command.add_option(names, CLI::callback_t(take_each), help)->type_name(placeholder)->expected(1);
-}
-
-CLI::Option* repeatable(CLI::Option* option) {
-    return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-/// `choices` are in the order of the enum.
-template <class Enum>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& target,
-                        const std::vector<std::string_view>& choices, const std::string& help) {
-    return add(command, name, fmt::format("{}", fmt::join(choices, "|")), help,
-               [&target, choices](const std::string& text) {
-                   const auto found = std::ranges::find(choices, text);
-                   if (found == choices.end()) throw UsageError(unknown_name("choice", text, choices));
-                   target = static_cast<Enum>(found - choices.begin());
-               });
-}
-
-double number(const std::string& text, ParamKind kind, double low, double high) {
-    return std::get<double>(Param{.name = "it", .limits = {low, high}, .kind = kind}.accept(text));
-}
-
-int whole_number(const std::string& text, int low, int high) {
-    return static_cast<int>(number(text, ParamKind::integer, low, high));
-}
-
-std::pair<std::string, std::string> split_at(const std::string& text, char separator, std::string_view form) {
-    const size_t at = text.find(separator);
-    if (at == std::string::npos) throw UsageError(fmt::format("'{}' is not {}", text, form));
-    return {text.substr(0, at), text.substr(at + 1)};
-}
-
-void add_chain_options(CLI::App& command, PipelineOptions& options) {
-    const std::string group = "Chain";
-    auto* chain = add(command, "-p,--pipeline", "CHAIN",
-                      "Stages, such as gray,gaussian=sigma=2,hog=threshold=0.3:min_height=60",
-                      [&](const std::string& text) { options.chain = text; })
-                      ->group(group);
-    auto* preset = add(command, "--preset", "NAME|FILE.toml", "A built-in or saved chain (default: people)",
-                       [&](const std::string& text) { options.preset = text; })
-                       ->group(group)
-                       ->excludes(chain);
-    repeatable(add(command, "--set", "STAGE.PARAM=VALUE", "Overrides one parameter; repeatable",
-                   [&](const std::string& text) { options.overrides.push_back(text); }))
-        ->group(group);
-    command.add_flag("--watch", options.watch, "Applies the preset file whenever it is saved")
-        ->group(group)
-        ->needs(preset);
-}
-
-void add_hardware_options(CLI::App& command, PipelineOptions& options) {
-    const std::string group = "Hardware";
-    add_choice(command, "--backend", options.backend, {"auto", "cuda", "cpu"}, "Where stages run")
-        ->group(group);
-    add(command, "--device", "N", "Which GPU, from 0", [&](const std::string& text) {
-        options.device = whole_number(text, 0, 1023);
-    })->group(group);
-    add(command, "--threads", "N", "Of the CPU backend (default: one per core)",
-        [&](const std::string& text) { options.threads = whole_number(text, 0, 4096); })
-        ->group(group);
-    add_choice(command, "--decoder", options.input.decoder, {"auto", "nvdec", "software"},
-               "Where frames are decoded")
-        ->group(group);
-}
-
-void add_decoding_options(CLI::App& command, media::InputSettings& input) {
-    add(command, "--decoders", "N",
-        "How many decode one file at once (default: enough for the GPU's NVDEC engines)",
-        [&](const std::string& text) { input.decoders = whole_number(text, 0, 64); })
-        ->group("Hardware");
-    add(command, "--decode-memory", "MB",
-        "For the frames that they hold (default: 2000, or a quarter of the GPU's free memory if less)",
-        [&](const std::string& text) {
-            input.decode_budget = size_t{1'000'000} * whole_number(text, 0, INT_MAX);
-        })
-        ->group("Hardware");
-}
-
-void add_input_options(CLI::App& command, media::InputSettings& input) {
-    const auto option = [&](const std::string& name, const std::string& placeholder, const std::string& help,
-                            const Take& take) {
-        return add(command, name, placeholder, help, take)->group("Input");
-    };
-    option("--start", "TIME", "Seconds or [HH:]MM:SS[.f]",
-           [&](const std::string& text) { input.start = parse_time(text); });
-    option("--end", "TIME", "Stops before this time",
-           [&](const std::string& text) { input.end = parse_time(text); });
-    option("--frames", "N", "Stops after this many",
-           [&](const std::string& text) { input.frames = whole_number(text, 1, INT_MAX); });
-    add_choice(command, "--live", input.live, {"auto", "on", "off"},
-               "Whether to drop old frames and reconnect")
-        ->group("Input");
-    option("--timeout", "SECONDS", "How long a stream or camera may be silent (default: 5)",
-           [&](const std::string& text) {
-               input.timeout =
-                   std::chrono::milliseconds(std::lround(1000 * number(text, ParamKind::number, 0.1, 3600)));
-           });
-    option("--camera-size", "WxH", "A camera's size (default: its best mode)", [&](const std::string& text) {
-        const auto [width, height] = split_at(text, 'x', "a size such as 1280x720");
-        input.camera.width = whole_number(width, 1, max_side),
-        input.camera.height = whole_number(height, 1, max_side);
-    });
-    option("--camera-rate", "FPS", "A camera's rate",
-           [&](const std::string& text) { input.camera.rate = number(text, ParamKind::number, 0.1, 1000); });
-    option("--input-format", "NAME", "FFmpeg's name of a demuxer or device",
-           [&](const std::string& text) { input.format = text; });
-    repeatable(
-        option("--input-option", "KEY=VALUE", "Passed to FFmpeg; repeatable", [&](const std::string& text) {
-            const auto [key, value] = split_at(text, '=', "KEY=VALUE");
-            input.options[key] = value;
-        }));
-}
-
-void add_pipeline_options(CLI::App& command, PipelineOptions& options) {
-    add_chain_options(command, options);
-    add_input_options(command, options.input);
-    add_hardware_options(command, options);
-}
-
-constexpr const char* kinds_of_input =
-    "video, still, sequence (frames/%06d.jpg), camera:N, URL, or - for standard input";
-
-void add_batch_options(CLI::App& command, ProcessOptions& options) {
-    // The others arrive as extras. As a list, CLI11 would take a name in square brackets apart.
-    add(command, "input...", "", std::string("Each a folder, ") + kinds_of_input,
-        [&](const std::string& text) { options.inputs.push_back(text); });
-    const std::string group = "Many inputs, with {name}, {folder} or {number} in the outputs' names";
-    add(command, "-j,--jobs", "N", "How many at once; live ones all run (default: enough to fill the GPUs)",
-        [&](const std::string& text) { options.jobs = whole_number(text, 0, 1024); })
-        ->group(group);
-    command.add_flag("--resume", options.resume, "Writes only the outputs that are missing or incomplete")
-        ->group(group);
-    command.add_flag("--dry-run", options.dry_run, "Only lists the inputs and their outputs, as JSON Lines")
-        ->group(group);
-}
-
-struct OutputOptions {
-    OutputSettings settings;
-    media::PictureSettings pictures;
-    bool no_overlay = false, quiet = false;
-};
-
-void add_output_options(CLI::App& command, OutputOptions& output) {
-    const std::string group = "Output";
-    auto* file = add(command, "-o,--output", "FILE", "A video, a still or a numbered sequence, by extension",
-                     [&](const std::string& text) { output.pictures.path = text; })
-                     ->group(group);
-    command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group(group);
-    add(command, "--codec", "h264|hevc|vp9|av1|ffv1", "Of a video (default: h264, or vp9 for .webm)",
-        [&](const std::string& text) { output.pictures.codec = text; })
-        ->group(group)
-        ->needs(file);
-    add_choice(command, "--quality", output.pictures.quality, {"low", "medium", "high", "best", "lossless"},
-               "Of a video or JPEG (default: high)")
-        ->group(group)
-        ->needs(file);
-    repeatable(add(command, "--results", "FILE",
-                   ".jsonl, .csv, .txt for MOT, or - for JSON Lines on standard output; repeatable",
-                   [&](const std::string& text) { output.settings.results.emplace_back(text); }))
-        ->group(group);
-    add(command, "--summary", "FILE.json", "Totals, timings and the whole preset",
-        [&](const std::string& text) { output.settings.summary = text; })
-        ->group(group);
-    command
-        .add_flag("-y,--overwrite", output.settings.overwrite, "Replaces existing files, but never an input")
-        ->group(group);
-    command.add_flag("-q,--quiet", output.quiet, "Only warnings and errors")->group(group);
-}
-
-template <class Text>
-Take store_in(Text& target) {
-    return [&target](const std::string& text) { target = text; };
-}
-
-void add_eval_options(CLI::App& command, EvalOptions& options) {
-    add(command, "labels", "", "MOT rows; a conf of 0 means \"don't care\"", store_in(options.labels));
-    add(command, "detections", "", "MOT rows, or results as .csv or .jsonl", store_in(options.detections));
-    command.add_flag("--json", options.json, "For programs");
-    add(command, "--plot", "FILE.svg", "Draws precision over recall", store_in(options.plot));
-    command.add_flag("--mot15", options.mot15,
-                     "Counts detections on \"don't care\" labels as wrong, as MOT15's tables do");
-    command.add_flag("-y,--overwrite", options.overwrite, "Replaces an existing plot");
-}
-
-Box parse_box(std::string text) {
-    std::ranges::replace(text, ',', ' ');
-    const auto numbers = std::get<std::vector<double>>(
-        Param{.name = "each", .limits = {0, max_side}, .kind = ParamKind::list}.accept(text));
-    if (numbers.size() != 4 || numbers[2] < 1 || numbers[3] < 1)
-        throw UsageError("a box is its left, top, width and height, such as 30,32,36,96");
-    return {numbers[0], numbers[1], numbers[2], numbers[3]};
-}
-
-void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet) {
-    training::Settings& settings = options.settings;
-    add(command, "input", "", "A video, a sequence or a folder of pictures", store_in(settings.input));
-    add(command, "labels", "", "Its boxes as MOT rows; frames without any are not used",
-        store_in(settings.labels));
-    auto* positives =
-        add(command, "--positives", "FOLDER", "Pictures of one object each", store_in(settings.positives));
-    add(command, "--object", "X,Y,W,H", "Where it is in each of them (default: it fills the picture)",
-        [&](const std::string& text) { settings.object = parse_box(text); })
-        ->needs(positives);
-    add(command, "--negatives", "FOLDER", "Pictures without any", store_in(settings.negatives));
-    add(command, "-o,--output", "FILE.json", "The model", store_in(options.output));
-    add(command, "--label", "NAME", "What results call it (default: object)", store_in(settings.label));
-    add(command, "--origin", "TEXT", "Where the data is from, kept in the model (default: its names)",
-        store_in(settings.origin));
-    add(command, "--trees", "N", "Of the second stage; 0 leaves a plain HOG template (default: 1024)",
-        [&](const std::string& text) { settings.trees = whole_number(text, 0, max_trees); });
-    add(command, "--hold-out", "FRACTION", "Of the pictures, kept for validation (default: 0.1)",
-        [&](const std::string& text) { settings.hold_out = number(text, ParamKind::number, 0, 0.9); });
-    add(command, "--seed", "N", "The same seed gives the same model (default: 1)",
-        [&](const std::string& text) { settings.seed = whole_number(text, 0, INT_MAX); });
-    add(command, "--threads", "N", "(default: one per core)",
-        [&](const std::string& text) { settings.threads = whole_number(text, 0, 4096); });
-    command.add_flag("-y,--overwrite", options.overwrite, "Replaces an existing model");
-    command.add_flag("-q,--quiet", quiet, "Only warnings and errors");
-}
 
 /// CLI11 would only list what it did not expect, secrets and all. Extras that are no option go to
 /// `inputs`, if there may be many.
@@ -278,25 +41,17 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
 
     PipelineOptions options;
     CLI::App& view_command = *app.add_subcommand("view", "Shows a chain in a window, to tune it live");
-    add_pipeline_options(view_command, options);
-    add(view_command, "input", "", std::string("A ") + kinds_of_input, store_in(options.input.name));
+    add_view_options(view_command, options);
 
     OutputOptions output;
     ProcessOptions processing;
     CLI::App& process_command = *app.add_subcommand("process", "Runs a chain without a window");
-    add_output_options(process_command, output);
-    add_pipeline_options(process_command, options);
-    add_decoding_options(process_command, options.input);
-    add_batch_options(process_command, processing);
+    add_process_options(process_command, options, processing, output);
 
-    std::string stage;
-    bool json = false, markdown = false;
+    StagesOptions listing;
     CLI::App& stages_command =
         *app.add_subcommand("stages", "Lists the stages with their parameters, ranges and defaults");
-    add(stages_command, "name", "", "Only this stage, in full",
-        [&](const std::string& text) { stage = text; });
-    stages_command.add_flag("--json", json, "For programs");
-    stages_command.add_flag("--markdown", markdown, "As the reference page")->excludes("--json");
+    add_stages_options(stages_command, listing);
 
     const CLI::App& devices_command =
         *app.add_subcommand("devices", "Lists GPUs, hardware codecs and cameras");
@@ -334,7 +89,9 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     if (train_command) return train(training, console, stop);
     if (view_command) return view(options, console, stop);
     if (stages_command)
-        return list_stages(stage, json ? Listing::json : markdown ? Listing::markdown : Listing::text);
+        return list_stages(listing.name, listing.json       ? Listing::json
+                                         : listing.markdown ? Listing::markdown
+                                                            : Listing::text);
     if (devices_command) return list_devices();
     if (!process_command)
         throw UsageError("name a command: view, process, stages, devices, eval or train; --help says more");

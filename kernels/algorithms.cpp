@@ -205,8 +205,10 @@ HogScan start_hog_scan(Backend& backend, HogScanner& scanner, const HogPyramid& 
     return scan;
 }
 
+namespace {
+
 /// A radix sort. Sorting by comparison would spend its time on mispredicted branches.
-static void sort_by_window(std::vector<HogHit>& hits, size_t windows) {
+void sort_by_window(std::vector<HogHit>& hits, size_t windows) {
     constexpr int bits = 7, digits = 1 << bits;
     std::vector<HogHit> sorted(hits.size());
     for (int shift = 0; windows >> shift > 0; shift += bits) {
@@ -217,6 +219,8 @@ static void sort_by_window(std::vector<HogHit>& hits, size_t windows) {
         hits.swap(sorted);
     }
 }
+
+}  // namespace
 
 std::vector<HogHit> collect_hits(Backend& backend, const HogScan& scan) {
     std::vector<HogHit> hits;

@@ -14,7 +14,8 @@ framelane_sources(framelane_pipeline learning
   evaluation/matching.cpp evaluation/metrics.cpp evaluation/plot.cpp tracking/assignment.cpp tracking/tracker.cpp
   training/boosting.cpp training/examples.cpp training/scenes.cpp training/training.cpp)
 framelane_sources(framelane_pipeline reading
-  media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/demuxer.cpp media/entry_points.cpp
+  media/audio_aligner.cpp media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/decoding_notes.cpp
+  media/demuxer.cpp media/entry_points.cpp
   media/frame_importer.cpp media/input.cpp media/libav.cpp media/parallel_decoder.cpp media/sequence.cpp
   media/splitter.cpp media/stream_decoder.cpp media/video_reader.cpp)
 framelane_sources(framelane_pipeline writing
@@ -35,4 +36,4 @@ endif()
 
 target_link_libraries(framelane_pipeline
   PUBLIC framelane_kernels fmt::fmt PkgConfig::ffmpeg
-  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb)
+  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb)

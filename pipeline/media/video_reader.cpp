@@ -7,7 +7,8 @@
 
 #include "kernels/error.hpp"
 #include "kernels/trace.hpp"
-#include "pipeline/media/audio_feed.hpp"
+#include "pipeline/media/audio_aligner.hpp"
+#include "pipeline/media/decoding_notes.hpp"
 #include "pipeline/media/parallel_decoder.hpp"
 #include "pipeline/media/timeline.hpp"
 
@@ -20,8 +21,6 @@ using namespace std::chrono_literals;
 
 /// Many containers round times to milliseconds, and so do people.
 constexpr double time_tolerance = 0.0006;
-/// An audio decoder needs a little of what comes before the start.
-constexpr double audio_lead = 0.1;
 
 }  // namespace
 
@@ -39,8 +38,9 @@ public:
         seeks_ = input.will_seek && info.is_seekable();
         info.frame_rate = av_q2d(demuxer_->frame_rate());
         info.duration = demuxer_->duration();
-        if (demuxer_->audio() != nullptr)
-            info.audio = std::make_shared<AudioFeed>(*demuxer_->audio()->codecpar);
+        if (demuxer_->audio() == nullptr) return;
+        info.audio = std::make_shared<AudioFeed>(*demuxer_->audio()->codecpar);
+        audio_.emplace(info.audio, input.start);
     }
 
     SourcePointer next(const std::stop_token& pause) {
@@ -49,7 +49,9 @@ public:
             if (has_delivered_) keep_pace(time_ + std::min(duration_, 1 / info.frame_rate));
             auto [frame, imported, damaged] = decode();
             if (stop_.stop_requested()) break;
-            if (damaged) note_damage();
+            // A stream that is joined in the middle begins with what cannot be decoded.
+            if (damaged && (next_index_ > 0 || demuxer_->kind() != InputKind::network))
+                notes_.damage_near(time_);
             if (!frame) {
                 if (!demuxer_->should_reconnect()) return reach_end();
                 reconnect();
@@ -90,7 +92,8 @@ private:
         const TraceRange range("decode");
         DecodedFrame decoded = parallel_ ? parallel_->next() : DecodedFrame{stream_->next()};
         if (!parallel_) decoded.damaged = stream_->take_damage();
-        if (!decoded.frame) decoded.damaged |= demuxer_->take_damage();
+        // While others read the packets, damage travels on them, and no packet follows a cut-off end.
+        if (parallel_ && !decoded.frame) decoded.damaged |= demuxer_->take_damage();
         return decoded;
     }
 
@@ -175,7 +178,7 @@ private:
         if (next_index_ == 0) throw Error(info.name + ": " + reason);
         if (!in_outage_) log_.warn(fmt::format("{}: {}; reconnecting", info.name, reason));
         in_outage_ = true;
-        early_audio_.clear();
+        if (audio_) audio_->take_early();
         while (!stop_.stop_requested()) {
             sleep_until(Clock::now() + back_off_);
             back_off_ = std::min(2 * back_off_, 1000ms);
@@ -204,7 +207,8 @@ private:
         duration_ =
             duration_of(frame) > 0 ? static_cast<double>(duration_of(frame)) * tick : 1 / info.frame_rate;
         time_ = timeline_.place(stamp, duration_, demuxer_->has_splices());
-        for (AvPacket& packet : std::exchange(early_audio_, {})) take_audio(std::move(packet));
+        if (audio_)
+            for (AvPacket& packet : audio_->take_early()) take_audio(std::move(packet));
     }
 
     void skip_ahead(const Placed& from) {
@@ -225,7 +229,8 @@ private:
     SourcePointer deliver(Placed placed) {
         AvFrame& frame = placed.frame;
         passed_ = {};
-        if (gpu_ && frame->format != AV_PIX_FMT_CUDA) note_software_decoding(*frame);
+        if (gpu_ && frame->format != AV_PIX_FMT_CUDA)
+            notes_.software_frame(*frame, demuxer_->video().codecpar->codec_id);
         std::shared_ptr<SourceFrame> source = std::move(placed.imported);
         if (!source)
             naming_input([&] {
@@ -251,8 +256,9 @@ private:
         if (!has_delivered_) throw Error(info.name + ": no frame lies between the start and the end");
         // Files keep audio up to a few seconds behind its video.
         int packets_left = static_cast<int>(5 * info.frame_rate);
-        if (info.audio && !info.live)
-            stream_->read_audio_until([&] { return audio_end_ >= time_ + duration_ || --packets_left < 0; });
+        if (audio_ && !info.live)
+            stream_->read_audio_until(
+                [&] { return audio_->end() >= time_ + duration_ || --packets_left < 0; });
         return nullptr;
     }
 
@@ -270,53 +276,16 @@ private:
     }
 
     void take_audio(AvPacket packet) {
-        const AVStream& stream = *demuxer_->audio();
-        if (!info.audio || stream.codecpar->codec_id != info.audio->codec().codec_id) return;
-        const std::optional<double> offset = timeline_.offset();
-        if (!offset || in_outage_) {
-            if (early_audio_.size() < 1000) early_audio_.push_back(std::move(packet));
-            return;
-        }
-        const double tick = av_q2d(stream.time_base), duration = static_cast<double>(packet->duration) * tick;
-        double time =
-            packet->pts == AV_NOPTS_VALUE ? audio_end_ : static_cast<double>(packet->pts) * tick + *offset;
-        // At a splice, the new clock's audio comes before the frame that tells its offset.
-        const bool spliced = time < audio_end_ - 0.5 || time > audio_end_ + Timeline::longest_pause;
-        if (demuxer_->has_splices() && spliced && std::abs(time_ - audio_end_) < 2 &&
-            std::abs(time - time_) > 2)
-            time = audio_end_;
-        audio_end_ = time + duration;
-        if (audio_end_ >= input_.start - audio_lead) info.audio->add({std::move(packet), time, duration});
-    }
-
-    void note_damage() {
-        constexpr int most_warnings = 5;
-        if (next_index_ == 0 && demuxer_->kind() == InputKind::network) return;
-        if (damage_warnings_ == most_warnings || (damage_warnings_ > 0 && time_ < last_damage_ + 1)) return;
-        last_damage_ = time_;
-        log_.warn(fmt::format(
-            "{}: damaged or cut off near {:.2f} s; frames there may be missing or wrong{}", info.name, time_,
-            ++damage_warnings_ == most_warnings ? " (further damage is not reported)" : ""));
-    }
-
-    void note_software_decoding(const AVFrame& frame) {
-        const std::string message = fmt::format(
-            "{}: NVDEC does not take this stream ({}, {}, {}x{})", info.name,
-            avcodec_get_name(demuxer_->video().codecpar->codec_id),
-            av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame.format)), frame.width, frame.height);
-        if (input_.decoder == DecoderChoice::nvdec) throw Error(message);
-        // Nobody expects pictures or raw pixels to go through a video decoder.
-        const AVCodecDescriptor* codec = avcodec_descriptor_get(demuxer_->video().codecpar->codec_id);
-        const bool is_picture =
-            codec != nullptr && (codec->mime_types != nullptr || (codec->props & AV_CODEC_PROP_LOSSY) == 0);
-        if (!std::exchange(said_software_, true) && !is_picture)
-            log_.note(message + "; decoding in software");
+        if (audio_)
+            audio_->take(std::move(packet), *demuxer_->audio(),
+                         {in_outage_ ? std::nullopt : timeline_.offset(), time_, demuxer_->has_splices()});
     }
 
     static constexpr std::chrono::milliseconds first_back_off{50};
 
     InputSettings input_;
     Log log_;
+    DecodingNotes notes_{input_, log_};
     std::stop_token stop_;
     std::optional<CudaHandles> gpu_;
     Backend& backend_;
@@ -330,8 +299,7 @@ private:
     std::optional<int64_t> last_index_;
     double time_ = 0, duration_ = 0;  // Of the last frame.
     Clock::time_point last_arrival_, played_from_;
-    std::vector<AvPacket> early_audio_;  // Read before the frame that sets the clock.
-    double audio_end_ = 0;
+    std::optional<AudioAligner> audio_;
 
     bool seeks_ = false, must_move_ = false, just_landed_ = true;
     Landmarks landmarks_;
@@ -339,9 +307,7 @@ private:
     Placed passed_;  // The last frame on the way to the target, in case no other comes.
 
     std::chrono::milliseconds back_off_ = first_back_off;
-    bool has_delivered_ = false, finished_ = false, in_outage_ = false, said_software_ = false;
-    int damage_warnings_ = 0;
-    double last_damage_ = 0;
+    bool has_delivered_ = false, finished_ = false, in_outage_ = false;
 };
 
 VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop)
