@@ -238,8 +238,11 @@ std::vector<HogHit> collect_hits(Backend& backend, const HogScan& scan) {
 
 void warm_up(Backend& backend) {
     const auto dot = backend.image({1, 1});
+    const Marker start = backend.mark();
     backend.for_each_pixel(dot.size, Fill<uint8_t>{dot, 0});
-    backend.finish();
+    const Marker end = backend.mark();
+    end->wait();
+    end->milliseconds_since(*start);
 }
 
 }  // namespace framelane

@@ -58,7 +58,7 @@ HogScan start_hog_scan(Backend& backend, HogScanner& scanner, const HogPyramid& 
 /// Every hit of a finished scan, in the order of the windows.
 std::vector<HogHit> collect_hits(Backend& backend, const HogScan& scan);
 
-/// The least work that a backend can do, waited for.
+/// Goes through all that a stage does, with the least work: launching, timing and waiting.
 void warm_up(Backend& backend);
 
 }  // namespace framelane
