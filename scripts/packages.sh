@@ -7,7 +7,7 @@ product_packages=(
   libavcodec-dev libavdevice-dev libavformat-dev libswresample-dev libswscale-dev
   libhwy-dev libtbb-dev libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
   liblinear-dev libpugixml-dev
-  libglfw3-dev libgl-dev libimgui-dev libstb-dev fonts-open-sans)
+  libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev fonts-open-sans)
 test_packages=(
   ffmpeg libgtest-dev libgmock-dev librapidcheck-dev libegl-dev libegl-mesa0 libgl1-mesa-dri
   libopencv-objdetect-dev libopencv-imgproc-dev xvfb xdotool)
