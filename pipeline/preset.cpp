@@ -43,6 +43,7 @@ private:
         if (const toml::node* version = root.get("version");
             version != nullptr && version->value<double>() != preset_version) {
             point_at(*version);
+            if (!version->is_number()) throw UsageError("the version must be a number, without quotes");
             throw UsageError(fmt::format(
                 "this program reads presets of version {}; a newer one may read this", preset_version));
         }

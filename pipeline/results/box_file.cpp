@@ -75,7 +75,10 @@ Columns columns_named(std::vector<std::string> names) {
     if (std::max({columns.frame, columns.x, columns.y, columns.width, columns.height}) == absent) return {};
     if (columns.score == absent && names.size() > 6 && columns.track == 1 && columns.height == 5)
         columns.score = 6;
-    if (first_of({"time"}) == 1) columns.first_frame = 0;  // Our own results.
+    // Our own results, also with their columns moved.
+    if (const size_t time = first_of({"time"});
+        time == 1 || (time != absent && columns.interpolated != absent))
+        columns.first_frame = 0;
     return columns;
 }
 

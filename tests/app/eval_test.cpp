@@ -23,6 +23,13 @@ TEST(BoxFiles, ReadAlikeHoweverTheyWereSaved) {
         EXPECT_TRUE(results::parse_box_file(text, "a").frames == plain) << text;
 }
 
+TEST(BoxFiles, OurOwnCsvCountsFromZeroInAnyOrderOfColumns) {
+    const results::BoxFile file = results::parse_box_file(
+        "interpolated,track,label,score,height,width,y,x,time,frame\n0,2,person,1,80,30,5,6,0.3,3\n",
+        "r.csv");
+    EXPECT_EQ(file.at(3).size(), 1);
+}
+
 TEST(BoxFiles, AFaultNamesItsLine) {
     for (const auto& [row, cause] : {std::pair{"2,1,5,five,7,8,1", "the top edge must be a number"},
                                      {"2,1,5,6", "the width is missing"},

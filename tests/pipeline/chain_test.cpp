@@ -104,6 +104,7 @@ TEST(Presets, MistakesNameTheFileAndLine) {
          "p.toml:4: two stages"},
         {"version = 1\n[[stages]]\nname = \"hog\"", "p.toml:2: unknown key 'stages'; did you mean 'stage'?"},
         {"[stage]\nname = \"hog\"", "double brackets"},
+        {"version = '1'", "p.toml:1: the version must be a number"},
         {"version = 2\nnovelty = 1", "p.toml:1: this program reads presets of version 1"},
         {"", "there is no stage"},
         {"a = " + std::string(5000, '['), "nested deeper"},
