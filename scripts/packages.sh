@@ -31,7 +31,7 @@ as_root() {
 is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) == ii* ]] || return 1
   # Dear ImGui's backends lie among its documentation, which minimal systems leave out on installing.
-  [[ $1 != libimgui-dev || -e $(dpkg -L "$1" | grep -m 1 '/imgui_impl_glfw.cpp$' || echo /) ]]
+  [[ $1 != libimgui-dev || -e $(dpkg -L "$1" | grep '/backends/imgui_impl_glfw.cpp$' || echo /) ]]
 }
 
 install_missing() {

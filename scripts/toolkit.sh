@@ -7,7 +7,7 @@ has_nvcc() {
 
 # Prints the driver's major version, or fails if there is no driver.
 driver_version() {
-  nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | grep -m 1 -oE '^[0-9]+'
+  nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | sed -n 1p | grep -oE '^[0-9]+'
 }
 
 # install_toolkit FOLDER: the folder appears only once it is whole.
