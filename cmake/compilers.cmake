@@ -63,6 +63,10 @@ if(FRAMELANE_CUDA)
   endif()
 
   enable_language(CUDA)
+  if(CMAKE_VERSION VERSION_LESS 3.26)
+    # It fails without this library, which newer toolkits no longer have.
+    add_library(CUDA::nvToolsExt INTERFACE IMPORTED)
+  endif()
   find_package(CUDAToolkit 12 REQUIRED)
   set(CMAKE_CUDA_STANDARD 20)
   # CMake knows this flag only from 3.25.2 on, and Debian 12 has 3.25.1.

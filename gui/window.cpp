@@ -4,8 +4,10 @@
 #include <imgui.h>
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "gui/theme.hpp"
 #include "kernels/error.hpp"
@@ -31,6 +33,15 @@ int key_by_cap(int key) {
     return cap != nullptr && cap[0] >= 'a' && cap[0] <= 'z' ? GLFW_KEY_A + cap[0] - 'a' : key;
 }
 
+/// Newer versions spread a burst of input over several frames.
+bool imgui_holds_input() {
+#if IMGUI_VERSION_NUM >= 18700
+    return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+    return false;
+#endif
+}
+
 /// Most of the screen, but no less than the layout needs.
 std::pair<int, int> first_size() {
     int width = 0, height = 0;
@@ -48,6 +59,10 @@ std::pair<int, int> first_size() {
 }  // namespace
 
 Window::Window() {
+#ifdef GLFW_PLATFORM
+    // Or Wayland's library prints an error before GLFW goes on to X11.
+    if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
     if (glfwInit() == GLFW_FALSE) fail();
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
@@ -124,6 +139,7 @@ void Window::follow_content_scale() {
 /// frame gets only one press, unless it is text.
 void Window::deliver_keys() {
     pressed_ = {};
+    if (holds_input_) return;
     if (frames_without_keys_ > 0) {
         --frames_without_keys_;
         return;
@@ -166,7 +182,9 @@ void Window::end_frame() {
     const bool clicked = ImGui::IsMouseClicked(ImGuiMouseButton_Left) ||
                          ImGui::IsMouseReleased(ImGuiMouseButton_Left) ||
                          ImGui::IsMouseReleased(ImGuiMouseButton_Right);
-    if (clicked || pressed_ != Chord{} || !keys_.empty() || frames_without_keys_ > 0 || io.MouseWheel != 0)
+    holds_input_ = imgui_holds_input();
+    if (clicked || holds_input_ || pressed_ != Chord{} || !keys_.empty() || frames_without_keys_ > 0 ||
+        io.MouseWheel != 0)
         frames_owed_ = settling_frames;
     else if (io.MouseDelta.x != 0 || io.MouseDelta.y != 0)
         frames_owed_ = std::max(frames_owed_, 1);

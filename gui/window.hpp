@@ -57,7 +57,7 @@ private:
     std::deque<KeyEvent> keys_;
     std::vector<std::string> dropped_;
     Chord pressed_;
-    bool is_repeat_ = false, had_popup_ = false;
+    bool is_repeat_ = false, had_popup_ = false, holds_input_ = false;
     float content_scale_ = 0;
     int frames_owed_ = 3, frames_without_keys_ = 0;
 };

@@ -24,13 +24,14 @@ TEST_P(Reading, MatrixAndRangeFollowTheTagOrElseTheSize) {
         std::string options;
         LumaWeights weights;
         bool full_range = false;
+        std::string tags;  // Of the input, because newer versions of ffmpeg convert to an output's.
     };
     const Case cases[] = {
         {{160, 96}, "", bt601},
         {{1280, 720}, "", bt709},
-        {{1280, 720}, "-colorspace smpte170m", bt601},
-        {{160, 96}, "-colorspace bt709", bt709},
-        {{160, 96}, "-colorspace bt2020nc -x264-params fullrange=on", bt2020, true},
+        {{1280, 720}, "", bt601, false, "-colorspace smpte170m"},
+        {{160, 96}, "", bt709, false, "-colorspace bt709"},
+        {{160, 96}, "-x264-params fullrange=on", bt2020, true, "-colorspace bt2020nc"},
         {{160, 96}, "-pix_fmt yuv420p10le", bt601},
         {{160, 96}, "-pix_fmt yuv422p", bt601},
         {{161, 97}, "-pix_fmt yuv444p", bt601},
@@ -40,13 +41,14 @@ TEST_P(Reading, MatrixAndRangeFollowTheTagOrElseTheSize) {
     const Scratch folder;
     for (const Case& clip : cases) {
         folder.write("in.y4m", flat_frames(clip.size, 8, {{110, 90, 180}}));
-        FFMPEG(folder, "-i in.y4m -c:v libx264 -qp 1 -pix_fmt yuv420p " + clip.options + " clip.mkv");
+        FFMPEG(folder,
+               clip.tags + " -i in.y4m -c:v libx264 -qp 1 -pix_fmt yuv420p " + clip.options + " clip.mkv");
         const auto rgb = reference::yuv_to_rgb(110, 90, 180, clip.weights, clip.full_range);
         const HostImage expected =
             generate(clip.size, 4, [&](int /*x*/, int /*y*/, int c) { return rgb.at(c % 3); });
         EXPECT_TRUE(images_near(read_clip(backend(), {.name = folder / "clip.mkv"}).frames.at(0).picture,
                                 expected, 2))
-            << clip.size << " " << clip.options;
+            << clip.size << " " << clip.tags << " " << clip.options;
     }
 }
 
@@ -105,7 +107,7 @@ TEST_P(Reading, PqAndHlgPatchesFollowTheStandards) {
         folder.write("in.y4m", flat_frames({16, 16}, 10, samples));
         FFMPEG(folder,
                fmt::format(
-                   "-i in.y4m -c:v ffv1 -colorspace bt2020nc -color_primaries bt2020 -color_trc {} hdr.mkv",
+                   "-colorspace bt2020nc -color_primaries bt2020 -color_trc {} -i in.y4m -c:v ffv1 hdr.mkv",
                    hlg ? "arib-std-b67" : "smpte2084"));
         const Clip clip = read_clip(backend(), {.name = folder / "hdr.mkv"});
         ASSERT_EQ(clip.frames.size(), patches.size());
