@@ -1,4 +1,4 @@
-# Everything that builds and tests Framelane, CUDA included, without root. See docs/building.md.
+# Everything that builds and tests Framelane, CUDA included, without root. See docs/installing.md.
 name: framelane
 channels:
   - conda-forge
