@@ -17,7 +17,7 @@ struct Log {
 
     /// For work whose failure ends nothing else.
     template <class Work>
-    void warn_if_fails(Work work) const {
+    void warn_if_fails(const Work& work) const {
         try {
             work();
         } catch (const std::exception& error) {
