@@ -136,10 +136,9 @@ TEST(Batch, AFileEmptiedByAFailedRunDoesNotPassForComplete) {
 
 TEST(Batch, LiveInputsAllRunWhateverTheJobs) {
     const Scratch folder;
-    Process run(
-        folder,
-        "exec framelane process --input-format lavfi testsrc=size=64x48,realtime testsrc=size=48x48,realtime "
-        "testsrc=size=32x32,realtime --live on --jobs 1 -p stats --results '{number}.jsonl'");
+    Process run(folder,
+                "exec framelane process --input-format lavfi testsrc2=size=64x48 testsrc2=size=48x48 "
+                "testsrc2=size=32x32 --live on --jobs 1 -p stats --results '{number}.jsonl'");
     EXPECT_TRUE(eventually([&] {
         return std::ranges::all_of(std::array{"1.jsonl", "2.jsonl", "3.jsonl"},
                                    [&](const char* name) { return lines_of(folder.read(name)).size() > 5; });
