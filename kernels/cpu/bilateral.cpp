@@ -26,34 +26,75 @@ HWY_INLINE void load_colors(const uint8_t* pixels, hn::Vec<Words> (&colors)[Colo
     }
 }
 
+/// The weighted mean of a vector of pixels, as it builds up.
 template <int Colors>
+struct Mean {
+    static constexpr int lanes = hn::MaxLanes(Words{}), channels = Colors == 1 ? 1 : 4;
+    hn::Vec<Words> centre[Colors], sums[Colors], total;
+
+    HWY_INLINE void start(const uint8_t* pixels) {
+        load_colors(pixels, centre);
+        total = hn::Zero(Words{});
+        for (auto& sum : sums) sum = total;
+    }
+
+    HWY_INLINE hn::Vec<Words> difference(const uint8_t* pixels) const {
+        hn::Vec<Words> colors[Colors], sum = hn::Zero(Words{});
+        load_colors(pixels, colors);
+        for (int c = 0; c < Colors; ++c) sum = hn::Add(sum, hn::Abs(hn::Sub(colors[c], centre[c])));
+        return sum;
+    }
+
+    HWY_INLINE void add(const uint8_t* pixels, hn::Vec<Words> weight) {
+        hn::Vec<Words> colors[Colors];
+        load_colors(pixels, colors);
+        total = hn::Add(total, weight);
+        for (int c = 0; c < Colors; ++c) sums[c] = hn::Add(sums[c], hn::Mul(weight, colors[c]));
+    }
+
+    HWY_INLINE void write(int count, uint8_t* out) const {
+        int32_t totals[lanes], means[Colors][lanes];
+        hn::StoreU(total, Words{}, totals);
+        for (int c = 0; c < Colors; ++c) {
+            hn::StoreU(hn::Add(sums[c], hn::ShiftRight<1>(total)), Words{}, means[c]);
+            // Doubles divide these exactly, and unlike integers they do so in vectors.
+            for (int i = 0; i < lanes; ++i)
+                means[c][i] = static_cast<int>(static_cast<double>(means[c][i]) / totals[i]);
+        }
+        for (int i = 0; i < std::min(lanes, count); ++i)
+            for (int c = 0; c < channels; ++c)
+                out[i * channels + c] = c < Colors ? static_cast<uint8_t>(means[c][i]) : 255;
+    }
+};
+
+/// A gather waits for its register's last value, so several vectors are worked on side by side.
+template <int Colors, int Vectors>
 void smooth_row(const BilateralFilter& filter, const uint8_t* centres,
                 const std::vector<const uint8_t*>& sources, int width, uint8_t* out) {
     const Words d;
-    constexpr int lanes = hn::MaxLanes(d), channels = Colors == 1 ? 1 : 4;
+    constexpr int lanes = Mean<Colors>::lanes, channels = Mean<Colors>::channels;
     const auto half = hn::Set(d, 1 << (BilateralFilter::weight_bits - 1));
-    for (int x = 0; x < width; x += lanes) {
-        hn::Vec<Words> centre[Colors], pixel[Colors], sums[Colors], total = hn::Zero(d);
-        load_colors(centres + x * channels, centre);
-        for (auto& sum : sums) sum = hn::Zero(d);
+    for (int x = 0; x < width; x += Vectors * lanes) {
+        const auto offset = [x](int vector) HWY_ATTR { return (x + vector * lanes) * channels; };
+        Mean<Colors> means[Vectors];
+        UNROLL
+        for (int v = 0; v < Vectors; ++v) means[v].start(centres + offset(v));
         for (size_t tap = 0; tap < sources.size(); ++tap) {
-            load_colors(sources[tap] + x * channels, pixel);
-            auto difference = hn::Zero(d);
-            for (int c = 0; c < Colors; ++c)
-                difference = hn::Add(difference, hn::Abs(hn::Sub(pixel[c], centre[c])));
-            const auto product = hn::Mul(hn::GatherIndex(d, filter.likeness.data(), difference),
-                                         hn::Set(d, filter.taps[tap].weight));
-            const auto weight = hn::ShiftRight<BilateralFilter::weight_bits>(hn::Add(product, half));
-            total = hn::Add(total, weight);
-            for (int c = 0; c < Colors; ++c) sums[c] = hn::Add(sums[c], hn::Mul(weight, pixel[c]));
+            hn::Vec<Words> likeness[Vectors];
+            UNROLL
+            for (int v = 0; v < Vectors; ++v)
+                likeness[v] =
+                    hn::GatherIndex(d, filter.likeness.data(), means[v].difference(sources[tap] + offset(v)));
+            UNROLL
+            for (int v = 0; v < Vectors; ++v) {
+                const auto product = hn::Mul(likeness[v], hn::Set(d, filter.taps[tap].weight));
+                means[v].add(sources[tap] + offset(v),
+                             hn::ShiftRight<BilateralFilter::weight_bits>(hn::Add(product, half)));
+            }
         }
-        int32_t totals[lanes], weighted[Colors][lanes];
-        hn::StoreU(total, d, totals);
-        for (int c = 0; c < Colors; ++c) hn::StoreU(sums[c], d, weighted[c]);
-        for (int i = 0; i < std::min(lanes, width - x); ++i)
-            for (int c = 0; c < channels; ++c)
-                out[(x + i) * channels + c] =
-                    c < Colors ? static_cast<uint8_t>((weighted[c][i] + totals[i] / 2) / totals[i]) : 255;
+        UNROLL
+        for (int v = 0; v < Vectors; ++v)
+            if (const int left = width - x - v * lanes; left > 0) means[v].write(left, out + offset(v));
     }
 }
 
@@ -64,8 +105,8 @@ void smooth_band(ConstPixels src, Pixels dst, const BilateralFilter& filter, int
         window.move_to(y);
         sources.clear();
         for (const auto& tap : filter.taps) sources.push_back(window.row(tap.dy) + tap.dx * src.channels);
-        (src.channels == 1 ? smooth_row<1> : smooth_row<3>)(filter, window.row(0), sources, src.size.width,
-                                                            dst.row(y));
+        (src.channels == 1 ? smooth_row<1, 4> : smooth_row<3, 2>)(filter, window.row(0), sources,
+                                                                  src.size.width, dst.row(y));
     }
 }
 

@@ -29,12 +29,15 @@ hn::Vec<Words> multiply_pairs(hn::Vec<Words> values, hn::Vec<Words> taps) {
 #endif
 }
 
-/// May read and write up to four vectors beyond `length`.
-void weigh(std::span<const int32_t* const> sources, const int32_t* taps, int length, int32_t* out) {
+/// Hands `use` each vector of rounded sums with its place, up to four vectors beyond `length`.
+template <class Use>
+HWY_INLINE void weigh(std::span<const int32_t* const> sources, const int32_t* taps, int shift, int length,
+                      Use use) {
     const Words d;
     constexpr int lanes = hn::MaxLanes(d);
+    const auto half = hn::Set(d, 1 << shift >> 1);
     for (int x = 0; x < length; x += 4 * lanes) {
-        hn::Vec<Words> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+        hn::Vec<Words> sums[4] = {half, half, half, half};
         for (size_t tap = 0; tap < sources.size(); ++tap) {
             const auto pair = hn::Set(d, taps[tap]);
             UNROLL
@@ -42,7 +45,7 @@ void weigh(std::span<const int32_t* const> sources, const int32_t* taps, int len
                 sums[i] = hn::Add(sums[i], multiply_pairs(hn::LoadU(d, sources[tap] + x + i * lanes), pair));
         }
         UNROLL
-        for (int i = 0; i < 4; ++i) hn::StoreU(sums[i], d, out + x + i * lanes);
+        for (int i = 0; i < 4; ++i) use(x + i * lanes, hn::ShiftRightSame(sums[i], shift));
     }
 }
 
@@ -51,26 +54,23 @@ void pair_bytes(const uint8_t* HWY_RESTRICT bytes, int step, int length, int32_t
 }
 
 /// Pairs a row's results with those of the row above.
-void pair_rows(const int32_t* above, const int32_t* HWY_RESTRICT sums, FilterScaling scaling, int length,
-               int32_t* out) {
-    for (int x = 0; x < length; ++x)
-        out[x] = static_cast<int32_t>(static_cast<uint32_t>(above[x]) >> 16 |
-                                      static_cast<uint32_t>(scaling.after_rows(sums[x])) << 16);
+void filter_along_row(std::span<const int32_t* const> sources, const int32_t* taps, FilterScaling scaling,
+                      int length, const int32_t* above, int32_t* out) {
+    weigh(sources, taps, scaling.row_shift, length, [=](int x, hn::Vec<Words> value) HWY_ATTR {
+        const Words d;
+        const auto upper = hn::BitCast(hn::RebindToUnsigned<Words>{}, hn::LoadU(d, above + x));
+        hn::StoreU(hn::Or(hn::BitCast(d, hn::ShiftRight<16>(upper)), hn::ShiftLeft<16>(value)), d, out + x);
+    });
 }
 
-void finish_row(const int32_t* HWY_RESTRICT sums, FilterScaling scaling, int length,
-                uint8_t* HWY_RESTRICT out) {
-    const Words d;
-    const hn::Rebind<uint8_t, Words> bytes;
-    constexpr int lanes = hn::MaxLanes(d);
-    const auto half = hn::Set(d, 1 << scaling.column_shift >> 1), offset = hn::Set(d, scaling.offset);
-    int x = 0;
-    for (; x + lanes <= length; x += lanes) {
-        const auto value = hn::ShiftRightSame(hn::Add(hn::LoadU(d, sums + x), half), scaling.column_shift);
-        hn::StoreU(hn::DemoteTo(bytes, hn::Add(scaling.absolute ? hn::Abs(value) : value, offset)), bytes,
-                   out + x);
-    }
-    for (; x < length; ++x) out[x] = saturate(scaling.after_columns(sums[x]));
+void filter_down_columns(std::span<const int32_t* const> sources, const int32_t* taps, FilterScaling scaling,
+                         int length, uint8_t* out) {
+    weigh(sources, taps, scaling.column_shift, length, [=](int x, hn::Vec<Words> value) HWY_ATTR {
+        const hn::Rebind<uint8_t, Words> bytes;
+        const auto level =
+            hn::Add(scaling.absolute ? hn::Abs(value) : value, hn::Set(Words{}, scaling.offset));
+        hn::StoreU(hn::DemoteTo(bytes, level), bytes, out + x);
+    });
 }
 
 void filter_band(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border, int top,
@@ -80,8 +80,7 @@ void filter_band(ConstPixels src, Pixels dst, const SeparableFilter& filter, Bor
     const int channels = src.channels, reach = filter.row_radius(), radius = filter.column_radius();
     const int ring_rows = 2 * radius + 2, padded_bytes = block_bytes + (2 * reach + 2) * channels + row_slack;
     std::vector<uint8_t> bytes(padded_bytes);
-    std::vector<int32_t> pairs(padded_bytes), sums(block_bytes),
-        ring(static_cast<size_t>(ring_rows) * stride);
+    std::vector<int32_t> pairs(padded_bytes), ring(static_cast<size_t>(ring_rows) * stride);
     const auto ring_row = [&](int y) HWY_ATTR { return &ring[(y - top + ring_rows) % ring_rows * stride]; };
 
     std::vector<int32_t> row_taps, column_taps;
@@ -96,12 +95,15 @@ void filter_band(ConstPixels src, Pixels dst, const SeparableFilter& filter, Bor
         for (int y = top - radius; y < bottom + radius; ++y) {
             read_row(src, y, left - reach, right + reach, border, bytes.data());
             pair_bytes(bytes.data(), channels, round_up(length + 2 * reach * channels, 64), pairs.data());
-            weigh(row_sources, row_taps.data(), length, sums.data());
-            pair_rows(ring_row(y - 1), sums.data(), filter.scaling, length, ring_row(y));
+            filter_along_row(row_sources, row_taps.data(), filter.scaling, length, ring_row(y - 1),
+                             ring_row(y));
             if (y < top + radius) continue;
             for (int i = 0; i <= radius; ++i) column_sources[i] = ring_row(y - 2 * (radius - i));
-            weigh(column_sources, column_taps.data(), length, sums.data());
-            finish_row(sums.data(), filter.scaling, length, &dst(left, y - radius, 0));
+            uint8_t* out = &dst(left, y - radius, 0);
+            const bool overruns = length % (4 * hn::MaxLanes(Words{})) != 0;
+            filter_down_columns(column_sources, column_taps.data(), filter.scaling, length,
+                                overruns ? bytes.data() : out);
+            if (overruns) std::copy_n(bytes.data(), length, out);
         }
     }
 }
