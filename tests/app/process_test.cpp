@@ -124,7 +124,9 @@ TEST(ProcessCommand, WatchAppliesGoodEditsAndSurvivesBadOnes) {
         std::filesystem::rename(folder.write("new", "[[stage]]\n" + stage + "\n"), folder / "p.toml");
     };
     save("name = 'stats'");
-    Process run(folder, "exec framelane process $SAMPLE --live on --preset p.toml --watch --results r.jsonl");
+    Process run(folder,
+                "exec framelane process --input-format lavfi testsrc2=size=64x48 --live on "
+                "--preset p.toml --watch --results r.jsonl");
     const auto last_line_has = [&](const char* text) {
         const auto lines = lines_of(folder.read("r.jsonl"));
         return !lines.empty() && lines.back().find(text) != std::string::npos;
@@ -138,8 +140,11 @@ TEST(ProcessCommand, WatchAppliesGoodEditsAndSurvivesBadOnes) {
         EXPECT_TRUE(eventually([&] { return run.err().find(edit.second) != std::string::npos; }))
             << run.err();
     }
-    EXPECT_EQ(run.wait().status, 0);
-    EXPECT_TRUE(last_line_has("square_sum") && last_line_has("\"frame\":79"));
+    const size_t so_far = lines_of(folder.read("r.jsonl")).size();
+    EXPECT_TRUE(eventually([&] { return lines_of(folder.read("r.jsonl")).size() > so_far + 10; }));
+    run.signal(SIGINT);
+    EXPECT_EQ(run.wait().status, 130);
+    EXPECT_TRUE(last_line_has("square_sum"));
 }
 
 TEST(ProcessCommand, ShowsProgressOnATerminalOnly) {
