@@ -98,8 +98,7 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     if (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0)
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     output.pictures.overlay = !output.no_overlay;
-    if (!output.pictures.path.empty()) output.settings.pictures = output.pictures;
-    processing.output = output.settings;
+    if (!output.pictures.path.empty()) processing.output.pictures = output.pictures;
     process(options, processing, console, stop);
 }
 

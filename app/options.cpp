@@ -25,6 +25,11 @@ CLI::Option* add(CLI::App& command, const std::string& names, const std::string&
     return command.add_option(names, CLI::callback_t(take_each), help)->type_name(placeholder)->expected(1);
 }
 
+template <class Text>
+Take store_in(Text& target) {
+    return [&target](const std::string& text) { target = text; };
+}
+
 CLI::Option* repeatable(CLI::Option* option) {
     return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
@@ -57,12 +62,12 @@ std::pair<std::string, std::string> split_at(const std::string& text, char separ
 
 void add_chain_options(CLI::App& command, PipelineOptions& options) {
     const std::string group = "Chain";
-    auto* chain = add(command, "-p,--pipeline", "CHAIN",
-                      "Stages, such as gray,gaussian=sigma=2,hog=threshold=0.3:min_height=60",
-                      [&](const std::string& text) { options.chain = text; })
-                      ->group(group);
+    auto* chain =
+        add(command, "-p,--pipeline", "CHAIN",
+            "Stages, such as gray,gaussian=sigma=2,hog=threshold=0.3:min_height=60", store_in(options.chain))
+            ->group(group);
     auto* preset = add(command, "--preset", "NAME|FILE.toml", "A built-in or saved chain (default: people)",
-                       [&](const std::string& text) { options.preset = text; })
+                       store_in(options.preset))
                        ->group(group)
                        ->excludes(chain);
     repeatable(add(command, "--set", "STAGE.PARAM=VALUE", "Overrides one parameter; repeatable",
@@ -127,8 +132,7 @@ void add_input_options(CLI::App& command, media::InputSettings& input) {
     });
     option("--camera-rate", "FPS", "A camera's rate",
            [&](const std::string& text) { input.camera.rate = number(text, ParamKind::number, 0.1, 1000); });
-    option("--input-format", "NAME", "FFmpeg's name of a demuxer or device",
-           [&](const std::string& text) { input.format = text; });
+    option("--input-format", "NAME", "FFmpeg's name of a demuxer or device", store_in(input.format));
     repeatable(
         option("--input-option", "KEY=VALUE", "Passed to FFmpeg; repeatable", [&](const std::string& text) {
             const auto [key, value] = split_at(text, '=', "KEY=VALUE");
@@ -159,14 +163,14 @@ void add_batch_options(CLI::App& command, ProcessOptions& options) {
         ->group(group);
 }
 
-void add_output_options(CLI::App& command, OutputOptions& output) {
+void add_output_options(CLI::App& command, OutputSettings& settings, OutputOptions& output) {
     const std::string group = "Output";
     auto* file = add(command, "-o,--output", "FILE", "A video, a still or a numbered sequence, by extension",
-                     [&](const std::string& text) { output.pictures.path = text; })
+                     store_in(output.pictures.path))
                      ->group(group);
     command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group(group);
     add(command, "--codec", "h264|hevc|vp9|av1|ffv1", "Of a video (default: h264, or vp9 for .webm)",
-        [&](const std::string& text) { output.pictures.codec = text; })
+        store_in(output.pictures.codec))
         ->group(group)
         ->needs(file);
     add_choice(command, "--quality", output.pictures.quality, {"low", "medium", "high", "best", "lossless"},
@@ -175,20 +179,13 @@ void add_output_options(CLI::App& command, OutputOptions& output) {
         ->needs(file);
     repeatable(add(command, "--results", "FILE",
                    ".jsonl, .csv, .txt for MOT, or - for JSON Lines on standard output; repeatable",
-                   [&](const std::string& text) { output.settings.results.emplace_back(text); }))
+                   [&](const std::string& text) { settings.results.emplace_back(text); }))
         ->group(group);
-    add(command, "--summary", "FILE.json", "Totals, timings and the whole preset",
-        [&](const std::string& text) { output.settings.summary = text; })
+    add(command, "--summary", "FILE.json", "Totals, timings and the whole preset", store_in(settings.summary))
         ->group(group);
-    command
-        .add_flag("-y,--overwrite", output.settings.overwrite, "Replaces existing files, but never an input")
+    command.add_flag("-y,--overwrite", settings.overwrite, "Replaces existing files, but never an input")
         ->group(group);
     command.add_flag("-q,--quiet", output.quiet, "Only warnings and errors")->group(group);
-}
-
-template <class Text>
-Take store_in(Text& target) {
-    return [&target](const std::string& text) { target = text; };
 }
 
 Box parse_box(std::string text) {
@@ -209,7 +206,7 @@ void add_view_options(CLI::App& command, PipelineOptions& options) {
 
 void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOptions& processing,
                          OutputOptions& output) {
-    add_output_options(command, output);
+    add_output_options(command, processing.output, output);
     add_pipeline_options(command, options);
     add_decoding_options(command, options.input);
     add_batch_options(command, processing);

@@ -8,7 +8,6 @@
 namespace framelane::app {
 
 struct OutputOptions {
-    OutputSettings settings;
     media::PictureSettings pictures;
     bool no_overlay = false, quiet = false;
 };
