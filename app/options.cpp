@@ -138,6 +138,8 @@ void add_input_options(CLI::App& command, media::InputSettings& input) {
             const auto [key, value] = split_at(text, '=', "KEY=VALUE");
             input.options[key] = value;
         }));
+    command.add_flag("--strict-tls", input.strict_tls, "Refuses a server whose certificate fails the check")
+        ->group("Input");
 }
 
 void add_pipeline_options(CLI::App& command, PipelineOptions& options) {

@@ -13,14 +13,7 @@ framelane_sources(framelane_pipeline results
 framelane_sources(framelane_pipeline learning
   evaluation/matching.cpp evaluation/metrics.cpp evaluation/plot.cpp tracking/assignment.cpp tracking/tracker.cpp
   training/boosting.cpp training/examples.cpp training/scenes.cpp training/training.cpp)
-framelane_sources(framelane_pipeline reading
-  media/audio_aligner.cpp media/cameras.cpp media/decode_thread.cpp media/decoder.cpp media/decoding_notes.cpp
-  media/demuxer.cpp media/entry_points.cpp
-  media/frame_importer.cpp media/input.cpp media/libav.cpp media/parallel_decoder.cpp media/sequence.cpp
-  media/splitter.cpp media/stream_decoder.cpp media/video_reader.cpp)
-framelane_sources(framelane_pipeline writing
-  media/audio_track.cpp media/frame_exporter.cpp media/muxer.cpp media/overlay.cpp media/picture_sink.cpp
-  media/still_writer.cpp media/video_formats.cpp media/video_writer.cpp)
+include(media/sources.cmake)
 file(GLOB stage_sources CONFIGURE_DEPENDS stages/*.cpp)
 list(FILTER stage_sources EXCLUDE REGEX /list.cpp$)
 framelane_sources(framelane_pipeline stages ${stage_sources} stages/list.cpp)

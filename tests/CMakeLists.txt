@@ -30,6 +30,10 @@ framelane_test_program(pipeline_tests)
 framelane_sources(pipeline_tests chains
   pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/people_test.cpp pipeline/stages_test.cpp)
 framelane_sources(pipeline_tests archives app/batch_test.cpp app/install_test.cpp released/formats_test.cpp)
+file(GLOB safety_sources CONFIGURE_DEPENDS safety/*_test.cpp)
+foreach(source ${safety_sources})
+  target_sources(pipeline_tests PRIVATE ${source})
+endforeach()
 framelane_sources(pipeline_tests media
   app/eval_test.cpp app/output_test.cpp app/parallel_test.cpp app/process_test.cpp app/train_test.cpp
   pipeline/gpu_faults_test.cpp pipeline/player_test.cpp pipeline/reading_test.cpp pipeline/streams_test.cpp)

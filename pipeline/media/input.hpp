@@ -51,6 +51,8 @@ struct InputSettings {
     CameraWish camera;
     /// How long a network input may stay silent.
     std::chrono::milliseconds timeout{5000};
+    /// Whether a certificate that fails its check is an error, and not only a warning.
+    bool strict_tls = false;
 
     double start = 0;
     std::optional<double> end;

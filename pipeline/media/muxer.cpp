@@ -73,6 +73,11 @@ void Muxer::begin(Options& options) {
     check(avformat_write_header(format_.get(), options.get()), failure_);
 }
 
+void Muxer::begin(OutputFiles& files, Options& options) {
+    files.create(path_).close();
+    begin(options);
+}
+
 void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base) {
     av_packet_rescale_ts(&packet, time_base, stream.time_base);
     packet.stream_index = stream.index;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pipeline/media/libav.hpp"
+#include "pipeline/output_files.hpp"
 
 namespace framelane::media {
 
@@ -17,6 +18,8 @@ public:
     AVStream& add_stream();
     /// Opens the file, once all streams are described.
     void begin(Options& options);
+    /// The same for a name that is claimed in `files`.
+    void begin(OutputFiles& files, Options& options);
     /// Takes the packet's data. If it does not come after its stream's last, audio is dropped and video
     /// delayed.
     void write(AVPacket& packet, const AVStream& stream, AVRational time_base);

@@ -86,8 +86,7 @@ private:
         options.set("cluster_time_limit", "400");
         options.set("frag_duration", "400000");
         options.set("movflags", "+delay_moov+default_base_moof");
-        context_.files.create(context_.settings.path).close();
-        muxer_.begin(options);
+        muxer_.begin(context_.files, options);
         begun_ = true;
     }
 
