@@ -15,6 +15,14 @@ std::string listed(const std::vector<std::string>& names, std::string_view if_no
     return names.empty() ? std::string(if_none) : fmt::format("{}", fmt::join(names, ", "));
 }
 
+std::string describe_nvenc(const Backend& backend) {
+    try {
+        return listed(media::nvenc_codecs(*backend.cuda_handles()), "");
+    } catch (const Error& error) {
+        return fmt::format("none: {}", error.what());
+    }
+}
+
 std::string describe_gpus() {
     std::vector<GpuInfo> gpus;
     try {
@@ -23,24 +31,23 @@ std::string describe_gpus() {
         return fmt::format("GPU    none: {}\nNVDEC  none: it needs a GPU\nNVENC  none: it needs a GPU\n",
                            error.what());
     }
-    std::string text;
+    std::string text, encoders;
     for (int device = 0; device < std::ssize(gpus); ++device) {
         const GpuInfo& gpu = gpus[device];
         text += fmt::format("GPU {}  {}, compute capability {}.{}, {} GiB\n", device, gpu.name,
                             gpu.compute_capability / 10, gpu.compute_capability % 10,
                             (gpu.memory_bytes + (1 << 29)) >> 30);
         try {
-            open_cuda_backend(device);
+            encoders += fmt::format("NVENC  {}{}\n", gpus.size() > 1 ? fmt::format("GPU {}: ", device) : "",
+                                    describe_nvenc(*open_cuda_backend(device)));
         } catch (const Error& error) {
             text += fmt::format("       cannot be used: {}\n", error.what());
         }
     }
-    return text +
-           fmt::format("NVDEC  {}\nNVENC  {}\n",
-                       listed(media::nvdec_codecs(),
-                              "none: the driver's libnvcuvid or FFmpeg's support for it is missing"),
-                       listed(media::nvenc_codecs(),
-                              "none: the card has no encoder, or the driver or FFmpeg does not support it"));
+    return text + fmt::format("NVDEC  {}\n{}",
+                              listed(media::nvdec_codecs(),
+                                     "none: the driver's libnvcuvid or FFmpeg's support for it is missing"),
+                              encoders.empty() ? "NVENC  none: it needs a GPU\n" : encoders);
 }
 
 std::string describe_cameras() {

@@ -31,7 +31,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_STRIP_FILES ON)
 if(FRAMELANE_HAS_CUDA)
   # The driver is loaded only if it is there.
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, libnvcuvid1")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, libnvcuvid1, libnvidia-encode1")
 endif()
 if(FRAMELANE_VIEWER)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1)  # GLFW loads it at run time.

@@ -45,6 +45,12 @@ if(FRAMELANE_VIEWER)
   target_link_libraries(pipeline_tests PRIVATE framelane_gui OpenGL::EGL)
 endif()
 
+# A program of its own, because the stand-ins that it loads would stay for other tests.
+framelane_test_program(device_tests)
+framelane_sources(device_tests devices devices/nvenc_test.cpp)
+add_dependencies(device_tests framelane)
+add_subdirectory(stand_ins)
+
 add_test(NAME Cluster COMMAND ${PROJECT_SOURCE_DIR}/cluster/tests/run $<TARGET_FILE:framelane>)
 set_tests_properties(Cluster PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 600)
 

@@ -9,7 +9,7 @@ namespace framelane::cpu {
 
 /// Runs each primitive at once, on a team of threads. Each group of primitives is defined in the file named
 /// after it, which Highway compiles once per instruction set.
-class CpuBackend final : public Backend {
+class CpuBackend : public Backend {
 public:
     struct Team;
     explicit CpuBackend(std::shared_ptr<Team> team);

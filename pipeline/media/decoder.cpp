@@ -9,22 +9,13 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/media/cuda_device.hpp"
 #include "pipeline/media/entry_points.hpp"
 #include "pipeline/media/hardware_codecs.hpp"
 #include "pipeline/source_frame.hpp"
 
-// hwcontext_cuda.h needs only these two types of cuda.h, which a build without CUDA does not have.
-#define CUDA_VERSION 12000
-using CUcontext = struct CUctx_st*;
-using CUstream = struct CUstream_st*;
-extern "C" {
-#include <libavutil/hwcontext_cuda.h>
-}
-
 namespace framelane::media {
 namespace {
-
-using AvBuffer = Owned<AVBufferRef, av_buffer_unref>;
 
 void* nvdec_library() {
     static void* const library = dlopen("libnvcuvid.so.1", RTLD_LAZY);
@@ -38,17 +29,6 @@ bool can_use_nvdec(const AVCodec& codec) {
     for (int i = 0; const AVCodecHWConfig* config = avcodec_get_hw_config(&codec, i); ++i)
         if (config->device_type == AV_HWDEVICE_TYPE_CUDA) return true;
     return false;
-}
-
-/// Shares our context and stream, so that a copy enqueued after a frame needs no further ordering.
-AvBuffer share_device(const CudaHandles& gpu) {
-    AvBuffer device(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
-    if (!device) return nullptr;
-    auto& cuda =
-        *static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
-    cuda.cuda_ctx = static_cast<CUcontext>(gpu.context);
-    cuda.stream = static_cast<CUstream>(gpu.stream);
-    return av_hwdevice_ctx_init(device.get()) < 0 ? nullptr : std::move(device);
 }
 
 /// If NVDEC then refuses the stream, libavcodec asks again without that format.

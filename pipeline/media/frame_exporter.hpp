@@ -1,11 +1,13 @@
 #pragma once
 
-#include "pipeline/frame.hpp"
+#include <array>
+
 #include "pipeline/media/libav.hpp"
+#include "pipeline/media/overlay.hpp"
 
 namespace framelane::media {
 
-/// Brings finished pictures to the host in the format that an encoder takes, with their detections drawn.
+/// Gives finished pictures in the format that an encoder takes, with their detections drawn.
 class FrameExporter {
 public:
     FrameExporter(Backend& backend, bool overlay) : backend_(backend), overlay_(overlay) {}
@@ -13,8 +15,16 @@ public:
     /// The picture is scaled to `size`. As 4:2:0, an odd last row or column is repeated to make it even.
     AvFrame render(Frame& frame, Size size, AVPixelFormat format);
 
+    /// As that encoder takes it. For NVENC it is in GPU memory, and leaves it only to be drawn on.
+    AvFrame render_for(const AVCodecContext& encoder, Frame& frame, Size size);
+
 private:
-    AvFrame render_yuv420(const Picture& rgba, const Findings& findings, const Mapping& mapping);
+    using Planes = std::array<Pixels, 3>;
+
+    bool draws_on(const Frame& frame) const;
+    void convert_to_yuv420(Frame& frame, Size size, const Planes& planes);
+    AvFrame render_yuv420(Frame& frame, Size size);
+    void draw(const Frame& frame, Size size, const FillRect& fill) const;
     AvFrame download(const Picture& picture);
 
     Backend& backend_;

@@ -10,23 +10,27 @@
 namespace framelane::media {
 namespace {
 
-void route_log(void* source, int level, const char* format, va_list arguments) {
-    if (source == nullptr || level > AV_LOG_INFO) return;
+thread_local Complaints* capture = nullptr;
+
+Complaints* listener_of(void* source, int level, std::string_view text) {
+    if (source == nullptr || level > AV_LOG_INFO) return nullptr;
     const AVClass* kind = *static_cast<const AVClass**>(source);
-    void* listener = nullptr;
-    if (kind == avformat_get_class()) {
-        listener = static_cast<AVFormatContext*>(source)->opaque;
-        if (level > AV_LOG_ERROR) return;
-    } else if (kind == avcodec_get_class()) {
-        // Decoders call many harmless things errors. Concealment means that the picture suffered.
-        listener = static_cast<AVCodecContext*>(source)->opaque;
-        const std::string_view text = format;
-        if (!text.starts_with("concealing") && !text.starts_with("error while decoding")) return;
-    }
+    if (kind == avformat_get_class() && level <= AV_LOG_ERROR)
+        return static_cast<Complaints*>(static_cast<AVFormatContext*>(source)->opaque);
+    // Decoders call many harmless things errors. Concealment means that the picture suffered.
+    if (kind == avcodec_get_class() &&
+        (text.starts_with("concealing") || text.starts_with("error while decoding")))
+        return static_cast<Complaints*>(static_cast<AVCodecContext*>(source)->opaque);
+    return nullptr;
+}
+
+void route_log(void* source, int level, const char* format, va_list arguments) {
+    Complaints* listener = listener_of(source, level, format);
+    if (listener == nullptr && level <= AV_LOG_WARNING) listener = capture;
     if (listener == nullptr) return;
     std::array<char, 512> line{};
     std::vsnprintf(line.data(), line.size(), format, arguments);
-    static_cast<Complaints*>(listener)->add(std::string(trimmed(line.data())));
+    listener->add(std::string(trimmed(line.data())));
 }
 
 }  // namespace
@@ -73,6 +77,12 @@ void Complaints::add(std::string text) {
 std::string Complaints::take() {
     const std::lock_guard lock(mutex_);
     return std::exchange(lines_, {});
+}
+
+LogCapture::LogCapture() : outer_(std::exchange(capture, this)) {}
+
+LogCapture::~LogCapture() {
+    capture = outer_;
 }
 
 int64_t duration_of(const AVFrame& frame) {

@@ -36,6 +36,7 @@ using AvFrame = Owned<AVFrame, av_frame_free>;
 using AvPacket = Owned<AVPacket, av_packet_free>;
 using AvCodec = Owned<AVCodecContext, avcodec_free_context>;
 using AvParameters = Owned<AVCodecParameters, avcodec_parameters_free>;
+using AvBuffer = Owned<AVBufferRef, av_buffer_unref>;
 using AvInput = Owned<AVFormatContext, avformat_close_input>;
 
 template <class T>
@@ -65,6 +66,8 @@ public:
     void set(const std::string& key, const std::string& value) {
         av_dict_set(&entries_, key.c_str(), value.c_str(), 0);
     }
+    /// Takes `key=value:key=value`.
+    void add(const char* pairs) { av_dict_parse_string(&entries_, pairs, "=", ":", 0); }
     /// libav removes the entries that it understood.
     bool has(const std::string& key) const {
         return av_dict_get(entries_, key.c_str(), nullptr, 0) != nullptr;
@@ -93,6 +96,19 @@ public:
 private:
     std::mutex mutex_;
     std::string lines_;
+};
+
+/// While it lives, it gets the warnings and errors that any part of libav logs on this thread. A status says
+/// little of why something does not open.
+class LogCapture : public Complaints {
+public:
+    LogCapture();
+    ~LogCapture();
+    LogCapture(const LogCapture&) = delete;
+    LogCapture& operator=(const LogCapture&) = delete;
+
+private:
+    Complaints* outer_;
 };
 
 /// In the stream's time base; 0 if unknown.

@@ -1,12 +1,13 @@
 #include "pipeline/media/video_formats.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <thread>
 
 #include "kernels/error.hpp"
+#include "pipeline/first_failure.hpp"
+#include "pipeline/media/cuda_device.hpp"
 #include "pipeline/media/hardware_codecs.hpp"
 #include "pipeline/text.hpp"
 
@@ -27,10 +28,10 @@ struct Recipe {
 
 /// In the order they are tried. Lossless ones keep RGB, since 4:2:0 is itself a loss.
 constexpr std::array<Recipe, 10> recipes{{
-    {"h264", "h264_nvenc", "cq", {33, 27, 22, 17}, "preset=p4:rc=vbr"},
+    {"h264", "h264_nvenc", "qp", {32, 26, 21, 15}, "profile=high"},
     {"h264", "libx264", "crf", {30, 24, 19, 13}, "preset=veryfast"},
     {"h264", "libx264rgb", nullptr, {}, "preset=ultrafast:qp=0", AV_PIX_FMT_BGR0},
-    {"hevc", "hevc_nvenc", "cq", {35, 29, 24, 18}, "preset=p4:rc=vbr"},
+    {"hevc", "hevc_nvenc", "qp", {34, 28, 23, 17}, "profile=main"},
     {"hevc",
      "libx265",
      "crf",
@@ -43,7 +44,7 @@ constexpr std::array<Recipe, 10> recipes{{
      {},
      "lossless=1:deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0",
      AV_PIX_FMT_GBRP},
-    {"av1", "av1_nvenc", "cq", {44, 36, 28, 20}, "preset=p4:rc=vbr"},
+    {"av1", "av1_nvenc", "qp", {170, 130, 90, 50}, ""},
     {"av1", "libaom-av1", "crf", {44, 35, 27, 16}, "usage=realtime:cpu-used=8:row-mt=1:lag-in-frames=0"},
     {"ffv1", "ffv1", nullptr, {}, "level=1:g=1", AV_PIX_FMT_BGR0},
 }};
@@ -53,23 +54,60 @@ bool serves(const Recipe& recipe, std::string_view codec, Quality quality) {
            (codec == "ffv1" || recipe.is_lossless() == (quality == Quality::lossless));
 }
 
-/// What an encoder holds back is lost if the process is killed, so x264 may hold under a second.
-void limit_delay(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
-    const int budget = static_cast<int>(request.frame_rate * 0.4);
-    if (request.live || budget < 3) {
+/// What an encoder holds back is lost if the process is killed, so it may hold under a second. Returns 0
+/// where it should hold nothing.
+int frames_to_hold(const EncoderRequest& request) {
+    const int frames = static_cast<int>(request.frame_rate * 0.4);
+    return request.live || frames < 3 ? 0 : frames;
+}
+
+void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
+    const int budget = frames_to_hold(request);
+    if (budget == 0) {
         options.set("tune", "zerolatency");
         encoder.thread_type = FF_THREAD_SLICE;
         return;
     }
     // Each thread takes about 25 MB at 1080p, and on the CPU backend the stages need the cores too.
-    const int most_threads = request.on_gpu ? budget : std::min(budget, 4);
+    const int most_threads = request.gpu ? budget : std::min(budget, 4);
     encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, most_threads);
     options.set("x264-params", fmt::format("sync-lookahead=0:rc-lookahead={}", std::min(budget, 10)));
 }
 
-AvCodec try_recipe(const Recipe& recipe, const EncoderRequest& request) {
+void set_up_nvenc(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
+    // The pool also ties the encoder to the card that has the frames.
+    encoder.hw_frames_ctx =
+        make_gpu_frames(*request.gpu, {encoder.width, encoder.height}, encoder.pix_fmt).release();
+    if (encoder.hw_frames_ctx == nullptr) throw Error("this build of FFmpeg cannot use CUDA");
+    encoder.pix_fmt = AV_PIX_FMT_CUDA;
+    // At "constant quality" the driver still caps the bit rate. Fixed quantizers have no cap. Those of key
+    // frames and B-frames are about as far apart as x264's.
+    options.add("preset=p4:rc=constqp:i_qfactor=0.87:i_qoffset=0:b_qfactor=1.1:b_qoffset=0");
+    const int budget = frames_to_hold(request);
+    options.set("delay", std::to_string(budget));
+    if (budget == 0) options.add("tune=ll:zerolatency=1:bf=0");
+}
+
+/// From what libavcodec logged.
+std::string reason_not_to_open(const std::string& logged, int status) {
+    const auto says = [&](std::string_view text) { return logged.find(text) != std::string::npos; };
+    if (says("Cannot load libnvidia-encode"))
+        return "the driver's libnvidia-encode.so.1 is not installed; Debian's package is libnvidia-encode1";
+    if (says("OpenEncodeSessionEx failed: unsupported device") || says("no encode device"))
+        return "this card has no encoder";
+    if (says("OpenEncodeSessionEx failed: out of memory") || says("incompatible client key"))
+        return "the card allows no further encoding session, or its memory is full";
+    if (says("Codec not supported")) return "this card does not encode that codec";
+    if (const size_t advice = logged.find("The minimum required"); advice != std::string::npos)
+        return "the driver is too old for this FFmpeg. " +
+               logged.substr(advice, logged.find('\n', advice) - advice);
+    return logged.empty() ? error_text(status) : logged.substr(0, logged.find('\n'));
+}
+
+/// Throws `Error` with the reason.
+AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
     const AVCodec* codec = avcodec_find_encoder_by_name(recipe.encoder);
-    if (codec == nullptr) return nullptr;
+    if (codec == nullptr) throw Error(fmt::format("this build of FFmpeg has no {}", recipe.encoder));
     AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
     const bool subsampled = recipe.format == AV_PIX_FMT_YUV420P;
     encoder->width = round_up(request.size.width, subsampled ? 2 : 1);
@@ -91,12 +129,16 @@ AvCodec try_recipe(const Recipe& recipe, const EncoderRequest& request) {
     if (request.in_order) encoder->max_b_frames = 0;
 
     Options options;
-    av_dict_parse_string(options.get(), recipe.options, "=", ":", 0);
+    options.add(recipe.options);
     if (!recipe.is_lossless())
         options.set(recipe.quality_option,
                     std::to_string(recipe.quality_values.at(static_cast<size_t>(request.quality))));
-    if (std::string_view(recipe.encoder).starts_with("libx264")) limit_delay(request, *encoder, options);
-    return avcodec_open2(encoder.get(), codec, options.get()) < 0 ? nullptr : std::move(encoder);
+    if (std::string_view(recipe.encoder).starts_with("libx264")) set_up_x264(request, *encoder, options);
+    if (recipe.is_nvenc()) set_up_nvenc(request, *encoder, options);
+    LogCapture logged;
+    if (const int status = avcodec_open2(encoder.get(), codec, options.get()); status < 0)
+        throw Error(reason_not_to_open(logged.take(), status));
+    return encoder;
 }
 
 }  // namespace
@@ -131,28 +173,34 @@ std::string_view choose_codec(const Container& container, const PictureSettings&
 }
 
 AvCodec open_video_encoder(const EncoderRequest& request, const Log& log) {
-    std::vector<std::string_view> failed;
+    std::string reason;
     for (const Recipe& recipe : recipes) {
-        if (!serves(recipe, request.codec, request.quality) || (recipe.is_nvenc() && !request.on_gpu))
-            continue;
-        if (AvCodec encoder = try_recipe(recipe, request)) {
-            if (!failed.empty())
-                log.note(fmt::format("NVENC cannot encode this here; using {}", recipe.encoder));
+        if (!serves(recipe, request.codec, request.quality) || (recipe.is_nvenc() && !request.gpu)) continue;
+        try {
+            AvCodec encoder = open_recipe(recipe, request);
+            if (!reason.empty())
+                log.note(
+                    fmt::format("encoding with {}, because NVENC does not open: {}", recipe.encoder, reason));
             return encoder;
+        } catch (const Error& error) {
+            reason = error.what();
         }
-        failed.emplace_back(recipe.encoder);
     }
-    if (avcodec_find_encoder_by_name(std::string(failed.back()).c_str()) == nullptr)
-        throw Error(fmt::format("this build of FFmpeg has no {}; choose another --codec", failed.back()));
-    throw Error(fmt::format("no encoder opens for {} at {}x{} (tried {}); choose another --codec",
-                            request.codec, request.size.width, request.size.height, fmt::join(failed, ", ")));
+    throw Error(fmt::format("no encoder opens for {} at {}x{}: {}; choose another --codec", request.codec,
+                            request.size.width, request.size.height, reason));
 }
 
-std::vector<std::string> nvenc_codecs() {
+std::vector<std::string> nvenc_codecs(const CudaHandles& gpu) {
     initialize_libav();
     std::vector<std::string> names;
+    FirstFailure failure;
     for (const Recipe& recipe : recipes)
-        if (recipe.is_nvenc() && try_recipe(recipe, {.size = {640, 480}})) names.emplace_back(recipe.codec);
+        if (recipe.is_nvenc())
+            failure.attempt([&] {
+                open_recipe(recipe, {.size = {640, 480}, .gpu = gpu});
+                names.emplace_back(recipe.codec);
+            });
+    if (names.empty()) failure.rethrow();
     return names;
 }
 

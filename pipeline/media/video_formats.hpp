@@ -30,7 +30,8 @@ struct EncoderRequest {
     Size size;
     double frame_rate = 25;
     AVRational time_base{1, 25};
-    bool global_header = false, in_order = false, live = false, on_gpu = false;
+    bool global_header = false, in_order = false, live = false;
+    std::optional<CudaHandles> gpu;  ///< The one that has the pictures. NVENC is tried on it.
 };
 
 /// Opens the first of the codec's encoders that works. Throws `Error` if none does.

@@ -1,13 +1,12 @@
 #include "pipeline/media/video_writer.hpp"
 
-#include <cmath>
-#include <map>
 #include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/media/audio_track.hpp"
 #include "pipeline/media/frame_exporter.hpp"
 #include "pipeline/media/muxer.hpp"
+#include "pipeline/media/video_encoder.hpp"
 
 namespace framelane::media {
 namespace {
@@ -29,17 +28,15 @@ public:
             context_.log.note("the picture's size changed; the video keeps its first size");
 
         const SourceFrame& source = frame.source();
-        const AvFrame picture = exporter_.render(frame, size_, encoder_->pix_fmt);
-        picture->pts = last_pts_ = std::max(ticks(source.time - origin_), last_pts_ + 1);
-        durations_[picture->pts] = std::max<int64_t>(ticks(source.duration), 1);
-        encode(picture.get());
+        const AvFrame picture = exporter_.render_for(encoder_->context(), frame, size_);
+        encoder_->encode(*picture, source.time - origin_, source.duration, video_sink());
         end_ = source.time + source.duration, last_duration_ = source.duration;
         write_audio_before(end_);
     }
 
     void finish(const std::stop_token& hurry) override {
         if (!begun_) return;
-        encode(nullptr);
+        encoder_->finish(video_sink());
         write_audio_before(end_);
         if (audio_) audio_->finish(audio_sink());
         muxer_.finish();
@@ -53,29 +50,28 @@ public:
     }
 
 private:
-    int64_t ticks(double seconds) const { return std::llround(seconds / av_q2d(encoder_->time_base)); }
-
     void begin(Frame& first) {
         size_ = first.size(), origin_ = first.source().time;
         const double rate = context_.input.frame_rate;
         const bool is_avi = container_.muxer == "avi";  // It has a slot for every tick.
-        encoder_ = open_video_encoder({.codec = choose_codec(container_, context_.settings),
-                                       .quality = context_.settings.quality,
-                                       .size = size_,
-                                       .frame_rate = rate,
-                                       .time_base = is_avi ? av_d2q(1 / rate, 100000) : fine_time_base,
-                                       .global_header = muxer_.wants_global_header(),
-                                       .in_order = is_avi,
-                                       .live = context_.input.live,
-                                       .on_gpu = context_.backend.cuda_handles().has_value()},
-                                      context_.log);
+        encoder_.emplace(EncoderRequest{.codec = choose_codec(container_, context_.settings),
+                                        .quality = context_.settings.quality,
+                                        .size = size_,
+                                        .frame_rate = rate,
+                                        .time_base = is_avi ? av_d2q(1 / rate, 100000) : fine_time_base,
+                                        .global_header = muxer_.wants_global_header(),
+                                        .in_order = is_avi,
+                                        .live = context_.input.live,
+                                        .gpu = context_.backend.cuda_handles()},
+                         context_.log);
+        const AVCodecContext& codec = encoder_->context();
         video_stream_ = &muxer_.add_stream();
-        check(avcodec_parameters_from_context(video_stream_->codecpar, encoder_.get()),
-              "cannot describe the video");
-        video_stream_->time_base = encoder_->time_base;
-        video_stream_->avg_frame_rate = encoder_->framerate;
+        check(avcodec_parameters_from_context(video_stream_->codecpar, &codec), "cannot describe the video");
+        if (codec.hw_frames_ctx != nullptr) video_stream_->codecpar->format = AV_PIX_FMT_YUV420P;
+        video_stream_->time_base = codec.time_base;
+        video_stream_->avg_frame_rate = codec.framerate;
         // Apple's players take HEVC only under this name.
-        if (container_.is_mp4() && encoder_->codec_id == AV_CODEC_ID_HEVC)
+        if (container_.is_mp4() && codec.codec_id == AV_CODEC_ID_HEVC)
             video_stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
         add_audio_stream();
 
@@ -103,16 +99,9 @@ private:
         audio_->describe(*audio_stream_);
     }
 
-    void encode(const AVFrame* picture) {
-        constexpr std::string_view failure = "cannot encode the video";
-        check(avcodec_send_frame(encoder_.get(), picture), failure);
-        for (const AvPacket packet = make_packet();;) {
-            const int status = avcodec_receive_packet(encoder_.get(), packet.get());
-            if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
-            check(status, failure);
-            if (const auto duration = durations_.extract(packet->pts)) packet->duration = duration.mapped();
-            muxer_.write(*packet, *video_stream_, encoder_->time_base);
-        }
+    VideoEncoder::Sink video_sink() {
+        return
+            [this](AVPacket& packet) { muxer_.write(packet, *video_stream_, encoder_->context().time_base); };
     }
 
     AudioTrack::Sink audio_sink() {
@@ -129,15 +118,13 @@ private:
     const Container& container_;
     FrameExporter exporter_;
     Muxer muxer_;
-    AvCodec encoder_;
+    std::optional<VideoEncoder> encoder_;
     std::unique_ptr<AudioTrack> audio_;
     AVStream *video_stream_ = nullptr, *audio_stream_ = nullptr;
 
     Size size_;
     double origin_ = 0, end_ = 0;  // In the input's time.
     double last_duration_ = 0;
-    int64_t last_pts_ = -1;
-    std::map<int64_t, int64_t> durations_;  // By timestamp; encoders do not pass them on.
     bool begun_ = false, said_scaling_ = false;
 };
 

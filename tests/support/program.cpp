@@ -75,6 +75,10 @@ Outcome Process::wait() {
     return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), logs_.read("out"), err()};
 }
 
+fs::path stand_in(const std::string& library) {
+    return fs::read_symlink("/proc/self/exe").parent_path() / "stand_ins" / library;
+}
+
 bool eventually(const std::function<bool()>& condition, std::chrono::milliseconds patience) {
     for (const auto deadline = std::chrono::steady_clock::now() + patience;
          std::chrono::steady_clock::now() < deadline;) {

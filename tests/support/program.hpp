@@ -58,6 +58,9 @@ inline Outcome shell(const Scratch& folder, const std::string& command) {
     return Process(folder, command).wait();
 }
 
+/// A library that takes the place of hardware, by its path below the build of tests/stand_ins.
+std::filesystem::path stand_in(const std::string& library);
+
 /// Polls until `condition` holds. Returns false after `patience`.
 bool eventually(const std::function<bool()>& condition,
                 std::chrono::milliseconds patience = std::chrono::seconds(30));

@@ -1,0 +1,9 @@
+framelane_sources(framelane_pipeline connecting
+  media/cameras.cpp media/demuxer.cpp media/input.cpp media/libav.cpp media/sequence.cpp)
+framelane_sources(framelane_pipeline reading
+  media/audio_aligner.cpp media/cuda_device.cpp media/decode_thread.cpp media/decoder.cpp media/decoding_notes.cpp
+  media/entry_points.cpp media/frame_importer.cpp media/parallel_decoder.cpp media/splitter.cpp
+  media/stream_decoder.cpp media/video_reader.cpp)
+framelane_sources(framelane_pipeline writing
+  media/audio_track.cpp media/frame_exporter.cpp media/muxer.cpp media/overlay.cpp media/picture_sink.cpp
+  media/still_writer.cpp media/video_encoder.cpp media/video_formats.cpp media/video_writer.cpp)

@@ -1,0 +1,150 @@
+// Video through FFmpeg's NVENC code into a stand-in driver. With a GPU the frames are really on it; without
+// one, the CPU backend poses as one, and CUDA's driver is a stand-in too.
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/devices.hpp"
+#include "kernels/error.hpp"
+#include "pipeline/assets.hpp"
+#include "pipeline/headless_run.hpp"
+#include "tests/support/clips.hpp"
+#include "tests/support/program.hpp"
+
+namespace framelane::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class PosingAsGpu : public cpu::CpuBackend {
+public:
+    /// On the way to the encoder, a picture is copied only to reach the host or to come back.
+    static inline std::atomic<int> copies_of_pictures = 0;
+
+    PosingAsGpu() : CpuBackend(std::move(dynamic_cast<CpuBackend&>(*open_cpu_backend()))) {}
+
+    std::optional<CudaHandles> cuda_handles() const override {
+        return CudaHandles{0, &copies_of_pictures, nullptr, [] { return size_t{1} << 30; }};
+    }
+    std::unique_ptr<Backend> fork() const override { return std::make_unique<PosingAsGpu>(); }
+
+    using CpuBackend::copy;
+    void copy(ConstPixels src, Pixels dst) override {
+        ++copies_of_pictures;
+        CpuBackend::copy(src, dst);
+    }
+};
+
+class Nvenc : public testing::Test {
+protected:
+    /// Whoever asks for a library by its name afterwards gets this one.
+    static bool load(const std::string& path) { return dlopen(stand_in(path).c_str(), RTLD_NOW) != nullptr; }
+
+    void SetUp() override {
+        if (shell(folder, "ffmpeg -encoders | grep h264_nvenc").status != 0 ||
+            !load("nvenc/libnvidia-encode.so.1"))
+            GTEST_SKIP()
+                << "FFmpeg has no NVENC, or the stand-in was not built for want of ffnvcodec's headers";
+        try {
+            backend = open_cuda_backend();
+        } catch (const Error& error) {
+            ASSERT_EQ(std::getenv("FRAMELANE_REQUIRE_GPU"), nullptr) << error.what();
+            ASSERT_TRUE(load("cuda/libcuda.so.1"));
+            backend = std::make_unique<PosingAsGpu>();
+        }
+        setenv("STAND_IN_NVENC_LOG", (folder / "sessions").c_str(), 1);
+        unsetenv("STAND_IN_NVENC_SESSIONS");
+    }
+
+    /// Returns what was written.
+    std::vector<Decoded> write(media::PictureSettings pictures, const std::string& chain = "source") {
+        pictures.path = folder / pictures.path;
+        run_headless({input, parse_chain(chain), {.pictures = pictures}}, *backend,
+                     {.note = [&](const std::string& line) { notes.push_back(line); }}, {});
+        return read_clip(pictures.path).frames;
+    }
+
+    void expect_equal(const std::vector<Decoded>& written, const std::vector<Decoded>& expected) const {
+        ASSERT_EQ(written.size(), expected.size());
+        for (size_t i = 0; i < written.size(); ++i) {
+            EXPECT_NEAR(written[i].time, expected[i].time, 1e-3) << i;
+            EXPECT_LT(mean_error(written[i].picture, expected[i].picture), 4) << i;
+        }
+    }
+
+    Scratch folder;
+    std::unique_ptr<Backend> backend;
+    media::InputSettings input{
+        .name = assets_folder() / "sample.mp4", .decoder = media::DecoderChoice::software, .frames = 23};
+    std::vector<std::string> notes;
+};
+
+TEST_F(Nvenc, EveryContainerGetsEveryFrameAtItsTime) {
+    const auto expected = read_clip(*open_cpu_backend(), input).frames;
+    for (const char* name : {"v.mp4", "v.mov", "v.mkv", "v.ts", "v.avi"}) {
+        SCOPED_TRACE(name);
+        expect_equal(write({name}), expected);
+    }
+    EXPECT_THAT(notes, ElementsAre());
+    EXPECT_THAT(lines_of(folder.read("sessions")).at(0), HasSubstr("b_frames=3"));
+}
+
+TEST_F(Nvenc, AVariableRateKeepsItsTimes) {
+    FFMPEG(folder,
+           "-i $SAMPLE -frames:v 23 -vf 'setpts=(N+N*N/8)/50/TB' -enc_time_base 1:1000 -fps_mode passthrough "
+           "-c:v "
+           "ffv1 -r 25 in.mkv");
+    input.name = folder / "in.mkv";
+    expect_equal(write({"v.mp4"}), read_clip(input.name).frames);
+    EXPECT_THAT(folder.read("sessions"), HasSubstr("b_frames=3"));
+}
+
+TEST_F(Nvenc, FramesStayOnTheirCardAndQualityHasNoCap) {
+    PosingAsGpu::copies_of_pictures = 0;
+    write({.path = "v.mp4", .overlay = false}, "hog");
+    EXPECT_EQ(PosingAsGpu::copies_of_pictures, 0);
+    EXPECT_THAT(
+        folder.read("sessions"),
+        HasSubstr(fmt::format("context={} from_device=23 from_host=0 profile=high rate_control=constqp",
+                              backend->cuda_handles()->context)));
+}
+
+TEST_F(Nvenc, DetectionsAreDrawn) {
+    input.frames = 3;
+    const auto drawn = write({"drawn.mp4"}, "hog"),
+               plain = write({.path = "plain.mp4", .overlay = false}, "hog"),
+               exact = write({"exact%d.png"}, "hog");
+    EXPECT_LT(mean_error(drawn.at(0).picture, exact.at(0).picture) + 0.2,
+              mean_error(plain.at(0).picture, exact.at(0).picture));
+}
+
+TEST_F(Nvenc, AFileHoldsBackUnderASecondAndALiveInputNothing) {
+    write({"file.mp4"});
+    input.live = media::Live::on;
+    input.frames = 8;
+    write({"live.mp4"});
+    EXPECT_THAT(lines_of(folder.read("sessions")),
+                ElementsAre(testing::ContainsRegex("held=[1-9]$"), testing::EndsWith("b_frames=0 held=0")));
+}
+
+TEST_F(Nvenc, AFallbackSaysWhy) {
+    input.frames = 2;
+    EXPECT_EQ(write({"wide.mp4"}, "resize=width=4200:height=64").size(), 2);
+    setenv("STAND_IN_NVENC_SESSIONS", "0", 1);
+    EXPECT_EQ(write({"busy.mp4"}).size(), 2);
+    EXPECT_THAT(notes,
+                ElementsAre(HasSubstr("with libx264, because NVENC does not open: Width 4200 exceeds 4096"),
+                            HasSubstr("no further encoding session")));
+}
+
+TEST_F(Nvenc, HevcsOptionsAreAcceptedBeforeTheCardRefusesTheCodec) {
+    if (shell(folder, "ffmpeg -encoders | grep -c 'hevc_nvenc\\|libx265'").out != "2\n")
+        GTEST_SKIP() << "this FFmpeg does not encode HEVC";
+    input.frames = 2;
+    EXPECT_EQ(write({.path = "v.mp4", .codec = "hevc"}).size(), 2);
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("this card does not encode that codec")));
+}
+
+}  // namespace
+}  // namespace framelane::test
