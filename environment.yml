@@ -8,7 +8,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - pkg-config
-  - cuda-version >=13
+  - cuda-version >=12.4  # The solver takes the newest that the driver runs.
   - cuda-nvcc
   - cuda-cudart-static
   - cuda-nvtx-dev
@@ -32,6 +32,8 @@ dependencies:
   - gtest
   - gmock
   - rapidcheck
+  - ffnvcodec-headers
+  - openssl
   - libegl-devel
   - mesalib
   - xorg-xvfb-server

@@ -30,12 +30,15 @@ endif()
 
 set(FRAMELANE_HAS_CUDA OFF)
 if(FRAMELANE_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda ${PROJECT_BINARY_DIR}/toolkit
-               PATH_SUFFIXES bin)
   if(NOT CMAKE_CUDA_COMPILER)
-    message(NOTICE "No nvcc found, so only the CPU backend is built. For the GPU, install the CUDA Toolkit "
-                   "(https://developer.nvidia.com/cuda-downloads) and build again.")
-    return()
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/find_nvcc ${PROJECT_BINARY_DIR}
+                    OUTPUT_VARIABLE nvcc OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(NOT nvcc)
+      message(NOTICE "No nvcc suits this machine, so only the CPU backend is built. With an NVIDIA card and its "
+                     "driver, ./run fetches one.")
+      return()
+    endif()
+    set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "The CUDA compiler" FORCE)
   endif()
 
   if(FRAMELANE_ALL_GPUS)

@@ -59,14 +59,18 @@ struct CascadeSearch {
         for (int i = 0; i < 16; ++i)
             corners[i / 4][i % 4] = sums(left + stump.cell.x + i % 4 * stump.cell.width - 1,
                                          top + stump.cell.y + i / 4 * stump.cell.height - 1);
-        const auto sum = [&](int x, int y) {
-            return corners[y][x] - corners[y][x + 1] - corners[y + 1][x] + corners[y + 1][x + 1];
-        };
+        // A lambda that reads `corners` would crash the compiler of CUDA 12.4.
+        uint32_t cells[3][3];
+        UNROLL
+        for (int i = 0; i < 9; ++i) {
+            const int x = i % 3, y = i / 3;
+            cells[y][x] = corners[y][x] - corners[y][x + 1] - corners[y + 1][x] + corners[y + 1][x + 1];
+        }
         constexpr int around[8][2] = {{0, 0}, {1, 0}, {2, 0}, {2, 1}, {2, 2}, {1, 2}, {0, 2}, {0, 1}};
         unsigned pattern = 0;
         UNROLL
         for (const auto& place : around)
-            pattern = 2 * pattern + (sum(place[0], place[1]) >= sum(1, 1) ? 1 : 0);
+            pattern = 2 * pattern + (cells[place[1]][place[0]] >= cells[1][1] ? 1 : 0);
         return (stump.patterns[pattern / 32] >> pattern % 32 & 1) != 0;
     }
 

@@ -1,39 +1,69 @@
 # shellcheck shell=bash
-# NVIDIA's compiler from its own wheels, for a machine that has a card but no CUDA Toolkit.
+# Gets a CUDA compiler for a machine that has a card, but no toolkit that suits it.
 
-has_nvcc() {
-  command -v nvcc >/dev/null || [[ -x ${CUDA_HOME-}/bin/nvcc || -x /usr/local/cuda/bin/nvcc ]]
+scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# The last CUDA 12 knows the newest cards, and what it builds runs on every driver from 525 on.
+widest_cuda=12.9
+
+# Sets `driver` to the driver's major version and `architecture` to the first card's, such as 550 and 86.
+# They stay empty without a driver.
+read_gpu() {
+  driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | sed -n '1s/^\([0-9]\+\).*/\1/p') || true
+  architecture=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -n '1s/^\([0-9]\+\)\.\([0-9]\)$/\1\2/p') || true
 }
 
-# Prints the driver's major version, or fails if there is no driver.
-driver_version() {
-  nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | sed -n 1p | grep -oE '^[0-9]+'
-}
+newest_cuda_for() { echo $(($1 >= 580 ? 13 : $1 >= 525 ? 12 : 11)); }
 
-# install_toolkit FOLDER: the folder appears only once it is whole.
+pip_into() { python3 -m pip install -q --root-user-action=ignore --target "$@"; }
+
+# install_toolkit FOLDER VERSION: the folder appears only once it is whole.
 install_toolkit() {
-  local wheels=$1.part
-  echo "Installing NVIDIA's CUDA 13.0 compiler from PyPI into $1, under NVIDIA's licence"
+  local draft toolkit
+  draft=$(dirname "$1")/.toolkit.part
+  echo "Installing NVIDIA's CUDA $2 compiler into $1, under NVIDIA's licence"
   if has_apt; then install_missing python3-pip || return; fi
-  rm -rf "$wheels"
-  python3 -m pip install -q --root-user-action=ignore --target "$wheels" \
-    'cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvtx]==13.0.*' || return
-  # Wheels cannot hold links, and nvcc and CMake look for these names.
-  ln -s lib "$wheels/nvidia/cu13/lib64" && ln -s libcudart.so.13 "$wheels/nvidia/cu13/lib/libcudart.so" &&
-    mv "$wheels/nvidia/cu13" "$1" && rm -rf "$wheels"
+  rm -rf "$draft"
+  if [[ $2 == 12.* ]]; then
+    toolkit=$draft/cuda
+    pip_into "$draft/python" py-rattler && PYTHONPATH=$draft/python python3 "$scripts/fetch_cuda.py" "$toolkit" "$2" || return
+    # The C library declares these too from 2.41 on, with `noexcept`, and the two must agree.
+    sed -Ei '/^(extern __DEVICE_FUNCTIONS_DECL__|__func__)/s/\b(sinpi|cospi|rsqrt)f?\((const )?(double|float) [ax]\)/& noexcept(true)/' \
+      "$toolkit"/targets/x86_64-linux/include/crt/math_functions.{h,hpp} || return
+  else
+    toolkit=$draft/nvidia/cu13
+    pip_into "$draft" "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvtx]==$2.*" || return
+    # Wheels cannot hold links, and nvcc and CMake look for these names.
+    ln -s lib "$toolkit/lib64" && ln -s libcudart.so.13 "$toolkit/lib/libcudart.so" || return
+  fi
+  mv "$toolkit" "$1" && rm -rf "$draft"
 }
 
-# provide_toolkit BUILD_FOLDER: succeeds only if it has just installed one.
+# CMake keeps the compiler that it once found, and all that follows from it.
+forget_toolkit() {
+  rm -rf "$1/CMakeFiles" "$1/build.ninja"
+  [[ ! -f $1/CMakeCache.txt ]] || cmake -B "$1" -S "$scripts/.." -G Ninja --log-level=ERROR \
+    -U CMAKE_CUDA_COMPILER -U 'CUDA*' -U NVTX_INCLUDE_DIR
+}
+
+# provide_toolkit BUILD_FOLDER: sees to it that the build has a compiler that suits the card, if there is a card.
 provide_toolkit() {
-  local driver
-  if has_nvcc || [[ -d $1/toolkit ]] || grep -qs '^FRAMELANE_CUDA:BOOL=OFF' "$1/CMakeCache.txt"; then return 1; fi
-  driver=$(driver_version) || return 1
-  if ((driver < 580)); then
-    echo "warning: building for the CPU alone, because CUDA 13 needs NVIDIA's driver 580 and this is $driver;" \
-      "update it, or install the CUDA Toolkit 12"
-    return 1
+  local driver architecture version in_use
+  grep -qs '^FRAMELANE_CUDA:BOOL=OFF' "$1/CMakeCache.txt" && return
+  read_gpu
+  [[ -n $driver ]] && ((${architecture:-75} >= 75)) || return 0
+  in_use=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$1/CMakeCache.txt" 2>/dev/null) || true
+  "$scripts/find_nvcc" --check "$in_use" 2>/dev/null && return
+
+  if ! "$scripts/find_nvcc" "$1" >/dev/null; then
+    case $(newest_cuda_for "$driver") in
+      13) version=13.0 ;;
+      12) version=$widest_cuda ;;
+      *) echo "warning: building for the CPU alone, because NVIDIA's driver is $driver and 525 is needed" && return ;;
+    esac
+    if [[ -d $1/toolkit-$version ]] || ! install_toolkit "$1/toolkit-$version" $version; then
+      echo "warning: building for the CPU alone, because no CUDA compiler that suits this machine could be installed"
+      return
+    fi
   fi
-  install_toolkit "$1/toolkit" && return
-  echo "warning: building for the CPU alone, because the CUDA compiler could not be installed"
-  return 1
+  forget_toolkit "$1" || true # The next configuration says what is missing.
 }

@@ -34,7 +34,7 @@ struct Seat {
 /// Thread 0 gets the result.
 template <class T, class Op>
 __device__ T block_reduce(T value, Op op, BlockScratch<T>& scratch) {
-    const detail::Seat seat;
+    const detail::Seat seat{};
     value = warp_reduce(value, op, seat.lanes);
     if (seat.lane == 0) scratch[seat.warp] = value;
     __syncthreads();
@@ -61,7 +61,7 @@ struct Scanned {
 /// Every thread gets its own prefixes and the total.
 template <class T, class Op>
 __device__ Scanned<T> block_scan(T value, Op op, T identity, BlockScratch<T>& scratch) {
-    const detail::Seat seat;
+    const detail::Seat seat{};
     const T in_warp = warp_exclusive_scan(value, op, identity, seat.lanes);
     if (seat.lane == seat.lanes - 1) scratch[seat.warp] = op(in_warp, value);
     __syncthreads();

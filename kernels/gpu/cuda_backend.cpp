@@ -177,7 +177,10 @@ std::vector<GpuInfo> list_gpus() {
         cudaGetLastError();
         int driver = 0;
         cudaDriverGetVersion(&driver);
-        throw Error(driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status));
+        if (driver == 0) throw Error("no NVIDIA driver is installed");
+        if (status != cudaErrorInsufficientDriver) throw Error(cudaGetErrorString(status));
+        throw Error("NVIDIA's driver runs CUDA " + std::to_string(driver / 1000) + ", and this build needs " +
+                    std::to_string(CUDART_VERSION / 1000) + "; update the driver, or build on this machine");
     }
     std::vector<GpuInfo> gpus;
     for (int device = 0; device < count; ++device) {

@@ -157,7 +157,7 @@ std::vector<uint16_t> role_weights() {
                 const int role = lane / 4 + i / 2 % 2 * 8, x = lane % 4 * 2 + i % 2, y = 2 * pair + i / 4;
                 const float weight = hog::axis_weight(x + role / 4 % 2 * cell_size, role / 2 % 2) *
                                      hog::axis_weight(y + role / 8 * cell_size, role % 2);
-                weights.push_back(__half_as_ushort(__float2half(weight)));
+                weights.push_back(__half_raw(__float2half(weight)).x);
             }
     return weights;
 }

@@ -132,7 +132,7 @@ std::vector<uint16_t> arrange_weights(const HogTemplate& model, float scale) {
                 const bool used = row < blocks.height && column < part_columns &&
                                   left + column < blocks.width && bin < hog::bins;
                 const float weight = used ? model.weight(left + column, row, cell * hog::bins + bin) : 0;
-                arranged.push_back(__half_as_ushort(__float2half(weight * scale)));
+                arranged.push_back(__half_raw(__float2half(weight * scale)).x);
             }
     return arranged;
 }
