@@ -2,6 +2,10 @@
 
 #include <cuda_gl_interop.h>
 
+#include <algorithm>
+#include <array>
+
+#include "kernels/error.hpp"
 #include "kernels/gpu/cuda_backend.hpp"
 
 namespace framelane::gui {
@@ -38,6 +42,12 @@ private:
 }  // namespace
 
 std::unique_ptr<InteropTexture> register_texture(unsigned texture, Backend& backend) {
+    const int ours = backend.cuda_handles()->device;
+    std::array<int, 16> drawing{};
+    unsigned count = 0;
+    gpu::check(cudaGLGetDevices(&count, drawing.data(), drawing.size(), cudaGLDeviceListAll));
+    if (std::count(drawing.begin(), drawing.begin() + std::min<size_t>(count, drawing.size()), ours) == 0)
+        throw Error("the stages run on another card");
     return std::make_unique<CudaTexture>(texture, dynamic_cast<gpu::CudaBackend&>(backend));
 }
 

@@ -14,6 +14,8 @@ Presenter::Presenter(const Backend& backend, Log log)
     : backend_(backend.fork()), log_(std::move(log)), use_interop_(backend.cuda_handles().has_value()) {
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest_side_);
     renderer_ = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+    is_drawn_by_nvidia_ =
+        std::string_view(reinterpret_cast<const char*>(glGetString(GL_VENDOR))).starts_with("NVIDIA");
     glGenTextures(1, &texture_);
     glBindTexture(GL_TEXTURE_2D, texture_);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
@@ -39,6 +41,11 @@ void Presenter::present(ConstPixels rgba) {
 
     glBindTexture(GL_TEXTURE_2D, texture_);
     if (rgba.size != size_) resize(rgba.size);
+    // CUDA's driver is not safe to call on another maker's context, such as a laptop's integrated one.
+    if (use_interop_ && !is_drawn_by_nvidia_) {
+        use_interop_ = false;
+        log_.note(fmt::format("OpenGL runs on {} and not on the NVIDIA card; uploading pictures", renderer_));
+    }
     if (use_interop_) {
         try {
             if (!interop_) interop_ = register_texture(texture_, *backend_);

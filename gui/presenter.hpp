@@ -36,7 +36,7 @@ private:
 
     std::unique_ptr<Backend> backend_;
     Log log_;
-    bool use_interop_;
+    bool use_interop_, is_drawn_by_nvidia_ = false;
     unsigned texture_ = 0;
     std::string renderer_;
     int largest_side_ = 0;

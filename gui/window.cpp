@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include "gui/theme.hpp"
 #include "kernels/error.hpp"
@@ -56,6 +57,23 @@ std::pair<int, int> first_size() {
     return {std::clamp(share(width), 1280, 1920), std::clamp(share(height), 720, 1080)};
 }
 
+/// Somewhat quicker than the screen, so that it never competes with vertical sync where there is one.
+std::chrono::duration<double> shortest_frame() {
+    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+    const GLFWvidmode* mode = monitor == nullptr ? nullptr : glfwGetVideoMode(monitor);
+    return std::chrono::duration<double>(1 / std::max(120.0, mode == nullptr ? 0 : 1.25 * mode->refreshRate));
+}
+
+/// On Wayland, a swap that waits for vertical sync blocks for as long as the window is hidden. Nothing tears
+/// there anyway.
+bool can_wait_for_sync() {
+#ifdef GLFW_PLATFORM
+    return glfwGetPlatform() != GLFW_PLATFORM_WAYLAND;
+#else
+    return true;
+#endif
+}
+
 }  // namespace
 
 Window::Window() {
@@ -76,7 +94,8 @@ Window::Window() {
     if (handle_ == nullptr) fail();
     glfwSetWindowSizeLimits(handle_, 800, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(handle_);
-    glfwSwapInterval(1);
+    glfwSwapInterval(can_wait_for_sync() ? 1 : 0);
+    shortest_frame_ = shortest_frame();
 
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
@@ -109,6 +128,8 @@ Window::~Window() {
 }
 
 bool Window::wait_for_events(double most_seconds) {
+    // Without vertical sync, a flood of events would have the window take the GPU from the stages.
+    std::this_thread::sleep_until(frame_began_ + shortest_frame_);
     if (frames_owed_ > 0) {
         --frames_owed_;
         glfwPollEvents();
@@ -166,6 +187,7 @@ void Window::deliver_keys() {
 }
 
 void Window::begin_frame() {
+    frame_began_ = std::chrono::steady_clock::now();
     follow_content_scale();
     deliver_keys();
     ImGui_ImplOpenGL3_NewFrame();

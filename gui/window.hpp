@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <string>
 #include <utility>
@@ -58,6 +59,8 @@ private:
     std::vector<std::string> dropped_;
     Chord pressed_;
     bool is_repeat_ = false, had_popup_ = false, holds_input_ = false;
+    std::chrono::steady_clock::time_point frame_began_;
+    std::chrono::duration<double> shortest_frame_{};
     float content_scale_ = 0;
     int frames_owed_ = 3, frames_without_keys_ = 0;
 };
