@@ -59,6 +59,7 @@ std::string describe_cameras() {
         for (const media::CameraMode& mode : camera.modes)
             text += fmt::format("       {}{}\n", mode_text(mode),
                                 mode == choose_mode(camera.modes, {}) ? ", the default" : "");
+        if (!camera.size_range.empty()) text += fmt::format("       {}\n", camera.size_range);
     }
     return text.empty() ? "Camera none: there is no /dev/video device\n" : text;
 }

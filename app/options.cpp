@@ -135,6 +135,8 @@ void add_input_options(CLI::App& command, media::InputSettings& input) {
     option("--input-format", "NAME", "FFmpeg's name of a demuxer or device", store_in(input.format));
     repeatable(
         option("--input-option", "KEY=VALUE", "Passed to FFmpeg; repeatable", [&](const std::string& text) {
+            // The text may be a header with a token in it, so the message does not repeat it.
+            if (text.find('=') == std::string::npos) throw UsageError("the option is not KEY=VALUE");
             const auto [key, value] = split_at(text, '=', "KEY=VALUE");
             input.options[key] = value;
         }));

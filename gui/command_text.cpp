@@ -21,7 +21,7 @@ std::string shell_word(const std::string& word) {
 }  // namespace
 
 std::string command_text(const media::InputSettings& input, const Chain& chain) {
-    std::string name = input.name.empty() ? "INPUT" : media::without_secrets(input.name, input.name);
+    std::string name = input.name.empty() ? "INPUT" : media::masked_url(input.name);
     if (name.size() > 1 && name.starts_with('-')) name = "./" + name;
     std::string text =
         fmt::format("framelane process {} -p {}", shell_word(name), shell_word(chain_text(chain)));
@@ -36,7 +36,9 @@ std::string command_text(const media::InputSettings& input, const Chain& chain) 
         add("camera-size", fmt::format("{}x{}", input.camera.width, input.camera.height));
     if (input.camera.rate > 0) add("camera-rate", input.camera.rate);
     if (!input.format.empty()) add("input-format", input.format);
-    for (const auto& [key, value] : input.options) add("input-option", fmt::format("{}={}", key, value));
+    for (const auto& [key, value] : input.options)
+        add("input-option", fmt::format("{}={}", key, media::masked_option(key, value)));
+    if (input.strict_tls) text += " --strict-tls";
     return text + " --results results.jsonl";
 }
 

@@ -9,7 +9,7 @@ namespace framelane::gui {
 
 /// The latest first.
 std::vector<std::string> recent_inputs();
-/// A name with a password in it is not kept. Throws `Error`.
+/// A name that may hold a secret is not kept. Throws `Error`.
 void note_recent_input(const std::string& name);
 
 /// Presets of changes that were never saved, the latest first.

@@ -10,7 +10,7 @@ product_packages=(
   libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev fonts-open-sans)
 test_packages=(
   ffmpeg libgtest-dev libgmock-dev librapidcheck-dev libegl-dev libegl-mesa0 libgl1-mesa-dri
-  libopencv-objdetect-dev libopencv-imgproc-dev xvfb xdotool libffmpeg-nvenc-dev openssl python3)
+  libopencv-objdetect-dev libopencv-imgproc-dev xvfb xdotool libffmpeg-nvenc-dev openssl)
 
 has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 

@@ -36,7 +36,8 @@ foreach(source ${safety_sources})
 endforeach()
 framelane_sources(pipeline_tests media
   app/eval_test.cpp app/output_test.cpp app/parallel_test.cpp app/process_test.cpp app/train_test.cpp
-  pipeline/gpu_faults_test.cpp pipeline/player_test.cpp pipeline/reading_test.cpp pipeline/streams_test.cpp)
+  pipeline/gpu_faults_test.cpp pipeline/player_test.cpp pipeline/reading_test.cpp)
+framelane_sources(pipeline_tests streams pipeline/live_http_test.cpp pipeline/secrets_test.cpp pipeline/streams_test.cpp)
 target_link_libraries(pipeline_tests PRIVATE nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(pipeline_tests framelane)
 if(FRAMELANE_VIEWER)
@@ -47,7 +48,8 @@ endif()
 
 # A program of its own, because the stand-ins that it loads would stay for other tests.
 framelane_test_program(device_tests)
-framelane_sources(device_tests devices devices/nvenc_test.cpp)
+framelane_sources(device_tests devices devices/camera_test.cpp devices/nvenc_test.cpp)
+target_link_libraries(device_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(device_tests framelane)
 add_subdirectory(stand_ins)
 

@@ -5,6 +5,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/media/sequence.hpp"
+#include "pipeline/text.hpp"
 
 namespace framelane::batch {
 namespace {
@@ -27,10 +28,22 @@ std::string plain(std::string text) {
     return text;
 }
 
+/// Some cameras take their password in the path. Other tokens there stay, because they tell cameras apart.
+std::string without_password(std::string path) {
+    for (size_t at = path.find('='); at != std::string::npos; at = path.find('=', at + 1)) {
+        const size_t start = path.find_last_of("&;/", at) + 1;
+        const std::string key = lowercase(path.substr(start, at - start));
+        for (const char* word : {"pass", "pwd", "token", "secret", "key", "auth", "sig"})
+            if (key.find(word) != std::string::npos) path.replace(at + 1, path.find('&', at) - at - 1, "***");
+    }
+    return path;
+}
+
 Origin origin_of_url(std::string url) {
     url.erase(0, url.find("://") + 3);
     url.erase(0, url.rfind('@') + 1);
     url.erase(std::min(url.find_first_of("?#"), url.size()));
+    url = without_password(url);
     url.erase(url.find_last_not_of('/') + 1);
     const std::string host = plain(url.substr(0, url.find('/')));
     return {url.find('/') == std::string::npos ? host : plain(fs::path(url).stem()), host};
@@ -40,8 +53,7 @@ Origin origin_of(const std::string& input) {
     std::error_code ignored;
     if (input == "-") return {"stdin", "stdin"};
     const bool is_present = fs::exists(input, ignored);
-    if (!is_present && input.find("://") != std::string::npos)
-        return origin_of_url(media::display_name(input));
+    if (!is_present && input.find("://") != std::string::npos) return origin_of_url(input);
     fs::path path = fs::absolute(input, ignored).lexically_normal();
     if (!is_present && media::SequencePattern::parse(path))
         return {path.parent_path().filename(), path.parent_path().parent_path().filename()};

@@ -1,4 +1,5 @@
-// Video4Linux cameras. libavdevice reads them; it does not tell frame rates, so modes come from the kernel.
+// Finding Video4Linux cameras and their modes. libavdevice does not tell frame rates, so these come from the
+// kernel.
 #pragma once
 
 #include <span>
@@ -18,17 +19,37 @@ struct CameraMode {
     bool operator==(const CameraMode&) const = default;
 };
 
+/// Numbers under /dev are given out anew at each plugging in, and this is not.
+struct CameraIdentity {
+    std::string model, port;
+    int function = 0;  ///< Tells apart, say, the colour and the infrared picture of one device.
+    std::string link;  ///< Its name in /dev/v4l/by-id, which holds its serial number if it has one.
+};
+
 struct Camera {
     std::string path, name;
+    /// Where the driver offers a range of sizes or rates, these are the usual ones and the one wished for.
     std::vector<CameraMode> modes;
-    std::string problem;  ///< Why it cannot be used, if so.
+    std::string size_range;  ///< In words, if it has one.
+    std::string problem;     ///< Why it cannot be used, if so.
+    CameraIdentity identity;
 };
 
 /// In the order that `camera:N` counts them.
-std::vector<Camera> list_cameras();
+std::vector<Camera> list_cameras(CameraWish wish = {});
 
-/// Takes `camera:N` or a device's path. Throws `Error` if it cannot be used.
-Camera find_camera(const std::string& name);
+/// Finds a camera by its name at first, and from then on only that same camera, wherever it has gone.
+class CameraFinder {
+public:
+    /// Takes `camera:N` or a device's path. Throws `Error` if it cannot be used.
+    Camera find(const std::string& name, CameraWish wish);
+
+private:
+    bool is_ours(const CameraIdentity& found) const;
+
+    std::optional<CameraIdentity> ours_;
+    std::vector<std::string> others_ports_;
+};
 
 /// Among the modes that meet the wish: a fluid rate first, then size, then no compression. Throws `Error`
 /// that lists the modes if none does.

@@ -1,5 +1,7 @@
 #include "pipeline/media/decode_thread.hpp"
 
+#include "pipeline/media/schedule.hpp"
+
 namespace framelane::media {
 namespace {
 
@@ -8,6 +10,8 @@ using namespace std::chrono_literals;
 constexpr size_t file_queue = 3, live_queue = 8;
 /// Networks deliver in bursts, which a quick chain works off without loss. Older frames mean a slow chain.
 constexpr auto stale_after = 100ms;
+/// A segment's frames wait for the chain until it is this far behind their true pace.
+constexpr auto bursts_late_after = 3s;
 constexpr auto longest_spin = 8ms;
 constexpr auto warm_up_interval = 200us;
 
@@ -18,6 +22,7 @@ DecodeThread::DecodeThread(const InputSettings& input, const Backend& backend, L
       backend_(backend.fork()),
       wakes_early_(backend.cuda_handles() && input.inputs_on_device == 1),
       reader_(announcing(input), *backend_, std::move(log), stop_.get_token()),
+      works_off_bursts_(reader_.info().bursty && !input.is_watched),
       queue_(reader_.info().live ? live_queue : file_queue) {
     start();
 }
@@ -47,9 +52,17 @@ void DecodeThread::seek(SeekTarget target) {
 
 void DecodeThread::run(const std::stop_token& pause) {
     try {
-        while (SourcePointer frame = reader_.next(pause)) {
-            ++decoded_, decoders_ = reader_.decoders();
-            if (info().live)
+        Schedule schedule;
+        while (true) {
+            const auto asked = Schedule::Clock::now();
+            SourcePointer frame = reader_.next(pause);
+            if (!frame) break;
+            ++decoded_;
+            decoders_ = reader_.decoders();
+            schedule.forgive_wait(frame->time, asked);
+            const bool can_wait =
+                works_off_bursts_ && Schedule::Clock::now() < schedule.due(frame->time) + bursts_late_after;
+            if (info().live && !can_wait)
                 dropped_ += queue_.push_over_oldest(std::move(frame)) ? 1 : 0;
             else if (!queue_.push(std::move(frame)))
                 break;
@@ -76,7 +89,8 @@ SourcePointer DecodeThread::take(std::chrono::milliseconds timeout, const std::f
     if (wakes_early_ && info().live && queue_.await_announcement(std::exchange(timeout, 0ms)))
         stay_awake(warm_up);
     SourcePointer frame = queue_.pop(timeout).value_or(nullptr);
-    if (frame && info().live && std::chrono::steady_clock::now() - frame->decoded_at > stale_after)
+    if (frame && info().live && !works_off_bursts_ &&
+        std::chrono::steady_clock::now() - frame->decoded_at > stale_after)
         for (; auto newer = queue_.pop(0ms); ++dropped_) frame = std::move(*newer);
     return frame;
 }

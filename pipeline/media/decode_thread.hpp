@@ -44,6 +44,7 @@ private:
     std::unique_ptr<Backend> backend_;
     bool wakes_early_;
     VideoReader reader_;
+    bool works_off_bursts_;
     BoundedQueue<SourcePointer> queue_;
     std::atomic<int64_t> decoded_ = 0, dropped_ = 0;
     std::atomic<int> decoders_ = 1;

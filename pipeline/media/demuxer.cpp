@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/media/cameras.hpp"
 #include "pipeline/media/sequence.hpp"
 #include "pipeline/text.hpp"
 
@@ -43,16 +42,18 @@ std::string prepare_sequence(const std::string& name, Options& options, const Lo
     return "file:" + pattern.libav_pattern();
 }
 
-std::string prepare_camera(const InputSettings& input, Options& options) {
-    const Camera camera = find_camera(input.name);
-    const bool chosen_by_hand =
-        input.options.contains("video_size") || input.options.contains("input_format");
-    if (camera.modes.empty() || chosen_by_hand) return camera.path;
-    const CameraMode mode = choose_mode(camera.modes, input.camera);
-    options.set("input_format", mode.format);
-    options.set("video_size", fmt::format("{}x{}", mode.width, mode.height));
-    if (mode.rate > 0) options.set("framerate", fmt::format("{}", mode.rate));
-    return camera.path;
+/// What an HLS playlist says of its segments, which libavformat keeps to itself. Nothing is consumed.
+std::optional<std::chrono::milliseconds> peek_segment_length(AVIOContext& io) {
+    if (avio_r8(&io) == 0 && avio_feof(&io) != 0) return std::nullopt;
+    avio_seek(&io, -1, SEEK_CUR);
+    const std::string_view text(reinterpret_cast<const char*>(io.buf_ptr), io.buf_end - io.buf_ptr);
+    constexpr std::string_view tag = "#EXT-X-TARGETDURATION:";
+    const size_t found = text.starts_with("#EXTM3U") ? text.find(tag) : std::string_view::npos;
+    if (found == std::string_view::npos) return std::nullopt;
+    const std::string_view rest = text.substr(found + tag.size());
+    const std::optional<double> seconds = parse_number(rest.substr(0, rest.find('\n')));
+    if (!seconds) return std::nullopt;
+    return std::chrono::milliseconds(std::lround(1000 * std::clamp(*seconds, 0.0, 3600.0)));
 }
 
 bool is_video(const AVStream& stream) {
@@ -66,18 +67,32 @@ bool is_video(const AVStream& stream) {
 
 }  // namespace
 
-Demuxer::Demuxer(const InputSettings& input, std::stop_token stop, const Log& log)
-    : url_(input.name),
-      name_(display_name(input.name)),
-      kind_(classify(input)),
-      stop_(std::move(stop)),
-      timeout_(input.timeout),
-      on_packet_(input.on_packet) {
+Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, const Log& log)
+    : endpoint_(endpoint),
+      input_(endpoint.settings),
+      name_(display_name(input_.name)),
+      kind_(endpoint.kind),
+      stop_(std::move(stop)) {
     initialize_libav();
+    if (kind_ != InputKind::camera && (input_.camera.width > 0 || input_.camera.rate > 0))
+        log.warn(name_ +
+                 ": --camera-size and --camera-rate do nothing here, because this is no local camera");
     try {
-        open(input, log);
-        live_ = input.live == Live::automatic ? is_endless() : input.live == Live::on;
-        choose_streams(input);
+        open(log);
+        const auto is_live_now = [&] {
+            return input_.live == Live::automatic ? is_endless() : input_.live == Live::on;
+        };
+        // A stream of JPEGs has no times, and libavformat would invent 25 a second.
+        timed_by_arrival_ = (kind_ == InputKind::network || kind_ == InputKind::pipe) && is_live_now() &&
+                            is_format({"mpjpeg", "mjpeg", "jpeg_pipe"}) &&
+                            !input_.options.contains("framerate");
+        // A camera has said all, and looking further would leave frames in its driver's buffers.
+        if (!timed_by_arrival_ && !camera_) find_stream_info();
+        live_ = is_live_now();
+        bursty_ = live_ && is_format({"hls", "dash"}) && is_endless();
+        choose_streams();
+        if (timed_by_arrival_) time_by_arrival();
+        catch_up();
     } catch (const Error&) {
         if (stop_.stop_requested()) throw Interrupted();
         throw;
@@ -102,23 +117,55 @@ int Demuxer::read_pipe(void* self, uint8_t* buffer, int size) {
     return AVERROR_EXIT;
 }
 
+/// Stands between libavformat and each URL that it opens, a playlist's segments too.
+int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
+                      AVDictionary** options) {
+    Demuxer& self = *static_cast<Listener*>(static_cast<Complaints*>(format->opaque))->demuxer;
+    Options none;
+    const int status = self.endpoint_.certificates.open_checked(
+        url, options != nullptr ? options : none.get(),
+        [&](AVDictionary** checked) { return self.default_open_(format, io, url, flags, checked); },
+        self.refusal_);
+    if (status >= 0 && !self.segment_length_ && lowercase(url).starts_with("http"))
+        self.segment_length_ = peek_segment_length(**io);
+    return status;
+}
+
+std::string Demuxer::prepare_network(AVFormatContext& format, Options& options, std::string& format_name) {
+    const std::string& url = input_.name;
+    if (is_realtime_url(url) || is_session_description(input_)) options.set("analyzeduration", "500000");
+    if (is_session_description(input_)) {
+        format_name = "sdp";  // Or a playlist of that name could reach the network.
+        options.set("protocol_whitelist", "file,udp,rtp,srtp");
+        return "file:" + url;
+    }
+    options.set("rtsp_flags", "prefer_tcp");  // Over UDP, a busy moment loses packets.
+    options.set("overrun_nonfatal", "1");
+    default_open_ = std::exchange(format.io_open, open_url);
+    if (lowercase(url).starts_with("rtsps://"))
+        refusal_ = endpoint_.certificates.check_ahead(url, format.interrupt_callback);
+    if (!refusal_.empty()) throw Error(name_ + ": " + refusal_);
+    return url;
+}
+
 /// Returns the URL to open.
-std::string Demuxer::prepare(const InputSettings& input, AVFormatContext& format, Options& options,
-                             std::string& format_name, const Log& log) {
+std::string Demuxer::prepare(AVFormatContext& format, Options& options, std::string& format_name,
+                             const Log& log) {
+    const std::string& url = input_.name;
     options.set("protocol_whitelist", kind_ == InputKind::network ? network_protocols : local_protocols);
     switch (kind_) {
         case InputKind::file:
-            if (std::filesystem::file_size(url_) == 0) throw Error(name_ + ": the file is empty");
+            if (std::filesystem::file_size(url) == 0) throw Error(name_ + ": the file is empty");
             options.set("pattern_type", "none");
-            return "file:" + url_;
-        case InputKind::sequence: format_name = "image2"; return prepare_sequence(url_, options, log);
+            return "file:" + url;
+        case InputKind::sequence: format_name = "image2"; return prepare_sequence(url, options, log);
         case InputKind::camera:
             format_name = "v4l2";
             format.flags |= AVFMT_FLAG_NONBLOCK;  // Or a hung camera would hang us.
-            return prepare_camera(input, options);
+            return camera_.emplace(input_, endpoint_.camera, options).path();
         case InputKind::pipe: {
-            pipe_ = FileDescriptor(url_ == "-" ? dup(STDIN_FILENO)
-                                               : ::open(url_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+            pipe_ = FileDescriptor(url == "-" ? dup(STDIN_FILENO)
+                                              : ::open(url.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
             if (!pipe_) throw Error(name_ + ": " + std::strerror(errno));
             constexpr int size = 1 << 16;
             auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(size)));
@@ -126,48 +173,50 @@ std::string Demuxer::prepare(const InputSettings& input, AVFormatContext& format
             format.pb = pipe_io_.get();
             return "";
         }
-        case InputKind::network:
-            options.set("rtsp_flags", "prefer_tcp");  // Over UDP, a busy moment loses packets.
-            options.set("overrun_nonfatal", "1");
-            if (is_realtime_url(url_)) options.set("analyzeduration", "500000");
-            return url_;
+        case InputKind::network: return prepare_network(format, options, format_name);
         case InputKind::device: break;
     }
-    return url_;
+    return url;
 }
 
-void Demuxer::open(const InputSettings& input, const Log& log) {
+void Demuxer::open(const Log& log) {
     Owned<AVFormatContext, avformat_free_context> unopened(allocated(avformat_alloc_context()));
-    unopened->opaque = &complaints_;
-    unopened->interrupt_callback = {[](void* self) {
-                                        const auto& demuxer = *static_cast<Demuxer*>(self);
-                                        return demuxer.stop_.stop_requested() || demuxer.timed_out() ? 1 : 0;
-                                    },
-                                    this};
+    complaints_.demuxer = this;
+    unopened->opaque = static_cast<Complaints*>(&complaints_);
+    unopened->interrupt_callback = {
+        [](void* self) {
+            const auto& demuxer = *static_cast<Demuxer*>(self);
+            return demuxer.stop_.stop_requested() || demuxer.timed_out() || !demuxer.refusal_.empty() ? 1 : 0;
+        },
+        this};
     Options options;
-    std::string format_name = input.format;
-    const std::string url = prepare(input, *unopened, options, format_name, log);
-    for (const auto& [key, value] : input.options) options.set(key, value);
+    std::string format_name = input_.format;
+    allow(2 * input_.timeout);
+    const std::string url = prepare(*unopened, options, format_name, log);
+    for (const auto& [key, value] : input_.options) options.set(key, value);
     const AVInputFormat* forced = format_name.empty() ? nullptr : av_find_input_format(format_name.c_str());
     if (!format_name.empty() && forced == nullptr)
         throw UsageError(
             fmt::format("unknown input format '{}'; 'ffmpeg -demuxers' lists them", format_name));
 
-    allow(2 * timeout_);
     AVFormatContext* format = unopened.release();  // Opening frees it on failure.
     if (const int status = avformat_open_input(&format, url.c_str(), forced, options.get()); status < 0)
         throw Error(fmt::format("{}: {}", name_, reason(status)));
     format_.reset(format);
-    for (const auto& [key, value] : input.options)
+    for (const auto& [key, value] : input_.options)
         if (options.has(key)) log.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
+    if (camera_) camera_->take_over(format_, log);
+}
 
+void Demuxer::find_stream_info() {
     // Frames say what they are, so a stream that is not understood by now may still decode.
-    allow(2 * timeout_);
-    if (const int status = avformat_find_stream_info(format, nullptr); status < 0 && format->nb_streams == 0)
+    allow(2 * input_.timeout);
+    if (const int status = avformat_find_stream_info(format_.get(), nullptr);
+        status < 0 && format_->nb_streams == 0)
         throw Error(fmt::format("{}: {}", name_, reason(status)));
 }
 
-void Demuxer::choose_streams(const InputSettings& input) {
+void Demuxer::choose_streams() {
     const auto rank = [](const AVStream* stream) {
         return std::pair(stream->disposition & AV_DISPOSITION_DEFAULT,
                          int64_t{stream->codecpar->width} * stream->codecpar->height);
@@ -177,24 +226,52 @@ void Demuxer::choose_streams(const InputSettings& input) {
         if (is_video(*stream) && (video_ == nullptr || rank(stream) > rank(video_))) video_ = stream;
     if (video_ == nullptr) throw Error(name_ + ": there is no video in it");
 
-    const int audio = input.with_audio ? av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1,
-                                                             video_->index, nullptr, 0)
-                                       : -1;
+    const int audio = input_.with_audio ? av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1,
+                                                              video_->index, nullptr, 0)
+                                        : -1;
     if (audio >= 0) audio_ = streams[audio];
     for (AVStream* stream : streams)
         if (stream != video_ && stream != audio_) stream->discard = AVDISCARD_ALL;
 }
 
+/// Reads the first frames at once, to learn the rate.
+void Demuxer::time_by_arrival() {
+    constexpr size_t most_frames = 8;
+    video_->time_base = {1, AV_TIME_BASE};
+    const auto span = [&] { return read_ahead_.back()->pts - read_ahead_.front()->pts; };
+    while (read_ahead_.size() < 3 || (read_ahead_.size() < most_frames && span() < AV_TIME_BASE / 2)) {
+        AvPacket packet = read_from_source();
+        if (!packet) break;
+        read_ahead_.push_back(std::move(packet));
+    }
+    // The first frame is often one that the camera had ready, and comes too soon.
+    if (read_ahead_.size() < 3) return;
+    const auto seconds = static_cast<double>(read_ahead_.back()->pts - read_ahead_[1]->pts) / AV_TIME_BASE;
+    video_->avg_frame_rate =
+        av_d2q(std::min(static_cast<double>(read_ahead_.size() - 2) / seconds, 120.0), 1000);
+}
+
+void Demuxer::catch_up() {
+    const int64_t reached = endpoint_.repeats.last_dts();
+    skips_repeats_ = bursty_ || reached != AV_NOPTS_VALUE;
+    endpoint_.repeats.reconnect(!bursty_);
+    // The playlist has ended, and may hold hours that need not be fetched again.
+    if (reached != AV_NOPTS_VALUE && !bursty_)
+        av_seek_frame(format_.get(), video_->index, reached, AVSEEK_FLAG_BACKWARD);
+}
+
+bool Demuxer::is_format(std::initializer_list<std::string_view> names) const {
+    return format_->iformat != nullptr && std::ranges::count(names, format_->iformat->name) > 0;
+}
+
 bool Demuxer::is_endless() const {
     if (kind_ == InputKind::camera) return true;
-    if (kind_ == InputKind::device) return format_->iformat->name != std::string_view("lavfi");
+    if (kind_ == InputKind::device) return !is_format({"lavfi"});
     if (kind_ != InputKind::network) return false;
-    if (is_realtime_url(url_)) return true;
+    if (is_realtime_url(input_.name) || is_format({"sdp"})) return true;
     // A playlist has a size of its own, but a duration only once it is complete.
-    const std::string_view format = format_->iformat->name;
-    const bool sized =
-        format != "hls" && format != "dash" && format_->pb != nullptr && avio_size(format_->pb) > 0;
-    return lowercase(url_).starts_with("http") && !sized && !duration();
+    const bool sized = !is_format({"hls", "dash"}) && format_->pb != nullptr && avio_size(format_->pb) > 0;
+    return lowercase(input_.name).starts_with("http") && !sized && !duration();
 }
 
 bool Demuxer::should_reconnect() const {
@@ -202,11 +279,16 @@ bool Demuxer::should_reconnect() const {
 }
 
 void Demuxer::allow(std::chrono::milliseconds time) {
-    if (kind_ == InputKind::network || kind_ == InputKind::camera)
-        deadline_ = std::chrono::steady_clock::now() + time;
+    // The next segment may be just too late for one look at the playlist, and the next look is half a segment
+    // on.
+    constexpr std::chrono::milliseconds long_segment = 10s;
+    if (format_ && is_format({"hls", "dash"})) time += segment_length_.value_or(long_segment) * 3 / 2;
+    if (kind_ == InputKind::network || kind_ == InputKind::camera) deadline_ = Clock::now() + time;
 }
 
 std::string Demuxer::reason(int status) {
+    if (!refusal_.empty()) return refusal_;
+    if (camera_ && status == AVERROR(ENODEV)) return "the camera was unplugged";
     if (timed_out()) return "no answer in time";
     const std::string logged = complaints_.take();
     if (logged.find("moov atom not found") != std::string::npos)
@@ -217,24 +299,41 @@ std::string Demuxer::reason(int status) {
         status == AVERROR_INVALIDDATA ? "not a video or picture in a known format" : error_text(status);
     return logged.empty()
                ? text
-               : without_secrets(fmt::format("{} ({})", text, logged.substr(0, logged.find('\n'))), url_);
+               : without_secrets(fmt::format("{} ({})", text, logged.substr(0, logged.find('\n'))), input_);
 }
 
 AvPacket Demuxer::read() {
+    if (read_ahead_.empty()) return failure_.empty() ? read_from_source() : nullptr;
+    AvPacket packet = std::move(read_ahead_.front());
+    read_ahead_.pop_front();
+    return packet;
+}
+
+bool Demuxer::is_wanted(AVPacket& packet) {
+    if (packet.pos >= 0) last_position_ = packet.pos;
+    if (packet.stream_index != video_->index)
+        return audio_ != nullptr && packet.stream_index == audio_->index;
+    damaged_ |= (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+    if (timed_by_arrival_) {
+        packet.pts = packet.dts = Clock::now().time_since_epoch() / 1us;
+        packet.duration = 0;
+    }
+    // Later frames may refer to it, so it is decoded all the same.
+    if (skips_repeats_ && endpoint_.repeats.is_repeat(packet)) packet.flags |= AV_PKT_FLAG_DISCARD;
+    if (live_ && input_.on_packet) input_.on_packet();
+    return true;
+}
+
+AvPacket Demuxer::read_from_source() {
     AvPacket packet = make_packet();
     // A download has more to lose than a stream that can reconnect.
-    if (!gave_up_) allow(live_ ? timeout_ : 6 * timeout_);
+    if (!gave_up_) allow(live_ ? input_.timeout : 6 * input_.timeout);
     for (int bad_in_a_row = 0; !stop_.stop_requested();) {
-        const int status = av_read_frame(format_.get(), packet.get());
+        const int status =
+            camera_ ? camera_->read(*format_, *packet) : av_read_frame(format_.get(), packet.get());
         gave_up_ = timed_out();  // libavformat then still hands out what its parser held back.
         if (status >= 0) {
-            if (packet->pos >= 0) last_position_ = packet->pos;
-            if (audio_ != nullptr && packet->stream_index == audio_->index) return packet;
-            if (packet->stream_index == video_->index) {
-                damaged_ |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
-                if (live_ && on_packet_) on_packet_();
-                return packet;
-            }
+            if (is_wanted(*packet)) return packet;
             av_packet_unref(packet.get());
         } else if (status == AVERROR(EAGAIN) && !timed_out()) {
             std::this_thread::sleep_for(2ms);
@@ -246,7 +345,8 @@ AvPacket Demuxer::read() {
             const int io_status =
                 format_->pb != nullptr && format_->pb->error != AVERROR_EOF ? format_->pb->error : 0;
             if (stop_.stop_requested()) break;
-            if (io_status < 0 || timed_out() || (status != AVERROR_EOF && kind_ != InputKind::file))
+            if (io_status < 0 || timed_out() || !refusal_.empty() ||
+                (status != AVERROR_EOF && kind_ != InputKind::file))
                 failure_ = reason(io_status < 0 ? io_status : status);
             else
                 damaged_ |= status != AVERROR_EOF || ends_in_mid_packet();

@@ -1,20 +1,37 @@
 #pragma once
 
+#include <deque>
 #include <stop_token>
 
 #include "pipeline/file_descriptor.hpp"
 #include "pipeline/log.hpp"
+#include "pipeline/media/camera_input.hpp"
+#include "pipeline/media/certificates.hpp"
 #include "pipeline/media/input.hpp"
 #include "pipeline/media/landmarks.hpp"
 #include "pipeline/media/libav.hpp"
+#include "pipeline/media/repeat_filter.hpp"
 
 namespace framelane::media {
+
+/// An input, with what each connection to it leaves for the next.
+struct Endpoint {
+    /// `input` outlives it. Throws `Error` if the name stands for nothing.
+    Endpoint(const InputSettings& input, const Log& log)
+        : settings(input), kind(classify(input)), certificates(input, log) {}
+
+    const InputSettings& settings;
+    InputKind kind;
+    CameraFinder camera;
+    Certificates certificates;
+    RepeatFilter repeats;
+};
 
 /// One connection to an input, which gives the packets of its video and, if asked, its audio.
 class Demuxer {
 public:
     /// Throws `Error` that names the input. Whatever waits gives up once `stop` is requested.
-    Demuxer(const InputSettings& input, std::stop_token stop, const Log& log);
+    Demuxer(Endpoint& endpoint, std::stop_token stop, const Log& log);
     Demuxer(const Demuxer&) = delete;
     Demuxer& operator=(const Demuxer&) = delete;
 
@@ -30,6 +47,8 @@ public:
     InputKind kind() const { return kind_; }
     /// Whether it goes on without us, so that frames are dropped when we are slow.
     bool is_live() const { return live_; }
+    /// Whether it is a playlist that grows, so that frames come in bursts with long pauses between.
+    bool is_bursty() const { return bursty_; }
     /// Whether its end is an outage to wait out.
     bool should_reconnect() const;
 
@@ -38,34 +57,57 @@ public:
     AVRational frame_rate() const;
     std::optional<double> duration() const;
     /// In such formats a jump in time is a splice, not a pause.
-    bool has_splices() const { return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
+    bool has_splices() const {
+        return format_->iformat != nullptr && (format_->iformat->flags & AVFMT_TS_DISCONT) != 0;
+    }
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    /// What a format context's `opaque` points to.
+    struct Listener : Complaints {
+        Demuxer* demuxer = nullptr;
+    };
+
     static void free_io(AVIOContext* io);
     static int read_pipe(void* self, uint8_t* buffer, int size);
+    static int open_url(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
+                        AVDictionary** options);
 
-    std::string prepare(const InputSettings& input, AVFormatContext& format, Options& options,
-                        std::string& format_name, const Log& log);
-    void open(const InputSettings& input, const Log& log);
-    void choose_streams(const InputSettings& input);
+    std::string prepare(AVFormatContext& format, Options& options, std::string& format_name, const Log& log);
+    std::string prepare_network(AVFormatContext& format, Options& options, std::string& format_name);
+    void open(const Log& log);
+    void find_stream_info();
+    void choose_streams();
+    void time_by_arrival();
+    void catch_up();
+    AvPacket read_from_source();
+    bool is_wanted(AVPacket& packet);
+    bool is_format(std::initializer_list<std::string_view> names) const;
     bool is_endless() const;
     bool ends_in_mid_packet() const;
     void allow(std::chrono::milliseconds time);
-    bool timed_out() const { return std::chrono::steady_clock::now() > deadline_; }
+    bool timed_out() const { return Clock::now() > deadline_; }
     std::string reason(int status);
 
-    std::string url_, name_;
+    Endpoint& endpoint_;
+    const InputSettings& input_;
+    std::string name_;
     InputKind kind_;
     std::stop_token stop_;
-    std::chrono::milliseconds timeout_;
-    std::function<void()> on_packet_;
-    std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
-    Complaints complaints_;
+    Clock::time_point deadline_ = Clock::time_point::max();
+    std::optional<std::chrono::milliseconds> segment_length_;
+    Listener complaints_;
+    decltype(AVFormatContext::io_open) default_open_ = nullptr;
+    std::string refusal_;  ///< Of a certificate.
     FileDescriptor pipe_;
     Owned<AVIOContext, free_io> pipe_io_;
+    std::optional<CameraInput> camera_;
     AvInput format_;
     AVStream *video_ = nullptr, *audio_ = nullptr;
-    bool live_ = false, damaged_ = false, gave_up_ = false;
+    std::deque<AvPacket> read_ahead_;
+    bool live_ = false, bursty_ = false, skips_repeats_ = false, timed_by_arrival_ = false;
+    bool damaged_ = false, gave_up_ = false;
     int64_t last_position_ = 0;
     std::string failure_;
 };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "kernels/error.hpp"
@@ -31,38 +30,14 @@ bool is_device_format(const std::string& name) {
          it != fs::directory_iterator() && names.size() < 10000; it.increment(ignored))
         if (it->path().extension() == path.extension() || it->path().stem() == path.stem())
             names.push_back(it->path().filename());
-    std::string message = fmt::format("{}: {}", path.string(), reason.message());
+    std::string message = fmt::format("{}: {}", display_name(path), reason.message());
+    if (display_name(path) != path) throw Error(message + "; a URL begins with its scheme, such as rtsp://");
     if (!names.empty() && reason == std::errc::no_such_file_or_directory) {
         const std::vector<std::string_view> choices(names.begin(), names.end());
         message += fmt::format("; did you mean '{}'?",
                                (path.parent_path() / nearest(path.filename().string(), choices)).string());
     }
     throw Error(message);
-}
-
-/// Each is a secret with the text before it, which keeps a short password from masking innocent words.
-struct Secret {
-    std::string_view before, value, after;
-};
-
-std::vector<Secret> secrets_of(std::string_view url) {
-    std::vector<Secret> secrets;
-    const size_t scheme = url.find("://");
-    if (scheme == not_found) return secrets;
-    url.remove_prefix(scheme + 3);
-    // People leave '@' and '/' in passwords unescaped, so everything up to the last '@' counts.
-    if (const size_t at = url.rfind('@'), colon = url.find(':'); at != not_found && colon < at)
-        secrets.push_back({":", url.substr(colon + 1, at - colon - 1), "@"});
-
-    constexpr std::array<std::string_view, 7> telling{"pass", "pwd", "token", "secret", "key", "auth", "sig"};
-    for (size_t equals = url.find('='); equals != not_found; equals = url.find('=', equals + 1)) {
-        const size_t start = url.substr(0, equals).find_last_of("?&;/") + 1;
-        const std::string key = lowercase(url.substr(start, equals - start));
-        if (std::ranges::any_of(telling, [&](std::string_view word) { return key.find(word) != not_found; }))
-            secrets.push_back({url.substr(start, equals + 1 - start),
-                               url.substr(equals + 1, url.find('&', equals) - equals - 1), ""});
-    }
-    return secrets;
 }
 
 }  // namespace
@@ -74,16 +49,26 @@ InputKind classify(const InputSettings& input) {
     const fs::file_status status = fs::status(name, reason);
     const bool is_video_device =
         is_character_file(status) && fs::canonical(name).filename().string().starts_with("video");
-    if (is_video_device || (!exists(status) && name.starts_with("camera:"))) return InputKind::camera;
+    const bool names_v4l2 = input.format == "v4l2" || input.format == "video4linux2";
+    if (is_video_device || names_v4l2 || (!exists(status) && name.starts_with("camera:")))
+        return InputKind::camera;
     if (is_device_format(input.format)) return InputKind::device;
     if (is_directory(status))
         throw Error(name + ": this is a folder; name a video in it, or a sequence such as " +
                     (fs::path(name) / "%06d.jpg").string());
+    if (is_session_description(input)) return InputKind::network;
     if (exists(status)) return is_regular_file(status) ? InputKind::file : InputKind::pipe;
     if (name.starts_with("file://")) throw Error(name + ": give a local file by its path, without file://");
     if (name.find("://") != not_found) return InputKind::network;
     if (SequencePattern::parse(name)) return InputKind::sequence;
     refuse_missing(name, reason);
+}
+
+bool is_session_description(const InputSettings& input) {
+    std::error_code ignored;
+    return fs::is_regular_file(input.name, ignored) &&
+           (input.format.empty() ? lowercase(fs::path(input.name).extension().string()) == ".sdp"
+                                 : input.format == "sdp");
 }
 
 std::vector<std::string_view> usual_extensions() {
@@ -118,17 +103,6 @@ std::vector<fs::path> inputs_in(const fs::path& folder) {
     };
     std::ranges::sort(files, {}, key);
     return files;
-}
-
-std::string without_secrets(std::string text, std::string_view url) {
-    for (const Secret& secret : secrets_of(url)) {
-        if (secret.value.empty()) continue;
-        const std::string plain = fmt::format("{}{}{}", secret.before, secret.value, secret.after);
-        const std::string masked = fmt::format("{}***{}", secret.before, secret.after);
-        for (size_t at = text.find(plain); at != not_found; at = text.find(plain, at + masked.size()))
-            text.replace(at, plain.size(), masked);
-    }
-    return text;
 }
 
 }  // namespace framelane::media

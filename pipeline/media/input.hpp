@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/media/secrets.hpp"
+
 namespace framelane {
 class Backend;
 struct SourceFrame;
@@ -58,7 +60,8 @@ struct InputSettings {
     std::optional<double> end;
     std::optional<int64_t> frames;
     bool with_audio = false;
-    bool will_seek = false;  ///< Notes key frames as it goes, which makes seeking quick.
+    bool is_watched = false;  ///< A stream that comes in bursts is then spread out, as a player would.
+    bool will_seek = false;   ///< Notes key frames as it goes, which makes seeking quick.
 };
 
 enum class InputKind : uint8_t { file, sequence, pipe, camera, device, network };
@@ -66,19 +69,14 @@ enum class InputKind : uint8_t { file, sequence, pipe, camera, device, network }
 /// Throws `Error` if the name stands for nothing that exists.
 InputKind classify(const InputSettings& input);
 
+/// Whether it is a file that describes RTP streams, and so stands for the network.
+bool is_session_description(const InputSettings& input);
+
 /// Of the videos and stills that are looked for in a folder, in lower case.
 std::vector<std::string_view> usual_extensions();
 
 /// Those files of a folder, in the order of their names, with numbers by value. Throws `Error` if there is
 /// none.
 std::vector<std::filesystem::path> inputs_in(const std::filesystem::path& folder);
-
-/// `text` with the password and secret query values of `url` masked wherever they occur.
-std::string without_secrets(std::string text, std::string_view url);
-
-/// The only form of an input's name that may be shown or stored.
-inline std::string display_name(const std::string& name) {
-    return name == "-" ? "standard input" : without_secrets(name, name);
-}
 
 }  // namespace framelane::media

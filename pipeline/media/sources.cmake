@@ -1,5 +1,6 @@
 framelane_sources(framelane_pipeline connecting
-  media/cameras.cpp media/demuxer.cpp media/input.cpp media/libav.cpp media/sequence.cpp)
+  media/camera_input.cpp media/cameras.cpp media/certificates.cpp media/demuxer.cpp media/input.cpp media/libav.cpp
+  media/padded_capture.cpp media/secrets.cpp media/sequence.cpp)
 framelane_sources(framelane_pipeline reading
   media/audio_aligner.cpp media/cuda_device.cpp media/decode_thread.cpp media/decoder.cpp media/decoding_notes.cpp
   media/entry_points.cpp media/frame_importer.cpp media/parallel_decoder.cpp media/splitter.cpp

@@ -32,6 +32,12 @@ public:
         if (last_ + gap > expected_) expected_ = last_ + gap;
     }
 
+    /// Keeps the clock, if by it `stamp` lies no more than `longest_gap` after the last frame.
+    bool carry_on(std::optional<double> stamp, double longest_gap) {
+        const double gap = stamp && offset_ ? *stamp + *offset_ - last_ : 0;
+        return gap_allowed_ = gap > 0 && gap <= longest_gap;
+    }
+
     /// Frames were passed over, so the gap before the next one is no splice.
     void allow_gap() { gap_allowed_ = true; }
 

@@ -9,7 +9,9 @@
 #include "kernels/trace.hpp"
 #include "pipeline/media/audio_aligner.hpp"
 #include "pipeline/media/decoding_notes.hpp"
+#include "pipeline/media/outage.hpp"
 #include "pipeline/media/parallel_decoder.hpp"
+#include "pipeline/media/schedule.hpp"
 #include "pipeline/media/timeline.hpp"
 
 namespace framelane::media {
@@ -17,7 +19,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
-using namespace std::chrono_literals;
 
 /// Many containers round times to milliseconds, and so do people.
 constexpr double time_tolerance = 0.0006;
@@ -34,6 +35,7 @@ public:
         info.name = display_name(input.name);
         connect(log_);
         info.live = demuxer_->is_live();
+        info.bursty = demuxer_->is_bursty();
         info.repeatable = demuxer_->kind() == InputKind::file || demuxer_->kind() == InputKind::sequence;
         seeks_ = input.will_seek && info.is_seekable();
         info.frame_rate = av_q2d(demuxer_->frame_rate());
@@ -47,10 +49,11 @@ public:
         if (std::exchange(must_move_, false)) move_toward_target();
         while (!finished_ && !stop_.stop_requested() && !pause.stop_requested()) {
             if (has_delivered_) keep_pace(time_ + std::min(duration_, 1 / info.frame_rate));
+            asked_at_ = Clock::now();
             auto [frame, imported, damaged] = decode();
             if (stop_.stop_requested()) break;
             // A stream that is joined in the middle begins with what cannot be decoded.
-            if (damaged && (next_index_ > 0 || demuxer_->kind() != InputKind::network))
+            if (damaged && ((next_index_ > 0 && !outage_) || demuxer_->kind() != InputKind::network))
                 notes_.damage_near(time_);
             if (!frame) {
                 if (!demuxer_->should_reconnect()) return reach_end();
@@ -145,7 +148,7 @@ private:
     void connect(const Log& log) {
         stream_.reset();
         demuxer_.reset();
-        demuxer_ = std::make_unique<Demuxer>(input_, stop_, log);
+        demuxer_ = std::make_unique<Demuxer>(endpoint_, stop_, log);
         naming_input([&] {
             stream_ = std::make_unique<StreamDecoder>(
                 *demuxer_, gpu_, [this](AvPacket packet) { take_audio(std::move(packet)); });
@@ -168,42 +171,46 @@ private:
     }
 
     /// A file that stands in for a camera comes at a camera's pace, and is not decoded ahead.
-    void keep_pace(double time) const {
-        if (info.live && info.repeatable)
-            sleep_until(played_from_ + std::chrono::duration_cast<Clock::duration>(Seconds(time)));
+    void keep_pace(double time) {
+        if (info.live && (info.repeatable || (info.bursty && input_.is_watched)))
+            sleep_until(schedule_.due(time));
     }
 
     void reconnect() {
         const std::string reason = demuxer_->failure().empty() ? "the stream ended" : demuxer_->failure();
         if (next_index_ == 0) throw Error(info.name + ": " + reason);
-        if (!in_outage_) log_.warn(fmt::format("{}: {}; reconnecting", info.name, reason));
-        in_outage_ = true;
+        // A playlist that has stopped growing may simply be complete, which only a new look at it tells.
+        const bool may_be_complete = info.bursty && !outage_ && demuxer_->failure().empty();
+        if (!outage_) outage_.emplace(info.name, log_);
+        if (!may_be_complete) outage_->report(reason);
         if (audio_) audio_->take_early();
         while (!stop_.stop_requested()) {
-            sleep_until(Clock::now() + back_off_);
-            back_off_ = std::min(2 * back_off_, 1000ms);
+            sleep_until(Clock::now() + outage_->next_pause());
             try {
                 return connect(Log{});  // Whatever there is to say was said at the first connection.
-            } catch (const Error&) {
-                continue;
+            } catch (const Interrupted&) {
+                return;
+            } catch (const Error& error) {
+                outage_->report(error.what());
             }
         }
     }
 
     void place(const AVFrame& frame) {
-        const Clock::time_point now = Clock::now();
-        if (std::exchange(in_outage_, false)) {
-            const double gap = Seconds(now - last_arrival_).count();
-            log_.warn(fmt::format("{}: back after {:.1f} s", info.name, gap));
-            timeline_.restart(gap);
-            back_off_ = first_back_off;
-        }
-        last_arrival_ = now;
-
         const double tick = av_q2d(demuxer_->video().time_base);
         std::optional<double> stamp;
         if (frame.best_effort_timestamp != AV_NOPTS_VALUE)
             stamp = static_cast<double>(frame.best_effort_timestamp) * tick;
+        const Clock::time_point now = Clock::now();
+        if (outage_) {
+            const double gap = Seconds(now - last_arrival_).count();
+            outage_->report_end(gap);
+            outage_.reset();
+            // A playlist's clock goes on through an outage, and the frames before it came early.
+            constexpr double longest_lead = 60;
+            if (!info.bursty || !timeline_.carry_on(stamp, gap + longest_lead)) timeline_.restart(gap);
+        }
+        last_arrival_ = now;
         duration_ =
             duration_of(frame) > 0 ? static_cast<double>(duration_of(frame)) * tick : 1 / info.frame_rate;
         time_ = timeline_.place(stamp, duration_, demuxer_->has_splices());
@@ -240,10 +247,10 @@ private:
         source->index = placed.index, source->time = placed.time, source->duration = placed.duration;
 
         if (!std::exchange(has_delivered_, true)) {
-            played_from_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(time_));
             if (input_.frames) last_index_ = placed.index + *input_.frames - 1;
             spread_over_decoders(*source);
         }
+        if (info.bursty) schedule_.forgive_wait(time_, asked_at_);
         keep_pace(time_);
         source->decoded_at = Clock::now();
         if (placed.index == last_index_) reach_limit();
@@ -278,14 +285,13 @@ private:
     void take_audio(AvPacket packet) {
         if (audio_)
             audio_->take(std::move(packet), *demuxer_->audio(),
-                         {in_outage_ ? std::nullopt : timeline_.offset(), time_, demuxer_->has_splices()});
+                         {outage_ ? std::nullopt : timeline_.offset(), time_, demuxer_->has_splices()});
     }
-
-    static constexpr std::chrono::milliseconds first_back_off{50};
 
     InputSettings input_;
     Log log_;
     DecodingNotes notes_{input_, log_};
+    Endpoint endpoint_{input_, log_};
     std::stop_token stop_;
     std::optional<CudaHandles> gpu_;
     Backend& backend_;
@@ -298,7 +304,8 @@ private:
     int64_t next_index_ = 0;
     std::optional<int64_t> last_index_;
     double time_ = 0, duration_ = 0;  // Of the last frame.
-    Clock::time_point last_arrival_, played_from_;
+    Clock::time_point last_arrival_, asked_at_;
+    Schedule schedule_;
     std::optional<AudioAligner> audio_;
 
     bool seeks_ = false, must_move_ = false, just_landed_ = true;
@@ -306,8 +313,8 @@ private:
     SeekTarget target_;
     Placed passed_;  // The last frame on the way to the target, in case no other comes.
 
-    std::chrono::milliseconds back_off_ = first_back_off;
-    bool has_delivered_ = false, finished_ = false, in_outage_ = false;
+    std::optional<Outage> outage_;
+    bool has_delivered_ = false, finished_ = false;
 };
 
 VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop)

@@ -14,6 +14,7 @@ class AudioFeed;
 struct InputInfo {
     std::string name;  ///< Safe to show.
     bool live = false;
+    bool bursty = false;      ///< It is live, and comes a segment at a time.
     bool repeatable = false;  ///< Opening it again gives the same frames.
     double frame_rate = 0;
     std::optional<double> duration;    ///< Of the whole input, as its container states it.

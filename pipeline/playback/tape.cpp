@@ -3,8 +3,9 @@
 namespace framelane {
 namespace {
 
-media::InputSettings for_seeking(media::InputSettings input) {
+media::InputSettings for_viewing(media::InputSettings input) {
     input.will_seek = true;
+    input.is_watched = true;
     return input;
 }
 
@@ -16,7 +17,7 @@ size_t frames_to_keep(Size size) {
 }  // namespace
 
 Tape::Tape(media::InputSettings input, const Backend& backend, Log log, std::stop_token stop)
-    : decoder_(for_seeking(std::move(input)), backend, std::move(log), std::move(stop)) {}
+    : decoder_(for_viewing(std::move(input)), backend, std::move(log), std::move(stop)) {}
 
 SourcePointer Tape::take(std::chrono::milliseconds timeout) {
     if (next_ < recent_.size()) return recent_[next_++];

@@ -56,6 +56,10 @@ void fuzz_names(const std::string& text) {
     media::display_name(text);
     require(media::display_name("rtsp://user:\x01secret\x02" + text + "@host/").find("user:\x01secret\x02") ==
             std::string::npos);
+    require(
+        media::without_secrets(" http://h/" + text + "&key=\x01secret\x02", {}).find("&key=\x01secret\x02") ==
+            std::string::npos ||
+        text.find_first_of(" '\"\n") != std::string::npos);
     if (const auto pattern = media::SequencePattern::parse(text))
         require(!pattern->libav_pattern().empty() && pattern->file(1) != pattern->file(2));
     require(parse_time(text) >= 0);

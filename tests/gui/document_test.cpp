@@ -50,6 +50,19 @@ TEST_F(Editing, RecentInputsHoldNoSecretsAndNoRepeats) {
     EXPECT_THAT(gui::recent_inputs(), testing::ElementsAre("/a.mp4", "/b.mp4"));
 }
 
+TEST_F(Editing, NorDoThoseOfAnEarlierRelease) {
+    folder.write("framelane/recent.txt", "http://camera/v?pw=secret\n/a.mp4\n");
+    EXPECT_THAT(gui::recent_inputs(), testing::ElementsAre("/a.mp4"));
+}
+
+TEST_F(Editing, TheCopiedCommandHasOnlyHarmlessOptionValues) {
+    const std::string command = gui::command_text(
+        {.name = "rtsp://camera/1", .options = {{"headers", "X-Key: secret"}, {"rtsp_transport", "udp"}}},
+        {});
+    EXPECT_THAT(command,
+                testing::HasSubstr("--input-option 'headers=***' --input-option rtsp_transport=udp"));
+}
+
 TEST_F(Editing, TheCopiedCommandSurvivesAShell) {
     const Chain chain = parse_chain("convolve=row='1 2 1'");
     const std::string command = gui::command_text({.name = "-it's $HOME.mp4", .start = 1.5}, chain);

@@ -71,8 +71,38 @@ TEST_F(Streams, EndlessHttpReconnectsThroughErrorsAndSilence) {
     }
     EXPECT_EQ(count, 120);
     EXPECT_EQ(server.connections(), 5);
-    EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("reconnecting"), HasSubstr("back after"),
+    EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("reconnecting"), HasSubstr("5XX"),
+                                               HasSubstr("no answer in time"), HasSubstr("back after"),
                                                HasSubstr("reconnecting"), HasSubstr("back after")));
+}
+
+TEST_F(Streams, ANewReasonForAnOutageIsToldOnce) {
+    const LoopbackServer server([&](int connection) {
+        return connection == 0 ? response(false) : "HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n";
+    });
+    const Process run(folder, "exec framelane process -q -p source " + server.url("/live"));
+    ASSERT_TRUE(eventually([&] { return server.connections() > 4; }));
+    EXPECT_THAT(lines_of(run.err()),
+                testing::ElementsAre(HasSubstr("reconnecting"), HasSubstr("Unauthorized")));
+}
+
+TEST_F(Streams, ASessionDescriptionIsALiveInput) {
+    if (shell(folder, "ffmpeg -muxers | grep ' rtp '").status != 0)
+        GTEST_SKIP() << "this ffmpeg cannot send RTP";
+    const int port = LoopbackServer::free_port() & ~1;
+    folder.write("camera.SDP",
+                 fmt::format("v=0\r\no=- 0 0 IN IP4 127.0.0.1\r\ns=Door\r\nc=IN IP4 127.0.0.1\r\nt=0 0\r\n"
+                             "m=video {} RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\n",
+                             port));
+    const Process camera(folder,
+                         fmt::format("exec ffmpeg -v error -re -stream_loop -1 -i clip.ts -c copy -f rtp "
+                                     "'rtp://127.0.0.1:{}?localaddr=127.0.0.1'",
+                                     port));
+    const Outcome outcome = shell(folder,
+                                  "framelane process camera.SDP --input-option localaddr=127.0.0.1 -p source "
+                                  "--frames 15 --summary -");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, HasSubstr("latency_ms"));
 }
 
 TEST_F(Streams, SilenceTimesOutOrIsInterrupted) {
@@ -119,7 +149,9 @@ TEST_F(Streams, ALocalPlaylistCannotReachTheNetwork) {
     };
     folder.write("remote.m3u8", playlist(server.url("/clip.ts")));
     folder.write("remote.ffconcat", "ffconcat version 1.0\nfile " + server.url("/clip.ts") + "\n");
-    for (const char* input : {"remote.m3u8", "- < remote.m3u8", "remote.ffconcat --input-option safe=0"})
+    folder.write("remote.sdp", playlist(server.url("/clip.ts")));
+    for (const char* input : {"remote.m3u8", "remote.sdp --timeout 0.2", "- < remote.m3u8",
+                              "remote.ffconcat --input-option safe=0"})
         EXPECT_EQ(shell(folder, std::string("framelane process -p source ") + input).status, 1) << input;
     EXPECT_EQ(server.connections(), 0);
     EXPECT_EQ(read_clip(folder.write("local.ffconcat", "ffconcat version 1.0\nfile clip.ts\n")).frames.size(),
@@ -166,7 +198,7 @@ protected:
         }
         Streams::SetUp();
         FFMPEG(folder, "-i clip.ts -c copy clip.mp4");
-        const int port = LoopbackServer([](int /*connection*/) { return ""; }).port();
+        const int port = LoopbackServer::free_port();
         url = fmt::format("rtsp://127.0.0.1:{}/camera", port);
         folder.write("server.yml",
                      fmt::format("rtspAddress: 127.0.0.1:{}\nrtspTransports: [tcp]\nrtmp: false\nhls: "

@@ -6,6 +6,8 @@ function(framelane_stand_in name library)
   add_dependencies(device_tests stand_in_${name})
 endfunction()
 
+framelane_stand_in(v4l2 cameras)
+
 find_path(FFNVCODEC_INCLUDE_DIR ffnvcodec/nvEncodeAPI.h)
 if(FFNVCODEC_INCLUDE_DIR)
   framelane_stand_in(nvenc nvidia-encode)

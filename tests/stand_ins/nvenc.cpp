@@ -36,7 +36,6 @@ struct Session {
     std::deque<AVPacket*> waiting;  ///< The output buffers of the frames that are held back.
     int from_device = 0, from_host = 0, unread = 0, most_unread = 0;
 
-    bool has_b_frames() const { return config.frameIntervalP > 1; }
     bool is_high_profile() const {
         return std::memcmp(&config.profileGUID, &NV_ENC_H264_PROFILE_HIGH_GUID, sizeof(GUID)) == 0;
     }

@@ -15,11 +15,21 @@ class LoopbackServer {
 public:
     explicit LoopbackServer(std::function<std::string(int connection)> respond);
 
+    /// Returns false once the client has gone.
+    using Send = std::function<bool(std::string_view)>;
+    /// For answers that depend on the path, or that come piece by piece.
+    explicit LoopbackServer(std::function<void(const std::string& path, const Send& send)> serve);
+
     int port() const { return port_; }
     std::string url(const std::string& path) const {
         return "http://127.0.0.1:" + std::to_string(port_) + path;
     }
     int connections() const { return connections_; }
+
+    /// One that nothing listens on just now.
+    static int free_port() {
+        return LoopbackServer([](int /*connection*/) { return ""; }).port();
+    }
 
 private:
     FileDescriptor socket_;
