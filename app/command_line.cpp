@@ -85,7 +85,7 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
         throw UsageError("--end must be later than --start");
 
     console.set_quiet(output.quiet);
-    if (eval_command) return evaluate(evaluation);
+    if (eval_command) return evaluate(evaluation, console.log());
     if (train_command) return train(training, console, stop);
     if (view_command) return view(options, console, stop);
     if (stages_command)

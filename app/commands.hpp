@@ -31,7 +31,7 @@ struct ProcessOptions {
     std::vector<std::string> inputs;
     OutputSettings output;
     int jobs = 0;
-    bool resume = false, dry_run = false;
+    bool resume = false, refresh = false, dry_run = false;
 };
 
 struct EvalOptions {
@@ -50,7 +50,7 @@ enum class Listing : uint8_t { text, json, markdown };
 void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop);
 void view(const PipelineOptions& options, Console& console, const std::stop_token& stop);
-void evaluate(const EvalOptions& options);
+void evaluate(const EvalOptions& options, const Log& log);
 void train(TrainOptions options, Console& console, const std::stop_token& stop);
 /// All stages if `name` is empty.
 void list_stages(const std::string& name, Listing listing);

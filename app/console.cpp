@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 
+#include "kernels/error.hpp"
 #include "pipeline/text.hpp"
 
 namespace framelane::app {
@@ -32,10 +32,6 @@ int terminal_columns() {
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void write_error_stream(const std::string& text) {
-    std::fwrite(text.data(), 1, text.size(), stderr);
-}
-
 }  // namespace
 
 Console::Console() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -53,7 +49,15 @@ void Console::print(std::string line) {
     // Names and messages from files must neither break the line nor steer the terminal.
     std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
     const std::lock_guard lock(mutex_);
-    write_error_stream((bar_.empty() ? "" : erase_line) + line + "\n" + bar_);
+    write((bar_.empty() ? "" : erase_line) + line + "\n" + bar_);
+}
+
+void Console::write(const std::string& text) {
+    try {
+        if (stream_) stream_->write(text);
+    } catch (const Error&) {
+        stream_.reset();  // There is nowhere left to say so, and the work can go on.
+    }
 }
 
 void Console::show_progress(const Progress& progress) {
@@ -64,12 +68,12 @@ void Console::show_status(const std::string& text) {
     if (quiet_ || !is_terminal_) return;
     const std::lock_guard lock(mutex_);
     bar_ = text.substr(0, terminal_columns() - 1);
-    write_error_stream(erase_line + bar_);
+    write(erase_line + bar_);
 }
 
 void Console::clear_progress() {
     const std::lock_guard lock(mutex_);
-    if (!bar_.empty()) write_error_stream(erase_line);
+    if (!bar_.empty()) write(erase_line);
     bar_.clear();
 }
 

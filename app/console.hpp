@@ -25,9 +25,11 @@ public:
 
 private:
     void print(std::string line);
+    void write(const std::string& text);
 
     bool is_terminal_, quiet_ = false;
     std::mutex mutex_;
+    std::optional<RecordFile> stream_ = RecordFile::standard_error();
     std::string bar_;
 };
 

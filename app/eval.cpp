@@ -3,6 +3,7 @@
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/evaluation/metrics.hpp"
+#include "pipeline/files/output_names.hpp"
 #include "pipeline/text.hpp"
 
 namespace framelane::app {
@@ -40,19 +41,23 @@ std::vector<Figure> figures_of(const evaluation::Metrics& metrics) {
 
 }  // namespace
 
-void evaluate(const EvalOptions& options) {
+void evaluate(const EvalOptions& options, const Log& log) {
     if (options.detections.empty())
         throw UsageError("name two files, as in: framelane eval labels.txt results.txt");
+    OutputFiles files(options.overwrite);
+    files.inputs().add_file(options.labels);
+    files.inputs().add_file(options.detections);
+    files.refuse_input("-", false);
     if (!options.plot.empty()) {
+        check_output_name(options.plot, log);
         if (lowercase(options.plot.extension().string()) != ".svg")
             throw UsageError("--plot writes SVG; end its name in .svg");
-        OutputFiles files(options.overwrite);
-        files.protect(options.labels), files.protect(options.detections), files.claim(options.plot);
+        files.claim(options.plot);
     }
     const results::BoxFile labels = results::read_box_file(options.labels);
     const evaluation::Metrics metrics =
         evaluation::evaluate(labels, results::read_box_file(options.detections), !options.mot15);
-    if (!options.plot.empty()) replace_file(options.plot, evaluation::curve_svg(metrics));
+    if (!options.plot.empty()) files.replace(options.plot, evaluation::curve_svg(metrics));
 
     std::string text;
     for (const auto& [key, name, value] : figures_of(metrics))

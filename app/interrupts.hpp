@@ -4,6 +4,8 @@
 #include <stop_token>
 #include <thread>
 
+#include "pipeline/files/pipe_wait.hpp"
+
 namespace framelane::app {
 
 /// Turns Ctrl-C, SIGTERM and a lost terminal into a request to stop, and a second Ctrl-C into an exit. Also
@@ -18,7 +20,7 @@ public:
     std::stop_token token() const { return stop_.get_token(); }
 
 private:
-    std::stop_source stop_;
+    std::stop_source stop_ = process_stop();
     std::jthread listener_;
 };
 

@@ -163,6 +163,10 @@ void add_batch_options(CLI::App& command, ProcessOptions& options) {
         ->group(group);
     command.add_flag("--resume", options.resume, "Writes only the outputs that are missing or incomplete")
         ->group(group);
+    command
+        .add_flag("--refresh", options.refresh,
+                  "As --resume, and also those that came from another input or chain")
+        ->group(group);
     command.add_flag("--dry-run", options.dry_run, "Only lists the inputs and their outputs, as JSON Lines")
         ->group(group);
 }

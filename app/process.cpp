@@ -3,7 +3,9 @@
 #include "app/commands.hpp"
 #include "app/reports.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/batch/names.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/preset.hpp"
 
 namespace framelane::app {
 namespace {
@@ -26,7 +28,9 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
     const auto devices = options.open_all_backends(log);
     // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
     // loaded.
-    const Engine trial(*devices.front(), settings.common.chain);
+    Chain shared = settings.common.chain;
+    std::erase_if(shared, batch::depends_on_input);
+    const Engine trial(*devices.front(), shared);
     const std::vector<batch::Outcome> outcomes = run_batch(settings, tasks, devices, log, stop);
     console.clear_progress();
     report_batch(console, tasks, outcomes, devices,
@@ -36,13 +40,25 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
         throw Error(fmt::format("{} of {} inputs failed", failed, tasks.size()));
 }
 
+batch::Resume resume_mode(const ProcessOptions& wanted) {
+    if (wanted.refresh) return batch::Resume::refresh;
+    return wanted.resume ? batch::Resume::yes : batch::Resume::no;
+}
+
 }  // namespace
 
 void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop) {
-    const RunSettings common{options.input, options.make_chain(), wanted.output, options.make_watcher(),
-                             [&](const Progress& progress) { console.show_progress(progress); }};
-    const std::vector<batch::Task> tasks = batch::plan(common, wanted.inputs, wanted.resume);
+    const auto preset = std::make_shared<InputFiles>();
+    if (!options.chain) preset->add_file(find_preset(options.preset));
+    const RunSettings common{options.input,
+                             options.make_chain(),
+                             wanted.output,
+                             options.make_watcher(),
+                             [&](const Progress& progress) { console.show_progress(progress); },
+                             preset};
+    const std::vector<batch::Task> tasks =
+        batch::plan(common, wanted.inputs, resume_mode(wanted), console.log());
     if (wanted.dry_run) return list_plan(tasks, wanted.output);
     if (tasks.size() == 1)
         process_one(options, common, tasks.front(), console, stop);

@@ -26,8 +26,9 @@ std::string table_row(const batch::Task& task, const batch::Outcome& outcome) {
     if (outcome.frames == 0)
         return fmt::format("{:<48}  {}", kind,
                            outcome.kind == Kind::failed ? outcome.reason : media::display_name(task.input));
-    return fmt::format("{:<11} {:>8} {:>7} {:>10} {:>8.1f}  {}", kind, outcome.frames, outcome.dropped,
-                       outcome.detections, outcome.seconds, media::display_name(task.input));
+    return fmt::format("{:<11} {:>8} {:>7} {:>10} {:>8.1f}  {}{}", kind, outcome.frames, outcome.dropped,
+                       outcome.detections, outcome.seconds, media::display_name(task.input),
+                       outcome.damaged ? " (damaged)" : "");
 }
 
 }  // namespace
@@ -43,16 +44,18 @@ void list_plan(std::span<const batch::Task> tasks, const OutputSettings& pattern
                                        json_string(media::display_name(task.input)), fmt::join(names, ","),
                                        task.is_complete);
         if (!all.summary.empty()) line += R"(,"summary":)" + json_string(all.summary);
+        if (task.is_outdated) line += R"(,"outdated":true)";
         if (task.failure) line += R"(,"error":)" + json_string(task.describe(task.failure));
         print_data("{" + line + "}\n");
     }
 }
 
 void report_run(Console& console, const results::Summary& summary) {
-    console.say(fmt::format("{} on {} ({}), {} decoder{}",
+    console.say(fmt::format("{} on {} ({}), {} decoder{}{}",
                             totals_text(summary.frames, summary.dropped, summary.detections, summary.seconds),
                             summary.backend, summary.device, summary.decoder,
-                            summary.decoders > 1 ? fmt::format(" x{}", summary.decoders) : ""));
+                            summary.decoders > 1 ? fmt::format(" x{}", summary.decoders) : "",
+                            summary.damaged ? "; the input is damaged" : ""));
     for (const Report& report : summary.totals) {
         std::string line = report.stage_id + ":";
         for (const Field& field : report.fields)
@@ -69,9 +72,11 @@ void report_batch(Console& console, std::span<const batch::Task> tasks,
     std::vector<std::string> rows;
     for (size_t i = 0; i < tasks.size(); ++i) {
         const batch::Outcome& outcome = outcomes[i];
-        total.frames += outcome.frames, total.dropped += outcome.dropped,
-            total.detections += outcome.detections;
-        if (tasks.size() <= most_rows || outcome.kind == Kind::failed || outcome.kind == Kind::interrupted)
+        total.frames += outcome.frames;
+        total.dropped += outcome.dropped;
+        total.detections += outcome.detections;
+        if (tasks.size() <= most_rows || outcome.kind == Kind::failed || outcome.kind == Kind::interrupted ||
+            outcome.damaged)
             rows.push_back(table_row(tasks[i], outcome));
     }
     if (!rows.empty()) console.say("Outcome       Frames Dropped Detections  Seconds  Input");
@@ -81,7 +86,9 @@ void report_batch(Console& console, std::span<const batch::Task> tasks,
     for (const Kind kind : {Kind::done, Kind::skipped, Kind::failed, Kind::interrupted, Kind::not_started})
         if (const auto count = std::ranges::count(outcomes, kind, &batch::Outcome::kind); count > 0)
             counts.push_back(fmt::format("{} {}", count, kind_names.at(static_cast<size_t>(kind))));
-    console.say(fmt::format("{} inputs: {}", tasks.size(), fmt::join(counts, ", ")));
+    const auto damaged = std::ranges::count(outcomes, true, &batch::Outcome::damaged);
+    console.say(fmt::format("{} inputs: {}{}", tasks.size(), fmt::join(counts, ", "),
+                            damaged > 0 ? fmt::format("; {} of them damaged", damaged) : ""));
     for (const auto& device : devices) names.push_back(device->description());
     if (total.frames > 0)
         console.say(fmt::format("{} on {} ({})",

@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/files/output_names.hpp"
 #include "pipeline/text.hpp"
 #include "pipeline/training/linear_svm.hpp"
 
@@ -16,9 +17,19 @@ void check_sources(const TrainOptions& options) {
         throw UsageError(
             "write 'framelane train video.mp4 labels.txt -o model.json', or 'framelane train --positives "
             "FOLDER --negatives FOLDER -o model.json'");
+}
+
+OutputFiles claim_model(const TrainOptions& options, const Log& log) {
+    const training::Settings& settings = options.settings;
+    check_output_name(options.output, log);
     OutputFiles files(options.overwrite);
-    if (has_frames) files.protect(settings.input), files.protect(settings.labels);
+    media::SequenceIndex sequences;
+    for (const std::string& source :
+         {settings.input, settings.positives.string(), settings.negatives.string()})
+        files.inputs().add_input({.name = source}, sequences);
+    files.inputs().add_file(settings.labels);
     files.claim(options.output);
+    return files;
 }
 
 /// Names only, because a model may be passed on.
@@ -36,6 +47,7 @@ std::string origin_of(const training::Settings& settings) {
 
 void train(TrainOptions options, Console& console, const std::stop_token& stop) {
     check_sources(options);
+    const OutputFiles files = claim_model(options, console.log());
     training::require_solver();
     training::Settings& settings = options.settings;
     settings.origin =
@@ -52,7 +64,7 @@ void train(TrainOptions options, Console& console, const std::stop_token& stop) 
     };
 
     const auto [model, objects, validation] = training::train_detector(settings, console.log(), stop);
-    replace_file(options.output, hog_model_text(model));
+    files.replace(options.output, hog_model_text(model));
     console.clear_progress();
     console.say(fmt::format("{} Learnt from {} objects, with a window of {}x{}. Use it with: -p hog=model={}",
                             elapsed(), objects, model.classifier.window.width, model.classifier.window.height,

@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
+#include "pipeline/batch/names.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/preset.hpp"
 
@@ -14,7 +15,9 @@ void view(const PipelineOptions& options, Console& console, const std::stop_toke
     if (!options.input.name.empty()) classify(options.input);
     const Log log = console.log();
     const auto backend = options.open_backend(log);
-    std::ignore = Engine(*backend, settings.chain);
+    Chain trial = settings.chain;
+    if (options.input.name.empty()) std::erase_if(trial, batch::depends_on_input);
+    std::ignore = Engine(*backend, batch::chain_for(trial, options.input.name));
     gui::run_viewer(std::move(settings), *backend, log, stop);
 }
 

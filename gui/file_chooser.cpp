@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gui/widgets.hpp"
+#include "pipeline/output_files.hpp"
 #include "pipeline/text.hpp"
 
 namespace framelane::gui {
@@ -14,6 +15,12 @@ namespace fs = std::filesystem;
 fs::path home_folder() {
     const char* home = std::getenv("HOME");
     return home != nullptr ? home : "/";
+}
+
+/// Also through a folder that is still to be made, and for a numbered sequence.
+bool is_taken(const fs::path& output) {
+    media::SequenceIndex sequences;
+    return is_present(output) || !existing_files(output, true, sequences).empty();
 }
 
 }  // namespace
@@ -91,7 +98,7 @@ void FileChooser::submit() {
         return enter(path);
     }
     if (saves && !path.has_extension()) path += request_->extensions.at(0);
-    if (saves && exists(path, ignored) && std::exchange(to_replace_, path) != path) {
+    if (saves && is_taken(path) && std::exchange(to_replace_, path) != path) {
         problem_ = path.filename().string() + " exists. Replace it?";
         return;
     }

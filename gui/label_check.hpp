@@ -11,12 +11,13 @@ class LabelCheck {
 public:
     /// Throws `Error` if the file cannot be read.
     explicit LabelCheck(const std::filesystem::path& path)
-        : name_(path.filename()), labels_(results::read_box_file(path)) {}
+        : path_(path), name_(path.filename()), labels_(results::read_box_file(path)) {}
 
     void check(const Frame& frame);
     /// For when the earlier frames' results no longer hold.
     void forget() { tallies_.clear(); }
 
+    const std::filesystem::path& path() const { return path_; }
     const std::string& name() const { return name_; }
     /// Of the last frame checked.
     const evaluation::FrameMatch& match() const { return match_; }
@@ -24,6 +25,7 @@ public:
     size_t frames() const { return tallies_.size(); }
 
 private:
+    std::filesystem::path path_;
     std::string name_;
     results::BoxFile labels_;
     evaluation::FrameMatch match_;

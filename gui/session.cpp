@@ -8,6 +8,8 @@
 #include "gui/window.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/assets.hpp"
+#include "pipeline/batch/names.hpp"
+#include "pipeline/files/output_names.hpp"
 #include "pipeline/preset.hpp"
 #include "pipeline/text.hpp"
 
@@ -88,10 +90,12 @@ void Session::apply(bool in_gesture) {
     if (!is_running(controls.inspection.stage_id)) controls.inspection.stage_id.clear();
 
     const Player::Controls wanted = effective_controls();
-    for (Player* player : {player_.get(), opening_.get()}) {
-        if (player != nullptr && wanted != sent_controls_) player->set_controls(wanted);
-        if (player != nullptr && document.chain != sent_chain_) player->set_chain(document.chain);
-    }
+    const auto update = [&](Player& player, const media::InputSettings& input) {
+        if (wanted != sent_controls_) player.set_controls(wanted);
+        if (document.chain != sent_chain_) player.set_chain(batch::chain_for(document.chain, input.name));
+    };
+    if (player_) update(*player_, input_);
+    if (opening_) update(*opening_, opening_input_);
     if (labels &&
         (document.chain != sent_chain_ || wanted.inspection.stage_id != sent_controls_.inspection.stage_id))
         labels->forget();
@@ -109,8 +113,8 @@ void Session::begin_opening(media::InputSettings input) {
     retire(std::move(opening_));
     opening_is_fatal_ = false;
     opening_input_ = std::move(input);
-    opening_ = std::make_unique<Player>(opening_input_, document.chain, effective_controls(), backend_, log_,
-                                        Window::wake);
+    opening_ = std::make_unique<Player>(opening_input_, batch::chain_for(document.chain, opening_input_.name),
+                                        effective_controls(), backend_, log_, Window::wake);
 }
 
 bool Session::finish_opening() {
@@ -162,8 +166,8 @@ void Session::load_preset(const std::string& name_or_path) {
 }
 
 void Session::save_preset(const std::filesystem::path& path) {
-    if (std::error_code ignored; equivalent(path, input_.name, ignored))
-        throw Error(path.string() + " is the input, and is never replaced");
+    check_output_name(path, log_);
+    files_in_use().refuse(path);
     document.save(path);
     // The file now holds what the command line had overridden.
     if (watcher_) watcher_.emplace(path, std::vector<std::string>());
@@ -175,9 +179,25 @@ void Session::load_labels(const std::filesystem::path& path) {
     if (status_.shown) labels->check(status_.shown->view);
 }
 
+InputFiles Session::files_in_use() const {
+    InputFiles files(export_ ? export_inputs_ : nullptr);
+    media::SequenceIndex sequences;
+    files.add_input(input_, sequences);
+    if (opening_) files.add_input(opening_input_, sequences);
+    files.add_chain(batch::chain_for(document.chain, input_.name));
+    if (labels) files.add_file(labels->path());
+    return files;
+}
+
 RunSettings Session::run_settings(const std::filesystem::path& output) const {
     if (!player_) throw Error("nothing is open");
-    return {input_, document.chain, single_output(output, overlays.findings)};
+    check_output_name(output, log_);
+    const auto in_use = std::make_shared<InputFiles>(files_in_use());
+    in_use->add_file(document.file());
+    return {.input = input_,
+            .chain = batch::chain_for(document.chain, input_.name),
+            .output = single_output(output, overlays.findings),
+            .other_inputs = in_use};
 }
 
 void Session::snapshot(const std::filesystem::path& path) {
@@ -194,6 +214,7 @@ void Session::start_export(const std::filesystem::path& path) {
     RunSettings settings = run_settings(path);
     settings.input.live = media::Live::off;
     claim_outputs(settings);
+    export_inputs_ = settings.other_inputs;
     export_ = std::make_unique<ExportJob>(std::move(settings), path.string(), backend_, log_, Window::wake);
 }
 

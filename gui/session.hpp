@@ -76,6 +76,8 @@ private:
     void begin_opening(media::InputSettings input);
     bool finish_opening();
     void retire(std::unique_ptr<Player> player);
+    /// All but the preset, which saving is meant to replace.
+    InputFiles files_in_use() const;
     RunSettings run_settings(const std::filesystem::path& output) const;
     Player::Controls effective_controls() const;
 
@@ -90,6 +92,7 @@ private:
     std::list<std::future<void>> retiring_;
     std::unique_ptr<Player> player_, opening_;
     std::unique_ptr<ExportJob> export_;
+    std::shared_ptr<const InputFiles> export_inputs_;
 };
 
 }  // namespace framelane::gui

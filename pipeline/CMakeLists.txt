@@ -1,9 +1,13 @@
 add_library(framelane_pipeline STATIC)
 framelane_sources(framelane_pipeline settings
   assets.cpp chain.cpp parameter.cpp preset.cpp preset_watcher.cpp text.cpp)
+framelane_sources(framelane_pipeline files
+  files/draft.cpp files/folder_listing.cpp files/identity.cpp files/input_files.cpp files/output_names.cpp
+  files/pipe_wait.cpp files/provenance.cpp files/record_file.cpp media/digest.cpp media/input_members.cpp
+  output_files.cpp)
 framelane_sources(framelane_pipeline running
-  engine.cpp frame.cpp head_start.cpp headless_run.cpp output_files.cpp source_frame.cpp stage.cpp tuned_engine.cpp
-  writer_thread.cpp batch/batch_run.cpp batch/names.cpp batch/plan.cpp)
+  engine.cpp frame.cpp head_start.cpp headless_run.cpp source_frame.cpp stage.cpp tuned_engine.cpp
+  writer_thread.cpp batch/batch_run.cpp batch/names.cpp batch/plan.cpp batch/resume.cpp)
 framelane_sources(framelane_pipeline playback
   playback/export_job.cpp playback/hog_layers.cpp playback/inspection.cpp playback/player.cpp
   playback/recorder.cpp playback/tape.cpp)

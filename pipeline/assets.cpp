@@ -25,4 +25,11 @@ std::filesystem::path find_model(const std::string& name_or_path, std::span<cons
     return path;
 }
 
+std::filesystem::path built_in_model_file(const std::string& name) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(assets_folder() / "models", ignored))
+        if (entry.path().stem() == name) return entry.path();
+    return {};
+}
+
 }  // namespace framelane

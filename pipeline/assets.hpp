@@ -13,4 +13,7 @@ std::filesystem::path assets_folder();
 std::filesystem::path find_model(const std::string& name_or_path, std::span<const std::string_view> built_in,
                                  std::string_view extension);
 
+/// Whatever its extension. Empty if no built-in model has that name.
+std::filesystem::path built_in_model_file(const std::string& name);
+
 }  // namespace framelane

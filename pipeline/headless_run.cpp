@@ -2,6 +2,8 @@
 
 #include "kernels/algorithms.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/batch/names.hpp"
+#include "pipeline/files/provenance.hpp"
 #include "pipeline/head_start.hpp"
 #include "pipeline/media/decode_thread.hpp"
 #include "pipeline/results/stage_times.hpp"
@@ -23,6 +25,12 @@ media::InputSettings input_for(const RunSettings& settings) {
     return input;
 }
 
+/// Without the options, which depend on the output. It is taken at the start, as the files may change later.
+Provenance provenance_for(const RunSettings& settings) {
+    if (settings.output.paths().empty()) return {};
+    return {input_digest(settings.input, *settings.sequences), chain_digest(settings.chain)};
+}
+
 class HeadlessRun {
 public:
     HeadlessRun(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop)
@@ -31,6 +39,7 @@ public:
           log_(log),
           stop_(stop),
           files_(claim_outputs(settings_)),
+          provenance_(provenance_for(settings_)),
           engine_(backend, settings_.chain,
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
           decoder_(input_for(settings_), backend, log, stop),
@@ -54,9 +63,13 @@ public:
         summary_.seconds = elapsed();
         summary_.median_times = times_.medians();
         summary_.chain = engine_.chain();
+        files_.inputs().add_chain(summary_.chain);  // An edit may have brought further files.
         if (files_.are_kept()) failure.attempt([&] { write_summary(); });
         failure.rethrow();
-        if (summary_.complete) files_.mark_complete();
+        if (summary_.complete && files_.are_kept()) {
+            record_provenances();
+            files_.mark_complete();
+        }
         return summary_;
     }
 
@@ -106,8 +119,9 @@ private:
 
     void apply_edits() {
         auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
-        if (chain && engine_.try_chain(std::move(*chain)))
-            log_.note("applied " + settings_.watcher->path().string());
+        if (!chain || !engine_.try_chain(batch::chain_for(*chain, settings_.input.name))) return;
+        log_.note("applied " + settings_.watcher->path().string());
+        if (*chain != settings_.chain) provenance_.chain = "edited";
     }
 
     void report_progress() {
@@ -127,10 +141,24 @@ private:
 
     void write_summary() {
         if (settings_.output.summary.empty()) return;
-        RecordFile file = settings_.output.summary == "-" ? RecordFile::standard_output()
+        RecordFile file = settings_.output.summary == "-" ? RecordFile::standard_output(stop_)
                                                           : files_.create(settings_.output.summary);
         file.write(results::summary_json(summary_));
         file.close();
+    }
+
+    void record_provenances() {
+        const OutputSettings& output = settings_.output;
+        for (const std::filesystem::path& path : output.paths()) {
+            const std::filesystem::path file = output.first_file_of(path);
+            if (std::error_code ignored; path == "-" || !is_regular_file(file, ignored)) continue;
+            provenance_.options = options_digest(settings_.input, output.pictures_at(path));
+            try {
+                record_provenance(file, provenance_);
+            } catch (const Error& error) {
+                log_.note("--resume will not know what " + path.string() + " came from: " + error.what());
+            }
+        }
     }
 
     RunSettings settings_;
@@ -139,6 +167,7 @@ private:
     std::stop_token stop_;
     Clock::time_point started_ = Clock::now(), next_report_;
     OutputFiles files_;
+    Provenance provenance_;
     TunedEngine engine_;
     media::DecodeThread decoder_;
     WriterThread writer_;
@@ -152,20 +181,22 @@ private:
 
 OutputFiles claim_outputs(const RunSettings& settings) {
     const OutputSettings& output = settings.output;
-    OutputFiles files(output.overwrite);
-    files.protect(settings.input.name);
-    for (const StageSettings& stage : settings.chain)
-        for (size_t i = 0; i < stage.values.size(); ++i)
-            if (stage.type->params[i].is_path(stage.values[i]))
-                files.protect(std::get<std::string>(stage.values[i]));
+    InputFiles inputs(settings.other_inputs);
+    inputs.add_input(settings.input, *settings.sequences);
+    inputs.add_chain(settings.chain);
+    OutputFiles files(output.overwrite, std::move(inputs), settings.sequences);
 
     if (output.pictures) files.claim(output.pictures->path, output.writes_sequence());
     for (const auto& path : output.results) results::format_of(path);
     std::vector<std::filesystem::path> texts = output.results;
     if (!output.summary.empty()) texts.push_back(output.summary);
     if (std::ranges::count(texts, "-") > 1) throw UsageError("only one output can go to standard output");
-    for (const auto& path : texts)
-        if (path != "-") files.claim(path);
+    for (const auto& path : texts) {
+        if (path == "-")
+            files.refuse_input(path, false);
+        else
+            files.claim(path);
+    }
     return files;
 }
 

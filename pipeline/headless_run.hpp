@@ -24,6 +24,9 @@ struct RunSettings {
     std::optional<PresetWatcher> watcher;
     /// Called about ten times a second.
     std::function<void(const Progress&)> on_progress = [](const Progress& /*progress*/) {};
+    /// What no output may replace either, such as the preset's file and the other inputs of a batch.
+    std::shared_ptr<const InputFiles> other_inputs;
+    std::shared_ptr<media::SequenceIndex> sequences = std::make_shared<media::SequenceIndex>();
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.

@@ -1,72 +1,75 @@
 // Making output files without losing anything of the user's.
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <set>
-#include <string>
 #include <vector>
 
-#include "pipeline/file_descriptor.hpp"
+#include "pipeline/files/draft.hpp"
+#include "pipeline/files/input_files.hpp"
 
 namespace framelane {
 
-/// A file or pipe that takes whole records or fails.
-class RecordFile {
-public:
-    RecordFile(FileDescriptor descriptor, std::string name)
-        : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
-    static RecordFile standard_output();
+/// The file beside an output that says it is not complete.
+std::filesystem::path marker_of(const std::filesystem::path& output);
 
-    /// Unbuffered, so that a killed run leaves whole records. Throws `Error`, having cut off a partial one.
-    void write(std::string_view record);
-    /// Some file systems report a full disk only now.
-    void close();
-
-private:
-    FileDescriptor descriptor_;
-    std::string name_;
-};
-
-/// Writes a small file whole or not at all, and makes its missing folders. Throws `Error`.
-void replace_file(const std::filesystem::path& path, std::string_view content);
-
-/// The one spelling of a path, which need not exist.
-std::filesystem::path resolved(const std::filesystem::path& path);
-
-/// Whether an output is there, and not marked as incomplete.
-bool is_complete(const std::filesystem::path& path, bool is_sequence = false);
+/// The files that stand under an output's name: the members of a sequence, or else the one file.
+std::vector<std::filesystem::path> existing_files(const std::filesystem::path& output, bool is_sequence,
+                                                  media::SequenceIndex& sequences);
 
 /// The outputs of one run. Names are claimed before anything starts, and files made only once there is
 /// something to write. From then until `mark_complete`, NAME.incomplete stands beside each.
 class OutputFiles {
 public:
-    explicit OutputFiles(bool overwrite) : overwrite_(overwrite) {}
+    /// A batch shares `sequences`, so that each folder is listed once.
+    explicit OutputFiles(bool overwrite, InputFiles inputs = InputFiles(),
+                         std::shared_ptr<media::SequenceIndex> sequences = nullptr);
 
-    /// A file, a numbered sequence or "-", that no output may replace.
-    void protect(const std::filesystem::path& input);
-    /// Throws `UsageError` if writing there would replace one of those.
+    /// What no output may replace. Add to it only while nothing is being written.
+    InputFiles& inputs() { return inputs_; }
+    /// Throws `UsageError` if writing there, or marking it, would replace an input.
     void refuse_input(const std::filesystem::path& path, bool is_sequence) const;
     /// Throws `Error` if writing there would fail or replace something that must stay.
     void claim(const std::filesystem::path& path, bool is_sequence = false);
 
+    /// Writes a claimed file in one step, which needs no marker. Throws `Error`.
+    void replace(const std::filesystem::path& path, std::string_view content) const;
+
     /// Makes the missing folders and the markers. Throws `Error` if another run is writing the same files.
-    void begin();
-    /// `path` is a claimed name, or a member of a claimed sequence.
+    /// After `stop`, a file that is created here no longer waits long for the reader of a pipe.
+    void begin(std::stop_token stop = {});
+    /// Opens a claimed name, and empties the file only once it is known to be no input.
     RecordFile create(const std::filesystem::path& path);
+    /// The same for the next member of a claimed sequence, numbered from 1.
+    RecordFile create_next(const std::filesystem::path& sequence);
+    /// The members of a claimed sequence that were there before, and have not been replaced.
+    std::vector<std::filesystem::path> left_over(const std::filesystem::path& sequence) const;
+
+    /// Removes the markers, once the closed outputs are on the disk. Throws `Error`.
     void mark_complete();
     /// Removes what was made, after a failure at the first frame.
     void remove_all() noexcept;
     /// From now on, files stay whatever happens.
-    void keep() { removable_ = false, made_.clear(); }
+    void keep();
     bool are_kept() const { return !removable_; }
 
 private:
+    struct Claim {
+        std::filesystem::path path;
+        std::optional<media::SequencePattern> pattern;
+        int64_t members = 0;
+    };
+
     void check_file(const std::filesystem::path& path) const;
+    void refuse_second_claim(const std::filesystem::path& path) const;
+    void make_folders_for(const std::filesystem::path& path);
+    void lock_marker(const std::filesystem::path& path);
 
     bool overwrite_, removable_ = true;
-    std::set<std::pair<dev_t, ino_t>> inputs_;
-    std::vector<std::filesystem::path> claimed_, made_;
+    InputFiles inputs_;
+    std::shared_ptr<media::SequenceIndex> sequences_;
+    std::stop_token stop_;
+    std::vector<Claim> claims_;
+    std::vector<std::filesystem::path> made_;
+    std::set<std::filesystem::path> changed_folders_;
     std::vector<std::shared_ptr<FileDescriptor>> locked_markers_;
 };
 

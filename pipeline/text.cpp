@@ -1,20 +1,23 @@
 #include "pipeline/text.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <iconv.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 #include "kernels/error.hpp"
+#include "pipeline/file_descriptor.hpp"
+#include "pipeline/files/pipe_wait.hpp"
 
 namespace framelane {
 namespace {
@@ -44,6 +47,24 @@ std::string from_utf16(std::string_view bytes, const std::filesystem::path& path
     if (status != 0) throw Error(fmt::format("{}: not valid UTF-16; save it as UTF-8", path.string()));
     text.resize(text.size() - out_left);
     return text;
+}
+
+/// The file may be a pipe, whose writer takes its time.
+std::string read_bytes(const std::filesystem::path& path, size_t max_bytes) {
+    const auto failure = [&] { return Error(fmt::format("{}: {}", path.string(), std::strerror(errno))); };
+    const FileDescriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!file) throw failure();
+    std::string bytes;
+    for (std::array<char, 65536> chunk{}; bytes.size() <= max_bytes;) {
+        PipeWait().until_ready(file.get(), POLLIN);
+        const ssize_t count = read(file.get(), chunk.data(), chunk.size());
+        if (count == 0) return bytes;
+        if (count > 0)
+            bytes.append(chunk.data(), count);
+        else if (errno != EAGAIN && errno != EINTR)
+            throw failure();
+    }
+    throw Error(fmt::format("{}: larger than the limit of {} MB", path.string(), max_bytes >> 20));
 }
 
 }  // namespace
@@ -118,15 +139,7 @@ std::string unknown_name(std::string_view what, std::string_view typed,
 }
 
 std::string read_text_file(const std::filesystem::path& path, size_t max_bytes) {
-    std::ifstream file(path, std::ios::binary);
-    std::string text;
-    for (std::array<char, 16384> chunk{}; file && text.size() <= max_bytes;) {
-        file.read(chunk.data(), chunk.size());
-        text.append(chunk.data(), file.gcount());
-    }
-    if (text.size() > max_bytes)
-        throw Error(fmt::format("{}: larger than the limit of {} MB", path.string(), max_bytes >> 20));
-    if (!file.eof()) throw Error(fmt::format("{}: {}", path.string(), std::strerror(errno)));
+    std::string text = read_bytes(path, max_bytes);
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return from_utf16(text, path);
     return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }

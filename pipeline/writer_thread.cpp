@@ -1,5 +1,6 @@
 #include "pipeline/writer_thread.hpp"
 
+#include "kernels/error.hpp"
 #include "kernels/trace.hpp"
 
 namespace framelane {
@@ -9,6 +10,10 @@ std::vector<std::filesystem::path> OutputSettings::paths() const {
     if (pictures) all.push_back(pictures->path);
     if (!summary.empty()) all.push_back(summary);
     return all;
+}
+
+std::filesystem::path OutputSettings::first_file_of(const std::filesystem::path& path) const {
+    return is_sequence(path) ? media::SequencePattern::parse(path).value().file(1) : path;
 }
 
 WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input,
@@ -34,17 +39,11 @@ void WriterThread::finish() {
 void WriterThread::run() {
     // One output's failure must not keep the others from being completed.
     failure_.attempt([&] {
-        while (!queue_.exhausted()) {
-            auto frame = queue_.pop(std::chrono::seconds(1));
-            if (!frame) continue;
-            const TraceRange range("write");
-            const bool is_first = !files_.are_kept();
-            if (is_first) files_.begin();
-            // Pictures go first: if no encoder opens, no earlier results have been replaced.
-            if (pictures_) pictures_->write(*frame);
-            if (is_first) open_results();
-            for (auto& [format, file] : results_) file.write(results::lines(format, *frame));
-            files_.keep();
+        try {
+            write_frames();
+        } catch (const Interrupted&) {
+            files_.keep();  // Nothing has failed, and the summary is still due.
+            throw;
         }
     });
     queue_.close();
@@ -53,10 +52,25 @@ void WriterThread::run() {
     if (!files_.are_kept()) files_.remove_all();
 }
 
+void WriterThread::write_frames() {
+    while (!queue_.exhausted()) {
+        auto frame = queue_.pop(std::chrono::seconds(1));
+        if (!frame) continue;
+        const TraceRange range("write");
+        const bool is_first = !files_.are_kept();
+        if (is_first) files_.begin(hurry_);
+        // Pictures go first: if no encoder opens, no earlier results have been replaced.
+        if (pictures_) pictures_->write(*frame);
+        if (is_first) open_results();
+        for (auto& [format, file] : results_) file.write(results::lines(format, *frame));
+        files_.keep();
+    }
+}
+
 void WriterThread::open_results() {
     for (const std::filesystem::path& path : settings_.results) {
-        results_.push_back(
-            {results::format_of(path), path == "-" ? RecordFile::standard_output() : files_.create(path)});
+        results_.push_back({results::format_of(path),
+                            path == "-" ? RecordFile::standard_output(hurry_) : files_.create(path)});
         results_.back().file.write(results::header(results_.back().format));
     }
 }

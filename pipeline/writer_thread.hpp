@@ -17,12 +17,25 @@ struct OutputSettings {
 
     std::vector<std::filesystem::path> paths() const;
     bool writes_sequence() const { return pictures && sink_kind(*pictures) == media::SinkKind::sequence; }
+
+    // These take one of `paths`.
+
+    /// Null for results and the summary.
+    const media::PictureSettings* pictures_at(const std::filesystem::path& path) const {
+        return pictures && pictures->path == path ? &*pictures : nullptr;
+    }
+    bool is_sequence(const std::filesystem::path& path) const {
+        return pictures_at(path) != nullptr && writes_sequence();
+    }
+    /// The first picture of a sequence, and otherwise the path itself.
+    std::filesystem::path first_file_of(const std::filesystem::path& path) const;
 };
 
 /// Formats, encodes and writes finished frames on a thread of its own.
 class WriterThread {
 public:
-    /// The outputs are claimed in `files`, and made at the first frame. All arguments outlive it.
+    /// The outputs are claimed in `files`, and made at the first frame. All arguments outlive it. After
+    /// `hurry`, a pipe that is not being read fails with `Interrupted`.
     WriterThread(const OutputSettings& settings, const media::InputInfo& input, const Backend& backend,
                  OutputFiles& files, const Log& log, std::stop_token hurry);
     ~WriterThread();
@@ -40,6 +53,7 @@ private:
     };
 
     void run();
+    void write_frames();
     void open_results();
 
     const OutputSettings& settings_;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,10 @@ def is_report(path: Path) -> bool:
 
 def write(report: dict[str, Any], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
-    draft.write_text(json.dumps(report, indent=2) + "\n")
+    # Process ids repeat between containers and machines.
+    draft = path.with_name(f".framelane-{secrets.token_hex(8)}")
+    with draft.open("x") as file:
+        file.write(json.dumps(report, indent=2) + "\n")
+        file.flush()
+        os.fsync(file.fileno())
     draft.replace(path)

@@ -104,7 +104,8 @@ private:
                     summary.frames,
                     summary.dropped,
                     summary.detections,
-                    summary.seconds};
+                    summary.seconds,
+                    summary.damaged};
         } catch (const Interrupted&) {
             return {Outcome::Kind::interrupted};
         } catch (const std::exception&) {

@@ -12,6 +12,7 @@ struct Outcome {
     std::string reason;  ///< Of a failure. It begins with the input's name.
     int64_t frames = 0, dropped = 0, detections = 0;
     double seconds = 0;
+    bool damaged = false;
 };
 
 struct BatchSettings {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kernels/error.hpp"
+#include "pipeline/files/output_names.hpp"
 #include "pipeline/media/sequence.hpp"
 #include "pipeline/text.hpp"
 
@@ -74,6 +75,24 @@ fs::path filled(std::string_view pattern, const Values& values) {
     return text;
 }
 
+Values values_for(const std::string& input, std::string number) {
+    const Origin origin = origin_of(input);
+    Values values{origin.name, origin.folder, std::move(number)};
+    // As a folder, "" or ".." would lead out of the one that the user named.
+    for (std::string& value : values)
+        if (value.find_first_not_of('.') == std::string::npos || value == "-") value = "_";
+    return values;
+}
+
+void fill_in_files(StageSettings& stage, const std::string& input) {
+    for (size_t i = 0; i < stage.values.size(); ++i) {
+        if (!stage.type->params[i].is_path(stage.values[i])) continue;
+        auto& name = std::get<std::string>(stage.values[i]);
+        if (std::error_code ignored; !fs::exists(name, ignored))
+            name = filled(name, values_for(input, "{number}"));
+    }
+}
+
 }  // namespace
 
 void require_placeholders(const OutputSettings& output) {
@@ -84,12 +103,12 @@ void require_placeholders(const OutputSettings& output) {
                 " cannot take several inputs; put {name} into each output's name, as in out/{name}.jsonl");
 }
 
+void check_output_names(const OutputSettings& output, const Log& log) {
+    for (const fs::path& path : output.paths()) check_output_name(path, log, placeholders);
+}
+
 OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number) {
-    const Origin origin = origin_of(input);
-    Values values{origin.name, origin.folder, std::to_string(number)};
-    // As a folder, "" or ".." would lead out of the one that the user named.
-    for (std::string& value : values)
-        if (value.find_first_not_of('.') == std::string::npos || value == "-") value = "_";
+    Values values = values_for(input, std::to_string(number));
     for (fs::path& path : output.results) path = filled(path.string(), values);
     output.summary = filled(output.summary.string(), values);
     if (!output.pictures) return output;
@@ -98,6 +117,15 @@ OutputSettings outputs_for(OutputSettings output, const std::string& input, size
         if (media::SequencePattern::parse(value)) std::ranges::replace(value, '%', '_');
     output.pictures->path = filled(output.pictures->path.string(), values);
     return output;
+}
+
+Chain chain_for(Chain chain, const std::string& input) {
+    for (StageSettings& stage : chain) fill_in_files(stage, input);
+    return chain;
+}
+
+bool depends_on_input(const StageSettings& stage) {
+    return chain_for({stage}, "-").front() != stage;
 }
 
 }  // namespace framelane::batch

@@ -4,6 +4,8 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/batch/names.hpp"
+#include "pipeline/batch/resume.hpp"
+#include "pipeline/files/folder_listing.hpp"
 #include "pipeline/media/sequence.hpp"
 
 namespace framelane::batch {
@@ -11,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Task> list_tasks(std::span<const std::string> inputs) {
+std::vector<Task> list_tasks(std::span<const std::string> inputs, const Log& log) {
     if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
     std::vector<Task> tasks;
     for (const std::string& input : inputs) {
@@ -19,7 +21,7 @@ std::vector<Task> list_tasks(std::span<const std::string> inputs) {
             if (std::error_code ignored; input == "-" || !fs::is_directory(input, ignored))
                 tasks.push_back({input});
             else
-                for (const fs::path& file : media::inputs_in(input)) tasks.push_back({file});
+                for (const fs::path& file : list_inputs(input, log)) tasks.push_back({file});
         } catch (const Error&) {
             tasks.push_back({.input = input, .failure = std::current_exception()});
         }
@@ -27,17 +29,18 @@ std::vector<Task> list_tasks(std::span<const std::string> inputs) {
     return tasks;
 }
 
+[[noreturn]] void refuse_clash(const Task& one, const Task& other, const fs::path& path) {
+    throw UsageError(fmt::format("{} and {} would both write {}; put {{folder}} or {{number}} into that name",
+                                 media::display_name(one.input), media::display_name(other.input),
+                                 path.string()));
+}
+
 void refuse_clashes(std::span<const Task> tasks) {
     std::map<fs::path, const Task*> writers;
-    const auto refuse = [](const Task& one, const Task& other, const fs::path& path) {
-        throw UsageError(
-            fmt::format("{} and {} would both write {}; put {{folder}} or {{number}} into that name",
-                        media::display_name(one.input), media::display_name(other.input), path.string()));
-    };
     for (const Task& task : tasks)
         for (const fs::path& path : task.output.paths())
             if (const Task* first = writers.emplace(resolved(path), &task).first->second; first != &task)
-                refuse(*first, task, path);
+                refuse_clash(*first, task, path);
 
     // Frame 11 of "a%d.png" is frame 1 of "a1%d.png".
     for (const Task& task : tasks) {
@@ -49,30 +52,33 @@ void refuse_clashes(std::span<const Task> tasks) {
         for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
             prefix.pop_back();
             if (const auto other = writers.find(pattern->folder / (prefix + rest)); other != writers.end())
-                refuse(*other->second, task, other->first);
+                refuse_clash(*other->second, task, other->first);
         }
     }
 }
 
-void refuse_replacing_inputs(std::span<const Task> tasks) {
-    OutputFiles files(true);
-    for (const Task& task : tasks) files.protect(task.input);
+void refuse_hard_links(std::span<const Task> tasks) {
+    std::map<FileIdentity, const Task*> writers;
     for (const Task& task : tasks)
-        for (const fs::path& path : task.output.paths())
-            if (path != "-")
-                files.refuse_input(path, task.output.writes_sequence() && path == task.output.pictures->path);
+        for (const fs::path& path : task.output.paths()) {
+            const auto identity = task.failure ? std::nullopt : identity_of(path);
+            if (identity && writers.emplace(*identity, &task).first->second != &task)
+                throw UsageError(path.string() + " is a hard link to another input's output; remove it");
+        }
 }
 
-/// What is left is missing or marked as incomplete, so it may be replaced.
-void leave_out_complete_outputs(Task& task) {
-    OutputSettings& output = task.output;
-    const bool had_any = !output.paths().empty();
-    if (output.pictures && is_complete(output.pictures->path, output.writes_sequence()))
-        output.pictures.reset();
-    std::erase_if(output.results, [](const fs::path& path) { return path != "-" && is_complete(path); });
-    if (output.summary != "-" && is_complete(output.summary)) output.summary.clear();
-    output.overwrite = true;
-    task.is_complete = had_any && output.paths().empty();
+void protect_inputs(std::span<Task> tasks, const RunSettings& common) {
+    const auto inputs = std::make_shared<InputFiles>(common.other_inputs);
+    for (Task& task : tasks) {
+        task.all_inputs = inputs;
+        const RunSettings settings = task.settings(common);
+        inputs->add_input(settings.input, *common.sequences);
+        inputs->add_chain(settings.chain);
+    }
+    const OutputFiles files(true, InputFiles(inputs), common.sequences);
+    for (const Task& task : tasks)
+        for (const fs::path& path : task.output.paths())
+            files.refuse_input(path, task.output.is_sequence(path));
 }
 
 /// Finds the plain mistakes, which need not wait for the GPU to wake or for the task's turn.
@@ -93,7 +99,10 @@ void check(Task& task, const RunSettings& common) {
 }  // namespace
 
 RunSettings Task::settings(RunSettings common) const {
-    common.input.name = input, common.output = output;
+    common.input.name = input;
+    common.chain = chain_for(std::move(common.chain), input);
+    common.output = output;
+    common.other_inputs = all_inputs;
     return common;
 }
 
@@ -106,17 +115,19 @@ std::string Task::describe(const std::exception_ptr& error) const {
     }
 }
 
-std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, bool resume) {
-    std::vector<Task> tasks = list_tasks(inputs);
+std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
+                       const Log& log) {
+    check_output_names(common.output, log);
+    std::vector<Task> tasks = list_tasks(inputs, log);
     if (tasks.size() > 1) require_placeholders(common.output);
     for (size_t i = 0; i < tasks.size(); ++i)
         tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);
     refuse_clashes(tasks);
-    refuse_replacing_inputs(tasks);
-    for (Task& task : tasks) {
-        if (resume && !task.failure) leave_out_complete_outputs(task);
+    protect_inputs(tasks, common);
+    if (resume != Resume::no) leave_out_complete_outputs(tasks, common, resume, log);
+    for (Task& task : tasks)
         if (!task.failure && !task.is_complete) check(task, common);
-    }
+    refuse_hard_links(tasks);
     return tasks;
 }
 

@@ -5,6 +5,12 @@
 
 namespace framelane::batch {
 
+enum class Resume : uint8_t {
+    no,
+    yes,      ///< Leaves out the outputs that are complete.
+    refresh,  ///< The same, but for those that came from another input, chain or options.
+};
+
 struct Task {
     std::string input;
     OutputSettings output;
@@ -12,17 +18,21 @@ struct Task {
     bool is_stream = false;
     /// An earlier run has written all that is asked for.
     bool is_complete = false;
+    /// One of its complete outputs came from another input, chain or options.
+    bool is_outdated = false;
     /// Why it cannot even start.
     std::exception_ptr failure;
+    /// What the whole batch reads.
+    std::shared_ptr<const InputFiles> all_inputs;
 
     RunSettings settings(RunSettings common) const;
     /// Its message, beginning with the input's name.
     std::string describe(const std::exception_ptr& error) const;
 };
 
-/// A task for each input, and for each video and still in a folder. With `resume`, a task has only those
-/// outputs that are missing or incomplete. Throws `UsageError` if two outputs have one name, or one is an
-/// input.
-std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, bool resume);
+/// A task for each input, and for each video and still in a folder. Throws `UsageError` if two outputs are
+/// one file, or one is an input.
+std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
+                       const Log& log);
 
 }  // namespace framelane::batch

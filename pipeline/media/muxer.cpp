@@ -6,6 +6,7 @@
 #include <span>
 
 #include "kernels/error.hpp"
+#include "pipeline/first_failure.hpp"
 
 namespace framelane::media {
 namespace {
@@ -13,8 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Returns false if it was stopped.
-bool copy_streams(const fs::path& from, const fs::path& to, const std::string& format,
-                  double last_frame_seconds, const std::stop_token& stop) {
+bool copy_streams(const fs::path& from, Draft& to, const std::string& format, double last_frame_seconds,
+                  const std::stop_token& stop) {
     const std::string failure = "cannot read " + from.string();
     AVFormatContext* opened = nullptr;
     check(
@@ -23,7 +24,7 @@ bool copy_streams(const fs::path& from, const fs::path& to, const std::string& f
     const AvInput input(opened);
     check(avformat_find_stream_info(opened, nullptr), failure);
 
-    Muxer output(to, format);
+    Muxer output(from, format);
     std::vector<AVStream*> copies;
     for (const AVStream* stream : std::span(input->streams, input->nb_streams)) {
         copies.push_back(&output.add_stream());
@@ -31,7 +32,7 @@ bool copy_streams(const fs::path& from, const fs::path& to, const std::string& f
         copies.back()->time_base = stream->time_base;
     }
     Options options;
-    output.begin(options);
+    output.begin(to.take_file(), options);
     for (const AvPacket packet = make_packet(); !stop.stop_requested();) {
         const int status = av_read_frame(opened, packet.get());
         if (status == AVERROR_EOF) {
@@ -50,6 +51,47 @@ bool copy_streams(const fs::path& from, const fs::path& to, const std::string& f
 
 }  // namespace
 
+/// Lets libavformat write to the very file that was checked when it was opened, and within reach of a stop.
+class Muxer::Output {
+public:
+    explicit Output(RecordFile opened) : file(std::move(opened)) {
+        constexpr int size = 1 << 18;
+        const bool can_seek = lseek(file.descriptor(), 0, SEEK_CUR) >= 0;
+        auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(size)));
+        io = allocated(avio_alloc_context(buffer, size, 1, this, nullptr, write, can_seek ? seek : nullptr));
+        io->min_packet_size = size;
+    }
+    ~Output() {
+        av_freep(static_cast<void*>(&io->buffer));
+        avio_context_free(&io);
+    }
+    Output(const Output&) = delete;
+    Output& operator=(const Output&) = delete;
+
+    RecordFile file;
+    AVIOContext* io;
+    FirstFailure failure;
+
+private:
+    /// The bytes are const from FFmpeg 7 on.
+    template <class Byte>
+    static int write(void* self, Byte* bytes, int size) {
+        auto& output = *static_cast<Output*>(self);
+        if (!output.failure)
+            output.failure.attempt([&] {
+                output.file.write({reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)});
+            });
+        return output.failure ? AVERROR(EIO) : size;
+    }
+
+    static int64_t seek(void* self, int64_t offset, int whence) {
+        if ((whence & AVSEEK_SIZE) != 0) return AVERROR(ENOSYS);
+        const off_t position =
+            lseek(static_cast<Output*>(self)->file.descriptor(), offset, whence & ~AVSEEK_FORCE);
+        return position < 0 ? AVERROR(errno) : position;
+    }
+};
+
 Muxer::Muxer(fs::path path, const std::string& format)
     : path_(std::move(path)), failure_("cannot write " + path_.string()) {
     AVFormatContext* context = nullptr;
@@ -58,24 +100,26 @@ Muxer::Muxer(fs::path path, const std::string& format)
     format_.reset(context);
 }
 
-void Muxer::close(AVFormatContext* format) {
-    avio_closep(&format->pb);
-    avformat_free_context(format);
-}
+Muxer::~Muxer() = default;
 
 AVStream& Muxer::add_stream() {
     last_dts_.push_back(INT64_MIN);
     return *allocated(avformat_new_stream(format_.get(), nullptr));
 }
 
-void Muxer::begin(Options& options) {
-    check(avio_open(&format_->pb, ("file:" + path_.string()).c_str(), AVIO_FLAG_WRITE), failure_);
-    check(avformat_write_header(format_.get(), options.get()), failure_);
+void Muxer::begin(OutputFiles& files, Options& options) {
+    begin(files.create(path_), options);
 }
 
-void Muxer::begin(OutputFiles& files, Options& options) {
-    files.create(path_).close();
-    begin(options);
+void Muxer::begin(RecordFile file, Options& options) {
+    output_ = std::make_unique<Output>(std::move(file));
+    format_->pb = output_->io;
+    check_written(avformat_write_header(format_.get(), options.get()));
+}
+
+void Muxer::check_written(int status) const {
+    output_->failure.rethrow();
+    check(status, failure_);
 }
 
 void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base) {
@@ -85,35 +129,25 @@ void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base
     int64_t& last = last_dts_[stream.index];
     if (packet.dts <= last) {
         if (stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) return av_packet_unref(&packet);
-        packet.dts = last + 1, packet.pts = std::max(packet.pts, packet.dts);
+        packet.dts = last + 1;
+        packet.pts = std::max(packet.pts, packet.dts);
     }
     last = packet.dts;
-    check(av_interleaved_write_frame(format_.get(), &packet), failure_);
+    check_written(av_interleaved_write_frame(format_.get(), &packet));
 }
 
 void Muxer::finish() {
-    check(av_write_trailer(format_.get()), failure_);
+    check_written(av_write_trailer(format_.get()));
     avio_flush(format_->pb);
-    check(format_->pb->error, failure_);
-    check(avio_closep(&format_->pb), failure_);
+    check_written(format_->pb->error);
+    output_->file.close();
 }
 
 void defragment(const fs::path& path, const std::string& format, double last_frame_seconds,
                 const std::stop_token& stop) {
     if (!is_regular_file(path) || stop.stop_requested()) return;
-    const fs::path file = canonical(path),
-                   draft = file.parent_path() / (".framelane-" + std::to_string(gettid()));
-    std::error_code ignored;
-    try {
-        if (copy_streams(file, draft, format, last_frame_seconds, stop)) {
-            permissions(draft, status(file).permissions());
-            rename(draft, file);
-        }
-    } catch (...) {
-        remove(draft, ignored);
-        throw;
-    }
-    remove(draft, ignored);
+    Draft draft(path);
+    if (copy_streams(path, draft, format, last_frame_seconds, stop)) draft.commit();
 }
 
 }  // namespace framelane::media

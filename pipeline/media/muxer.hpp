@@ -13,24 +13,29 @@ namespace framelane::media {
 class Muxer {
 public:
     Muxer(std::filesystem::path path, const std::string& format);
+    ~Muxer();
 
     bool wants_global_header() const { return (format_->oformat->flags & AVFMT_GLOBALHEADER) != 0; }
     AVStream& add_stream();
-    /// Opens the file, once all streams are described.
-    void begin(Options& options);
-    /// The same for a name that is claimed in `files`.
+    /// Writes the header, once all streams are described. The muxer's path is claimed in `files`.
     void begin(OutputFiles& files, Options& options);
+    /// The same for a file that is open already. libavformat never opens it by name, so an option that
+    /// reads it back, such as `faststart`, does not work.
+    void begin(RecordFile file, Options& options);
     /// Takes the packet's data. If it does not come after its stream's last, audio is dropped and video
     /// delayed.
     void write(AVPacket& packet, const AVStream& stream, AVRational time_base);
     void finish();
 
 private:
-    static void close(AVFormatContext* format);
+    class Output;
+
+    void check_written(int status) const;
 
     std::filesystem::path path_;
     std::string failure_;
-    Owned<AVFormatContext, close> format_;
+    std::unique_ptr<Output> output_;
+    Owned<AVFormatContext, avformat_free_context> format_;
     std::vector<int64_t> last_dts_;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +23,21 @@ struct SequencePattern {
     std::vector<int64_t> existing() const;
     /// With every other `%` escaped, as libavformat wants it.
     std::string libav_pattern() const;
+};
+
+/// Lists each folder once, however many patterns are looked up in it, and so does not see later changes. Any
+/// thread may use it.
+class SequenceIndex {
+public:
+    /// As `SequencePattern::existing`, also through folders that are still to be made.
+    std::vector<int64_t> existing(const SequencePattern& pattern);
+
+private:
+    /// Each run of digits in a file's name gives one entry, from "before/after/digits" to that name.
+    using Listing = std::map<std::string, std::string>;
+
+    std::mutex mutex_;
+    std::map<std::filesystem::path, Listing> folders_;
 };
 
 }  // namespace framelane::media

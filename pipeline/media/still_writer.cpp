@@ -31,12 +31,21 @@ public:
         const bool gray = frame.is_gray() && !context_.settings.overlay;
         const AvPacket packet =
             encode(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color));
-        RecordFile file = context_.files.create(pattern_ ? pattern_->file(count_) : path);
+        RecordFile file = pattern_ ? context_.files.create_next(path) : context_.files.create(path);
         file.write({reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)});
         file.close();
     }
 
-    void finish(const std::stop_token& /*hurry*/) override {}
+    void finish(const std::stop_token& /*hurry*/) override {
+        // They are the user's, so they stay, though a player would show them after the new ones.
+        const auto old = context_.files.left_over(context_.settings.path);
+        if (old.size() == 1)
+            context_.log.warn(old.front().string() + " is left from an earlier sequence; remove it");
+        if (old.size() > 1)
+            context_.log.warn(
+                fmt::format("{} pictures are left from an earlier sequence, from {} to {}; remove them",
+                            old.size(), old.front().string(), old.back().string()));
+    }
 
 private:
     /// With an encoder of its own, because each picture may have another size.

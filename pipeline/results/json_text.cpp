@@ -75,6 +75,8 @@ std::string summary_json(const Summary& summary) {
         for (const Field& field : report.fields)
             json[report.stage_id][std::string(field.name)] = std::get<int64_t>(field.value);
     }
+    // Last, because a stage could have this id before the field was added, and keeps its totals.
+    if (!json.contains("damaged")) json["damaged"] = summary.damaged;
     return dump(json, 2) + "\n";
 }
 

@@ -10,6 +10,7 @@ namespace framelane::results {
 struct Summary {
     std::string input, backend, device, decoder;
     bool complete = false;
+    bool damaged = false;  ///< Part of the input could not be read or decoded.
     int64_t frames = 0, dropped = 0, detections = 0;
     int decoders = 1;
     double seconds = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/error.hpp"
+#include "pipeline/files/folder_listing.hpp"
 #include "pipeline/frame.hpp"
 #include "pipeline/media/video_reader.hpp"
 #include "pipeline/results/box_file.hpp"
@@ -61,7 +62,7 @@ std::vector<Scene> SceneReader::labelled(const std::string& input,
             selection.offer([&] { return Scene{read(), here}; });
     };
     if (std::error_code ignored; std::filesystem::is_directory(input, ignored)) {
-        for (const std::filesystem::path& path : media::inputs_in(input))
+        for (const std::filesystem::path& path : list_inputs(input, log))
             offer([&] { return read_still(*this, path); });
     } else {
         media::VideoReader reader({.name = input, .live = media::Live::off, .frames = last + 1}, backend, log,
@@ -78,7 +79,7 @@ std::vector<Scene> SceneReader::labelled(const std::string& input,
 
 std::vector<Scene> SceneReader::positives(const std::filesystem::path& folder,
                                           const std::optional<Box>& object) const {
-    const std::vector<std::filesystem::path> paths = media::inputs_in(folder);
+    const std::vector<std::filesystem::path> paths = list_inputs(folder, log);
     Selection selection(*this, paths.size());
     for (const std::filesystem::path& path : paths)
         selection.offer([&] {
@@ -93,7 +94,7 @@ std::vector<Scene> SceneReader::positives(const std::filesystem::path& folder,
 }
 
 std::vector<Scene> SceneReader::negatives(const std::filesystem::path& folder) const {
-    const std::vector<std::filesystem::path> paths = media::inputs_in(folder);
+    const std::vector<std::filesystem::path> paths = list_inputs(folder, log);
     Selection selection(*this, paths.size());
     for (const std::filesystem::path& path : paths)
         selection.offer([&] { return Scene{read_still(*this, path)}; });

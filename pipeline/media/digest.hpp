@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+struct AVHashContext;
+
+namespace framelane::media {
+
+/// A 128-bit hash that tells a changed file or text from an unchanged one. It is stored, so what it gives
+/// for the same calls must never change. It is no defence against forgery.
+class Digest {
+public:
+    Digest();
+
+    Digest& add(std::string_view text);
+    /// The size and all of the content. Anything but a regular file adds nothing, and is not opened.
+    Digest& add_file(const std::filesystem::path& file);
+    /// The same for a small file. Of a large one it reads only pieces, evenly spread from end to end.
+    Digest& add_sample(const std::filesystem::path& file);
+    /// In hexadecimal. Nothing can be added afterwards.
+    std::string finish();
+
+private:
+    void add_pieces(const std::filesystem::path& file, uintmax_t whole_up_to);
+
+    std::unique_ptr<AVHashContext, void (*)(AVHashContext*)> hash_;
+};
+
+}  // namespace framelane::media
