@@ -158,6 +158,11 @@ std::string chain_text(const Chain& chain) {
     return text.empty() ? "source" : text;
 }
 
+bool redacts(const Chain& chain) {
+    return std::ranges::any_of(
+        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->redacts; });
+}
+
 void apply_override(Chain& chain, std::string_view assignment) {
     const size_t equals = assignment.find('='), dot = assignment.substr(0, equals).find('.');
     if (equals == not_found || dot == not_found)

@@ -38,6 +38,9 @@ Chain parse_chain(std::string_view text);
 /// Text that `parse_chain` reads back, with the enabled stages and the values that are not defaults.
 std::string chain_text(const Chain& chain);
 
+/// Whether an enabled stage hides things.
+bool redacts(const Chain& chain);
+
 /// Applies `STAGE.PARAM=VALUE`, where STAGE is an id. Throws `UsageError`.
 void apply_override(Chain& chain, std::string_view assignment);
 

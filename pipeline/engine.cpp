@@ -20,6 +20,8 @@ template <class Work>
 auto in_stage(const std::string& id, Work work) {
     try {
         return work();
+    } catch (const Interrupted&) {
+        throw;
     } catch (const UsageError& error) {
         throw UsageError(id + ": " + error.what());
     } catch (const Error& error) {
@@ -156,6 +158,10 @@ void Engine::set_chain(const Chain& chain, std::span<const Frame* const> again) 
     std::erase_if(memories_, [&](const auto& entry) {
         return std::ranges::count(links_, entry.first, &Link::memory_key) == 0;
     });
+}
+
+void Engine::review(const Extent& extent, const Log& log) const {
+    for (const Link& link : links_) link.stage->review(extent, log.with_prefix(link.settings.id + ": "));
 }
 
 void Engine::reset() {

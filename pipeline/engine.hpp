@@ -40,6 +40,9 @@ public:
     /// frames start at the first stage that differs. If this throws, nothing has changed.
     void set_chain(const Chain& chain, std::span<const Frame* const> again = {});
 
+    /// Asks each stage for `Stage::review`, and puts its id before what it says.
+    void review(const Extent& extent, const Log& log) const;
+
     /// Drops all frames and all memory, as after a seek.
     void reset();
 

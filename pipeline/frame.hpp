@@ -53,6 +53,8 @@ struct HogDetails;
 /// What a stage leaves in a frame for the eye.
 struct Findings {
     std::vector<Detection> detections;
+    /// Further boxes where someone may be. They are no results, but `redact` hides them too.
+    std::vector<Detection> unreported;
     std::vector<Outline> outlines;
     std::shared_ptr<const HogDetails> hog;  ///< Only if the engine keeps details.
 };

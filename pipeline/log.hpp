@@ -15,6 +15,13 @@ struct Log {
     /// All is well, but not done in the quickest or the expected way.
     Sink note = [](const std::string& /*line*/) {};
 
+    Log with_prefix(const std::string& prefix) const {
+        const auto prefixed = [&](const Sink& sink) -> Sink {
+            return [sink, prefix](const std::string& line) { sink(prefix + line); };
+        };
+        return {prefixed(warn), prefixed(note)};
+    }
+
     /// For work whose failure ends nothing else.
     template <class Work>
     void warn_if_fails(const Work& work) const {

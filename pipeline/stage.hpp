@@ -6,6 +6,7 @@
 #include <span>
 
 #include "pipeline/frame.hpp"
+#include "pipeline/log.hpp"
 #include "pipeline/parameter.hpp"
 
 namespace framelane {
@@ -30,6 +31,20 @@ struct StageInfo {
     Shape shape = Shape::none;
     /// The whole numbers that it reports are totals so far, which the summary repeats.
     bool reports_totals = false;
+    /// It adds detections, which `redact` can then hide.
+    bool detects = false;
+    /// It makes parts of the picture unrecognisable.
+    bool redacts = false;
+    /// Its picture comes from the source frame, whatever earlier stages did.
+    bool reads_source = false;
+};
+
+/// The part of an input that a run has been through so far.
+struct Extent {
+    Size size;  ///< Of the largest source frame.
+    int64_t last_frame = 0;
+    bool is_final = false;     ///< The run is over.
+    bool reached_end = false;  ///< `last_frame` is the last of the whole input.
 };
 
 /// One stage's turn with one frame.
@@ -95,6 +110,8 @@ public:
     virtual void run(Step& step) = 0;
     /// How many later frames it needs to see. More than 0 implies `reads_results`.
     virtual int look_ahead() const = 0;
+    /// Tells of what does not stop a run but may spoil it. It is asked more than once, and may repeat itself.
+    virtual void review(const Extent& extent, const Log& log) const = 0;
 };
 
 struct StageType : StageInfo {

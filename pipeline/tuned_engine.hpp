@@ -17,6 +17,7 @@ public:
     bool is_full() const { return engine_.is_full(); }
     bool is_empty() const { return engine_.is_empty(); }
     void reset() { engine_.reset(); }
+    void review(const Extent& extent, const Log& log) const { engine_.review(extent, log); }
 
     /// As `Engine::set_chain`. Returns whether the chain could be set up.
     bool try_chain(Chain chain, std::span<const Frame* const> again = {});

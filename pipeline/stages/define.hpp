@@ -5,6 +5,7 @@
 //   static void declare(Params<Struct>&)   if it has parameters; their defaults are the member initialisers
 //   void prepare()                         if it has something to check or load once they are set
 //   int look_ahead() const                 if it needs later frames
+//   void review(const Extent&, const Log&) const   if it may have something to warn of
 #pragma once
 
 #include <algorithm>
@@ -76,6 +77,10 @@ public:
     int look_ahead() const override {
         if constexpr (requires { definition_.look_ahead(); }) return definition_.look_ahead();
         return 0;
+    }
+
+    void review(const Extent& extent, const Log& log) const override {
+        if constexpr (requires { definition_.review(extent, log); }) definition_.review(extent, log);
     }
 
 private:

@@ -9,7 +9,8 @@ struct Redact {
         .group = "People",
         .help = "Hides the detections. Whoever the detector misses stays visible, so check the result.",
         .has_memory = true,
-        .reads_results = true};
+        .reads_results = true,
+        .redacts = true};
 
     enum class Mode : uint8_t { blur, pixelate, fill };
     Mode mode = Mode::blur;
