@@ -4,7 +4,7 @@
 #include "app/reports.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/batch/names.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/chain_review.hpp"
 #include "pipeline/preset.hpp"
 
 namespace framelane::app {
@@ -59,6 +59,7 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
                              preset};
     const std::vector<batch::Task> tasks =
         batch::plan(common, wanted.inputs, resume_mode(wanted), console.log());
+    review_chain(common.chain, console.log());
     if (wanted.dry_run) return list_plan(tasks, wanted.output);
     if (tasks.size() == 1)
         process_one(options, common, tasks.front(), console, stop);

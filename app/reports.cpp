@@ -21,6 +21,12 @@ std::string totals_text(int64_t frames, int64_t dropped, int64_t detections, dou
                        static_cast<double>(frames) / seconds);
 }
 
+std::string remark_on(const batch::Outcome& outcome) {
+    if (outcome.damaged) return " (damaged)";
+    if (outcome.warnings == 0) return "";
+    return fmt::format(" ({} warning{})", outcome.warnings, outcome.warnings == 1 ? "" : "s");
+}
+
 std::string table_row(const batch::Task& task, const batch::Outcome& outcome) {
     const std::string_view kind = kind_names.at(static_cast<size_t>(outcome.kind));
     if (outcome.frames == 0)
@@ -28,7 +34,7 @@ std::string table_row(const batch::Task& task, const batch::Outcome& outcome) {
                            outcome.kind == Kind::failed ? outcome.reason : media::display_name(task.input));
     return fmt::format("{:<11} {:>8} {:>7} {:>10} {:>8.1f}  {}{}", kind, outcome.frames, outcome.dropped,
                        outcome.detections, outcome.seconds, media::display_name(task.input),
-                       outcome.damaged ? " (damaged)" : "");
+                       remark_on(outcome));
 }
 
 }  // namespace
@@ -76,7 +82,7 @@ void report_batch(Console& console, std::span<const batch::Task> tasks,
         total.dropped += outcome.dropped;
         total.detections += outcome.detections;
         if (tasks.size() <= most_rows || outcome.kind == Kind::failed || outcome.kind == Kind::interrupted ||
-            outcome.damaged)
+            outcome.warnings > 0)
             rows.push_back(table_row(tasks[i], outcome));
     }
     if (!rows.empty()) console.say("Outcome       Frames Dropped Detections  Seconds  Input");

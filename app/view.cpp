@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
 #include "pipeline/batch/names.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/chain_review.hpp"
 #include "pipeline/preset.hpp"
 
 namespace framelane::app {
@@ -18,6 +18,7 @@ void view(const PipelineOptions& options, Console& console, const std::stop_toke
     Chain trial = settings.chain;
     if (options.input.name.empty()) std::erase_if(trial, batch::depends_on_input);
     std::ignore = Engine(*backend, batch::chain_for(trial, options.input.name));
+    review_chain(settings.chain, log);
     gui::run_viewer(std::move(settings), *backend, log, stop);
 }
 

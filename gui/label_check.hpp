@@ -10,8 +10,8 @@ namespace framelane::gui {
 class LabelCheck {
 public:
     /// Throws `Error` if the file cannot be read.
-    explicit LabelCheck(const std::filesystem::path& path)
-        : path_(path), name_(path.filename()), labels_(results::read_box_file(path)) {}
+    LabelCheck(const std::filesystem::path& path, const Log& log)
+        : path_(path), name_(path.filename()), labels_(results::read_boxes(path, log)) {}
 
     void check(const Frame& frame);
     /// For when the earlier frames' results no longer hold.

@@ -9,6 +9,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/assets.hpp"
 #include "pipeline/batch/names.hpp"
+#include "pipeline/chain_review.hpp"
 #include "pipeline/files/output_names.hpp"
 #include "pipeline/preset.hpp"
 #include "pipeline/text.hpp"
@@ -175,7 +176,7 @@ void Session::save_preset(const std::filesystem::path& path) {
 }
 
 void Session::load_labels(const std::filesystem::path& path) {
-    labels = LabelCheck(path);
+    labels = LabelCheck(path, log_);
     if (status_.shown) labels->check(status_.shown->view);
 }
 
@@ -192,6 +193,7 @@ InputFiles Session::files_in_use() const {
 RunSettings Session::run_settings(const std::filesystem::path& output) const {
     if (!player_) throw Error("nothing is open");
     check_output_name(output, log_);
+    review_chain(document.chain, log_);
     const auto in_use = std::make_shared<InputFiles>(files_in_use());
     in_use->add_file(document.file());
     return {.input = input_,

@@ -6,14 +6,17 @@ framelane_sources(framelane_pipeline files
   files/pipe_wait.cpp files/provenance.cpp files/record_file.cpp media/digest.cpp media/input_members.cpp
   output_files.cpp)
 framelane_sources(framelane_pipeline running
-  engine.cpp frame.cpp head_start.cpp headless_run.cpp source_frame.cpp stage.cpp tuned_engine.cpp
-  writer_thread.cpp batch/batch_run.cpp batch/names.cpp batch/plan.cpp batch/resume.cpp)
+  chain_review.cpp engine.cpp frame.cpp head_start.cpp headless_run.cpp source_frame.cpp stage.cpp
+  tuned_engine.cpp writer_thread.cpp batch/batch_run.cpp batch/names.cpp batch/plan.cpp batch/resume.cpp)
 framelane_sources(framelane_pipeline playback
   playback/export_job.cpp playback/hog_layers.cpp playback/inspection.cpp playback/player.cpp
   playback/recorder.cpp playback/tape.cpp)
 framelane_sources(framelane_pipeline results
   detection/grouping.cpp detection/hog_detector.cpp detection/hog_model.cpp detection/opencv_files.cpp
-  results/box_file.cpp results/formats.cpp results/json_text.cpp)
+  results/formats.cpp results/json_text.cpp)
+framelane_sources(framelane_pipeline boxes
+  results/box_columns.cpp results/box_file.cpp results/box_fit.cpp results/box_layout.cpp results/box_table.cpp
+  results/csv.cpp)
 framelane_sources(framelane_pipeline learning
   evaluation/matching.cpp evaluation/metrics.cpp evaluation/plot.cpp tracking/assignment.cpp tracking/tracker.cpp
   training/boosting.cpp training/examples.cpp training/scenes.cpp training/training.cpp)

@@ -3,11 +3,13 @@
 #include "kernels/algorithms.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/batch/names.hpp"
+#include "pipeline/chain_review.hpp"
 #include "pipeline/files/provenance.hpp"
 #include "pipeline/head_start.hpp"
 #include "pipeline/media/decode_thread.hpp"
 #include "pipeline/results/stage_times.hpp"
 #include "pipeline/tuned_engine.hpp"
+#include "pipeline/warning_record.hpp"
 
 namespace framelane {
 namespace {
@@ -36,14 +38,15 @@ public:
     HeadlessRun(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop)
         : settings_(std::move(settings)),
           backend_(backend),
-          log_(log),
+          log_(record_.recording(log)),
           stop_(stop),
           files_(claim_outputs(settings_)),
           provenance_(provenance_for(settings_)),
           engine_(backend, settings_.chain,
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
-          decoder_(input_for(settings_), backend, log, stop),
-          writer_(settings_.output, decoder_.info(), backend, files_, log, stop),
+          decoder_(input_for(settings_), backend, log_, stop),
+          writer_(settings_.output, decoder_.info(), backend, files_, log_, stop),
+          review_(log_.with_prefix(decoder_.info().name + ": ")),
           summary_{.input = decoder_.info().name,
                    .backend = std::string(backend.name()),
                    .device = backend.description()} {}
@@ -56,6 +59,7 @@ public:
 
         // An interrupt is the only end that a live input has.
         summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
+        review_.finish(engine_, !failure && has_read_to_the_end());
         summary_.dropped = decoder_.dropped();
         summary_.decoders = decoder_.decoders();
         if (decoder_.info().live && summary_.frames > 0)
@@ -63,6 +67,8 @@ public:
         summary_.seconds = elapsed();
         summary_.median_times = times_.medians();
         summary_.chain = engine_.chain();
+        summary_.warnings = record_.warnings();
+        summary_.damaged = record_.tells_of_damage();
         files_.inputs().add_chain(summary_.chain);  // An edit may have brought further files.
         if (files_.are_kept()) failure.attempt([&] { write_summary(); });
         failure.rethrow();
@@ -75,6 +81,10 @@ public:
 
 private:
     double elapsed() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+
+    bool has_read_to_the_end() const {
+        return !stop_.stop_requested() && !settings_.input.end && summary_.frames != settings_.input.frames;
+    }
 
     void process_frames() {
         while (!stop_.stop_requested() && !decoder_.ended()) {
@@ -103,6 +113,7 @@ private:
         latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
         times_.add(frame.times);
         keep_totals(frame);
+        review_.add(engine_, source);
         frame.memories_before.clear();  // Nothing is processed twice here.
         return writer_.write(std::move(frame));
     }
@@ -121,6 +132,8 @@ private:
         auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
         if (!chain || !engine_.try_chain(batch::chain_for(*chain, settings_.input.name))) return;
         log_.note("applied " + settings_.watcher->path().string());
+        review_chain(*chain, log_);
+        review_.restart();
         if (*chain != settings_.chain) provenance_.chain = "edited";
     }
 
@@ -163,7 +176,8 @@ private:
 
     RunSettings settings_;
     Backend& backend_;
-    const Log& log_;
+    WarningRecord record_;
+    Log log_;
     std::stop_token stop_;
     Clock::time_point started_ = Clock::now(), next_report_;
     OutputFiles files_;
@@ -171,6 +185,7 @@ private:
     TunedEngine engine_;
     media::DecodeThread decoder_;
     WriterThread writer_;
+    RunReview review_;
     results::Summary summary_;
     results::StageTimes times_;
     results::Durations latencies_;

@@ -105,7 +105,8 @@ private:
                     summary.dropped,
                     summary.detections,
                     summary.seconds,
-                    summary.damaged};
+                    summary.damaged,
+                    summary.warnings.size()};
         } catch (const Interrupted&) {
             return {Outcome::Kind::interrupted};
         } catch (const std::exception&) {

@@ -13,6 +13,7 @@ struct Outcome {
     int64_t frames = 0, dropped = 0, detections = 0;
     double seconds = 0;
     bool damaged = false;
+    size_t warnings = 0;
 };
 
 struct BatchSettings {

@@ -59,6 +59,12 @@ inline Box intersection(const Box& a, const Box& b) {
             std::max(std::min(a.bottom(), b.bottom()) - y, 0.0)};
 }
 
+/// The smallest box that holds both.
+inline Box hull(const Box& a, const Box& b) {
+    const double x = std::min(a.x, b.x), y = std::min(a.y, b.y);
+    return {x, y, std::max(a.right(), b.right()) - x, std::max(a.bottom(), b.bottom()) - y};
+}
+
 inline double intersection_over_union(const Box& a, const Box& b) {
     const double shared = intersection(a, b).area();
     return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;

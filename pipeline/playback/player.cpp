@@ -156,6 +156,7 @@ void Player::take_turn() {
     if (owed_ > 0 && is_new) shown_at_ = Clock::now();
     owed_ = std::max(owed_ - 1, 0), continues_ = true;
     if (first_index_ < 0) first_index_ = ready_->source().index;
+    review_.add(*engine_, ready_->source());
     show(*std::exchange(ready_, std::nullopt), since);
     if (recorder_ && is_new && !recorder_->add(shown_->view)) finish(std::move(recorder_));
 }
@@ -179,6 +180,7 @@ void Player::edit(Chain chain) {
     if (continues_) again.push_back(&shown_->frame);
     if (ready_) again.push_back(&*ready_);
     if (!engine_->try_chain(std::move(chain), again)) return;
+    review_.restart();
     ready_.reset();
     stalled_ = continues_ = false, owed_ = 1;
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "pipeline/chain_review.hpp"
 #include "pipeline/playback/inspection.hpp"
 #include "pipeline/playback/recorder.hpp"
 #include "pipeline/playback/tape.hpp"
@@ -87,6 +88,7 @@ private:
     std::unique_ptr<TunedEngine> engine_;
     std::unique_ptr<Tape> tape_;
     std::unique_ptr<Recorder> recorder_;
+    RunReview review_{log_};
     Controls active_;
     std::shared_ptr<const ShownFrame> shown_;
     std::optional<Frame> ready_;  ///< Finished, but not yet due.

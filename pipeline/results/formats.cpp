@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/results/csv.hpp"
 #include "pipeline/results/json_text.hpp"
 #include "pipeline/text.hpp"
 
@@ -25,6 +26,10 @@ std::string decimal(double value, int places) {
 
 std::string pixels(double value) {
     return decimal(value, 2);
+}
+/// A box that is rounded to nothing could not be read back.
+std::string length(double value) {
+    return pixels(std::max(value, 0.01));
 }
 std::string score(double value) {
     return decimal(value, 4);
@@ -70,21 +75,12 @@ std::string json_line(const Frame& frame) {
     const char* separator = "";
     for (const auto& [box, confidence, label, track, interpolated] : frame.detections) {
         line += fmt::format(R"({}{{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{})",
-                            std::exchange(separator, ","), pixels(box.x), pixels(box.y), pixels(box.width),
-                            pixels(box.height), score(confidence), json_string(label));
+                            std::exchange(separator, ","), pixels(box.x), pixels(box.y), length(box.width),
+                            length(box.height), score(confidence), json_string(label));
         if (track) line += fmt::format(R"(,"track":{})", *track);
         line += interpolated ? R"(,"interpolated":true})" : "}";
     }
     return line + "]}\n";
-}
-
-/// A leading apostrophe keeps a spreadsheet from running text as a formula.
-std::string csv_text(const std::string& text) {
-    std::string field = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
-    if (field.find_first_of(",;\"\r\n") == std::string::npos) return field;
-    std::string quoted = "\"";
-    for (const char letter : field) quoted.append(letter == '"' ? 2 : 1, letter);
-    return quoted + '"';
 }
 
 }  // namespace
@@ -115,7 +111,7 @@ std::string lines(Format format, const Frame& frame) {
     std::string rows;
     for (const auto& [box, confidence, label, track, interpolated] : frame.detections) {
         const std::string common = fmt::format("{},{},{},{},{}", pixels(box.x), pixels(box.y),
-                                               pixels(box.width), pixels(box.height), score(confidence));
+                                               length(box.width), length(box.height), score(confidence));
         if (format == Format::csv)
             rows += fmt::format("{},{},{},{},{},{:d}\n", source.index, seconds(source.time), common,
                                 csv_text(label), track ? fmt::to_string(*track) : "", interpolated);

@@ -75,8 +75,9 @@ std::string summary_json(const Summary& summary) {
         for (const Field& field : report.fields)
             json[report.stage_id][std::string(field.name)] = std::get<int64_t>(field.value);
     }
-    // Last, because a stage could have this id before the field was added, and keeps its totals.
-    if (!json.contains("damaged")) json["damaged"] = summary.damaged;
+    // A stage could have one of these ids before the fields were added, and `emplace` leaves it its totals.
+    if (summary.damaged) json.emplace("damaged", true);
+    if (!summary.warnings.empty()) json.emplace("warnings", summary.warnings);
     return dump(json, 2) + "\n";
 }
 

@@ -14,6 +14,7 @@ struct Summary {
     int64_t frames = 0, dropped = 0, detections = 0;
     int decoders = 1;
     double seconds = 0;
+    std::vector<std::string> warnings;
     /// Of a live input, in milliseconds from a decoded frame to its results: the median and the 99th
     /// percentile.
     std::optional<std::pair<double, double>> latency;

@@ -14,7 +14,8 @@ struct Cascade {
                                     .help =
                                         "Finds faces, or whatever an LBP cascade of OpenCV's knows. A score "
                                         "is the number of hits in the group.",
-                                    .reports = "`windows` searched, and `hits` before grouping"};
+                                    .reports = "`windows` searched, and `hits` before grouping",
+                                    .detects = true};
 
     static constexpr std::array<std::string_view, 1> built_in{"faces"};
     std::string model = "faces";

@@ -8,7 +8,8 @@ struct Hog : HogSettings {
         .name = "hog",
         .group = "Detection",
         .help = "Finds people, or whatever the model knows, at every size. Adds them to the detections.",
-        .reports = "`levels` and `windows` searched, and `hits` before grouping"};
+        .reports = "`levels` and `windows` searched, and `hits` before grouping",
+        .detects = true};
 
     std::string model = "people";
 

@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <ranges>
+
 #include "kernels/background.hpp"
 #include "pipeline/stages/define.hpp"
 
@@ -34,7 +39,8 @@ struct Redact {
                                    .slider = {0, 15}});
         params.add(&Redact::size,
                    {.name = "size",
-                    .help = "Of the smallest detail that is left. 0 takes a 36th of the picture's height.",
+                    .help = "Of the smallest detail that is left. 0 takes about a third of each box, and at "
+                            "least a 36th of the picture's height.",
                     .unit = "px",
                     .limits = {0, 1000},
                     .slider = {0, 100}});
@@ -43,69 +49,144 @@ struct Redact {
             {.name = "motion", .help = "Also hides whatever moves, grown by `size`. For a fixed camera."});
     }
 
-    int look_ahead() const { return hold; }
+    int look_ahead() const { return motion ? std::max(hold, learning_frames) : hold; }
 
-    void run(Step& step) const {
+    void run(Step& step) {
         Backend& backend = step.backend;
         Past past = step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
-        const std::vector<Rect> rects = rects_to_hide(step, past);
-        Picture mask;
+        std::map<int, Cover> covers = covers_of_boxes(step, past);
         if (motion) {
-            const Movement found = find_movement(backend, step.luma(), &past.background,
-                                                 Background::usual_threshold, Background::usual_rate);
-            past.background = found.next;
-            // Specks go, and what is left grows over the holes in a moving body.
-            mask = morphed(backend, morphed(backend, found.mask, 1, Extreme::least),
-                           detail_size(step.frame.size()), Extreme::greatest);
-        } else if (!rects.empty()) {
-            fill(backend, mask = backend.image(step.frame.size()), 0);
+            // How near the moving thing is cannot be told, so it is taken to fill the picture.
+            covers[cell_for(box_of(step.frame.size()), step.frame.size())].mask = moving_parts(step, past);
         }
         step.remember(std::move(past));
-        if (!mask) return;
+        if (covers.empty()) return;
 
-        for (const Rect& rect : rects) fill(backend, mask.crop(rect), 255);
+        // The coarsest cover comes last, and so wins where they overlap.
         const Picture result = copied(backend, step.picture());
-        copy_masked(backend, obscured(backend, step.picture()), result, mask);
+        for (const auto& [cell, cover] : covers) {
+            const Picture hidden = obscured(backend, step.picture(), cell);
+            for (const Rect& rect : cover.rects) backend.copy(hidden.crop(rect), result.crop(rect));
+            if (cover.mask) copy_masked(backend, hidden, result, cover.mask);
+        }
         step.replace(result);
     }
 
+    void review(const Extent& extent, const Log& log) const {
+        if (!extent.is_final) return;
+        if (!has_hidden_) log.warn("nothing was hidden in any frame");
+        if (mode != Mode::fill && size > 0 && largest_side_ > recognisable_cells * size)
+            log.warn(fmt::format("size={} may leave a box of {:.0f} px recognisable; size=0 follows each box",
+                                 size, largest_side_));
+    }
+
 private:
+    /// A face can be found again from about five cells across, and told from others at about ten.
+    static constexpr double most_cells = 3, recognisable_cells = 10;
+    /// Until then, the background still holds whoever was there at the start.
+    static constexpr int learning_frames = 24;
+
     struct Past {
         std::vector<std::vector<Box>> boxes;  ///< Of the last frames, oldest first.
         Background background;
+        int frames_learnt = 0;
     };
 
-    std::vector<Rect> rects_to_hide(Step& step, Past& past) const {
-        if (std::ssize(past.boxes) > hold) past.boxes.erase(past.boxes.begin(), past.boxes.end() - hold);
-        past.boxes.emplace_back();
-        for (const Detection& detection : step.frame.detections) past.boxes.back().push_back(detection.box);
-
+    /// All that is hidden with cells of one size.
+    struct Cover {
         std::vector<Rect> rects;
-        const auto hide = [&, map = step.mapping()](const Box& box) {
-            const Box inside = intersection(map.to_picture(box.grown(padding)), box_of(step.frame.size()));
-            if (inside.area() > 0) rects.push_back(intersection(inside.enclosing(), step.frame.size()));
-        };
-        for (const std::vector<Box>& boxes : past.boxes) std::ranges::for_each(boxes, hide);
-        for (const Frame* later : step.upcoming)
-            std::ranges::for_each(later->detections, hide, &Detection::box);
-        return rects;
+        Picture mask;
+    };
+
+    static std::vector<Box> boxes_in(const Frame& frame) {
+        std::vector<Box> boxes;
+        for (const auto* list : {&frame.detections, &frame.unreported})
+            for (const Detection& detection : *list) boxes.push_back(detection.box);
+        return boxes;
     }
 
-    int detail_size(Size picture) const { return size > 0 ? size : std::max(picture.height / 36, 8); }
+    std::map<int, Cover> covers_of_boxes(Step& step, Past& past) {
+        if (std::ssize(past.boxes) > hold) past.boxes.erase(past.boxes.begin(), past.boxes.end() - hold);
+        past.boxes.push_back(boxes_in(step.frame));
+
+        std::map<int, Cover> covers;
+        const Size picture = step.frame.size();
+        const auto hide = [&, map = step.mapping()](const Box& box) {
+            const Box inside = intersection(map.to_picture(box.grown(padding)), box_of(picture));
+            if (inside.area() == 0) return;
+            const Box bare = map.to_picture(box);
+            covers[cell_for(bare, picture)].rects.push_back(intersection(inside.enclosing(), picture));
+            largest_side_ = std::max(largest_side_, std::sqrt(bare.area()));
+            has_hidden_ = true;
+        };
+        for (const std::vector<Box>& boxes : past.boxes) std::ranges::for_each(boxes, hide);
+        for (const Frame* later : step.upcoming | std::views::take(hold))
+            std::ranges::for_each(boxes_in(*later), hide);
+        return covers;
+    }
+
+    Picture moving_parts(Step& step, Past& past) {
+        Backend& backend = step.backend;
+        if (past.background.average.size != step.frame.size()) past.frames_learnt = 0;
+        const Movement found = find_movement(backend, step.luma(), &past.background,
+                                             Background::usual_threshold, Background::usual_rate);
+        past.background = found.next;
+        if (past.frames_learnt < learning_frames) {
+            ++past.frames_learnt;
+            add_coming_changes(step, found.mask);
+        }
+
+        // Specks go, and what is left grows over the holes in a moving body.
+        const Picture solid = morphed(backend, found.mask, 1, Extreme::least);
+        if (!has_hidden_)
+            step.then([this, sums = statistics_of(backend, solid)](Step& /*done*/) {
+                has_hidden_ |= sums[0].sum > 0;
+            });
+        return morphed(backend, solid, finest_cell(step.frame.size()), Extreme::greatest);
+    }
+
+    /// What differs from later frames moves too, and shows before any background is known.
+    static void add_coming_changes(Step& step, Pixels mask) {
+        constexpr ptrdiff_t stride = learning_frames / 3;
+        Backend& backend = step.backend;
+        const Picture changed = backend.image(mask.size);
+        for (ptrdiff_t ahead = std::min<ptrdiff_t>(std::ssize(step.upcoming), learning_frames); ahead > 0;
+             ahead -= stride) {
+            Frame& later = *step.upcoming[ahead - 1];
+            if (later.size() != mask.size) continue;
+            backend.combine(AbsoluteDifference{}, step.luma(), later.luma(backend), changed);
+            backend.transform(Threshold{{}, Background::usual_threshold, false}, changed, changed);
+            copy_masked(backend, changed, mask, changed);
+        }
+    }
+
+    int finest_cell(Size picture) const { return size > 0 ? size : std::max(picture.height / 36, 8); }
+
+    /// Cells grow by doubling, so that few sizes are needed and a box that wavers keeps its cover.
+    int cell_for(const Box& box, Size picture) const {
+        int cell = finest_cell(picture);
+        if (size > 0 || mode == Mode::fill) return cell;
+        const double wanted = std::min<double>(std::sqrt(box.area()) / most_cells, max_side);
+        while (cell < wanted) cell *= 2;
+        return cell;
+    }
 
     /// The whole picture, so that the cover does not shimmer as boxes move or overlap.
-    Picture obscured(Backend& backend, const Picture& picture) const {
+    Picture obscured(Backend& backend, const Picture& picture, int cell) const {
         if (mode == Mode::fill) {
             Picture black = backend.image_like(picture);
             fill(backend, black, 0);
             return black;
         }
-        const int cell = detail_size(picture.size);
-        const Picture cells = resized(
-            backend, picture, {ceil_div(picture.size.width, cell), ceil_div(picture.size.height, cell)});
+        const Size grid{ceil_div(picture.size.width, cell), ceil_div(picture.size.height, cell)};
+        const Picture cells = resized(backend, picture, grid);
         if (mode == Mode::pixelate) return repeated(backend, cells, picture.size);
         return resized(backend, filtered(backend, cells, SeparableFilter::gaussian(0.8)), picture.size);
     }
+
+    // Only `review` reads these, so no frame's result depends on them.
+    bool has_hidden_ = false;
+    double largest_side_ = 0;
 };
 
 template const StageType& type_of<Redact>();

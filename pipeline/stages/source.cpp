@@ -3,10 +3,10 @@
 namespace framelane::stages {
 
 struct Source {
-    static constexpr StageInfo info{
-        .name = "source",
-        .group = "Picture",
-        .help = "Brings the original picture back, and keeps the results so far."};
+    static constexpr StageInfo info{.name = "source",
+                                    .group = "Picture",
+                                    .help = "Brings the original picture back, and keeps the results so far.",
+                                    .reads_source = true};
 
     static void run(Step& step) { step.frame.restore_source(); }
 };

@@ -66,6 +66,7 @@ struct Track : tracking::Settings {
         const int64_t now = known.before->frames();
         // An input that is too short to confirm anything, such as a still, is taken at its word.
         const bool is_all = std::ssize(step.upcoming) < look_ahead() && latest->frames() < confirm;
+        keep_unreported(step, *latest, now);
         step.frame.detections = latest->detections(now, *this, is_all);
         if (step.keeps_details)
             for (const Detection& detection : step.frame.detections)
@@ -92,6 +93,15 @@ private:
         std::deque<Advance> after;
         int64_t highest_id = 0;
     };
+
+    /// Smoothing moves boxes and confirming drops some, and neither may uncover anyone.
+    void keep_unreported(Step& step, const tracking::Tracker& tracker, int64_t now) const {
+        const auto kept = std::back_inserter(step.frame.unreported);
+        std::ranges::copy_if(step.frame.detections, kept,
+                             [&](const Detection& detection) { return detection.score >= start_score; });
+        const bool sees_the_end = std::ssize(step.upcoming) < look_ahead();
+        std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end), kept);
+    }
 
     /// When the chain is retuned, what was foreseen has to be worked out again.
     Foresight still_valid(const Foresight* kept, std::span<Frame* const> frames) const {

@@ -45,10 +45,11 @@ struct Zone {
             return contains(anchor_of(detection.box, step.frame.source().size));
         };
         const int64_t occupancy = std::ranges::count_if(step.frame.detections, is_inside);
-        if (keep != Keep::all)
-            std::erase_if(step.frame.detections, [&](const Detection& detection) {
-                return is_inside(detection) != (keep == Keep::inside);
-            });
+        const auto is_dropped = [&](const Detection& detection) {
+            return keep != Keep::all && is_inside(detection) != (keep == Keep::inside);
+        };
+        std::erase_if(step.frame.detections, is_dropped);
+        std::erase_if(step.frame.unreported, is_dropped);
         step.report("occupancy", occupancy);
         if (!corners_.empty())
             step.draw({.points = corners_, .closed = true, .caption = fmt::format("{} inside", occupancy)});

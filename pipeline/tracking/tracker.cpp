@@ -156,6 +156,37 @@ std::vector<Detection> Tracker::detections(int64_t frame, const Settings& settin
     return found;
 }
 
+Detection Tracker::Track::extrapolated(int64_t frame) const {
+    const size_t reach = std::min<size_t>(sightings.size() - 1, 5);
+    const bool is_before = frame < sightings.front().frame;
+    const Sighting& outer = is_before ? sightings.front() : sightings.back();
+    const Sighting& inner = sightings[is_before ? reach : sightings.size() - 1 - reach];
+    const double share = reach == 0 ? 0
+                                    : static_cast<double>(frame - inner.frame) /
+                                          static_cast<double>(outer.frame - inner.frame);
+    const Box moved =
+        box_around(mixed(inner.box, outer.box, share).centre(), outer.box.width, outer.box.height);
+    return {.box = hull(outer.box, moved), .score = outer.score, .interpolated = true};
+}
+
+std::vector<Detection> Tracker::whereabouts(int64_t frame, const Settings& settings, bool has_ended) const {
+    std::vector<Detection> found;
+    for (const Track& track : tracks_) {
+        if (track.id == 0) continue;
+        const int64_t first = track.sightings.front().frame;
+        const int64_t last = track.sightings.back().frame;
+        const bool is_in_opening_gap = frame < first && first <= settings.gap;
+        const bool is_in_closing_gap = has_ended && frame > last && frames_ - 1 - last <= settings.gap;
+        std::optional<Detection> now = is_in_opening_gap || is_in_closing_gap ? track.extrapolated(frame)
+                                                                              : track.at(frame, settings.gap);
+        if (!now || (!now->interpolated && now->score >= settings.start_score)) continue;
+        now->label = track.label;
+        now->track = track.id;
+        found.push_back(std::move(*now));
+    }
+    return found;
+}
+
 std::vector<Point> Tracker::trail(int64_t id, int64_t frame) const {
     std::vector<Point> points;
     if (const auto track = std::ranges::find(tracks_, id, &Track::id); track != tracks_.end())

@@ -28,6 +28,10 @@ public:
 
     /// Of the confirmed tracks, or of all; the best first.
     std::vector<Detection> detections(int64_t frame, const Settings& settings, bool with_unconfirmed) const;
+    /// Where each track may be beyond what `detections` says: at a weak sighting before smoothing, and in a
+    /// gap that only the start or end of the input keeps from being bridged. `has_ended` says that no frame
+    /// follows.
+    std::vector<Detection> whereabouts(int64_t frame, const Settings& settings, bool has_ended) const;
     /// Where its feet were, up to that frame.
     std::vector<Point> trail(int64_t id, int64_t frame) const;
 
@@ -51,6 +55,9 @@ private:
         bool is_over = false;
 
         std::optional<Detection> at(int64_t frame, int longest_gap) const;
+        /// For a frame before the first sighting or after the last: all the way from there, at a steady
+        /// speed.
+        Detection extrapolated(int64_t frame) const;
     };
 
     struct Comparison {

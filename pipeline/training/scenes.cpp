@@ -52,7 +52,7 @@ private:
 
 std::vector<Scene> SceneReader::labelled(const std::string& input,
                                          const std::filesystem::path& labels) const {
-    const results::BoxFile boxes = results::read_box_file(labels);
+    const results::BoxFile boxes = results::read_boxes(labels, log);
     if (boxes.frames.empty()) throw Error(labels.string() + ": there is no label in it");
     const int64_t last = boxes.frames.rbegin()->first;
     Selection selection(*this, boxes.frames.size());
