@@ -14,9 +14,9 @@ namespace framelane::results {
 namespace {
 
 constexpr size_t max_box_file_bytes = size_t{1} << 30;
+constexpr int max_depth = 16;
 
 nlohmann::json parse_shallow(std::string_view line) {
-    constexpr int max_depth = 16;
     return nlohmann::json::parse(line, [](int depth, auto /*event*/, auto& /*value*/) {
         if (depth > max_depth) throw Error(fmt::format("nested deeper than the limit of {}", max_depth));
         return true;
