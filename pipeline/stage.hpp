@@ -111,7 +111,7 @@ public:
     /// How many later frames it needs to see. More than 0 implies `reads_results`.
     virtual int look_ahead() const = 0;
     /// Tells of what does not stop a run but may spoil it. It is asked more than once, and may repeat itself.
-    virtual void review(const Extent& extent, const Log& log) const = 0;
+    virtual void review(const Extent& /*extent*/, const Log& /*log*/) const {}
 };
 
 struct StageType : StageInfo {
