@@ -19,8 +19,8 @@ using Clock = std::chrono::steady_clock;
 
 media::InputSettings input_for(const RunSettings& settings) {
     media::InputSettings input = settings.input;
-    input.with_audio =
-        settings.output.pictures && sink_kind(*settings.output.pictures) == media::SinkKind::video;
+    input.takes_film = true;
+    if (settings.output.pictures) suit_input_to(*settings.output.pictures, redacts(settings.chain), input);
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
     if (!settings.watcher && (!settings.output.pictures || input.decoders > 1))
         input.early_work = head_start_on(settings.chain, settings.output.pictures.has_value());
@@ -68,7 +68,7 @@ public:
         summary_.median_times = times_.medians();
         summary_.chain = engine_.chain();
         summary_.warnings = record_.warnings();
-        summary_.damaged = record_.tells_of_damage();
+        summary_.damaged = decoder_.met_damage();
         files_.inputs().add_chain(summary_.chain);  // An edit may have brought further files.
         if (files_.are_kept()) failure.attempt([&] { write_summary(); });
         failure.rethrow();

@@ -31,7 +31,7 @@ struct SourceFrame {
     /// Planes without chroma are a gray video.
     std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>> pixels;
     Buffer planes_owner;
-    Array<ToneCurves> tone_curves;  ///< One for HDR video, else none.
+    Array<ToneCurves> tone_curves;  ///< One for HDR or BT.2020 video, else none.
     /// Of stages that have run already. If nothing later reads them, the pixels are gone.
     std::shared_ptr<const HeadStart> head_start;
 

@@ -24,23 +24,15 @@ public:
         return warnings_;
     }
 
-    /// Whether the reader has warned of damage in the input.
-    bool tells_of_damage() const {
-        const std::lock_guard lock(mutex_);
-        return tells_of_damage_;
-    }
-
 private:
     void keep(const std::string& line) {
         constexpr size_t most = 50;  // A camera may drop out any number of times.
         const std::lock_guard lock(mutex_);
         if (warnings_.size() < most) warnings_.push_back(line);
-        tells_of_damage_ |= line.find(": damaged or cut off") != std::string::npos;
     }
 
     mutable std::mutex mutex_;
     std::vector<std::string> warnings_;
-    bool tells_of_damage_ = false;
 };
 
 }  // namespace framelane

@@ -5,7 +5,7 @@
 namespace framelane {
 namespace {
 
-constexpr double reference_white = 203, pq_peak = 10000;
+constexpr double reference_white = 203, pq_peak = 10000, display_gamma = 2.4;
 constexpr double m1 = 2610.0 / 16384, m2 = 2523.0 / 32, c1 = 107.0 / 128, c2 = 2413.0 / 128,
                  c3 = 2392.0 / 128;
 
@@ -41,11 +41,16 @@ std::unique_ptr<ToneCurves> ToneCurves::make(Transfer transfer, double peak) {
     auto curves = std::make_unique<ToneCurves>();
     for (int i = 0; i < steps; ++i) {
         const double position = i / (steps - 1.0), light = std::max(position * position, 1e-9);
+        curves->encoded[i] = static_cast<uint8_t>(std::lround(255 * std::pow(light, 1 / display_gamma)));
+        if (transfer == Transfer::wide_sdr) {
+            curves->light[i] = static_cast<float>(std::pow(position, display_gamma));
+            curves->system_gain[i] = curves->compression[i] = 1;
+            continue;
+        }
         curves->light[i] = static_cast<float>(hlg ? hlg_to_scene_light(position)
                                                   : std::min(pq_to_nits(position) / peak, 1.0));
         curves->system_gain[i] = static_cast<float>(hlg ? std::pow(light, 0.2) : 1);
         curves->compression[i] = static_cast<float>(compress(light * peak, peak) / reference_white / light);
-        curves->encoded[i] = static_cast<uint8_t>(std::lround(255 * std::pow(light, 1 / 2.4)));
     }
     return curves;
 }

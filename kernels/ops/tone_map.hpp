@@ -8,7 +8,8 @@
 
 namespace framelane {
 
-enum class Transfer : uint8_t { sdr, pq, hlg };
+/// All but `sdr` have the primaries of BT.2020.
+enum class Transfer : uint8_t { sdr, wide_sdr, pq, hlg };
 
 /// Follows BT.2100 to displayed light, compresses highlights with the EETF of BT.2390 so that the peak lands
 /// on the reference white of BT.2408, and encodes for a BT.1886 display. Light is relative to the peak, and
@@ -21,7 +22,8 @@ struct ToneCurves {
     float compression[steps];  ///< By the brightest component, so that hue is kept.
     uint8_t encoded[steps];    ///< By light relative to SDR white.
 
-    /// `peak` is the brightest light that the video holds, in cd/m².
+    /// `peak` is the brightest light that the video holds, in cd/m². For `wide_sdr` only the primaries
+    /// change.
     static std::unique_ptr<ToneCurves> make(Transfer transfer, double peak);
 };
 

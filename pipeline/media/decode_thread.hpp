@@ -29,6 +29,7 @@ public:
     /// As `VideoReader::seek`, also after the end. Frames that were read ahead are dropped.
     void seek(SeekTarget target);
 
+    bool met_damage() const { return reader_.met_damage(); }
     int64_t decoded() const { return decoded_; }
     int decoders() const { return decoders_; }
     int64_t dropped() const { return dropped_; }

@@ -114,7 +114,14 @@ void Decoder::send(const AVPacket* packet) {
         damaged_ |= has_hole(*packet, context_->codec_id);
     const int status = avcodec_send_packet(context_.get(), packet);
     if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
-    damaged_ |= status < 0 && status != AVERROR_EOF;
+    if (status < 0 && status != AVERROR_EOF) note_failure(status);
+}
+
+void Decoder::note_failure(int status) {
+    damaged_ = true;
+    if (status == AVERROR_PATCHWELCOME || status == AVERROR(ENOSYS))
+        refusal_ = fmt::format("this kind of {} is not supported by this build of FFmpeg",
+                               avcodec_get_name(context_->codec_id));
 }
 
 AvFrame Decoder::receive() {
@@ -147,7 +154,7 @@ AvFrame Decoder::take_frame() {
             return frame;
         }
         if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) break;
-        damaged_ = true;
+        note_failure(status);
     }
     return nullptr;
 }
@@ -166,8 +173,11 @@ void Decoder::begin_stretch(const AVPacket& first) {
 }
 
 bool Decoder::take_damage() {
-    const bool complained = !complaints_.take().empty();
-    return std::exchange(damaged_, false) || complained;
+    const std::string logged = complaints_.take();
+    if (logged.find("Picture size") != std::string::npos)
+        refusal_ =
+            fmt::format("the picture is larger than the limit of {} million pixels", max_pixels / 1'000'000);
+    return std::exchange(damaged_, false) || !logged.empty();
 }
 
 int busy_decoders() {

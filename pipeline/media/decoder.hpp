@@ -31,10 +31,13 @@ public:
     /// Whether it met damaged data since the last call.
     bool take_damage();
     bool has_damage() const { return damaged_; }
+    /// Why it refused undamaged data, if it ever did: the picture is too large, or of a kind that it lacks.
+    const std::string& refusal() const { return refusal_; }
 
 private:
     AvFrame take_frame();
     bool push_out_more();
+    void note_failure(int status);
     bool open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device);
 
     Use use_;
@@ -43,6 +46,7 @@ private:
     int fillers_left_ = 0;
     bool needs_flush_ = false;
     Complaints complaints_;
+    std::string refusal_;
     AvCodec context_;
     bool ended_ = false, draining_ = false, damaged_ = false;
 };

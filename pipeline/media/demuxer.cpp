@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/media/photos.hpp"
 #include "pipeline/media/sequence.hpp"
 #include "pipeline/text.hpp"
 
@@ -56,29 +57,21 @@ std::optional<std::chrono::milliseconds> peek_segment_length(AVIOContext& io) {
     return std::chrono::milliseconds(std::lround(1000 * std::clamp(*seconds, 0.0, 3600.0)));
 }
 
-bool is_video(const AVStream& stream) {
-    // libavformat would show any text file as a film of a terminal.
-    const AVCodecID codec = stream.codecpar->codec_id;
-    const bool is_text = codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT ||
-                         codec == AV_CODEC_ID_XBIN || codec == AV_CODEC_ID_IDF;
-    return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-           (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0 && !is_text;
-}
-
 }  // namespace
 
-Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, const Log& log)
+Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
     : endpoint_(endpoint),
       input_(endpoint.settings),
       name_(display_name(input_.name)),
       kind_(endpoint.kind),
+      log_(std::move(log)),
       stop_(std::move(stop)) {
     initialize_libav();
     if (kind_ != InputKind::camera && (input_.camera.width > 0 || input_.camera.rate > 0))
-        log.warn(name_ +
-                 ": --camera-size and --camera-rate do nothing here, because this is no local camera");
+        log_.warn(name_ +
+                  ": --camera-size and --camera-rate do nothing here, because this is no local camera");
     try {
-        open(log);
+        open();
         const auto is_live_now = [&] {
             return input_.live == Live::automatic ? is_endless() : input_.live == Live::on;
         };
@@ -90,7 +83,9 @@ Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, const Log& log)
         if (!timed_by_arrival_ && !camera_) find_stream_info();
         live_ = is_live_now();
         bursty_ = live_ && is_format({"hls", "dash"}) && is_endless();
-        choose_streams();
+        streams_ = choose_streams(*format_, input_.carry);
+        known_streams_ = static_cast<int>(format_->nb_streams);
+        if (streams_.video == nullptr) refuse("there is no video in it");
         if (timed_by_arrival_) time_by_arrival();
         catch_up();
     } catch (const Error&) {
@@ -148,17 +143,27 @@ std::string Demuxer::prepare_network(AVFormatContext& format, Options& options, 
     return url;
 }
 
+std::string Demuxer::prepare_file(Options& options, std::string& format_name) const {
+    const std::string& path = input_.name;
+    if (std::filesystem::file_size(path) == 0) throw Error(name_ + ": the file is empty");
+    options.set("pattern_type", "none");
+    const std::optional<size_t> film = format_name.empty() ? film_in(path) : std::nullopt;
+    if (!film) return "file:" + path;
+    log_.note(fmt::format("{}: this is a motion photo, and its {} is read", name_,
+                          input_.takes_film ? "film" : "still"));
+    if (!input_.takes_film) return "file:" + path;
+    format_name = "mov";
+    options.set("protocol_whitelist", "subfile,file");
+    return fmt::format("subfile,,start,{},end,0,,:file:{}", *film, path);
+}
+
 /// Returns the URL to open.
-std::string Demuxer::prepare(AVFormatContext& format, Options& options, std::string& format_name,
-                             const Log& log) {
+std::string Demuxer::prepare(AVFormatContext& format, Options& options, std::string& format_name) {
     const std::string& url = input_.name;
     options.set("protocol_whitelist", kind_ == InputKind::network ? network_protocols : local_protocols);
     switch (kind_) {
-        case InputKind::file:
-            if (std::filesystem::file_size(url) == 0) throw Error(name_ + ": the file is empty");
-            options.set("pattern_type", "none");
-            return "file:" + url;
-        case InputKind::sequence: format_name = "image2"; return prepare_sequence(url, options, log);
+        case InputKind::file: return prepare_file(options, format_name);
+        case InputKind::sequence: format_name = "image2"; return prepare_sequence(url, options, log_);
         case InputKind::camera:
             format_name = "v4l2";
             format.flags |= AVFMT_FLAG_NONBLOCK;  // Or a hung camera would hang us.
@@ -179,7 +184,12 @@ std::string Demuxer::prepare(AVFormatContext& format, Options& options, std::str
     return url;
 }
 
-void Demuxer::open(const Log& log) {
+void Demuxer::refuse(const std::string& reason) const {
+    const std::string picture = kind_ == InputKind::file ? unsupported_picture(input_.name) : "";
+    throw Error(fmt::format("{}: {}", name_, picture.empty() ? reason : picture));
+}
+
+void Demuxer::open() {
     Owned<AVFormatContext, avformat_free_context> unopened(allocated(avformat_alloc_context()));
     complaints_.demuxer = this;
     unopened->opaque = static_cast<Complaints*>(&complaints_);
@@ -192,7 +202,9 @@ void Demuxer::open(const Log& log) {
     Options options;
     std::string format_name = input_.format;
     allow(2 * input_.timeout);
-    const std::string url = prepare(*unopened, options, format_name, log);
+    const std::string url = prepare(*unopened, options, format_name);
+    // After a splice, a transport stream may carry on with the same tracks under other numbers.
+    options.set("merge_pmt_versions", "1");
     for (const auto& [key, value] : input_.options) options.set(key, value);
     const AVInputFormat* forced = format_name.empty() ? nullptr : av_find_input_format(format_name.c_str());
     if (!format_name.empty() && forced == nullptr)
@@ -201,11 +213,11 @@ void Demuxer::open(const Log& log) {
 
     AVFormatContext* format = unopened.release();  // Opening frees it on failure.
     if (const int status = avformat_open_input(&format, url.c_str(), forced, options.get()); status < 0)
-        throw Error(fmt::format("{}: {}", name_, reason(status)));
+        refuse(reason(status));
     format_.reset(format);
     for (const auto& [key, value] : input_.options)
-        if (options.has(key)) log.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
-    if (camera_) camera_->take_over(format_, log);
+        if (options.has(key)) log_.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
+    if (camera_) camera_->take_over(format_, log_);
 }
 
 void Demuxer::find_stream_info() {
@@ -213,31 +225,22 @@ void Demuxer::find_stream_info() {
     allow(2 * input_.timeout);
     if (const int status = avformat_find_stream_info(format_.get(), nullptr);
         status < 0 && format_->nb_streams == 0)
-        throw Error(fmt::format("{}: {}", name_, reason(status)));
+        refuse(reason(status));
 }
 
-void Demuxer::choose_streams() {
-    const auto rank = [](const AVStream* stream) {
-        return std::pair(stream->disposition & AV_DISPOSITION_DEFAULT,
-                         int64_t{stream->codecpar->width} * stream->codecpar->height);
-    };
-    const std::span streams(format_->streams, format_->nb_streams);
-    for (AVStream* stream : streams)
-        if (is_video(*stream) && (video_ == nullptr || rank(stream) > rank(video_))) video_ = stream;
-    if (video_ == nullptr) throw Error(name_ + ": there is no video in it");
-
-    const int audio = input_.with_audio ? av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1,
-                                                              video_->index, nullptr, 0)
-                                        : -1;
-    if (audio >= 0) audio_ = streams[audio];
-    for (AVStream* stream : streams)
-        if (stream != video_ && stream != audio_) stream->discard = AVDISCARD_ALL;
+void Demuxer::warn_of_late_stream(AVStream& stream) const {
+    if (std::exchange(stream.discard, AVDISCARD_ALL) == AVDISCARD_ALL) return;
+    const AVMediaType type = stream.codecpar->codec_type;
+    const bool is_track = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
+    if (type == AVMEDIA_TYPE_VIDEO || (is_track && input_.carry != Carry::nothing))
+        log_.warn(fmt::format("{}: a new {} track begins part of the way through, and is left out", name_,
+                              type == AVMEDIA_TYPE_AUDIO ? "sound" : av_get_media_type_string(type)));
 }
 
 /// Reads the first frames at once, to learn the rate.
 void Demuxer::time_by_arrival() {
     constexpr size_t most_frames = 8;
-    video_->time_base = {1, AV_TIME_BASE};
+    video().time_base = {1, AV_TIME_BASE};
     const auto span = [&] { return read_ahead_.back()->pts - read_ahead_.front()->pts; };
     while (read_ahead_.size() < 3 || (read_ahead_.size() < most_frames && span() < AV_TIME_BASE / 2)) {
         AvPacket packet = read_from_source();
@@ -247,7 +250,7 @@ void Demuxer::time_by_arrival() {
     // The first frame is often one that the camera had ready, and comes too soon.
     if (read_ahead_.size() < 3) return;
     const auto seconds = static_cast<double>(read_ahead_.back()->pts - read_ahead_[1]->pts) / AV_TIME_BASE;
-    video_->avg_frame_rate =
+    video().avg_frame_rate =
         av_d2q(std::min(static_cast<double>(read_ahead_.size() - 2) / seconds, 120.0), 1000);
 }
 
@@ -257,7 +260,7 @@ void Demuxer::catch_up() {
     endpoint_.repeats.reconnect(!bursty_);
     // The playlist has ended, and may hold hours that need not be fetched again.
     if (reached != AV_NOPTS_VALUE && !bursty_)
-        av_seek_frame(format_.get(), video_->index, reached, AVSEEK_FLAG_BACKWARD);
+        av_seek_frame(format_.get(), video().index, reached, AVSEEK_FLAG_BACKWARD);
 }
 
 bool Demuxer::is_format(std::initializer_list<std::string_view> names) const {
@@ -311,8 +314,9 @@ AvPacket Demuxer::read() {
 
 bool Demuxer::is_wanted(AVPacket& packet) {
     if (packet.pos >= 0) last_position_ = packet.pos;
-    if (packet.stream_index != video_->index)
-        return audio_ != nullptr && packet.stream_index == audio_->index;
+    if (packet.stream_index >= known_streams_) warn_of_late_stream(*format_->streams[packet.stream_index]);
+    if (packet.stream_index != video().index) return streams_.track_of(packet).has_value();
+    attach_orientation(packet, video().codecpar->codec_id);
     damaged_ |= (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
     if (timed_by_arrival_) {
         packet.pts = packet.dts = Clock::now().time_since_epoch() / 1us;
@@ -360,9 +364,9 @@ bool Demuxer::seek(const KeyPacket& key) {
     // After a splice the same time comes again, so there only the position tells packets apart.
     if (has_splices())
         return key.position >= 0 &&
-               av_seek_frame(format_.get(), video_->index, key.position, AVSEEK_FLAG_BYTE) >= 0;
+               av_seek_frame(format_.get(), video().index, key.position, AVSEEK_FLAG_BYTE) >= 0;
     const int64_t stamp = key.dts == AV_NOPTS_VALUE ? key.pts : std::min(key.pts, key.dts);
-    return av_seek_frame(format_.get(), video_->index, stamp, AVSEEK_FLAG_BACKWARD) >= 0;
+    return av_seek_frame(format_.get(), video().index, stamp, AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
 /// A transport stream's frames have no length, so only its packets of fixed size show that it was cut off.
@@ -383,14 +387,14 @@ AVRational Demuxer::frame_rate() const {
     // The average is the better guess for a variable rate, and the other where there is no average. 1000
     // is the tick of a browser's recording, not a rate.
     for (const AVRational rate :
-         {video_->avg_frame_rate, av_guess_frame_rate(format_.get(), video_, nullptr)})
+         {video().avg_frame_rate, av_guess_frame_rate(format_.get(), &video(), nullptr)})
         if (rate.num > 0 && rate.den > 0 && av_q2d(rate) < 1000) return rate;
     return {25, 1};
 }
 
 std::optional<double> Demuxer::duration() const {
-    if (video_ != nullptr && video_->duration > 0)
-        return static_cast<double>(video_->duration) * av_q2d(video_->time_base);
+    if (streams_.video != nullptr && video().duration > 0)
+        return seconds_of(video().duration, video().time_base);
     if (format_->duration > 0) return static_cast<double>(format_->duration) / AV_TIME_BASE;
     return std::nullopt;
 }

@@ -11,6 +11,7 @@
 #include "pipeline/media/landmarks.hpp"
 #include "pipeline/media/libav.hpp"
 #include "pipeline/media/repeat_filter.hpp"
+#include "pipeline/media/stream_choice.hpp"
 
 namespace framelane::media {
 
@@ -27,11 +28,11 @@ struct Endpoint {
     RepeatFilter repeats;
 };
 
-/// One connection to an input, which gives the packets of its video and, if asked, its audio.
+/// One connection to an input, which gives the packets of its video and, if asked, of its other tracks.
 class Demuxer {
 public:
     /// Throws `Error` that names the input. Whatever waits gives up once `stop` is requested.
-    Demuxer(Endpoint& endpoint, std::stop_token stop, const Log& log);
+    Demuxer(Endpoint& endpoint, std::stop_token stop, Log log);
     Demuxer(const Demuxer&) = delete;
     Demuxer& operator=(const Demuxer&) = delete;
 
@@ -52,8 +53,8 @@ public:
     /// Whether its end is an outage to wait out.
     bool should_reconnect() const;
 
-    AVStream& video() const { return *video_; }
-    const AVStream* audio() const { return audio_; }
+    AVStream& video() const { return *streams_.video; }
+    const StreamChoice& streams() const { return streams_; }
     AVRational frame_rate() const;
     std::optional<double> duration() const;
     /// In such formats a jump in time is a splice, not a pause.
@@ -74,11 +75,13 @@ private:
     static int open_url(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
                         AVDictionary** options);
 
-    std::string prepare(AVFormatContext& format, Options& options, std::string& format_name, const Log& log);
+    std::string prepare(AVFormatContext& format, Options& options, std::string& format_name);
+    std::string prepare_file(Options& options, std::string& format_name) const;
     std::string prepare_network(AVFormatContext& format, Options& options, std::string& format_name);
-    void open(const Log& log);
+    void open();
     void find_stream_info();
-    void choose_streams();
+    [[noreturn]] void refuse(const std::string& reason) const;
+    void warn_of_late_stream(AVStream& stream) const;
     void time_by_arrival();
     void catch_up();
     AvPacket read_from_source();
@@ -94,6 +97,7 @@ private:
     const InputSettings& input_;
     std::string name_;
     InputKind kind_;
+    Log log_;
     std::stop_token stop_;
     Clock::time_point deadline_ = Clock::time_point::max();
     std::optional<std::chrono::milliseconds> segment_length_;
@@ -104,7 +108,8 @@ private:
     Owned<AVIOContext, free_io> pipe_io_;
     std::optional<CameraInput> camera_;
     AvInput format_;
-    AVStream *video_ = nullptr, *audio_ = nullptr;
+    StreamChoice streams_;
+    int known_streams_ = 0;
     std::deque<AvPacket> read_ahead_;
     bool live_ = false, bursty_ = false, skips_repeats_ = false, timed_by_arrival_ = false;
     bool damaged_ = false, gave_up_ = false;

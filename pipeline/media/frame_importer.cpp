@@ -78,7 +78,9 @@ bool is_full_range(const AVFrame& frame) {
 
 Transfer transfer_of(const AVFrame& frame) {
     if (frame.color_trc == AVCOL_TRC_SMPTE2084) return Transfer::pq;
-    return frame.color_trc == AVCOL_TRC_ARIB_STD_B67 ? Transfer::hlg : Transfer::sdr;
+    if (frame.color_trc == AVCOL_TRC_ARIB_STD_B67) return Transfer::hlg;
+    const bool is_wide = frame.color_primaries == AVCOL_PRI_BT2020 && !is_gray(describe(frame));
+    return is_wide ? Transfer::wide_sdr : Transfer::sdr;
 }
 
 template <class T>
@@ -156,8 +158,8 @@ YuvPlanes<Sample> as_yuv(const Planes& planes, const AVPixFmtDescriptor& format,
 
 Presentation Presentation::of(const AVStream& stream) {
     Presentation stated{stream.sample_aspect_ratio};
-    if (const int32_t* matrix = display_matrix_of(stream); matrix != nullptr)
-        std::copy_n(matrix, 9, stated.display_matrix.emplace().begin());
+    if (const uint8_t* matrix = side_data_of(stream, AV_PKT_DATA_DISPLAYMATRIX); matrix != nullptr)
+        std::copy_n(reinterpret_cast<const int32_t*>(matrix), 9, stated.display_matrix.emplace().begin());
     return stated;
 }
 

@@ -78,31 +78,4 @@ std::vector<std::string_view> usual_extensions() {
             ".gif",  ".jpg", ".jpeg", ".png",  ".bmp",  ".tif",  ".tiff", ".webp", ".ppm",   ".pgm"};
 }
 
-std::vector<fs::path> inputs_in(const fs::path& folder) {
-    const std::vector<std::string_view> wanted = usual_extensions();
-    std::vector<fs::path> files;
-    std::error_code reason, ignored;
-    for (fs::directory_iterator it(folder, reason); it != fs::directory_iterator(); it.increment(reason)) {
-        const fs::path& path = it->path();
-        if (std::ranges::count(wanted, lowercase(path.extension().string())) > 0 &&
-            !path.filename().string().starts_with('.') && !it->is_directory(ignored))
-            files.push_back(path);
-    }
-    if (reason) throw Error(fmt::format("{}: {}", folder.string(), reason.message()));
-    if (files.empty()) throw Error(folder.string() + ": there is no video or picture in this folder");
-    const auto key = [](const fs::path& path) {
-        std::string padded;
-        const std::string name = path.filename();
-        for (size_t i = 0; i < name.size();) {
-            const size_t digits = std::min(name.find_first_not_of("0123456789", i), name.size()) - i;
-            if (digits > 0) padded.append(20 - std::min<size_t>(digits, 20), '0');
-            padded += name.substr(i, std::max<size_t>(digits, 1));
-            i += std::max<size_t>(digits, 1);
-        }
-        return std::pair(padded, name);
-    };
-    std::ranges::sort(files, {}, key);
-    return files;
-}
-
 }  // namespace framelane::media

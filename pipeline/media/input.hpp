@@ -21,6 +21,8 @@ namespace framelane::media {
 
 enum class Live : uint8_t { automatic, on, off };
 enum class DecoderChoice : uint8_t { automatic, nvdec, software };
+/// What goes past the chain into a video: sound, subtitles and chapters.
+enum class Carry : uint8_t { nothing, main_sound, everything };
 
 /// 0 leaves a value open.
 struct CameraWish {
@@ -59,9 +61,11 @@ struct InputSettings {
     double start = 0;
     std::optional<double> end;
     std::optional<int64_t> frames;
-    bool with_audio = false;
-    bool is_watched = false;  ///< A stream that comes in bursts is then spread out, as a player would.
-    bool will_seek = false;   ///< Notes key frames as it goes, which makes seeking quick.
+    Carry carry = Carry::nothing;
+    bool checks_rate = false;  ///< Finds out `InputInfo::even_rate`, for which a file is read twice.
+    bool takes_film = false;   ///< Of a motion photo, and not its still.
+    bool is_watched = false;   ///< A stream that comes in bursts is then spread out, as a player would.
+    bool will_seek = false;    ///< Notes key frames as it goes, which makes seeking quick.
 };
 
 enum class InputKind : uint8_t { file, sequence, pipe, camera, device, network };
@@ -74,9 +78,5 @@ bool is_session_description(const InputSettings& input);
 
 /// Of the videos and stills that are looked for in a folder, in lower case.
 std::vector<std::string_view> usual_extensions();
-
-/// Those files of a folder, in the order of their names, with numbers by value. Throws `Error` if there is
-/// none.
-std::vector<std::filesystem::path> inputs_in(const std::filesystem::path& folder);
 
 }  // namespace framelane::media

@@ -53,6 +53,21 @@ inline AvPacket make_packet() {
 }
 AvFrame make_video_frame(AVPixelFormat format, int width, int height);
 
+/// Sound in the encoder's format. With no samples it has no buffer yet.
+AvFrame make_silence(const AVCodecContext& encoder, int samples);
+
+/// For sound or subtitles whose packets have times in `time_base`. Throws `Error`.
+AvCodec open_decoder(const AVCodecParameters& input, AVRational time_base);
+
+inline double seconds_of(int64_t ticks, AVRational time_base) {
+    return static_cast<double>(ticks) * av_q2d(time_base);
+}
+
+/// Empty if there is none.
+std::string tag_of(const AVDictionary* tags, const char* key);
+/// An empty value sets nothing.
+void set_tag(AVDictionary*& tags, const char* key, const std::string& value);
+
 /// Its format, size and times, which hold on to no surface of a decoder.
 AvFrame without_pixels(const AVFrame& frame);
 
@@ -113,7 +128,8 @@ private:
 
 /// In the stream's time base; 0 if unknown.
 int64_t duration_of(const AVFrame& frame);
-/// The stream's, or null.
-const int32_t* display_matrix_of(const AVStream& stream);
+bool is_interlaced(const AVFrame& frame);
+/// Null if it has none.
+const uint8_t* side_data_of(const AVStream& stream, AVPacketSideDataType type);
 
 }  // namespace framelane::media

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 /// Returns false if it was stopped.
 bool copy_streams(const fs::path& from, Draft& to, const std::string& format, double last_frame_seconds,
-                  const std::stop_token& stop) {
+                  const Additions& additions, const std::stop_token& stop) {
     const std::string failure = "cannot read " + from.string();
     AVFormatContext* opened = nullptr;
     check(
@@ -30,17 +30,22 @@ bool copy_streams(const fs::path& from, Draft& to, const std::string& format, do
         copies.push_back(&output.add_stream());
         check(avcodec_parameters_copy(copies.back()->codecpar, stream->codecpar), failure);
         copies.back()->time_base = stream->time_base;
+        copies.back()->disposition = stream->disposition;
+        check(av_dict_copy(&copies.back()->metadata, stream->metadata, 0), failure);
     }
+    additions.describe(output);
     Options options;
     output.begin(to.take_file(), options);
     for (const AvPacket packet = make_packet(); !stop.stop_requested();) {
         const int status = av_read_frame(opened, packet.get());
         if (status == AVERROR_EOF) {
+            additions.write_before(std::numeric_limits<double>::infinity());
             output.finish();
             return true;
         }
         check(status, failure);
         const AVStream& stream = *input->streams[packet->stream_index];
+        additions.write_before(seconds_of(packet->dts, stream.time_base) + 1);
         // Reordered frames come without durations, and a last frame without one would be edited out.
         if (stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
             packet->duration = std::max(std::llround(last_frame_seconds / av_q2d(stream.time_base)), 1LL);
@@ -107,6 +112,18 @@ AVStream& Muxer::add_stream() {
     return *allocated(avformat_new_stream(format_.get(), nullptr));
 }
 
+void Muxer::add_chapter(double start, double end, const std::string& title) {
+    auto* chapter = static_cast<AVChapter*>(allocated(av_mallocz(sizeof(AVChapter))));
+    auto count = static_cast<int>(format_->nb_chapters);
+    av_dynarray_add(static_cast<void*>(&format_->chapters), &count, chapter);
+    format_->nb_chapters = count;
+    *chapter = {.id = count,
+                .time_base = {1, 1000},
+                .start = std::llround(start * 1000),
+                .end = std::llround(end * 1000)};
+    set_tag(chapter->metadata, "title", title);
+}
+
 void Muxer::begin(OutputFiles& files, Options& options) {
     begin(files.create(path_), options);
 }
@@ -143,11 +160,13 @@ void Muxer::finish() {
     output_->file.close();
 }
 
-void defragment(const fs::path& path, const std::string& format, double last_frame_seconds,
-                const std::stop_token& stop) {
-    if (!is_regular_file(path) || stop.stop_requested()) return;
+bool defragment(const fs::path& path, const std::string& format, double last_frame_seconds,
+                const Additions& additions, const std::stop_token& stop) {
+    if (!is_regular_file(path) || stop.stop_requested()) return false;
     Draft draft(path);
-    if (copy_streams(path, draft, format, last_frame_seconds, stop)) draft.commit();
+    if (!copy_streams(path, draft, format, last_frame_seconds, additions, stop)) return false;
+    draft.commit();
+    return true;
 }
 
 }  // namespace framelane::media

@@ -8,6 +8,14 @@
 #include "pipeline/text.hpp"
 
 namespace framelane::media {
+namespace {
+
+const Container& container_of(const PictureSettings& video) {
+    return *std::ranges::find(containers(), lowercase(video.path.extension().string()),
+                              &Container::extension);
+}
+
+}  // namespace
 
 SinkKind sink_kind(const PictureSettings& settings) {
     const std::string extension = lowercase(settings.path.extension().string());
@@ -31,11 +39,19 @@ SinkKind sink_kind(const PictureSettings& settings) {
     throw UsageError(settings.path.string() + ": " + unknown_name("output format", extension, known));
 }
 
+void suit_input_to(const PictureSettings& output, bool redacts, InputSettings& input) {
+    const SinkKind kind = sink_kind(output);
+    input.takes_film = kind != SinkKind::still;
+    if (kind != SinkKind::video) return;
+    input.carry = redacts ? Carry::main_sound : Carry::everything;
+    input.checks_rate = container_of(output).is_avi();
+}
+
 std::unique_ptr<PictureSink> make_picture_sink(const SinkContext& context) {
     initialize_libav();
     const std::string extension = lowercase(context.settings.path.extension().string());
     if (sink_kind(context.settings) == SinkKind::video)
-        return make_video_writer(context, *std::ranges::find(containers(), extension, &Container::extension));
+        return make_video_writer(context, container_of(context.settings));
     return make_still_writer(context,
                              *std::ranges::find(still_formats(), extension, &StillFormat::extension));
 }

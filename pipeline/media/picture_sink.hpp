@@ -24,6 +24,9 @@ enum class SinkKind : uint8_t { video, still, sequence };
 /// By the name. Throws `UsageError` if its extension is unknown, or does not go with the codec or quality.
 SinkKind sink_kind(const PictureSettings& settings);
 
+/// Has the input give what such an output needs. A chain that `redacts` lets only the main sound by.
+void suit_input_to(const PictureSettings& output, bool redacts, InputSettings& input);
+
 class PictureSink {
 public:
     virtual ~PictureSink() = default;

@@ -25,9 +25,9 @@ KeyPacket place_of(const AVPacket& packet) {
 }  // namespace
 
 StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
-                             std::function<void(AvPacket)> on_audio)
+                             std::function<void(AvPacket)> on_track)
     : demuxer_(demuxer),
-      on_audio_(std::move(on_audio)),
+      on_track_(std::move(on_track)),
       entry_points_(*demuxer.video().codecpar),
       decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, use_of(demuxer))),
       trying_gpu_(gpu.has_value()) {}
@@ -35,7 +35,7 @@ StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>&
 AvPacket StreamDecoder::read_video() {
     while (AvPacket packet = demuxer_.read()) {
         if (packet->stream_index != demuxer_.video().index) {
-            on_audio_(std::move(packet));
+            on_track_(std::move(packet));
             continue;
         }
         entry_points_.mark(*packet);
@@ -62,6 +62,8 @@ AvFrame StreamDecoder::decode() {
             if (keys_.size() > max_frames_in_decoder) keys_.pop_front();
         }
         if (started_ || !packet) continue;
+        if (opening_.empty() && !is_key(*packet) && is_shown(*packet))
+            first_pts_ = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
         opening_.push_back(std::move(packet));
         // Some decoders have no software to fall back on, and simply fail on every frame.
         if (trying_gpu_ && is_key(*opening_.front()) && decoder_->has_damage()) return nullptr;
@@ -78,6 +80,15 @@ AvFrame StreamDecoder::next() {
     }
     // Joining a stream between key frames upsets a decoder, but damages nothing that is shown.
     if (!started_ && !opening_.empty() && (!is_key(*opening_.front()) || demuxer_.is_live())) take_damage();
+    if (!started_ && frame && first_pts_) {
+        const bool are_stamped =
+            *first_pts_ != AV_NOPTS_VALUE && frame->best_effort_timestamp != AV_NOPTS_VALUE;
+        const auto before_key =
+            std::ranges::find_if(opening_, [](const AvPacket& sent) { return is_key(*sent); });
+        lost_at_start_ =
+            are_stamped ? seconds_of(frame->best_effort_timestamp - *first_pts_, demuxer_.video().time_base)
+                        : seconds_of(before_key - opening_.begin(), av_inv_q(demuxer_.frame_rate()));
+    }
     if (started_) opening_.clear();
     started_ = true;
     return frame;
@@ -178,7 +189,7 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target, const OnKey& 
                                   });
 }
 
-void StreamDecoder::read_audio_until(const std::function<bool()>& enough) {
+void StreamDecoder::read_tracks_until(const std::function<bool()>& enough) {
     while (!enough() && read_video()) {
     }
 }

@@ -12,9 +12,9 @@ namespace framelane::media {
 /// A demuxer and its decoder: packets in, frames out in the order that they are shown.
 class StreamDecoder {
 public:
-    /// `on_audio` gets the audio packets as they are met.
+    /// `on_track` gets the packets of other tracks as they are met.
     StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
-                  std::function<void(AvPacket)> on_audio);
+                  std::function<void(AvPacket)> on_track);
 
     /// Null at the end.
     AvFrame next();
@@ -32,10 +32,13 @@ public:
     int64_t skip_toward(int64_t origin, int64_t target, const OnKey& on_key);
     bool has_packet_per_frame() const;
 
-    /// Reads on for audio alone until `enough` says so, which it is asked after each packet.
-    void read_audio_until(const std::function<bool()>& enough);
+    /// Reads on for those tracks alone until `enough` says so, which it is asked after each packet.
+    void read_tracks_until(const std::function<bool()>& enough);
 
     bool take_damage();
+    const std::string& refusal() const { return decoder_->refusal(); }
+    /// In seconds: how much came before the first frame, where the stream began between key frames.
+    double lost_at_start() const { return lost_at_start_; }
 
     /// From now on it decodes what `source` gives, and `read_video` is for others.
     void divert(std::function<AvPacket()> source) { diverted_ = std::move(source); }
@@ -48,7 +51,7 @@ private:
     void restart_at(int64_t pts);
 
     Demuxer& demuxer_;
-    std::function<void(AvPacket)> on_audio_;
+    std::function<void(AvPacket)> on_track_;
     std::function<AvPacket()> diverted_;
     EntryPoints entry_points_;
     std::unique_ptr<Decoder> decoder_;
@@ -58,6 +61,8 @@ private:
     std::deque<AvPacket> held_;      ///< Read, but still to be sent.
     std::deque<KeyPacket> keys_;     ///< The last few that were sent.
     AvFrame landed_on_;
+    std::optional<int64_t> first_pts_;  ///< If the first packet was no key frame.
+    double lost_at_start_ = 0;
 };
 
 }  // namespace framelane::media

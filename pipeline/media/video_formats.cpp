@@ -146,16 +146,22 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
 std::span<const Container> containers() {
     static const std::vector<AVCodecID> common_audio{AV_CODEC_ID_AAC, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3};
     static const std::vector<Container> all{
-        {".mp4", "mp4", {"h264", "hevc", "av1", "vp9"}, common_audio},
-        {".mov", "mov", {"h264", "hevc"}, common_audio},
+        {".mp4", "mp4", {"h264", "hevc", "av1", "vp9"}, common_audio, {AV_CODEC_ID_MOV_TEXT}},
+        {".mov", "mov", {"h264", "hevc"}, common_audio, {AV_CODEC_ID_MOV_TEXT}},
         {".mkv",
          "matroska",
          {"h264", "hevc", "av1", "vp9", "ffv1"},
          {AV_CODEC_ID_AAC, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3, AV_CODEC_ID_OPUS,
-          AV_CODEC_ID_VORBIS, AV_CODEC_ID_FLAC, AV_CODEC_ID_PCM_S16LE}},
-        {".webm", "webm", {"vp9", "av1"}, {AV_CODEC_ID_OPUS, AV_CODEC_ID_VORBIS}},
-        {".ts", "mpegts", {"h264", "hevc"}, common_audio},
-        {".avi", "avi", {"h264", "ffv1"}, {AV_CODEC_ID_PCM_S16LE, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3}},
+          AV_CODEC_ID_VORBIS, AV_CODEC_ID_FLAC, AV_CODEC_ID_PCM_S16LE},
+         {AV_CODEC_ID_SUBRIP, AV_CODEC_ID_ASS, AV_CODEC_ID_WEBVTT, AV_CODEC_ID_DVD_SUBTITLE,
+          AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_HDMV_PGS_SUBTITLE}},
+        {".webm", "webm", {"vp9", "av1"}, {AV_CODEC_ID_OPUS, AV_CODEC_ID_VORBIS}, {AV_CODEC_ID_WEBVTT}},
+        {".ts",
+         "mpegts",
+         {"h264", "hevc"},
+         common_audio,
+         {AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_DVB_TELETEXT}},
+        {".avi", "avi", {"h264", "ffv1"}, {AV_CODEC_ID_PCM_S16LE}, {}},
     };
     return all;
 }

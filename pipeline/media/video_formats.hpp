@@ -15,8 +15,16 @@ struct Container {
     std::vector<std::string_view> codecs;  ///< The first is the default.
     /// Audio that players expect there is copied, and any other becomes the first of these.
     std::vector<AVCodecID> audio;
+    std::vector<AVCodecID> subtitles;  ///< Likewise, as far as they are text.
 
     bool is_mp4() const { return muxer == "mp4" || muxer == "mov"; }
+    /// It has no timestamps: a frame's time is its place on a grid, and a sample's its count.
+    bool is_avi() const { return muxer == "avi"; }
+    bool takes_chapters() const { return !is_avi() && muxer != "mpegts"; }
+    /// In seconds. A longer gap in the sound is left to the timestamps.
+    double longest_silence() const {
+        return is_avi() ? std::numeric_limits<double>::infinity() : is_mp4() ? 600 : 2;
+    }
 };
 
 std::span<const Container> containers();

@@ -7,12 +7,14 @@
 
 #include "kernels/error.hpp"
 #include "kernels/trace.hpp"
-#include "pipeline/media/audio_aligner.hpp"
 #include "pipeline/media/decoding_notes.hpp"
+#include "pipeline/media/even_rate.hpp"
 #include "pipeline/media/outage.hpp"
 #include "pipeline/media/parallel_decoder.hpp"
+#include "pipeline/media/photos.hpp"
 #include "pipeline/media/schedule.hpp"
 #include "pipeline/media/timeline.hpp"
+#include "pipeline/media/tracks/track_reader.hpp"
 
 namespace framelane::media {
 namespace {
@@ -40,9 +42,10 @@ public:
         seeks_ = input.will_seek && info.is_seekable();
         info.frame_rate = av_q2d(demuxer_->frame_rate());
         info.duration = demuxer_->duration();
-        if (demuxer_->audio() == nullptr) return;
-        info.audio = std::make_shared<AudioFeed>(*demuxer_->audio()->codecpar);
-        audio_.emplace(info.audio, input.start);
+        info.even_rate = input.checks_rate && info.repeatable && scan_rate();
+        notes_.review_stream(demuxer_->video());
+        if (input.carry == Carry::nothing) return;
+        info.bypass = tracks_.emplace(demuxer_->streams(), demuxer_->has_splices(), input.start).bypass();
     }
 
     SourcePointer next(const std::stop_token& pause) {
@@ -52,6 +55,9 @@ public:
             asked_at_ = Clock::now();
             auto [frame, imported, damaged] = decode();
             if (stop_.stop_requested()) break;
+            if (!frame && next_index_ == 0) explain_refusal();
+            if (next_index_ == 0 && !has_delivered_)
+                notes_.lost_at_start(stream_->lost_at_start(), info.live);
             // A stream that is joined in the middle begins with what cannot be decoded.
             if (damaged && ((next_index_ > 0 && !outage_) || demuxer_->kind() != InputKind::network))
                 notes_.damage_near(time_);
@@ -64,7 +70,7 @@ public:
             if (const auto key = seeks_ ? stream_->key_of(*frame) : std::nullopt)
                 note_landmark(*key, next_index_);
             Placed placed{std::move(frame), next_index_++, time_, duration_, std::move(imported)};
-            if (input_.end && time_ >= *input_.end - time_tolerance) return reach_limit();
+            if (input_.end && time_ >= *input_.end - time_tolerance) return reach_limit(*input_.end);
             const bool may_skip = std::exchange(just_landed_, false) && !info.live;
             const bool has_begun = time_ >= input_.start - time_tolerance;
             if (has_begun && has_reached_target(placed)) return deliver(std::move(placed));
@@ -80,6 +86,7 @@ public:
     }
 
     int decoders() const { return parallel_ ? parallel_->decoders_used() : 1; }
+    bool met_damage() const { return notes_.met_damage(); }
 
     InputInfo info;
 
@@ -90,6 +97,23 @@ private:
         double time = 0, duration = 0;
         std::shared_ptr<SourceFrame> imported;
     };
+
+    bool scan_rate() const {
+        if (demuxer_->kind() == InputKind::sequence) return true;
+        InputSettings video_alone = input_;
+        video_alone.carry = Carry::nothing;
+        video_alone.on_packet = nullptr;
+        Endpoint endpoint(video_alone, Log{});
+        Demuxer second(endpoint, stop_, Log{});
+        return has_even_rate(second, input_);
+    }
+
+    /// A whole file that gives no frame must not be called damaged.
+    void explain_refusal() const {
+        std::string reason = demuxer_->kind() == InputKind::file ? unsupported_picture(input_.name) : "";
+        if (reason.empty()) reason = stream_->refusal();
+        if (!reason.empty()) throw Error(info.name + ": " + reason);
+    }
 
     DecodedFrame decode() {
         const TraceRange range("decode");
@@ -104,7 +128,8 @@ private:
     /// frame.
     void spread_over_decoders(const SourceFrame& first) {
         const AVCodecParameters& codec = *demuxer_->video().codecpar;
-        if (!input_.early_work.make || demuxer_->kind() != InputKind::file || info.live || info.audio ||
+        const bool carries_tracks = !demuxer_->streams().tracks.empty();
+        if (!input_.early_work.make || demuxer_->kind() != InputKind::file || info.live || carries_tracks ||
             !stream_->has_packet_per_frame() || codec.color_trc == AVCOL_TRC_SMPTE2084)
             return;
         std::optional<int64_t> frames_left = input_.frames;
@@ -150,8 +175,9 @@ private:
         demuxer_.reset();
         demuxer_ = std::make_unique<Demuxer>(endpoint_, stop_, log);
         naming_input([&] {
-            stream_ = std::make_unique<StreamDecoder>(
-                *demuxer_, gpu_, [this](AvPacket packet) { take_audio(std::move(packet)); });
+            stream_ = std::make_unique<StreamDecoder>(*demuxer_, gpu_, [this](AvPacket packet) {
+                tracks_.value().add(std::move(packet), demuxer_->streams());
+            });
         });
     }
 
@@ -183,7 +209,6 @@ private:
         const bool may_be_complete = info.bursty && !outage_ && demuxer_->failure().empty();
         if (!outage_) outage_.emplace(info.name, log_);
         if (!may_be_complete) outage_->report(reason);
-        if (audio_) audio_->take_early();
         while (!stop_.stop_requested()) {
             sleep_until(Clock::now() + outage_->next_pause());
             try {
@@ -214,8 +239,7 @@ private:
         duration_ =
             duration_of(frame) > 0 ? static_cast<double>(duration_of(frame)) * tick : 1 / info.frame_rate;
         time_ = timeline_.place(stamp, duration_, demuxer_->has_splices());
-        if (audio_)
-            for (AvPacket& packet : audio_->take_early()) take_audio(std::move(packet));
+        if (tracks_) tracks_->note_frame(time_, timeline_.offset());
     }
 
     void skip_ahead(const Placed& from) {
@@ -236,6 +260,8 @@ private:
     SourcePointer deliver(Placed placed) {
         AvFrame& frame = placed.frame;
         passed_ = {};
+        notes_.review_frame(*frame);
+        last_delivered_ = placed.time;
         if (gpu_ && frame->format != AV_PIX_FMT_CUDA)
             notes_.software_frame(*frame, demuxer_->video().codecpar->codec_id);
         std::shared_ptr<SourceFrame> source = std::move(placed.imported);
@@ -253,25 +279,26 @@ private:
         if (info.bursty) schedule_.forgive_wait(time_, asked_at_);
         keep_pace(time_);
         source->decoded_at = Clock::now();
-        if (placed.index == last_index_) reach_limit();
+        if (placed.index == last_index_) reach_limit(time_ + duration_);
         return source;
     }
 
-    SourcePointer reach_limit() {
+    SourcePointer reach_limit(double end) {
         finished_ = true;
         if (passed_.frame) return deliver(std::move(passed_));
         if (!has_delivered_) throw Error(info.name + ": no frame lies between the start and the end");
-        // Files keep audio up to a few seconds behind its video.
+        // Files keep sound up to a few seconds behind its video.
         int packets_left = static_cast<int>(5 * info.frame_rate);
-        if (audio_ && !info.live)
-            stream_->read_audio_until(
-                [&] { return audio_->end() >= time_ + duration_ || --packets_left < 0; });
+        if (tracks_ && !info.live && !parallel_)
+            stream_->read_tracks_until([&] { return tracks_->has_reached(end) || --packets_left < 0; });
+        finish_tracks(end);
         return nullptr;
     }
 
     SourcePointer reach_end() {
         finished_ = true;
         if (passed_.frame) return deliver(std::move(passed_));
+        finish_tracks(input_.end.value_or(std::numeric_limits<double>::infinity()));
         if (!demuxer_->failure().empty())
             throw Error(fmt::format("{}: reading broke off after {} frames: {}", info.name, next_index_,
                                     demuxer_->failure()));
@@ -282,10 +309,11 @@ private:
         return nullptr;
     }
 
-    void take_audio(AvPacket packet) {
-        if (audio_)
-            audio_->take(std::move(packet), *demuxer_->audio(),
-                         {outage_ ? std::nullopt : timeline_.offset(), time_, demuxer_->has_splices()});
+    void finish_tracks(double end) {
+        if (!tracks_ || !has_delivered_) return;
+        for (const std::string& name : tracks_->finish(last_delivered_, end))
+            log_.warn(fmt::format("{}: by its timestamps, {} belongs to none of the frames, and is left out",
+                                  info.name, name));
     }
 
     InputSettings input_;
@@ -306,7 +334,8 @@ private:
     double time_ = 0, duration_ = 0;  // Of the last frame.
     Clock::time_point last_arrival_, asked_at_;
     Schedule schedule_;
-    std::optional<AudioAligner> audio_;
+    std::optional<TrackReader> tracks_;
+    double last_delivered_ = 0;
 
     bool seeks_ = false, must_move_ = false, just_landed_ = true;
     Landmarks landmarks_;
@@ -332,6 +361,10 @@ SourcePointer VideoReader::next(const std::stop_token& pause) {
 
 int VideoReader::decoders() const {
     return state_->decoders();
+}
+
+bool VideoReader::met_damage() const {
+    return state_->met_damage();
 }
 
 void VideoReader::seek(SeekTarget target) {

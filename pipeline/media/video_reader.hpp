@@ -9,7 +9,7 @@
 
 namespace framelane::media {
 
-class AudioFeed;
+class Bypass;
 
 struct InputInfo {
     std::string name;  ///< Safe to show.
@@ -17,8 +17,9 @@ struct InputInfo {
     bool bursty = false;      ///< It is live, and comes a segment at a time.
     bool repeatable = false;  ///< Opening it again gives the same frames.
     double frame_rate = 0;
-    std::optional<double> duration;    ///< Of the whole input, as its container states it.
-    std::shared_ptr<AudioFeed> audio;  ///< If it was asked for and there is any.
+    std::optional<double> duration;  ///< Of the whole input, as its container states it.
+    bool even_rate = false;          ///< Each frame is known to lie on a grid of that rate.
+    std::shared_ptr<Bypass> bypass;  ///< If anything was to be carried.
 
     bool is_seekable() const { return repeatable && !live; }
 };
@@ -40,8 +41,11 @@ public:
 
     /// How many have been at work side by side.
     int decoders() const;
+    /// May be asked from any thread.
+    bool met_damage() const;
 
-    /// For a seekable input without audio: `next` goes on there, or with the last frame if that comes first.
+    /// For a seekable input that carries nothing: `next` goes on there, or with the last frame if that comes
+    /// first.
     void seek(SeekTarget target);
 
 private:

@@ -6,6 +6,7 @@ namespace {
 media::InputSettings for_viewing(media::InputSettings input) {
     input.will_seek = true;
     input.is_watched = true;
+    input.takes_film = true;
     return input;
 }
 

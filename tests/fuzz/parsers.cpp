@@ -6,6 +6,8 @@
 #include "kernels/error.hpp"
 #include "pipeline/detection/opencv_files.hpp"
 #include "pipeline/media/input.hpp"
+#include "pipeline/media/input_members.hpp"
+#include "pipeline/media/picture_bytes.hpp"
 #include "pipeline/media/sequence.hpp"
 #include "pipeline/preset.hpp"
 #include "pipeline/results/box_file.hpp"
@@ -65,6 +67,17 @@ void fuzz_names(const std::string& text) {
     require(parse_time(text) >= 0);
 }
 
+void fuzz_photo(const std::string& bytes) {
+    media::rare_picture_format(bytes);
+    if (const auto film = media::film_offset(bytes)) require(bytes.substr(*film + 4, 4) == "ftyp");
+    const int orientation = media::exif_orientation(bytes);
+    require(orientation >= 1 && orientation <= 8);
+}
+
+void fuzz_playlist(const std::string& text) {
+    require(media::playlist_entries(text, "").size() <= text.size());
+}
+
 }  // namespace
 }  // namespace framelane
 
@@ -73,8 +86,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     using namespace framelane;
     static const auto parser = [] {
         const std::map<std::string, void (*)(const std::string&)> all{
-            {"chain", fuzz_chain},     {"preset", fuzz_preset}, {"model", fuzz_model},
-            {"cascade", fuzz_cascade}, {"boxes", fuzz_boxes},   {"names", fuzz_names}};
+            {"chain", fuzz_chain},     {"preset", fuzz_preset},    {"model", fuzz_model},
+            {"cascade", fuzz_cascade}, {"boxes", fuzz_boxes},      {"names", fuzz_names},
+            {"photo", fuzz_photo},     {"playlist", fuzz_playlist}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

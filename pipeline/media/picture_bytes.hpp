@@ -1,0 +1,20 @@
+// What FFmpeg does not tell of a photo, read from its bytes. Any bytes may be given.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace framelane::media {
+
+/// The name of a picture format that many builds of FFmpeg cannot read, by a file's first bytes. Empty for
+/// any other.
+std::string_view rare_picture_format(std::string_view head);
+
+/// Where the MP4 begins that a phone has put behind a motion photo's still.
+std::optional<size_t> film_offset(std::string_view photo);
+
+/// Exif's orientation, from 1 to 8, of a TIFF, PNG or WebP picture. 1 is upright, and stands for none too.
+int exif_orientation(std::string_view picture);
+
+}  // namespace framelane::media
