@@ -104,8 +104,10 @@ void query_modes(int device, CameraWish wish, Camera& camera) {
 
 std::string link_to(const std::string& path) {
     std::error_code ignored;
+    const std::filesystem::path node = std::filesystem::canonical(path, ignored);
+    // `equivalent` refuses to compare devices.
     for (const auto& link : std::filesystem::directory_iterator("/dev/v4l/by-id", ignored))
-        if (equivalent(link.path(), path, ignored)) return link.path().filename();
+        if (!node.empty() && canonical(link.path(), ignored) == node) return link.path().filename();
     return "";
 }
 

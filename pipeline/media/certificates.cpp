@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "pipeline/text.hpp"
 
 namespace framelane::media {
 namespace {
+
+constexpr std::array tls_options{"ca_file", "cafile", "cert_file", "key_file", "verifyhost"};
 
 /// HOST:PORT, or only the host if there is neither a port nor a default.
 std::string server_of(const std::string& url, int default_port = -1) {
@@ -30,10 +33,14 @@ std::string certificate_fault(const std::string& logged) {
 
 }  // namespace
 
+bool Certificates::takes(std::string_view option) {
+    return option == "tls_verify" || std::ranges::count(tls_options, option) > 0;
+}
+
 int Certificates::open_checked(const std::string& url, AVDictionary** options, const Open& open,
                                std::string& refusal) {
     // A playlist does not pass these on to its segments.
-    for (const char* key : {"ca_file", "cafile", "cert_file", "key_file", "verifyhost"})
+    for (const char* key : tls_options)
         if (const auto given = input_.options.find(key); given != input_.options.end())
             av_dict_set(options, key, given->second.c_str(), 0);
     const auto stated = input_.options.find("tls_verify");

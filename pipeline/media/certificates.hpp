@@ -16,6 +16,9 @@ public:
 
     Certificates(const InputSettings& input, Log log) : input_(input), log_(std::move(log)) {}
 
+    /// Whether it passes that option on to each connection itself.
+    static bool takes(std::string_view option);
+
     /// If the certificate fails, it warns, once for each server, and opens without the check. Where the user
     /// forbids that, it fails and sets `refusal`.
     int open_checked(const std::string& url, AVDictionary** options, const Open& open, std::string& refusal);

@@ -216,7 +216,8 @@ void Demuxer::open() {
         refuse(reason(status));
     format_.reset(format);
     for (const auto& [key, value] : input_.options)
-        if (options.has(key)) log_.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
+        if (options.has(key) && !(kind_ == InputKind::network && Certificates::takes(key)))
+            log_.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
     if (camera_) camera_->take_over(format_, log_);
 }
 
@@ -291,9 +292,9 @@ void Demuxer::allow(std::chrono::milliseconds time) {
 
 std::string Demuxer::reason(int status) {
     if (!refusal_.empty()) return refusal_;
+    const std::string logged = complaints_.take();  // Left there, it would be taken for damage.
     if (camera_ && status == AVERROR(ENODEV)) return "the camera was unplugged";
     if (timed_out()) return "no answer in time";
-    const std::string logged = complaints_.take();
     if (logged.find("moov atom not found") != std::string::npos)
         return "the file has no index; its recording was cut off, or it is no video";
     if (logged.find("not on whitelist") != std::string::npos)
@@ -317,7 +318,8 @@ bool Demuxer::is_wanted(AVPacket& packet) {
     if (packet.stream_index >= known_streams_) warn_of_late_stream(*format_->streams[packet.stream_index]);
     if (packet.stream_index != video().index) return streams_.track_of(packet).has_value();
     attach_orientation(packet, video().codecpar->codec_id);
-    damaged_ |= (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+    // Many servers count a transport stream's packets anew in each segment, which looks like a loss.
+    damaged_ |= (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !is_format({"hls"});
     if (timed_by_arrival_) {
         packet.pts = packet.dts = Clock::now().time_since_epoch() / 1us;
         packet.duration = 0;

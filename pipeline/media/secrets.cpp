@@ -82,7 +82,8 @@ private:
             colon < path && colon + 1 < path && url_.find_first_not_of(digits, colon + 1) == path;
         size_t at = url_.rfind('@');
         // After a port, one in a value that is masked anyway belongs to that value.
-        while (has_port && at != nowhere && at > 0 && is_secret_[at]) at = url_.rfind('@', at - 1);
+        while (has_port && at != nowhere && at > url_.find('=', path) && is_secret_[at])
+            at = url_.rfind('@', at - 1);
         if (at == nowhere || at < host) return;
         if (colon < at - 1) mark(url_.substr(colon + 1, at - colon - 1));
         // A name that comes without a password is itself the secret.

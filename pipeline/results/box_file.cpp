@@ -63,6 +63,37 @@ BoxFile parse_json_lines(CsvReader lines, const std::string& file_name) {
     return file;
 }
 
+bool is_json_row(std::string_view line) {
+    return line.starts_with("{\"") && !line.starts_with("{\"\"");  // CSV doubles its quotes.
+}
+
+/// The lines of one kind, with the others left empty so that their numbers stay.
+std::string lines_that_are(bool json, std::string_view text) {
+    std::string kept;
+    for (CsvReader lines(text); !lines.at_end(); lines.skip_line())
+        kept.append(is_json_row(lines.line()) == json ? lines.line() : "").push_back('\n');
+    return kept;
+}
+
+/// Whether rows of a table and JSON Lines have been put into one file.
+bool is_mixed(std::string_view text) {
+    bool has_json = false, has_rows = false;
+    for (CsvReader lines(text); !lines.at_end(); lines.skip_line()) {
+        const std::string_view line = lines.line();
+        has_json |= is_json_row(line);
+        has_rows |= !line.empty() && std::isdigit(static_cast<unsigned char>(line.front())) != 0;
+    }
+    return has_json && has_rows;
+}
+
+BoxFile parse_mixed(std::string_view text, const std::string& file_name) {
+    BoxFile file = parse_box_table(lines_that_are(false, text), file_name);
+    const std::string json = lines_that_are(true, text);
+    for (const auto& [frame, boxes] : parse_json_lines(CsvReader(json), file_name).frames)
+        std::ranges::copy(boxes, std::back_inserter(file.frames[frame]));
+    return file;
+}
+
 }  // namespace
 
 const std::vector<Detection>& BoxFile::at(int64_t frame) const {
@@ -77,6 +108,7 @@ void BoxFile::tell_assumptions(const Log& log) const {
 }
 
 BoxFile parse_box_file(std::string_view text, const std::string& file_name) {
+    if (is_mixed(text)) return parse_mixed(text, file_name);
     CsvReader lines(text);
     while (!lines.at_end() && holds_no_row(lines.line())) lines.skip_line();
     const std::string_view first = trimmed(lines.line());

@@ -5,6 +5,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/detection/opencv_files.hpp"
+#include "pipeline/files/provenance.hpp"
 #include "pipeline/media/input.hpp"
 #include "pipeline/media/input_members.hpp"
 #include "pipeline/media/picture_bytes.hpp"
@@ -78,6 +79,10 @@ void fuzz_playlist(const std::string& text) {
     require(media::playlist_entries(text, "").size() <= text.size());
 }
 
+void fuzz_provenance(const std::string& text) {
+    if (parse_provenance(text, "digest")) require(!parse_provenance(text, "another"));
+}
+
 }  // namespace
 }  // namespace framelane
 
@@ -86,9 +91,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     using namespace framelane;
     static const auto parser = [] {
         const std::map<std::string, void (*)(const std::string&)> all{
-            {"chain", fuzz_chain},     {"preset", fuzz_preset},    {"model", fuzz_model},
-            {"cascade", fuzz_cascade}, {"boxes", fuzz_boxes},      {"names", fuzz_names},
-            {"photo", fuzz_photo},     {"playlist", fuzz_playlist}};
+            {"chain", fuzz_chain},     {"preset", fuzz_preset},     {"model", fuzz_model},
+            {"cascade", fuzz_cascade}, {"boxes", fuzz_boxes},       {"names", fuzz_names},
+            {"photo", fuzz_photo},     {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

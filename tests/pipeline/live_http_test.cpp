@@ -30,6 +30,7 @@ protected:
         if (!ffmpeg_reads("hls")) GTEST_SKIP() << "this FFmpeg does not read HLS";
         FFMPEG(folder,
                "-f lavfi -i 'color=s=64x48:r=20:d=12,format=yuvj420p,geq=N:128:128' -c:v libx264 -qp 1 -g 40 "
+               "-color_range pc "
                "-sc_threshold 0 -f segment -segment_time 2 %d.ts");
         server.emplace([this, began = std::chrono::steady_clock::now()](const std::string& path,
                                                                         const LoopbackServer::Send& send) {

@@ -199,7 +199,8 @@ TEST_P(Reading, StartLandsOnTheExactFrameWithItsNumberAndTime) {
     }
     EXPECT_EQ(read_clip(folder / "edit_list.mp4").frames.size(), 52);
     EXPECT_NEAR(read_clip(folder / "variable.mp4").frames.at(20).time, 1.6, 1e-6);
-    EXPECT_THAT(read_clip(folder / "mid_gop.ts").warnings, testing::IsEmpty());
+    EXPECT_THAT(read_clip(folder / "mid_gop.ts").warnings,
+                testing::ElementsAre(testing::HasSubstr("its first 0.36 s cannot be decoded")));
     EXPECT_EQ(
         read_clip(backend(), {.name = folder / "b_frames.mp4", .start = 1.01, .end = 1.2}).frames.size(), 4);
     EXPECT_THAT(error_of([&] { read_clip(backend(), {.name = folder / "b_frames.mp4", .start = 9}); }),

@@ -14,7 +14,7 @@ TEST(Secrets, AreMaskedInEveryFormOfUrl) {
         {"http://Hunter2@h:81/v", "http://***@h:81/v"},
         {"http://Hunter2:@h/v", "http://***@h/v"},
         {"rtsp://me@home.org:Hunter2@h/v", "rtsp://me@home.org:***@h/v"},
-        {"rtsp://me:12/3?4#5@h/v", "rtsp://me:***@h/v"},
+        {"rtsp://me:12/3?4#5@h/v", "rtsp://me:***"},
         {"http://h:81/v?password=a@Hunter2", "http://h:81/v?password=***"},
         {"http://me:pw@h:81/v?password=a@Hunter2&b", "http://me:***&***"},
         {"http://h/v?password=Hun&ter2", "http://h/v?password=***&***"},

@@ -17,7 +17,8 @@ ON_BOTH_BACKENDS(Redaction);
 std::vector<HostImage> redacted(Backend& backend, const std::string& rows, const std::string& stages,
                                 const std::vector<HostImage>& frames) {
     const Scratch folder;
-    const std::string chain = fmt::format("import=file={},{}", folder.write("boxes.txt", rows).string(), stages);
+    const std::string chain =
+        fmt::format("import=file={},{}", folder.write("boxes.txt", rows).string(), stages);
     std::vector<HostImage> pictures;
     for (Frame& frame : run_frames(backend, parse_chain(chain), frames))
         pictures.push_back(download(backend, frame.picture(backend)));
@@ -58,7 +59,8 @@ TEST_P(Redaction, ItsStrengthFollowsTheBox) {
             });
             // The small box lies within the other, and must not open a window in its cover.
             const std::string rows = fmt::format("1,1,100,60,{0},{0},1\n1,2,110,70,20,20,2\n", side);
-            const HostImage shown = redacted(backend(), rows, fmt::format("redact=mode={}", mode), {board}).at(0);
+            const HostImage shown =
+                redacted(backend(), rows, fmt::format("redact=mode={}", mode), {board}).at(0);
             int worst = 0;
             for (int i = 0; i < side * side; ++i)
                 worst = std::max(worst, std::abs(shown.at(100 + i % side, 60 + i / side) - 128));
@@ -74,13 +76,15 @@ TEST_P(Redaction, WhatWasFoundStaysCoveredWhateverTrackMakesOfIt) {
     for (const Figure& figure : {Figure{[](int frame) { return 100 + frame % 2 * 12; }},
                                  Figure{[&](int frame) { return jumps[frame]; }}})
         for (const char* track : {"track", "track=smooth=15", "track=confirm=1,zone", "track,track"})
-            EXPECT_EQ(exposures(backend(), fmt::format("{},redact=mode=fill:hold=0:padding=0", track), 20, figure),
-                      std::string(20, '.'))
+            EXPECT_EQ(
+                exposures(backend(), fmt::format("{},redact=mode=fill:hold=0:padding=0", track), 20, figure),
+                std::string(20, '.'))
                 << track;
 }
 
 TEST_P(Redaction, AZoneStillDecidesWhoIsHidden) {
-    EXPECT_EQ(exposures(backend(), "track,zone=keep=outside,redact=mode=fill", 5, {[](int /*frame*/) { return 50; }}),
+    EXPECT_EQ(exposures(backend(), "track,zone=keep=outside,redact=mode=fill", 5,
+                        {[](int /*frame*/) { return 50; }}),
               "!!!!!");
 }
 
@@ -95,9 +99,10 @@ TEST_P(Redaction, AGapAtEitherEndIsCoveredLikeOneInTheMiddle) {
 
 TEST_P(Redaction, MotionIsHiddenFromTheFirstFrameToTheLast) {
     for (const int speed : {1, 3, 7})
-        EXPECT_EQ(exposures(backend(), "redact=mode=fill:motion=true", 36,
-                            {[&](int frame) { return 10 + speed * frame; }, [](int /*frame*/) { return false; }}),
-                  std::string(36, '.'))
+        EXPECT_EQ(
+            exposures(backend(), "redact=mode=fill:motion=true", 36,
+                      {[&](int frame) { return 10 + speed * frame; }, [](int /*frame*/) { return false; }}),
+            std::string(36, '.'))
             << speed;
 }
 
@@ -110,8 +115,10 @@ std::string warnings_of(const std::string& chain) {
 }
 
 TEST(RedactionWarns, OfAChainThatCannotHideAnything) {
-    for (const char* chain : {"redact", "redact,import=file=b.txt", "import=file=b.txt:enabled=false,track,redact"})
-        EXPECT_THAT(warnings_of(chain), HasSubstr("warning: redact cannot hide anything, because no detector"));
+    for (const char* chain :
+         {"redact", "redact,import=file=b.txt", "import=file=b.txt:enabled=false,track,redact"})
+        EXPECT_THAT(warnings_of(chain),
+                    HasSubstr("warning: redact cannot hide anything, because no detector"));
     EXPECT_THAT(warnings_of("import=file=b.txt,redact,gray,source"),
                 HasSubstr("warning: redact hides nothing, because source brings the original picture back"));
     for (const char* chain : {"import=file=b.txt,source,redact", "import=file=b.txt,redact,source,redact",
@@ -121,9 +128,11 @@ TEST(RedactionWarns, OfAChainThatCannotHideAnything) {
 
 TEST(RedactionWarns, OfARunThatHidNothingOrTooLittle) {
     for (const char* chain : {"import=file=b.txt:threshold=2,redact", "import=file=b.txt,crop=x=600,redact",
-                              "levels=black=254,redact=motion=true"})
-        EXPECT_THAT(warnings_of(chain), HasSubstr("sample.mp4: redact: nothing was hidden in any frame")) << chain;
-    EXPECT_THAT(warnings_of("import=file=b.txt,redact=size=4"), HasSubstr("size=4 may leave a box of 245 px"));
+                              "threshold=level=255,redact=motion=true"})
+        EXPECT_THAT(warnings_of(chain), HasSubstr("sample.mp4: redact: nothing was hidden in any frame"))
+            << chain;
+    EXPECT_THAT(warnings_of("import=file=b.txt,redact=size=4"),
+                HasSubstr("size=4 may leave a box of 245 px"));
 }
 
 TEST(Redacts, OnlyWhileAStageThatHidesIsEnabled) {

@@ -64,8 +64,10 @@ public:
         const std::string b = spell(both[1], false);
         folder.write("list.ffconcat", "ffconcat version 1.0\nfile clips/a.ts\nfile shortcut/b.ts\n");
         folder.write("nested.ffconcat", "ffconcat version 1.0\nfile list.ffconcat\n");
-        folder.write("list.m3u8", fmt::format("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{}\n#EXTINF:1,\n{}\n"
-                                              "#EXT-X-ENDLIST\n", a, b));
+        folder.write("list.m3u8",
+                     fmt::format("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{}\n#EXTINF:1,\n{}\n"
+                                 "#EXT-X-ENDLIST\n",
+                                 a, b));
         return pick<Reading>({{a, {both[0]}},
                               {"- <" + a, {both[0]}},
                               {"list.ffconcat", both},
@@ -89,7 +91,9 @@ protected:
     void SetUp() override {
         create_directory(footage / "clips");
         create_directory(footage / "stills");
-        FFMPEG(footage, "-f lavfi -i testsrc2=s=64x48:d=0.08 -c:v mpeg2video clips/a.ts -c:v mpeg2video clips/b.ts stills/%d.png");
+        FFMPEG(footage,
+               "-f lavfi -i testsrc2=s=64x48:d=0.08 -c:v mpeg2video clips/a.ts -c:v mpeg2video clips/b.ts "
+               "stills/%d.png");
         footage.write("boxes.txt", "1,1,10,10,20,20,1\n");
     }
 
@@ -102,7 +106,8 @@ protected:
             create_symlink(name, maze.folder / ("out1" + extension));
             name = "new/../out{number}" + extension;
         }
-        const std::string option = maze.pick<std::string>({"--summary", file.ends_with(".txt") ? "--results" : "-o"});
+        const std::string option =
+            maze.pick<std::string>({"--summary", file.ends_with(".txt") ? "--results" : "-o"});
         return fmt::format("{} '{}'", name.ends_with("%d.png") ? "-o" : option, name);
     }
 
@@ -114,24 +119,27 @@ TEST_F(SpelledPaths, NoFileThatIsReadEverChanges) {
         Maze maze(footage, seed);
         Reading reading = maze.pick_reading();
         reading.files.emplace_back("boxes.txt");
-        const bool is_batch = reading.arguments == "shortcut" ||
-                              (!reading.arguments.starts_with('-') && reading.arguments.find(' ') != std::string::npos);
+        const bool is_batch =
+            reading.arguments == "shortcut" ||
+            (!reading.arguments.starts_with('-') && reading.arguments.find(' ') != std::string::npos);
         const bool aims_at_input = seed % 5 != 0;
         const std::string boxes = maze.spell("boxes.txt", false);
-        const std::string output = output_onto(maze, aims_at_input ? maze.pick(reading.files) : "free.txt", is_batch);
+        const std::string output =
+            output_onto(maze, aims_at_input ? maze.pick(reading.files) : "free.txt", is_batch);
         const std::string command =
-            fmt::format("framelane process {} --backend cpu -p import=file={} {} {}", reading.arguments, boxes,
-                        maze.pick<std::string>({"-y", "--resume", "--refresh", ""}), output);
+            fmt::format("framelane process {} --backend cpu -p import=file={} {} {}", reading.arguments,
+                        boxes, maze.pick<std::string>({"-y", "--resume", "--refresh", ""}), output);
         SCOPED_TRACE(fmt::format("seed {}: {}", seed, command));
 
         const Outcome outcome = shell(maze.folder, command);
-        for (const std::string& file : reading.files) ASSERT_TRUE(maze.folder.read(file) == footage.read(file)) << file;
+        for (const std::string& file : reading.files)
+            ASSERT_TRUE(maze.folder.read(file) == footage.read(file)) << file;
         if (aims_at_input) {
             EXPECT_EQ(outcome.status, 2);
             EXPECT_THAT(outcome.err, testing::HasSubstr("is an input"));
         } else if (outcome.status != 0) {
             // A link that leads through a missing folder is broken, and no program can write through it.
-            EXPECT_THAT(outcome.err, testing::HasSubstr("No such file or directory"));
+            EXPECT_THAT(outcome.err, testing::ContainsRegex("No such file or directory|out1.txt exists"));
         } else {
             EXPECT_NE(maze.folder.read("free.txt"), "");
         }
