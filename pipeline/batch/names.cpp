@@ -34,15 +34,26 @@ std::string without_password(std::string path) {
     for (size_t at = path.find('='); at != std::string::npos; at = path.find('=', at + 1)) {
         const size_t start = path.find_last_of("&;/", at) + 1;
         const std::string key = lowercase(path.substr(start, at - start));
-        for (const char* word : {"pass", "pwd", "token", "secret", "key", "auth", "sig"})
+        for (const char* word : {"pas", "pw", "pin", "jwt", "token", "secret", "key", "auth", "sig"})
             if (key.find(word) != std::string::npos) path.replace(at + 1, path.find('&', at) - at - 1, "***");
     }
     return path;
 }
 
+/// People leave '@' and '/' in passwords unescaped. So they end at the last '@', unless that lies in a value
+/// behind a whole host.
+size_t credentials_length(const std::string& url) {
+    const size_t path = url.find_first_of("/?");
+    const size_t port = url.find_last_not_of("0123456789", path - 1);
+    const size_t colon = url.find(':', url.rfind('@', path) + 1);
+    const bool has_host =
+        path != std::string::npos && (colon > path || colon == port || url.find(']') < path);
+    return url.rfind('@', has_host ? url.find('=', path) : std::string::npos) + 1;
+}
+
 Origin origin_of_url(std::string url) {
     url.erase(0, url.find("://") + 3);
-    url.erase(0, url.rfind('@') + 1);
+    url.erase(0, credentials_length(url));
     url.erase(std::min(url.find_first_of("?#"), url.size()));
     url = without_password(url);
     url.erase(url.find_last_not_of('/') + 1);

@@ -2,6 +2,7 @@
 
 #include "pipeline/media/input.hpp"
 #include "tests/support/chains.hpp"
+#include "tests/support/program.hpp"
 
 namespace framelane::test {
 namespace {
@@ -28,6 +29,17 @@ TEST(Secrets, AreMaskedInEveryFormOfUrl) {
         {"srt://h:9000?mode=caller&passphrase=Hunter2", "srt://h:9000?mode=caller&passphrase=***"},
         {"admin:Hunter2@camera/live", "admin:***@camera/live"}};
     for (const auto& [url, masked] : cases) EXPECT_EQ(media::display_name(url), masked);
+}
+
+TEST(Secrets, StayOutOfTheNamesOfOutputs) {
+    for (const std::string url :
+         {"http://h:81/v?password=a@Hunter2", "http://h/v?password=a@Hunter2", "rtsp://me:Hunter2/x=y@h/v",
+          "rtsp://me:a@Hunter2@h/v", "rtsp://h/v/pw=a@Hunter2"}) {
+        const Outcome plan =
+            shell(Scratch(), "framelane process '" + url + "' --dry-run --results '{folder}/{name}.csv'");
+        EXPECT_THAT(plan.out,
+                    testing::AllOf(testing::HasSubstr(".csv"), testing::Not(testing::HasSubstr("Hunter2"))));
+    }
 }
 
 TEST(Secrets, HarmlessNamesStayWhole) {
