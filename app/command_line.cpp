@@ -4,7 +4,7 @@
 
 #include "app/options.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
 
 namespace framelane::app {
 namespace {

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "kernels/error.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
 
 namespace framelane::app {
 namespace {

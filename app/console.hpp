@@ -3,7 +3,7 @@
 #include <mutex>
 #include <string>
 
-#include "pipeline/headless_run.hpp"
+#include "pipeline/run/headless/headless_run.hpp"
 
 namespace framelane::app {
 

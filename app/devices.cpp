@@ -5,8 +5,8 @@
 
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/media/cameras.hpp"
-#include "pipeline/media/hardware_codecs.hpp"
+#include "pipeline/input/camera/cameras.hpp"
+#include "pipeline/libav/hardware_codecs.hpp"
 
 namespace framelane::app {
 namespace {

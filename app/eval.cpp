@@ -2,9 +2,9 @@
 
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
 #include "pipeline/evaluation/metrics.hpp"
-#include "pipeline/files/output_names.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/output/output_names.hpp"
 
 namespace framelane::app {
 namespace {

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <thread>
 
-#include "pipeline/files/pipe_wait.hpp"
+#include "pipeline/base/pipe_wait.hpp"
 
 namespace framelane::app {
 

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "kernels/error.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
 
 namespace framelane::app {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/preset.hpp"
 
 namespace framelane::app {
 

@@ -3,9 +3,9 @@
 #include "app/commands.hpp"
 #include "app/reports.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/batch/names.hpp"
-#include "pipeline/chain_review.hpp"
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/preset.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
 namespace {

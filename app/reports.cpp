@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "pipeline/batch/names.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/console.hpp"
-#include "pipeline/batch/batch_run.hpp"
+#include "pipeline/run/batch/batch_run.hpp"
 
 namespace framelane::app {
 

@@ -2,8 +2,8 @@
 
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/files/output_names.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/output/output_names.hpp"
 #include "pipeline/training/linear_svm.hpp"
 
 namespace framelane::app {

@@ -1,8 +1,8 @@
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
-#include "pipeline/batch/names.hpp"
-#include "pipeline/chain_review.hpp"
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/preset.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
 

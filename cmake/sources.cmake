@@ -19,3 +19,11 @@ function(framelane_sources target group)
   # GCC takes an included file for a header, where this would be a fault.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endfunction()
+
+# framelane_folders(TARGET GROUP FOLDER...) does the same with every source in those folders and below them,
+# so that a new file needs no line here.
+function(framelane_folders target group)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  framelane_sources(${target} ${group} ${sources})
+endfunction()

@@ -5,7 +5,7 @@
 #include <imgui.h>
 
 #include "gui/command_text.hpp"
-#include "pipeline/media/input.hpp"
+#include "pipeline/input/input_settings.hpp"
 
 namespace framelane::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "gui/user_files.hpp"
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/preset.hpp"
 
 namespace framelane::gui {
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <filesystem>
 
-#include "pipeline/chain.hpp"
+#include "pipeline/chain/chain.hpp"
 
 namespace framelane::gui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/chain.hpp"
-#include "pipeline/media/input.hpp"
+#include "pipeline/chain/chain.hpp"
+#include "pipeline/input/input_settings.hpp"
 
 namespace framelane::gui {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "gui/widgets.hpp"
-#include "pipeline/output_files.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/output/output_files.hpp"
 
 namespace framelane::gui {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/evaluation/matching.hpp"
-#include "pipeline/frame.hpp"
-#include "pipeline/results/box_file.hpp"
+#include "pipeline/frame/frame.hpp"
+#include "pipeline/labels/box_file.hpp"
 
 namespace framelane::gui {
 

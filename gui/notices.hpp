@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "pipeline/log.hpp"
+#include "pipeline/base/log.hpp"
 
 namespace framelane::gui {
 

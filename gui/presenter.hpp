@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "kernels/backend.hpp"
-#include "pipeline/log.hpp"
+#include "pipeline/base/log.hpp"
 
 namespace framelane::gui {
 

@@ -7,12 +7,12 @@
 #include "gui/user_files.hpp"
 #include "gui/window.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/assets.hpp"
-#include "pipeline/batch/names.hpp"
-#include "pipeline/chain_review.hpp"
-#include "pipeline/files/output_names.hpp"
-#include "pipeline/preset.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/assets.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/preset.hpp"
+#include "pipeline/output/output_names.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::gui {
 

@@ -8,8 +8,8 @@
 #include "gui/notices.hpp"
 #include "gui/speed_meter.hpp"
 #include "gui/viewer.hpp"
-#include "pipeline/playback/export_job.hpp"
-#include "pipeline/playback/player.hpp"
+#include "pipeline/run/playback/export_job.hpp"
+#include "pipeline/run/playback/player.hpp"
 
 namespace framelane::gui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/playback/player.hpp"
-#include "pipeline/results/stage_times.hpp"
+#include "pipeline/engine/stage_times.hpp"
+#include "pipeline/run/playback/player.hpp"
 
 namespace framelane::gui {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "pipeline/media/input.hpp"
-#include "pipeline/output_files.hpp"
+#include "pipeline/input/input_settings.hpp"
+#include "pipeline/output/output_files.hpp"
 
 namespace framelane::gui {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <stop_token>
 
-#include "pipeline/log.hpp"
-#include "pipeline/media/input.hpp"
-#include "pipeline/preset_watcher.hpp"
+#include "pipeline/base/log.hpp"
+#include "pipeline/chain/preset_watcher.hpp"
+#include "pipeline/input/input_settings.hpp"
 
 namespace framelane::gui {
 

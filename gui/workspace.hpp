@@ -5,7 +5,7 @@
 #include "gui/presenter.hpp"
 #include "gui/session.hpp"
 #include "gui/window.hpp"
-#include "pipeline/media/cameras.hpp"
+#include "pipeline/input/camera/cameras.hpp"
 
 namespace framelane::gui {
 

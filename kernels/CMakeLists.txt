@@ -1,14 +1,15 @@
 add_library(framelane_kernels STATIC)
 framelane_sources(framelane_kernels common
-  algorithms.cpp background.cpp cascade.cpp forest.cpp hog.cpp hog_descriptor.cpp memory.cpp
-  ops/bilateral.cpp ops/color.cpp ops/separable.cpp ops/tone_map.cpp
-  cpu/cascade.cpp cpu/cpu_backend.cpp cpu/histogram.cpp cpu/hog_scanner.cpp)
+  algorithms.cpp background.cpp memory.cpp ops/bilateral.cpp ops/color.cpp ops/separable.cpp ops/tone_map.cpp
+  cpu/cpu_backend.cpp cpu/histogram.cpp
+  detect/cascade.cpp detect/forest.cpp detect/hog.cpp detect/hog_descriptor.cpp
+  detect/cpu/cascade.cpp detect/cpu/hog_scanner.cpp)
 
 # Highway includes each of these once per instruction set, so they stay apart.
 set(vector_sources
-  cpu/bilateral.cpp cpu/box.cpp cpu/color.cpp cpu/edges.cpp cpu/hog.cpp
-  cpu/integral.cpp cpu/measures.cpp
-  cpu/peaks.cpp cpu/rank_filters.cpp cpu/resample.cpp cpu/separable.cpp cpu/simple_ops.cpp)
+  cpu/bilateral.cpp cpu/box.cpp cpu/color.cpp cpu/edges.cpp cpu/integral.cpp cpu/measures.cpp
+  cpu/rank_filters.cpp cpu/resample.cpp cpu/separable.cpp cpu/simple_ops.cpp
+  detect/cpu/hog.cpp detect/cpu/peaks.cpp)
 target_sources(framelane_kernels PRIVATE ${vector_sources})
 # Without contraction, every instruction set rounds alike; without errno, square roots vectorise.
 target_compile_options(framelane_kernels PRIVATE
@@ -23,7 +24,7 @@ if(FRAMELANE_HAS_CUDA)
   framelane_sources(framelane_kernels gpu_measures
     gpu/color.cu gpu/histogram.cu gpu/integral.cu gpu/measures.cu gpu/simple_ops.cu)
   framelane_sources(framelane_kernels gpu_detection
-    gpu/cascade.cu gpu/hog_describe.cu gpu/hog_score.cu gpu/peaks.cu)
+    detect/gpu/cascade.cu detect/gpu/hog_describe.cu detect/gpu/hog_score.cu detect/gpu/peaks.cu)
   target_link_libraries(framelane_kernels PUBLIC CUDA::cudart_static)
   find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   if(NVTX_INCLUDE_DIR)

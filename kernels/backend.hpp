@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/cascade.hpp"
-#include "kernels/forest.hpp"
-#include "kernels/hog.hpp"
+#include "kernels/detect/cascade.hpp"
+#include "kernels/detect/forest.hpp"
+#include "kernels/detect/hog.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/operations.hpp"
 #include "kernels/ops/bilateral.hpp"

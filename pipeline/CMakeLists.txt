@@ -1,30 +1,24 @@
 add_library(framelane_pipeline STATIC)
-framelane_sources(framelane_pipeline settings
-  assets.cpp chain.cpp parameter.cpp preset.cpp preset_watcher.cpp text.cpp)
-framelane_sources(framelane_pipeline files
-  files/draft.cpp files/folder_listing.cpp files/identity.cpp files/input_files.cpp files/output_names.cpp
-  files/pipe_wait.cpp files/provenance.cpp files/record_file.cpp media/digest.cpp media/input_members.cpp
-  output_files.cpp)
-framelane_sources(framelane_pipeline running
-  chain_review.cpp engine.cpp frame.cpp head_start.cpp headless_run.cpp source_frame.cpp stage.cpp
-  tuned_engine.cpp writer_thread.cpp batch/batch_run.cpp batch/names.cpp batch/plan.cpp batch/resume.cpp)
-framelane_sources(framelane_pipeline playback
-  playback/export_job.cpp playback/hog_layers.cpp playback/inspection.cpp playback/player.cpp
-  playback/recorder.cpp playback/tape.cpp)
-framelane_sources(framelane_pipeline results
-  detection/grouping.cpp detection/hog_detector.cpp detection/hog_model.cpp detection/opencv_files.cpp
-  results/formats.cpp results/json_text.cpp)
-framelane_sources(framelane_pipeline boxes
-  results/box_columns.cpp results/box_file.cpp results/box_fit.cpp results/box_layout.cpp results/box_table.cpp
-  results/csv.cpp)
-framelane_sources(framelane_pipeline learning
-  evaluation/matching.cpp evaluation/metrics.cpp evaluation/plot.cpp tracking/assignment.cpp tracking/tracker.cpp
-  training/boosting.cpp training/examples.cpp training/scenes.cpp training/training.cpp)
-include(media/sources.cmake)
-file(GLOB stage_sources CONFIGURE_DEPENDS stages/*.cpp)
-list(FILTER stage_sources EXCLUDE REGEX /list.cpp$)
+framelane_folders(framelane_pipeline base base)
+framelane_folders(framelane_pipeline detection frame detection tracking)
+framelane_folders(framelane_pipeline labels labels evaluation)
+framelane_folders(framelane_pipeline chain chain engine)
+framelane_folders(framelane_pipeline decoding input/decode input/reader input/tracks)
+framelane_folders(framelane_pipeline demuxing libav input/camera input/demux)
+framelane_folders(framelane_pipeline video output/video)
+framelane_folders(framelane_pipeline run run)
+
+file(GLOB input_sources CONFIGURE_DEPENDS input/*.cpp)
+file(GLOB output_sources CONFIGURE_DEPENDS output/*.cpp)
+file(GLOB result_sources CONFIGURE_DEPENDS output/results/*.cpp)
+framelane_sources(framelane_pipeline files ${input_sources} ${result_sources} ${output_sources})
+
+# The list comes last, because in one unit it needs to see the stages that it names.
+file(GLOB stage_sources CONFIGURE_DEPENDS stages/*/*.cpp)
 framelane_sources(framelane_pipeline stages ${stage_sources} stages/list.cpp)
 
+framelane_sources(framelane_pipeline training
+  training/boosting.cpp training/examples.cpp training/scenes.cpp training/training.cpp)
 if(LIBLINEAR_INCLUDE_DIR AND LIBLINEAR_LIBRARY)
   target_sources(framelane_pipeline PRIVATE training/linear_svm.cpp)
   target_include_directories(framelane_pipeline SYSTEM PRIVATE ${LIBLINEAR_INCLUDE_DIR})

@@ -18,31 +18,24 @@ framelane_sources(test_support support
 target_link_libraries(test_support PUBLIC framelane_pipeline GTest::gmock)
 
 framelane_test_program(kernel_tests)
-framelane_sources(kernel_tests kernels
-  kernels/color_test.cpp kernels/filters_test.cpp kernels/forest_test.cpp kernels/hog_test.cpp
-  kernels/measures_test.cpp)
+framelane_folders(kernel_tests kernels kernels)
 if(FRAMELANE_HAS_CUDA)
   target_sources(kernel_tests PRIVATE kernels/core_test.cu)
 endif()
 
 find_package(rapidcheck REQUIRED)
 framelane_test_program(pipeline_tests)
-framelane_sources(pipeline_tests chains
-  pipeline/chain_test.cpp pipeline/engine_test.cpp pipeline/people_test.cpp pipeline/stages_test.cpp)
-framelane_sources(pipeline_tests archives app/batch_test.cpp app/install_test.cpp released/formats_test.cpp)
-file(GLOB safety_sources CONFIGURE_DEPENDS safety/*_test.cpp)
-foreach(source ${safety_sources})
-  target_sources(pipeline_tests PRIVATE ${source})
-endforeach()
-framelane_sources(pipeline_tests media
-  app/eval_test.cpp app/output_test.cpp app/parallel_test.cpp app/process_test.cpp app/train_test.cpp
-  pipeline/gpu_faults_test.cpp pipeline/player_test.cpp pipeline/reading_test.cpp)
-framelane_sources(pipeline_tests streams pipeline/live_http_test.cpp pipeline/secrets_test.cpp pipeline/streams_test.cpp)
+framelane_folders(pipeline_tests chains pipeline/chain pipeline/engine pipeline/stages)
+framelane_folders(pipeline_tests inputs pipeline/input)
+framelane_folders(pipeline_tests outputs pipeline/output)
+framelane_folders(pipeline_tests runs pipeline/run released)
+framelane_folders(pipeline_tests commands
+  app pipeline/frame pipeline/labels pipeline/tracking pipeline/evaluation pipeline/training)
 target_link_libraries(pipeline_tests PRIVATE nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(pipeline_tests framelane)
 if(FRAMELANE_VIEWER)
   find_package(OpenGL REQUIRED COMPONENTS EGL)
-  framelane_sources(pipeline_tests viewer gui/document_test.cpp gui/presenter_test.cpp gui/viewer_test.cpp)
+  framelane_folders(pipeline_tests viewer gui)
   target_link_libraries(pipeline_tests PRIVATE framelane_gui OpenGL::EGL)
 endif()
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gui/widgets.hpp"
-#include "pipeline/detection/box.hpp"
+#include "pipeline/frame/box.hpp"
 
 namespace framelane::gui {
 

@@ -4,7 +4,7 @@
 
 #include "gui/panels/panels.hpp"
 #include "gui/widgets.hpp"
-#include "pipeline/playback/hog_layers.hpp"
+#include "pipeline/run/playback/hog_layers.hpp"
 
 namespace framelane::gui {
 namespace {

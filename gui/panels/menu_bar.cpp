@@ -4,7 +4,7 @@
 #include "gui/panels/offers.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/widgets.hpp"
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/preset.hpp"
 
 namespace framelane::gui {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "gui/user_files.hpp"
 #include "gui/widgets.hpp"
-#include "pipeline/assets.hpp"
+#include "pipeline/base/assets.hpp"
 
 namespace framelane::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "pipeline/detection/hog_details.hpp"
-#include "pipeline/media/overlay.hpp"
+#include "pipeline/output/video/overlay.hpp"
 
 namespace framelane::gui {
 namespace {

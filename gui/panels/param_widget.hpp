@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/parameter.hpp"
+#include "pipeline/chain/parameter.hpp"
 
 namespace framelane::gui {
 

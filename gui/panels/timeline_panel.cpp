@@ -2,7 +2,7 @@
 
 #include "gui/panels/panels.hpp"
 #include "gui/widgets.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
 
 namespace framelane::gui {
 namespace {

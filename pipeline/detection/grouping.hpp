@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "pipeline/detection/box.hpp"
+#include "pipeline/frame/box.hpp"
 
 namespace framelane {
 

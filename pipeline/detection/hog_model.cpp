@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/error.hpp"
-#include "pipeline/assets.hpp"
+#include "pipeline/base/assets.hpp"
+#include "pipeline/base/shared_file.hpp"
+#include "pipeline/base/text.hpp"
 #include "pipeline/detection/opencv_files.hpp"
-#include "pipeline/results/json_text.hpp"
-#include "pipeline/shared_file.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/output/results/summary.hpp"
 
 namespace framelane {
 namespace {

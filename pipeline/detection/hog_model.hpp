@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
-#include "kernels/forest.hpp"
-#include "pipeline/detection/box.hpp"
+#include "kernels/detect/forest.hpp"
+#include "pipeline/frame/box.hpp"
 
 namespace framelane {
 

@@ -7,7 +7,7 @@
 #include <pugixml.hpp>
 
 #include "kernels/error.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
 
 namespace framelane {
 namespace {

@@ -1,7 +1,7 @@
 // Detectors as OpenCV saves them. Each function throws `Error` that names what is missing or unsupported.
 #pragma once
 
-#include "kernels/cascade.hpp"
+#include "kernels/detect/cascade.hpp"
 #include "pipeline/detection/hog_model.hpp"
 
 namespace framelane {

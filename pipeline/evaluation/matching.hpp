@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "pipeline/detection/box.hpp"
+#include "pipeline/frame/box.hpp"
 
 namespace framelane::evaluation {
 

@@ -1,7 +1,7 @@
 // How good detections are over a whole sequence. docs/accuracy.md defines each measure.
 #pragma once
 
-#include "pipeline/results/box_file.hpp"
+#include "pipeline/labels/box_file.hpp"
 
 namespace framelane::evaluation {
 

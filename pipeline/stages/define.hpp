@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/stage.hpp"
+#include "pipeline/chain/stage.hpp"
 
 namespace framelane::stages {
 

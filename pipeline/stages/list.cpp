@@ -1,8 +1,8 @@
 #include <array>
 
 #include "kernels/error.hpp"
-#include "pipeline/stage.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/chain/stage.hpp"
 
 namespace framelane {
 namespace stages {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/detection/box.hpp"
+#include "pipeline/frame/box.hpp"
 
 namespace framelane::tracking {
 

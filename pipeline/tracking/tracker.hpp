@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "pipeline/frame.hpp"
+#include "pipeline/frame/frame.hpp"
 #include "pipeline/tracking/motion_model.hpp"
 
 namespace framelane::tracking {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "kernels/forest.hpp"
+#include "kernels/detect/forest.hpp"
 #include "pipeline/training/random.hpp"
 
 namespace framelane::training {

@@ -1,6 +1,6 @@
 #include "pipeline/training/examples.hpp"
 
-#include "kernels/hog_descriptor.hpp"
+#include "kernels/detect/hog_descriptor.hpp"
 #include "pipeline/evaluation/matching.hpp"
 
 namespace framelane::training {

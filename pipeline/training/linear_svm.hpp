@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/hog.hpp"
+#include "kernels/detect/hog.hpp"
 
 namespace framelane::training {
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "kernels/error.hpp"
-#include "pipeline/files/folder_listing.hpp"
-#include "pipeline/frame.hpp"
-#include "pipeline/media/video_reader.hpp"
-#include "pipeline/results/box_file.hpp"
+#include "pipeline/frame/frame.hpp"
+#include "pipeline/input/folder_listing.hpp"
+#include "pipeline/input/reader/video_reader.hpp"
+#include "pipeline/labels/box_file.hpp"
 
 namespace framelane::training {
 namespace {

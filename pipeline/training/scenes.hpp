@@ -5,8 +5,8 @@
 #include <stop_token>
 
 #include "kernels/algorithms.hpp"
-#include "pipeline/detection/box.hpp"
-#include "pipeline/log.hpp"
+#include "pipeline/base/log.hpp"
+#include "pipeline/frame/box.hpp"
 
 namespace framelane::training {
 

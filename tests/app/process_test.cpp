@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "pipeline/assets.hpp"
+#include "pipeline/base/assets.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/program.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "pipeline/engine.hpp"
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/preset.hpp"
+#include "pipeline/engine/engine.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace framelane::bench {

@@ -7,10 +7,10 @@
 
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/assets.hpp"
-#include "pipeline/frame.hpp"
-#include "pipeline/media/libav.hpp"
-#include "pipeline/media/video_reader.hpp"
+#include "pipeline/base/assets.hpp"
+#include "pipeline/frame/frame.hpp"
+#include "pipeline/input/reader/video_reader.hpp"
+#include "pipeline/libav/libav.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace framelane::bench {

@@ -6,8 +6,8 @@
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/assets.hpp"
-#include "pipeline/headless_run.hpp"
+#include "pipeline/base/assets.hpp"
+#include "pipeline/run/headless/headless_run.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/program.hpp"
 

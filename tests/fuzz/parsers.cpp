@@ -4,15 +4,15 @@
 #include <map>
 
 #include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/chain/preset.hpp"
 #include "pipeline/detection/opencv_files.hpp"
-#include "pipeline/files/provenance.hpp"
-#include "pipeline/media/input.hpp"
-#include "pipeline/media/input_members.hpp"
-#include "pipeline/media/picture_bytes.hpp"
-#include "pipeline/media/sequence.hpp"
-#include "pipeline/preset.hpp"
-#include "pipeline/results/box_file.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/input/demux/picture_bytes.hpp"
+#include "pipeline/input/input_members.hpp"
+#include "pipeline/input/input_settings.hpp"
+#include "pipeline/input/sequence.hpp"
+#include "pipeline/labels/box_file.hpp"
+#include "pipeline/output/provenance.hpp"
 
 namespace framelane {
 namespace {

@@ -1,7 +1,7 @@
 #include "gui/chain_document.hpp"
 #include "gui/command_text.hpp"
 #include "gui/user_files.hpp"
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/preset.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {

@@ -2,7 +2,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "pipeline/preset.hpp"
+#include "pipeline/chain/preset.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/desktop.hpp"
 

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>
 
-#include "pipeline/assets.hpp"
+#include "pipeline/base/assets.hpp"
 #include "pipeline/detection/hog_model.hpp"
 #include "tests/oracle/mats.hpp"
 #include "tests/support/backends.hpp"

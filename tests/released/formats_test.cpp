@@ -1,10 +1,10 @@
 // Files as released versions wrote them, in a folder for each release. They are never edited or made anew.
 #include <nlohmann/json.hpp>
 
-#include "pipeline/assets.hpp"
-#include "pipeline/preset.hpp"
-#include "pipeline/results/box_file.hpp"
-#include "pipeline/text.hpp"
+#include "pipeline/base/assets.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/chain/preset.hpp"
+#include "pipeline/labels/box_file.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {

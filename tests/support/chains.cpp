@@ -1,8 +1,8 @@
 #include "tests/support/chains.hpp"
 
 #include "kernels/error.hpp"
-#include "pipeline/assets.hpp"
-#include "pipeline/media/video_reader.hpp"
+#include "pipeline/base/assets.hpp"
+#include "pipeline/input/reader/video_reader.hpp"
 
 namespace framelane::test {
 

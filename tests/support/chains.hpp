@@ -1,7 +1,7 @@
 // Running chains on pictures made in memory.
 #pragma once
 
-#include "pipeline/engine.hpp"
+#include "pipeline/engine/engine.hpp"
 #include "tests/support/host_image.hpp"
 
 namespace framelane::test {

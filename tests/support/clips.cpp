@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "kernels/devices.hpp"
-#include "pipeline/frame.hpp"
-#include "pipeline/media/video_reader.hpp"
+#include "pipeline/frame/frame.hpp"
+#include "pipeline/input/reader/video_reader.hpp"
 
 namespace framelane::test {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "pipeline/media/input.hpp"
+#include "pipeline/input/input_settings.hpp"
 #include "tests/support/host_image.hpp"
 
 namespace framelane::test {

@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-#include "pipeline/file_descriptor.hpp"
+#include "pipeline/base/file_descriptor.hpp"
 
 namespace framelane::test {
 

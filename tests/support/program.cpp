@@ -11,7 +11,7 @@
 #include <thread>
 #include <utility>
 
-#include "pipeline/assets.hpp"
+#include "pipeline/base/assets.hpp"
 
 namespace framelane::test {
 

@@ -1,0 +1,35 @@
+#include "pipeline/base/assets.hpp"
+
+#include <algorithm>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
+
+namespace framelane {
+
+std::filesystem::path assets_folder() {
+    const auto home = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    for (const char* candidate : {"../share/framelane", "assets", "../assets", "../../assets"})
+        if (is_directory(home / candidate / "presets")) return canonical(home / candidate);
+    throw Error("the built-in models and presets are missing; looked for assets/ beside and above " +
+                home.string());
+}
+
+std::filesystem::path find_model(const std::string& name_or_path, std::span<const std::string_view> built_in,
+                                 std::string_view extension) {
+    if (std::ranges::count(built_in, name_or_path) > 0)
+        return assets_folder() / "models" / (name_or_path + std::string(extension));
+    std::filesystem::path path = name_or_path;
+    if (std::error_code ignored; !path.has_extension() && !path.has_parent_path() && !exists(path, ignored))
+        throw UsageError(unknown_name("model", name_or_path, built_in));
+    return path;
+}
+
+std::filesystem::path built_in_model_file(const std::string& name) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(assets_folder() / "models", ignored))
+        if (entry.path().stem() == name) return entry.path();
+    return {};
+}
+
+}  // namespace framelane

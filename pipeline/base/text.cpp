@@ -1,0 +1,161 @@
+#include "pipeline/base/text.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <iconv.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/file_descriptor.hpp"
+#include "pipeline/base/pipe_wait.hpp"
+
+namespace framelane {
+namespace {
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j < row.size(); ++j)
+            diagonal = std::exchange(
+                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+    return row.back();
+}
+
+/// Windows' editors and shells save as UTF-16 when asked for "Unicode".
+std::string from_utf16(std::string_view bytes, const std::filesystem::path& path) {
+    const bool little_endian = bytes[0] == '\xff';
+    std::string text(2 * bytes.size(), '\0');
+    char* in = const_cast<char*>(bytes.data()) + 2;
+    char* out = text.data();
+    size_t in_left = bytes.size() - 2, out_left = text.size();
+    iconv_t converter = iconv_open("UTF-8", little_endian ? "UTF-16LE" : "UTF-16BE");
+    const size_t status = iconv(converter, &in, &in_left, &out, &out_left);
+    iconv_close(converter);
+    if (status != 0) throw Error(fmt::format("{}: not valid UTF-16; save it as UTF-8", path.string()));
+    text.resize(text.size() - out_left);
+    return text;
+}
+
+/// The file may be a pipe, whose writer takes its time.
+std::string read_bytes(const std::filesystem::path& path, size_t max_bytes) {
+    const auto failure = [&] { return Error(fmt::format("{}: {}", path.string(), std::strerror(errno))); };
+    const FileDescriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!file) throw failure();
+    std::string bytes;
+    for (std::array<char, 65536> chunk{}; bytes.size() <= max_bytes;) {
+        PipeWait().until_ready(file.get(), POLLIN);
+        const ssize_t count = read(file.get(), chunk.data(), chunk.size());
+        if (count == 0) return bytes;
+        if (count > 0)
+            bytes.append(chunk.data(), count);
+        else if (errno != EAGAIN && errno != EINTR)
+            throw failure();
+    }
+    throw Error(fmt::format("{}: larger than the limit of {} MB", path.string(), max_bytes >> 20));
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string lowercase(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower)
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    return lower;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+    text = trimmed(text);
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value))
+        return std::nullopt;
+    return value;
+}
+
+double parse_time(std::string_view text) {
+    double seconds = 0;
+    std::string_view rest = text;
+    for (int field = 0; field < 3; ++field) {
+        const size_t colon = rest.find(':');
+        const bool last = colon == std::string_view::npos;
+        const auto value = parse_number(rest.substr(0, colon));
+        if (!value || std::signbit(*value) || *value > 1e9 || (field > 0 && *value >= 60) ||
+            (!last && *value != std::floor(*value)))
+            break;
+        seconds = 60 * seconds + *value;
+        if (last) return seconds;
+        rest.remove_prefix(colon + 1);
+    }
+    throw UsageError(
+        fmt::format("'{}' is not a time; write seconds or [HH:]MM:SS[.f], such as 90 or 1:30", text));
+}
+
+std::string clock_text(double seconds, int places) {
+    const int64_t unit = std::llround(std::pow(10, places)),
+                  ticks = std::llround(seconds * static_cast<double>(unit));
+    const int64_t whole = ticks / unit;
+    std::string text = whole < 3600
+                           ? fmt::format("{}:{:02}", whole / 60, whole % 60)
+                           : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+    return places > 0 ? fmt::format("{}.{:0{}}", text, ticks % unit, places) : text;
+}
+
+std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices) {
+    const std::string lower = lowercase(typed.substr(0, 64));
+    // An abbreviation is many edits from its word, and still the likeliest meaning.
+    return *std::ranges::min_element(choices, {}, [&](std::string_view choice) {
+        return lower.size() >= 3 && choice.starts_with(lower) ? 0 : edit_distance(lower, choice);
+    });
+}
+
+std::string unknown_name(std::string_view what, std::string_view typed,
+                         std::span<const std::string_view> choices) {
+    std::string message = fmt::format("unknown {} '{}'", what, typed);
+    if (choices.empty()) return message + "; there are none";
+    message += fmt::format("; did you mean '{}'?", nearest(typed, choices));
+    if (choices.size() > 1 && choices.size() <= 12)
+        message += fmt::format(" Choices: {}", fmt::join(choices, ", "));
+    return message;
+}
+
+std::string read_text_file(const std::filesystem::path& path, size_t max_bytes) {
+    std::string text = read_bytes(path, max_bytes);
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return from_utf16(text, path);
+    return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+}
+
+void check_nesting(std::string_view text, const std::string& file_name) {
+    constexpr int max_depth = 16, max_dots = 1024;
+    int depth = 0, dots = 0;
+    for (size_t i = 0; i < text.size(); ++i) {
+        const char letter = text[i];
+        if (letter == '[' || letter == '{') ++depth;
+        if (letter == ']' || letter == '}') depth = std::max(depth - 1, 0);
+        if (letter == '.' && (i == 0 || text[i - 1] != '.')) ++dots;
+        if (letter == '\n' || (letter == ',' && depth > 0)) dots = 0;
+        if (depth > max_depth || dots > max_dots)
+            throw UsageError(fmt::format("{}: nested deeper than the limit of {}", file_name, max_depth));
+    }
+}
+
+}  // namespace framelane

@@ -1,0 +1,185 @@
+#include "pipeline/chain/chain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
+
+namespace framelane {
+namespace {
+
+constexpr size_t not_found = std::string_view::npos;
+
+/// The first `wanted` outside single quotes.
+size_t find_unquoted(std::string_view text, char wanted) {
+    bool quoted = false;
+    for (size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == '\'') quoted = !quoted;
+        if (text[i] == wanted && !quoted) return i;
+    }
+    if (quoted) throw UsageError(fmt::format("a quote is not closed in: {}", text));
+    return not_found;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (size_t end = 0; end != not_found; text.remove_prefix(end == not_found ? 0 : end + 1)) {
+        end = find_unquoted(text, separator);
+        parts.push_back(trimmed(text.substr(0, end)));
+    }
+    return parts;
+}
+
+/// Within quotes, two quotes stand for one.
+std::string unquote(std::string_view text) {
+    std::string plain;
+    bool quoted = false;
+    for (size_t i = 0; i < text.size(); ++i) {
+        if (text[i] != '\'')
+            plain += text[i];
+        else if (quoted && text.substr(i).starts_with("''"))
+            plain += text[++i];
+        else
+            quoted = !quoted;
+    }
+    return plain;
+}
+
+std::string quote(const std::string& text) {
+    if (text.find_first_of(",:=' ") == not_found) return text;
+    std::string quoted = "'";
+    for (const char letter : text) quoted.append(letter == '\'' ? 2 : 1, letter);
+    return quoted + "'";
+}
+
+StageSettings parse_stage(std::string_view text) {
+    if (text.empty()) throw UsageError("the chain has an empty stage; to change nothing, use 'source'");
+    const size_t equals = find_unquoted(text, '=');
+    const std::string_view head = text.substr(0, equals);
+    const size_t at = head.find('@');
+    StageSettings stage(find_stage_type(trimmed(head.substr(0, at))));
+    if (at != not_found) stage.id = trimmed(head.substr(at + 1));
+    if (at != not_found && stage.id.empty())
+        throw UsageError(fmt::format("{}: an id must follow '@'", stage.type->name));
+    if (equals == not_found) return stage;
+
+    for (const std::string_view setting : split(text.substr(equals + 1), ':')) {
+        const size_t sign = find_unquoted(setting, '=');
+        if (sign == not_found) {
+            const auto& params = stage.type->params;
+            if (params.empty()) throw UsageError(fmt::format("{} has no parameters", stage.type->name));
+            throw UsageError(fmt::format("{0}: '{1}' is not name=value; write for example {0}={2}={3}",
+                                         stage.type->name, setting, params[0].name,
+                                         quote(to_text(params[0].default_value))));
+        }
+        stage.set(trimmed(setting.substr(0, sign)), unquote(trimmed(setting.substr(sign + 1))));
+    }
+    return stage;
+}
+
+void check_id(const std::string& id) {
+    constexpr std::array<std::string_view, 5> result_fields{"frame", "time", "width", "height", "detections"};
+    if (std::ranges::find(result_fields, id) != result_fields.end())
+        throw UsageError(
+            fmt::format("'{}' cannot be a stage's id, because results have a field of that name", id));
+    const auto allowed = [](unsigned char c) {
+        return c >= 128 || std::isalnum(c) != 0 || c == '_' || c == '-';
+    };
+    if (!std::ranges::all_of(id, allowed))
+        throw UsageError(fmt::format("the id '{}' may hold only letters, digits, '_' and '-'", id));
+}
+
+}  // namespace
+
+StageSettings::StageSettings(const StageType& stage_type) : type(&stage_type) {
+    for (const Param& param : type->params) values.push_back(param.default_value);
+}
+
+void StageSettings::set(std::string_view param, const Value& value) {
+    try {
+        if (param == "enabled") {
+            enabled = std::get<bool>(Param{.name = param, .kind = ParamKind::flag}.accept(value));
+            return;
+        }
+        std::vector<std::string_view> names(type->params.size());
+        std::ranges::transform(type->params, names.begin(), &Param::name);
+        const size_t index = std::ranges::find(names, param) - names.begin();
+        if (index == names.size()) throw UsageError(unknown_name("parameter", param, names));
+        values[index] = type->params[index].accept(value);
+    } catch (const UsageError& error) {
+        throw UsageError(fmt::format("{}: {}", id.empty() ? type->name : id, error.what()));
+    }
+}
+
+void assign_ids(Chain& chain) {
+    if (chain.size() > max_stages)
+        throw UsageError(
+            fmt::format("the chain has {} stages, and the limit is {}", chain.size(), max_stages));
+    std::set<std::string> taken;
+    for (const StageSettings& stage : chain) {
+        if (stage.id.empty()) continue;
+        check_id(stage.id);
+        if (!taken.insert(stage.id).second)
+            throw UsageError(fmt::format("two stages have the id '{}'", stage.id));
+    }
+    for (StageSettings& stage : chain) {
+        if (!stage.id.empty()) continue;
+        stage.id = stage.type->name;
+        for (int number = 2; !taken.insert(stage.id).second; ++number)
+            stage.id = fmt::format("{}_{}", stage.type->name, number);
+    }
+}
+
+Chain parse_chain(std::string_view text) {
+    Chain chain;
+    for (const std::string_view stage : split(text, ',')) chain.push_back(parse_stage(stage));
+    assign_ids(chain);
+    return chain;
+}
+
+std::string chain_text(const Chain& chain) {
+    std::string text;
+    for (const StageSettings& stage : chain) {
+        if (!stage.enabled) continue;
+        text += fmt::format("{}{}", text.empty() ? "" : ",", stage.type->name);
+        if (stage.id != stage.type->name) text += "@" + stage.id;
+        char separator = '=';
+        for (size_t i = 0; i < stage.values.size(); ++i) {
+            const Param& param = stage.type->params[i];
+            if (stage.values[i] == param.default_value) continue;
+            text += fmt::format("{}{}={}", separator, param.name, quote(to_text(stage.values[i])));
+            separator = ':';
+        }
+    }
+    return text.empty() ? "source" : text;
+}
+
+bool redacts(const Chain& chain) {
+    return std::ranges::any_of(
+        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->redacts; });
+}
+
+void apply_override(Chain& chain, std::string_view assignment) {
+    const size_t equals = assignment.find('='), dot = assignment.substr(0, equals).find('.');
+    if (equals == not_found || dot == not_found)
+        throw UsageError(
+            fmt::format("--set takes STAGE.PARAM=VALUE, such as hog.threshold=0.5; got '{}'", assignment));
+    const std::string_view id = trimmed(assignment.substr(0, dot)),
+                           param = trimmed(assignment.substr(dot + 1, equals - dot - 1));
+    const std::string_view text = assignment.substr(equals + 1);
+    const std::string value =
+        text.size() > 1 && text.starts_with('\'') && text.ends_with('\'') ? unquote(text) : std::string(text);
+
+    std::vector<std::string_view> ids;
+    for (StageSettings& stage : chain) {
+        if (stage.id == id) return stage.set(param, value);
+        ids.push_back(stage.id);
+    }
+    throw UsageError("--set: " + unknown_name("stage in this chain", id, ids));
+}
+
+}  // namespace framelane

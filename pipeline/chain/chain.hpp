@@ -1,0 +1,47 @@
+// What the user asked for: stages and their values. Values are checked as they enter.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/chain/stage.hpp"
+
+namespace framelane {
+
+constexpr size_t max_stages = 256;
+
+struct StageSettings {
+    const StageType* type = nullptr;
+    std::string id;
+    bool enabled = true;
+    std::vector<Value> values;  ///< One for each of `type->params`.
+
+    /// With every value at its default, and no id yet.
+    explicit StageSettings(const StageType& stage_type);
+
+    /// Sets a parameter, or `enabled`. Throws `UsageError` that names the stage, the parameter and what would
+    /// be valid.
+    void set(std::string_view param, const Value& value);
+
+    bool operator==(const StageSettings&) const = default;
+};
+
+using Chain = std::vector<StageSettings>;
+
+/// Gives each stage without an id its name, or `name_2` and so on where that is taken. Throws `UsageError`
+/// if an id is reserved, malformed or used twice, or if there are too many stages.
+void assign_ids(Chain& chain);
+
+/// Reads `gray,gaussian@soft=sigma=2:border=wrap`. Throws `UsageError`.
+Chain parse_chain(std::string_view text);
+
+/// Text that `parse_chain` reads back, with the enabled stages and the values that are not defaults.
+std::string chain_text(const Chain& chain);
+
+/// Whether an enabled stage hides things.
+bool redacts(const Chain& chain);
+
+/// Applies `STAGE.PARAM=VALUE`, where STAGE is an id. Throws `UsageError`.
+void apply_override(Chain& chain, std::string_view assignment);
+
+}  // namespace framelane

@@ -1,0 +1,182 @@
+#include "pipeline/chain/preset.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <array>
+#include <sstream>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/assets.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/output/output_files.hpp"
+
+namespace framelane {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t max_file_bytes = 1 << 20;
+
+class PresetReader {
+public:
+    explicit PresetReader(fs::path path) : path_(std::move(path)) {}
+
+    Chain read(std::string_view text) {
+        check_nesting(text, path_.string());
+        try {
+            return read_root(toml::parse(text));
+        } catch (const toml::parse_error& error) {
+            throw UsageError(
+                fmt::format("{}:{}: {}", path_.string(), error.source().begin.line, error.description()));
+        } catch (const UsageError& error) {
+            throw UsageError(fmt::format("{}:{}: {}", path_.string(), line_, error.what()));
+        }
+    }
+
+private:
+    /// Errors from now on point at this node's line.
+    void point_at(const toml::node& node) { line_ = std::max(node.source().begin.line, 1U); }
+
+    Chain read_root(const toml::table& root) {
+        if (const toml::node* version = root.get("version");
+            version != nullptr && version->value<double>() != preset_version) {
+            point_at(*version);
+            if (!version->is_number()) throw UsageError("the version must be a number, without quotes");
+            throw UsageError(fmt::format(
+                "this program reads presets of version {}; a newer one may read this", preset_version));
+        }
+        constexpr std::array<std::string_view, 2> keys{"version", "stage"};
+        for (const auto& [key, node] : root) {
+            point_at(node);
+            if (std::ranges::find(keys, key.str()) == keys.end())
+                throw UsageError(unknown_name("key", key.str(), keys));
+        }
+
+        const toml::node* stages = root.get("stage");
+        if (stages == nullptr) throw UsageError("there is no stage; start each with a line [[stage]]");
+        point_at(*stages);
+        if (!stages->is_array_of_tables())
+            throw UsageError("start each stage with a line [[stage]], in double brackets");
+        Chain chain;
+        for (const toml::node& table : *stages->as_array()) {
+            chain.push_back(read_stage(*table.as_table()));
+            Chain so_far = chain;
+            point_at(table);
+            assign_ids(so_far);  // Here, so that a clash is reported at its own line.
+        }
+        assign_ids(chain);
+        return chain;
+    }
+
+    StageSettings read_stage(const toml::table& table) {
+        point_at(table);
+        if (!table.contains("name")) throw UsageError("this stage has no name");
+        StageSettings stage(find_stage_type(text_of(*table.get("name"), "name")));
+        for (const auto& [key, node] : table) {
+            if (key == "id")
+                stage.id = text_of(node, "id");
+            else if (key != "name")
+                stage.set(key.str(), value_of(node));
+        }
+        for (size_t i = 0; i < stage.values.size(); ++i)
+            if (stage.type->params[i].is_path(stage.values[i]))
+                stage.values[i] =
+                    (fs::absolute(path_).parent_path() / std::get<std::string>(stage.values[i])).string();
+        return stage;
+    }
+
+    std::string text_of(const toml::node& node, std::string_view key) {
+        point_at(node);
+        if (!node.is_string()) throw UsageError(fmt::format("{} must be text in quotes", key));
+        return node.as_string()->get();
+    }
+
+    Value value_of(const toml::node& node) {
+        point_at(node);
+        if (node.is_string()) return node.as_string()->get();
+        if (node.is_boolean()) return node.as_boolean()->get();
+        if (!node.is_array()) return number_of(node);
+        std::vector<double> numbers;
+        for (const toml::node& element : *node.as_array()) numbers.push_back(number_of(element));
+        return numbers;
+    }
+
+    static double number_of(const toml::node& node) {
+        if (node.is_integer()) return static_cast<double>(node.as_integer()->get());
+        if (node.is_floating_point()) return node.as_floating_point()->get();
+        throw UsageError("a value is a number, true or false, text in quotes, or a list of numbers");
+    }
+
+    fs::path path_;
+    unsigned line_ = 1;
+};
+
+std::string toml_text(const Value& value) {
+    if (const auto* list = std::get_if<std::vector<double>>(&value))
+        return fmt::format("[{}]", fmt::join(*list, ", "));
+    const auto* text = std::get_if<std::string>(&value);
+    if (text == nullptr) return to_text(value);
+    std::ostringstream quoted;
+    quoted << toml::toml_formatter(toml::value<std::string>(*text),
+                                   toml::format_flags::allow_unicode_strings);
+    return quoted.str();
+}
+
+}  // namespace
+
+std::vector<std::string> built_in_presets() {
+    std::vector<std::string> names;
+    for (const auto& entry : fs::directory_iterator(assets_folder() / "presets"))
+        names.push_back(entry.path().stem());
+    std::ranges::sort(names);
+    return names;
+}
+
+bool is_built_in(const fs::path& preset) {
+    return preset.parent_path() == assets_folder() / "presets";
+}
+
+fs::path find_preset(const std::string& name_or_path) {
+    fs::path path = name_or_path;
+    if (path.has_extension() || path.has_parent_path()) return path;
+    const auto names = built_in_presets();
+    if (std::ranges::find(names, name_or_path) != names.end())
+        return assets_folder() / "presets" / (name_or_path + ".toml");
+    if (std::error_code ignored; is_regular_file(path, ignored)) return path;
+    throw UsageError(
+        unknown_name("preset", name_or_path, std::vector<std::string_view>(names.begin(), names.end())));
+}
+
+Chain load_preset(const fs::path& path) {
+    return parse_preset(read_text_file(path, max_file_bytes), path);
+}
+
+Chain parse_preset(std::string_view text, const fs::path& path) {
+    return PresetReader(path).read(text);
+}
+
+std::string preset_text(const Chain& chain, const fs::path& path) {
+    std::string text = fmt::format("version = {}\n", preset_version);
+    for (const StageSettings& stage : chain) {
+        text += fmt::format("\n[[stage]]\nname = \"{}\"\nid = {}\nenabled = {}\n", stage.type->name,
+                            toml_text(stage.id), stage.enabled);
+        for (size_t i = 0; i < stage.values.size(); ++i) {
+            const Param& param = stage.type->params[i];
+            Value value = stage.values[i];
+            if (param.is_path(value))
+                value = ("." / fs::proximate(std::get<std::string>(value), fs::absolute(path).parent_path()))
+                            .string();
+            text += fmt::format("{} = {}\n", param.name, toml_text(value));
+        }
+    }
+    return text;
+}
+
+void save_preset(const Chain& chain, const fs::path& path) {
+    // A preset has at least one stage.
+    replace_file(path, preset_text(chain.empty() ? parse_chain("source") : chain, path));
+}
+
+}  // namespace framelane

@@ -1,0 +1,37 @@
+#include "pipeline/chain/preset_watcher.hpp"
+
+#include <utility>
+
+#include "kernels/error.hpp"
+#include "pipeline/chain/preset.hpp"
+
+namespace framelane {
+
+PresetWatcher::PresetWatcher(std::filesystem::path path, std::vector<std::string> overrides)
+    : path_(std::move(path)), overrides_(std::move(overrides)), applied_(stamp()), seen_(applied_) {}
+
+PresetWatcher::Stamp PresetWatcher::stamp() const {
+    std::error_code ignored;
+    return {last_write_time(path_, ignored), file_size(path_, ignored)};
+}
+
+std::optional<Chain> PresetWatcher::poll(const Log& log) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_look_) return std::nullopt;
+    next_look_ = now + std::chrono::milliseconds(80);
+
+    // A file that is still being written differs from one look to the next.
+    const Stamp before = std::exchange(seen_, stamp());
+    if (seen_ != before || seen_ == applied_) return std::nullopt;
+    applied_ = seen_;
+    try {
+        Chain chain = load_preset(path_);
+        for (const std::string& assignment : overrides_) apply_override(chain, assignment);
+        return chain;
+    } catch (const Error& error) {
+        warn_of_bad_edit(log, error.what());
+        return std::nullopt;
+    }
+}
+
+}  // namespace framelane

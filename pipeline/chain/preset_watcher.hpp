@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+
+#include "pipeline/base/log.hpp"
+#include "pipeline/chain/chain.hpp"
+
+namespace framelane {
+
+inline void warn_of_bad_edit(const Log& log, const std::string& reason) {
+    log.warn("keeping the last good chain: " + reason);
+}
+
+/// Notices when a preset file is saved. It looks at the file by name, so that it also works with editors
+/// that replace the file, and on network file systems.
+class PresetWatcher {
+public:
+    /// `overrides` are applied to every version of the file.
+    PresetWatcher(std::filesystem::path path, std::vector<std::string> overrides);
+
+    /// The new chain, once for each save; cheap to call often. A bad save is warned about, once.
+    std::optional<Chain> poll(const Log& log);
+
+    const std::filesystem::path& path() const { return path_; }
+
+private:
+    using Stamp = std::pair<std::filesystem::file_time_type, uintmax_t>;
+    Stamp stamp() const;
+
+    std::filesystem::path path_;
+    std::vector<std::string> overrides_;
+    Stamp applied_, seen_;
+    std::chrono::steady_clock::time_point next_look_;
+};
+
+}  // namespace framelane

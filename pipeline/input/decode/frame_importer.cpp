@@ -1,0 +1,241 @@
+#include "pipeline/input/decode/frame_importer.hpp"
+
+extern "C" {
+#include <libavutil/hwcontext.h>
+#include <libavutil/imgutils.h>
+#include <libavutil/mastering_display_metadata.h>
+}
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "kernels/error.hpp"
+#include "kernels/trace.hpp"
+
+namespace framelane::media {
+namespace {
+
+bool on_gpu(const AVFrame& frame) {
+    return frame.format == AV_PIX_FMT_CUDA;
+}
+
+AVPixelFormat layout_of(const AVFrame& frame) {
+    if (on_gpu(frame))
+        return reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->sw_format;
+    return static_cast<AVPixelFormat>(frame.format);
+}
+
+const AVPixFmtDescriptor& describe(const AVFrame& frame) {
+    return *av_pix_fmt_desc_get(layout_of(frame));
+}
+
+bool is_rgb(const AVPixFmtDescriptor& format) {
+    return (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
+}
+bool is_gray(const AVPixFmtDescriptor& format) {
+    return !is_rgb(format) && format.nb_components < 3;
+}
+
+/// Whether the kernels read it as it is: luma in a plane of its own, in whole native bytes or words.
+bool is_planar_yuv(const AVPixFmtDescriptor& format) {
+    const AVComponentDescriptor& luma = format.comp[0];
+    const auto odd = AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT;
+    return !is_rgb(format) && (format.flags & odd) == 0 && luma.depth >= 8 &&
+           luma.step == (luma.depth > 8 ? 2 : 1) && (is_gray(format) || format.comp[1].plane != 0);
+}
+
+/// The nearest format that the kernels read. YUV stays YUV, so that the matrix is ours to apply.
+AVPixelFormat readable_format(const AVPixFmtDescriptor& format) {
+    const bool deep = format.comp[0].depth > 8;
+    if (is_rgb(format) || std::string_view(format.name).starts_with("xyz")) return AV_PIX_FMT_RGBA;
+    if (is_gray(format)) return deep ? AV_PIX_FMT_GRAY16LE : AV_PIX_FMT_GRAY8;
+    if (format.log2_chroma_w == 1) return deep ? AV_PIX_FMT_YUV422P16LE : AV_PIX_FMT_YUV422P;
+    return deep ? AV_PIX_FMT_YUV444P16LE : AV_PIX_FMT_YUV444P;
+}
+
+LumaWeights weights_of(const AVFrame& frame) {
+    switch (frame.colorspace) {
+        case AVCOL_SPC_BT709: return bt709;
+        case AVCOL_SPC_BT470BG:
+        case AVCOL_SPC_SMPTE170M: return bt601;
+        case AVCOL_SPC_BT2020_NCL:
+        case AVCOL_SPC_BT2020_CL: return bt2020;
+        case AVCOL_SPC_FCC: return {0.30, 0.11};
+        case AVCOL_SPC_SMPTE240M: return {0.212, 0.087};
+        default: break;
+    }
+    if (frame.color_primaries == AVCOL_PRI_BT2020) return bt2020;
+    return is_high_definition({frame.width, frame.height}) ? bt709 : bt601;
+}
+
+bool is_full_range(const AVFrame& frame) {
+    const AVPixFmtDescriptor& format = describe(frame);
+    if (is_gray(format)) return frame.color_range != AVCOL_RANGE_MPEG;
+    return frame.color_range == AVCOL_RANGE_JPEG || std::string_view(format.name).starts_with("yuvj");
+}
+
+Transfer transfer_of(const AVFrame& frame) {
+    if (frame.color_trc == AVCOL_TRC_SMPTE2084) return Transfer::pq;
+    if (frame.color_trc == AVCOL_TRC_ARIB_STD_B67) return Transfer::hlg;
+    const bool is_wide = frame.color_primaries == AVCOL_PRI_BT2020 && !is_gray(describe(frame));
+    return is_wide ? Transfer::wide_sdr : Transfer::sdr;
+}
+
+template <class T>
+const T* side_data(const AVFrame& frame, AVFrameSideDataType type) {
+    const AVFrameSideData* found = av_frame_get_side_data(&frame, type);
+    return found == nullptr ? nullptr : reinterpret_cast<const T*>(found->data);
+}
+
+/// The matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y). Other angles go to the nearest quarter
+/// turn.
+Orientation orientation_of(const int32_t* m) {
+    if (m == nullptr) return {};
+    if (std::abs(int64_t{m[1]}) > std::abs(int64_t{m[0]})) return {true, m[3] < 0, m[1] < 0};
+    return {false, m[0] < 0, m[4] < 0};
+}
+
+struct Planes {
+    std::array<ConstPixels, 3> bytes;
+    Buffer owner;
+};
+
+/// The CPU reads the decoder's planes in place. For a GPU they are copied, as one block; that also frees
+/// NVDEC's surface at once, of which it has few.
+Planes bring_to(Backend& backend, AvFrame frame) {
+    const AVPixFmtDescriptor& format = describe(*frame);
+    const int count =
+        is_rgb(format) || is_gray(format) ? 1 : std::max(format.comp[1].plane, format.comp[2].plane) + 1;
+    Planes planes;
+    std::array<size_t, 4> offsets{};
+    for (int i = 0; i < count; ++i) {
+        const Size size{av_image_get_linesize(layout_of(*frame), frame->width, i),
+                        AV_CEIL_RSHIFT(frame->height, i == 0 ? 0 : format.log2_chroma_h)};
+        planes.bytes[i] = {frame->data[i], size, frame->linesize[i]};
+        offsets[i + 1] = offsets[i] + round_up<size_t>(round_up<size_t>(size.width, 64) * size.height, 512);
+    }
+    const bool needs_alignment = is_rgb(format) && !planes.bytes[0].aligned_to(4);
+    if (!backend.cuda_handles() && !needs_alignment) {
+        planes.owner = std::shared_ptr<AVFrame>(std::move(frame));
+        return planes;
+    }
+
+    const auto block = backend.array<uint8_t>(offsets[count]);
+    const auto staging = on_gpu(*frame) ? block : backend.array<uint8_t>(block.size(), Memory::host);
+    for (int i = 0; i < count; ++i) {
+        ConstPixels& plane = planes.bytes[i];
+        const Pixels target{&staging[offsets[i]], plane.size, round_up(plane.size.width, 64)};
+        if (on_gpu(*frame))
+            backend.copy(plane, target);
+        else
+            for (int y = 0; y < plane.size.height; ++y)
+                std::memcpy(target.row(y), plane.row(y), plane.size.width);
+        plane = {&block[offsets[i]], target.size, target.pitch};
+    }
+    if (!on_gpu(*frame)) backend.copy(staging.data(), block.data(), block.size());
+    backend.finish();
+    planes.owner = block.owner;
+    return planes;
+}
+
+template <class Sample>
+YuvPlanes<Sample> as_yuv(const Planes& planes, const AVPixFmtDescriptor& format, YuvMatrix matrix) {
+    const auto component = [&](int index) -> ImageView<const Sample> {
+        const AVComponentDescriptor& place = format.comp[index];
+        const ConstPixels& plane = planes.bytes.at(place.plane);
+        return {reinterpret_cast<const Sample*>(plane.data + place.offset),
+                {plane.size.width / place.step, plane.size.height},
+                plane.pitch,
+                place.step / static_cast<int>(sizeof(Sample))};
+    };
+    if (is_gray(format)) return {.y = component(0), .matrix = matrix};
+    return {component(0), component(1), component(2), format.log2_chroma_w, format.log2_chroma_h, matrix};
+}
+
+}  // namespace
+
+Presentation Presentation::of(const AVStream& stream) {
+    Presentation stated{stream.sample_aspect_ratio};
+    if (const uint8_t* matrix = side_data_of(stream, AV_PKT_DATA_DISPLAYMATRIX); matrix != nullptr)
+        std::copy_n(reinterpret_cast<const int32_t*>(matrix), 9, stated.display_matrix.emplace().begin());
+    return stated;
+}
+
+SourceFrame FrameImporter::import(AvFrame frame, const Presentation& presentation) {
+    const TraceRange range("import");
+    check_picture_size({frame->width, frame->height});
+    SourceFrame source;
+    const auto* matrix = side_data<int32_t>(*frame, AV_FRAME_DATA_DISPLAYMATRIX);
+    if (matrix == nullptr && presentation.display_matrix) matrix = presentation.display_matrix->data();
+    source.orientation = orientation_of(matrix);
+    source.decoded_on_gpu = on_gpu(*frame);
+
+    double aspect = 1;
+    for (const AVRational stated : {frame->sample_aspect_ratio, presentation.pixel_aspect})
+        if (stated.num > 0 && stated.den > 0) aspect = av_q2d(stated);
+    const auto width = static_cast<int>(std::lround(std::clamp(frame->width * aspect, 1.0, 1e9)));
+    source.size = source.orientation.turn({width, frame->height});
+    check_picture_size(source.size);
+    import_pixels(std::move(frame), source);
+    return source;
+}
+
+void FrameImporter::import_pixels(AvFrame frame, SourceFrame& source) {
+    const LumaWeights weights = weights_of(*frame);
+    const bool full_range = is_full_range(*frame);
+    const Size size{frame->width, frame->height};
+    if (const Transfer transfer = transfer_of(*frame); transfer != Transfer::sdr && !is_rgb(describe(*frame)))
+        source.tone_curves = tone_curves(*frame, transfer);
+    if (!is_planar_yuv(describe(*frame)) && frame->format != AV_PIX_FMT_RGBA)
+        frame = convert(*frame, readable_format(describe(*frame)));
+
+    const AVPixFmtDescriptor& format = describe(*frame);
+    const Planes planes = bring_to(backend_, std::move(frame));
+    const AVComponentDescriptor& luma = format.comp[0];
+    if (is_rgb(format)) {
+        // The pixels are only ever read.
+        source.pixels = Picture{{const_cast<uint8_t*>(planes.bytes[0].data), size, planes.bytes[0].pitch, 4},
+                                planes.owner};
+        return;
+    }
+    const YuvMatrix yuv = YuvMatrix::make(weights, full_range, luma.depth, luma.shift);
+    source.planes_owner = planes.owner;
+    if (luma.depth > 8)
+        source.pixels = as_yuv<uint16_t>(planes, format, yuv);
+    else
+        source.pixels = as_yuv<uint8_t>(planes, format, yuv);
+}
+
+AvFrame FrameImporter::convert(const AVFrame& frame, AVPixelFormat format) {
+    converter_.reset(sws_getCachedContext(
+        converter_.release(), frame.width, frame.height, layout_of(frame), frame.width, frame.height, format,
+        SWS_POINT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, nullptr, nullptr, nullptr));
+    if (!converter_ || on_gpu(frame))
+        throw Error(std::string("pixels of the format ") + describe(frame).name + " are not supported");
+    AvFrame converted = make_video_frame(format, frame.width, frame.height);
+    sws_scale(converter_.get(), frame.data, frame.linesize, 0, frame.height, converted->data,
+              converted->linesize);
+    return converted;
+}
+
+const Array<ToneCurves>& FrameImporter::tone_curves(const AVFrame& frame, Transfer transfer) {
+    // Only key frames may carry these, so the last one seen holds.
+    const auto* content = side_data<AVContentLightMetadata>(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
+    const auto* display =
+        side_data<AVMasteringDisplayMetadata>(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
+    if (content != nullptr && content->MaxCLL > 0)
+        peak_ = content->MaxCLL;
+    else if (display != nullptr && display->has_luminance != 0 && av_q2d(display->max_luminance) > 0)
+        peak_ = av_q2d(display->max_luminance);
+
+    const std::pair wanted{transfer, transfer == Transfer::hlg ? 1000 : std::clamp(peak_, 203.0, 10000.0)};
+    if (wanted != curves_made_for_) {
+        curves_ = backend_.upload<ToneCurves>({ToneCurves::make(transfer, wanted.second).get(), 1});
+        curves_made_for_ = wanted;
+    }
+    return curves_;
+}
+
+}  // namespace framelane::media

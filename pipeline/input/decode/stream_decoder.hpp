@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "pipeline/input/decode/decoder.hpp"
+#include "pipeline/input/decode/entry_points.hpp"
+#include "pipeline/input/demux/demuxer.hpp"
+
+namespace framelane::media {
+
+/// A demuxer and its decoder: packets in, frames out in the order that they are shown.
+class StreamDecoder {
+public:
+    /// `on_track` gets the packets of other tracks as they are met.
+    StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
+                  std::function<void(AvPacket)> on_track);
+
+    /// Null at the end.
+    AvFrame next();
+
+    /// The packet of a frame just returned, if decoding could begin there.
+    std::optional<KeyPacket> key_of(const AVFrame& frame) const;
+    /// Makes that packet's frame the next. If it returns false, this decoder is of no further use.
+    bool land_on(const KeyPacket& key);
+
+    /// Gets a key frame that is passed over, and how many frames after the origin it is.
+    using OnKey = std::function<void(const KeyPacket&, int64_t)>;
+    /// Call right after the first frame or the one landed on, whose timestamp is `origin`. Goes on at the
+    /// last key frame at or before `target`, counting packets instead of decoding them, if
+    /// `has_packet_per_frame`. Returns how many frames lie between the origin and the next one.
+    int64_t skip_toward(int64_t origin, int64_t target, const OnKey& on_key);
+    bool has_packet_per_frame() const;
+
+    /// Reads on for those tracks alone until `enough` says so, which it is asked after each packet.
+    void read_tracks_until(const std::function<bool()>& enough);
+
+    bool take_damage();
+    const std::string& refusal() const { return decoder_->refusal(); }
+    /// In seconds: how much came before the first frame, where the stream began between key frames.
+    double lost_at_start() const { return lost_at_start_; }
+
+    /// From now on it decodes what `source` gives, and `read_video` is for others.
+    void divert(std::function<AvPacket()> source) { diverted_ = std::move(source); }
+    /// Null at the end.
+    AvPacket read_video();
+
+private:
+    AvFrame decode();
+    void fall_back_to_software();
+    void restart_at(int64_t pts);
+
+    Demuxer& demuxer_;
+    std::function<void(AvPacket)> on_track_;
+    std::function<AvPacket()> diverted_;
+    EntryPoints entry_points_;
+    std::unique_ptr<Decoder> decoder_;
+    bool trying_gpu_;
+    bool started_ = false, lost_packets_ = false;
+    std::vector<AvPacket> opening_;  ///< What was sent before the first frame came.
+    std::deque<AvPacket> held_;      ///< Read, but still to be sent.
+    std::deque<KeyPacket> keys_;     ///< The last few that were sent.
+    AvFrame landed_on_;
+    std::optional<int64_t> first_pts_;  ///< If the first packet was no key frame.
+    double lost_at_start_ = 0;
+};
+
+}  // namespace framelane::media

@@ -1,0 +1,19 @@
+// What a demuxer must do for photos that it need not do for videos.
+#pragma once
+
+#include <optional>
+
+#include "pipeline/libav/libav.hpp"
+
+namespace framelane::media {
+
+/// Where the film begins, if the file is a motion photo.
+std::optional<size_t> film_in(const std::string& path);
+
+/// For a file that could not be read: says so if its format is the cause. Empty otherwise.
+std::string unsupported_picture(const std::string& path);
+
+/// Gives a picture's packet the orientation that its decoder would overlook.
+void attach_orientation(AVPacket& packet, AVCodecID codec);
+
+}  // namespace framelane::media

@@ -1,0 +1,82 @@
+// What the user named as an input, and how it is to be read.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/input/secrets.hpp"
+
+namespace framelane {
+class Backend;
+struct SourceFrame;
+}  // namespace framelane
+
+namespace framelane::media {
+
+enum class Live : uint8_t { automatic, on, off };
+enum class DecoderChoice : uint8_t { automatic, nvdec, software };
+/// What goes past the chain into a video: sound, subtitles and chapters.
+enum class Carry : uint8_t { nothing, main_sound, everything };
+
+/// 0 leaves a value open.
+struct CameraWish {
+    int width = 0, height = 0;
+    double rate = 0;
+};
+
+/// What may be done to frames before they are in order, and so before they have their number and time.
+struct EarlyWork {
+    using Step = std::function<void(SourceFrame&)>;
+
+    /// Makes the step for one thread. Without it, a file is never decoded in parallel.
+    std::function<Step(Backend&)> make;
+    bool keeps_pixels = true;
+};
+
+struct InputSettings {
+    std::string name;
+    std::string format;  ///< Of libavformat or libavdevice; empty to find it out.
+    std::map<std::string, std::string> options;
+    Live live = Live::automatic;
+    DecoderChoice decoder = DecoderChoice::automatic;
+    int decoders = 0;  ///< For one file at once. 0 takes as many as pay.
+    /// For the pixels of frames that wait for their turn. Without it, 2 GB or a quarter of the free GPU
+    /// memory.
+    std::optional<size_t> decode_budget;
+    int inputs_on_device = 1;  ///< They share the decoders and that budget.
+    EarlyWork early_work;
+    std::function<void()> on_packet;  ///< Called when a live frame has come, before it is decoded.
+    CameraWish camera;
+    /// How long a network input may stay silent.
+    std::chrono::milliseconds timeout{5000};
+    /// Whether a certificate that fails its check is an error, and not only a warning.
+    bool strict_tls = false;
+
+    double start = 0;
+    std::optional<double> end;
+    std::optional<int64_t> frames;
+    Carry carry = Carry::nothing;
+    bool checks_rate = false;  ///< Finds out `InputInfo::even_rate`, for which a file is read twice.
+    bool takes_film = false;   ///< Of a motion photo, and not its still.
+    bool is_watched = false;   ///< A stream that comes in bursts is then spread out, as a player would.
+    bool will_seek = false;    ///< Notes key frames as it goes, which makes seeking quick.
+};
+
+enum class InputKind : uint8_t { file, sequence, pipe, camera, device, network };
+
+/// Throws `Error` if the name stands for nothing that exists.
+InputKind classify(const InputSettings& input);
+
+/// Whether it is a file that describes RTP streams, and so stands for the network.
+bool is_session_description(const InputSettings& input);
+
+/// Of the videos and stills that are looked for in a folder, in lower case.
+std::vector<std::string_view> usual_extensions();
+
+}  // namespace framelane::media

@@ -1,0 +1,102 @@
+#include "pipeline/input/reader/decode_thread.hpp"
+
+#include "pipeline/input/reader/schedule.hpp"
+
+namespace framelane::media {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t file_queue = 3, live_queue = 8;
+/// Networks deliver in bursts, which a quick chain works off without loss. Older frames mean a slow chain.
+constexpr auto stale_after = 100ms;
+/// A segment's frames wait for the chain until it is this far behind their true pace.
+constexpr auto bursts_late_after = 3s;
+constexpr auto longest_spin = 8ms;
+constexpr auto warm_up_interval = 200us;
+
+}  // namespace
+
+DecodeThread::DecodeThread(const InputSettings& input, const Backend& backend, Log log, std::stop_token stop)
+    : pass_on_stop_(std::move(stop), [this] { stop_.request_stop(); }),
+      backend_(backend.fork()),
+      wakes_early_(backend.cuda_handles() && input.inputs_on_device == 1),
+      reader_(announcing(input), *backend_, std::move(log), stop_.get_token()),
+      works_off_bursts_(reader_.info().bursty && !input.is_watched),
+      queue_(reader_.info().live ? live_queue : file_queue) {
+    start();
+}
+
+DecodeThread::~DecodeThread() {
+    stop_.request_stop();
+    queue_.close();
+}
+
+InputSettings DecodeThread::announcing(InputSettings input) {
+    if (wakes_early_) input.on_packet = [this] { queue_.announce(); };
+    return input;
+}
+
+void DecodeThread::start() {
+    thread_ = std::jthread([this](const std::stop_token& pause) { run(pause); });
+}
+
+void DecodeThread::seek(SeekTarget target) {
+    queue_.close();
+    thread_ = {};
+    queue_.reopen();
+    failure_ = nullptr;
+    reader_.seek(target);
+    start();
+}
+
+void DecodeThread::run(const std::stop_token& pause) {
+    try {
+        Schedule schedule;
+        while (true) {
+            const auto asked = Schedule::Clock::now();
+            SourcePointer frame = reader_.next(pause);
+            if (!frame) break;
+            ++decoded_;
+            decoders_ = reader_.decoders();
+            schedule.forgive_wait(frame->time, asked);
+            const bool can_wait =
+                works_off_bursts_ && Schedule::Clock::now() < schedule.due(frame->time) + bursts_late_after;
+            if (info().live && !can_wait)
+                dropped_ += queue_.push_over_oldest(std::move(frame)) ? 1 : 0;
+            else if (!queue_.push(std::move(frame)))
+                break;
+        }
+    } catch (...) {
+        failure_ = std::current_exception();
+    }
+    queue_.close();
+}
+
+/// A core that has slept, and lost the driver's code from its caches, would more than double a frame's
+/// latency.
+void DecodeThread::stay_awake(const std::function<void()>& warm_up) const {
+    const auto now = std::chrono::steady_clock::now;
+    for (auto next_warm_up = now(), deadline = now() + longest_spin; queue_.empty() && now() < deadline;) {
+        if (now() >= next_warm_up) warm_up(), next_warm_up = now() + warm_up_interval;
+        // Or the decoder would find the queue locked.
+        for (const auto until = now() + 2us; now() < until;) {
+        }
+    }
+}
+
+SourcePointer DecodeThread::take(std::chrono::milliseconds timeout, const std::function<void()>& warm_up) {
+    if (wakes_early_ && info().live && queue_.await_announcement(std::exchange(timeout, 0ms)))
+        stay_awake(warm_up);
+    SourcePointer frame = queue_.pop(timeout).value_or(nullptr);
+    if (frame && info().live && !works_off_bursts_ &&
+        std::chrono::steady_clock::now() - frame->decoded_at > stale_after)
+        for (; auto newer = queue_.pop(0ms); ++dropped_) frame = std::move(*newer);
+    return frame;
+}
+
+void DecodeThread::rethrow_failure() const {
+    if (ended() && failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace framelane::media

@@ -1,0 +1,53 @@
+#include "pipeline/input/tracks/bypass.hpp"
+
+namespace framelane::media {
+
+TrackFeed::TrackFeed(const AVStream& stream, std::string description)
+    : name(std::move(description)),
+      language(tag_of(stream.metadata, "language")),
+      title(tag_of(stream.metadata, "title")),
+      disposition(stream.disposition),
+      codec_(allocated(avcodec_parameters_alloc())) {
+    check(avcodec_parameters_copy(codec_.get(), stream.codecpar), "cannot copy a track's format");
+}
+
+void TrackFeed::add(TimedPacket packet) {
+    const std::lock_guard lock(mutex_);
+    packets_.push_back(std::move(packet));
+}
+
+std::vector<TimedPacket> TrackFeed::take_before(double time) {
+    const std::lock_guard lock(mutex_);
+    std::vector<TimedPacket> taken;
+    for (; !packets_.empty() && packets_.front().time < time; packets_.pop_front())
+        taken.push_back(std::move(packets_.front()));
+    return taken;
+}
+
+void TrackFeed::drop_from(double time) {
+    const std::lock_guard lock(mutex_);
+    while (!packets_.empty() && packets_.back().time >= time) packets_.pop_back();
+}
+
+void Bypass::set_chapters(std::vector<Chapter> chapters) {
+    const std::lock_guard lock(mutex_);
+    chapters_ = std::move(chapters);
+}
+
+std::vector<Chapter> Bypass::chapters() const {
+    const std::lock_guard lock(mutex_);
+    return chapters_;
+}
+
+void Bypass::set_end(double last_frame, double end) {
+    const std::lock_guard lock(mutex_);
+    last_frame_ = last_frame;
+    end_ = end;
+}
+
+double Bypass::end_after(double time, double duration) const {
+    const std::lock_guard lock(mutex_);
+    return time >= last_frame_ ? std::max(end_, time + duration) : time + duration;
+}
+
+}  // namespace framelane::media

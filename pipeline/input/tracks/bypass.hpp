@@ -1,0 +1,70 @@
+// What goes from an input to its video without passing through the chain: sound, subtitles and chapters.
+// Times are in the seconds of `SourceFrame::time`.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <vector>
+
+#include "pipeline/libav/libav.hpp"
+
+namespace framelane::media {
+
+struct TimedPacket {
+    AvPacket data;
+    double time = 0, duration = 0;
+
+    double end() const { return time + duration; }
+};
+
+/// Carries one track, still compressed, from the decode thread to the writer's.
+class TrackFeed {
+public:
+    TrackFeed(const AVStream& stream, std::string description);
+
+    const AVCodecParameters& codec() const { return *codec_; }
+    bool is_sound() const { return codec_->codec_type == AVMEDIA_TYPE_AUDIO; }
+
+    void add(TimedPacket packet);
+    /// The packets that start before `time`.
+    std::vector<TimedPacket> take_before(double time);
+    /// Takes back the last packets, as far as they start at or after `time`.
+    void drop_from(double time);
+
+    std::string name;  ///< For messages.
+    std::string language, title;
+    int disposition;
+
+private:
+    AvParameters codec_;
+    std::mutex mutex_;
+    std::deque<TimedPacket> packets_;
+};
+
+struct Chapter {
+    double start = 0, end = 0;
+    std::string title;
+};
+
+class Bypass {
+public:
+    // These are fixed before the first frame.
+    std::deque<TrackFeed> tracks;       ///< The main sound comes first.
+    std::vector<std::string> left_out;  ///< In words.
+
+    void set_chapters(std::vector<Chapter> chapters);
+    std::vector<Chapter> chapters() const;
+
+    /// No frame follows the one at `last_frame`, and the tracks are wanted up to `end`.
+    void set_end(double last_frame, double end);
+    /// Where the tracks end in a video that ends with this frame. They outlast it only if no frame is
+    /// missing.
+    double end_after(double time, double duration) const;
+
+private:
+    mutable std::mutex mutex_;
+    std::vector<Chapter> chapters_;
+    double last_frame_ = std::numeric_limits<double>::infinity(), end_ = 0;
+};
+
+}  // namespace framelane::media

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "pipeline/input/demux/stream_choice.hpp"
+#include "pipeline/input/tracks/sound_aligner.hpp"
+
+namespace framelane::media {
+
+/// The decode thread's end of a bypass. It lasts through all connections to an input.
+class TrackReader {
+public:
+    /// What ends before `start` is not passed on.
+    TrackReader(const StreamChoice& streams, bool has_splices, double start);
+    TrackReader(const TrackReader&) = delete;
+    TrackReader& operator=(const TrackReader&) = delete;
+
+    const std::shared_ptr<Bypass>& bypass() const { return bypass_; }
+
+    /// `streams` are those of the connection that gave the packet.
+    void add(AvPacket packet, const StreamChoice& streams);
+    /// Call for each frame. `offset` leads from timestamps to the timeline, once a frame has had one.
+    void note_frame(double time, std::optional<double> offset);
+    /// Whether all sound up to that time has been read.
+    bool has_reached(double time) const;
+    /// As `Bypass::set_end`. Returns the names of the sound tracks that belong to no frame at all.
+    std::vector<std::string> finish(double last_frame, double end);
+
+private:
+    void pass_on_subtitle(TrackFeed& feed, TimedPacket stamped) const;
+
+    std::shared_ptr<Bypass> bypass_ = std::make_shared<Bypass>();
+    double start_;
+    VideoClock video_;
+    std::deque<SoundAligner> aligners_;  // For the first tracks, which are the sound.
+    // These wait for the first frame, with the input's own timestamps.
+    std::vector<std::pair<TrackFeed*, TimedPacket>> early_subtitles_;
+    std::vector<Chapter> chapters_;
+};
+
+}  // namespace framelane::media

@@ -1,0 +1,131 @@
+#include "pipeline/labels/box_file.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/labels/box_fit.hpp"
+#include "pipeline/labels/box_layout.hpp"
+#include "pipeline/labels/box_table.hpp"
+
+namespace framelane::results {
+namespace {
+
+constexpr size_t max_box_file_bytes = size_t{1} << 30;
+constexpr int max_depth = 16;
+
+nlohmann::json parse_shallow(std::string_view line) {
+    return nlohmann::json::parse(line, [](int depth, auto /*event*/, auto& /*value*/) {
+        if (depth > max_depth) throw Error(fmt::format("nested deeper than the limit of {}", max_depth));
+        return true;
+    });
+}
+
+/// Returns the frame's number.
+int64_t read_json_line(std::string_view line, BoxFile& file) {
+    try {
+        const nlohmann::json root = parse_shallow(line);
+        const int64_t frame = whole_number(root.at("frame"), "frame", 0);
+        for (const auto& entry : root.at("detections")) {
+            Detection found{{entry.at("x"), entry.at("y"), entry.at("width"), entry.at("height")},
+                            entry.value("score", 1.0),
+                            entry.value("label", "")};
+            if (entry.contains("track") && !entry["track"].is_null())
+                found.track = whole_number(entry["track"], "track", 0);
+            found.interpolated = entry.value("interpolated", false);
+            add_box(file.frames[frame], std::move(found));
+        }
+        return frame;
+    } catch (const nlohmann::json::exception& error) {
+        const std::string_view reason = error.what();
+        throw Error(fmt::format("not a line of results, which is one whole JSON object for a frame: {}",
+                                reason.substr(reason.find("] ") + 2, 160)));
+    }
+}
+
+BoxFile parse_json_lines(CsvReader lines, const std::string& file_name) {
+    BoxFile file;
+    int64_t last = 0;
+    bool lists_empty_frames = false;
+    for (; !lines.at_end(); lines.skip_line()) {
+        if (holds_no_row(lines.line())) continue;
+        try {
+            const int64_t frame = read_json_line(lines.line(), file);
+            last = std::max(last, frame);
+            lists_empty_frames |= !file.frames.contains(frame);
+        } catch (const Error& error) {
+            throw Error(fmt::format("{}:{}: {}", file_name, lines.line_number(), error.what()));
+        }
+    }
+    if (lists_empty_frames) file.last_listed_frame = last;
+    return file;
+}
+
+bool is_json_row(std::string_view line) {
+    return line.starts_with("{\"") && !line.starts_with("{\"\"");  // CSV doubles its quotes.
+}
+
+/// The lines of one kind, with the others left empty so that their numbers stay.
+std::string lines_that_are(bool json, std::string_view text) {
+    std::string kept;
+    for (CsvReader lines(text); !lines.at_end(); lines.skip_line())
+        kept.append(is_json_row(lines.line()) == json ? lines.line() : "").push_back('\n');
+    return kept;
+}
+
+/// Whether rows of a table and JSON Lines have been put into one file.
+bool is_mixed(std::string_view text) {
+    bool has_json = false, has_rows = false;
+    for (CsvReader lines(text); !lines.at_end(); lines.skip_line()) {
+        const std::string_view line = lines.line();
+        has_json |= is_json_row(line);
+        has_rows |= !line.empty() && std::isdigit(static_cast<unsigned char>(line.front())) != 0;
+    }
+    return has_json && has_rows;
+}
+
+BoxFile parse_mixed(std::string_view text, const std::string& file_name) {
+    BoxFile file = parse_box_table(lines_that_are(false, text), file_name);
+    const std::string json = lines_that_are(true, text);
+    for (const auto& [frame, boxes] : parse_json_lines(CsvReader(json), file_name).frames)
+        std::ranges::copy(boxes, std::back_inserter(file.frames[frame]));
+    return file;
+}
+
+}  // namespace
+
+const std::vector<Detection>& BoxFile::at(int64_t frame) const {
+    static const std::vector<Detection> none;
+    const auto found = frames.find(frame);
+    return found == frames.end() ? none : found->second;
+}
+
+void BoxFile::tell_assumptions(const Log& log) const {
+    std::ranges::for_each(warnings, log.warn);
+    std::ranges::for_each(notes, log.note);
+}
+
+BoxFile parse_box_file(std::string_view text, const std::string& file_name) {
+    if (is_mixed(text)) return parse_mixed(text, file_name);
+    CsvReader lines(text);
+    while (!lines.at_end() && holds_no_row(lines.line())) lines.skip_line();
+    const std::string_view first = trimmed(lines.line());
+    const bool is_json = first.starts_with('{') || first.starts_with("[{") || first == "[";
+    return is_json ? parse_json_lines(lines, file_name) : parse_box_table(text, file_name);
+}
+
+BoxFile read_box_file(const std::filesystem::path& path) {
+    return parse_box_file(read_text_file(path, max_box_file_bytes), path.string());
+}
+
+BoxFile read_boxes(const std::filesystem::path& path, const Log& log) {
+    BoxFile file = read_box_file(path);
+    file.tell_assumptions(log);
+    if (const std::string misfit = misfit_of_places(file, std::nullopt); !misfit.empty())
+        log.warn(path.string() + ": " + misfit);
+    return file;
+}
+
+}  // namespace framelane::results

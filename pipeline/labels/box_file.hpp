@@ -1,0 +1,32 @@
+// Reading labels and detections. docs/formats.md says which files are understood.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <vector>
+
+#include "pipeline/base/log.hpp"
+#include "pipeline/frame/box.hpp"
+
+namespace framelane::results {
+
+struct BoxFile {
+    /// By frame, counted from 0, in the order of the file. In labels, a score of 0 means "don't care".
+    std::map<int64_t, std::vector<Detection>> frames;
+    /// Known only of JSON Lines that also list frames without a box.
+    std::optional<int64_t> last_listed_frame;
+    /// What had to be assumed to read it. Each names the file.
+    std::vector<std::string> warnings, notes;
+
+    const std::vector<Detection>& at(int64_t frame) const;
+    void tell_assumptions(const Log& log) const;
+};
+
+/// MOT, a table with a header, or our own JSON Lines, by content. Throws `Error` that names the file and the
+/// line.
+BoxFile read_box_file(const std::filesystem::path& path);
+/// The same, and tells `log` what had to be assumed, and of boxes that cannot be in pixels.
+BoxFile read_boxes(const std::filesystem::path& path, const Log& log);
+BoxFile parse_box_file(std::string_view text, const std::string& file_name);
+
+}  // namespace framelane::results

@@ -1,0 +1,109 @@
+#include "pipeline/output/provenance.hpp"
+
+#include <fmt/format.h>
+#include <sys/xattr.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "pipeline/base/user_folders.hpp"
+#include "pipeline/input/input_members.hpp"
+#include "pipeline/libav/digest.hpp"
+
+namespace framelane {
+namespace {
+
+namespace fs = std::filesystem;
+using media::Digest;
+
+constexpr const char* provenance_attribute = "user.framelane.provenance";
+constexpr int provenance_version = 1;
+constexpr size_t max_record_bytes = 1024;
+
+std::string stored_record_of(const fs::path& file) {
+    std::string text(max_record_bytes, '\0');
+    ssize_t size = getxattr(file.c_str(), provenance_attribute, text.data(), text.size());
+    if (size < 0) size = std::ifstream(fallback_record_of(file)).read(text.data(), std::ssize(text)).gcount();
+    text.resize(size);
+    return text;
+}
+
+}  // namespace
+
+std::string_view Provenance::difference_from(const Provenance& other) const {
+    if (input != other.input) return "another input";
+    if (chain != other.chain) return "another chain";
+    return options != other.options ? "other options" : "";
+}
+
+std::string input_digest(const media::InputSettings& input, media::SequenceIndex& sequences) {
+    const std::vector<fs::path> files = media::files_of(input, sequences);
+    Digest digest;
+    if (files.empty() || input.format == "lavfi") digest.add(media::display_name(input.name));
+    // Of a long sequence or playlist, most members count only with their size.
+    const size_t stride = files.size() / 64 + 1;
+    for (size_t i = 0; i < files.size(); ++i) {
+        std::error_code ignored;
+        if (i % stride == 0)
+            digest.add_sample(files[i]);
+        else
+            digest.add(std::to_string(file_size(files[i], ignored)));
+    }
+    return digest.finish();
+}
+
+std::string chain_digest(const Chain& chain) {
+    Chain by_content = chain;
+    for (StageSettings& stage : by_content)
+        for (size_t i = 0; i < stage.values.size(); ++i)
+            if (stage.enabled && stage.type->params[i].is_path(stage.values[i]))
+                stage.values[i] = Digest().add_file(std::get<std::string>(stage.values[i])).finish();
+    // That text leaves out defaults, so a parameter that a later release adds outdates nothing.
+    return Digest().add(chain_text(by_content)).finish();
+}
+
+std::string options_digest(const media::InputSettings& input, const media::PictureSettings* pictures) {
+    Digest digest;
+    digest.add(fmt::format("{} {} {}", input.start, input.end.value_or(-1), input.frames.value_or(-1)));
+    digest.add(input.format);
+    for (const auto& [key, value] : input.options) digest.add(key).add(value);
+    if (pictures != nullptr)
+        digest.add(
+            fmt::format("{} {} {}", pictures->overlay, pictures->codec, static_cast<int>(pictures->quality)));
+    return digest.finish();
+}
+
+fs::path fallback_record_of(const fs::path& file) {
+    return state_folder() / "provenance" / Digest().add(resolved(file).string()).finish();
+}
+
+void record_provenance(const fs::path& file, const Provenance& provenance) {
+    const std::string text = nlohmann::ordered_json{
+        {"version", provenance_version},
+        {"output", Digest().add_sample(file).finish()},
+        {"input", provenance.input},
+        {"chain", provenance.chain},
+        {"options",
+         provenance.options}}.dump();
+    if (setxattr(file.c_str(), provenance_attribute, text.data(), text.size(), 0) != 0)
+        replace_file(fallback_record_of(file), text);
+}
+
+std::optional<Provenance> provenance_of(const fs::path& file) {
+    const std::string text = stored_record_of(file);
+    if (text.empty()) return std::nullopt;
+    return parse_provenance(text, Digest().add_sample(file).finish());
+}
+
+std::optional<Provenance> parse_provenance(std::string_view text, const std::string& output_digest) {
+    try {
+        const auto record = nlohmann::json::parse(text.substr(0, max_record_bytes));
+        if (record.at("version") != provenance_version || record.at("output") != output_digest)
+            return std::nullopt;
+        return Provenance{record.at("input"), record.at("chain"), record.at("options")};
+    } catch (const nlohmann::json::exception&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace framelane

@@ -1,0 +1,34 @@
+// What each complete output was made from, for --resume and --refresh. docs/formats.md describes the record.
+#pragma once
+
+#include "pipeline/chain/chain.hpp"
+#include "pipeline/output/sink.hpp"
+
+namespace framelane {
+
+/// Digests only, because the record may travel with a file that is published.
+struct Provenance {
+    std::string input, chain, options;
+
+    /// "another input", "another chain" or "other options"; empty if there is no difference.
+    std::string_view difference_from(const Provenance& other) const;
+};
+
+/// These go by content, so that moving or copying a file changes nothing.
+std::string input_digest(const media::InputSettings& input, media::SequenceIndex& sequences);
+std::string chain_digest(const Chain& chain);
+/// The options that shape an output. `pictures` is null for results and summaries.
+std::string options_digest(const media::InputSettings& input, const media::PictureSettings* pictures);
+
+/// Where a file's record is kept if its file system has no extended attributes.
+std::filesystem::path fallback_record_of(const std::filesystem::path& file);
+
+/// `file` is a finished output, or a sequence's first picture. Throws `Error`.
+void record_provenance(const std::filesystem::path& file, const Provenance& provenance);
+/// Nothing if there is no record, or if something else has written the file since.
+std::optional<Provenance> provenance_of(const std::filesystem::path& file);
+
+/// Nothing unless the text is a record of a known version, for an output with that digest.
+std::optional<Provenance> parse_provenance(std::string_view text, const std::string& output_digest);
+
+}  // namespace framelane

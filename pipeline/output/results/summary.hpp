@@ -1,0 +1,35 @@
+// The JSON documents other than per-frame results.
+#pragma once
+
+#include <string>
+
+#include "pipeline/chain/chain.hpp"
+
+namespace framelane::results {
+
+struct Summary {
+    std::string input, backend, device, decoder;
+    bool complete = false;
+    bool damaged = false;  ///< Part of the input could not be read or decoded.
+    int64_t frames = 0, dropped = 0, detections = 0;
+    int decoders = 1;
+    double seconds = 0;
+    std::vector<std::string> warnings;
+    /// Of a live input, in milliseconds from a decoded frame to its results: the median and the 99th
+    /// percentile.
+    std::optional<std::pair<double, double>> latency;
+    std::vector<StageTime> median_times;
+    std::vector<Report> totals;  ///< All fields are whole numbers.
+    Chain chain;
+
+    double frames_per_second() const { return seconds > 0 ? static_cast<double>(frames) / seconds : 0; }
+};
+
+/// In quotes and escaped. Bytes that are not UTF-8 become the replacement character.
+std::string json_string(const std::string& text);
+
+std::string summary_json(const Summary& summary);
+
+std::string stage_types_json(std::span<const StageType* const> types);
+
+}  // namespace framelane::results

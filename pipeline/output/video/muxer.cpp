@@ -1,0 +1,172 @@
+#include "pipeline/output/video/muxer.hpp"
+
+#include <unistd.h>
+
+#include <cmath>
+#include <span>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/first_failure.hpp"
+
+namespace framelane::media {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Returns false if it was stopped.
+bool copy_streams(const fs::path& from, Draft& to, const std::string& format, double last_frame_seconds,
+                  const Additions& additions, const std::stop_token& stop) {
+    const std::string failure = "cannot read " + from.string();
+    AVFormatContext* opened = nullptr;
+    check(
+        avformat_open_input(&opened, ("file:" + from.string()).c_str(), av_find_input_format("mov"), nullptr),
+        failure);
+    const AvInput input(opened);
+    check(avformat_find_stream_info(opened, nullptr), failure);
+
+    Muxer output(from, format);
+    std::vector<AVStream*> copies;
+    for (const AVStream* stream : std::span(input->streams, input->nb_streams)) {
+        copies.push_back(&output.add_stream());
+        check(avcodec_parameters_copy(copies.back()->codecpar, stream->codecpar), failure);
+        copies.back()->time_base = stream->time_base;
+        copies.back()->disposition = stream->disposition;
+        check(av_dict_copy(&copies.back()->metadata, stream->metadata, 0), failure);
+    }
+    additions.describe(output);
+    Options options;
+    output.begin(to.take_file(), options);
+    for (const AvPacket packet = make_packet(); !stop.stop_requested();) {
+        const int status = av_read_frame(opened, packet.get());
+        if (status == AVERROR_EOF) {
+            additions.write_before(std::numeric_limits<double>::infinity());
+            output.finish();
+            return true;
+        }
+        check(status, failure);
+        const AVStream& stream = *input->streams[packet->stream_index];
+        additions.write_before(seconds_of(packet->dts, stream.time_base) + 1);
+        // Reordered frames come without durations, and a last frame without one would be edited out.
+        if (stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
+            packet->duration = std::max(std::llround(last_frame_seconds / av_q2d(stream.time_base)), 1LL);
+        output.write(*packet, *copies.at(stream.index), stream.time_base);
+    }
+    return false;
+}
+
+}  // namespace
+
+/// Lets libavformat write to the very file that was checked when it was opened, and within reach of a stop.
+class Muxer::Output {
+public:
+    explicit Output(RecordFile opened) : file(std::move(opened)) {
+        constexpr int size = 1 << 18;
+        const bool can_seek = lseek(file.descriptor(), 0, SEEK_CUR) >= 0;
+        auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(size)));
+        io = allocated(avio_alloc_context(buffer, size, 1, this, nullptr, write, can_seek ? seek : nullptr));
+        io->min_packet_size = size;
+    }
+    ~Output() {
+        av_freep(static_cast<void*>(&io->buffer));
+        avio_context_free(&io);
+    }
+    Output(const Output&) = delete;
+    Output& operator=(const Output&) = delete;
+
+    RecordFile file;
+    AVIOContext* io;
+    FirstFailure failure;
+
+private:
+    /// The bytes are const from FFmpeg 7 on.
+    template <class Byte>
+    static int write(void* self, Byte* bytes, int size) {
+        auto& output = *static_cast<Output*>(self);
+        if (!output.failure)
+            output.failure.attempt([&] {
+                output.file.write({reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)});
+            });
+        return output.failure ? AVERROR(EIO) : size;
+    }
+
+    static int64_t seek(void* self, int64_t offset, int whence) {
+        if ((whence & AVSEEK_SIZE) != 0) return AVERROR(ENOSYS);
+        const off_t position =
+            lseek(static_cast<Output*>(self)->file.descriptor(), offset, whence & ~AVSEEK_FORCE);
+        return position < 0 ? AVERROR(errno) : position;
+    }
+};
+
+Muxer::Muxer(fs::path path, const std::string& format)
+    : path_(std::move(path)), failure_("cannot write " + path_.string()) {
+    AVFormatContext* context = nullptr;
+    if (avformat_alloc_output_context2(&context, nullptr, format.c_str(), nullptr) < 0)
+        throw Error(failure_ + ": this build of FFmpeg cannot write " + format);
+    format_.reset(context);
+}
+
+Muxer::~Muxer() = default;
+
+AVStream& Muxer::add_stream() {
+    last_dts_.push_back(INT64_MIN);
+    return *allocated(avformat_new_stream(format_.get(), nullptr));
+}
+
+void Muxer::add_chapter(double start, double end, const std::string& title) {
+    auto* chapter = static_cast<AVChapter*>(allocated(av_mallocz(sizeof(AVChapter))));
+    auto count = static_cast<int>(format_->nb_chapters);
+    av_dynarray_add(static_cast<void*>(&format_->chapters), &count, chapter);
+    format_->nb_chapters = count;
+    *chapter = {.id = count,
+                .time_base = {1, 1000},
+                .start = std::llround(start * 1000),
+                .end = std::llround(end * 1000)};
+    set_tag(chapter->metadata, "title", title);
+}
+
+void Muxer::begin(OutputFiles& files, Options& options) {
+    begin(files.create(path_), options);
+}
+
+void Muxer::begin(RecordFile file, Options& options) {
+    output_ = std::make_unique<Output>(std::move(file));
+    format_->pb = output_->io;
+    check_written(avformat_write_header(format_.get(), options.get()));
+}
+
+void Muxer::check_written(int status) const {
+    output_->failure.rethrow();
+    check(status, failure_);
+}
+
+void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base) {
+    av_packet_rescale_ts(&packet, time_base, stream.time_base);
+    packet.stream_index = stream.index;
+    packet.pos = -1;
+    int64_t& last = last_dts_[stream.index];
+    if (packet.dts <= last) {
+        if (stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) return av_packet_unref(&packet);
+        packet.dts = last + 1;
+        packet.pts = std::max(packet.pts, packet.dts);
+    }
+    last = packet.dts;
+    check_written(av_interleaved_write_frame(format_.get(), &packet));
+}
+
+void Muxer::finish() {
+    check_written(av_write_trailer(format_.get()));
+    avio_flush(format_->pb);
+    check_written(format_->pb->error);
+    output_->file.close();
+}
+
+bool defragment(const fs::path& path, const std::string& format, double last_frame_seconds,
+                const Additions& additions, const std::stop_token& stop) {
+    if (!is_regular_file(path) || stop.stop_requested()) return false;
+    Draft draft(path);
+    if (!copy_streams(path, draft, format, last_frame_seconds, additions, stop)) return false;
+    draft.commit();
+    return true;
+}
+
+}  // namespace framelane::media

@@ -1,0 +1,40 @@
+#include "pipeline/output/video/video_encoder.hpp"
+
+#include <cmath>
+
+namespace framelane::media {
+
+int64_t VideoEncoder::ticks(double seconds) const {
+    return std::llround(seconds / av_q2d(context_->time_base));
+}
+
+void VideoEncoder::encode(AVFrame& picture, double time, double duration, const Sink& sink) {
+    const int64_t length = std::max<int64_t>(ticks(duration), 1);
+    picture.pts = last_pts_ = std::max(ticks(time), last_pts_ + 1);
+    durations_[picture.pts] = length;
+    // Decode times are the times of showing, delayed by the depth of the reordering. They are made here
+    // because FFmpeg 5.1 to 7.0 delays NVENC's by ticks and not by frames, which muxers refuse.
+    if (decode_times_.empty() && context_->codec_id != AV_CODEC_ID_AV1)
+        for (int ahead = context_->has_b_frames; ahead > 0; --ahead)
+            decode_times_.push_back(picture.pts - ahead * length);
+    decode_times_.push_back(picture.pts);
+    send(&picture, sink);
+}
+
+void VideoEncoder::send(const AVFrame* picture, const Sink& sink) {
+    constexpr std::string_view failure = "cannot encode the video";
+    check(avcodec_send_frame(context_.get(), picture), failure);
+    for (const AvPacket packet = make_packet();;) {
+        const int status = avcodec_receive_packet(context_.get(), packet.get());
+        if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+        check(status, failure);
+        if (const auto duration = durations_.extract(packet->pts)) packet->duration = duration.mapped();
+        if (!decode_times_.empty()) {
+            packet->dts = decode_times_.front();
+            decode_times_.pop_front();
+        }
+        sink(*packet);
+    }
+}
+
+}  // namespace framelane::media

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "pipeline/output/video/video_formats.hpp"
+
+namespace framelane::media {
+
+/// Turns pictures into packets with whole and valid times, whichever encoder makes them.
+class VideoEncoder {
+public:
+    /// Packets have times in the context's time base.
+    using Sink = std::function<void(AVPacket&)>;
+
+    /// Throws `Error` if no encoder opens.
+    VideoEncoder(const EncoderRequest& request, const Log& log)
+        : context_(open_video_encoder(request, log)) {}
+
+    const AVCodecContext& context() const { return *context_; }
+
+    /// `picture` is in the context's format. Times are in seconds of the output.
+    void encode(AVFrame& picture, double time, double duration, const Sink& sink);
+    void finish(const Sink& sink) { send(nullptr, sink); }
+
+private:
+    int64_t ticks(double seconds) const;
+    void send(const AVFrame* picture, const Sink& sink);
+
+    AvCodec context_;
+    int64_t last_pts_ = -1;
+    std::map<int64_t, int64_t> durations_;  // By timestamp; encoders do not pass them on.
+    std::deque<int64_t> decode_times_;      // Of the packets to come.
+};
+
+}  // namespace framelane::media

@@ -1,0 +1,213 @@
+#include "pipeline/output/video/video_formats.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <thread>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/first_failure.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/libav/cuda_device.hpp"
+#include "pipeline/libav/hardware_codecs.hpp"
+
+namespace framelane::media {
+namespace {
+
+struct Recipe {
+    std::string_view codec;
+    const char* encoder;
+    const char* quality_option;
+    std::array<int, 4> quality_values;  ///< From low to best; unused if it is lossless.
+    const char* options;
+    AVPixelFormat format = AV_PIX_FMT_YUV420P;
+
+    bool is_lossless() const { return quality_option == nullptr; }
+    bool is_nvenc() const { return std::string_view(encoder).ends_with("_nvenc"); }
+};
+
+/// In the order they are tried. Lossless ones keep RGB, since 4:2:0 is itself a loss.
+constexpr std::array<Recipe, 10> recipes{{
+    {"h264", "h264_nvenc", "qp", {32, 26, 21, 15}, "profile=high"},
+    {"h264", "libx264", "crf", {30, 24, 19, 13}, "preset=veryfast"},
+    {"h264", "libx264rgb", nullptr, {}, "preset=ultrafast:qp=0", AV_PIX_FMT_BGR0},
+    {"hevc", "hevc_nvenc", "qp", {34, 28, 23, 17}, "profile=main"},
+    {"hevc",
+     "libx265",
+     "crf",
+     {32, 26, 21, 15},
+     "preset=superfast:tune=zerolatency:x265-params=log-level=none"},
+    {"vp9", "libvpx-vp9", "crf", {44, 35, 27, 16}, "deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0"},
+    {"vp9",
+     "libvpx-vp9",
+     nullptr,
+     {},
+     "lossless=1:deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0",
+     AV_PIX_FMT_GBRP},
+    {"av1", "av1_nvenc", "qp", {170, 130, 90, 50}, ""},
+    {"av1", "libaom-av1", "crf", {44, 35, 27, 16}, "usage=realtime:cpu-used=8:row-mt=1:lag-in-frames=0"},
+    {"ffv1", "ffv1", nullptr, {}, "level=1:g=1", AV_PIX_FMT_BGR0},
+}};
+
+bool serves(const Recipe& recipe, std::string_view codec, Quality quality) {
+    return recipe.codec == codec &&
+           (codec == "ffv1" || recipe.is_lossless() == (quality == Quality::lossless));
+}
+
+/// What an encoder holds back is lost if the process is killed, so it may hold under a second. Returns 0
+/// where it should hold nothing.
+int frames_to_hold(const EncoderRequest& request) {
+    const int frames = static_cast<int>(request.frame_rate * 0.4);
+    return request.live || frames < 3 ? 0 : frames;
+}
+
+void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
+    const int budget = frames_to_hold(request);
+    if (budget == 0) {
+        options.set("tune", "zerolatency");
+        encoder.thread_type = FF_THREAD_SLICE;
+        return;
+    }
+    // Each thread takes about 25 MB at 1080p, and on the CPU backend the stages need the cores too.
+    const int most_threads = request.gpu ? budget : std::min(budget, 4);
+    encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, most_threads);
+    options.set("x264-params", fmt::format("sync-lookahead=0:rc-lookahead={}", std::min(budget, 10)));
+}
+
+void set_up_nvenc(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
+    // The pool also ties the encoder to the card that has the frames.
+    encoder.hw_frames_ctx =
+        make_gpu_frames(*request.gpu, {encoder.width, encoder.height}, encoder.pix_fmt).release();
+    if (encoder.hw_frames_ctx == nullptr) throw Error("this build of FFmpeg cannot use CUDA");
+    encoder.pix_fmt = AV_PIX_FMT_CUDA;
+    // At "constant quality" the driver still caps the bit rate. Fixed quantizers have no cap. Those of key
+    // frames and B-frames are about as far apart as x264's.
+    options.add("preset=p4:rc=constqp:i_qfactor=0.87:i_qoffset=0:b_qfactor=1.1:b_qoffset=0");
+    const int budget = frames_to_hold(request);
+    options.set("delay", std::to_string(budget));
+    if (budget == 0) options.add("tune=ll:zerolatency=1:bf=0");
+}
+
+/// From what libavcodec logged.
+std::string reason_not_to_open(const std::string& logged, int status) {
+    const auto says = [&](std::string_view text) { return logged.find(text) != std::string::npos; };
+    if (says("Cannot load libnvidia-encode"))
+        return "the driver's libnvidia-encode.so.1 is not installed; Debian's package is libnvidia-encode1";
+    if (says("OpenEncodeSessionEx failed: unsupported device") || says("no encode device"))
+        return "this card has no encoder";
+    if (says("OpenEncodeSessionEx failed: out of memory") || says("incompatible client key"))
+        return "the card allows no further encoding session, or its memory is full";
+    if (says("Codec not supported")) return "this card does not encode that codec";
+    if (const size_t advice = logged.find("The minimum required"); advice != std::string::npos)
+        return "the driver is too old for this FFmpeg. " +
+               logged.substr(advice, logged.find('\n', advice) - advice);
+    return logged.empty() ? error_text(status) : logged.substr(0, logged.find('\n'));
+}
+
+/// Throws `Error` with the reason.
+AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
+    const AVCodec* codec = avcodec_find_encoder_by_name(recipe.encoder);
+    if (codec == nullptr) throw Error(fmt::format("this build of FFmpeg has no {}", recipe.encoder));
+    AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
+    const bool subsampled = recipe.format == AV_PIX_FMT_YUV420P;
+    encoder->width = round_up(request.size.width, subsampled ? 2 : 1);
+    encoder->height = round_up(request.size.height, subsampled ? 2 : 1);
+    encoder->pix_fmt = recipe.format;
+    encoder->sample_aspect_ratio = {1, 1};
+    encoder->time_base = request.time_base;
+    encoder->framerate = av_d2q(request.frame_rate, 100000);
+    encoder->gop_size = std::max(static_cast<int>(2 * request.frame_rate), 1);
+    encoder->bit_rate = 0;
+    encoder->thread_count = 0;
+    encoder->color_primaries = AVCOL_PRI_BT709, encoder->color_trc = AVCOL_TRC_BT709;
+    encoder->color_range = subsampled ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
+    encoder->colorspace = !subsampled                        ? AVCOL_SPC_RGB
+                          : is_high_definition(request.size) ? AVCOL_SPC_BT709
+                                                             : AVCOL_SPC_SMPTE170M;
+    if (request.global_header) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    // AVI keeps no times of showing, so there frames must come in order.
+    if (request.in_order) encoder->max_b_frames = 0;
+
+    Options options;
+    options.add(recipe.options);
+    if (!recipe.is_lossless())
+        options.set(recipe.quality_option,
+                    std::to_string(recipe.quality_values.at(static_cast<size_t>(request.quality))));
+    if (std::string_view(recipe.encoder).starts_with("libx264")) set_up_x264(request, *encoder, options);
+    if (recipe.is_nvenc()) set_up_nvenc(request, *encoder, options);
+    LogCapture logged;
+    if (const int status = avcodec_open2(encoder.get(), codec, options.get()); status < 0)
+        throw Error(reason_not_to_open(logged.take(), status));
+    return encoder;
+}
+
+}  // namespace
+
+std::span<const Container> containers() {
+    static const std::vector<AVCodecID> common_audio{AV_CODEC_ID_AAC, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3};
+    static const std::vector<Container> all{
+        {".mp4", "mp4", {"h264", "hevc", "av1", "vp9"}, common_audio, {AV_CODEC_ID_MOV_TEXT}},
+        {".mov", "mov", {"h264", "hevc"}, common_audio, {AV_CODEC_ID_MOV_TEXT}},
+        {".mkv",
+         "matroska",
+         {"h264", "hevc", "av1", "vp9", "ffv1"},
+         {AV_CODEC_ID_AAC, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3, AV_CODEC_ID_OPUS,
+          AV_CODEC_ID_VORBIS, AV_CODEC_ID_FLAC, AV_CODEC_ID_PCM_S16LE},
+         {AV_CODEC_ID_SUBRIP, AV_CODEC_ID_ASS, AV_CODEC_ID_WEBVTT, AV_CODEC_ID_DVD_SUBTITLE,
+          AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_HDMV_PGS_SUBTITLE}},
+        {".webm", "webm", {"vp9", "av1"}, {AV_CODEC_ID_OPUS, AV_CODEC_ID_VORBIS}, {AV_CODEC_ID_WEBVTT}},
+        {".ts",
+         "mpegts",
+         {"h264", "hevc"},
+         common_audio,
+         {AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_DVB_TELETEXT}},
+        {".avi", "avi", {"h264", "ffv1"}, {AV_CODEC_ID_PCM_S16LE}, {}},
+    };
+    return all;
+}
+
+std::string_view choose_codec(const Container& container, const PictureSettings& settings) {
+    const auto found = settings.codec.empty() ? container.codecs.begin()
+                                              : std::ranges::find(container.codecs, settings.codec);
+    if (found == container.codecs.end())
+        throw UsageError(unknown_name(fmt::format("codec for {}:", container.extension), settings.codec,
+                                      container.codecs));
+    if (std::ranges::none_of(recipes,
+                             [&](const Recipe& recipe) { return serves(recipe, *found, settings.quality); }))
+        throw UsageError(fmt::format("{} has no lossless mode here; use h264, vp9 or ffv1", *found));
+    return *found;
+}
+
+AvCodec open_video_encoder(const EncoderRequest& request, const Log& log) {
+    std::string reason;
+    for (const Recipe& recipe : recipes) {
+        if (!serves(recipe, request.codec, request.quality) || (recipe.is_nvenc() && !request.gpu)) continue;
+        try {
+            AvCodec encoder = open_recipe(recipe, request);
+            if (!reason.empty())
+                log.note(
+                    fmt::format("encoding with {}, because NVENC does not open: {}", recipe.encoder, reason));
+            return encoder;
+        } catch (const Error& error) {
+            reason = error.what();
+        }
+    }
+    throw Error(fmt::format("no encoder opens for {} at {}x{}: {}; choose another --codec", request.codec,
+                            request.size.width, request.size.height, reason));
+}
+
+std::vector<std::string> nvenc_codecs(const CudaHandles& gpu) {
+    initialize_libav();
+    std::vector<std::string> names;
+    FirstFailure failure;
+    for (const Recipe& recipe : recipes)
+        if (recipe.is_nvenc())
+            failure.attempt([&] {
+                open_recipe(recipe, {.size = {640, 480}, .gpu = gpu});
+                names.emplace_back(recipe.codec);
+            });
+    if (names.empty()) failure.rethrow();
+    return names;
+}
+
+}  // namespace framelane::media

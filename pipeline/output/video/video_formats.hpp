@@ -1,0 +1,48 @@
+// Which codecs go into which containers, and how their encoders are set up.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pipeline/libav/libav.hpp"
+#include "pipeline/output/sink.hpp"
+
+namespace framelane::media {
+
+struct Container {
+    std::string_view extension;
+    std::string muxer;
+    std::vector<std::string_view> codecs;  ///< The first is the default.
+    /// Audio that players expect there is copied, and any other becomes the first of these.
+    std::vector<AVCodecID> audio;
+    std::vector<AVCodecID> subtitles;  ///< Likewise, as far as they are text.
+
+    bool is_mp4() const { return muxer == "mp4" || muxer == "mov"; }
+    /// It has no timestamps: a frame's time is its place on a grid, and a sample's its count.
+    bool is_avi() const { return muxer == "avi"; }
+    bool takes_chapters() const { return !is_avi() && muxer != "mpegts"; }
+    /// In seconds. A longer gap in the sound is left to the timestamps.
+    double longest_silence() const {
+        return is_avi() ? std::numeric_limits<double>::infinity() : is_mp4() ? 600 : 2;
+    }
+};
+
+std::span<const Container> containers();
+
+/// Throws `UsageError` if the container, codec and quality do not go together.
+std::string_view choose_codec(const Container& container, const PictureSettings& settings);
+
+struct EncoderRequest {
+    std::string_view codec;
+    Quality quality = Quality::high;
+    Size size;
+    double frame_rate = 25;
+    AVRational time_base{1, 25};
+    bool global_header = false, in_order = false, live = false;
+    std::optional<CudaHandles> gpu;  ///< The one that has the pictures. NVENC is tried on it.
+};
+
+/// Opens the first of the codec's encoders that works. Throws `Error` if none does.
+AvCodec open_video_encoder(const EncoderRequest& request, const Log& log);
+
+}  // namespace framelane::media

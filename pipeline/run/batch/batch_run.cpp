@@ -1,0 +1,155 @@
+#include "pipeline/run/batch/batch_run.hpp"
+
+#include <condition_variable>
+#include <list>
+
+#include "kernels/error.hpp"
+#include "pipeline/libav/hardware_codecs.hpp"
+
+namespace framelane::batch {
+namespace {
+
+using namespace std::chrono_literals;
+
+int jobs_that_fill(std::span<const std::unique_ptr<Backend>> devices) {
+    int jobs = 0;
+    // A second job works while the first opens or closes its files.
+    for (const auto& device : devices)
+        jobs += std::max(device->cuda_handles() ? media::busy_decoders() : 0, 2);
+    return jobs;
+}
+
+class BatchRun {
+public:
+    BatchRun(const BatchSettings& settings, std::span<const Task> tasks,
+             std::span<const std::unique_ptr<Backend>> devices, const Log& log, std::stop_token stop)
+        : settings_(settings),
+          tasks_(tasks),
+          devices_(devices),
+          log_(log),
+          stop_(std::move(stop)),
+          most_jobs_(settings.jobs > 0 ? settings.jobs : jobs_that_fill(devices)),
+          outcomes_(tasks.size()) {}
+
+    std::vector<Outcome> run() {
+        // What a stream sends before it is opened is lost, so streams go first.
+        for (const bool streams : {true, false})
+            for (size_t i = 0; i < tasks_.size(); ++i)
+                if (tasks_[i].is_stream == streams) admit(i);
+        to_do_ = std::ssize(waiting_);
+
+        std::unique_lock lock(mutex_);
+        for (;; changed_.wait_for(lock, 100ms)) {
+            jobs_.remove_if([](const Job& job) { return job.has_ended; });
+            while (!waiting_.empty() && !stop_.stop_requested() &&
+                   std::ranges::count(jobs_, false, [](const Job& job) { return job.progress.live; }) <
+                       most_jobs_)
+                start_next();
+            if (jobs_.empty()) return outcomes_;
+            report_progress();
+        }
+    }
+
+private:
+    struct Job {
+        size_t task, device;
+        Progress progress;
+        bool has_ended = false;
+        std::jthread thread;
+    };
+
+    void admit(size_t index) {
+        const Task& task = tasks_[index];
+        if (task.failure) {
+            outcomes_[index] = {Outcome::Kind::failed, task.describe(task.failure)};
+            settings_.on_failure(outcomes_[index]);
+        } else if (task.is_complete) {
+            outcomes_[index].kind = Outcome::Kind::skipped;
+        } else {
+            waiting_.push_back(index);
+        }
+    }
+
+    void start_next() {
+        std::vector<int> loads(devices_.size());
+        for (const Job& job : jobs_) ++loads[job.device];
+        const size_t device = std::ranges::min_element(loads) - loads.begin();
+        Job& job = jobs_.emplace_back(Job{waiting_.front(), device});
+        waiting_.pop_front();
+        job.thread = std::jthread([this, &job] {
+            Outcome outcome = work(job);
+            if (outcome.kind == Outcome::Kind::failed) settings_.on_failure(outcome);
+            const std::lock_guard lock(mutex_);
+            ended_.frames += outcome.frames, ended_.dropped += outcome.dropped, ++ended_count_;
+            outcomes_[job.task] = std::move(outcome);
+            job.progress = {}, job.has_ended = true;
+            changed_.notify_one();
+        });
+    }
+
+    Outcome work(Job& job) {
+        const Task& task = tasks_[job.task];
+        try {
+            RunSettings settings = task.settings(settings_.common);
+            settings.input.inputs_on_device =
+                static_cast<int>(ceil_div(std::min<ptrdiff_t>(to_do_, most_jobs_), std::ssize(devices_)));
+            settings.on_progress = [this, &job](const Progress& progress) {
+                const std::lock_guard lock(mutex_);
+                if (std::exchange(job.progress, progress).live != progress.live) changed_.notify_one();
+            };
+            const results::Summary summary =
+                run_headless(std::move(settings), *devices_[job.device]->fork(), log_, stop_);
+            return {summary.complete ? Outcome::Kind::done : Outcome::Kind::interrupted,
+                    "",
+                    summary.frames,
+                    summary.dropped,
+                    summary.detections,
+                    summary.seconds,
+                    summary.damaged,
+                    summary.warnings.size()};
+        } catch (const Interrupted&) {
+            return {Outcome::Kind::interrupted};
+        } catch (const std::exception&) {
+            return {Outcome::Kind::failed, task.describe(std::current_exception())};
+        }
+    }
+
+    void report_progress() const {
+        Progress total = ended_;
+        double inputs_done = ended_count_;
+        for (const Job& job : jobs_) {
+            total.frames += job.progress.frames, total.dropped += job.progress.dropped;
+            inputs_done += job.progress.fraction.value_or(0);
+        }
+        total.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+        if (inputs_done > 0) total.fraction = inputs_done / static_cast<double>(to_do_);
+        settings_.common.on_progress(total);
+    }
+
+    const BatchSettings& settings_;
+    std::span<const Task> tasks_;
+    std::span<const std::unique_ptr<Backend>> devices_;
+    const Log& log_;
+    std::stop_token stop_;
+    int most_jobs_;
+    ptrdiff_t to_do_ = 0;
+    std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+    std::deque<size_t> waiting_;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::vector<Outcome> outcomes_;
+    Progress ended_;
+    int ended_count_ = 0;
+    std::list<Job> jobs_;
+};
+
+}  // namespace
+
+std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Task> tasks,
+                               std::span<const std::unique_ptr<Backend>> devices, const Log& log,
+                               const std::stop_token& stop) {
+    return BatchRun(settings, tasks, devices, log, stop).run();
+}
+
+}  // namespace framelane::batch

@@ -1,0 +1,134 @@
+#include "pipeline/run/batch/plan.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/error.hpp"
+#include "pipeline/input/folder_listing.hpp"
+#include "pipeline/input/sequence.hpp"
+#include "pipeline/run/batch/resume.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
+
+namespace framelane::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Task> list_tasks(std::span<const std::string> inputs, const Log& log) {
+    if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
+    std::vector<Task> tasks;
+    for (const std::string& input : inputs) {
+        try {
+            if (std::error_code ignored; input == "-" || !fs::is_directory(input, ignored))
+                tasks.push_back({input});
+            else
+                for (const fs::path& file : list_inputs(input, log)) tasks.push_back({file});
+        } catch (const Error&) {
+            tasks.push_back({.input = input, .failure = std::current_exception()});
+        }
+    }
+    return tasks;
+}
+
+[[noreturn]] void refuse_clash(const Task& one, const Task& other, const fs::path& path) {
+    throw UsageError(fmt::format("{} and {} would both write {}; put {{folder}} or {{number}} into that name",
+                                 media::display_name(one.input), media::display_name(other.input),
+                                 path.string()));
+}
+
+void refuse_clashes(std::span<const Task> tasks) {
+    std::map<fs::path, const Task*> writers;
+    for (const Task& task : tasks)
+        for (const fs::path& path : task.output.paths())
+            if (const Task* first = writers.emplace(resolved(path), &task).first->second; first != &task)
+                refuse_clash(*first, task, path);
+
+    // Frame 11 of "a%d.png" is frame 1 of "a1%d.png".
+    for (const Task& task : tasks) {
+        if (!task.output.writes_sequence()) continue;
+        const fs::path path = resolved(task.output.pictures->path);
+        const auto pattern = media::SequencePattern::parse(path);
+        if (!pattern || pattern->digits >= 4) continue;
+        const std::string rest = path.filename().string().substr(pattern->prefix.size());
+        for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
+            prefix.pop_back();
+            if (const auto other = writers.find(pattern->folder / (prefix + rest)); other != writers.end())
+                refuse_clash(*other->second, task, other->first);
+        }
+    }
+}
+
+void refuse_hard_links(std::span<const Task> tasks) {
+    std::map<FileIdentity, const Task*> writers;
+    for (const Task& task : tasks)
+        for (const fs::path& path : task.output.paths()) {
+            const auto identity = task.failure ? std::nullopt : identity_of(path);
+            if (identity && writers.emplace(*identity, &task).first->second != &task)
+                throw UsageError(path.string() + " is a hard link to another input's output; remove it");
+        }
+}
+
+void protect_inputs(std::span<Task> tasks, const RunSettings& common) {
+    const auto inputs = std::make_shared<InputFiles>(common.other_inputs);
+    for (Task& task : tasks) {
+        task.all_inputs = inputs;
+        const RunSettings settings = task.settings(common);
+        inputs->add_input(settings.input, *common.sequences);
+        inputs->add_chain(settings.chain);
+    }
+    const OutputFiles files(true, InputFiles(inputs), common.sequences);
+    for (const Task& task : tasks)
+        for (const fs::path& path : task.output.paths())
+            files.refuse_input(path, task.output.is_sequence(path));
+}
+
+/// Finds the plain mistakes, which need not wait for the GPU to wake or for the task's turn.
+void check(Task& task, const RunSettings& common) {
+    const RunSettings settings = task.settings(common);
+    try {
+        const media::InputKind kind = classify(settings.input);
+        task.is_stream = (kind != media::InputKind::file && kind != media::InputKind::sequence) ||
+                         common.input.live == media::Live::on;
+        claim_outputs(settings);
+    } catch (const UsageError&) {
+        throw;
+    } catch (const Error&) {
+        task.failure = std::current_exception();
+    }
+}
+
+}  // namespace
+
+RunSettings Task::settings(RunSettings common) const {
+    common.input.name = input;
+    common.chain = chain_for(std::move(common.chain), input);
+    common.output = output;
+    common.other_inputs = all_inputs;
+    return common;
+}
+
+std::string Task::describe(const std::exception_ptr& error) const {
+    try {
+        std::rethrow_exception(error);
+    } catch (const std::exception& thrown) {
+        const std::string prefix = media::display_name(input) + ": ", reason = thrown.what();
+        return reason.starts_with(prefix) ? reason : prefix + reason;
+    }
+}
+
+std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
+                       const Log& log) {
+    check_output_names(common.output, log);
+    std::vector<Task> tasks = list_tasks(inputs, log);
+    if (tasks.size() > 1) require_placeholders(common.output);
+    for (size_t i = 0; i < tasks.size(); ++i)
+        tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);
+    refuse_clashes(tasks);
+    protect_inputs(tasks, common);
+    if (resume != Resume::no) leave_out_complete_outputs(tasks, common, resume, log);
+    for (Task& task : tasks)
+        if (!task.failure && !task.is_complete) check(task, common);
+    refuse_hard_links(tasks);
+    return tasks;
+}
+
+}  // namespace framelane::batch

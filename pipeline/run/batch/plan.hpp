@@ -1,0 +1,38 @@
+// From the inputs that the user named to what is to be done with each.
+#pragma once
+
+#include "pipeline/run/headless/headless_run.hpp"
+
+namespace framelane::batch {
+
+enum class Resume : uint8_t {
+    no,
+    yes,      ///< Leaves out the outputs that are complete.
+    refresh,  ///< The same, but for those that came from another input, chain or options.
+};
+
+struct Task {
+    std::string input;
+    OutputSettings output;
+    /// No file, or one that stands in for a camera. It may never end.
+    bool is_stream = false;
+    /// An earlier run has written all that is asked for.
+    bool is_complete = false;
+    /// One of its complete outputs came from another input, chain or options.
+    bool is_outdated = false;
+    /// Why it cannot even start.
+    std::exception_ptr failure;
+    /// What the whole batch reads.
+    std::shared_ptr<const InputFiles> all_inputs;
+
+    RunSettings settings(RunSettings common) const;
+    /// Its message, beginning with the input's name.
+    std::string describe(const std::exception_ptr& error) const;
+};
+
+/// A task for each input, and for each video and still in a folder. Throws `UsageError` if two outputs are
+/// one file, or one is an input.
+std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
+                       const Log& log);
+
+}  // namespace framelane::batch

@@ -1,0 +1,13 @@
+// Which outputs of an earlier run can stay.
+#pragma once
+
+#include "pipeline/run/batch/plan.hpp"
+
+namespace framelane::batch {
+
+/// Takes the outputs that are complete out of each task, and lets the others be replaced. One that was made
+/// from another input or chain is made again with `Resume::refresh`, and is otherwise warned of.
+void leave_out_complete_outputs(std::span<Task> tasks, const RunSettings& common, Resume resume,
+                                const Log& log);
+
+}  // namespace framelane::batch

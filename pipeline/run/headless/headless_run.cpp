@@ -1,0 +1,223 @@
+#include "pipeline/run/headless/headless_run.hpp"
+
+#include "kernels/algorithms.hpp"
+#include "kernels/error.hpp"
+#include "pipeline/base/warning_record.hpp"
+#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/engine/precompute.hpp"
+#include "pipeline/engine/stage_times.hpp"
+#include "pipeline/engine/tuned_engine.hpp"
+#include "pipeline/input/reader/decode_thread.hpp"
+#include "pipeline/output/provenance.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
+
+namespace framelane {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+media::InputSettings input_for(const RunSettings& settings) {
+    media::InputSettings input = settings.input;
+    input.takes_film = true;
+    if (settings.output.pictures) suit_input_to(*settings.output.pictures, redacts(settings.chain), input);
+    // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
+    if (!settings.watcher && (!settings.output.pictures || input.decoders > 1))
+        input.early_work = head_start_on(settings.chain, settings.output.pictures.has_value());
+    return input;
+}
+
+/// Without the options, which depend on the output. It is taken at the start, as the files may change later.
+Provenance provenance_for(const RunSettings& settings) {
+    if (settings.output.paths().empty()) return {};
+    return {input_digest(settings.input, *settings.sequences), chain_digest(settings.chain)};
+}
+
+class HeadlessRun {
+public:
+    HeadlessRun(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop)
+        : settings_(std::move(settings)),
+          backend_(backend),
+          log_(record_.recording(log)),
+          stop_(stop),
+          files_(claim_outputs(settings_)),
+          provenance_(provenance_for(settings_)),
+          engine_(backend, settings_.chain,
+                  [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
+          decoder_(input_for(settings_), backend, log_, stop),
+          writer_(settings_.output, decoder_.info(), backend, files_, log_, stop),
+          review_(log_.with_prefix(decoder_.info().name + ": ")),
+          summary_{.input = decoder_.info().name,
+                   .backend = std::string(backend.name()),
+                   .device = backend.description()} {}
+
+    results::Summary run() {
+        // The first failure is reported, but only after everything that can be saved has been.
+        FirstFailure failure;
+        failure.attempt([&] { process_frames(); });
+        failure.attempt([&] { writer_.finish(); });
+
+        // An interrupt is the only end that a live input has.
+        summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
+        review_.finish(engine_, !failure && has_read_to_the_end());
+        summary_.dropped = decoder_.dropped();
+        summary_.decoders = decoder_.decoders();
+        if (decoder_.info().live && summary_.frames > 0)
+            summary_.latency = {latencies_.quantile(0.5), latencies_.quantile(0.99)};
+        summary_.seconds = elapsed();
+        summary_.median_times = times_.medians();
+        summary_.chain = engine_.chain();
+        summary_.warnings = record_.warnings();
+        summary_.damaged = decoder_.met_damage();
+        files_.inputs().add_chain(summary_.chain);  // An edit may have brought further files.
+        if (files_.are_kept()) failure.attempt([&] { write_summary(); });
+        failure.rethrow();
+        if (summary_.complete && files_.are_kept()) {
+            record_provenances();
+            files_.mark_complete();
+        }
+        return summary_;
+    }
+
+private:
+    double elapsed() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+
+    bool has_read_to_the_end() const {
+        return !stop_.stop_requested() && !settings_.input.end && summary_.frames != settings_.input.frames;
+    }
+
+    void process_frames() {
+        while (!stop_.stop_requested() && !decoder_.ended()) {
+            if (SourcePointer source = decoder_.take(50ms, [&] { warm_up(backend_); }))
+                engine_.push(std::move(source));
+            // While there are frames and room for them, more are started before any is waited for. A live
+            // frame would only grow old there.
+            const auto should_wait = [&] {
+                return engine_.is_full() || !decoder_.has_frame() || decoder_.info().live;
+            };
+            while (auto frame = engine_.pop(should_wait() ? Wait::for_device : Wait::no))
+                if (!emit(std::move(*frame))) return;
+            apply_edits();
+            report_progress();
+        }
+        while (auto frame = engine_.pop(Wait::to_the_end))
+            if (!emit(std::move(*frame))) return;
+        decoder_.rethrow_failure();
+    }
+
+    bool emit(Frame frame) {
+        const SourceFrame& source = frame.source();
+        if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = media::decoder_name(source);
+        summary_.detections += std::ssize(frame.detections);
+        reached_ = source.time + source.duration;
+        latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
+        times_.add(frame.times);
+        keep_totals(frame);
+        review_.add(engine_, source);
+        frame.memories_before.clear();  // Nothing is processed twice here.
+        return writer_.write(std::move(frame));
+    }
+
+    void keep_totals(const Frame& frame) {
+        summary_.totals.clear();
+        for (const StageSettings& stage : engine_.chain()) {
+            const auto report = std::ranges::find(frame.reports, stage.id, &Report::stage_id);
+            if (!stage.type->reports_totals || report == frame.reports.end()) continue;
+            std::erase_if(summary_.totals.emplace_back(*report).fields,
+                          [](const Field& field) { return !std::holds_alternative<int64_t>(field.value); });
+        }
+    }
+
+    void apply_edits() {
+        auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
+        if (!chain || !engine_.try_chain(batch::chain_for(*chain, settings_.input.name))) return;
+        log_.note("applied " + settings_.watcher->path().string());
+        review_chain(*chain, log_);
+        review_.restart();
+        if (*chain != settings_.chain) provenance_.chain = "edited";
+    }
+
+    void report_progress() {
+        if (Clock::now() < next_report_) return;
+        next_report_ = Clock::now() + 100ms;
+        Progress progress{summary_.frames, decoder_.dropped(), elapsed(), decoder_.info().live};
+        const media::InputSettings& input = settings_.input;
+        constexpr double endless = std::numeric_limits<double>::infinity();
+        const double end = std::min(input.end.value_or(endless), decoder_.info().duration.value_or(endless));
+        double fraction = std::max((reached_ - input.start) / (end - input.start), 0.0);
+        if (input.frames)
+            fraction =
+                std::max(fraction, static_cast<double>(summary_.frames) / static_cast<double>(*input.frames));
+        if (fraction > 0) progress.fraction = std::min(fraction, 1.0);
+        settings_.on_progress(progress);
+    }
+
+    void write_summary() {
+        if (settings_.output.summary.empty()) return;
+        RecordFile file = settings_.output.summary == "-" ? RecordFile::standard_output(stop_)
+                                                          : files_.create(settings_.output.summary);
+        file.write(results::summary_json(summary_));
+        file.close();
+    }
+
+    void record_provenances() {
+        const OutputSettings& output = settings_.output;
+        for (const std::filesystem::path& path : output.paths()) {
+            const std::filesystem::path file = output.first_file_of(path);
+            if (std::error_code ignored; path == "-" || !is_regular_file(file, ignored)) continue;
+            provenance_.options = options_digest(settings_.input, output.pictures_at(path));
+            try {
+                record_provenance(file, provenance_);
+            } catch (const Error& error) {
+                log_.note("--resume will not know what " + path.string() + " came from: " + error.what());
+            }
+        }
+    }
+
+    RunSettings settings_;
+    Backend& backend_;
+    WarningRecord record_;
+    Log log_;
+    std::stop_token stop_;
+    Clock::time_point started_ = Clock::now(), next_report_;
+    OutputFiles files_;
+    Provenance provenance_;
+    TunedEngine engine_;
+    media::DecodeThread decoder_;
+    WriterThread writer_;
+    RunReview review_;
+    results::Summary summary_;
+    results::StageTimes times_;
+    results::Durations latencies_;
+    double reached_ = 0;
+};
+
+}  // namespace
+
+OutputFiles claim_outputs(const RunSettings& settings) {
+    const OutputSettings& output = settings.output;
+    InputFiles inputs(settings.other_inputs);
+    inputs.add_input(settings.input, *settings.sequences);
+    inputs.add_chain(settings.chain);
+    OutputFiles files(output.overwrite, std::move(inputs), settings.sequences);
+
+    if (output.pictures) files.claim(output.pictures->path, output.writes_sequence());
+    for (const auto& path : output.results) results::format_of(path);
+    std::vector<std::filesystem::path> texts = output.results;
+    if (!output.summary.empty()) texts.push_back(output.summary);
+    if (std::ranges::count(texts, "-") > 1) throw UsageError("only one output can go to standard output");
+    for (const auto& path : texts) {
+        if (path == "-")
+            files.refuse_input(path, false);
+        else
+            files.claim(path);
+    }
+    return files;
+}
+
+results::Summary run_headless(RunSettings settings, Backend& backend, const Log& log,
+                              const std::stop_token& stop) {
+    return HeadlessRun(std::move(settings), backend, log, stop).run();
+}
+
+}  // namespace framelane

@@ -1,0 +1,40 @@
+// One input through one chain into files.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "pipeline/chain/preset_watcher.hpp"
+#include "pipeline/output/results/summary.hpp"
+#include "pipeline/output/writer_thread.hpp"
+
+namespace framelane {
+
+struct Progress {
+    int64_t frames = 0, dropped = 0;
+    double seconds = 0;
+    bool live = false;
+    std::optional<double> fraction;  ///< Unknown for live inputs and pipes.
+};
+
+struct RunSettings {
+    media::InputSettings input;
+    Chain chain;
+    OutputSettings output;
+    std::optional<PresetWatcher> watcher;
+    /// Called about ten times a second.
+    std::function<void(const Progress&)> on_progress = [](const Progress& /*progress*/) {};
+    /// What no output may replace either, such as the preset's file and the other inputs of a batch.
+    std::shared_ptr<const InputFiles> other_inputs;
+    std::shared_ptr<media::SequenceIndex> sequences = std::make_shared<media::SequenceIndex>();
+};
+
+/// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.
+OutputFiles claim_outputs(const RunSettings& settings);
+
+/// Returns when the input has ended or `stop` is requested. Whatever was written is completed first, also
+/// when it throws.
+results::Summary run_headless(RunSettings settings, Backend& backend, const Log& log,
+                              const std::stop_token& stop);
+
+}  // namespace framelane

@@ -1,0 +1,250 @@
+#include "pipeline/run/playback/player.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "kernels/error.hpp"
+#include "pipeline/run/playback/priority.hpp"
+
+namespace framelane {
+
+using namespace std::chrono_literals;
+
+Player::Player(media::InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
+               std::function<void()> on_change)
+    : log_(std::move(log)),
+      on_change_(std::move(on_change)),
+      controls_(std::move(controls)),
+      commands_{.chain = std::move(chain), .since = Clock::now()},
+      thread_([this, &backend, input = std::move(input)] { run(input, backend); }) {}
+
+Player::~Player() {
+    stop_.request_stop();
+}
+
+template <class Change>
+void Player::command(Change change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    if (!commands_.since) commands_.since = Clock::now();
+    status_.busy = true;
+    wake_.notify_one();
+}
+
+template <class Change>
+void Player::publish(Change change) {
+    {
+        const std::lock_guard lock(mutex_);
+        change();
+        status_.busy = owed_ > 0 || commands_.since;
+        status_.recording = recorder_ != nullptr;
+    }
+    on_change_();
+}
+
+Player::Status Player::status() const {
+    const std::lock_guard lock(mutex_);
+    return status_;
+}
+
+void Player::set_controls(const Controls& controls) {
+    command([&] { controls_ = controls; });
+}
+
+void Player::set_chain(Chain chain) {
+    command([&] { commands_.chain = std::move(chain); });
+}
+
+void Player::seek(double time) {
+    command([&] { commands_.seek = time, commands_.steps = 0; });
+}
+
+void Player::step(int frames) {
+    command([&] { commands_.steps += frames; });
+}
+
+void Player::snapshot(OutputSettings output, OutputFiles files) {
+    command([&] {
+        commands_.tasks.emplace_back([this, output, files] {
+            if (!shown_) throw Error("there is no frame to save yet");
+            auto recorder =
+                std::make_unique<Recorder>(output, files, tape_->decoder().info(), *backend_, log_);
+            recorder->add(shown_->view);
+            finish(std::move(recorder));
+        });
+    });
+}
+
+void Player::record(OutputSettings output, OutputFiles files) {
+    command([&] {
+        commands_.tasks.emplace_back([this, output, files] {
+            finish(std::move(recorder_));
+            recorder_ = std::make_unique<Recorder>(output, files, tape_->decoder().info(), *backend_, log_);
+            if (shown_) recorder_->add(shown_->view);
+        });
+    });
+}
+
+void Player::stop_recording() {
+    command([&] { commands_.tasks.emplace_back([this] { finish(std::move(recorder_)); }); });
+}
+
+void Player::finish(std::unique_ptr<Recorder> recorder) const {
+    if (!recorder) return;
+    log_.warn_if_fails([&] {
+        recorder->finish();
+        log_.note(fmt::format("Saved {} frame{} to {}", recorder->frames(),
+                              recorder->frames() == 1 ? "" : "s", recorder->path().string()));
+    });
+}
+
+void Player::run(media::InputSettings input, const Backend& backend) {
+    yield_to_the_window();
+    try {
+        backend_ = backend.fork();
+        // The empty chain is what a first chain that cannot run falls back on, so that there is a picture.
+        const auto on_refusal = [this](const std::string& reason) {
+            publish([&] { status_.problem = reason; });
+        };
+        engine_ = std::make_unique<TunedEngine>(*backend_, Chain{}, on_refusal, Details::keep);
+        tape_ = std::make_unique<Tape>(std::move(input), backend, log_, stop_.get_token());
+        publish([&] { status_.info = tape_->decoder().info(); });
+    } catch (...) {
+        owed_ = 0;
+        return publish([&] { status_.failure = std::current_exception(); });
+    }
+    while (!stop_.stop_requested()) {
+        try {
+            take_turn();
+        } catch (const std::exception& error) {
+            stalled_ = true, owed_ = 0;
+            publish([&] { status_.problem = error.what(); });
+        }
+    }
+    finish(std::move(recorder_));
+    engine_->reset();
+}
+
+void Player::take_turn() {
+    std::unique_lock lock(mutex_);
+    const auto wants_frame = [&] { return !stalled_ && (owed_ > 0 || !active_.paused); };
+    if (!wake_.wait(lock, stop_.get_token(), [&] { return commands_.since || wants_frame(); })) return;
+    // A command's frame is shown before the next is taken, or dragging would show nothing. If that takes
+    // long, a new chain or place matters more.
+    const bool supersedes = !continues_ && commands_.steps == 0 && Clock::now() > owed_since_ + 400ms;
+    if (commands_.since && (owed_ == 0 || supersedes || (!shown_ && commands_.chain))) {
+        Commands commands = std::exchange(commands_, {});
+        const Inspection before = std::exchange(active_, controls_).inspection;
+        lock.unlock();
+        const Clock::time_point since = *commands.since;
+        obey(std::move(commands));
+        if (owed_ == 0 && shown_ && active_.inspection != before) show(shown_->frame, since);
+        publish([&] { status_.at_end &= stalled_; });
+    } else {
+        lock.unlock();
+    }
+
+    if (!wants_frame()) return;
+    if (!ready_) ready_ = next_frame();
+    if (!ready_ || (owed_ == 0 && !wait_until_due(*ready_))) return;
+
+    const bool is_new = !shown_ || ready_->source().index != shown_->frame.source().index;
+    const Clock::time_point since = owed_ > 0                      ? owed_since_
+                                    : tape_->decoder().info().live ? ready_->source().decoded_at
+                                                                   : shown_at_;
+    if (owed_ > 0 && is_new) shown_at_ = Clock::now();
+    owed_ = std::max(owed_ - 1, 0), continues_ = true;
+    if (first_index_ < 0) first_index_ = ready_->source().index;
+    review_.add(*engine_, ready_->source());
+    show(*std::exchange(ready_, std::nullopt), since);
+    if (recorder_ && is_new && !recorder_->add(shown_->view)) finish(std::move(recorder_));
+}
+
+void Player::obey(Commands commands) {
+    if (commands.chain) edit(std::move(*commands.chain));
+    const bool has_moved = commands.seek ? tape_->seek(*commands.seek)
+                                         : commands.steps < 0 && shown_ &&
+                                               tape_->rewind(shown_->frame.source(), -commands.steps);
+    if (has_moved) start_afresh();
+    if (commands.steps > 0) owed_ += commands.steps, stalled_ = false;
+    // Looping may have been turned on at the end.
+    if (!active_.paused && active_.loop && tape_->ended()) stalled_ = false;
+    if (commands.chain || commands.seek || commands.steps != 0) owed_since_ = *commands.since;
+    for (const auto& task : commands.tasks) log_.warn_if_fails(task);
+}
+
+void Player::edit(Chain chain) {
+    publish([&] { status_.problem.clear(); });
+    std::vector<const Frame*> again;
+    if (continues_) again.push_back(&shown_->frame);
+    if (ready_) again.push_back(&*ready_);
+    if (!engine_->try_chain(std::move(chain), again)) return;
+    review_.restart();
+    ready_.reset();
+    stalled_ = continues_ = false, owed_ = 1;
+}
+
+void Player::start_afresh() {
+    engine_->reset();
+    ready_.reset();
+    stalled_ = continues_ = false, owed_ = 1;
+}
+
+/// Takes one small step, so that commands are seen soon.
+std::optional<Frame> Player::next_frame() {
+    if (auto frame = engine_->pop(tape_->ended() ? Wait::to_the_end : Wait::for_device)) return frame;
+    if (SourcePointer source = tape_->take(20ms))
+        engine_->push(std::move(source));
+    else if (tape_->ended() && engine_->is_empty())
+        reach_end();
+    return std::nullopt;
+}
+
+void Player::reach_end() {
+    std::exception_ptr failure;
+    try {
+        tape_->decoder().rethrow_failure();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    const bool is_still = !shown_ || shown_->frame.source().index == first_index_;
+    if (active_.loop && !active_.paused && !failure && !is_still && tape_->seek(0)) {
+        start_afresh();
+        owed_ = 0;  // The last frame stays for its time.
+        return;
+    }
+    stalled_ = true, owed_ = 0;
+    publish([&] { status_.failure = failure, status_.at_end = true; });
+}
+
+/// Returns false if a command came first.
+bool Player::wait_until_due(const Frame& frame) {
+    Clock::time_point due = Clock::now();
+    if (!tape_->decoder().info().live) {
+        const SourceFrame& last = shown_->frame.source();
+        const std::chrono::duration<double> gap(continues_ ? frame.source().time - last.time : last.duration);
+        // A late frame may be made up for, but not by racing through many.
+        due = std::max(shown_at_ + std::chrono::duration_cast<Clock::duration>(gap / active_.speed),
+                       due - 50ms);
+        std::unique_lock lock(mutex_);
+        const auto interrupted = [&] { return commands_.since && (controls_.paused || Clock::now() < due); };
+        if (wake_.wait_until(lock, stop_.get_token(), due, interrupted)) return false;
+    }
+    shown_at_ = due;
+    return true;
+}
+
+void Player::show(Frame frame, Clock::time_point wanted_since) {
+    const bool is_new = !shown_ || frame.source_pointer() != shown_->frame.source_pointer();
+    ShownFrame shown = inspect(*backend_, std::move(frame), active_.inspection);
+    shown.wanted_since = wanted_since;
+    shown_ = std::make_shared<const ShownFrame>(std::move(shown));
+    publish([&] {
+        status_.shown = shown_, status_.played += is_new ? 1 : 0;
+        status_.decoded = tape_->decoder().decoded(), status_.dropped = tape_->decoder().dropped();
+        if (is_new) status_.failure = nullptr, status_.at_end = false;
+    });
+}
+
+}  // namespace framelane

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/engine/tuned_engine.hpp"
+#include "pipeline/run/playback/inspection.hpp"
+#include "pipeline/run/playback/recorder.hpp"
+#include "pipeline/run/playback/seekable_reader.hpp"
+
+namespace framelane {
+
+/// Plays an input through a chain at its true rate, on a thread of its own. No call waits for opening,
+/// decoding or processing; only the destructor does.
+class Player {
+public:
+    struct Controls {
+        bool paused = false, loop = true;
+        double speed = 1;
+        Inspection inspection;
+
+        bool operator==(const Controls&) const = default;
+    };
+
+    struct Status {
+        std::optional<media::InputInfo> info;     ///< Known once the input is open.
+        std::shared_ptr<const ShownFrame> shown;  ///< Null until the first frame.
+        std::exception_ptr failure;               ///< Why the input gives no more frames.
+        std::string problem;                      ///< Why the chain cannot run, or was refused.
+        bool busy = true;                         ///< A command's frame is still to come.
+        bool at_end = false, recording = false;
+        int64_t decoded = 0, dropped = 0, played = 0;
+    };
+
+    /// `backend` outlives it. `on_change` is called, from the player's thread, when the status has changed.
+    Player(media::InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
+           std::function<void()> on_change);
+    ~Player();
+
+    Status status() const;
+    void set_controls(const Controls& controls);
+    /// Applies from the frame shown on, which is processed again.
+    void set_chain(Chain chain);
+    /// This, and a step back, make stages with memory start afresh.
+    void seek(double time);
+    void step(int frames);
+
+    /// These write what is shown, and say in the log how it went. The output is claimed in `files`.
+    void snapshot(OutputSettings output, OutputFiles files);
+    void record(OutputSettings output, OutputFiles files);
+    void stop_recording();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Commands {
+        std::optional<Chain> chain;
+        std::optional<double> seek;
+        int steps = 0;
+        std::vector<std::function<void()>> tasks;
+        std::optional<Clock::time_point> since;  ///< Of the oldest; nothing if there is none.
+    };
+
+    template <class Change>
+    void command(Change change);
+    template <class Change>
+    void publish(Change change);
+
+    void run(media::InputSettings input, const Backend& backend);
+    void take_turn();
+    void obey(Commands commands);
+    void edit(Chain chain);
+    void start_afresh();
+    std::optional<Frame> next_frame();
+    void reach_end();
+    bool wait_until_due(const Frame& frame);
+    void show(Frame frame, Clock::time_point wanted_since);
+    void finish(std::unique_ptr<Recorder> recorder) const;
+
+    Log log_;
+    std::function<void()> on_change_;
+    std::stop_source stop_;
+
+    // The player's thread alone uses these.
+    std::unique_ptr<Backend> backend_;
+    std::unique_ptr<TunedEngine> engine_;
+    std::unique_ptr<Tape> tape_;
+    std::unique_ptr<Recorder> recorder_;
+    RunReview review_{log_};
+    Controls active_;
+    std::shared_ptr<const ShownFrame> shown_;
+    std::optional<Frame> ready_;  ///< Finished, but not yet due.
+    int owed_ = 1;                ///< How many frames to show at once, paused or not.
+    bool stalled_ = false;        ///< Nothing will come without a command.
+    bool continues_ = false;      ///< The next frame out of the engine is the one after `shown_`.
+    int64_t first_index_ = -1;
+    Clock::time_point owed_since_ = Clock::now(), shown_at_;
+
+    mutable std::mutex mutex_;
+    std::condition_variable_any wake_;
+    Status status_;
+    Controls controls_;
+    Commands commands_;
+    std::jthread thread_;
+};
+
+}  // namespace framelane

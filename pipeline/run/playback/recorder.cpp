@@ -1,0 +1,35 @@
+#include "pipeline/run/playback/recorder.hpp"
+
+namespace framelane {
+
+OutputSettings single_output(const std::filesystem::path& path, bool overlay) {
+    if (results::is_results_file(path)) return {.results = {path}, .overwrite = true};
+    const media::PictureSettings pictures{.path = path, .overlay = overlay};
+    sink_kind(pictures);
+    return {.pictures = pictures, .overwrite = true};
+}
+
+Recorder::Recorder(OutputSettings output, OutputFiles files, media::InputInfo input, const Backend& backend,
+                   Log log)
+    : output_(std::move(output)),
+      files_(std::move(files)),
+      input_(std::move(input)),
+      log_(std::move(log)),
+      writer_(output_, input_, backend, files_, log_, {}) {}
+
+bool Recorder::add(const Frame& frame) {
+    const SourceFrame& source = frame.source();
+    // Frames that a stream dropped leave their gap.
+    const bool follows = input_.live ? source.index >= next_index_ : source.index == next_index_;
+    if (!follows) shift_ = end_ - source.time;
+    next_index_ = source.index + 1, end_ = source.time + shift_ + source.duration;
+    ++frames_;
+    return writer_.write(output_.pictures ? frame.restamped(source.time + shift_) : frame);
+}
+
+void Recorder::finish() {
+    writer_.finish();
+    files_.mark_complete();
+}
+
+}  // namespace framelane

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "pipeline/output/writer_thread.hpp"
+
+namespace framelane {
+
+/// One output by its extension, pictures or results, which replaces a file of that name. Throws `UsageError`.
+OutputSettings single_output(const std::filesystem::path& path, bool overlay);
+
+/// Writes frames as they are shown. In a video they follow each other without a jump, whatever was sought.
+class Recorder {
+public:
+    /// Throws `Error` if `files`, in which the output is claimed, cannot be written.
+    Recorder(OutputSettings output, OutputFiles files, media::InputInfo input, const Backend& backend,
+             Log log);
+
+    /// Returns false if writing has failed; `finish` then says why.
+    bool add(const Frame& frame);
+    void finish();
+
+    std::filesystem::path path() const {
+        return output_.pictures ? output_.pictures->path : output_.results.at(0);
+    }
+    int64_t frames() const { return frames_; }
+
+private:
+    OutputSettings output_;
+    OutputFiles files_;
+    media::InputInfo input_;
+    Log log_;
+    WriterThread writer_;
+    int64_t frames_ = 0, next_index_ = -1;
+    double shift_ = 0, end_ = 0;
+};
+
+}  // namespace framelane

@@ -1,0 +1,60 @@
+#include "pipeline/run/playback/seekable_reader.hpp"
+
+namespace framelane {
+namespace {
+
+media::InputSettings for_viewing(media::InputSettings input) {
+    input.will_seek = true;
+    input.is_watched = true;
+    input.takes_film = true;
+    return input;
+}
+
+size_t frames_to_keep(Size size) {
+    constexpr int64_t pixels_to_keep = 1 << 27;
+    return std::clamp<int64_t>(pixels_to_keep / size.area(), 2, 64);
+}
+
+}  // namespace
+
+Tape::Tape(media::InputSettings input, const Backend& backend, Log log, std::stop_token stop)
+    : decoder_(for_viewing(std::move(input)), backend, std::move(log), std::move(stop)) {}
+
+SourcePointer Tape::take(std::chrono::milliseconds timeout) {
+    if (next_ < recent_.size()) return recent_[next_++];
+    SourcePointer frame = decoder_.take(timeout);
+    if (!frame) return nullptr;
+    recent_.push_back(frame);
+    while (recent_.size() > frames_to_keep(frame->size)) recent_.pop_front();
+    next_ = recent_.size();
+    return frame->index >= first_wanted_ ? frame : nullptr;
+}
+
+bool Tape::seek(double time) {
+    if (!decoder_.info().is_seekable()) return false;
+    jump({.time = time}, 0);
+    return true;
+}
+
+bool Tape::rewind(const SourceFrame& frame, int count) {
+    const auto kept = std::ranges::find(recent_, frame.index, &SourceFrame::index);
+    const bool is_seekable = decoder_.info().is_seekable();
+    if (kept != recent_.end() && (kept - recent_.begin() >= count || !is_seekable)) {
+        next_ = std::max<ptrdiff_t>(kept - recent_.begin() - count, 0);
+        first_wanted_ = 0;
+        return true;
+    }
+    if (!is_seekable) return false;
+    // Who steps back once will do so again, and these frames have to be decoded anyway.
+    const int64_t wanted = frame.index - count, spare = static_cast<int64_t>(frames_to_keep(frame.size)) / 4;
+    jump({.index = wanted - spare}, wanted);
+    return true;
+}
+
+void Tape::jump(media::SeekTarget target, int64_t first_wanted) {
+    decoder_.seek(target);
+    recent_.clear();
+    next_ = 0, first_wanted_ = first_wanted;
+}
+
+}  // namespace framelane

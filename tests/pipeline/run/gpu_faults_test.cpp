@@ -1,0 +1,60 @@
+#include "pipeline/base/assets.hpp"
+#include "pipeline/run/headless/headless_run.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/chains.hpp"
+#include "tests/support/clips.hpp"
+#include "tests/support/program.hpp"
+
+namespace framelane::test {
+namespace {
+
+/// Runs the sample into a video and results, with `fault` as a stage from frame 30 on. Returns the error.
+std::string run_with_fault(Backend& backend, const Scratch& folder, void (*fault)(Backend&)) {
+    struct Faulty : Stage {
+        void (*fault)(Backend&) = nullptr;
+        void run(Step& step) override {
+            if (step.frame.source().index >= 30) fault(step.backend);
+        }
+        int look_ahead() const override { return 0; }
+    };
+    const StageType type{
+        {.name = "faulty"}, {}, [&](std::span<const Value> /*values*/) -> std::unique_ptr<Stage> {
+            auto stage = std::make_unique<Faulty>();
+            stage->fault = fault;
+            return stage;
+        }};
+    Chain chain{StageSettings(type)};
+    assign_ids(chain);
+    const OutputSettings output{.pictures = media::PictureSettings{folder / "v.mp4"},
+                                .results = {folder / "r.jsonl"}};
+    return error_of(
+        [&] { run_headless({{.name = assets_folder() / "sample.mp4"}, chain, output}, backend, {}, {}); });
+}
+
+bool has_finished_files(const Scratch& folder) {
+    const size_t lines = lines_of(folder.read("r.jsonl")).size();
+    return lines >= 20 && read_clip(folder / "v.mp4").frames.size() == lines &&
+           exists(folder / "v.mp4.incomplete");
+}
+
+TEST_F(GpuTest, RunningOutOfMemoryEndsWithAMessageAndFinishedFiles) {
+    const Scratch folder;
+    EXPECT_EQ(run_with_fault(backend(), folder, [](Backend& on) { on.array<char>(size_t{1} << 42); }),
+              "faulty: the GPU is out of memory");
+    EXPECT_TRUE(has_finished_files(folder));
+}
+
+// After such an error the process cannot use the GPU again, so this runs in one of its own.
+TEST_F(GpuTest, AFatalCudaErrorEndsWithAMessageAndFinishedFiles) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto run = [&] {
+        const Scratch folder;
+        std::cerr << run_with_fault(backend(), folder,
+                                    [](Backend& on) { fill(on, {nullptr, {8, 8}, 8}, 0); });
+        return has_finished_files(folder) ? 0 : 1;
+    };
+    EXPECT_EXIT(std::_Exit(run()), testing::ExitedWithCode(0), "CUDA failed: an illegal memory access");
+}
+
+}  // namespace
+}  // namespace framelane::test

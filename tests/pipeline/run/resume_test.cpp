@@ -1,0 +1,81 @@
+// --resume and --refresh know what each complete output came from.
+#include "pipeline/base/assets.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/output/provenance.hpp"
+#include "tests/support/program.hpp"
+
+namespace framelane::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Resume : public testing::Test {
+protected:
+    void SetUp() override {
+        FFMPEG(folder, "-f lavfi -i testsrc2=s=64x48:d=0.2 a.avi -vf hflip b.avi -vf vflip other.avi");
+        folder.write("boxes.txt", "1,1,10,10,20,20,1\n");
+    }
+
+    Outcome process(const std::string& arguments) const {
+        return shell(folder, "XDG_STATE_HOME=" + state.path().string() + " framelane process --backend cpu " +
+                                 arguments);
+    }
+    std::string batch(const std::string& options) const {
+        return process("a.avi b.avi -p import=file=boxes.txt --results out/{name}.csv " + options).err;
+    }
+
+    Scratch folder, state;
+};
+
+TEST_F(Resume, WarnsOfAnotherInputAndRefreshMakesJustThatAgain) {
+    batch("");
+    EXPECT_THAT(shell(folder, "ls -A out").out, "a.csv\nb.csv\n");
+    EXPECT_THAT(batch("--refresh"), HasSubstr("2 skipped"));
+    shell(folder, "touch a.avi; cp other.avi b.avi");
+    const std::string said = batch("--resume");
+    EXPECT_THAT(said, HasSubstr("warning: out/b.csv is complete, but came from another input"));
+    EXPECT_THAT(said, Not(HasSubstr("out/a.csv")));
+    EXPECT_THAT(said, HasSubstr("2 skipped"));
+    EXPECT_THAT(batch("--refresh"), testing::ContainsRegex("skipped +a.avi\ndone .* b.avi"));
+    EXPECT_THAT(batch("--resume"), Not(HasSubstr("warning")));
+}
+
+TEST_F(Resume, NoticesAValueAFileOfTheChainAndAnOption) {
+    batch("");
+    EXPECT_THAT(batch("--resume --set import.threshold=0"), HasSubstr("came from another chain"));
+    EXPECT_THAT(batch("--resume --frames 2"), HasSubstr("came from other options"));
+    folder.write("boxes.txt", "1,1,11,10,20,20,1\n");
+    EXPECT_THAT(batch("--refresh"), HasSubstr("2 done"));
+    EXPECT_THAT(folder.read("out/a.csv"), HasSubstr("\n0,0,11,"));
+}
+
+TEST_F(Resume, TakesAnOutputWithoutARecordOrEditedSinceAsComplete) {
+    batch("");
+    shell(folder, "rm out/a.csv; echo mine >out/a.csv; echo more >>out/b.csv");
+    EXPECT_THAT(batch("--refresh --set import.threshold=0"), HasSubstr("2 skipped"));
+    EXPECT_EQ(folder.read("out/a.csv"), "mine\n");
+}
+
+TEST_F(Resume, KnowsVideosAndSequences) {
+    for (const std::string output : {"v.mp4", "%d.png"}) {
+        ASSERT_EQ(process("a.avi -p gray -o " + output).status, 0);
+        EXPECT_THAT(process("a.avi -p gray --refresh -o " + output).err, HasSubstr("complete already"));
+        EXPECT_THAT(process("a.avi -p gray --resume --no-overlay -o " + output).err,
+                    HasSubstr("other options"));
+    }
+}
+
+TEST_F(Resume, ReadsTheRecordOfRelease02) {
+    const std::filesystem::path stored = assets_folder().parent_path() / "tests/released/0.2";
+    copy_file(stored / "provenance.csv", folder / "r.csv");
+    const std::string record = read_text_file(stored / "provenance.json", 1 << 20);
+    // Where a file system without extended attributes has it.
+    state.write("framelane/provenance/" + fallback_record_of(folder / "r.csv").filename().string(), record);
+    const std::string command = "$SAMPLE --frames 2 --results r.csv --resume -p import=file=boxes.txt";
+    EXPECT_THAT(process(command).err, Not(HasSubstr("warning")));
+    EXPECT_THAT(process(command + ",gray").err, HasSubstr("came from another chain"));
+}
+
+}  // namespace
+}  // namespace framelane::test
