@@ -21,13 +21,13 @@ void take_extras(const CLI::App& command, bool is_top, std::vector<std::string>*
             continue;
         }
         if (!is_option && !is_top)
-            throw UsageError(fmt::format("'{}' is one argument too many", media::display_name(extra)));
+            throw UsageError(fmt::format("'{}' is one argument too many", display_name(extra)));
         if (is_option)
             for (const CLI::Option* option : command.get_options())
                 for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
         else
             for (const CLI::App* child : command.get_subcommands({})) names.push_back(child->get_name());
-        throw UsageError(unknown_name(is_option ? "option" : "command", media::display_name(extra),
+        throw UsageError(unknown_name(is_option ? "option" : "command", display_name(extra),
                                       std::vector<std::string_view>(names.begin(), names.end())));
     }
 }

@@ -10,7 +10,7 @@ enum class BackendChoice : uint8_t { automatic, cuda, cpu };
 
 /// The options that `view` and `process` share.
 struct PipelineOptions {
-    media::InputSettings input;
+    InputSettings input;
     std::optional<std::string> chain;
     std::string preset = "people";
     std::vector<std::string> overrides;

@@ -17,7 +17,7 @@ std::string listed(const std::vector<std::string>& names, std::string_view if_no
 
 std::string describe_nvenc(const Backend& backend) {
     try {
-        return listed(media::nvenc_codecs(*backend.cuda_handles()), "");
+        return listed(nvenc_codecs(*backend.cuda_handles()), "");
     } catch (const Error& error) {
         return fmt::format("none: {}", error.what());
     }
@@ -45,7 +45,7 @@ std::string describe_gpus() {
         }
     }
     return text + fmt::format("NVDEC  {}\n{}",
-                              listed(media::nvdec_codecs(),
+                              listed(nvdec_codecs(),
                                      "none: the driver's libnvcuvid or FFmpeg's support for it is missing"),
                               encoders.empty() ? "NVENC  none: it needs a GPU\n" : encoders);
 }
@@ -53,10 +53,10 @@ std::string describe_gpus() {
 std::string describe_cameras() {
     std::string text;
     int number = 0;
-    for (const media::Camera& camera : media::list_cameras()) {
+    for (const Camera& camera : list_cameras()) {
         text += fmt::format("camera:{}  {} {}\n", number++, camera.path,
                             camera.problem.empty() ? camera.name : "cannot be used: " + camera.problem);
-        for (const media::CameraMode& mode : camera.modes)
+        for (const CameraMode& mode : camera.modes)
             text += fmt::format("       {}{}\n", mode_text(mode),
                                 mode == choose_mode(camera.modes, {}) ? ", the default" : "");
         if (!camera.size_range.empty()) text += fmt::format("       {}\n", camera.size_range);

@@ -54,9 +54,9 @@ void evaluate(const EvalOptions& options, const Log& log) {
             throw UsageError("--plot writes SVG; end its name in .svg");
         files.claim(options.plot);
     }
-    const results::BoxFile labels = results::read_boxes(options.labels, log);
+    const labels::BoxFile labels = labels::read_boxes(options.labels, log);
     const evaluation::Metrics metrics =
-        evaluation::evaluate(labels, results::read_boxes(options.detections, log), !options.mot15);
+        evaluation::evaluate(labels, labels::read_boxes(options.detections, log), !options.mot15);
     if (!options.plot.empty()) files.replace(options.plot, evaluation::curve_svg(metrics));
 
     std::string text;

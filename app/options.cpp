@@ -93,7 +93,7 @@ void add_hardware_options(CLI::App& command, PipelineOptions& options) {
         ->group(group);
 }
 
-void add_decoding_options(CLI::App& command, media::InputSettings& input) {
+void add_decoding_options(CLI::App& command, InputSettings& input) {
     add(command, "--decoders", "N",
         "How many decode one file at once (default: enough for the GPU's NVDEC engines)",
         [&](const std::string& text) { input.decoders = whole_number(text, 0, 64); })
@@ -106,7 +106,7 @@ void add_decoding_options(CLI::App& command, media::InputSettings& input) {
         ->group("Hardware");
 }
 
-void add_input_options(CLI::App& command, media::InputSettings& input) {
+void add_input_options(CLI::App& command, InputSettings& input) {
     const auto option = [&](const std::string& name, const std::string& placeholder, const std::string& help,
                             const Take& take) {
         return add(command, name, placeholder, help, take)->group("Input");

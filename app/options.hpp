@@ -8,7 +8,7 @@
 namespace framelane::app {
 
 struct OutputOptions {
-    media::PictureSettings pictures;
+    PictureSettings pictures;
     bool no_overlay = false, quiet = false;
 };
 

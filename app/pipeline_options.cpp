@@ -23,8 +23,8 @@ std::unique_ptr<Backend> PipelineOptions::open_backend(const Log& log) const {
         has_gpu = !list_gpus().empty();
         return open_cuda_backend(device.value_or(0));
     } catch (const Error& error) {
-        const bool insists = backend == BackendChoice::cuda || (has_gpu && device) ||
-                             input.decoder == media::DecoderChoice::nvdec;
+        const bool insists =
+            backend == BackendChoice::cuda || (has_gpu && device) || input.decoder == DecoderChoice::nvdec;
         if (insists) throw Error(std::string("cannot use CUDA: ") + error.what());
         // Having no card is ordinary. Having one that fails is worth looking into.
         (has_gpu ? log.warn : log.note)(std::string("running on the CPU, because ") + error.what());

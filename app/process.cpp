@@ -5,6 +5,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/chain/chain_review.hpp"
 #include "pipeline/chain/preset.hpp"
+#include "pipeline/engine/engine.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
@@ -13,7 +14,7 @@ namespace {
 void process_one(const PipelineOptions& options, const RunSettings& common, const batch::Task& task,
                  Console& console, const std::stop_token& stop) {
     if (task.failure) std::rethrow_exception(task.failure);
-    if (task.is_complete) return console.say(media::display_name(task.input) + " is complete already");
+    if (task.is_complete) return console.say(display_name(task.input) + " is complete already");
     const Log log = console.log();
     const results::Summary summary =
         run_headless(task.settings(common), *options.open_backend(log), log, stop);
@@ -29,7 +30,7 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
     // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
     // loaded.
     Chain shared = settings.common.chain;
-    std::erase_if(shared, batch::depends_on_input);
+    std::erase_if(shared, depends_on_input);
     const Engine trial(*devices.front(), shared);
     const std::vector<batch::Outcome> outcomes = run_batch(settings, tasks, devices, log, stop);
     console.clear_progress();

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "pipeline/base/json_text.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
@@ -31,24 +32,22 @@ std::string table_row(const batch::Task& task, const batch::Outcome& outcome) {
     const std::string_view kind = kind_names.at(static_cast<size_t>(outcome.kind));
     if (outcome.frames == 0)
         return fmt::format("{:<48}  {}", kind,
-                           outcome.kind == Kind::failed ? outcome.reason : media::display_name(task.input));
+                           outcome.kind == Kind::failed ? outcome.reason : display_name(task.input));
     return fmt::format("{:<11} {:>8} {:>7} {:>10} {:>8.1f}  {}{}", kind, outcome.frames, outcome.dropped,
-                       outcome.detections, outcome.seconds, media::display_name(task.input),
-                       remark_on(outcome));
+                       outcome.detections, outcome.seconds, display_name(task.input), remark_on(outcome));
 }
 
 }  // namespace
 
 void list_plan(std::span<const batch::Task> tasks, const OutputSettings& patterns) {
-    using results::json_string;
     for (size_t i = 0; i < tasks.size(); ++i) {
         const batch::Task& task = tasks[i];
-        const OutputSettings all = batch::outputs_for(patterns, task.input, i + 1);
+        const OutputSettings all = outputs_for(patterns, task.input, i + 1);
         std::vector<std::string> names;
         for (const std::filesystem::path& path : all.paths()) names.push_back(json_string(path));
-        std::string line = fmt::format(R"("input":{},"outputs":[{}],"complete":{})",
-                                       json_string(media::display_name(task.input)), fmt::join(names, ","),
-                                       task.is_complete);
+        std::string line =
+            fmt::format(R"("input":{},"outputs":[{}],"complete":{})", json_string(display_name(task.input)),
+                        fmt::join(names, ","), task.is_complete);
         if (!all.summary.empty()) line += R"(,"summary":)" + json_string(all.summary);
         if (task.is_outdated) line += R"(,"outdated":true)";
         if (task.failure) line += R"(,"error":)" + json_string(task.describe(task.failure));

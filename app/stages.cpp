@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "app/commands.hpp"
+#include "pipeline/chain/chain_json.hpp"
 
 namespace framelane::app {
 namespace {
@@ -47,7 +48,7 @@ std::string as_markdown(std::span<const StageType* const> types) {
 void list_stages(const std::string& name, Listing listing) {
     const StageType* named = name.empty() ? nullptr : &find_stage_type(name);
     const std::span<const StageType* const> types = named != nullptr ? std::span(&named, 1) : stage_types();
-    if (listing == Listing::json) return print_data(results::stage_types_json(types));
+    if (listing == Listing::json) return print_data(stage_types_json(types));
     print_data(listing == Listing::markdown ? as_markdown(types) : as_text(types));
 }
 

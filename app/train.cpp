@@ -23,7 +23,7 @@ OutputFiles claim_model(const TrainOptions& options, const Log& log) {
     const training::Settings& settings = options.settings;
     check_output_name(options.output, log);
     OutputFiles files(options.overwrite);
-    media::SequenceIndex sequences;
+    SequenceIndex sequences;
     for (const std::string& source :
          {settings.input, settings.positives.string(), settings.negatives.string()})
         files.inputs().add_input({.name = source}, sequences);
@@ -35,7 +35,7 @@ OutputFiles claim_model(const TrainOptions& options, const Log& log) {
 /// Names only, because a model may be passed on.
 std::string origin_of(const training::Settings& settings) {
     std::string names;
-    for (const std::filesystem::path& source : {std::filesystem::path(media::display_name(settings.input)),
+    for (const std::filesystem::path& source : {std::filesystem::path(display_name(settings.input)),
                                                 settings.labels, settings.positives, settings.negatives})
         if (!source.empty())
             names += (names.empty() ? "" : ", ") +

@@ -2,6 +2,7 @@
 #include "gui/viewer.hpp"
 #include "pipeline/chain/chain_review.hpp"
 #include "pipeline/chain/preset.hpp"
+#include "pipeline/engine/engine.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
@@ -16,8 +17,8 @@ void view(const PipelineOptions& options, Console& console, const std::stop_toke
     const Log log = console.log();
     const auto backend = options.open_backend(log);
     Chain trial = settings.chain;
-    if (options.input.name.empty()) std::erase_if(trial, batch::depends_on_input);
-    std::ignore = Engine(*backend, batch::chain_for(trial, options.input.name));
+    if (options.input.name.empty()) std::erase_if(trial, depends_on_input);
+    std::ignore = Engine(*backend, chain_for(trial, options.input.name));
     review_chain(settings.chain, log);
     gui::run_viewer(std::move(settings), *backend, log, stop);
 }

@@ -28,8 +28,8 @@ std::string output_name(const Workspace& w, std::string_view ending) {
 
 void ask_input(Workspace& w) {
     w.chooser.ask({"Open", "Open", "A video, a still, a sequence such as %06d.jpg, a URL or camera:0",
-                   media::usual_extensions(), "", [&w](const std::string& name) {
-                       classify(media::InputSettings{.name = name});
+                   usual_extensions(), "", [&w](const std::string& name) {
+                       classify(InputSettings{.name = name});
                        w.session.open(name);
                    }});
 }

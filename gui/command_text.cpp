@@ -20,8 +20,8 @@ std::string shell_word(const std::string& word) {
 
 }  // namespace
 
-std::string command_text(const media::InputSettings& input, const Chain& chain) {
-    std::string name = input.name.empty() ? "INPUT" : media::masked_url(input.name);
+std::string command_text(const InputSettings& input, const Chain& chain) {
+    std::string name = input.name.empty() ? "INPUT" : masked_url(input.name);
     if (name.size() > 1 && name.starts_with('-')) name = "./" + name;
     std::string text =
         fmt::format("framelane process {} -p {}", shell_word(name), shell_word(chain_text(chain)));
@@ -31,13 +31,13 @@ std::string command_text(const media::InputSettings& input, const Chain& chain) 
     if (input.start > 0) add("start", input.start);
     if (input.end) add("end", *input.end);
     if (input.frames) add("frames", *input.frames);
-    if (input.live != media::Live::automatic) add("live", input.live == media::Live::on ? "on" : "off");
+    if (input.live != Live::automatic) add("live", input.live == Live::on ? "on" : "off");
     if (input.camera.width > 0)
         add("camera-size", fmt::format("{}x{}", input.camera.width, input.camera.height));
     if (input.camera.rate > 0) add("camera-rate", input.camera.rate);
     if (!input.format.empty()) add("input-format", input.format);
     for (const auto& [key, value] : input.options)
-        add("input-option", fmt::format("{}={}", key, media::masked_option(key, value)));
+        add("input-option", fmt::format("{}={}", key, masked_option(key, value)));
     if (input.strict_tls) text += " --strict-tls";
     return text + " --results results.jsonl";
 }

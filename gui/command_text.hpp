@@ -6,6 +6,6 @@
 namespace framelane::gui {
 
 /// The `framelane process` command that gives the same results, quoted for a shell. Secrets are masked.
-std::string command_text(const media::InputSettings& input, const Chain& chain);
+std::string command_text(const InputSettings& input, const Chain& chain);
 
 }  // namespace framelane::gui

@@ -19,7 +19,7 @@ fs::path home_folder() {
 
 /// Also through a folder that is still to be made, and for a numbered sequence.
 bool is_taken(const fs::path& output) {
-    media::SequenceIndex sequences;
+    SequenceIndex sequences;
     return is_present(output) || !existing_files(output, true, sequences).empty();
 }
 

@@ -11,7 +11,7 @@ class LabelCheck {
 public:
     /// Throws `Error` if the file cannot be read.
     LabelCheck(const std::filesystem::path& path, const Log& log)
-        : path_(path), name_(path.filename()), labels_(results::read_boxes(path, log)) {}
+        : path_(path), name_(path.filename()), labels_(labels::read_boxes(path, log)) {}
 
     void check(const Frame& frame);
     /// For when the earlier frames' results no longer hold.
@@ -27,7 +27,7 @@ public:
 private:
     std::filesystem::path path_;
     std::string name_;
-    results::BoxFile labels_;
+    labels::BoxFile labels_;
     evaluation::FrameMatch match_;
     std::map<int64_t, evaluation::Tally> tallies_;
 };

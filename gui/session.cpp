@@ -91,9 +91,9 @@ void Session::apply(bool in_gesture) {
     if (!is_running(controls.inspection.stage_id)) controls.inspection.stage_id.clear();
 
     const Player::Controls wanted = effective_controls();
-    const auto update = [&](Player& player, const media::InputSettings& input) {
+    const auto update = [&](Player& player, const InputSettings& input) {
         if (wanted != sent_controls_) player.set_controls(wanted);
-        if (document.chain != sent_chain_) player.set_chain(batch::chain_for(document.chain, input.name));
+        if (document.chain != sent_chain_) player.set_chain(chain_for(document.chain, input.name));
     };
     if (player_) update(*player_, input_);
     if (opening_) update(*opening_, opening_input_);
@@ -110,11 +110,11 @@ void Session::open(const std::string& name) {
     begin_opening({.name = name, .decoder = input_.decoder, .timeout = input_.timeout});
 }
 
-void Session::begin_opening(media::InputSettings input) {
+void Session::begin_opening(InputSettings input) {
     retire(std::move(opening_));
     opening_is_fatal_ = false;
     opening_input_ = std::move(input);
-    opening_ = std::make_unique<Player>(opening_input_, batch::chain_for(document.chain, opening_input_.name),
+    opening_ = std::make_unique<Player>(opening_input_, chain_for(document.chain, opening_input_.name),
                                         effective_controls(), backend_, log_, Window::wake);
 }
 
@@ -182,10 +182,10 @@ void Session::load_labels(const std::filesystem::path& path) {
 
 InputFiles Session::files_in_use() const {
     InputFiles files(export_ ? export_inputs_ : nullptr);
-    media::SequenceIndex sequences;
+    SequenceIndex sequences;
     files.add_input(input_, sequences);
     if (opening_) files.add_input(opening_input_, sequences);
-    files.add_chain(batch::chain_for(document.chain, input_.name));
+    files.add_chain(chain_for(document.chain, input_.name));
     if (labels) files.add_file(labels->path());
     return files;
 }
@@ -197,7 +197,7 @@ RunSettings Session::run_settings(const std::filesystem::path& output) const {
     const auto in_use = std::make_shared<InputFiles>(files_in_use());
     in_use->add_file(document.file());
     return {.input = input_,
-            .chain = batch::chain_for(document.chain, input_.name),
+            .chain = chain_for(document.chain, input_.name),
             .output = single_output(output, overlays.findings),
             .other_inputs = in_use};
 }
@@ -214,7 +214,7 @@ void Session::record(const std::filesystem::path& path) {
 
 void Session::start_export(const std::filesystem::path& path) {
     RunSettings settings = run_settings(path);
-    settings.input.live = media::Live::off;
+    settings.input.live = Live::off;
     claim_outputs(settings);
     export_inputs_ = settings.other_inputs;
     export_ = std::make_unique<ExportJob>(std::move(settings), path.string(), backend_, log_, Window::wake);

@@ -41,14 +41,14 @@ public:
     void apply(bool in_gesture);
 
     const Backend& backend() const { return backend_; }
-    const media::InputSettings& input() const { return input_; }
+    const InputSettings& input() const { return input_; }
     /// Null while nothing is open.
     Player* player() const { return player_.get(); }
     const Player::Status& status() const { return status_; }
     const ShownFrame* shown() const { return status_.shown.get(); }
     bool is_seekable() const { return status_.info && status_.info->is_seekable(); }
     /// The name of an input that has not given a frame yet, or nothing.
-    std::string opening() const { return opening_ ? media::display_name(opening_input_.name) : ""; }
+    std::string opening() const { return opening_ ? display_name(opening_input_.name) : ""; }
     ExportJob* export_job() const { return export_.get(); }
 
     /// Shows a failure as a notice.
@@ -73,7 +73,7 @@ public:
 
 private:
     void keep_unsaved_chain();
-    void begin_opening(media::InputSettings input);
+    void begin_opening(InputSettings input);
     bool finish_opening();
     void retire(std::unique_ptr<Player> player);
     /// All but the preset, which saving is meant to replace.
@@ -84,7 +84,7 @@ private:
     const Backend& backend_;
     Log terminal_, log_;
     std::optional<PresetWatcher> watcher_;
-    media::InputSettings input_, opening_input_;
+    InputSettings input_, opening_input_;
     bool opening_is_fatal_ = false;
     Chain sent_chain_;
     Player::Controls sent_controls_;

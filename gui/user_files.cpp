@@ -28,13 +28,13 @@ std::vector<std::string> recent_inputs() {
     std::ifstream file(state_folder() / "recent.txt");
     for (std::string line; std::getline(file, line);)
         // Earlier releases took some secrets for harmless.
-        if (!line.empty() && media::masked_url(line) == line) names.push_back(line);
+        if (!line.empty() && masked_url(line) == line) names.push_back(line);
     return names;
 }
 
 void note_recent_input(const std::string& name) {
     constexpr size_t most = 8;
-    if (media::display_name(name) != name || name.find('\n') != std::string::npos) return;
+    if (display_name(name) != name || name.find('\n') != std::string::npos) return;
     std::vector<std::string> older = recent_inputs();
     std::erase(older, name);
     older.resize(std::min(older.size(), most - 1));

@@ -9,7 +9,7 @@
 namespace framelane::gui {
 
 struct ViewerSettings {
-    media::InputSettings input;  ///< Without a name, the window offers what there is to open.
+    InputSettings input;  ///< Without a name, the window offers what there is to open.
     Chain chain;
     std::filesystem::path preset;  ///< The user's file that the chain came from, if it did.
     std::optional<PresetWatcher> watcher;

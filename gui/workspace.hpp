@@ -21,7 +21,7 @@ struct Viewpoint {
 struct Offers {
     std::string sample;
     std::vector<std::string> recent;
-    std::vector<media::Camera> cameras;
+    std::vector<Camera> cameras;
     std::vector<std::filesystem::path> unsaved;
     std::string address;  ///< As far as it has been typed.
 

@@ -21,7 +21,7 @@ bool offer(const std::string& label, std::string_view help, bool is_possible = t
 
 void Offers::look() {
     constexpr size_t most_unsaved = 5;
-    recent = recent_inputs(), cameras = media::list_cameras(), unsaved = unsaved_chains();
+    recent = recent_inputs(), cameras = list_cameras(), unsaved = unsaved_chains();
     unsaved.resize(std::min(unsaved.size(), most_unsaved));
     sample = assets_folder() / "sample.mp4";
     std::erase(recent, sample);
@@ -35,7 +35,7 @@ void draw_input_offers(Workspace& workspace, float width) {
     for (const std::string& name : offers.recent)
         if (offer(shortened(name, width), name)) workspace.session.open(name);
     heading("Cameras");
-    for (const media::Camera& camera : offers.cameras)
+    for (const Camera& camera : offers.cameras)
         if (offer(shortened(camera.problem.empty() ? camera.name
                                                    : fmt::format("{}: {}", camera.path, camera.problem),
                             width),

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t most_boxes = 1000;
 
 ImU32 track_color(std::optional<int64_t> track) {
-    const Rgba color = media::color_of(track);
+    const Rgba color = color_of(track);
     return IM_COL32(color.r, color.g, color.b, 255);
 }
 
@@ -32,7 +32,7 @@ void draw_detections(const Canvas& canvas, std::span<const Detection> detections
             labels ? verdict_color(labels->match().verdicts.at(i)) : track_color(detection.track);
         canvas.frame(detection.box, detection.interpolated ? colors::faded(color, 150) : color,
                      detection.interpolated ? 1 : em(0.11F));
-        canvas.caption(canvas.low(detection.box), media::caption_of(detection), color);
+        canvas.caption(canvas.low(detection.box), caption_of(detection), color);
     }
 }
 

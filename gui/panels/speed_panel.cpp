@@ -47,7 +47,7 @@ void draw_speed_panel(Workspace& workspace) {
 
     heading("Paths");
     figure("Backend", session.backend().name(), workspace.device);
-    figure("Decoder", media::decoder_name(session.shown()->frame.source()));
+    figure("Decoder", decoder_name(session.shown()->frame.source()));
     figure("Display", workspace.picture.path(),
            "With interop the picture stays on the GPU; otherwise it is uploaded.");
 }

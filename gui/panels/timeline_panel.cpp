@@ -18,8 +18,8 @@ void draw_transport(Session& session) {
 }
 
 Range playable_range(const Session& session, double now) {
-    const media::InputSettings& input = session.input();
-    const media::InputInfo& info = *session.status().info;
+    const InputSettings& input = session.input();
+    const InputInfo& info = *session.status().info;
     double end = std::min(input.end.value_or(1e9), info.duration.value_or(now));
     if (input.frames) end = std::min(end, input.start + static_cast<double>(*input.frames) / info.frame_rate);
     return {input.start, std::max({end, now, input.start + 1e-3})};

@@ -4,7 +4,7 @@
 
 #include "pipeline/base/text.hpp"
 
-namespace framelane::results {
+namespace framelane {
 namespace {
 
 /// Apostrophes before a formula get one more too, or reading could not tell them from the guard.
@@ -47,8 +47,8 @@ char separator_of(std::string_view line) {
     return ' ';
 }
 
-Fields split_fields(std::string_view line, char separator) {
-    return CsvReader(line).take_row(separator).value_or(Fields{std::string(line)});
+CsvRow split_fields(std::string_view line, char separator) {
+    return CsvReader(line).take_row(separator).value_or(CsvRow{std::string(line)});
 }
 
 std::string_view CsvReader::line() const {
@@ -82,9 +82,9 @@ bool CsvReader::take_quoted(std::string& field) {
     return false;
 }
 
-std::optional<Fields> CsvReader::take_row(char separator) {
+std::optional<CsvRow> CsvReader::take_row(char separator) {
     const auto at_separator = [&] { return separator == ' ' ? is_blank(rest_[0]) : rest_[0] == separator; };
-    Fields fields;
+    CsvRow fields;
     for (;; rest_.remove_prefix(1)) {
         skip_blanks(separator);
         if (separator == ' ' && at_line_end()) break;
@@ -99,4 +99,4 @@ std::optional<Fields> CsvReader::take_row(char separator) {
     return fields;
 }
 
-}  // namespace framelane::results
+}  // namespace framelane

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace framelane::results {
+namespace framelane {
 
-using Fields = std::vector<std::string>;
+using CsvRow = std::vector<std::string>;
 
 /// Text as one field. A leading apostrophe keeps a spreadsheet from running it as a formula.
 std::string csv_text(const std::string& text);
@@ -21,7 +21,7 @@ std::optional<double> field_number(std::string field);
 /// A semicolon, tab, bar or comma, or else a space, which stands for any run of blanks.
 char separator_of(std::string_view line);
 /// Of one line, whose quotes need not be closed.
-Fields split_fields(std::string_view line, char separator);
+CsvRow split_fields(std::string_view line, char separator);
 
 /// Goes through a text with any line ends. A copy can look ahead.
 class CsvReader {
@@ -36,7 +36,7 @@ public:
 
     /// A field in quotes keeps its blanks, and may go on over further lines. Nothing if a quote is never
     /// closed.
-    std::optional<Fields> take_row(char separator);
+    std::optional<CsvRow> take_row(char separator);
 
 private:
     bool at_line_end() const { return at_end() || rest_[0] == '\r' || rest_[0] == '\n'; }
@@ -47,4 +47,4 @@ private:
     int64_t line_number_ = 1;
 };
 
-}  // namespace framelane::results
+}  // namespace framelane

@@ -38,28 +38,4 @@ void review_chain(const Chain& chain, const Log& log) {
                         undone->id, undoer->id));
 }
 
-void RunReview::add(const TunedEngine& engine, const SourceFrame& frame) {
-    if (!extent_) extent_.emplace();
-    extent_->size = {std::max(extent_->size.width, frame.size.width),
-                     std::max(extent_->size.height, frame.size.height)};
-    extent_->last_frame = frame.index;
-    if (std::exchange(is_due_, false)) ask(engine);
-}
-
-void RunReview::finish(const TunedEngine& engine, bool reached_end) {
-    if (!extent_) return;
-    extent_->is_final = true;
-    extent_->reached_end = reached_end;
-    ask(engine);
-}
-
-void RunReview::ask(const TunedEngine& engine) {
-    const auto once = [this](const Log::Sink& sink) -> Log::Sink {
-        return [this, &sink](const std::string& line) {
-            if (said_.insert(line).second) sink(line);
-        };
-    };
-    engine.review(*extent_, {once(log_.warn), once(log_.note)});
-}
-
 }  // namespace framelane

@@ -1,34 +1,11 @@
 // Warnings of a chain that runs, but does not do what its user expects.
 #pragma once
 
-#include <set>
-
-#include "pipeline/engine/tuned_engine.hpp"
+#include "pipeline/chain/chain.hpp"
 
 namespace framelane {
 
 /// Warns of a stage that redacts but cannot hide anything, which the chain alone shows.
 void review_chain(const Chain& chain, const Log& log);
-
-/// Passes on what the stages have to say about one input, each line once.
-class RunReview {
-public:
-    explicit RunReview(Log log) : log_(std::move(log)) {}
-
-    /// For each frame that has left the engine. The stages are asked at the first, and after `restart`.
-    void add(const TunedEngine& engine, const SourceFrame& frame);
-    /// For when the chain has changed.
-    void restart() { is_due_ = true; }
-    /// Asks once more, unless no frame was added. `reached_end` says that the input has no further frame.
-    void finish(const TunedEngine& engine, bool reached_end);
-
-private:
-    void ask(const TunedEngine& engine);
-
-    Log log_;
-    std::optional<Extent> extent_;
-    bool is_due_ = true;
-    std::set<std::string> said_;
-};
 
 }  // namespace framelane

@@ -9,8 +9,8 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
+#include "pipeline/base/draft.hpp"
 #include "pipeline/base/text.hpp"
-#include "pipeline/output/output_files.hpp"
 
 namespace framelane {
 namespace {

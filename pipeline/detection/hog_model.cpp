@@ -7,10 +7,10 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
+#include "pipeline/base/json_text.hpp"
 #include "pipeline/base/shared_file.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/detection/opencv_files.hpp"
-#include "pipeline/output/results/summary.hpp"
 
 namespace framelane {
 namespace {
@@ -136,9 +136,9 @@ std::string hog_model_text(const HogModel& model) {
         R"("window":{{"width":{},"height":{}}},"object":{{"x":{:g},"y":{:g},"width":{:g},"height":{:g}}},)"
         "\n"
         R"("bias":{},"weights":[{}])",
-        format_version, results::json_string(model.label), results::json_string(model.origin),
-        classifier.window.width, classifier.window.height, model.object.x, model.object.y, model.object.width,
-        model.object.height, classifier.bias, fmt::join(classifier.weights, ","));
+        format_version, json_string(model.label), json_string(model.origin), classifier.window.width,
+        classifier.window.height, model.object.x, model.object.y, model.object.width, model.object.height,
+        classifier.bias, fmt::join(classifier.weights, ","));
     if (const auto& forest = model.forest) {
         std::vector<int> tests;
         for (const TreeTest& test : forest->tests)

@@ -4,7 +4,7 @@
 
 namespace framelane {
 
-media::EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted) {
+EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted) {
     Chain early;
     bool needs_order = false;
     for (const StageSettings& stage : chain) {
@@ -15,7 +15,7 @@ media::EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted) {
         else
             early.push_back(stage);
     }
-    const auto make = [=](Backend& backend) -> media::EarlyWork::Step {
+    const auto make = [=](Backend& backend) -> EarlyWork::Step {
         return [engine = std::make_shared<Engine>(backend, early), stages = early.size(),
                 pictures_are_wanted](SourceFrame& source) {
             engine->push(std::make_shared<SourceFrame>(source));

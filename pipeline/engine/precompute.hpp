@@ -2,12 +2,12 @@
 #pragma once
 
 #include "pipeline/chain/chain.hpp"
-#include "pipeline/input/input_settings.hpp"
+#include "pipeline/frame/precomputation.hpp"
 
 namespace framelane {
 
 /// Does the stages before the first that needs its frames in order. Unless `pictures_are_wanted` at the end
 /// of the chain or by a later stage, a frame then holds only its results.
-media::EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted);
+EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted);
 
 }  // namespace framelane

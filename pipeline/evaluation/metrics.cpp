@@ -116,11 +116,11 @@ private:
 
 }  // namespace
 
-Metrics evaluate(const results::BoxFile& labels, const results::BoxFile& detections, bool excuses) {
+Metrics evaluate(const labels::BoxFile& labels, const labels::BoxFile& detections, bool excuses) {
     Metrics metrics;
     std::set<int64_t> frames;
     bool has_ids = !detections.frames.empty();
-    for (const results::BoxFile* file : {&labels, &detections})
+    for (const labels::BoxFile* file : {&labels, &detections})
         for (const auto& [frame, boxes] : file->frames) {
             frames.insert(frame);
             has_ids &= std::ranges::all_of(boxes, [](const Detection& box) { return box.track.has_value(); });

@@ -27,7 +27,7 @@ struct Metrics {
 };
 
 /// Without `excuses`, a detection on a "don't care" label is wrong. Throws `Error` if no label is required.
-Metrics evaluate(const results::BoxFile& labels, const results::BoxFile& detections, bool excuses = true);
+Metrics evaluate(const labels::BoxFile& labels, const labels::BoxFile& detections, bool excuses = true);
 
 /// Precision over recall, as an SVG document.
 std::string curve_svg(const Metrics& metrics);

@@ -81,7 +81,7 @@ private:
 }  // namespace
 
 bool is_taken_from_folder(const fs::directory_entry& entry) {
-    static const std::vector<std::string_view> wanted = media::usual_extensions();
+    static const std::vector<std::string_view> wanted = usual_extensions();
     std::error_code ignored;
     return std::ranges::count(wanted, lowercase(entry.path().extension().string())) > 0 &&
            !entry.path().filename().string().starts_with('.') && !entry.is_directory(ignored);

@@ -34,8 +34,8 @@ void InputFiles::add_file(const fs::path& file) {
     if (const auto identity = identity_of(file)) identities_.insert(*identity);
 }
 
-void InputFiles::add_input(const media::InputSettings& input, media::SequenceIndex& sequences) {
-    for (const fs::path& file : media::files_of(input, sequences)) add_file(file);
+void InputFiles::add_input(const InputSettings& input, SequenceIndex& sequences) {
+    for (const fs::path& file : files_of(input, sequences)) add_file(file);
 }
 
 void InputFiles::add_chain(const Chain& chain) {

@@ -18,7 +18,7 @@ public:
 
     void add_file(const std::filesystem::path& file);
     /// With the members of a sequence, playlist or folder.
-    void add_input(const media::InputSettings& input, media::SequenceIndex& sequences);
+    void add_input(const InputSettings& input, SequenceIndex& sequences);
     /// The models and box files of its stages.
     void add_chain(const Chain& chain);
 

@@ -16,7 +16,7 @@ extern "C" {
 #include <libavutil/avstring.h>
 }
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
@@ -225,4 +225,4 @@ std::vector<fs::path> files_of(const InputSettings& input, SequenceIndex& sequen
     return std::move(search.files);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

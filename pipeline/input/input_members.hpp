@@ -5,7 +5,7 @@
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/input/sequence.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// The names in an ffconcat, HLS or DASH playlist, as patterns for glob(3) that are relative to its folder.
 /// Nothing for any other text. `format` is the one that the user named, if any.
@@ -15,4 +15,4 @@ std::vector<std::string> playlist_entries(const std::string& text, const std::st
 /// filter graph or a playlist, to any depth. A playlist that comes through a pipe is not looked into.
 std::vector<std::filesystem::path> files_of(const InputSettings& input, SequenceIndex& sequences);
 
-}  // namespace framelane::media
+}  // namespace framelane

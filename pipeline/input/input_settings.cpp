@@ -10,7 +10,7 @@
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
@@ -78,4 +78,4 @@ std::vector<std::string_view> usual_extensions() {
             ".gif",  ".jpg", ".jpeg", ".png",  ".bmp",  ".tif",  ".tiff", ".webp", ".ppm",   ".pgm"};
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -10,14 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/frame/precomputation.hpp"
 #include "pipeline/input/secrets.hpp"
 
 namespace framelane {
-class Backend;
-struct SourceFrame;
-}  // namespace framelane
-
-namespace framelane::media {
 
 enum class Live : uint8_t { automatic, on, off };
 enum class DecoderChoice : uint8_t { automatic, nvdec, software };
@@ -28,15 +24,6 @@ enum class Carry : uint8_t { nothing, main_sound, everything };
 struct CameraWish {
     int width = 0, height = 0;
     double rate = 0;
-};
-
-/// What may be done to frames before they are in order, and so before they have their number and time.
-struct EarlyWork {
-    using Step = std::function<void(SourceFrame&)>;
-
-    /// Makes the step for one thread. Without it, a file is never decoded in parallel.
-    std::function<Step(Backend&)> make;
-    bool keeps_pixels = true;
 };
 
 struct InputSettings {
@@ -79,4 +66,4 @@ bool is_session_description(const InputSettings& input);
 /// Of the videos and stills that are looked for in a folder, in lower case.
 std::vector<std::string_view> usual_extensions();
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -7,7 +7,7 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/input/input_settings.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
@@ -162,4 +162,4 @@ std::string without_secrets(std::string text, const InputSettings& input) {
     return text;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace framelane::media {
+namespace framelane {
 
 struct InputSettings;
 
@@ -23,4 +23,4 @@ std::string masked_option(std::string_view key, const std::string& value);
 /// For a library's message about `input`, which may quote its secrets or other URLs.
 std::string without_secrets(std::string text, const InputSettings& input);
 
-}  // namespace framelane::media
+}  // namespace framelane

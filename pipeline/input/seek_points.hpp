@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace framelane::media {
+namespace framelane {
 
 struct KeyPacket {
     int64_t pts = 0, dts = 0, position = -1;
@@ -46,4 +46,4 @@ private:
     std::vector<Landmark> known_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

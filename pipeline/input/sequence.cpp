@@ -7,7 +7,7 @@
 
 #include "pipeline/base/identity.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
@@ -88,4 +88,4 @@ std::vector<int64_t> SequenceIndex::existing(const SequencePattern& pattern) {
     return numbers;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

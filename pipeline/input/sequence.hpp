@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace framelane::media {
+namespace framelane {
 
 /// A file name with a number in it, such as `frames/%06d.jpg`.
 struct SequencePattern {
@@ -40,4 +40,4 @@ private:
     std::map<std::filesystem::path, Listing> folders_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-namespace framelane::media {
+namespace framelane {
 
 /// Turns a stream's timestamps into seconds after its first frame, which never run backwards.
 class Timeline {
@@ -56,4 +56,4 @@ private:
     bool gap_allowed_ = false;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

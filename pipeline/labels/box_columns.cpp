@@ -5,7 +5,7 @@
 
 #include "pipeline/base/text.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
 namespace {
 
 using Synonyms = std::initializer_list<std::string_view>;
@@ -21,7 +21,7 @@ std::string plain_name(std::string name) {
 
 class Header {
 public:
-    explicit Header(Fields names) : names_(std::move(names)) {
+    explicit Header(CsvRow names) : names_(std::move(names)) {
         for (std::string& name : names_) name = plain_name(name);
     }
 
@@ -52,7 +52,7 @@ public:
     bool has(Synonyms synonyms) const { return find(synonyms) != no_column; }
 
 private:
-    Fields names_;
+    CsvRow names_;
 };
 
 /// All that a header names along one axis.
@@ -145,7 +145,7 @@ BoxColumns mot_columns(size_t skipped) {
             .score = skipped + 6};
 }
 
-BoxColumns columns_named(const Fields& names) {
+BoxColumns columns_named(const CsvRow& names) {
     const Header header(names);
     BoxColumns columns{.frame = header.find({"framefrom0", "framefrom1", "frame", "frameid", "framenumber",
                                              "framenum", "frameno", "framenr", "frameidx", "frameindex"}),
@@ -173,7 +173,7 @@ BoxColumns columns_named(const Fields& names) {
     return columns;
 }
 
-size_t index_columns(const Fields& header) {
+size_t index_columns(const CsvRow& header) {
     const auto is_index = [](const std::string& field) {
         const std::string name = plain_name(field);
         return trimmed(field).empty() || field == "#" || name.starts_with("unnamed") || name == "index" ||
@@ -182,7 +182,7 @@ size_t index_columns(const Fields& header) {
     return std::ranges::find_if_not(header, is_index) - header.begin();
 }
 
-bool numbers_the_columns(const Fields& header) {
+bool numbers_the_columns(const CsvRow& header) {
     constexpr size_t fewest = 6;
     const size_t skipped = index_columns(header);
     for (size_t i = skipped; i < header.size(); ++i)
@@ -190,4 +190,4 @@ bool numbers_the_columns(const Fields& header) {
     return header.size() >= skipped + fewest;
 }
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

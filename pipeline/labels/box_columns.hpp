@@ -3,7 +3,10 @@
 
 #include "pipeline/base/csv.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
+
+/// The first line of the CSV that Framelane writes.
+constexpr std::string_view own_csv_header = "frame,time,x,y,width,height,score,label,track,interpolated";
 
 constexpr size_t no_column = SIZE_MAX;
 
@@ -46,12 +49,12 @@ struct BoxColumns {
 BoxColumns mot_columns(size_t skipped);
 
 /// Columns whose names are not known are left out.
-BoxColumns columns_named(const Fields& header);
+BoxColumns columns_named(const CsvRow& header);
 
 /// How many of the first columns only number the rows, as those that pandas and R add.
-size_t index_columns(const Fields& header);
+size_t index_columns(const CsvRow& header);
 
 /// Whether it is the header 0, 1, 2... that pandas gives to columns without names.
-bool numbers_the_columns(const Fields& header);
+bool numbers_the_columns(const CsvRow& header);
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

@@ -10,7 +10,7 @@
 #include "pipeline/labels/box_layout.hpp"
 #include "pipeline/labels/box_table.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
 namespace {
 
 constexpr size_t max_box_file_bytes = size_t{1} << 30;
@@ -128,4 +128,4 @@ BoxFile read_boxes(const std::filesystem::path& path, const Log& log) {
     return file;
 }
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

@@ -8,7 +8,7 @@
 #include "pipeline/base/log.hpp"
 #include "pipeline/frame/box.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
 
 struct BoxFile {
     /// By frame, counted from 0, in the order of the file. In labels, a score of 0 means "don't care".
@@ -29,4 +29,4 @@ BoxFile read_box_file(const std::filesystem::path& path);
 BoxFile read_boxes(const std::filesystem::path& path, const Log& log);
 BoxFile parse_box_file(std::string_view text, const std::string& file_name);
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace framelane::results {
+namespace framelane::labels {
 
 std::string misfit_of_places(const BoxFile& file, std::optional<Size> picture) {
     int64_t all = 0, tiny = 0, outside = 0;
@@ -43,4 +43,4 @@ std::string misfit_of_length(const BoxFile& file, int64_t last_frame, bool input
     return "";
 }
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

@@ -3,20 +3,19 @@
 #include <algorithm>
 
 #include "pipeline/base/text.hpp"
-#include "pipeline/output/results/formats.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
 namespace {
 
 /// A line before the first row.
 struct Heading {
-    Fields fields;
+    CsvRow fields;
     char separator;
     bool is_remark;
     CsvReader place;
 };
 
-ptrdiff_t count_numbers(const Fields& fields) {
+ptrdiff_t count_numbers(const CsvRow& fields) {
     return std::ranges::count_if(fields,
                                  [](const std::string& field) { return field_number(field).has_value(); });
 }
@@ -55,7 +54,7 @@ bool is_complete(const Heading& heading) {
 }
 
 /// Rather than prose that happens to use some of the names.
-bool is_header_in_remark(const Heading& heading, const Fields& first_row) {
+bool is_header_in_remark(const Heading& heading, const CsvRow& first_row) {
     const BoxColumns columns = columns_named(heading.fields);
     const bool names_some = columns.frame != no_column || columns.x.first != no_column;
     if (heading.separator == ' ') return is_complete(heading) && heading.fields.size() == first_row.size();
@@ -64,12 +63,12 @@ bool is_header_in_remark(const Heading& heading, const Fields& first_row) {
 }
 
 /// Our own CSV without its header: in MOT, the eighth of ten columns is a number.
-bool is_our_own_row(const Fields& row) {
+bool is_our_own_row(const CsvRow& row) {
     return row.size() == 10 && !row[7].empty() && !field_number(row[7]) && (row[9] == "0" || row[9] == "1");
 }
 
-BoxColumns columns_without_header(const Fields& first_row) {
-    if (is_our_own_row(first_row)) return columns_named(split_fields(header(Format::csv), ','));
+BoxColumns columns_without_header(const CsvRow& first_row) {
+    if (is_our_own_row(first_row)) return columns_named(split_fields(own_csv_header, ','));
     return mot_columns(std::ranges::find_if_not(first_row, &std::string::empty) - first_row.begin());
 }
 
@@ -117,7 +116,7 @@ BoxLayout read_layout(CsvReader& reader) {
     headings.erase(faulty, headings.end());
 
     const char separator = separator_of(reader.line());
-    const Fields first_row = split_fields(reader.line(), separator);
+    const CsvRow first_row = split_fields(reader.line(), separator);
     std::erase_if(headings, [&](const Heading& heading) {
         return heading.is_remark && !is_header_in_remark(heading, first_row);
     });
@@ -132,4 +131,4 @@ BoxLayout read_layout(CsvReader& reader) {
     return layout;
 }
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

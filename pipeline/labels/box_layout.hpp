@@ -3,7 +3,7 @@
 
 #include "pipeline/labels/box_columns.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
 
 struct BoxLayout {
     char separator = ',';
@@ -23,4 +23,4 @@ bool holds_no_row(std::string_view line);
 /// Moves `reader` past titles and the header, to the first row.
 BoxLayout read_layout(CsvReader& reader);
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

@@ -8,14 +8,14 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/labels/box_layout.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
 namespace {
 
 constexpr std::string_view mot_row = "frame,id,left,top,width,height,score";
 
 class Row {
 public:
-    Row(const Fields& fields, bool is_mot) : fields_(fields), is_mot_(is_mot) {}
+    Row(const CsvRow& fields, bool is_mot) : fields_(fields), is_mot_(is_mot) {}
 
     bool has(size_t column) const { return column < fields_.size() && !fields_[column].empty(); }
 
@@ -65,7 +65,7 @@ public:
     }
 
 private:
-    const Fields& fields_;
+    const CsvRow& fields_;
     bool is_mot_;
 };
 
@@ -110,13 +110,13 @@ private:
                 reader_.skip_line();
                 continue;
             }
-            const std::optional<Fields> fields = reader_.take_row(layout_.separator);
+            const std::optional<CsvRow> fields = reader_.take_row(layout_.separator);
             if (!fields) throw Error("a quote is never closed");
             if (!std::ranges::all_of(*fields, &std::string::empty)) read_row(*fields);
         }
     }
 
-    void read_row(const Fields& fields) {
+    void read_row(const CsvRow& fields) {
         const BoxColumns& columns = layout_.columns;
         const Row row(fields, layout_.named_columns == 0);
         const int64_t number = whole_number(row.number(columns.frame, "frame"), "frame",
@@ -181,4 +181,4 @@ void add_box(std::vector<Detection>& frame, Detection found) {
     frame.push_back(std::move(found));
 }
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

@@ -3,7 +3,7 @@
 
 #include "pipeline/labels/box_file.hpp"
 
-namespace framelane::results {
+namespace framelane::labels {
 
 /// Throws `Error` that names the file and the line.
 BoxFile parse_box_table(std::string_view text, const std::string& file_name);
@@ -14,4 +14,4 @@ int64_t whole_number(double number, std::string_view name, double least);
 /// Throws `Error` if the box is empty or absurd, or if its id is taken.
 void add_box(std::vector<Detection>& frame, Detection found);
 
-}  // namespace framelane::results
+}  // namespace framelane::labels

@@ -8,7 +8,7 @@ extern "C" {
 #include <libavutil/hwcontext_cuda.h>
 }
 
-namespace framelane::media {
+namespace framelane {
 
 AvBuffer share_device(const CudaHandles& gpu) {
     AvBuffer device(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
@@ -32,4 +32,4 @@ AvBuffer make_gpu_frames(const CudaHandles& gpu, Size size, AVPixelFormat layout
     return av_hwframe_ctx_init(pool.get()) < 0 ? nullptr : std::move(pool);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -9,7 +9,7 @@ extern "C" {
 #include <libavutil/hash.h>
 }
 
-namespace framelane::media {
+namespace framelane {
 
 Digest::Digest() : hash_(nullptr, [](AVHashContext* hash) { av_hash_freep(&hash); }) {
     AVHashContext* hash = nullptr;
@@ -60,4 +60,4 @@ std::string Digest::finish() {
     return reinterpret_cast<const char*>(text.data());
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -6,7 +6,7 @@
 
 struct AVHashContext;
 
-namespace framelane::media {
+namespace framelane {
 
 /// A 128-bit hash that tells a changed file or text from an unchanged one. It is stored, so what it gives
 /// for the same calls must never change. It is no defence against forgery.
@@ -28,4 +28,4 @@ private:
     std::unique_ptr<AVHashContext, void (*)(AVHashContext*)> hash_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

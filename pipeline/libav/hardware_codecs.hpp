@@ -5,7 +5,7 @@
 
 #include "kernels/backend.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// The codecs that are tried on NVDEC; none without the driver's library. The card may still refuse a stream.
 std::vector<std::string> nvdec_codecs();
@@ -16,4 +16,4 @@ int busy_decoders();
 /// The codecs that NVENC opens for on that GPU. Throws `Error` with the reason if there is none.
 std::vector<std::string> nvenc_codecs(const CudaHandles& gpu);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -7,7 +7,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 thread_local Complaints* capture = nullptr;
@@ -154,4 +154,4 @@ const uint8_t* side_data_of(const AVStream& stream, AVPacketSideDataType type) {
 #endif
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

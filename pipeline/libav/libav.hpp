@@ -16,7 +16,7 @@ extern "C" {
 #include <string>
 #include <string_view>
 
-namespace framelane::media {
+namespace framelane {
 
 template <auto Free>
 struct FreeWith {
@@ -132,4 +132,4 @@ bool is_interlaced(const AVFrame& frame);
 /// Null if it has none.
 const uint8_t* side_data_of(const AVStream& stream, AVPacketSideDataType type);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -32,20 +32,19 @@ fs::path marker_of(const fs::path& output) {
     return output.string() + ".incomplete";
 }
 
-std::vector<fs::path> existing_files(const fs::path& output, bool is_sequence,
-                                     media::SequenceIndex& sequences) {
+std::vector<fs::path> existing_files(const fs::path& output, bool is_sequence, SequenceIndex& sequences) {
     std::vector<fs::path> files;
-    if (const auto pattern = is_sequence ? media::SequencePattern::parse(output) : std::nullopt)
+    if (const auto pattern = is_sequence ? SequencePattern::parse(output) : std::nullopt)
         for (const int64_t number : sequences.existing(*pattern)) files.push_back(pattern->file(number));
     else if (is_present(output))
         files.push_back(output);
     return files;
 }
 
-OutputFiles::OutputFiles(bool overwrite, InputFiles inputs, std::shared_ptr<media::SequenceIndex> sequences)
+OutputFiles::OutputFiles(bool overwrite, InputFiles inputs, std::shared_ptr<SequenceIndex> sequences)
     : overwrite_(overwrite),
       inputs_(std::move(inputs)),
-      sequences_(sequences ? std::move(sequences) : std::make_shared<media::SequenceIndex>()) {}
+      sequences_(sequences ? std::move(sequences) : std::make_shared<SequenceIndex>()) {}
 
 void OutputFiles::refuse_input(const fs::path& path, bool is_sequence) const {
     if (path == "-") return inputs_.refuse(path);
@@ -81,7 +80,7 @@ void OutputFiles::claim(const fs::path& path, bool is_sequence) {
         folder = folder.parent_path();
     if (!is_directory(folder)) cannot_write(path, ENOTDIR);
     if (access(folder.c_str(), W_OK) != 0) cannot_write(path, errno);
-    claims_.push_back({path, is_sequence ? media::SequencePattern::parse(path) : std::nullopt});
+    claims_.push_back({path, is_sequence ? SequencePattern::parse(path) : std::nullopt});
 }
 
 void OutputFiles::replace(const fs::path& path, std::string_view content) const {

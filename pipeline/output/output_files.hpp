@@ -13,7 +13,7 @@ std::filesystem::path marker_of(const std::filesystem::path& output);
 
 /// The files that stand under an output's name: the members of a sequence, or else the one file.
 std::vector<std::filesystem::path> existing_files(const std::filesystem::path& output, bool is_sequence,
-                                                  media::SequenceIndex& sequences);
+                                                  SequenceIndex& sequences);
 
 /// The outputs of one run. Names are claimed before anything starts, and files made only once there is
 /// something to write. From then until `mark_complete`, NAME.incomplete stands beside each.
@@ -21,7 +21,7 @@ class OutputFiles {
 public:
     /// A batch shares `sequences`, so that each folder is listed once.
     explicit OutputFiles(bool overwrite, InputFiles inputs = InputFiles(),
-                         std::shared_ptr<media::SequenceIndex> sequences = nullptr);
+                         std::shared_ptr<SequenceIndex> sequences = nullptr);
 
     /// What no output may replace. Add to it only while nothing is being written.
     InputFiles& inputs() { return inputs_; }
@@ -54,7 +54,7 @@ public:
 private:
     struct Claim {
         std::filesystem::path path;
-        std::optional<media::SequencePattern> pattern;
+        std::optional<SequencePattern> pattern;
         int64_t members = 0;
     };
 
@@ -65,7 +65,7 @@ private:
 
     bool overwrite_, removable_ = true;
     InputFiles inputs_;
-    std::shared_ptr<media::SequenceIndex> sequences_;
+    std::shared_ptr<SequenceIndex> sequences_;
     std::stop_token stop_;
     std::vector<Claim> claims_;
     std::vector<std::filesystem::path> made_;

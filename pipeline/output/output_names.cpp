@@ -43,10 +43,9 @@ std::string pattern_in(std::string part, std::span<const std::string_view> place
 
 /// Only the name of a still can number a sequence.
 std::string without_sequence_number(const fs::path& file_name) {
-    const auto pattern = media::SequencePattern::parse(file_name);
-    const bool is_still =
-        std::ranges::count(media::still_formats(), lowercase(file_name.extension().string()),
-                           &media::StillFormat::extension) > 0;
+    const auto pattern = SequencePattern::parse(file_name);
+    const bool is_still = std::ranges::count(still_formats(), lowercase(file_name.extension().string()),
+                                             &StillFormat::extension) > 0;
     return pattern && is_still ? pattern->file(1) : file_name;
 }
 
@@ -54,8 +53,7 @@ std::string without_sequence_number(const fs::path& file_name) {
 
 void check_output_name(const fs::path& name, const Log& log, std::span<const std::string_view> placeholders) {
     if (name.string().find("://") != std::string::npos)
-        throw UsageError(media::display_name(name) +
-                         " is a URL, but an output must be a file; give its path");
+        throw UsageError(display_name(name) + " is a URL, but an output must be a file; give its path");
 
     std::string found = pattern_in(without_sequence_number(name.filename()), placeholders);
     std::error_code ignored;

@@ -14,7 +14,6 @@ namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
-using media::Digest;
 
 constexpr const char* provenance_attribute = "user.framelane.provenance";
 constexpr int provenance_version = 1;
@@ -36,10 +35,10 @@ std::string_view Provenance::difference_from(const Provenance& other) const {
     return options != other.options ? "other options" : "";
 }
 
-std::string input_digest(const media::InputSettings& input, media::SequenceIndex& sequences) {
-    const std::vector<fs::path> files = media::files_of(input, sequences);
+std::string input_digest(const InputSettings& input, SequenceIndex& sequences) {
+    const std::vector<fs::path> files = files_of(input, sequences);
     Digest digest;
-    if (files.empty() || input.format == "lavfi") digest.add(media::display_name(input.name));
+    if (files.empty() || input.format == "lavfi") digest.add(display_name(input.name));
     // Of a long sequence or playlist, most members count only with their size.
     const size_t stride = files.size() / 64 + 1;
     for (size_t i = 0; i < files.size(); ++i) {
@@ -62,7 +61,7 @@ std::string chain_digest(const Chain& chain) {
     return Digest().add(chain_text(by_content)).finish();
 }
 
-std::string options_digest(const media::InputSettings& input, const media::PictureSettings* pictures) {
+std::string options_digest(const InputSettings& input, const PictureSettings* pictures) {
     Digest digest;
     digest.add(fmt::format("{} {} {}", input.start, input.end.value_or(-1), input.frames.value_or(-1)));
     digest.add(input.format);

@@ -15,10 +15,10 @@ struct Provenance {
 };
 
 /// These go by content, so that moving or copying a file changes nothing.
-std::string input_digest(const media::InputSettings& input, media::SequenceIndex& sequences);
+std::string input_digest(const InputSettings& input, SequenceIndex& sequences);
 std::string chain_digest(const Chain& chain);
 /// The options that shape an output. `pictures` is null for results and summaries.
-std::string options_digest(const media::InputSettings& input, const media::PictureSettings* pictures);
+std::string options_digest(const InputSettings& input, const PictureSettings* pictures);
 
 /// Where a file's record is kept if its file system has no extended attributes.
 std::filesystem::path fallback_record_of(const std::filesystem::path& file);

@@ -7,7 +7,7 @@
 #include "pipeline/output/video/video_formats.hpp"
 #include "pipeline/output/video/video_writer.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 const Container& container_of(const PictureSettings& video) {
@@ -56,4 +56,4 @@ std::unique_ptr<PictureSink> make_picture_sink(const SinkContext& context) {
                              *std::ranges::find(still_formats(), extension, &StillFormat::extension));
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,10 +5,10 @@
 #include <stop_token>
 
 #include "pipeline/frame/frame.hpp"
-#include "pipeline/input/reader/video_reader.hpp"
+#include "pipeline/input/input_info.hpp"
 #include "pipeline/output/output_files.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 enum class Quality : uint8_t { low, medium, high, best, lossless };
 
@@ -47,4 +47,4 @@ struct SinkContext {
 
 std::unique_ptr<PictureSink> make_picture_sink(const SinkContext& context);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -13,15 +13,15 @@ std::vector<std::filesystem::path> OutputSettings::paths() const {
 }
 
 std::filesystem::path OutputSettings::first_file_of(const std::filesystem::path& path) const {
-    return is_sequence(path) ? media::SequencePattern::parse(path).value().file(1) : path;
+    return is_sequence(path) ? SequencePattern::parse(path).value().file(1) : path;
 }
 
-WriterThread::WriterThread(const OutputSettings& settings, const media::InputInfo& input,
-                           const Backend& backend, OutputFiles& files, const Log& log, std::stop_token hurry)
+WriterThread::WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
+                           OutputFiles& files, const Log& log, std::stop_token hurry)
     : settings_(settings), files_(files), hurry_(std::move(hurry)) {
     if (settings.pictures) {
         backend_ = backend.fork();
-        pictures_ = media::make_picture_sink({*settings.pictures, input, *backend_, files, log});
+        pictures_ = make_picture_sink({*settings.pictures, input, *backend_, files, log});
     }
     thread_ = std::jthread([this] { run(); });
 }

@@ -10,18 +10,18 @@
 namespace framelane {
 
 struct OutputSettings {
-    std::optional<media::PictureSettings> pictures;
+    std::optional<PictureSettings> pictures;
     std::vector<std::filesystem::path> results;
     std::filesystem::path summary;
     bool overwrite = false;
 
     std::vector<std::filesystem::path> paths() const;
-    bool writes_sequence() const { return pictures && sink_kind(*pictures) == media::SinkKind::sequence; }
+    bool writes_sequence() const { return pictures && sink_kind(*pictures) == SinkKind::sequence; }
 
     // These take one of `paths`.
 
     /// Null for results and the summary.
-    const media::PictureSettings* pictures_at(const std::filesystem::path& path) const {
+    const PictureSettings* pictures_at(const std::filesystem::path& path) const {
         return pictures && pictures->path == path ? &*pictures : nullptr;
     }
     bool is_sequence(const std::filesystem::path& path) const {
@@ -36,7 +36,7 @@ class WriterThread {
 public:
     /// The outputs are claimed in `files`, and made at the first frame. All arguments outlive it. After
     /// `hurry`, a pipe that is not being read fails with `Interrupted`.
-    WriterThread(const OutputSettings& settings, const media::InputInfo& input, const Backend& backend,
+    WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
                  OutputFiles& files, const Log& log, std::stop_token hurry);
     ~WriterThread();
 
@@ -60,7 +60,7 @@ private:
     OutputFiles& files_;
     std::stop_token hurry_;
     std::unique_ptr<Backend> backend_;
-    std::unique_ptr<media::PictureSink> pictures_;
+    std::unique_ptr<PictureSink> pictures_;
     std::vector<ResultFile> results_;
     BoundedQueue<Frame> queue_{3};
     FirstFailure failure_;

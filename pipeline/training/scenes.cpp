@@ -18,8 +18,7 @@ Picture luma_of(Backend& backend, const SourcePointer& source) {
 }
 
 Picture read_still(const SceneReader& reader, const std::filesystem::path& path) {
-    const SourcePointer first =
-        media::VideoReader({.name = path}, reader.backend, reader.log, reader.stop).next();
+    const SourcePointer first = VideoReader({.name = path}, reader.backend, reader.log, reader.stop).next();
     if (!first) throw Interrupted();
     return luma_of(reader.backend, first);
 }
@@ -52,7 +51,7 @@ private:
 
 std::vector<Scene> SceneReader::labelled(const std::string& input,
                                          const std::filesystem::path& labels) const {
-    const results::BoxFile boxes = results::read_boxes(labels, log);
+    const labels::BoxFile boxes = labels::read_boxes(labels, log);
     if (boxes.frames.empty()) throw Error(labels.string() + ": there is no label in it");
     const int64_t last = boxes.frames.rbegin()->first;
     Selection selection(*this, boxes.frames.size());
@@ -65,15 +64,14 @@ std::vector<Scene> SceneReader::labelled(const std::string& input,
         for (const std::filesystem::path& path : list_inputs(input, log))
             offer([&] { return read_still(*this, path); });
     } else {
-        media::VideoReader reader({.name = input, .live = media::Live::off, .frames = last + 1}, backend, log,
-                                  stop);
+        VideoReader reader({.name = input, .live = Live::off, .frames = last + 1}, backend, log, stop);
         while (const SourcePointer frame = reader.next()) offer([&] { return luma_of(backend, frame); });
     }
     if (stop.stop_requested()) throw Interrupted();
     if (last >= count)
         (selection.scenes.empty() ? [](const std::string& text) { throw Error(text); } : log.warn)(
             fmt::format("{} has labels up to frame {}, but {} has only {}", labels.string(), last + 1,
-                        media::display_name(input), count));
+                        display_name(input), count));
     return std::move(selection.scenes);
 }
 

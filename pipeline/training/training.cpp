@@ -254,7 +254,7 @@ private:
                 });
             return boxes;
         });
-        results::BoxFile labels, detections;
+        labels::BoxFile labels, detections;
         for (int64_t i = 0; i < std::ssize(found); ++i)
             labels.frames[i] = held_out_[i].labels, detections.frames[i] = found[i];
         return evaluation::evaluate(labels, detections);

@@ -17,7 +17,7 @@ namespace framelane::bench {
 
 std::vector<Picture> load_frames(const Settings& settings, Size size, int channels) {
     const auto host = open_cpu_backend();
-    media::VideoReader reader({.name = settings.video}, *host, {}, {});
+    VideoReader reader({.name = settings.video}, *host, {}, {});
     const auto step = reader.info().duration.value_or(0) * reader.info().frame_rate > 700 ? 100 : 10;
     const AVPixelFormat format = channels == 1 ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_RGBA;
     std::vector<Picture> frames;
@@ -26,7 +26,7 @@ std::vector<Picture> load_frames(const Settings& settings, Size size, int channe
         Frame frame(source);
         const Picture from = channels == 1 ? frame.luma(*host) : to_rgba(*host, frame.picture(*host));
         const Picture to = frames.emplace_back(host->image(size, channels));
-        const media::Owned<SwsContext, sws_freeContext> scaler(
+        const Owned<SwsContext, sws_freeContext> scaler(
             sws_getContext(from.size.width, from.size.height, format, size.width, size.height, format,
                            SWS_BICUBIC, nullptr, nullptr, nullptr));
         const uint8_t* const in[4] = {from.data};

@@ -58,7 +58,7 @@ protected:
     }
 
     /// Returns what was written.
-    std::vector<Decoded> write(media::PictureSettings pictures, const std::string& chain = "source") {
+    std::vector<Decoded> write(PictureSettings pictures, const std::string& chain = "source") {
         pictures.path = folder / pictures.path;
         run_headless({input, parse_chain(chain), {.pictures = pictures}}, *backend,
                      {.note = [&](const std::string& line) { notes.push_back(line); }}, {});
@@ -75,8 +75,8 @@ protected:
 
     Scratch folder;
     std::unique_ptr<Backend> backend;
-    media::InputSettings input{
-        .name = assets_folder() / "sample.mp4", .decoder = media::DecoderChoice::software, .frames = 23};
+    InputSettings input{
+        .name = assets_folder() / "sample.mp4", .decoder = DecoderChoice::software, .frames = 23};
     std::vector<std::string> notes;
 };
 
@@ -121,7 +121,7 @@ TEST_F(Nvenc, DetectionsAreDrawn) {
 
 TEST_F(Nvenc, AFileHoldsBackUnderASecondAndALiveInputNothing) {
     write({"file.mp4"});
-    input.live = media::Live::on;
+    input.live = Live::on;
     input.frames = 8;
     write({"live.mp4"});
     EXPECT_THAT(lines_of(folder.read("sessions")),

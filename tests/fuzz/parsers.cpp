@@ -51,32 +51,31 @@ void fuzz_cascade(const std::string& text) {
 }
 
 void fuzz_boxes(const std::string& text) {
-    for (const auto& [frame, boxes] : results::parse_box_file(text, "labels.txt").frames)
+    for (const auto& [frame, boxes] : labels::parse_box_file(text, "labels.txt").frames)
         require(frame >= 0 && boxes.at(0).box.width > 0);
 }
 
 void fuzz_names(const std::string& text) {
-    media::display_name(text);
-    require(media::display_name("rtsp://user:\x01secret\x02" + text + "@host/").find("user:\x01secret\x02") ==
+    display_name(text);
+    require(display_name("rtsp://user:\x01secret\x02" + text + "@host/").find("user:\x01secret\x02") ==
             std::string::npos);
-    require(
-        media::without_secrets(" http://h/" + text + "&key=\x01secret\x02", {}).find("&key=\x01secret\x02") ==
-            std::string::npos ||
-        text.find_first_of(" '\"\n") != std::string::npos);
-    if (const auto pattern = media::SequencePattern::parse(text))
+    require(without_secrets(" http://h/" + text + "&key=\x01secret\x02", {}).find("&key=\x01secret\x02") ==
+                std::string::npos ||
+            text.find_first_of(" '\"\n") != std::string::npos);
+    if (const auto pattern = SequencePattern::parse(text))
         require(!pattern->libav_pattern().empty() && pattern->file(1) != pattern->file(2));
     require(parse_time(text) >= 0);
 }
 
 void fuzz_photo(const std::string& bytes) {
-    media::rare_picture_format(bytes);
-    if (const auto film = media::film_offset(bytes)) require(bytes.substr(*film + 4, 4) == "ftyp");
-    const int orientation = media::exif_orientation(bytes);
+    rare_picture_format(bytes);
+    if (const auto film = film_offset(bytes)) require(bytes.substr(*film + 4, 4) == "ftyp");
+    const int orientation = exif_orientation(bytes);
     require(orientation >= 1 && orientation <= 8);
 }
 
 void fuzz_playlist(const std::string& text) {
-    require(media::playlist_entries(text, "").size() <= text.size());
+    require(playlist_entries(text, "").size() <= text.size());
 }
 
 void fuzz_provenance(const std::string& text) {

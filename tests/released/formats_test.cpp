@@ -56,8 +56,8 @@ TEST_P(Released, ModelsFindWhatTheyFound) {
                   "threshold=0.3:padding=0:model='" +
                       stored(model + ".json").string() + "'\"");
         ASSERT_EQ(outcome.status, 0) << outcome.err;
-        const auto then = results::read_box_file(stored(model + ".txt")).at(0),
-                   now = results::read_box_file(folder / "r.txt").at(0);
+        const auto then = labels::read_box_file(stored(model + ".txt")).at(0),
+                   now = labels::read_box_file(folder / "r.txt").at(0);
         ASSERT_GE(then.size(), 2);
         for (const Detection& found : then)
             EXPECT_TRUE(std::ranges::any_of(now,
@@ -71,7 +71,7 @@ TEST_P(Released, ModelsFindWhatTheyFound) {
 
 TEST_P(Released, ResultsAreReadWhole) {
     for (const char* name : {"results.jsonl", "results.csv", "results.txt"}) {
-        const results::BoxFile file = results::read_box_file(stored(name));
+        const labels::BoxFile file = labels::read_box_file(stored(name));
         for (const std::string& line : lines_of(text_of("results.jsonl"))) {
             const Json frame = Json::parse(line), &then = frame["detections"];
             const std::vector<Detection>& now = file.at(frame["frame"]);

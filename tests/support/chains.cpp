@@ -37,8 +37,8 @@ HostImage picture_after(Backend& backend, std::string_view chain, const HostImag
 }
 
 std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start) {
-    media::VideoReader reader({.name = assets_folder() / "sample.mp4", .start = start, .frames = count},
-                              backend, {}, {});
+    VideoReader reader({.name = assets_folder() / "sample.mp4", .start = start, .frames = count}, backend, {},
+                       {});
     std::vector<SourcePointer> frames;
     while (SourcePointer frame = reader.next()) frames.push_back(std::move(frame));
     return frames;

@@ -8,10 +8,10 @@
 
 namespace framelane::test {
 
-Clip read_clip(Backend& backend, const media::InputSettings& input) {
+Clip read_clip(Backend& backend, const InputSettings& input) {
     Clip clip;
-    media::VideoReader reader(input, backend,
-                              {.warn = [&](const std::string& line) { clip.warnings.push_back(line); }}, {});
+    VideoReader reader(input, backend,
+                       {.warn = [&](const std::string& line) { clip.warnings.push_back(line); }}, {});
     while (const SourcePointer source = reader.next())
         clip.frames.push_back(
             {source->index, source->time, download(backend, Frame(source).picture(backend))});

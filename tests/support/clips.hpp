@@ -19,7 +19,7 @@ struct Clip {
     std::vector<std::string> warnings;
 };
 
-Clip read_clip(Backend& backend, const media::InputSettings& input);
+Clip read_clip(Backend& backend, const InputSettings& input);
 /// On the CPU.
 Clip read_clip(const std::filesystem::path& path);
 

@@ -9,7 +9,7 @@
 
 #include "kernels/error.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 /// Left untagged, a webcam's 720p would be taken for BT.709. The kernel's default is BT.601 at any size.
@@ -105,4 +105,4 @@ int CameraInput::read(AVFormatContext& format, AVPacket& packet) {
     return av_packet_copy_props(&packet, mapped.get());
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -4,7 +4,7 @@
 #include "pipeline/input/camera/cameras.hpp"
 #include "pipeline/input/camera/padded_capture.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// One connection to a camera. libavdevice sets it up and reads it, and this makes up for what that gets
 /// wrong.
@@ -29,4 +29,4 @@ private:
     std::unique_ptr<PaddedCapture> padded_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

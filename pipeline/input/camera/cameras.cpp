@@ -16,7 +16,7 @@
 #include "pipeline/frame/source_frame.hpp"
 #include "pipeline/input/sequence.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 const char* format_name(uint32_t code) {
@@ -205,4 +205,4 @@ std::string mode_text(const CameraMode& mode) {
     return fmt::format("{}x{} at {:.4g} fps ({})", mode.width, mode.height, mode.rate, mode.format);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

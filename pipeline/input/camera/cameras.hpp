@@ -8,7 +8,7 @@
 
 #include "pipeline/input/input_settings.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 struct CameraMode {
     std::string format;  ///< As libavdevice names it, such as "mjpeg" or "yuyv422".
@@ -57,4 +57,4 @@ CameraMode choose_mode(std::span<const CameraMode> modes, CameraWish wish);
 
 std::string mode_text(const CameraMode& mode);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -9,7 +9,7 @@ extern "C" {
 
 #include <array>
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 v4l2_buffer buffer_numbered(uint32_t index) {
@@ -85,4 +85,4 @@ int PaddedCapture::unpad(const uint8_t* frame, size_t size, AVPacket& packet) co
                                    height, 1);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

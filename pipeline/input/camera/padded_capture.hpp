@@ -7,7 +7,7 @@
 #include "pipeline/base/file_descriptor.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Reads a camera that pads its rows or its frames. libavdevice takes every such frame for a spoilt one.
 class PaddedCapture {
@@ -30,4 +30,4 @@ private:
     std::vector<std::shared_ptr<uint8_t>> buffers_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

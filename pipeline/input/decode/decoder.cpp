@@ -14,7 +14,7 @@
 #include "pipeline/libav/cuda_device.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 void* nvdec_library() {
@@ -206,4 +206,4 @@ std::vector<std::string> nvdec_codecs() {
     return names;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -4,7 +4,7 @@
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Decodes one video stream, with NVDEC where that takes it and in software otherwise.
 class Decoder {
@@ -51,4 +51,4 @@ private:
     bool ended_ = false, draining_ = false, damaged_ = false;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

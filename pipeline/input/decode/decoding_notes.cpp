@@ -10,7 +10,7 @@ extern "C" {
 
 #include "kernels/error.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 void DecodingNotes::damage_near(double time) {
     constexpr int most_warnings = 5;
@@ -68,4 +68,4 @@ void DecodingNotes::software_frame(const AVFrame& frame, AVCodecID codec) {
     if (!is_picture) log_.note(message + "; decoding in software");
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

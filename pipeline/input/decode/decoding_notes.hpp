@@ -4,7 +4,7 @@
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Tells the user of damage, of pictures that are not shown as they were meant, and of a fallback to
 /// software, without repeating itself.
@@ -37,4 +37,4 @@ private:
     double last_damage_ = 0;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

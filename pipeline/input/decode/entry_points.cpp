@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 using namespace std::string_view_literals;
@@ -87,4 +87,4 @@ bool EntryPoints::opens_cleanly(AVPacket& packet) {
     return false;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -2,7 +2,7 @@
 
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Tells where a decoder that has seen nothing else gives exactly the frames that it would in a plain read. A
 /// key frame is not enough: it may be whole only some frames later, or rely on parameters sent long before.
@@ -37,4 +37,4 @@ inline bool is_shown(const AVPacket& packet) {
     return packet.size > 0 && (packet.flags & AV_PKT_FLAG_DISCARD) == 0;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -14,7 +14,7 @@ extern "C" {
 #include "kernels/error.hpp"
 #include "kernels/trace.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 bool on_gpu(const AVFrame& frame) {
@@ -238,4 +238,4 @@ const Array<ToneCurves>& FrameImporter::tone_curves(const AVFrame& frame, Transf
     return curves_;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -6,7 +6,7 @@
 #include "pipeline/frame/source_frame.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// How a stream says that its frames are to be shown.
 struct Presentation {
@@ -38,4 +38,4 @@ private:
     double peak_ = 1000;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -6,7 +6,7 @@
 #include "pipeline/frame/frame.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 /// Going on to another stretch costs a decoder a few frames' time, or a few hundred in H.264's open GOPs.
@@ -278,4 +278,4 @@ void ParallelDecoder::decode(Stretch& stretch, Worker& worker, FrameImporter& im
     }
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -8,7 +8,7 @@
 #include "pipeline/input/decode/splitter.hpp"
 #include "pipeline/input/decode/stream_decoder.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// A frame in order, with its pixels either still in `frame` or imported already.
 struct DecodedFrame {
@@ -103,4 +103,4 @@ private:
     std::list<Worker> workers_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -2,7 +2,7 @@
 
 #include "pipeline/input/decode/entry_points.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 void Splitter::fill() {
     while (!has_ended_ && ahead_.size() < look_ahead) {
@@ -39,4 +39,4 @@ AvPacket Splitter::take() {
     return packet;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

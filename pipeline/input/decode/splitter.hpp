@@ -5,7 +5,7 @@
 
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Reads a stream's packets a little ahead, to tell where it can be cut into stretches that decode apart.
 class Splitter {
@@ -35,4 +35,4 @@ private:
     int64_t latest_pts_ = INT64_MIN;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 
 #include "pipeline/input/timeline.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 constexpr size_t max_opening_packets = 1000, max_held_bytes = 64 << 20, max_frames_in_decoder = 32;
@@ -199,4 +199,4 @@ bool StreamDecoder::take_damage() {
     return decoder_->take_damage() || in_container;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

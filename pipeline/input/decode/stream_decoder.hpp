@@ -7,7 +7,7 @@
 #include "pipeline/input/decode/entry_points.hpp"
 #include "pipeline/input/demux/demuxer.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// A demuxer and its decoder: packets in, frames out in the order that they are shown.
 class StreamDecoder {
@@ -65,4 +65,4 @@ private:
     double lost_at_start_ = 0;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -7,7 +7,7 @@
 
 #include "pipeline/base/text.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 constexpr std::array tls_options{"ca_file", "cafile", "cert_file", "key_file", "verifyhost"};
@@ -87,4 +87,4 @@ std::string Certificates::check_ahead(const std::string& url, const AVIOInterrup
     return refusal;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -6,7 +6,7 @@
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Checks the certificate of every server that one input leads to, which FFmpeg by itself does not.
 class Certificates {
@@ -32,4 +32,4 @@ private:
     std::set<std::string> distrusted_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

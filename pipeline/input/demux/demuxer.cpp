@@ -13,7 +13,7 @@
 #include "pipeline/input/demux/photos.hpp"
 #include "pipeline/input/sequence.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 using namespace std::chrono_literals;
@@ -401,4 +401,4 @@ std::optional<double> Demuxer::duration() const {
     return std::nullopt;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

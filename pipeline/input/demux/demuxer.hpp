@@ -13,7 +13,7 @@
 #include "pipeline/input/seek_points.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// An input, with what each connection to it leaves for the next.
 struct Endpoint {
@@ -117,4 +117,4 @@ private:
     std::string failure_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 /// In seconds and in order of showing, with a few more than are asked for.
@@ -38,4 +38,4 @@ bool has_even_rate(Demuxer& demuxer, const InputSettings& input) {
     return true;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -11,7 +11,7 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/input/demux/picture_bytes.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 std::string first_bytes(const std::string& path, size_t most) {
@@ -60,4 +60,4 @@ void attach_orientation(AVPacket& packet, AVCodecID codec) {
                 matrix.data(), sizeof matrix);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Where the film begins, if the file is a motion photo.
 std::optional<size_t> film_in(const std::string& path);
@@ -16,4 +16,4 @@ std::string unsupported_picture(const std::string& path);
 /// Gives a picture's packet the orientation that its decoder would overlook.
 void attach_orientation(AVPacket& packet, AVCodecID codec);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 using namespace std::string_view_literals;
@@ -104,4 +104,4 @@ int exif_orientation(std::string_view picture) {
     return orientation_in_tiff(picture);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace framelane::media {
+namespace framelane {
 
 /// The name of a picture format that many builds of FFmpeg cannot read, by a file's first bytes. Empty for
 /// any other.
@@ -17,4 +17,4 @@ std::optional<size_t> film_offset(std::string_view photo);
 /// Exif's orientation, from 1 to 8, of a TIFF, PNG or WebP picture. 1 is upright, and stands for none too.
 int exif_orientation(std::string_view picture);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// A new connection to a live playlist begins some segments back. This tells which video packets came before.
 class RepeatFilter {
@@ -41,4 +41,4 @@ private:
     bool is_catching_up_ = false, has_ended_ = false;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -10,7 +10,7 @@ extern "C" {
 #include <algorithm>
 #include <tuple>
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 using Streams = std::vector<AVStream*>;
@@ -147,4 +147,4 @@ StreamChoice choose_streams(AVFormatContext& format, Carry carry) {
     return choice;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -8,7 +8,7 @@
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 struct StreamChoice {
     struct Track {
@@ -30,4 +30,4 @@ struct StreamChoice {
 /// Also tells libavformat to pass over the others.
 StreamChoice choose_streams(AVFormatContext& format, Carry carry);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -2,7 +2,7 @@
 
 #include "pipeline/input/reader/schedule.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 using namespace std::chrono_literals;
@@ -99,4 +99,4 @@ void DecodeThread::rethrow_failure() const {
     if (ended() && failure_) std::rethrow_exception(failure_);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -6,7 +6,7 @@
 #include "pipeline/base/bounded_queue.hpp"
 #include "pipeline/input/reader/video_reader.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Reads an input on a thread of its own, a few frames ahead. A live input drops frames instead of waiting.
 class DecodeThread {
@@ -53,4 +53,4 @@ private:
     std::jthread thread_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

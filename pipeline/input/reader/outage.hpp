@@ -8,7 +8,7 @@
 
 #include "pipeline/base/log.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// A time during which a live input gives no frames: what the user is told of it, and how soon to try again.
 class Outage {
@@ -39,4 +39,4 @@ private:
     std::chrono::milliseconds pause_{50};
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

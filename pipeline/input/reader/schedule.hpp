@@ -3,7 +3,7 @@
 #include <chrono>
 #include <optional>
 
-namespace framelane::media {
+namespace framelane {
 
 /// When each frame is due, if an input that comes quicker than that, or in bursts, is played at its true
 /// rate.
@@ -31,4 +31,4 @@ private:
     std::optional<Clock::time_point> origin_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

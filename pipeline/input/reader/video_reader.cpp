@@ -16,7 +16,7 @@
 #include "pipeline/input/timeline.hpp"
 #include "pipeline/input/tracks/track_reader.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -371,4 +371,4 @@ void VideoReader::seek(SeekTarget target) {
     state_->seek(target);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -4,25 +4,11 @@
 
 #include "pipeline/base/log.hpp"
 #include "pipeline/frame/source_frame.hpp"
+#include "pipeline/input/input_info.hpp"
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/input/seek_points.hpp"
 
-namespace framelane::media {
-
-class Bypass;
-
-struct InputInfo {
-    std::string name;  ///< Safe to show.
-    bool live = false;
-    bool bursty = false;      ///< It is live, and comes a segment at a time.
-    bool repeatable = false;  ///< Opening it again gives the same frames.
-    double frame_rate = 0;
-    std::optional<double> duration;  ///< Of the whole input, as its container states it.
-    bool even_rate = false;          ///< Each frame is known to lie on a grid of that rate.
-    std::shared_ptr<Bypass> bypass;  ///< If anything was to be carried.
-
-    bool is_seekable() const { return repeatable && !live; }
-};
+namespace framelane {
 
 /// Gives the frames of an input within `--start`, `--end` and `--frames`, numbered and timed. It waits out
 /// the outages of a live one.
@@ -58,4 +44,4 @@ inline std::string_view decoder_name(const SourceFrame& frame) {
     return frame.decoded_on_gpu ? "nvdec" : "software";
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

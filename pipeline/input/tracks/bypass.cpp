@@ -1,6 +1,6 @@
 #include "pipeline/input/tracks/bypass.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 TrackFeed::TrackFeed(const AVStream& stream, std::string description)
     : name(std::move(description)),
@@ -50,4 +50,4 @@ double Bypass::end_after(double time, double duration) const {
     return time >= last_frame_ ? std::max(end_, time + duration) : time + duration;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -8,7 +8,7 @@
 
 #include "pipeline/libav/libav.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 struct TimedPacket {
     AvPacket data;
@@ -67,4 +67,4 @@ private:
     double last_frame_ = std::numeric_limits<double>::infinity(), end_ = 0;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 
 #include "pipeline/input/timeline.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 constexpr double smallest_jump = 0.1;
@@ -103,4 +103,4 @@ void SoundAligner::place(Waiting packet) {
     if (*end_ >= start_ - run_up) feed_.add({std::move(packet.data), time, packet.duration});
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

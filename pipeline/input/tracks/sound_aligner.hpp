@@ -4,7 +4,7 @@
 
 #include "pipeline/input/tracks/bypass.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// How the video's timestamps have been put on the timeline so far.
 struct VideoClock {
@@ -68,4 +68,4 @@ private:
     bool has_had_sound_ = false, has_placed_sound_ = false;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 /// The count of samples is exact, where a container's duration is rounded or takes in a gap.
@@ -92,4 +92,4 @@ std::vector<std::string> TrackReader::finish(double last_frame, double end) {
     return lost;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -3,7 +3,7 @@
 #include "pipeline/input/demux/stream_choice.hpp"
 #include "pipeline/input/tracks/sound_aligner.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// The decode thread's end of a bypass. It lasts through all connections to an input.
 class TrackReader {
@@ -36,4 +36,4 @@ private:
     std::vector<Chapter> chapters_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -8,8 +8,9 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/csv.hpp"
+#include "pipeline/base/json_text.hpp"
 #include "pipeline/base/text.hpp"
-#include "pipeline/output/results/summary.hpp"
+#include "pipeline/labels/box_columns.hpp"
 
 namespace framelane::results {
 namespace {
@@ -102,7 +103,7 @@ Format format_of(const std::filesystem::path& path) {
 }
 
 std::string header(Format format) {
-    return format == Format::csv ? "frame,time,x,y,width,height,score,label,track,interpolated\n" : "";
+    return format == Format::csv ? std::string(labels::own_csv_header) + "\n" : "";
 }
 
 std::string lines(Format format, const Frame& frame) {

@@ -1,4 +1,4 @@
-// The JSON documents other than per-frame results.
+// What a whole run came to, for --summary and the last lines on the terminal.
 #pragma once
 
 #include <string>
@@ -25,11 +25,6 @@ struct Summary {
     double frames_per_second() const { return seconds > 0 ? static_cast<double>(frames) / seconds : 0; }
 };
 
-/// In quotes and escaped. Bytes that are not UTF-8 become the replacement character.
-std::string json_string(const std::string& text);
-
 std::string summary_json(const Summary& summary);
-
-std::string stage_types_json(std::span<const StageType* const> types);
 
 }  // namespace framelane::results

@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-namespace framelane::media::caption_font {
+namespace framelane::caption_font {
 
 constexpr int width = 5, height = 7, advance = width + 1;
 
@@ -45,4 +45,4 @@ constexpr std::string_view dots(char letter, int row) {
         .substr(index % letters_per_row * advance, width);
 }
 
-}  // namespace framelane::media::caption_font
+}  // namespace framelane::caption_font

@@ -4,7 +4,7 @@ extern "C" {
 #include <libavutil/hwcontext.h>
 }
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 Pixels plane_of(const AVFrame& frame, int index, Size size, int channels = 1) {
@@ -101,4 +101,4 @@ AvFrame FrameExporter::download(const Picture& picture) {
     return out;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

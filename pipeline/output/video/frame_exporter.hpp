@@ -5,7 +5,7 @@
 #include "pipeline/libav/libav.hpp"
 #include "pipeline/output/video/overlay.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Gives finished pictures in the format that an encoder takes, with their detections drawn.
 class FrameExporter {
@@ -32,4 +32,4 @@ private:
     Owned<SwsContext, sws_freeContext> converter_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 
 #include "pipeline/input/tracks/bypass.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Tells gaps and drift in a sound's timestamps from mere jitter, which must not be heard. A packet follows
 /// straight on the last, unless all of the next few agree that it lies elsewhere.
@@ -38,4 +38,4 @@ private:
     std::optional<double> end_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -8,7 +8,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/first_failure.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
@@ -169,4 +169,4 @@ bool defragment(const fs::path& path, const std::string& format, double last_fra
     return true;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

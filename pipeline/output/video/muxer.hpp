@@ -8,7 +8,7 @@
 #include "pipeline/libav/libav.hpp"
 #include "pipeline/output/output_files.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// A container file being written. Every failure throws `Error` that names the file.
 class Muxer {
@@ -55,4 +55,4 @@ struct Additions {
 bool defragment(const std::filesystem::path& path, const std::string& format, double last_frame_seconds,
                 const Additions& additions, const std::stop_token& stop);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -7,7 +7,7 @@
 #include "pipeline/input/tracks/bypass.hpp"
 #include "pipeline/output/video/video_formats.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// From `OutputTrack::add`, which can go on with the next packet.
 struct UnreadablePacket : Error {
@@ -52,4 +52,4 @@ inline void describe_copy(const AVCodecParameters& input, AVStream& stream) {
     stream.time_base = {1, input.sample_rate > 0 ? input.sample_rate : 1000};
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

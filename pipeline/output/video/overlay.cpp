@@ -7,7 +7,7 @@
 
 #include "pipeline/output/video/caption_font.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 constexpr Rgba line_color{255, 208, 72, 255}, ink{8, 24, 16, 255};
@@ -110,4 +110,4 @@ void draw_findings(const Findings& findings, const Mapping& mapping, Size size, 
     for (const Detection& detection : std::views::reverse(findings.detections)) painter.draw(detection);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -4,7 +4,7 @@
 
 #include "pipeline/frame/frame.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 using FillRect = std::function<void(Rect, Rgba)>;
 
@@ -16,4 +16,4 @@ std::string caption_of(const Detection& detection);
 /// Draws the outlines and detections, as rectangles that lie within a picture of `size`.
 void draw_findings(const Findings& findings, const Mapping& mapping, Size size, const FillRect& fill);
 
-}  // namespace framelane::media
+}  // namespace framelane

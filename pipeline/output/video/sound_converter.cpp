@@ -12,7 +12,7 @@ extern "C" {
 #include "pipeline/output/video/jitter_filter.hpp"
 #include "pipeline/output/video/output_track.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 constexpr std::string_view conversion_failure = "cannot convert the sound";
@@ -191,4 +191,4 @@ std::unique_ptr<OutputTrack> make_sound_converter(const AVCodecParameters& input
     return std::make_unique<SoundConverter>(input, container, global_header);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

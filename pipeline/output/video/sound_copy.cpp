@@ -4,7 +4,7 @@
 #include "pipeline/output/video/jitter_filter.hpp"
 #include "pipeline/output/video/output_track.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 /// Leaves out what is only there to start a decoder, before time 0.
@@ -129,4 +129,4 @@ std::unique_ptr<OutputTrack> make_sound_copy(const AVCodecParameters& input, con
     return std::make_unique<GaplessCopy>(input, samples, container.longest_silence());
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

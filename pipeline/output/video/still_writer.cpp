@@ -8,7 +8,7 @@
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/output/video/frame_exporter.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 class StillWriter final : public PictureSink {
@@ -101,4 +101,4 @@ std::unique_ptr<PictureSink> make_still_writer(const SinkContext& context, const
     return std::make_unique<StillWriter>(context, format);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 #include "pipeline/libav/libav.hpp"
 #include "pipeline/output/sink.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 struct StillFormat {
     std::string_view extension;
@@ -18,4 +18,4 @@ std::span<const StillFormat> still_formats();
 /// Writes each frame of a sequence, or the first frame as a single still.
 std::unique_ptr<PictureSink> make_still_writer(const SinkContext& context, const StillFormat& format);
 
-}  // namespace framelane::media
+}  // namespace framelane

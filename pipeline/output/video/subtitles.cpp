@@ -7,7 +7,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/output/video/output_track.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 constexpr std::string_view subtitle_failure = "cannot convert the subtitles";
@@ -97,4 +97,4 @@ std::unique_ptr<OutputTrack> make_subtitles(const AVCodecParameters& input, cons
     return std::make_unique<SubtitleConverter>(input, container.subtitles.front());
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -8,7 +8,7 @@
 
 #include "kernels/error.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 TrackWriter::TrackWriter(const SinkContext& context, const Container& container, Muxer& muxer, double origin)
     : bypass_(*context.input.bypass),
@@ -125,4 +125,4 @@ Additions TrackWriter::additions() {
     return {describe, write_subtitles};
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

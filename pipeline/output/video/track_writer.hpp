@@ -3,7 +3,7 @@
 #include "pipeline/output/video/muxer.hpp"
 #include "pipeline/output/video/output_track.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// The writer's end of a bypass. Times are the input's.
 class TrackWriter {
@@ -46,4 +46,4 @@ private:
     std::vector<Track> tracks_;
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace framelane::media {
+namespace framelane {
 
 int64_t VideoEncoder::ticks(double seconds) const {
     return std::llround(seconds / av_q2d(context_->time_base));
@@ -37,4 +37,4 @@ void VideoEncoder::send(const AVFrame* picture, const Sink& sink) {
     }
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -5,7 +5,7 @@
 
 #include "pipeline/output/video/video_formats.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 /// Turns pictures into packets with whole and valid times, whichever encoder makes them.
 class VideoEncoder {
@@ -33,4 +33,4 @@ private:
     std::deque<int64_t> decode_times_;      // Of the packets to come.
 };
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -11,7 +11,7 @@
 #include "pipeline/libav/cuda_device.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 struct Recipe {
@@ -210,4 +210,4 @@ std::vector<std::string> nvenc_codecs(const CudaHandles& gpu) {
     return names;
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

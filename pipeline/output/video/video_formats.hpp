@@ -7,7 +7,7 @@
 #include "pipeline/libav/libav.hpp"
 #include "pipeline/output/sink.hpp"
 
-namespace framelane::media {
+namespace framelane {
 
 struct Container {
     std::string_view extension;
@@ -45,4 +45,4 @@ struct EncoderRequest {
 /// Opens the first of the codec's encoders that works. Throws `Error` if none does.
 AvCodec open_video_encoder(const EncoderRequest& request, const Log& log);
 
-}  // namespace framelane::media
+}  // namespace framelane

@@ -8,7 +8,7 @@
 #include "pipeline/output/video/track_writer.hpp"
 #include "pipeline/output/video/video_encoder.hpp"
 
-namespace framelane::media {
+namespace framelane {
 namespace {
 
 /// Every common frame rate, those of NTSC too, is a whole number of these.
@@ -143,4 +143,4 @@ std::unique_ptr<PictureSink> make_video_writer(const SinkContext& context, const
     return std::make_unique<VideoWriter>(context, container);
 }
 
-}  // namespace framelane::media
+}  // namespace framelane

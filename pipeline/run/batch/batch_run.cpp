@@ -14,8 +14,7 @@ using namespace std::chrono_literals;
 int jobs_that_fill(std::span<const std::unique_ptr<Backend>> devices) {
     int jobs = 0;
     // A second job works while the first opens or closes its files.
-    for (const auto& device : devices)
-        jobs += std::max(device->cuda_handles() ? media::busy_decoders() : 0, 2);
+    for (const auto& device : devices) jobs += std::max(device->cuda_handles() ? busy_decoders() : 0, 2);
     return jobs;
 }
 

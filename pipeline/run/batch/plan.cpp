@@ -31,8 +31,7 @@ std::vector<Task> list_tasks(std::span<const std::string> inputs, const Log& log
 
 [[noreturn]] void refuse_clash(const Task& one, const Task& other, const fs::path& path) {
     throw UsageError(fmt::format("{} and {} would both write {}; put {{folder}} or {{number}} into that name",
-                                 media::display_name(one.input), media::display_name(other.input),
-                                 path.string()));
+                                 display_name(one.input), display_name(other.input), path.string()));
 }
 
 void refuse_clashes(std::span<const Task> tasks) {
@@ -46,7 +45,7 @@ void refuse_clashes(std::span<const Task> tasks) {
     for (const Task& task : tasks) {
         if (!task.output.writes_sequence()) continue;
         const fs::path path = resolved(task.output.pictures->path);
-        const auto pattern = media::SequencePattern::parse(path);
+        const auto pattern = SequencePattern::parse(path);
         if (!pattern || pattern->digits >= 4) continue;
         const std::string rest = path.filename().string().substr(pattern->prefix.size());
         for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
@@ -85,9 +84,9 @@ void protect_inputs(std::span<Task> tasks, const RunSettings& common) {
 void check(Task& task, const RunSettings& common) {
     const RunSettings settings = task.settings(common);
     try {
-        const media::InputKind kind = classify(settings.input);
-        task.is_stream = (kind != media::InputKind::file && kind != media::InputKind::sequence) ||
-                         common.input.live == media::Live::on;
+        const InputKind kind = classify(settings.input);
+        task.is_stream =
+            (kind != InputKind::file && kind != InputKind::sequence) || common.input.live == Live::on;
         claim_outputs(settings);
     } catch (const UsageError&) {
         throw;
@@ -110,7 +109,7 @@ std::string Task::describe(const std::exception_ptr& error) const {
     try {
         std::rethrow_exception(error);
     } catch (const std::exception& thrown) {
-        const std::string prefix = media::display_name(input) + ": ", reason = thrown.what();
+        const std::string prefix = display_name(input) + ": ", reason = thrown.what();
         return reason.starts_with(prefix) ? reason : prefix + reason;
     }
 }

@@ -5,6 +5,7 @@
 #include "pipeline/base/warning_record.hpp"
 #include "pipeline/chain/chain_review.hpp"
 #include "pipeline/engine/precompute.hpp"
+#include "pipeline/engine/run_review.hpp"
 #include "pipeline/engine/stage_times.hpp"
 #include "pipeline/engine/tuned_engine.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
@@ -17,8 +18,8 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-media::InputSettings input_for(const RunSettings& settings) {
-    media::InputSettings input = settings.input;
+InputSettings input_for(const RunSettings& settings) {
+    InputSettings input = settings.input;
     input.takes_film = true;
     if (settings.output.pictures) suit_input_to(*settings.output.pictures, redacts(settings.chain), input);
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
@@ -107,7 +108,7 @@ private:
 
     bool emit(Frame frame) {
         const SourceFrame& source = frame.source();
-        if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = media::decoder_name(source);
+        if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = decoder_name(source);
         summary_.detections += std::ssize(frame.detections);
         reached_ = source.time + source.duration;
         latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
@@ -130,7 +131,7 @@ private:
 
     void apply_edits() {
         auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
-        if (!chain || !engine_.try_chain(batch::chain_for(*chain, settings_.input.name))) return;
+        if (!chain || !engine_.try_chain(chain_for(*chain, settings_.input.name))) return;
         log_.note("applied " + settings_.watcher->path().string());
         review_chain(*chain, log_);
         review_.restart();
@@ -141,7 +142,7 @@ private:
         if (Clock::now() < next_report_) return;
         next_report_ = Clock::now() + 100ms;
         Progress progress{summary_.frames, decoder_.dropped(), elapsed(), decoder_.info().live};
-        const media::InputSettings& input = settings_.input;
+        const InputSettings& input = settings_.input;
         constexpr double endless = std::numeric_limits<double>::infinity();
         const double end = std::min(input.end.value_or(endless), decoder_.info().duration.value_or(endless));
         double fraction = std::max((reached_ - input.start) / (end - input.start), 0.0);
@@ -183,7 +184,7 @@ private:
     OutputFiles files_;
     Provenance provenance_;
     TunedEngine engine_;
-    media::DecodeThread decoder_;
+    DecodeThread decoder_;
     WriterThread writer_;
     RunReview review_;
     results::Summary summary_;

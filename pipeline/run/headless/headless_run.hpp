@@ -18,7 +18,7 @@ struct Progress {
 };
 
 struct RunSettings {
-    media::InputSettings input;
+    InputSettings input;
     Chain chain;
     OutputSettings output;
     std::optional<PresetWatcher> watcher;
@@ -26,7 +26,7 @@ struct RunSettings {
     std::function<void(const Progress&)> on_progress = [](const Progress& /*progress*/) {};
     /// What no output may replace either, such as the preset's file and the other inputs of a batch.
     std::shared_ptr<const InputFiles> other_inputs;
-    std::shared_ptr<media::SequenceIndex> sequences = std::make_shared<media::SequenceIndex>();
+    std::shared_ptr<SequenceIndex> sequences = std::make_shared<SequenceIndex>();
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.

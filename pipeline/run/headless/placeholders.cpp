@@ -8,7 +8,7 @@
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/output/output_names.hpp"
 
-namespace framelane::batch {
+namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,7 +67,7 @@ Origin origin_of(const std::string& input) {
     const bool is_present = fs::exists(input, ignored);
     if (!is_present && input.find("://") != std::string::npos) return origin_of_url(input);
     fs::path path = fs::absolute(input, ignored).lexically_normal();
-    if (!is_present && media::SequencePattern::parse(path))
+    if (!is_present && SequencePattern::parse(path))
         return {path.parent_path().filename(), path.parent_path().parent_path().filename()};
     if (!path.has_filename()) path = path.parent_path();
     return {is_present ? path.stem().string() : plain(path.stem()), path.parent_path().filename()};
@@ -125,7 +125,7 @@ OutputSettings outputs_for(OutputSettings output, const std::string& input, size
     if (!output.pictures) return output;
     // Or it would be read as a sequence's number.
     for (std::string& value : values)
-        if (media::SequencePattern::parse(value)) std::ranges::replace(value, '%', '_');
+        if (SequencePattern::parse(value)) std::ranges::replace(value, '%', '_');
     output.pictures->path = filled(output.pictures->path.string(), values);
     return output;
 }
@@ -139,4 +139,4 @@ bool depends_on_input(const StageSettings& stage) {
     return chain_for({stage}, "-").front() != stage;
 }
 
-}  // namespace framelane::batch
+}  // namespace framelane

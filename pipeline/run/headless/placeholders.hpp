@@ -4,7 +4,7 @@
 #include "pipeline/chain/chain.hpp"
 #include "pipeline/output/writer_thread.hpp"
 
-namespace framelane::batch {
+namespace framelane {
 
 /// Throws `UsageError` if an output has no placeholder, so that all inputs would write to it.
 void require_placeholders(const OutputSettings& output);
@@ -22,4 +22,4 @@ Chain chain_for(Chain chain, const std::string& input);
 /// Whether `chain_for` would change the stage.
 bool depends_on_input(const StageSettings& stage);
 
-}  // namespace framelane::batch
+}  // namespace framelane

@@ -11,7 +11,7 @@ namespace framelane {
 
 using namespace std::chrono_literals;
 
-Player::Player(media::InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
+Player::Player(InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
                std::function<void()> on_change)
     : log_(std::move(log)),
       on_change_(std::move(on_change)),
@@ -99,7 +99,7 @@ void Player::finish(std::unique_ptr<Recorder> recorder) const {
     });
 }
 
-void Player::run(media::InputSettings input, const Backend& backend) {
+void Player::run(InputSettings input, const Backend& backend) {
     yield_to_the_window();
     try {
         backend_ = backend.fork();

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/engine/run_review.hpp"
 #include "pipeline/engine/tuned_engine.hpp"
 #include "pipeline/run/playback/inspection.hpp"
 #include "pipeline/run/playback/recorder.hpp"
@@ -25,7 +25,7 @@ public:
     };
 
     struct Status {
-        std::optional<media::InputInfo> info;     ///< Known once the input is open.
+        std::optional<InputInfo> info;            ///< Known once the input is open.
         std::shared_ptr<const ShownFrame> shown;  ///< Null until the first frame.
         std::exception_ptr failure;               ///< Why the input gives no more frames.
         std::string problem;                      ///< Why the chain cannot run, or was refused.
@@ -35,7 +35,7 @@ public:
     };
 
     /// `backend` outlives it. `on_change` is called, from the player's thread, when the status has changed.
-    Player(media::InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
+    Player(InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
            std::function<void()> on_change);
     ~Player();
 
@@ -68,7 +68,7 @@ private:
     template <class Change>
     void publish(Change change);
 
-    void run(media::InputSettings input, const Backend& backend);
+    void run(InputSettings input, const Backend& backend);
     void take_turn();
     void obey(Commands commands);
     void edit(Chain chain);

@@ -4,13 +4,12 @@ namespace framelane {
 
 OutputSettings single_output(const std::filesystem::path& path, bool overlay) {
     if (results::is_results_file(path)) return {.results = {path}, .overwrite = true};
-    const media::PictureSettings pictures{.path = path, .overlay = overlay};
+    const PictureSettings pictures{.path = path, .overlay = overlay};
     sink_kind(pictures);
     return {.pictures = pictures, .overwrite = true};
 }
 
-Recorder::Recorder(OutputSettings output, OutputFiles files, media::InputInfo input, const Backend& backend,
-                   Log log)
+Recorder::Recorder(OutputSettings output, OutputFiles files, InputInfo input, const Backend& backend, Log log)
     : output_(std::move(output)),
       files_(std::move(files)),
       input_(std::move(input)),

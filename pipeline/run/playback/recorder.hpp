@@ -11,8 +11,7 @@ OutputSettings single_output(const std::filesystem::path& path, bool overlay);
 class Recorder {
 public:
     /// Throws `Error` if `files`, in which the output is claimed, cannot be written.
-    Recorder(OutputSettings output, OutputFiles files, media::InputInfo input, const Backend& backend,
-             Log log);
+    Recorder(OutputSettings output, OutputFiles files, InputInfo input, const Backend& backend, Log log);
 
     /// Returns false if writing has failed; `finish` then says why.
     bool add(const Frame& frame);
@@ -26,7 +25,7 @@ public:
 private:
     OutputSettings output_;
     OutputFiles files_;
-    media::InputInfo input_;
+    InputInfo input_;
     Log log_;
     WriterThread writer_;
     int64_t frames_ = 0, next_index_ = -1;

@@ -3,7 +3,7 @@
 namespace framelane {
 namespace {
 
-media::InputSettings for_viewing(media::InputSettings input) {
+InputSettings for_viewing(InputSettings input) {
     input.will_seek = true;
     input.is_watched = true;
     input.takes_film = true;
@@ -17,7 +17,7 @@ size_t frames_to_keep(Size size) {
 
 }  // namespace
 
-Tape::Tape(media::InputSettings input, const Backend& backend, Log log, std::stop_token stop)
+Tape::Tape(InputSettings input, const Backend& backend, Log log, std::stop_token stop)
     : decoder_(for_viewing(std::move(input)), backend, std::move(log), std::move(stop)) {}
 
 SourcePointer Tape::take(std::chrono::milliseconds timeout) {
@@ -51,7 +51,7 @@ bool Tape::rewind(const SourceFrame& frame, int count) {
     return true;
 }
 
-void Tape::jump(media::SeekTarget target, int64_t first_wanted) {
+void Tape::jump(SeekTarget target, int64_t first_wanted) {
     decoder_.seek(target);
     recent_.clear();
     next_ = 0, first_wanted_ = first_wanted;

@@ -11,9 +11,9 @@ namespace framelane {
 class Tape {
 public:
     /// Throws `Error` if the input cannot be opened.
-    Tape(media::InputSettings input, const Backend& backend, Log log, std::stop_token stop);
+    Tape(InputSettings input, const Backend& backend, Log log, std::stop_token stop);
 
-    const media::DecodeThread& decoder() const { return decoder_; }
+    const DecodeThread& decoder() const { return decoder_; }
 
     /// Null if no frame comes within `timeout`, or at the end.
     SourcePointer take(std::chrono::milliseconds timeout);
@@ -27,9 +27,9 @@ public:
     bool rewind(const SourceFrame& frame, int count);
 
 private:
-    void jump(media::SeekTarget target, int64_t first_wanted);
+    void jump(SeekTarget target, int64_t first_wanted);
 
-    media::DecodeThread decoder_;
+    DecodeThread decoder_;
     std::deque<SourcePointer> recent_;
     size_t next_ = 0;           // In `recent_`.
     int64_t first_wanted_ = 0;  // Frames before it are only kept.

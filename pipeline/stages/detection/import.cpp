@@ -30,7 +30,7 @@ struct Import {
 
     void prepare() {
         if (file == "none") throw UsageError("name the file to read, as in import=file=detections.txt");
-        boxes_ = load_shared<results::BoxFile>(file, results::read_box_file);
+        boxes_ = load_shared<labels::BoxFile>(file, labels::read_box_file);
     }
 
     void run(Step& step) const {
@@ -52,13 +52,13 @@ struct Import {
             if (!misfit.empty()) log.warn(file + ": " + misfit);
         };
         boxes_->tell_assumptions(log);
-        warn_of(results::misfit_of_places(*boxes_, extent.size));
+        warn_of(labels::misfit_of_places(*boxes_, extent.size));
         if (extent.is_final)
-            warn_of(results::misfit_of_length(*boxes_, extent.last_frame, extent.reached_end));
+            warn_of(labels::misfit_of_length(*boxes_, extent.last_frame, extent.reached_end));
     }
 
 private:
-    std::shared_ptr<const results::BoxFile> boxes_;
+    std::shared_ptr<const labels::BoxFile> boxes_;
 };
 
 template const StageType& type_of<Import>();

@@ -8,7 +8,7 @@ namespace framelane::test {
 namespace {
 
 TEST(BoxFiles, ReadAlikeHoweverTheyWereSaved) {
-    const auto plain = results::parse_box_file("1,4,10.5,20,30,40,1\n3,-1,5,6,7,8,0.5\n", "a").frames;
+    const auto plain = labels::parse_box_file("1,4,10.5,20,30,40,1\n3,-1,5,6,7,8,0.5\n", "a").frames;
     ASSERT_EQ(plain.at(0).at(0).box, (Box{10.5, 20, 30, 40}));
     const char* const mot =
         "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\r\n"
@@ -20,11 +20,11 @@ TEST(BoxFiles, ReadAlikeHoweverTheyWereSaved) {
           "  1  4  10.5 20 30 40 1\n 3 -1 5 6 7 8 0.5",
           "\"1\", \"4\", \"10.5\", 20, 30, 40, 1\n3, -1, 5, 6, 7, 8, 0.5",
           "Score,Frame,xmin,ymin,xmax,ymax,track_id\n1,1,10.5,20,40.5,60,4\n0.5,3,5,6,12,14,\n"})
-        EXPECT_TRUE(results::parse_box_file(text, "a").frames == plain) << text;
+        EXPECT_TRUE(labels::parse_box_file(text, "a").frames == plain) << text;
 }
 
 TEST(BoxFiles, OurOwnCsvCountsFromZeroInAnyOrderOfColumns) {
-    const results::BoxFile file = results::parse_box_file(
+    const labels::BoxFile file = labels::parse_box_file(
         "interpolated,track,label,score,height,width,y,x,time,frame\n0,2,person,1,80,30,5,6,0.3,3\n",
         "r.csv");
     EXPECT_EQ(file.at(3).size(), 1);
@@ -39,7 +39,7 @@ TEST(BoxFiles, AFaultNamesItsLine) {
                                      {"2,1,nan,6,7,8,1", "the left edge must be"},
                                      {"{\"frame\":1}", "not a line of results"}}) {
         const std::string text = std::string("1,1,5,6,7,8,1\r\n\r\n") + row;
-        EXPECT_THAT(error_of([&] { results::parse_box_file(text, "gt.txt"); }),
+        EXPECT_THAT(error_of([&] { labels::parse_box_file(text, "gt.txt"); }),
                     testing::StartsWith(std::string("gt.txt:3: ") + cause));
     }
 }

@@ -51,8 +51,8 @@ protected:
     /// Takes `work` for each frame. Returns the numbers that the frames show.
     std::vector<int> watch(std::chrono::milliseconds work) {
         const auto backend = open_cpu_backend();
-        media::DecodeThread decoder({.name = server->url("/live.m3u8"), .timeout = 500ms}, *backend,
-                                    {.warn = [&](const std::string& line) { warnings.push_back(line); }});
+        DecodeThread decoder({.name = server->url("/live.m3u8"), .timeout = 500ms}, *backend,
+                             {.warn = [&](const std::string& line) { warnings.push_back(line); }});
         EXPECT_TRUE(decoder.info().live);
         std::vector<int> numbers;
         while (!decoder.ended())
@@ -108,7 +108,7 @@ TEST(MjpegCamera, FramesHaveTheTimesOfTheirArrival) {
             std::this_thread::sleep_until(due += 200ms);
     });
     const auto backend = open_cpu_backend();
-    media::VideoReader reader({.name = server.url("/video"), .frames = 10}, *backend, {}, {});
+    VideoReader reader({.name = server.url("/video"), .frames = 10}, *backend, {}, {});
     EXPECT_NEAR(reader.info().frame_rate, 5, 1);
     int count = 0;
     while (const SourcePointer frame = reader.next()) EXPECT_NEAR(frame->time, 0.2 * count++, 0.09);

@@ -93,9 +93,9 @@ TEST(PictureBytes, OrientationIsFoundInPngAndWebpAndNeverBeyondTheEnd) {
     std::string size = big_endian(exif.size());
     std::ranges::reverse(size);
     for (const std::string& picture : {png, "RIFF____WEBPVP8 \1\0\0\0x_EXIF"s + size + exif}) {
-        EXPECT_EQ(media::exif_orientation(picture), 6);
+        EXPECT_EQ(exif_orientation(picture), 6);
         for (size_t length = 0; length < picture.size(); ++length)
-            EXPECT_THAT(media::exif_orientation(picture.substr(0, length)), testing::AnyOf(1, 6));
+            EXPECT_THAT(exif_orientation(picture.substr(0, length)), testing::AnyOf(1, 6));
     }
 }
 

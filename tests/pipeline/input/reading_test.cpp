@@ -295,7 +295,7 @@ TEST_P(Reading, TheLargestFrameIsReadAndALargerOneRefused) {
         const auto path = folder.write(
             "big.y4m", fmt::format("YUV4MPEG2 W{} H{} F25:1 Cmono\nFRAME\n", size.width, size.height));
         resize_file(path, file_size(path) + bytes);
-        return media::InputSettings{.name = path};
+        return InputSettings{.name = path};
     };
     const Size largest{16384, 8192};
     EXPECT_EQ(read_clip(backend(), gray_video(largest, largest.area())).frames.at(0).picture.size, largest);
@@ -306,7 +306,7 @@ TEST_P(Reading, TheLargestFrameIsReadAndALargerOneRefused) {
 
 TEST(Timeline, KeepsPausesButNotSplices) {
     for (const bool has_splices : {false, true}) {
-        media::Timeline timeline;
+        Timeline timeline;
         std::vector<double> times;
         for (const std::optional<double> stamp :
              {std::optional(100.0), {101}, {}, {105}, {3}, {4}, {3.95}, {5}, {65}})
@@ -316,10 +316,9 @@ TEST(Timeline, KeepsPausesButNotSplices) {
 }
 
 TEST(Cameras, TheBestModeIsFluidThenLarge) {
-    const std::vector<media::CameraMode> modes{
-        {"yuyv422", false, 640, 480, 30},  {"yuyv422", false, 1280, 720, 10},
-        {"yuyv422", false, 2592, 1944, 2}, {"mjpeg", true, 640, 480, 30},
-        {"mjpeg", true, 1280, 720, 29.97}, {"mjpeg", true, 320, 240, 120}};
+    const std::vector<CameraMode> modes{{"yuyv422", false, 640, 480, 30},  {"yuyv422", false, 1280, 720, 10},
+                                        {"yuyv422", false, 2592, 1944, 2}, {"mjpeg", true, 640, 480, 30},
+                                        {"mjpeg", true, 1280, 720, 29.97}, {"mjpeg", true, 320, 240, 120}};
     EXPECT_EQ(choose_mode(modes, {}), modes[4]);
     EXPECT_EQ(choose_mode(modes, {1280, 720}), modes[4]);
     EXPECT_EQ(choose_mode(modes, {640, 480}), modes[0]);

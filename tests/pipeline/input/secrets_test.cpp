@@ -28,7 +28,7 @@ TEST(Secrets, AreMaskedInEveryFormOfUrl) {
         {"https://h/hls/0b1f6c2e-77aa-4c1d-9e55-3c2a1b0d9f11/index.m3u8", "https://h/hls/***/index.m3u8"},
         {"srt://h:9000?mode=caller&passphrase=Hunter2", "srt://h:9000?mode=caller&passphrase=***"},
         {"admin:Hunter2@camera/live", "admin:***@camera/live"}};
-    for (const auto& [url, masked] : cases) EXPECT_EQ(media::display_name(url), masked);
+    for (const auto& [url, masked] : cases) EXPECT_EQ(display_name(url), masked);
 }
 
 TEST(Secrets, StayOutOfTheNamesOfOutputs) {
@@ -47,15 +47,15 @@ TEST(Secrets, HarmlessNamesStayWhole) {
          {"rtsp://h:554/cam/realmonitor?channel=1&subtype=0", "rtsp://h/h264Preview_01_main",
           "http://h/axis-cgi/mjpg/video.cgi?resolution=640x480&fps=5", "udp://@239.0.0.1:1234",
           "https://h/@someone/2026-05-01_12-00-00_front.mp4", "a=b&c@d.mp4", "http://[::1]:81/v"})
-        EXPECT_EQ(media::display_name(name), name);
+        EXPECT_EQ(display_name(name), name);
 }
 
 TEST(Secrets, StayOutOfMessages) {
-    const media::InputSettings input{.name = "http://me:Hunter2@h/list.m3u8",
-                                     .options = {{"headers", "X-Key: Hunter3"}}};
+    const InputSettings input{.name = "http://me:Hunter2@h/list.m3u8",
+                              .options = {{"headers", "X-Key: Hunter3"}}};
     EXPECT_EQ(without_secrets("Hunter2, X-Key: Hunter3, 'http://other/1.ts?sig=Hunter4' failed", input),
               "***, ***, 'http://other/1.ts?sig=***' failed");
-    EXPECT_THAT(error_of([] { classify(media::InputSettings{.name = "admin:Hunter2@camera/live"}); }),
+    EXPECT_THAT(error_of([] { classify(InputSettings{.name = "admin:Hunter2@camera/live"}); }),
                 testing::StartsWith("admin:***@camera/live: "));
 }
 

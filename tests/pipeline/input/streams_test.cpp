@@ -60,8 +60,8 @@ TEST_F(Streams, EndlessHttpReconnectsThroughErrorsAndSilence) {
     });
     const auto backend = open_cpu_backend();
     std::vector<std::string> warnings;
-    media::VideoReader reader({.name = server.url("/live"), .timeout = 300ms, .frames = 120}, *backend,
-                              {.warn = [&](auto& line) { warnings.push_back(line); }}, {});
+    VideoReader reader({.name = server.url("/live"), .timeout = 300ms, .frames = 120}, *backend,
+                       {.warn = [&](auto& line) { warnings.push_back(line); }}, {});
     EXPECT_TRUE(reader.info().live);
     int64_t count = 0;
     double last = -1;
@@ -137,9 +137,9 @@ TEST_F(Streams, PasswordsAppearNowhere) {
         EXPECT_THAT(outcome.out + outcome.err + folder.read("s.json"), testing::Not(HasSubstr("hunter")));
     }
     EXPECT_THAT(folder.read("s.json"), HasSubstr("token=***&a=1"));
-    EXPECT_EQ(media::display_name("rtsp://me:p@ss/w@camera:554/user=me&password=x&channel=1"),
+    EXPECT_EQ(display_name("rtsp://me:p@ss/w@camera:554/user=me&password=x&channel=1"),
               "rtsp://me:***@camera:554/user=me&password=***&channel=1");
-    EXPECT_EQ(media::display_name("rtsp://camera:554/stream"), "rtsp://camera:554/stream");
+    EXPECT_EQ(display_name("rtsp://camera:554/stream"), "rtsp://camera:554/stream");
 }
 
 TEST_F(Streams, ALocalPlaylistCannotReachTheNetwork) {
@@ -159,7 +159,7 @@ TEST_F(Streams, ALocalPlaylistCannotReachTheNetwork) {
 }
 
 /// Takes frames more slowly than they come, and returns how far the worst of them had fallen behind.
-double worst_lag_of_slow_consumer(media::DecodeThread& decoder) {
+double worst_lag_of_slow_consumer(DecodeThread& decoder) {
     double least = 1e9, worst = 0;
     const auto start = Clock::now();
     for (int taken = 0; taken < 10 && !decoder.ended();) {
@@ -176,8 +176,7 @@ double worst_lag_of_slow_consumer(media::DecodeThread& decoder) {
 }
 
 TEST_F(Streams, AFileCanStandInForACamera) {
-    media::DecodeThread decoder({.name = folder / "clip.ts", .live = media::Live::on}, *open_cpu_backend(),
-                                {});
+    DecodeThread decoder({.name = folder / "clip.ts", .live = Live::on}, *open_cpu_backend(), {});
     EXPECT_LT(worst_lag_of_slow_consumer(decoder), 0.5);
     EXPECT_GT(decoder.dropped(), 30);
 }
@@ -255,7 +254,7 @@ TEST_F(Rtsp, ARunSurvivesAFrozenKilledAndRestartedServer) {
 }
 
 TEST_F(Rtsp, ASlowChainStaysNearTheNewestFrame) {
-    media::DecodeThread decoder({.name = url}, *open_cpu_backend(), {});
+    DecodeThread decoder({.name = url}, *open_cpu_backend(), {});
     EXPECT_LT(worst_lag_of_slow_consumer(decoder), 0.5);
     EXPECT_GT(decoder.dropped(), 30);
 }

@@ -9,13 +9,13 @@
 namespace framelane::test {
 namespace {
 
-using results::BoxFile;
+using labels::BoxFile;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
 BoxFile parsed(const std::string& text) {
-    return results::parse_box_file(text, "b.csv");
+    return labels::parse_box_file(text, "b.csv");
 }
 
 /// Every example has this box in the fifth frame, and no other.
@@ -166,8 +166,8 @@ TEST(BoxFiles, JsonLinesSayExactlyWhereTheyEnd) {
     const BoxFile file = parsed(R"({"frame":0,"detections":[{"x":1,"y":1,"width":9,"height":9}]})"
                                 "\n"
                                 R"({"frame":89,"detections":[]})");
-    EXPECT_EQ(results::misfit_of_length(file, 89, true), "");
-    EXPECT_THAT(results::misfit_of_length(file, 99, true), HasSubstr("it ends after 90 of 100 frames"));
+    EXPECT_EQ(labels::misfit_of_length(file, 89, true), "");
+    EXPECT_THAT(labels::misfit_of_length(file, 99, true), HasSubstr("it ends after 90 of 100 frames"));
 }
 
 TEST(BoxFiles, EachInputOfABatchImportsItsOwn) {

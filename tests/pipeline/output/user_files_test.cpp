@@ -62,18 +62,15 @@ TEST(UserFiles, PresetsLabelsAndRedirectedOutputAreProtectedToo) {
 }
 
 TEST(UserFiles, PlaylistsNameTheirMembers) {
-    EXPECT_THAT(
-        media::playlist_entries("ffconcat version 1.0\r\nfile 'a b.mp4'\r\nduration 3\r\nfile c[1].mp4", ""),
-        ElementsAre("a b.mp4", "c\\[1].mp4"));
-    EXPECT_THAT(
-        media::playlist_entries("#EXTM3U\n#EXT-X-MAP:URI=\"head.mp4\"\n#EXTINF:2,\nparts/1.m4s\n", ""),
-        ElementsAre("head.mp4", "parts/1.m4s"));
-    EXPECT_THAT(
-        media::playlist_entries("<MPD><Period><AdaptationSet><SegmentTemplate "
-                                "media='$RepresentationID$-$Number%05d$.m4s'/><Representation id='v'/>"
-                                "</AdaptationSet></Period></MPD>",
-                                ""),
-        testing::Contains("v-[0-9]*.m4s"));
+    EXPECT_THAT(playlist_entries("ffconcat version 1.0\r\nfile 'a b.mp4'\r\nduration 3\r\nfile c[1].mp4", ""),
+                ElementsAre("a b.mp4", "c\\[1].mp4"));
+    EXPECT_THAT(playlist_entries("#EXTM3U\n#EXT-X-MAP:URI=\"head.mp4\"\n#EXTINF:2,\nparts/1.m4s\n", ""),
+                ElementsAre("head.mp4", "parts/1.m4s"));
+    EXPECT_THAT(playlist_entries("<MPD><Period><AdaptationSet><SegmentTemplate "
+                                 "media='$RepresentationID$-$Number%05d$.m4s'/><Representation id='v'/>"
+                                 "</AdaptationSet></Period></MPD>",
+                                 ""),
+                testing::Contains("v-[0-9]*.m4s"));
 }
 
 TEST(UserFiles, DraftsOfOneProcessNeverShareAName) {
@@ -123,11 +120,11 @@ TEST(UserFiles, APlanListsEachFolderOnceAndTellsSimilarSequencesApart) {
     const Scratch folder;
     for (const char* name : {"in/a.mp4", "in/a1.mp4", "out/a-01.png", "out/a-1.png", "out/a1-02.png"})
         folder.write(name, "");
-    const RunSettings common{.output = {.pictures = media::PictureSettings{folder / "out/{name}-%02d.png"}}};
+    const RunSettings common{.output = {.pictures = PictureSettings{folder / "out/{name}-%02d.png"}}};
     batch::plan(common, std::vector<std::string>{folder / "in"}, batch::Resume::no, {});
     folder.write("out/a-03.png", "");
     const auto numbers = [&](const char* name) {
-        return common.sequences->existing(media::SequencePattern::parse(folder / name).value());
+        return common.sequences->existing(SequencePattern::parse(folder / name).value());
     };
     EXPECT_THAT(numbers("out/a-%02d.png"), ElementsAre(1));
     EXPECT_THAT(numbers("out/a1-%02d.png"), ElementsAre(2));

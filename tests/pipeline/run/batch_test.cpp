@@ -87,13 +87,12 @@ TEST(Batch, NamesOutputsAfterAnyKindOfInput) {
         {"udp://239.0.0.1:5000/", "239.0.0.1_5000/239.0.0.1_5000-7"},
         {"http://../..", "_/_-7"}};
     for (const auto& [input, name] : cases)
-        EXPECT_EQ(batch::outputs_for({.summary = "{folder}/{name}-{number}"}, input, 7).summary, name)
-            << input;
+        EXPECT_EQ(outputs_for({.summary = "{folder}/{name}-{number}"}, input, 7).summary, name) << input;
 
     const Scratch folder;
     const OutputSettings filled =
-        batch::outputs_for({.pictures = media::PictureSettings{"{name}.png"}, .summary = "{name}"},
-                           folder.write("5%d {number}.mp4", ""), 1);
+        outputs_for({.pictures = PictureSettings{"{name}.png"}, .summary = "{name}"},
+                    folder.write("5%d {number}.mp4", ""), 1);
     EXPECT_THAT(filled.paths(), ElementsAre("5_d {number}.png", "5%d {number}"));
 }
 

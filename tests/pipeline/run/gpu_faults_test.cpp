@@ -25,7 +25,7 @@ std::string run_with_fault(Backend& backend, const Scratch& folder, void (*fault
         }};
     Chain chain{StageSettings(type)};
     assign_ids(chain);
-    const OutputSettings output{.pictures = media::PictureSettings{folder / "v.mp4"},
+    const OutputSettings output{.pictures = PictureSettings{folder / "v.mp4"},
                                 .results = {folder / "r.jsonl"}};
     return error_of(
         [&] { run_headless({{.name = assets_folder() / "sample.mp4"}, chain, output}, backend, {}, {}); });

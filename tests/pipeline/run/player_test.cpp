@@ -17,7 +17,7 @@ ON_BOTH_BACKENDS(Playing);
 class PausedPlayer : public Player {
 public:
     PausedPlayer(const Backend& backend, std::string_view chain,
-                 const media::InputSettings& input = {.name = assets_folder() / "sample.mp4"})
+                 const InputSettings& input = {.name = assets_folder() / "sample.mp4"})
         : Player(input, parse_chain(chain), {.paused = true}, backend, {}, [] {}) {
         settled();
     }
@@ -39,7 +39,7 @@ TEST_P(Playing, SeekingAndSteppingLandOnTheFramesOfAPlainRead) {
           std::string("-c:v mpeg4 -g 10 a.avi"), std::string("-c:v mpeg4 -bf 2 -g 10 b.avi")}) {
         SCOPED_TRACE(making);
         FFMPEG(folder, "-stream_loop 1 -i $SAMPLE -s 160x128 " + making);
-        const media::InputSettings input{.name = folder / making.substr(making.rfind(' ') + 1)};
+        const InputSettings input{.name = folder / making.substr(making.rfind(' ') + 1)};
         const std::vector<Decoded> plain = read_clip(backend(), input).frames;
         PausedPlayer player(backend(), "source", input);
         std::mt19937 random(1);
@@ -64,9 +64,8 @@ TEST_P(Playing, SeekingAndSteppingLandOnTheFramesOfAPlainRead) {
 }
 
 TEST_P(Playing, StaysWithinTheStartAndTheEnd) {
-    for (const auto& input :
-         {media::InputSettings{.name = assets_folder() / "sample.mp4", .start = 2, .end = 3},
-          {.name = assets_folder() / "sample.mp4", .start = 2, .frames = 10}}) {
+    for (const auto& input : {InputSettings{.name = assets_folder() / "sample.mp4", .start = 2, .end = 3},
+                              {.name = assets_folder() / "sample.mp4", .start = 2, .frames = 10}}) {
         PausedPlayer player(backend(), "source", input);
         player.step(-1);
         EXPECT_EQ(player.index(), 20);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+
+#include "pipeline/engine/tuned_engine.hpp"
+
+namespace framelane {
+
+/// Passes on what the stages have to say about one input, each line once.
+class RunReview {
+public:
+    explicit RunReview(Log log) : log_(std::move(log)) {}
+
+    /// For each frame that has left the engine. The stages are asked at the first, and after `restart`.
+    void add(const TunedEngine& engine, const SourceFrame& frame);
+    /// For when the chain has changed.
+    void restart() { is_due_ = true; }
+    /// Asks once more, unless no frame was added. `reached_end` says that the input has no further frame.
+    void finish(const TunedEngine& engine, bool reached_end);
+
+private:
+    void ask(const TunedEngine& engine);
+
+    Log log_;
+    std::optional<Extent> extent_;
+    bool is_due_ = true;
+    std::set<std::string> said_;
+};
+
+}  // namespace framelane

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace framelane {
+
+class Bypass;
+
+/// What is known of an input once it is open.
+struct InputInfo {
+    std::string name;  ///< Safe to show.
+    bool live = false;
+    bool bursty = false;      ///< It is live, and comes a segment at a time.
+    bool repeatable = false;  ///< Opening it again gives the same frames.
+    double frame_rate = 0;
+    std::optional<double> duration;  ///< Of the whole input, as its container states it.
+    bool even_rate = false;          ///< Each frame is known to lie on a grid of that rate.
+    std::shared_ptr<Bypass> bypass;  ///< If anything was to be carried.
+
+    bool is_seekable() const { return repeatable && !live; }
+};
+
+}  // namespace framelane
