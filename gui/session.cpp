@@ -198,7 +198,7 @@ RunSettings Session::run_settings(const std::filesystem::path& output) const {
     in_use->add_file(document.file());
     return {.input = input_,
             .chain = chain_for(document.chain, input_.name),
-            .output = single_output(output, overlays.findings),
+            .output = single_output(output, overlays.annotations),
             .other_inputs = in_use};
 }
 

@@ -15,7 +15,7 @@ namespace framelane::gui {
 
 /// What is drawn over the picture.
 struct Overlays {
-    bool findings = true, trails = true, hits = false, height_guides = false;
+    bool annotations = true, trails = true, hits = false, height_guides = false;
 };
 
 /// What is open and what the user has set. Panels change the public members, and `apply` passes that on.

@@ -45,6 +45,6 @@ using PixelOp =
     std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
                  ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
                  RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean, WindowDeviation,
-                 SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear, DescribeLooks>;
+                 SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance>;
 
 }  // namespace framelane

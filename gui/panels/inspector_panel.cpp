@@ -29,7 +29,7 @@ void draw_picture_options(Session& session) {
         inspection.pyramid = mode == 0 ? std::nullopt : std::optional(static_cast<PyramidKind>(mode - 1));
     ImGui::Checkbox("Before and after", &inspection.with_before);
     tooltip("Left of the divider is what goes into the chain, or into the stage that is shown.");
-    ImGui::Checkbox("Detections and shapes", &session.overlays.findings);
+    ImGui::Checkbox("Detections and shapes", &session.overlays.annotations);
     tooltip("Also in snapshots, recordings and exports.");
     if (std::ranges::any_of(session.document.chain,
                             [](const StageSettings& stage) { return stage.type->name == "track"; }))

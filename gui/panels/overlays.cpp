@@ -66,7 +66,7 @@ void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered
     if (frame.hog && overlays.hits)
         for (size_t i = 0; i < std::min(frame.hog->hits.size(), 3 * most_boxes); ++i)
             canvas.frame(frame.hog->hits[i].box, colors::faded(colors::outline, 90), 1);
-    if (overlays.findings) {
+    if (overlays.annotations) {
         for (const Outline& outline : frame.outlines)
             if (!outline.track || (overlays.trails && std::ranges::count(frame.detections, outline.track,
                                                                          &Detection::track) > 0))

@@ -94,7 +94,7 @@ bool ShapeEditor::edit(Session& session, const Canvas& canvas) {
         const Shape shape = stage.type->shape;
         const bool is_drawn = stage.id == session.drawing;
         if (shape == Shape::none || !stage.enabled ||
-            (!is_drawn && (shape == Shape::rectangle || !session.overlays.findings)))
+            (!is_drawn && (shape == Shape::rectangle || !session.overlays.annotations)))
             continue;
 
         std::vector<Point> points = points_of(stage, frame, bounds);

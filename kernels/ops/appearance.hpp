@@ -4,15 +4,15 @@
 
 namespace framelane {
 
-/// How a box looks: the mean colour of each of its bands, from top to bottom. Runs once per band and box.
-struct DescribeLooks {
+/// A box's appearance: the mean colour of each of its bands, from top to bottom. Runs once per band and box.
+struct DescribeAppearance {
     static constexpr int bands = 8, length = 3 * bands, samples_across = 6, samples_down = 4;
     /// A value is the sum of a band's samples.
     static constexpr int largest = 255 * samples_across * samples_down;
 
     ConstPixels picture;
     const Rect* boxes;
-    uint32_t* looks;
+    uint32_t* appearances;
 
     HOST_DEVICE void operator()(int band, int index) const {
         const Rect box = boxes[index];
@@ -27,7 +27,7 @@ struct DescribeLooks {
                 sums[c] += picture(clamped(x, 0, picture.size.width - 1),
                                    clamped(y, 0, picture.size.height - 1), picture.channels == 1 ? 0 : c);
         }
-        for (int c = 0; c < 3; ++c) looks[index * length + 3 * band + c] = sums[c];
+        for (int c = 0; c < 3; ++c) appearances[index * length + 3 * band + c] = sums[c];
     }
 };
 

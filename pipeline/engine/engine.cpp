@@ -39,7 +39,7 @@ void Engine::push(SourcePointer source) {
     Job& job = jobs_.emplace_back(Job{Frame(std::move(source))});
     job.is_timed = details_ == Details::keep || pushed_ < timing_interval || pushed_ % timing_interval == 0;
     ++pushed_;
-    if (const auto& done = job.frame.source().head_start) {
+    if (const auto& done = job.frame.source().precomputed) {
         job.frame.go_on_from(done->last);
         job.frame.reports = done->reports, job.frame.times = done->times, job.next_link = done->stages;
     }
@@ -106,7 +106,7 @@ void Engine::run_next_stage(size_t index) {
     Marker start = job.pending.empty() ? timestamp() : job.pending.back().end;
     in_stage(link.settings.id, [&] { link.stage->run(step); });
     if (has_memory) memories_[link.memory_key] = step.next_memory_;
-    if (step.keeps_details) job.frame.taps.push_back(job.frame.tap(link.settings.id));
+    if (step.keeps_details) job.frame.stage_outputs.push_back(job.frame.output_of(link.settings.id));
     job.pending.push_back({job.next_link++, std::move(start), timestamp(), std::move(step.host_work_)});
 }
 
@@ -117,7 +117,7 @@ void Engine::finish_on_host(Job& job) {
         const TraceRange range(id.c_str());
         Step step = make_step(job, id);
         for (const Step::HostWork& work : pending.host_work) in_stage(id, [&] { work(step); });
-        if (step.keeps_details) job.frame.taps[pending.link].findings = job.frame;
+        if (step.keeps_details) job.frame.stage_outputs[pending.link].annotations = job.frame;
         const std::chrono::duration<double, std::milli> on_host = std::chrono::steady_clock::now() - start;
         if (job.is_timed)
             job.frame.times.push_back(

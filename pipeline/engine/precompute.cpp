@@ -4,7 +4,7 @@
 
 namespace framelane {
 
-EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted) {
+Precomputation precomputation_for(const Chain& chain, bool pictures_are_wanted) {
     Chain early;
     bool needs_order = false;
     for (const StageSettings& stage : chain) {
@@ -15,16 +15,16 @@ EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted) {
         else
             early.push_back(stage);
     }
-    const auto make = [=](Backend& backend) -> EarlyWork::Step {
+    const auto make = [=](Backend& backend) -> Precomputation::Step {
         return [engine = std::make_shared<Engine>(backend, early), stages = early.size(),
                 pictures_are_wanted](SourceFrame& source) {
             engine->push(std::make_shared<SourceFrame>(source));
             const Frame done = engine->pop(Wait::to_the_end).value();
-            HeadStart kept{stages, done.tap(""), done.reports, done.times};
-            kept.last.findings = done;
+            PrecomputedStages kept{stages, done.output_of(""), done.reports, done.times};
+            kept.last.annotations = done;
             if (!pictures_are_wanted)
                 kept.last.picture = {}, source.pixels = {}, source.planes_owner = nullptr;
-            source.head_start = std::make_shared<const HeadStart>(std::move(kept));
+            source.precomputed = std::make_shared<const PrecomputedStages>(std::move(kept));
         };
     };
     return {make, pictures_are_wanted};

@@ -8,6 +8,6 @@ namespace framelane {
 
 /// Does the stages before the first that needs its frames in order. Unless `pictures_are_wanted` at the end
 /// of the chain or by a later stage, a frame then holds only its results.
-EarlyWork head_start_on(const Chain& chain, bool pictures_are_wanted);
+Precomputation precomputation_for(const Chain& chain, bool pictures_are_wanted);
 
 }  // namespace framelane

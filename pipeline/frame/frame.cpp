@@ -28,12 +28,12 @@ void Frame::restore_source() {
     mapping_ = Mapping{};
 }
 
-void Frame::go_on_from(const Tap& tap) {
-    if (tap.picture) set_picture(tap.picture, tap.mapping);
-    static_cast<Findings&>(*this) = tap.findings;
+void Frame::go_on_from(const StageOutput& output) {
+    if (output.picture) set_picture(output.picture, output.mapping);
+    static_cast<Annotations&>(*this) = output.annotations;
 }
 
-Tap Frame::tap(const std::string& stage_id) const {
+StageOutput Frame::output_of(const std::string& stage_id) const {
     return {stage_id, current_.picture, mapping_, {}};
 }
 
@@ -41,12 +41,12 @@ Frame Frame::after_stages(size_t count) const {
     Frame earlier(source_);
     earlier.original_ = original_;
     if (count == 0) return earlier;
-    earlier.go_on_from(taps.at(count - 1));
-    earlier.taps.assign(taps.begin(), taps.begin() + count);
+    earlier.go_on_from(stage_outputs.at(count - 1));
+    earlier.stage_outputs.assign(stage_outputs.begin(), stage_outputs.begin() + count);
     earlier.times.assign(times.begin(), times.begin() + count);
     earlier.memories_before = memories_before;
     for (const Report& report : reports)
-        if (std::ranges::count(earlier.taps, report.stage_id, &Tap::stage_id) > 0)
+        if (std::ranges::count(earlier.stage_outputs, report.stage_id, &StageOutput::stage_id) > 0)
             earlier.reports.push_back(report);
     return earlier;
 }

@@ -51,7 +51,7 @@ struct Outline {
 struct HogDetails;
 
 /// What a stage leaves in a frame for the eye.
-struct Findings {
+struct Annotations {
     std::vector<Detection> detections;
     /// Further boxes where someone may be. They are no results, but `redact` hides them too.
     std::vector<Detection> unreported;
@@ -60,17 +60,17 @@ struct Findings {
 };
 
 /// A frame as one stage left it.
-struct Tap {
+struct StageOutput {
     std::string stage_id;
     Picture picture;  ///< None stands for the source's.
     std::optional<Mapping> mapping;
-    Findings findings;
+    Annotations annotations;
 };
 
 /// What the first stages of a chain made of a frame, in another engine.
-struct HeadStart {
+struct PrecomputedStages {
     size_t stages;
-    Tap last;
+    StageOutput last;
     std::vector<Report> reports;
     std::vector<StageTime> times;
 };
@@ -79,7 +79,7 @@ struct HeadStart {
 using Memories = std::map<std::string, std::shared_ptr<const void>>;
 
 /// A frame on its way through the chain: the working picture, and the results so far.
-class Frame : public Findings {
+class Frame : public Annotations {
 public:
     explicit Frame(SourcePointer source) : source_(std::move(source)) {}
 
@@ -97,15 +97,15 @@ public:
     void set_picture(Picture picture, const std::optional<Mapping>& mapping);
     void restore_source();
 
-    void go_on_from(const Tap& tap);
-    /// Without findings, which are complete only once the host's work is done.
-    Tap tap(const std::string& stage_id) const;
-    /// As it was after the first `count` of `taps`.
+    void go_on_from(const StageOutput& output);
+    /// Without annotations, which are complete only once the host's work is done.
+    StageOutput output_of(const std::string& stage_id) const;
+    /// As it was after the first `count` of `stage_outputs`.
     Frame after_stages(size_t count) const;
-    /// Its picture, findings and reports at another time.
+    /// Its picture, annotations and reports at another time.
     Frame restamped(double time) const;
 
-    std::vector<Tap> taps;  ///< Only if the engine keeps details.
+    std::vector<StageOutput> stage_outputs;  ///< Only if the engine keeps details.
     std::vector<Report> reports;
     std::vector<StageTime> times;
     /// What the stages remembered when they met this frame, so that it can be processed again.

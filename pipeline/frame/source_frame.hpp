@@ -15,7 +15,7 @@ constexpr int64_t max_pixels = int64_t{1} << 27;
 /// Throws `Error` if a picture of this size is beyond the limits.
 void check_picture_size(Size size);
 
-struct HeadStart;
+struct PrecomputedStages;
 
 /// A decoded frame in a backend's memory, as the decoder left it. Never changed once made.
 struct SourceFrame {
@@ -33,7 +33,7 @@ struct SourceFrame {
     Buffer planes_owner;
     Array<ToneCurves> tone_curves;  ///< One for HDR or BT.2020 video, else none.
     /// Of stages that have run already. If nothing later reads them, the pixels are gone.
-    std::shared_ptr<const HeadStart> head_start;
+    std::shared_ptr<const PrecomputedStages> precomputed;
 
     bool is_gray() const;
     /// Whether luma can be had without making the colour picture.

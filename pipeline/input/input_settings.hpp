@@ -37,7 +37,7 @@ struct InputSettings {
     /// memory.
     std::optional<size_t> decode_budget;
     int inputs_on_device = 1;  ///< They share the decoders and that budget.
-    EarlyWork early_work;
+    Precomputation precomputation;
     std::function<void()> on_packet;  ///< Called when a live frame has come, before it is decoded.
     CameraWish camera;
     /// How long a network input may stay silent.

@@ -12,7 +12,7 @@ struct KeyPacket {
     int64_t pts = 0, dts = 0, position = -1;
 };
 
-struct Landmark {
+struct SeekPoint {
     KeyPacket packet;
     int64_t index = 0;
     double time = 0;
@@ -25,25 +25,25 @@ struct SeekTarget {
     int64_t index = 0;
 };
 
-class Landmarks {
+class SeekPoints {
 public:
-    void add(const Landmark& landmark) {
+    void add(const SeekPoint& seek_point) {
         constexpr int least_distance = 8;  // Or a file of key frames only would need one for each.
-        const auto after = std::ranges::upper_bound(known_, landmark.index, {}, &Landmark::index);
-        if (after == known_.begin() || landmark.index - after[-1].index >= least_distance)
-            known_.insert(after, landmark);
+        const auto after = std::ranges::upper_bound(known_, seek_point.index, {}, &SeekPoint::index);
+        if (after == known_.begin() || seek_point.index - after[-1].index >= least_distance)
+            known_.insert(after, seek_point);
     }
 
     /// Null if there is none.
-    const Landmark* last_before(SeekTarget target) const {
-        const auto after = std::ranges::partition_point(known_, [&](const Landmark& landmark) {
-            return landmark.index <= target.index || landmark.time <= target.time;
+    const SeekPoint* last_before(SeekTarget target) const {
+        const auto after = std::ranges::partition_point(known_, [&](const SeekPoint& seek_point) {
+            return seek_point.index <= target.index || seek_point.time <= target.time;
         });
         return after == known_.begin() ? nullptr : &after[-1];
     }
 
 private:
-    std::vector<Landmark> known_;
+    std::vector<SeekPoint> known_;
 };
 
 }  // namespace framelane

@@ -10,9 +10,9 @@
 namespace framelane {
 namespace {
 
-thread_local Complaints* capture = nullptr;
+thread_local LibavWarnings* capture = nullptr;
 
-Complaints* listener_of(void* source, int level, std::string_view text) {
+LibavWarnings* listener_of(void* source, int level, std::string_view text) {
     if (source == nullptr || level > AV_LOG_INFO) return nullptr;
     const AVClass* kind = *static_cast<const AVClass**>(source);
     // The check of a picture's size speaks in the name of its caller.
@@ -20,19 +20,19 @@ Complaints* listener_of(void* source, int level, std::string_view text) {
         void* caller =
             *reinterpret_cast<void**>(static_cast<char*>(source) + kind->parent_log_context_offset);
         if (caller != nullptr && *static_cast<const AVClass**>(caller) == avcodec_get_class())
-            return static_cast<Complaints*>(static_cast<AVCodecContext*>(caller)->opaque);
+            return static_cast<LibavWarnings*>(static_cast<AVCodecContext*>(caller)->opaque);
     }
     if (kind == avformat_get_class() && level <= AV_LOG_ERROR)
-        return static_cast<Complaints*>(static_cast<AVFormatContext*>(source)->opaque);
+        return static_cast<LibavWarnings*>(static_cast<AVFormatContext*>(source)->opaque);
     // Decoders call many harmless things errors. Concealment means that the picture suffered.
     if (kind == avcodec_get_class() &&
         (text.starts_with("concealing") || text.starts_with("error while decoding")))
-        return static_cast<Complaints*>(static_cast<AVCodecContext*>(source)->opaque);
+        return static_cast<LibavWarnings*>(static_cast<AVCodecContext*>(source)->opaque);
     return nullptr;
 }
 
 void route_log(void* source, int level, const char* format, va_list arguments) {
-    Complaints* listener = listener_of(source, level, format);
+    LibavWarnings* listener = listener_of(source, level, format);
     if (listener == nullptr && level <= AV_LOG_WARNING) listener = capture;
     if (listener == nullptr) return;
     std::array<char, 512> line{};
@@ -112,12 +112,12 @@ void initialize_libav() {
     });
 }
 
-void Complaints::add(std::string text) {
+void LibavWarnings::add(std::string text) {
     const std::lock_guard lock(mutex_);
     if (lines_.size() < 4096) lines_ += (lines_.empty() ? "" : "\n") + std::move(text);
 }
 
-std::string Complaints::take() {
+std::string LibavWarnings::take() {
     const std::lock_guard lock(mutex_);
     return std::exchange(lines_, {});
 }

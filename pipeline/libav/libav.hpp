@@ -102,7 +102,7 @@ int check(int status, std::string_view context);
 void initialize_libav();
 
 /// What a demuxer or decoder logged about faults. Point its `opaque` here.
-class Complaints {
+class LibavWarnings {
 public:
     void add(std::string text);
     /// Those since the last call, one per line.
@@ -115,7 +115,7 @@ private:
 
 /// While it lives, it gets the warnings and errors that any part of libav logs on this thread. A status says
 /// little of why something does not open.
-class LogCapture : public Complaints {
+class LogCapture : public LibavWarnings {
 public:
     LogCapture();
     ~LogCapture();
@@ -123,7 +123,7 @@ public:
     LogCapture& operator=(const LogCapture&) = delete;
 
 private:
-    Complaints* outer_;
+    LibavWarnings* outer_;
 };
 
 /// In the stream's time base; 0 if unknown.

@@ -36,7 +36,7 @@ public:
     std::vector<Point> trail(int64_t id, int64_t frame) const;
 
 private:
-    using Looks = std::array<uint32_t, DescribeLooks::length>;
+    using Appearance = std::array<uint32_t, DescribeAppearance::length>;
 
     struct Sighting {
         int64_t frame;
@@ -46,7 +46,7 @@ private:
 
     struct Track {
         MotionModel motion;
-        Looks looks;
+        Appearance appearance;
         std::string label;
         std::vector<Sighting> sightings;
         double seen_at = 0;
@@ -61,13 +61,14 @@ private:
     };
 
     struct Comparison {
-        std::vector<Looks> looks;         ///< Of each detection.
-        std::vector<double> differences;  ///< By detection, then track; from 0 to 1.
+        std::vector<Appearance> appearance;  ///< Of each detection.
+        std::vector<double> differences;     ///< By detection, then track; from 0 to 1.
     };
 
     void grow_older(double time, const Settings& settings, int lead);
-    Comparison compare_looks(Backend& backend, Frame& frame) const;
-    void add_sighting(Track& track, const Detection& detection, const Looks& looks, const Settings& settings);
+    Comparison compare_appearance(Backend& backend, Frame& frame) const;
+    void add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
+                      const Settings& settings);
 
     std::vector<Track> tracks_;
     int64_t frames_ = 0, last_id_ = 0;

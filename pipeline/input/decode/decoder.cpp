@@ -34,7 +34,7 @@ bool can_use_nvdec(const AVCodec& codec) {
 /// If NVDEC then refuses the stream, libavcodec asks again without that format.
 AVPixelFormat prefer_cuda(AVCodecContext* context, const AVPixelFormat* formats) {
     const bool even =
-        context->coded_width % 2 == 0 && context->coded_height % 2 == 0;  // NVDEC would stretch others.
+        context->coded_width % 2 == 0 && context->coded_height % 2 == 0;  // NVDEC would distort others.
     for (; *formats != AV_PIX_FMT_NONE; ++formats) {
         const bool is_software = (av_pix_fmt_desc_get(*formats)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0;
         if (is_software || (even && *formats == AV_PIX_FMT_CUDA)) break;
@@ -42,7 +42,7 @@ AVPixelFormat prefer_cuda(AVCodecContext* context, const AVPixelFormat* formats)
     return *formats;
 }
 
-/// NVDEC conceals damage without a word. The commonest kind, a zeroed stretch of disk, shows in the bytes:
+/// NVDEC conceals damage without a word. The commonest kind, a zeroed part of a disk, shows in the bytes:
 /// these codecs allow a run of zeros only before a start code or at the end.
 bool has_hole(const AVPacket& packet, AVCodecID codec) {
     if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC) return false;
@@ -82,11 +82,11 @@ Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, 
 bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device) {
     context_.reset(allocated(avcodec_alloc_context3(&codec)));
     check(avcodec_parameters_to_context(context_.get(), stream.codecpar), "cannot set up the decoder");
-    context_->opaque = &complaints_;
+    context_->opaque = &warnings_;
     context_->pkt_timebase = stream.time_base;
     context_->max_pixels = max_pixels + max_pixels / 8;  // It counts padding too.
     context_->flags |= AV_CODEC_FLAG_UNALIGNED;          // Or a crop at the left is not exact.
-    context_->thread_count = use_ == Use::stretches ? 1 : software_threads(*stream.codecpar);
+    context_->thread_count = use_ == Use::segments ? 1 : software_threads(*stream.codecpar);
     // Each frame thread delays the output by a frame.
     if (use_ == Use::live && stream.codecpar->height <= 1200) context_->thread_type = FF_THREAD_SLICE;
     if (device != nullptr) {
@@ -102,11 +102,11 @@ void Decoder::send(const AVPacket* packet) {
     if (packet != nullptr && packet->size == 0)
         return;  // A repeated frame; libavcodec would take it for the end.
     draining_ = packet == nullptr;
-    if (use_ == Use::stretches && draining_) {
+    if (use_ == Use::segments && draining_) {
         fillers_left_ = last_idr_ ? context_->has_b_frames : 0;
         return;
     }
-    if (use_ == Use::stretches) {
+    if (use_ == Use::segments) {
         frames_inside_ += is_shown(*packet) ? 1 : 0;
         if (has_mark(*packet, Mark::h264_idr)) last_idr_.reset(allocated(av_packet_clone(packet)));
     }
@@ -126,7 +126,7 @@ void Decoder::note_failure(int status) {
 
 AvFrame Decoder::receive() {
     AvFrame frame = take_frame();
-    while (!frame && draining_ && use_ == Use::stretches && push_out_more()) frame = take_frame();
+    while (!frame && draining_ && use_ == Use::segments && push_out_more()) frame = take_frame();
     frames_inside_ -= frame ? 1 : 0;
     ended_ = draining_ && !frame;
     return frame;
@@ -166,14 +166,14 @@ void Decoder::flush() {
     ended_ = draining_ = false;
 }
 
-void Decoder::begin_stretch(const AVPacket& first) {
+void Decoder::begin_segment(const AVPacket& first) {
     if (needs_flush_ || !has_mark(first, Mark::h264_idr)) flush();
     ended_ = draining_ = needs_flush_ = false;
     frames_inside_ = 0, last_idr_ = nullptr;
 }
 
 bool Decoder::take_damage() {
-    const std::string logged = complaints_.take();
+    const std::string logged = warnings_.take();
     if (logged.find("Picture size") != std::string::npos)
         refusal_ =
             fmt::format("the picture is larger than the limit of {} million pixels", max_pixels / 1'000'000);
@@ -193,7 +193,7 @@ int busy_decoders() {
                          ? nullptr
                          : reinterpret_cast<int (*)(Capabilities*)>(dlsym(library, "cuvidGetDecoderCaps"));
     const int engines = ask != nullptr && ask(&capabilities) == 0 ? capabilities.engines : 1;
-    // The spare ones work while others wait or go on to their next stretch.
+    // The spare ones work while others wait or go on to their next segment.
     return std::max(engines + engines / 2, 1);
 }
 

@@ -9,7 +9,7 @@ namespace framelane {
 /// Decodes one video stream, with NVDEC where that takes it and in software otherwise.
 class Decoder {
 public:
-    enum class Use : uint8_t { file, live, stretches };
+    enum class Use : uint8_t { file, live, segments };
 
     /// With a `gpu`, NVDEC is tried, and its frames are made on that stream. Throws `Error` if the codec is
     /// not supported at all.
@@ -24,9 +24,9 @@ public:
     bool ended() const { return ended_; }
     /// Forgets all frames, to go on at another key frame. Those shown before that may then come out damaged.
     void flush();
-    /// For `Use::stretches`, at first and once it has ended. Where it can, it does without `flush`, after
+    /// For `Use::segments`, at first and once it has ended. Where it can, it does without `flush`, after
     /// which libavcodec sets NVDEC up anew for H.264; that holds up all decoders for many frames' time.
-    void begin_stretch(const AVPacket& first);
+    void begin_segment(const AVPacket& first);
 
     /// Whether it met damaged data since the last call.
     bool take_damage();
@@ -41,11 +41,11 @@ private:
     bool open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device);
 
     Use use_;
-    AvPacket last_idr_;  // Of this stretch.
+    AvPacket last_idr_;  // Of this segment.
     int64_t frames_inside_ = 0;
     int fillers_left_ = 0;
     bool needs_flush_ = false;
-    Complaints complaints_;
+    LibavWarnings warnings_;
     std::string refusal_;
     AvCodec context_;
     bool ended_ = false, draining_ = false, damaged_ = false;

@@ -9,10 +9,10 @@
 namespace framelane {
 namespace {
 
-/// Going on to another stretch costs a decoder a few frames' time, or a few hundred in H.264's open GOPs.
-constexpr int64_t shortest_costly_stretch = 300;
-constexpr int64_t shortest_stretch = 48, longest_stretch = 300;
-/// A stretch with no end in sight is read only this far ahead.
+/// Going on to another segment costs a decoder a few frames' time, or a few hundred in H.264's open GOPs.
+constexpr int64_t shortest_costly_segment = 300;
+constexpr int64_t shortest_segment = 48, longest_segment = 300;
+/// A segment with no end in sight is read only this far ahead.
 constexpr size_t most_packet_bytes = 32 << 20;
 
 AvPacket take_front(std::deque<AvPacket>& packets, size_t& bytes) {
@@ -37,7 +37,7 @@ size_t pixel_bytes(const SourceFrame& source) {
         },
         source.pixels);
     return MemoryPool::block_size(planes) +
-           (source.head_start ? MemoryPool::block_size(bytes_of(source.head_start->last.picture)) : 0);
+           (source.precomputed ? MemoryPool::block_size(bytes_of(source.precomputed->last.picture)) : 0);
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& 
     constexpr size_t decoder_bytes_per_pixel = 80, default_budget = 2'000'000'000;
     const std::optional<CudaHandles> gpu = backend.cuda_handles();
     const size_t free = gpu ? gpu->free_bytes() : SIZE_MAX, pixels = first.size.area();
-    Plan plan{input.decoders, frames_left, input.early_work.keeps_pixels, pixel_bytes(first),
+    Plan plan{input.decoders, frames_left, input.precomputation.keeps_pixels, pixel_bytes(first),
               input.decode_budget.value_or(std::min(default_budget, free / 4)) / input.inputs_on_device};
     if (plan.decoders == 0)
         plan.decoders = static_cast<int>(std::min<size_t>(busy_decoders(),
@@ -66,17 +66,17 @@ std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& 
 }
 
 ParallelDecoder::ParallelDecoder(const Plan& plan, const Demuxer& demuxer, StreamDecoder& first,
-                                 const Backend& backend, bool on_gpu, const EarlyWork& early_work)
+                                 const Backend& backend, bool on_gpu, const Precomputation& precomputation)
     : plan_(plan),
       demuxer_(demuxer),
       first_(first),
       backend_(backend),
       on_gpu_(on_gpu),
-      early_work_(early_work),
+      precomputation_(precomputation),
       presentation_(Presentation::of(demuxer.video())),
       splitter_([this] { return first_.read_video(); }),
       bytes_per_frame_(plan.bytes_per_frame) {
-    stretches_.emplace_back().is_taken = true;
+    segments_.emplace_back().is_taken = true;
     first_.divert([this] { return packet_for_first(); });
 }
 
@@ -99,33 +99,33 @@ bool ParallelDecoder::has_room(const Worker& worker) const {
            std::max<int64_t>(frames_in_budget() / std::max(useful_workers_, std::ssize(workers_)), 1);
 }
 
-/// Long stretches at first, and shorter ones toward the end, so that all workers finish together.
-int64_t ParallelDecoder::stretch_length() const {
-    if (stretches_read_ == 0) return shortest_stretch;
+/// Long segments at first, and shorter ones toward the end, so that all workers finish together.
+int64_t ParallelDecoder::segment_length() const {
+    if (segments_read_ == 0) return shortest_segment;
     int64_t length = (plan_.frames_left.value_or(INT_MAX) - packets_read_) / (2 * plan_.decoders);
     length = std::min(length, frames_in_budget() / plan_.decoders / 2);
-    return 2 * stretches_.back().packet_bytes > most_packet_bytes
-               ? shortest_stretch
-               : std::clamp(length, shortest_stretch, longest_stretch);
+    return 2 * segments_.back().packet_bytes > most_packet_bytes
+               ? shortest_segment
+               : std::clamp(length, shortest_segment, longest_segment);
 }
 
 /// Returns false if there is no room for a packet, or none is left.
 bool ParallelDecoder::deal_packet(Lock& lock) {
-    const auto waiting = std::ranges::count(stretches_, false, &Stretch::is_taken);
-    if (is_all_read_ || waiting > 1 || std::ssize(stretches_) > 2 * plan_.decoders + 1 ||
-        stretches_.back().packet_bytes > most_packet_bytes)
+    const auto waiting = std::ranges::count(segments_, false, &Segment::is_taken);
+    if (is_all_read_ || waiting > 1 || std::ssize(segments_) > 2 * plan_.decoders + 1 ||
+        segments_.back().packet_bytes > most_packet_bytes)
         return false;
-    const int64_t length = stretches_.back().length;
-    const bool is_long_enough = length >= stretch_length(),
+    const int64_t length = segments_.back().length;
+    const bool is_long_enough = length >= segment_length(),
                is_h264 = demuxer_.video().codecpar->codec_id == AV_CODEC_ID_H264;
     lock.unlock();
     const bool cuts = is_long_enough && splitter_.can_cut() &&
                       (!on_gpu_ || !is_h264 || has_mark(splitter_.peek(0), Mark::h264_idr) ||
-                       stretches_read_ < plan_.decoders || length >= shortest_costly_stretch);
+                       segments_read_ < plan_.decoders || length >= shortest_costly_segment);
     AvPacket packet = cuts ? nullptr : splitter_.take();
     lock.lock();
 
-    Stretch& last = stretches_.back();
+    Segment& last = segments_.back();
     const auto add = [&](AvPacket added) {
         last.packet_bytes += added->size;
         last.packets.push_back(std::move(added));
@@ -138,7 +138,7 @@ bool ParallelDecoder::deal_packet(Lock& lock) {
         for (size_t i = 0, overlap = splitter_.overlap(); i < overlap; ++i)
             add(AvPacket(allocated(av_packet_clone(&splitter_.peek(i)))));
         last.end_pts = splitter_.peek(0).pts, last.is_read = true;
-        begin_stretch(lock, *last.end_pts);
+        begin_segment(lock, *last.end_pts);
     } else {
         last.is_read = is_all_read_ = true;
     }
@@ -146,17 +146,17 @@ bool ParallelDecoder::deal_packet(Lock& lock) {
     return true;
 }
 
-void ParallelDecoder::begin_stretch(Lock& lock, int64_t first_pts) {
+void ParallelDecoder::begin_segment(Lock& lock, int64_t first_pts) {
     // More workers than this would only wait for room, and leave less of it to the others.
     const int64_t room = frames_in_budget();
-    useful_workers_ = std::min<int64_t>(1 + room / (packets_read_ / ++stretches_read_), plan_.decoders);
-    stretches_.emplace_back().first_pts = first_pts;
+    useful_workers_ = std::min<int64_t>(1 + room / (packets_read_ / ++segments_read_), plan_.decoders);
+    segments_.emplace_back().first_pts = first_pts;
     if (std::ssize(workers_) >= useful_workers_) return;
 
     lock.unlock();
     std::unique_ptr<Backend> backend = backend_.fork();
     auto decoder = std::make_unique<Decoder>(
-        demuxer_.video(), on_gpu_ ? backend->cuda_handles() : std::nullopt, Decoder::Use::stretches);
+        demuxer_.video(), on_gpu_ ? backend->cuda_handles() : std::nullopt, Decoder::Use::segments);
     lock.lock();
     Worker& worker = workers_.emplace_back(Worker{std::move(backend), std::move(decoder)});
     worker.thread = std::jthread([this, &worker] { work(worker); });
@@ -166,25 +166,25 @@ AvPacket ParallelDecoder::packet_for_first() {
     Lock lock(mutex_);
     while (deal_packet(lock)) {
     }
-    return take_front(stretches_.front().packets, stretches_.front().packet_bytes);
+    return take_front(segments_.front().packets, segments_.front().packet_bytes);
 }
 
 DecodedFrame ParallelDecoder::next() {
     while (is_first_under_way_) {
         AvFrame frame = first_.next();
         const Lock lock(mutex_);
-        const std::optional<int64_t> end = stretches_.front().end_pts;
+        const std::optional<int64_t> end = segments_.front().end_pts;
         if (frame && (!end || frame->pts < *end)) return {std::move(frame), nullptr, first_.take_damage()};
         if (frame) continue;
         is_first_under_way_ = false;
-        stretches_.pop_front();
+        segments_.pop_front();
     }
 
     Lock lock(mutex_);
-    while (!stretches_.empty()) {
+    while (!segments_.empty()) {
         // Dealing comes first: it is quick, and keeps the workers fed.
         if (deal_packet(lock)) continue;
-        Stretch& oldest = stretches_.front();
+        Segment& oldest = segments_.front();
         if (!oldest.frames.empty()) {
             DecodedFrame decoded = std::move(oldest.frames.front());
             oldest.frames.pop_front();
@@ -194,7 +194,7 @@ DecodedFrame ParallelDecoder::next() {
         }
         if (oldest.failure) std::rethrow_exception(oldest.failure);
         if (oldest.is_decoded)
-            stretches_.pop_front();
+            segments_.pop_front();
         else
             to_caller_.wait(lock);
     }
@@ -203,63 +203,63 @@ DecodedFrame ParallelDecoder::next() {
 
 void ParallelDecoder::work(Worker& worker) {
     FrameImporter importer(*worker.backend);
-    EarlyWork::Step step;
+    Precomputation::Step step;
     Lock lock(mutex_);
     while (!is_closing_) {
-        const auto stretch = std::ranges::find(stretches_, false, &Stretch::is_taken);
-        if (stretch == stretches_.end()) {
+        const auto segment = std::ranges::find(segments_, false, &Segment::is_taken);
+        if (segment == segments_.end()) {
             to_workers_.wait(lock);
             continue;
         }
-        stretch->is_taken = true, stretch->worker = &worker;
+        segment->is_taken = true, segment->worker = &worker;
         to_caller_.notify_one();
         lock.unlock();
         std::exception_ptr failure;
         try {
-            if (!step) step = early_work_.make(*worker.backend);
-            decode(*stretch, worker, importer, step);
+            if (!step) step = precomputation_.make(*worker.backend);
+            decode(*segment, worker, importer, step);
         } catch (...) {
             failure = std::current_exception();
         }
         lock.lock();
-        stretch->failure = failure, stretch->is_decoded = true;
+        segment->failure = failure, segment->is_decoded = true;
         to_caller_.notify_one();
         // A failed decoder is in no state to go on, and no later frame will be asked for.
         if (failure) return;
     }
 }
 
-AvPacket ParallelDecoder::wait_for_packet(Stretch& stretch) {
+AvPacket ParallelDecoder::wait_for_packet(Segment& segment) {
     Lock lock(mutex_);
-    if (!stretch.is_read && stretch.packet_bytes < most_packet_bytes / 2) to_caller_.notify_one();
-    to_workers_.wait(lock, [&] { return is_closing_ || stretch.is_read || !stretch.packets.empty(); });
-    return is_closing_ ? nullptr : take_front(stretch.packets, stretch.packet_bytes);
+    if (!segment.is_read && segment.packet_bytes < most_packet_bytes / 2) to_caller_.notify_one();
+    to_workers_.wait(lock, [&] { return is_closing_ || segment.is_read || !segment.packets.empty(); });
+    return is_closing_ ? nullptr : take_front(segment.packets, segment.packet_bytes);
 }
 
-void ParallelDecoder::decode(Stretch& stretch, Worker& worker, FrameImporter& importer,
-                             const EarlyWork::Step& step) {
-    const TraceRange range("stretch");
+void ParallelDecoder::decode(Segment& segment, Worker& worker, FrameImporter& importer,
+                             const Precomputation::Step& step) {
+    const TraceRange range("segment");
     Decoder& decoder = *worker.decoder;
-    const AvPacket first = wait_for_packet(stretch);
+    const AvPacket first = wait_for_packet(segment);
     if (!first) return;
-    decoder.begin_stretch(*first);
+    decoder.begin_segment(*first);
     decoder.send(first.get());
     for (bool has_begun = false, lost_packets = has_mark(*first, Mark::after_damage); !decoder.ended();) {
         AvFrame frame = decoder.receive();
         if (!frame) {
             if (decoder.ended()) break;
-            const AvPacket packet = wait_for_packet(stretch);
+            const AvPacket packet = wait_for_packet(segment);
             lost_packets |= packet && has_mark(*packet, Mark::after_damage);
             decoder.send(packet.get());
             continue;
         }
-        // What is shown before the key frame cannot be decoded from here, and belongs to the stretch before.
+        // What is shown before the key frame cannot be decoded from here, and belongs to the segment before.
         if (!has_begun) decoder.take_damage();
-        if (!has_begun && frame->pts < stretch.first_pts) continue;
+        if (!has_begun && frame->pts < segment.first_pts) continue;
         has_begun = true;
 
         Lock lock(mutex_);
-        if (stretch.end_pts && frame->pts >= *stretch.end_pts) continue;
+        if (segment.end_pts && frame->pts >= *segment.end_pts) continue;
         to_workers_.wait(lock, [&] { return is_closing_ || has_room(worker); });
         if (is_closing_) return;
         lock.unlock();
@@ -271,10 +271,10 @@ void ParallelDecoder::decode(Stretch& stretch, Worker& worker, FrameImporter& im
         const size_t bytes = pixel_bytes(*decoded.imported);
 
         lock.lock();
-        stretch.frames.push_back(std::move(decoded));
+        segment.frames.push_back(std::move(decoded));
         ++worker.frames_waiting;
         bytes_per_frame_ = std::max(bytes_per_frame_, bytes);
-        if (&stretch == &stretches_.front()) to_caller_.notify_one();
+        if (&segment == &segments_.front()) to_caller_.notify_one();
     }
 }
 

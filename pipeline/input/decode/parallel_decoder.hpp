@@ -17,11 +17,11 @@ struct DecodedFrame {
     bool damaged = false;
 };
 
-/// Goes on with a stream by decoding several stretches of it at once. The frames are those of a plain read.
+/// Goes on with a stream by decoding several segments of it at once. The frames are those of a plain read.
 ///
-/// The caller's thread reads the packets and deals them out, and finishes the stretch that `first` has begun.
-/// Each worker decodes a stretch, imports its frames and does their early work. They wait in the stretch for
-/// their turn.
+/// The caller's thread reads the packets and deals them out, and finishes the segment that `first` has begun.
+/// Each worker decodes a segment, imports its frames and precomputes their first stages. They wait in the
+/// segment for their turn.
 class ParallelDecoder {
 public:
     struct Plan {
@@ -37,7 +37,7 @@ public:
 
     /// All arguments outlive it.
     ParallelDecoder(const Plan& plan, const Demuxer& demuxer, StreamDecoder& first, const Backend& backend,
-                    bool on_gpu, const EarlyWork& early_work);
+                    bool on_gpu, const Precomputation& precomputation);
     ~ParallelDecoder();
 
     /// Without a frame at the end. Throws what a worker met, when its turn has come.
@@ -47,7 +47,7 @@ public:
 private:
     struct Worker;
 
-    struct Stretch {
+    struct Segment {
         /// Of the frames that belong to it.
         int64_t first_pts = INT64_MIN;
         std::optional<int64_t> end_pts;
@@ -74,29 +74,29 @@ private:
 
     // The caller's thread.
     bool deal_packet(Lock& lock);
-    void begin_stretch(Lock& lock, int64_t first_pts);
-    int64_t stretch_length() const;
+    void begin_segment(Lock& lock, int64_t first_pts);
+    int64_t segment_length() const;
     AvPacket packet_for_first();
 
     // A worker's.
     void work(Worker& worker);
-    void decode(Stretch& stretch, Worker& worker, FrameImporter& importer, const EarlyWork::Step& step);
-    AvPacket wait_for_packet(Stretch& stretch);
+    void decode(Segment& segment, Worker& worker, FrameImporter& importer, const Precomputation::Step& step);
+    AvPacket wait_for_packet(Segment& segment);
 
     Plan plan_;
     const Demuxer& demuxer_;
     StreamDecoder& first_;
     const Backend& backend_;
     bool on_gpu_;
-    const EarlyWork& early_work_;
+    const Precomputation& precomputation_;
     Presentation presentation_;
     Splitter splitter_;
     bool is_first_under_way_ = true, is_all_read_ = false;
-    int64_t packets_read_ = 0, stretches_read_ = 0;
+    int64_t packets_read_ = 0, segments_read_ = 0;
 
     std::mutex mutex_;
     std::condition_variable to_caller_, to_workers_;
-    std::list<Stretch> stretches_;
+    std::list<Segment> segments_;
     size_t bytes_per_frame_;
     int64_t useful_workers_ = 1;
     bool is_closing_ = false;

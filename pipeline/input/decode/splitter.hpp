@@ -7,7 +7,7 @@
 
 namespace framelane {
 
-/// Reads a stream's packets a little ahead, to tell where it can be cut into stretches that decode apart.
+/// Reads a stream's packets a little ahead, to tell where it can be cut into segments that decode apart.
 class Splitter {
 public:
     /// The longest that a frame is held back for reordering, with room to spare.
@@ -16,9 +16,9 @@ public:
     /// `read` gives marked packets, and null at the end.
     explicit Splitter(std::function<AvPacket()> read) : read_(std::move(read)) {}
 
-    /// Whether a stretch can begin with the next packet. If so, the next two may be called.
+    /// Whether a segment can begin with the next packet. If so, the next two may be called.
     bool can_cut();
-    /// How many packets from that one on the stretch before needs as well. In an open GOP, some that follow a
+    /// How many packets from that one on the segment before needs as well. In an open GOP, some that follow a
     /// key frame are shown before it.
     size_t overlap() const;
     const AVPacket& peek(size_t i) const { return *ahead_[i]; }

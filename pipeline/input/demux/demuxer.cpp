@@ -115,7 +115,7 @@ int Demuxer::read_pipe(void* self, uint8_t* buffer, int size) {
 /// Stands between libavformat and each URL that it opens, a playlist's segments too.
 int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
                       AVDictionary** options) {
-    Demuxer& self = *static_cast<Listener*>(static_cast<Complaints*>(format->opaque))->demuxer;
+    Demuxer& self = *static_cast<Listener*>(static_cast<LibavWarnings*>(format->opaque))->demuxer;
     Options none;
     const int status = self.endpoint_.certificates.open_checked(
         url, options != nullptr ? options : none.get(),
@@ -191,8 +191,8 @@ void Demuxer::refuse(const std::string& reason) const {
 
 void Demuxer::open() {
     Owned<AVFormatContext, avformat_free_context> unopened(allocated(avformat_alloc_context()));
-    complaints_.demuxer = this;
-    unopened->opaque = static_cast<Complaints*>(&complaints_);
+    warnings_.demuxer = this;
+    unopened->opaque = static_cast<LibavWarnings*>(&warnings_);
     unopened->interrupt_callback = {
         [](void* self) {
             const auto& demuxer = *static_cast<Demuxer*>(self);
@@ -292,7 +292,7 @@ void Demuxer::allow(std::chrono::milliseconds time) {
 
 std::string Demuxer::reason(int status) {
     if (!refusal_.empty()) return refusal_;
-    const std::string logged = complaints_.take();  // Left there, it would be taken for damage.
+    const std::string logged = warnings_.take();  // Left there, it would be taken for damage.
     if (camera_ && status == AVERROR(ENODEV)) return "the camera was unplugged";
     if (timed_out()) return "no answer in time";
     if (logged.find("moov atom not found") != std::string::npos)
@@ -381,7 +381,7 @@ bool Demuxer::ends_in_mid_packet() const {
 }
 
 bool Demuxer::take_damage() {
-    const bool complained = !complaints_.take().empty();
+    const bool complained = !warnings_.take().empty();
     return std::exchange(damaged_, false) || complained;
 }
 

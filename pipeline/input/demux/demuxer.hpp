@@ -66,7 +66,7 @@ private:
     using Clock = std::chrono::steady_clock;
 
     /// What a format context's `opaque` points to.
-    struct Listener : Complaints {
+    struct Listener : LibavWarnings {
         Demuxer* demuxer = nullptr;
     };
 
@@ -101,7 +101,7 @@ private:
     std::stop_token stop_;
     Clock::time_point deadline_ = Clock::time_point::max();
     std::optional<std::chrono::milliseconds> segment_length_;
-    Listener complaints_;
+    Listener warnings_;
     decltype(AVFormatContext::io_open) default_open_ = nullptr;
     std::string refusal_;  ///< Of a certificate.
     FileDescriptor pipe_;

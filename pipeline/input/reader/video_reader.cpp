@@ -68,7 +68,7 @@ public:
             }
             place(*frame);
             if (const auto key = seeks_ ? stream_->key_of(*frame) : std::nullopt)
-                note_landmark(*key, next_index_);
+                note_seek_point(*key, next_index_);
             Placed placed{std::move(frame), next_index_++, time_, duration_, std::move(imported)};
             if (input_.end && time_ >= *input_.end - time_tolerance) return reach_limit(*input_.end);
             const bool may_skip = std::exchange(just_landed_, false) && !info.live;
@@ -129,8 +129,8 @@ private:
     void spread_over_decoders(const SourceFrame& first) {
         const AVCodecParameters& codec = *demuxer_->video().codecpar;
         const bool carries_tracks = !demuxer_->streams().tracks.empty();
-        if (!input_.early_work.make || demuxer_->kind() != InputKind::file || info.live || carries_tracks ||
-            !stream_->has_packet_per_frame() || codec.color_trc == AVCOL_TRC_SMPTE2084)
+        if (!input_.precomputation.make || demuxer_->kind() != InputKind::file || info.live ||
+            carries_tracks || !stream_->has_packet_per_frame() || codec.color_trc == AVCOL_TRC_SMPTE2084)
             return;
         std::optional<int64_t> frames_left = input_.frames;
         if (const double end = std::min(input_.end.value_or(1e9), info.duration.value_or(1e9)); end < 1e9)
@@ -138,7 +138,7 @@ private:
                                             frames_left.value_or(INT64_MAX));
         if (const auto plan = ParallelDecoder::plan(input_, first, backend_, frames_left))
             parallel_ = std::make_unique<ParallelDecoder>(*plan, *demuxer_, *stream_, backend_,
-                                                          first.decoded_on_gpu, input_.early_work);
+                                                          first.decoded_on_gpu, input_.precomputation);
     }
 
     bool has_reached_target(const Placed& placed) const {
@@ -147,23 +147,24 @@ private:
         return (is_on_screen_then && placed.index >= target_.index) || placed.index == last_index_;
     }
 
-    void note_landmark(const KeyPacket& key, int64_t index) {
+    void note_seek_point(const KeyPacket& key, int64_t index) {
         const double offset = timeline_.offset().value_or(0);
-        landmarks_.add({key, index,
-                        static_cast<double>(key.pts) * av_q2d(demuxer_->video().time_base) + offset, offset});
+        seek_points_.add({key, index,
+                          static_cast<double>(key.pts) * av_q2d(demuxer_->video().time_base) + offset,
+                          offset});
     }
 
     void move_toward_target() {
-        const Landmark* landmark = landmarks_.last_before(target_);
+        const SeekPoint* seek_point = seek_points_.last_before(target_);
         const bool is_ahead = !finished_ && next_index_ > 0 &&
                               (target_.index >= next_index_ || target_.time > time_ + duration_);
         const bool skipping_pays = stream_->has_packet_per_frame() && target_.time > time_ + 2;
-        if (is_ahead && !skipping_pays && (landmark == nullptr || landmark->index <= next_index_)) return;
+        if (is_ahead && !skipping_pays && (seek_point == nullptr || seek_point->index <= next_index_)) return;
 
         finished_ = false, just_landed_ = true, passed_ = {};
-        if (landmark != nullptr && stream_->land_on(landmark->packet)) {
-            next_index_ = landmark->index;
-            timeline_.resume(landmark->clock_offset);
+        if (seek_point != nullptr && stream_->land_on(seek_point->packet)) {
+            next_index_ = seek_point->index;
+            timeline_.resume(seek_point->clock_offset);
         } else {
             connect(Log{});
             next_index_ = 0, timeline_ = {};
@@ -251,7 +252,7 @@ private:
             static_cast<int64_t>(std::min(seconds / av_q2d(demuxer_->video().time_base), 1e18));
         const int64_t skipped = stream_->skip_toward(origin, av_sat_add64(origin, ticks),
                                                      [&](const KeyPacket& key, int64_t after) {
-                                                         if (seeks_) note_landmark(key, from.index + after);
+                                                         if (seeks_) note_seek_point(key, from.index + after);
                                                      });
         next_index_ += skipped;
         if (skipped > 0) timeline_.allow_gap();
@@ -338,7 +339,7 @@ private:
     double last_delivered_ = 0;
 
     bool seeks_ = false, must_move_ = false, just_landed_ = true;
-    Landmarks landmarks_;
+    SeekPoints seek_points_;
     SeekTarget target_;
     Placed passed_;  // The last frame on the way to the target, in case no other comes.
 

@@ -65,7 +65,7 @@ bool FrameExporter::draws_on(const Frame& frame) const {
 
 void FrameExporter::draw(const Frame& frame, Size size, const FillRect& fill) const {
     if (draws_on(frame))
-        draw_findings(frame, frame.mapping()->showing(box_of(frame.size()), size), size, fill);
+        draw_annotations(frame, frame.mapping()->showing(box_of(frame.size()), size), size, fill);
 }
 
 void FrameExporter::convert_to_yuv420(Frame& frame, Size size, const Planes& planes) {

@@ -102,12 +102,13 @@ std::string caption_of(const Detection& detection) {
     return detection.track ? fmt::format("#{}", *detection.track) : fmt::format("{:.2f}", detection.score);
 }
 
-void draw_findings(const Findings& findings, const Mapping& mapping, Size size, const FillRect& fill) {
+void draw_annotations(const Annotations& annotations, const Mapping& mapping, Size size,
+                      const FillRect& fill) {
     const Painter painter(mapping, size, fill);
-    for (const Outline& outline : findings.outlines)
+    for (const Outline& outline : annotations.outlines)
         if (!outline.track) painter.draw(outline);
     // The best come first, and should end up on top.
-    for (const Detection& detection : std::views::reverse(findings.detections)) painter.draw(detection);
+    for (const Detection& detection : std::views::reverse(annotations.detections)) painter.draw(detection);
 }
 
 }  // namespace framelane

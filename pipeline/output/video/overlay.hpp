@@ -14,6 +14,7 @@ Rgba color_of(std::optional<int64_t> track);
 std::string caption_of(const Detection& detection);
 
 /// Draws the outlines and detections, as rectangles that lie within a picture of `size`.
-void draw_findings(const Findings& findings, const Mapping& mapping, Size size, const FillRect& fill);
+void draw_annotations(const Annotations& annotations, const Mapping& mapping, Size size,
+                      const FillRect& fill);
 
 }  // namespace framelane

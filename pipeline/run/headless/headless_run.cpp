@@ -24,7 +24,7 @@ InputSettings input_for(const RunSettings& settings) {
     if (settings.output.pictures) suit_input_to(*settings.output.pictures, redacts(settings.chain), input);
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
     if (!settings.watcher && (!settings.output.pictures || input.decoders > 1))
-        input.early_work = head_start_on(settings.chain, settings.output.pictures.has_value());
+        input.precomputation = precomputation_for(settings.chain, settings.output.pictures.has_value());
     return input;
 }
 

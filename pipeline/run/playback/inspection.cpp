@@ -17,11 +17,11 @@ std::vector<Array<uint32_t>> histograms_of(Backend& backend, Frame& frame) {
 }  // namespace
 
 ShownFrame inspect(Backend& backend, Frame frame, const Inspection& inspection) {
-    const auto tap = std::ranges::find(frame.taps, inspection.stage_id, &Tap::stage_id);
-    const bool is_whole_chain = tap == frame.taps.end();
-    const size_t first = is_whole_chain ? 0 : tap - frame.taps.begin();
-    Frame view =
-        frame.after_stages(is_whole_chain ? frame.taps.size() : first + (inspection.input_instead ? 0 : 1));
+    const auto output = std::ranges::find(frame.stage_outputs, inspection.stage_id, &StageOutput::stage_id);
+    const bool is_whole_chain = output == frame.stage_outputs.end();
+    const size_t first = is_whole_chain ? 0 : output - frame.stage_outputs.begin();
+    Frame view = frame.after_stages(is_whole_chain ? frame.stage_outputs.size()
+                                                   : first + (inspection.input_instead ? 0 : 1));
     ShownFrame shown{std::move(frame), std::move(view)};
 
     if (inspection.with_histogram) shown.histograms = histograms_of(backend, shown.view);

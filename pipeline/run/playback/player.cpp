@@ -69,7 +69,7 @@ void Player::snapshot(OutputSettings output, OutputFiles files) {
         commands_.tasks.emplace_back([this, output, files] {
             if (!shown_) throw Error("there is no frame to save yet");
             auto recorder =
-                std::make_unique<Recorder>(output, files, tape_->decoder().info(), *backend_, log_);
+                std::make_unique<Recorder>(output, files, reader_->decoder().info(), *backend_, log_);
             recorder->add(shown_->view);
             finish(std::move(recorder));
         });
@@ -80,7 +80,7 @@ void Player::record(OutputSettings output, OutputFiles files) {
     command([&] {
         commands_.tasks.emplace_back([this, output, files] {
             finish(std::move(recorder_));
-            recorder_ = std::make_unique<Recorder>(output, files, tape_->decoder().info(), *backend_, log_);
+            recorder_ = std::make_unique<Recorder>(output, files, reader_->decoder().info(), *backend_, log_);
             if (shown_) recorder_->add(shown_->view);
         });
     });
@@ -108,8 +108,8 @@ void Player::run(InputSettings input, const Backend& backend) {
             publish([&] { status_.problem = reason; });
         };
         engine_ = std::make_unique<TunedEngine>(*backend_, Chain{}, on_refusal, Details::keep);
-        tape_ = std::make_unique<Tape>(std::move(input), backend, log_, stop_.get_token());
-        publish([&] { status_.info = tape_->decoder().info(); });
+        reader_ = std::make_unique<SeekableReader>(std::move(input), backend, log_, stop_.get_token());
+        publish([&] { status_.info = reader_->decoder().info(); });
     } catch (...) {
         owed_ = 0;
         return publish([&] { status_.failure = std::current_exception(); });
@@ -150,9 +150,9 @@ void Player::take_turn() {
     if (!ready_ || (owed_ == 0 && !wait_until_due(*ready_))) return;
 
     const bool is_new = !shown_ || ready_->source().index != shown_->frame.source().index;
-    const Clock::time_point since = owed_ > 0                      ? owed_since_
-                                    : tape_->decoder().info().live ? ready_->source().decoded_at
-                                                                   : shown_at_;
+    const Clock::time_point since = owed_ > 0                        ? owed_since_
+                                    : reader_->decoder().info().live ? ready_->source().decoded_at
+                                                                     : shown_at_;
     if (owed_ > 0 && is_new) shown_at_ = Clock::now();
     owed_ = std::max(owed_ - 1, 0), continues_ = true;
     if (first_index_ < 0) first_index_ = ready_->source().index;
@@ -163,13 +163,13 @@ void Player::take_turn() {
 
 void Player::obey(Commands commands) {
     if (commands.chain) edit(std::move(*commands.chain));
-    const bool has_moved = commands.seek ? tape_->seek(*commands.seek)
+    const bool has_moved = commands.seek ? reader_->seek(*commands.seek)
                                          : commands.steps < 0 && shown_ &&
-                                               tape_->rewind(shown_->frame.source(), -commands.steps);
+                                               reader_->rewind(shown_->frame.source(), -commands.steps);
     if (has_moved) start_afresh();
     if (commands.steps > 0) owed_ += commands.steps, stalled_ = false;
     // Looping may have been turned on at the end.
-    if (!active_.paused && active_.loop && tape_->ended()) stalled_ = false;
+    if (!active_.paused && active_.loop && reader_->ended()) stalled_ = false;
     if (commands.chain || commands.seek || commands.steps != 0) owed_since_ = *commands.since;
     for (const auto& task : commands.tasks) log_.warn_if_fails(task);
 }
@@ -193,10 +193,10 @@ void Player::start_afresh() {
 
 /// Takes one small step, so that commands are seen soon.
 std::optional<Frame> Player::next_frame() {
-    if (auto frame = engine_->pop(tape_->ended() ? Wait::to_the_end : Wait::for_device)) return frame;
-    if (SourcePointer source = tape_->take(20ms))
+    if (auto frame = engine_->pop(reader_->ended() ? Wait::to_the_end : Wait::for_device)) return frame;
+    if (SourcePointer source = reader_->take(20ms))
         engine_->push(std::move(source));
-    else if (tape_->ended() && engine_->is_empty())
+    else if (reader_->ended() && engine_->is_empty())
         reach_end();
     return std::nullopt;
 }
@@ -204,12 +204,12 @@ std::optional<Frame> Player::next_frame() {
 void Player::reach_end() {
     std::exception_ptr failure;
     try {
-        tape_->decoder().rethrow_failure();
+        reader_->decoder().rethrow_failure();
     } catch (...) {
         failure = std::current_exception();
     }
     const bool is_still = !shown_ || shown_->frame.source().index == first_index_;
-    if (active_.loop && !active_.paused && !failure && !is_still && tape_->seek(0)) {
+    if (active_.loop && !active_.paused && !failure && !is_still && reader_->seek(0)) {
         start_afresh();
         owed_ = 0;  // The last frame stays for its time.
         return;
@@ -221,7 +221,7 @@ void Player::reach_end() {
 /// Returns false if a command came first.
 bool Player::wait_until_due(const Frame& frame) {
     Clock::time_point due = Clock::now();
-    if (!tape_->decoder().info().live) {
+    if (!reader_->decoder().info().live) {
         const SourceFrame& last = shown_->frame.source();
         const std::chrono::duration<double> gap(continues_ ? frame.source().time - last.time : last.duration);
         // A late frame may be made up for, but not by racing through many.
@@ -242,7 +242,7 @@ void Player::show(Frame frame, Clock::time_point wanted_since) {
     shown_ = std::make_shared<const ShownFrame>(std::move(shown));
     publish([&] {
         status_.shown = shown_, status_.played += is_new ? 1 : 0;
-        status_.decoded = tape_->decoder().decoded(), status_.dropped = tape_->decoder().dropped();
+        status_.decoded = reader_->decoder().decoded(), status_.dropped = reader_->decoder().dropped();
         if (is_new) status_.failure = nullptr, status_.at_end = false;
     });
 }

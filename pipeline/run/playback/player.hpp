@@ -86,7 +86,7 @@ private:
     // The player's thread alone uses these.
     std::unique_ptr<Backend> backend_;
     std::unique_ptr<TunedEngine> engine_;
-    std::unique_ptr<Tape> tape_;
+    std::unique_ptr<SeekableReader> reader_;
     std::unique_ptr<Recorder> recorder_;
     RunReview review_{log_};
     Controls active_;

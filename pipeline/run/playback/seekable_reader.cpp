@@ -17,10 +17,10 @@ size_t frames_to_keep(Size size) {
 
 }  // namespace
 
-Tape::Tape(InputSettings input, const Backend& backend, Log log, std::stop_token stop)
+SeekableReader::SeekableReader(InputSettings input, const Backend& backend, Log log, std::stop_token stop)
     : decoder_(for_viewing(std::move(input)), backend, std::move(log), std::move(stop)) {}
 
-SourcePointer Tape::take(std::chrono::milliseconds timeout) {
+SourcePointer SeekableReader::take(std::chrono::milliseconds timeout) {
     if (next_ < recent_.size()) return recent_[next_++];
     SourcePointer frame = decoder_.take(timeout);
     if (!frame) return nullptr;
@@ -30,13 +30,13 @@ SourcePointer Tape::take(std::chrono::milliseconds timeout) {
     return frame->index >= first_wanted_ ? frame : nullptr;
 }
 
-bool Tape::seek(double time) {
+bool SeekableReader::seek(double time) {
     if (!decoder_.info().is_seekable()) return false;
     jump({.time = time}, 0);
     return true;
 }
 
-bool Tape::rewind(const SourceFrame& frame, int count) {
+bool SeekableReader::rewind(const SourceFrame& frame, int count) {
     const auto kept = std::ranges::find(recent_, frame.index, &SourceFrame::index);
     const bool is_seekable = decoder_.info().is_seekable();
     if (kept != recent_.end() && (kept - recent_.begin() >= count || !is_seekable)) {
@@ -51,7 +51,7 @@ bool Tape::rewind(const SourceFrame& frame, int count) {
     return true;
 }
 
-void Tape::jump(SeekTarget target, int64_t first_wanted) {
+void SeekableReader::jump(SeekTarget target, int64_t first_wanted) {
     decoder_.seek(target);
     recent_.clear();
     next_ = 0, first_wanted_ = first_wanted;

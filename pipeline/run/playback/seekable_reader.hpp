@@ -8,10 +8,10 @@ namespace framelane {
 
 /// An input that can be wound back and forth. It keeps the last frames, so that stepping back is usually
 /// immediate, and possible even in a stream.
-class Tape {
+class SeekableReader {
 public:
     /// Throws `Error` if the input cannot be opened.
-    Tape(InputSettings input, const Backend& backend, Log log, std::stop_token stop);
+    SeekableReader(InputSettings input, const Backend& backend, Log log, std::stop_token stop);
 
     const DecodeThread& decoder() const { return decoder_; }
 

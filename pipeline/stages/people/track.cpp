@@ -54,7 +54,7 @@ struct Track : tracking::Settings {
     void run(Step& step) const {
         std::vector<Frame*> frames = step.upcoming;
         frames.insert(frames.begin(), &step.frame);
-        Foresight known = still_valid(step.memory<Foresight>(), frames);
+        LookAheadState known = still_valid(step.memory<LookAheadState>(), frames);
         for (size_t i = known.after.size(); i < frames.size(); ++i) {
             auto next =
                 std::make_shared<tracking::Tracker>(i == 0 ? *known.before : *known.after.back().tracker);
@@ -87,7 +87,7 @@ private:
     };
 
     /// The tracker as it was before this frame, and after each frame from this one on that it has seen.
-    struct Foresight {
+    struct LookAheadState {
         tracking::Settings settings;
         std::shared_ptr<const tracking::Tracker> before = std::make_shared<tracking::Tracker>();
         std::deque<Advance> after;
@@ -104,8 +104,8 @@ private:
     }
 
     /// When the chain is retuned, what was foreseen has to be worked out again.
-    Foresight still_valid(const Foresight* kept, std::span<Frame* const> frames) const {
-        Foresight known = kept != nullptr ? *kept : Foresight{};
+    LookAheadState still_valid(const LookAheadState* kept, std::span<Frame* const> frames) const {
+        LookAheadState known = kept != nullptr ? *kept : LookAheadState{};
         if (std::exchange(known.settings, *this) != static_cast<const tracking::Settings&>(*this))
             known.after.clear();
         known.after.erase(

@@ -34,7 +34,7 @@ TEST_P(Decoders, OpenGopsAndVariableRatesAreSplitExactly) {
     FFMPEG(folder, fmt::format("{} {} a.mp4", small_clip, open_gops));
     FFMPEG(folder, "-i a.mp4 -c copy a.ts");
     FFMPEG(folder, "-ss 1.35 -i a.mp4 -c copy trimmed.mp4");
-    // Its duration overstates its frames, so it must hold four of the longest stretches.
+    // Its duration overstates its frames, so it must hold four of the longest segments.
     FFMPEG(folder,
            "-stream_loop 2 -i a.mp4 -vf 'setpts=(N+N*N/90)/25/TB' -vsync vfr -c:v libx264 -preset veryfast "
            "-g 30 a.mkv");
