@@ -127,7 +127,8 @@ void add_input_options(CLI::App& command, InputSettings& input) {
            });
     option("--camera-size", "WxH", "A camera's size (default: its best mode)", [&](const std::string& text) {
         const auto [width, height] = split_at(text, 'x', "a size such as 1280x720");
-        input.camera.width = whole_number(width, 1, max_side),
+        input.camera.width = whole_number(width, 1, max_side);
+
         input.camera.height = whole_number(height, 1, max_side);
     });
     option("--camera-rate", "FPS", "A camera's rate",

@@ -183,7 +183,10 @@ std::vector<Action> make_actions() {
         {"Play",
          "Last frame",
          {GLFW_KEY_END},
-         [](Workspace& w) { w.session.controls.paused = true, w.session.seek(1e9); },
+         [](Workspace& w) {
+             w.session.controls.paused = true;
+             w.session.seek(1e9);
+         },
          can_seek},
         {"Play", "Faster", {GLFW_KEY_UP}, [](Workspace& w) { change_speed(w, 2); }},
         {"Play", "Slower", {GLFW_KEY_DOWN}, [](Workspace& w) { change_speed(w, 0.5); }},

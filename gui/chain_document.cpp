@@ -29,7 +29,8 @@ void ChainDocument::travel(std::deque<Chain>& from, std::deque<Chain>& to) {
 
 void ChainDocument::replace(Chain loaded, std::filesystem::path file) {
     update_draft();
-    draft_.clear(), drafted_.reset();
+    draft_.clear();
+    drafted_.reset();
     saved_ = chain = std::move(loaded);
     file_ = std::move(file);
     commit();
@@ -38,12 +39,14 @@ void ChainDocument::replace(Chain loaded, std::filesystem::path file) {
 void ChainDocument::restore(const std::filesystem::path& draft) {
     replace(load_preset(draft), {});
     saved_.reset();
-    draft_ = draft, drafted_ = chain;
+    draft_ = draft;
+    drafted_ = chain;
 }
 
 void ChainDocument::save(const std::filesystem::path& file) {
     save_preset(chain, file);
-    saved_ = chain, file_ = file;
+    saved_ = chain;
+    file_ = file;
     if (file == draft_) draft_.clear();
     update_draft();
 }

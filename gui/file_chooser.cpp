@@ -35,7 +35,8 @@ void FileChooser::ask(Request request) {
 void FileChooser::enter(const fs::path& folder) {
     std::error_code reason, ignored;
     folder_ = weakly_canonical(folder, ignored);
-    entries_.clear(), to_replace_.clear();
+    entries_.clear();
+    to_replace_.clear();
     for (fs::directory_iterator it(folder_, reason); it != fs::directory_iterator(); it.increment(reason)) {
         const std::string name = it->path().filename();
         const bool is_file = !it->is_directory(ignored);
@@ -132,7 +133,10 @@ void FileChooser::draw(bool escape) {
     const std::string before = name_;
     bool submitted = edit_text("##name", "A name or a path", name_,
                                ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
-    if (name_ != before) problem_.clear(), to_replace_.clear();
+    if (name_ != before) {
+        problem_.clear();
+        to_replace_.clear();
+    }
 
     const float buttons = 2 * (em(5) + ImGui::GetStyle().ItemSpacing.x),
                 left = ImGui::GetWindowWidth() - buttons - em(0.3F);

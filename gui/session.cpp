@@ -24,7 +24,8 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       log_(notices.log()),
       watcher_(std::move(settings.watcher)),
       sent_chain_(document.chain) {
-    input_.decoder = settings.input.decoder, input_.timeout = settings.input.timeout;
+    input_.decoder = settings.input.decoder;
+    input_.timeout = settings.input.timeout;
     if (settings.input.name.empty()) return;
     begin_opening(std::move(settings.input));
     opening_is_fatal_ = true;
@@ -54,7 +55,10 @@ bool Session::refresh() {
         attempt([&] { document.replace(std::move(*chain), document.file()); });
         changed = true;
     }
-    if (export_ && export_->has_ended()) export_.reset(), changed = true;
+    if (export_ && export_->has_ended()) {
+        export_.reset();
+        changed = true;
+    }
     retiring_.remove_if(
         [](const auto& done) { return done.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     if (!player_) return changed;
@@ -100,7 +104,8 @@ void Session::apply(bool in_gesture) {
     if (labels &&
         (document.chain != sent_chain_ || wanted.inspection.stage_id != sent_controls_.inspection.stage_id))
         labels->forget();
-    sent_controls_ = wanted, sent_chain_ = document.chain;
+    sent_controls_ = wanted;
+    sent_chain_ = document.chain;
     if (in_gesture) return;
     document.commit();
     attempt([&] { document.update_draft(); });
@@ -131,7 +136,9 @@ bool Session::finish_opening() {
 
     if (player_) labels.reset();
     retire(std::exchange(player_, std::move(opening_)));
-    input_ = opening_input_, status_ = {}, speed = {};
+    input_ = opening_input_;
+    status_ = {};
+    speed = {};
     std::error_code ignored;
     if (input_.format.empty()) {
         try {

@@ -25,7 +25,8 @@ bool SpeedMeter::update(const Player::Status& status) {
     reading_.window_rate = static_cast<double>(std::exchange(drawn_, 0)) / seconds;
     if (!latencies_.empty()) {
         std::ranges::sort(latencies_);
-        reading_.latency = latencies_[latencies_.size() / 2], reading_.worst_latency = latencies_.back();
+        reading_.latency = latencies_[latencies_.size() / 2];
+        reading_.worst_latency = latencies_.back();
         reading_.stage_times = std::exchange(times_, {}).medians();
         latencies_.clear();
     }

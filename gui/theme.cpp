@@ -64,9 +64,12 @@ void apply_theme(float content_scale, float pixels_per_unit) {
     set_color(colors::dim, {ImGuiCol_TextDisabled});
 
     ImGuiStyle& style = ImGui::GetStyle();
-    style.WindowPadding = {12, 10}, style.FramePadding = {8, 3}, style.ItemSpacing = {8, 5};
+    style.WindowPadding = {12, 10};
+    style.FramePadding = {8, 3};
+    style.ItemSpacing = {8, 5};
     style.FrameRounding = style.GrabRounding = style.PopupRounding = 4;
-    style.WindowBorderSize = 0, style.ScrollbarSize = 10;
+    style.WindowBorderSize = 0;
+    style.ScrollbarSize = 10;
     style.ScaleAllSizes(content_scale / pixels_per_unit);
 }
 

@@ -74,7 +74,8 @@ void present(Workspace& workspace, const ShownFrame& shown) {
 void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log,
                 const std::stop_token& stop) {
     // Left to itself, the allocator lets each of the many threads that come and go keep tens of megabytes.
-    mallopt(M_MMAP_THRESHOLD, 1 << 20), mallopt(M_TRIM_THRESHOLD, 2 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 << 20);
     Workspace workspace(std::move(settings), backend, log);
     Session& session = workspace.session;
     workspace.offers.look();

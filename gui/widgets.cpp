@@ -16,12 +16,17 @@ void draw_icon(Icon icon, ImVec2 centre, ImU32 color) {
     };
     switch (icon) {
         case Icon::play: list.AddTriangleFilled(at(-0.7F, -1.1F), at(1.1F, 0), at(-0.7F, 1.1F), color); break;
-        case Icon::pause: bar(-0.9F, -0.25F), bar(0.25F, 0.9F); break;
+        case Icon::pause:
+            bar(-0.9F, -0.25F);
+            bar(0.25F, 0.9F);
+            break;
         case Icon::step_back:
-            bar(-1, -0.6F), list.AddTriangleFilled(at(0.9F, -1), at(0.9F, 1), at(-0.6F, 0), color);
+            bar(-1, -0.6F);
+            list.AddTriangleFilled(at(0.9F, -1), at(0.9F, 1), at(-0.6F, 0), color);
             break;
         case Icon::step_forward:
-            bar(0.6F, 1), list.AddTriangleFilled(at(-0.9F, -1), at(0.6F, 0), at(-0.9F, 1), color);
+            bar(0.6F, 1);
+            list.AddTriangleFilled(at(-0.9F, -1), at(0.6F, 0), at(-0.9F, 1), color);
             break;
         case Icon::loop:
             list.AddRect(at(-1.3F, -0.75F), at(1.3F, 0.75F), color, 0.75F * unit, 0, line);

@@ -178,7 +178,8 @@ void Window::deliver_keys() {
         const bool is_modifier = event.key >= GLFW_KEY_LEFT_SHIFT && event.key <= GLFW_KEY_RIGHT_SUPER;
         if (event.action != GLFW_RELEASE && !types && !is_modifier) {
             if (has_text) return;
-            pressed_ = {key_by_cap(event.key), modifiers}, is_repeat_ = event.action == GLFW_REPEAT;
+            pressed_ = {key_by_cap(event.key), modifiers};
+            is_repeat_ = event.action == GLFW_REPEAT;
         }
         ImGui_ImplGlfw_KeyCallback(handle_, event.key, event.scancode, event.action, event.modifiers);
     }

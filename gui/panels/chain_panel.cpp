@@ -112,8 +112,10 @@ void draw_stage(Workspace& workspace, size_t index, Rearrangement& change) {
         change = [index](Chain& chain) { chain.erase(chain.begin() + index); };
     if (unfolded) draw_values(workspace, stage);
     ImGui::Dummy({0, em(0.2F)});
-    if (std::string& added = workspace.stage_picker.added; added == stage.id)
-        ImGui::SetScrollHereY(1), added.clear();
+    if (std::string& added = workspace.stage_picker.added; added == stage.id) {
+        ImGui::SetScrollHereY(1);
+        added.clear();
+    }
 }
 
 }  // namespace

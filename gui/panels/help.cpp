@@ -42,9 +42,12 @@ void draw_help(Workspace& workspace) {
     if (!ImGui::BeginPopup("help")) return;
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {em(1), 0});
     if (ImGui::BeginTable("columns", 3, ImGuiTableFlags_PadOuterX | ImGuiTableFlags_SizingStretchSame)) {
-        ImGui::TableNextColumn(), draw_shortcuts({"File", "Edit", "Presets", "Help"});
-        ImGui::TableNextColumn(), draw_shortcuts({"Play", "View"});
-        ImGui::TableNextColumn(), draw_gestures();
+        ImGui::TableNextColumn();
+        draw_shortcuts({"File", "Edit", "Presets", "Help"});
+        ImGui::TableNextColumn();
+        draw_shortcuts({"Play", "View"});
+        ImGui::TableNextColumn();
+        draw_gestures();
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();

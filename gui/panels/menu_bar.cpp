@@ -26,7 +26,10 @@ void draw_menu(Workspace& workspace, const std::string& menu) {
                             action.is_on != nullptr && action.is_on(workspace), action.can_run(workspace)))
             perform(action, workspace);
     if (menu == "File") draw_input_offers(workspace, em(20));
-    if (menu == "Presets") draw_built_in_presets(workspace), draw_unsaved_offers(workspace);
+    if (menu == "Presets") {
+        draw_built_in_presets(workspace);
+        draw_unsaved_offers(workspace);
+    }
     ImGui::EndMenu();
 }
 
@@ -60,7 +63,10 @@ float draw_menu_bar(Workspace& workspace) {
 
     const std::string& device = workspace.device;
     const float left = ImGui::GetWindowWidth() - ImGui::CalcTextSize(device.c_str()).x - em(0.7F);
-    if (left > ImGui::GetCursorPosX()) ImGui::SetCursorPosX(left), text(device, colors::dim);
+    if (left > ImGui::GetCursorPosX()) {
+        ImGui::SetCursorPosX(left);
+        text(device, colors::dim);
+    }
     const float height = ImGui::GetWindowHeight();
     ImGui::EndMainMenuBar();
     return height;

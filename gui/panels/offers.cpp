@@ -21,7 +21,9 @@ bool offer(const std::string& label, std::string_view help, bool is_possible = t
 
 void Offers::look() {
     constexpr size_t most_unsaved = 5;
-    recent = recent_inputs(), cameras = list_cameras(), unsaved = unsaved_chains();
+    recent = recent_inputs();
+    cameras = list_cameras();
+    unsaved = unsaved_chains();
     unsaved.resize(std::min(unsaved.size(), most_unsaved));
     sample = assets_folder() / "sample.mp4";
     std::erase(recent, sample);
@@ -51,7 +53,8 @@ void draw_unsaved_offers(Workspace& workspace) {
         if (draft == session.document.draft()) continue;
         if (!std::exchange(has_heading, true)) heading("Chains that were left unsaved");
         std::string date = draft.filename().string().substr(0, std::string_view("2000-01-01_00.00").size());
-        std::ranges::replace(date, '_', ' '), std::ranges::replace(date, '.', ':');
+        std::ranges::replace(date, '_', ' ');
+        std::ranges::replace(date, '.', ':');
         if (offer(date, draft.string())) session.attempt([&] { session.document.restore(draft); });
     }
 }

@@ -38,8 +38,9 @@ void zoom_at_pointer(Viewpoint& viewpoint, Size size, float clicks) {
     const Point before = canvas_of(viewpoint, size).pointer();
     viewpoint.zoom *= std::pow(1.25, clicks);
     const Point after = canvas_of(viewpoint, size).pointer();
-    viewpoint.centre.x += (before.x - after.x) / size.width,
-        viewpoint.centre.y += (before.y - after.y) / size.height;
+    viewpoint.centre.x += (before.x - after.x) / size.width;
+
+    viewpoint.centre.y += (before.y - after.y) / size.height;
 }
 
 void pan(Viewpoint& viewpoint, Size size, double scale) {
@@ -91,8 +92,10 @@ std::string pixel_text(Rgba pixel, bool is_gray, char separator) {
 void draw_pixel_values(const Workspace& workspace, const ShownFrame& shown, const Canvas& canvas) {
     if (canvas.to_screen.scale_x < em(shown.view.is_gray() ? 1.8F : 3.3F)) return;
     Box room = window_box();
-    if (const double hidden = shown.before ? workspace.viewpoint.split * room.width : 0; hidden > 0)
-        room.x += hidden, room.width -= hidden;
+    if (const double hidden = shown.before ? workspace.viewpoint.split * room.width : 0; hidden > 0) {
+        room.x += hidden;
+        room.width -= hidden;
+    }
     const Rect visible = intersection(canvas.to_screen.to_picture(room).enclosing(), shown.rgba.size);
     if (visible.empty()) return;
     const Picture pixels = workspace.picture.read(shown.rgba.crop(visible));

@@ -27,8 +27,10 @@ void draw_label_check(Workspace& workspace) {
     }
     heading(shortened("Against " + labels->name(), ImGui::GetContentRegionAvail().x));
     const evaluation::Tally here = labels->match().tally();
-    text(fmt::format("{} right", here.right), colors::detection), ImGui::SameLine();
-    text(fmt::format("{} wrong", here.wrong), colors::wrong), ImGui::SameLine();
+    text(fmt::format("{} right", here.right), colors::detection);
+    ImGui::SameLine();
+    text(fmt::format("{} wrong", here.wrong), colors::wrong);
+    ImGui::SameLine();
     text(fmt::format("{} missed", here.missed), colors::missed);
     draw_tally(here);
     heading(fmt::format("Over {} frame{}", labels->frames(), labels->frames() == 1 ? "" : "s"));

@@ -128,7 +128,8 @@ void ShapeEditor::grab(StageSettings& stage, std::vector<Point> points, const Ca
         held_ = *dot + 1;
         points.insert(points.begin() + *held_, dots[*dot]);
     }
-    stage_id_ = stage.id, points_ = std::move(points);
+    stage_id_ = stage.id;
+    points_ = std::move(points);
 }
 
 void ShapeEditor::begin_anew(const StageSettings& stage, std::vector<Point> points, Point pointer) {
@@ -136,7 +137,9 @@ void ShapeEditor::begin_anew(const StageSettings& stage, std::vector<Point> poin
         points.push_back(pointer);
     else
         std::ranges::fill(points, pointer);
-    stage_id_ = stage.id, held_ = points.size() - 1, points_ = std::move(points);
+    stage_id_ = stage.id;
+    held_ = points.size() - 1;
+    points_ = std::move(points);
 }
 
 void ShapeEditor::drag(StageSettings& stage, Point pointer, const Box& bounds) {

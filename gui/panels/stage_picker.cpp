@@ -63,7 +63,10 @@ const StageType* draw_matches(std::span<const StageType* const> matches, int cho
 
 void draw_stage_picker(Workspace& workspace) {
     StagePicker& picker = workspace.stage_picker;
-    if (std::exchange(picker.wants_to_open, false)) picker = {}, ImGui::OpenPopup("stages");
+    if (std::exchange(picker.wants_to_open, false)) {
+        picker = {};
+        ImGui::OpenPopup("stages");
+    }
     ImGui::SetNextWindowPos(ImGui::GetCursorScreenPos());
     ImGui::SetNextWindowSize({em(40), std::min(em(28), ImGui::GetWindowHeight() - em(4))});
     ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetColorU32(ImGuiCol_SliderGrab, 0.6F));

@@ -33,7 +33,8 @@ void draw_scrubber(Session& session, double now, Range range, float width) {
     const double pointed =
         std::lerp(range.low, range.high, std::clamp((ImGui::GetMousePos().x - left) / length, 0.0F, 1.0F));
     if (ImGui::IsItemActive()) {
-        session.is_scrubbing = true, now = pointed;
+        session.is_scrubbing = true;
+        now = pointed;
         if (ImGui::IsItemActivated() || ImGui::GetIO().MouseDelta.x != 0) session.seek(pointed);
     }
     tooltip(clock_text(pointed, 1));

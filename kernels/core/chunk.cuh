@@ -52,7 +52,8 @@ __device__ void visit_image(ImageView<const T> src, OnChunk on_chunk, OnElement 
 #pragma unroll
         for (unsigned i = 0; i < batch; ++i) {
             const unsigned index = start + i * threads;
-            y[i] = index / per_row, x[i] = (index - y[i] * per_row) * count;
+            y[i] = index / per_row;
+            x[i] = (index - y[i] * per_row) * count;
             if (index < chunks) loaded[i] = load_chunk<count>(&src(x[i], y[i]));
         }
 #pragma unroll

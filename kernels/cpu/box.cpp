@@ -34,7 +34,8 @@ void box_band(ConstPixels src, Pixels dst, int radius, Border border, int top, i
             run = runs.data();
             if ((side & width) == 0) continue;
             add_rows(total, run + covered * step, length, totals.data());
-            total = totals.data(), covered += width;
+            total = totals.data();
+            covered += width;
         }
         uint8_t* HWY_RESTRICT out = dst.row(y);
         for (int x = 0; x < length; ++x)

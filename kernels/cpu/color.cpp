@@ -31,8 +31,10 @@ void convert_band(const YuvPlanes<uint8_t>& src, Pixels dst, int top, int bottom
     const int width = dst.size.width, count = ceil_div(width, 2);
     std::vector<uint16_t> u(count), v(count);
     for (int y = top; y < bottom; ++y) {
-        if (const int row = y >> src.shift_y; y == top || row != (y - 1) >> src.shift_y)
-            widen(src.u.row(row), count, u.data()), widen(src.v.row(row), count, v.data());
+        if (const int row = y >> src.shift_y; y == top || row != (y - 1) >> src.shift_y) {
+            widen(src.u.row(row), count, u.data());
+            widen(src.v.row(row), count, v.data());
+        }
         convert_row(src.y.row(y), reinterpret_cast<const uint8_t*>(u.data()),
                     reinterpret_cast<const uint8_t*>(v.data()), src.matrix, width, dst.as<uint32_t>().row(y));
     }

@@ -19,12 +19,20 @@ namespace framelane::cpu::HWY_NAMESPACE {
 void add_row(Statistics& total, const uint8_t* row, int width, int first_index) {
     uint32_t sum = 0, square_sum = 0;
     uint8_t low = 255, high = 0;
-    for (int x = 0; x < width; ++x) low = lesser(low, row[x]), high = greater(high, row[x]);
-    for (int x = 0; x < width; ++x) sum += row[x], square_sum += static_cast<uint16_t>(row[x] * row[x]);
+    for (int x = 0; x < width; ++x) {
+        low = lesser(low, row[x]);
+        high = greater(high, row[x]);
+    }
+    for (int x = 0; x < width; ++x) {
+        sum += row[x];
+        square_sum += static_cast<uint16_t>(row[x] * row[x]);
+    }
     const auto index_of = [&](uint8_t level) HWY_ATTR {
         return first_index + static_cast<int>(std::find(row, row + width, level) - row);
     };
-    total.sum += sum, total.square_sum += square_sum, total.count += width;
+    total.sum += sum;
+    total.square_sum += square_sum;
+    total.count += width;
     if (low < total.min.key) total.min = {low, index_of(low)};
     if (high > total.max.key) total.max = {high, index_of(high)};
 }
@@ -69,7 +77,10 @@ void profile_band(ConstPixels gray, int top, int bottom, uint32_t* rows, uint32_
     for (int y = top; y < bottom; ++y) {
         const uint8_t* row = gray.row(y);
         uint32_t sum = 0;
-        for (int x = 0; x < gray.size.width; ++x) sum += row[x], columns[x] += row[x];
+        for (int x = 0; x < gray.size.width; ++x) {
+            sum += row[x];
+            columns[x] += row[x];
+        }
         rows[y] = sum;
     }
 }

@@ -18,7 +18,8 @@ constexpr int lanes = hn::MaxLanes(Bytes{});
 struct OrderLanes {
     void operator()(hn::Vec<Bytes>& a, hn::Vec<Bytes>& b) const {
         const auto low = hn::Min(a, b);
-        b = hn::Max(a, b), a = low;
+        b = hn::Max(a, b);
+        a = low;
     }
 };
 

@@ -45,7 +45,8 @@ public:
     void move_to(int centre) {
         for (int y = std::max(centre - radius_, next_); y <= centre + radius_; ++y)
             read_row(src_, y, -radius_, src_.size.width + radius_, border_, &bytes_[offset_of(y)]);
-        centre_ = centre, next_ = centre + radius_ + 1;
+        centre_ = centre;
+        next_ = centre + radius_ + 1;
     }
 
     /// Pixel 0 of the row `dy` below the centre; `radius` pixels before it can be read too.

@@ -85,8 +85,10 @@ void filter_band(ConstPixels src, Pixels dst, const SeparableFilter& filter, Bor
 
     std::vector<int32_t> row_taps, column_taps;
     std::vector<const int32_t*> row_sources, column_sources(radius + 1);
-    for (int i = 0; i <= reach; ++i)
-        row_taps.push_back(tap_pair(filter.row, 2 * i)), row_sources.push_back(&pairs[2 * i * channels]);
+    for (int i = 0; i <= reach; ++i) {
+        row_taps.push_back(tap_pair(filter.row, 2 * i));
+        row_sources.push_back(&pairs[2 * i * channels]);
+    }
     for (int i = 0; i <= radius; ++i) column_taps.push_back(tap_pair(filter.column, 2 * i - 1));
 
     for (int left = 0; left < src.size.width; left += block_bytes / channels) {

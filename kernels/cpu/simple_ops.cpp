@@ -87,7 +87,8 @@ void blend_tile_band(ConstPixels gray, TileGrid grid, const uint32_t* corners, P
     std::vector<uint32_t> looked_up(width);
     for (int x = 0; x < width; ++x) {
         const TileGap column = TileGap::at(x, grid.tile.width);
-        offsets[x] = column.index * levels, weights[x] = column.weight;
+        offsets[x] = column.index * levels;
+        weights[x] = column.weight;
     }
     for (int y = top; y < bottom; ++y) {
         const TileGap row = TileGap::at(y, grid.tile.height);

@@ -30,7 +30,8 @@ CascadeScanner::CascadeScanner(Backend& backend, const CascadeModel& model, Size
                          (size.height - model.window.height) / stride + 1};
         levels_.push_back(
             {windows, {shelf.x + shelf.width, shelf.y, size.width, size.height}, count, stride, scale});
-        windows += static_cast<int>(count.area()), shelf.width += size.width;
+        windows += static_cast<int>(count.area());
+        shelf.width += size.width;
     }
     if (!levels_.empty()) device_levels_ = backend.upload<CascadeLevel>(levels_);
     search_ = {{},

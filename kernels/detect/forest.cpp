@@ -36,7 +36,9 @@ PeakJudge::PeakJudge(Backend& backend, const HogPyramid& pyramid, Size window, c
 
 void PeakJudge::judge(Backend& backend, ConstPixels gray, float threshold, HogScan& scan) const {
     PeakSearch search = search_;
-    search.gray = gray, search.scores = scan.scores.data(), search.threshold = threshold;
+    search.gray = gray;
+    search.scores = scan.scores.data();
+    search.threshold = threshold;
     scan.hits = backend.array<HogHit>(most_peaks_, Memory::host);
     backend.judge_peaks(search, scan.hits, scan.count.data());
 }

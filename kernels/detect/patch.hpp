@@ -92,9 +92,11 @@ HOST_DEVICE void take_roots(ConstPixels gray, Size pixels, Workspace& work) {
 #else
     // The same sums, but down the columns first, which vectorises and leaves a quarter of the look-ups.
     int left = gray.size.width, right = 0;
-    for (const Tap& tap : std::span(work.columns, 2 * pixels.width))
-        left = lesser<int>(left, lesser(tap.first, tap.second)),
+    for (const Tap& tap : std::span(work.columns, 2 * pixels.width)) {
+        left = lesser<int>(left, lesser(tap.first, tap.second));
+
         right = greater<int>(right, greater(tap.first, tap.second));
+    }
     int blended[INT16_MAX + 1], sums[2 * (max_side + 1)];
     for (int y = 0; y < pixels.height; ++y) {
         const auto blend = [&](Tap row) {
@@ -145,9 +147,14 @@ HOST_DEVICE void count_cell(const uint16_t* corner, int stride, uint16_t* first_
     const auto votes = [&](int x, int y) {
         return a.vote(x, y) + b.vote(x, y) + c.vote(x, y) + d.vote(x, y);
     };
-    store(0, votes(256, 0)), store(1, votes(222, 128)), store(2, votes(128, 222));
-    store(3, votes(0, 256)), store(4, votes(-128, 222)), store(5, votes(-222, 128));
-    store(gradients, lengths), store(brightness, roots);
+    store(0, votes(256, 0));
+    store(1, votes(222, 128));
+    store(2, votes(128, 222));
+    store(3, votes(0, 256));
+    store(4, votes(-128, 222));
+    store(5, votes(-222, 128));
+    store(gradients, lengths);
+    store(brightness, roots);
 }
 
 /// `y` counts on through the channels.

@@ -20,8 +20,11 @@ __device__ core::Chunk<uint8_t> means_along(const uint4* sums) {
 #pragma unroll
     for (int i = (Halo - reach) / 8; i <= (Halo + 15 + reach) / 8; ++i) {
         const uint4 eight = sums[i];
-        pairs[4 * i] = eight.x, pairs[4 * i + 1] = eight.y, pairs[4 * i + 2] = eight.z,
-                  pairs[4 * i + 3] = eight.w;
+        pairs[4 * i] = eight.x;
+        pairs[4 * i + 1] = eight.y;
+        pairs[4 * i + 2] = eight.z;
+
+        pairs[4 * i + 3] = eight.w;
     }
     // Colour slides two channels at once.
     constexpr int together = Channels == 4 ? 2 : 1;

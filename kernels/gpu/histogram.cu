@@ -16,7 +16,9 @@ __device__ void count(unsigned* bins, uint8_t level) {
 }
 
 __device__ void count(unsigned* bins, Rgba pixel) {
-    count(bins, pixel.r), count(bins + levels, pixel.g), count(bins + 2 * levels, pixel.b);
+    count(bins, pixel.r);
+    count(bins + levels, pixel.g);
+    count(bins + 2 * levels, pixel.b);
 }
 
 template <class Pixel, int Bins>

@@ -33,7 +33,8 @@ struct StatisticsReducer {
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
             const unsigned word = words.at[i], positions = 0x03020100 + 0x04040404 * i;
-            sum = __dp4a(word, 0x01010101U, sum), square_sum = __dp4a(word, word, square_sum);
+            sum = __dp4a(word, 0x01010101U, sum);
+            square_sum = __dp4a(word, word, square_sum);
             low = __vminu2(
                 low, __vminu2(__byte_perm(positions, word, 0x5140), __byte_perm(positions, word, 0x7362)));
             high = __vmaxu2(

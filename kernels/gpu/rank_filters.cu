@@ -9,7 +9,8 @@ namespace {
 struct OrderLanes {
     __device__ void operator()(Lanes& a, Lanes& b) const {
         const Lanes low = lane_min(a, b);
-        b = lane_max(a, b), a = low;
+        b = lane_max(a, b);
+        a = low;
     }
 };
 

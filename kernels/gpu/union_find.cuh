@@ -16,19 +16,22 @@ __device__ inline int find_root(int* parents, int node) {
         if (parent == node) break;
         // Shortens the way for the others, so that a long line of nodes takes logarithmic time.
         if (child != anchored) Parent(parents[child]).fetch_min(parent, cuda::memory_order_relaxed);
-        child = node, node = parent;
+        child = node;
+        node = parent;
     }
     return node;
 }
 
 __device__ inline void unite(int* parents, int a, int b) {
-    a = find_root(parents, a), b = find_root(parents, b);
+    a = find_root(parents, a);
+    b = find_root(parents, b);
     while (a != b) {
         const int lower = min(a, b), higher = max(a, b);
         const int previous = Parent(parents[higher]).fetch_min(lower, cuda::memory_order_relaxed);
         if (previous == higher) return;
         // Another thread linked it first: its target must join this set too.
-        a = find_root(parents, previous), b = find_root(parents, lower);
+        a = find_root(parents, previous);
+        b = find_root(parents, lower);
     }
 }
 

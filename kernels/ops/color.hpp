@@ -44,7 +44,9 @@ struct YuvMatrix {
     static YuvMatrix make(LumaWeights weights, bool full_range, int depth = 8, int shift = 0);
 
     HOST_DEVICE WideRgb operator()(int y, int u, int v) const {
-        y = luma(y), u -= neutral, v -= neutral;
+        y = luma(y);
+        u -= neutral;
+        v -= neutral;
         return {y + r_from_v * v, y + g_from_u * u + g_from_v * v, y + b_from_u * u};
     }
 };

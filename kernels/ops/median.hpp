@@ -11,16 +11,29 @@ constexpr int max_median_radius = 127;  // A window's pixel count fits 16 bits.
 /// Sorts 3, 4 or 5 values in place. `order(a, b)` leaves the lesser in `a`, lane by lane.
 template <class Order, class T>
 HOST_DEVICE void sort_network(Order order, T& a, T& b, T& c) {
-    order(a, c), order(a, b), order(b, c);
+    order(a, c);
+    order(a, b);
+    order(b, c);
 }
 template <class Order, class T>
 HOST_DEVICE void sort_network(Order order, T& a, T& b, T& c, T& d) {
-    order(a, c), order(b, d), order(a, b), order(c, d), order(b, c);
+    order(a, c);
+    order(b, d);
+    order(a, b);
+    order(c, d);
+    order(b, c);
 }
 template <class Order, class T>
 HOST_DEVICE void sort_network(Order order, T& a, T& b, T& c, T& d, T& e) {
-    order(a, d), order(b, e), order(a, c), order(b, d), order(a, b);
-    order(c, e), order(b, c), order(d, e), order(c, d);
+    order(a, d);
+    order(b, e);
+    order(a, c);
+    order(b, d);
+    order(a, b);
+    order(c, e);
+    order(b, c);
+    order(d, e);
+    order(c, d);
 }
 template <class Order, class T, int Side>
 HOST_DEVICE void sort_network(Order order, T (&v)[Side]) {

@@ -32,16 +32,23 @@ struct PrefixTerms {
 private:
     HOST_DEVICE void add(int slot, int end, int sign, int size, Border border) {
         int first = 0, all_but_last = 0, all = 0;
-        length[slot] = clamped(end, 0, size), factor[slot] = sign;
+        length[slot] = clamped(end, 0, size);
+        factor[slot] = sign;
         if (border == Border::replicate || size == 1) {
-            first = lesser(end, 0), all = greater(end - size, 0), all_but_last = -all;
+            first = lesser(end, 0);
+            all = greater(end - size, 0);
+            all_but_last = -all;
         } else if (end != length[slot]) {
             const int period = 2 * size - 2, periods = floor_div(end, period), phase = end - periods * period;
             const bool mirrored = phase > size;
-            length[slot] = mirrored ? period + 1 - phase : phase, factor[slot] = mirrored ? -sign : sign;
-            first = -periods, all = all_but_last = periods + (mirrored ? 1 : 0);
+            length[slot] = mirrored ? period + 1 - phase : phase;
+            factor[slot] = mirrored ? -sign : sign;
+            first = -periods;
+            all = all_but_last = periods + (mirrored ? 1 : 0);
         }
-        factor[2] += sign * first, factor[3] += sign * all_but_last, factor[4] += sign * all;
+        factor[2] += sign * first;
+        factor[3] += sign * all_but_last;
+        factor[4] += sign * all;
     }
 };
 

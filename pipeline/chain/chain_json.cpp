@@ -25,8 +25,10 @@ Json param_json(const Param& param) {
                {"help", param.help}};
     if (!param.unit.empty()) entry["unit"] = param.unit;
     if (!param.choices.empty()) entry["choices"] = param.choices;
-    if (param.limits.low < param.limits.high)
-        entry["min"] = param.limits.low, entry["max"] = param.limits.high;  // Null if unbounded.
+    if (param.limits.low < param.limits.high) {
+        entry["min"] = param.limits.low;
+        entry["max"] = param.limits.high;
+    }  // Null if unbounded.
     return entry;
 }
 

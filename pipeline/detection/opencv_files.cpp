@@ -24,7 +24,8 @@ Numbers numbers_in(std::string_view text, std::string_view name) {
         const auto number = parse_number(word);
         if (!number || std::abs(*number) > UINT32_MAX)
             throw Error(fmt::format("{} must hold numbers, got '{:.40}'", name, word));
-        numbers.push_back(*number), at += word.size();
+        numbers.push_back(*number);
+        at += word.size();
     }
     return numbers;
 }
@@ -58,8 +59,10 @@ Settings yaml_settings(std::string_view text) {
         const std::string_view whole = text.substr(0, text.find('\n'));
         std::string_view line = whole.substr(0, whole.find('#'));
         text.remove_prefix(std::min(whole.size() + 1, text.size()));
-        if (const size_t colon = line.find(':'); colon != std::string_view::npos)
-            name = trimmed(line.substr(0, colon)), line.remove_prefix(colon + 1);
+        if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+            name = trimmed(line.substr(0, colon));
+            line.remove_prefix(colon + 1);
+        }
         if (trimmed(line) != "...") (settings[name] += line) += ' ';
     }
     return settings;
@@ -120,9 +123,14 @@ HogModel parse_opencv_hog(std::string_view text) {
                                     fmt::join(numbers(name), " "), fmt::join(supported, " ")));
     };
     const Numbers size = numbers("winSize");
-    require("blockSize", {16, 16}), require("blockStride", {8, 8}), require("cellSize", {8, 8});
-    require("nbins", {hog::bins}), require("histogramNormType", {0}), require("L2HysThreshold", {hog::clip}),
-        require("signedGradient", {0});
+    require("blockSize", {16, 16});
+    require("blockStride", {8, 8});
+    require("cellSize", {8, 8});
+    require("nbins", {hog::bins});
+    require("histogramNormType", {0});
+    require("L2HysThreshold", {hog::clip});
+
+    require("signedGradient", {0});
     if (settings.contains("winSigma") && numbers("winSigma") != Numbers{-1}) require("winSigma", {4});
 
     if (size.size() != 2 || std::fmod(size[0], hog::cell_size) != 0 ||

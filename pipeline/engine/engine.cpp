@@ -41,7 +41,9 @@ void Engine::push(SourcePointer source) {
     ++pushed_;
     if (const auto& done = job.frame.source().precomputed) {
         job.frame.go_on_from(done->last);
-        job.frame.reports = done->reports, job.frame.times = done->times, job.next_link = done->stages;
+        job.frame.reports = done->reports;
+        job.frame.times = done->times;
+        job.next_link = done->stages;
     }
 }
 
@@ -59,7 +61,10 @@ std::optional<Frame> Engine::pop(Wait wait) {
             if (Job& job = jobs_[i]; !job.pending.empty()) {
                 Marker& end = job.pending.back().end;
                 if (!end) end = backend_.mark();
-                if (end->reached()) finish_on_host(job), progressed = true;
+                if (end->reached()) {
+                    finish_on_host(job);
+                    progressed = true;
+                }
             }
         }
         if (Job& oldest = jobs_.front(); oldest.next_link == links_.size() && oldest.pending.empty()) {

@@ -22,8 +22,11 @@ Precomputation precomputation_for(const Chain& chain, bool pictures_are_wanted) 
             const Frame done = engine->pop(Wait::to_the_end).value();
             PrecomputedStages kept{stages, done.output_of(""), done.reports, done.times};
             kept.last.annotations = done;
-            if (!pictures_are_wanted)
-                kept.last.picture = {}, source.pixels = {}, source.planes_owner = nullptr;
+            if (!pictures_are_wanted) {
+                kept.last.picture = {};
+                source.pixels = {};
+                source.planes_owner = nullptr;
+            }
             source.precomputed = std::make_shared<const PrecomputedStages>(std::move(kept));
         };
     };

@@ -29,7 +29,9 @@ struct Tally {
         return right > 0 ? static_cast<double>(right) / static_cast<double>(right + missed) : 0;
     }
     Tally& operator+=(const Tally& other) {
-        right += other.right, wrong += other.wrong, missed += other.missed;
+        right += other.right;
+        wrong += other.wrong;
+        missed += other.missed;
         return *this;
     }
 };

@@ -58,7 +58,8 @@ public:
         for (const auto& [i, j] : pair_up(people, found)) {
             const auto [partner, is_first] = partners_.try_emplace(*people[i].track, *found[j].track);
             switches_ += std::exchange(partner->second, *found[j].track) != *found[j].track ? 1 : 0;
-            ++matched_, counts[j] = true;
+            ++matched_;
+            counts[j] = true;
         }
         reported_ += std::ranges::count(counts, true);
         for (const Detection& person : people)
@@ -89,15 +90,20 @@ private:
         for (size_t i = 0; i < people.size(); ++i)
             for (size_t j = 0; j < found.size(); ++j)
                 if (const auto partner = partners_.find(*people[i].track);
-                    partner != partners_.end() && partner->second == found[j].track && gain(i, j) > 0)
-                    pairs.emplace_back(i, j), has_track[i] = has_person[j] = true;
+                    partner != partners_.end() && partner->second == found[j].track && gain(i, j) > 0) {
+                    pairs.emplace_back(i, j);
+                    has_track[i] = has_person[j] = true;
+                }
         std::ranges::copy(tracking::best_pairs(people.size(), found.size(), gain), std::back_inserter(pairs));
         return pairs;
     }
 
     int64_t identified() const {
         std::set<int64_t> people, tracks;
-        for (const auto& [ids, frames] : together_) people.insert(ids.first), tracks.insert(ids.second);
+        for (const auto& [ids, frames] : together_) {
+            people.insert(ids.first);
+            tracks.insert(ids.second);
+        }
         const std::vector<int64_t> rows(people.begin(), people.end()), columns(tracks.begin(), tracks.end());
         const auto frames = [&](size_t i, size_t j) {
             const auto entry = together_.find({rows[i], columns[j]});
@@ -130,7 +136,9 @@ Metrics evaluate(const labels::BoxFile& labels, const labels::BoxFile& detection
     TrackScorer tracks;
     for (const int64_t frame : frames) {
         const std::vector<Detection>& found = detections.at(frame);
-        metrics.frames = frame + 1, metrics.labels += std::ranges::count_if(labels.at(frame), is_required),
+        metrics.frames = frame + 1;
+        metrics.labels += std::ranges::count_if(labels.at(frame), is_required);
+
         metrics.detections += std::ssize(found);
         const FrameMatch match = match_frame(labels.at(frame), found);
         for (size_t i = 0; i < found.size(); ++i)

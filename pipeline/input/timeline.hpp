@@ -22,7 +22,9 @@ public:
             else
                 time = stated < last_ ? last_ : stated;
         }
-        last_ = time, expected_ = time + duration, gap_allowed_ = false;
+        last_ = time;
+        expected_ = time + duration;
+        gap_allowed_ = false;
         return time;
     }
 
@@ -42,7 +44,11 @@ public:
     void allow_gap() { gap_allowed_ = true; }
 
     /// Goes on from an earlier or later place, where `offset` was in force.
-    void resume(double offset) { offset_ = offset, last_ = expected_ = 0, gap_allowed_ = true; }
+    void resume(double offset) {
+        offset_ = offset;
+        last_ = expected_ = 0;
+        gap_allowed_ = true;
+    }
 
     /// What to add to a timestamp; known once a frame had one.
     std::optional<double> offset() const { return offset_; }

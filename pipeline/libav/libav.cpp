@@ -44,7 +44,9 @@ void route_log(void* source, int level, const char* format, va_list arguments) {
 
 AvFrame make_video_frame(AVPixelFormat format, int width, int height) {
     AvFrame frame = make_frame();
-    frame->format = format, frame->width = width, frame->height = height;
+    frame->format = format;
+    frame->width = width;
+    frame->height = height;
     check(av_frame_get_buffer(frame.get(), 64), "cannot allocate a frame");
     return frame;
 }
@@ -88,7 +90,9 @@ void set_tag(AVDictionary*& tags, const char* key, const std::string& value) {
 AvFrame without_pixels(const AVFrame& frame) {
     AvFrame facts = make_frame();
     check(av_frame_copy_props(facts.get(), &frame), "cannot copy a frame's properties");
-    facts->format = frame.format, facts->width = frame.width, facts->height = frame.height;
+    facts->format = frame.format;
+    facts->width = frame.width;
+    facts->height = frame.height;
     return facts;
 }
 

@@ -25,7 +25,10 @@ std::vector<size_t> assign_rows(size_t rows, size_t columns, const std::vector<d
             for (size_t j = 0; j < columns; ++j) {
                 if (is_reached[j] != 0) continue;
                 const double through = costs[row * columns + j] - row_price[row] - column_price[j];
-                if (through < distance[j]) distance[j] = through, came_from[j] = from;
+                if (through < distance[j]) {
+                    distance[j] = through;
+                    came_from[j] = from;
+                }
                 // Among equals, a free column ends the search.
                 if (column == nobody || std::pair(distance[j], owner[j] != nobody) <
                                             std::pair(distance[column], owner[column] != nobody))
@@ -33,9 +36,10 @@ std::vector<size_t> assign_rows(size_t rows, size_t columns, const std::vector<d
             }
             const double step = distance[column];
             for (size_t j = 0; j <= columns; ++j) {
-                if (is_reached[j] != 0)
-                    row_price[owner[j]] += step, column_price[j] -= step;
-                else
+                if (is_reached[j] != 0) {
+                    row_price[owner[j]] += step;
+                    column_price[j] -= step;
+                } else
                     distance[j] -= step;
             }
         }

@@ -34,7 +34,8 @@ public:
         centre_ = {centre_.x + gain * error.x, centre_.y + gain * error.y};
         speed_ = {speed_.x + speed_gain * error.x, speed_.y + speed_gain * error.y};
         speed_variance_ -= speed_gain * covariance_;
-        covariance_ *= 1 - gain, position_variance_ *= 1 - gain;
+        covariance_ *= 1 - gain;
+        position_variance_ *= 1 - gain;
         height_ += size_gain * (box.height - height_);
     }
 

@@ -150,7 +150,8 @@ std::vector<Detection> Tracker::detections(int64_t frame, const Settings& settin
             if (!before || !after) break;
             now->box = mixed(now->box, mixed(before->box, after->box, 0.5), 2.0 / (2 * reach + 1));
         }
-        now->label = track.label, now->track = id;
+        now->label = track.label;
+        now->track = id;
         found.push_back(std::move(*now));
     }
     std::ranges::stable_sort(found, std::greater{}, &Detection::score);

@@ -16,7 +16,8 @@ struct Slope {
     float gradient = 0, curvature = 0;
 
     Slope& operator+=(Slope other) {
-        gradient += other.gradient, curvature += other.curvature;
+        gradient += other.gradient;
+        curvature += other.curvature;
         return *this;
     }
     Slope operator-(Slope other) const { return {gradient - other.gradient, curvature - other.curvature}; }
@@ -91,7 +92,8 @@ private:
                           probability * (1 - probability)};
             total += std::abs(slopes_[i].gradient);
         }
-        chosen_.clear(), chosen_slopes_.clear();
+        chosen_.clear();
+        chosen_slopes_.clear();
         for (size_t i = 0; i < odds_.size(); ++i) {
             const auto chance =
                 static_cast<float>(std::min(std::abs(slopes_[i].gradient) * examples_per_tree / total, 1.0));

@@ -28,7 +28,9 @@ HogTemplate fit_template(Size window, const Descriptors& positives, const Descri
 
     const problem data{static_cast<int>(rows.size()), length + 1, classes.data(), rows.data(), bias_feature};
     parameter settings{};
-    settings.solver_type = L2R_L1LOSS_SVC_DUAL, settings.eps = 0.1,
+    settings.solver_type = L2R_L1LOSS_SVC_DUAL;
+    settings.eps = 0.1;
+
     settings.C = 0.01;  // Dalal and Triggs' C.
     set_print_string_function([](const char* /*line*/) {});
     std::srand(seed);  // It shuffles with `rand`.

@@ -36,7 +36,10 @@ size_t set_aside_unusable(std::vector<Scene>& scenes) {
             const bool is_usable =
                 label.box.height >= least_label_height &&
                 intersection(label.box, box_of(scene.gray.size)).area() >= 0.7 * label.box.area();
-            if (!is_usable && evaluation::is_required(label)) label.score = 0, ++unusable;
+            if (!is_usable && evaluation::is_required(label)) {
+                label.score = 0;
+                ++unusable;
+            }
         }
     return unusable;
 }
@@ -122,7 +125,8 @@ private:
                             boxes.size(), least_objects, unusable_ > 0 ? ". " + left_out : ""));
         if (unusable_ > 0) log_.warn(left_out);
         model_ = shaped_for(boxes);
-        model_.label = settings_.label, model_.origin = settings_.origin;
+        model_.label = settings_.label;
+        model_.origin = settings_.origin;
         least_height_ =
             std::max(std::ranges::min(boxes, {}, &Box::height).height / 2, model_.object.height / 2);
     }
@@ -232,7 +236,9 @@ private:
         model_.forest = grow_forest(table, settings_.trees, score_per_log_odds, random_, [&](int trees) {
             report("Growing the forest", 1.0 * trees / settings_.trees);
         });
-        model_.forest->least_peak = least_peak, model_.forest->bias = forest_bias,
+        model_.forest->least_peak = least_peak;
+        model_.forest->bias = forest_bias;
+
         model_.forest->template_share = template_share;
     }
 
@@ -255,8 +261,10 @@ private:
             return boxes;
         });
         labels::BoxFile labels, detections;
-        for (int64_t i = 0; i < std::ssize(found); ++i)
-            labels.frames[i] = held_out_[i].labels, detections.frames[i] = found[i];
+        for (int64_t i = 0; i < std::ssize(found); ++i) {
+            labels.frames[i] = held_out_[i].labels;
+            detections.frames[i] = found[i];
+        }
         return evaluation::evaluate(labels, detections);
     }
 

@@ -144,7 +144,8 @@ void run_image_operations(Backend& backend, const Settings& settings) {
                 continue;
             }
             fmt::print("{:.1f} {} | {:.2f} |\n", peer.microseconds, peer.name, peer.microseconds / ours);
-            log_sum += std::log(peer.microseconds / ours), ++compared;
+            log_sum += std::log(peer.microseconds / ours);
+            ++compared;
         }
     }
     if (compared > 0) fmt::print("| geometric mean | | | | {:.2f} |\n", std::exp(log_sum / compared));

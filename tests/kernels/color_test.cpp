@@ -21,7 +21,10 @@ void check_conversion(Backend& backend, Size size, Layout layout, LumaWeights we
     const Picture luma = upload(backend, y), both = upload(backend, uv), u = plane(0), v = plane(1);
     YuvPlanes<uint8_t> planes{
         luma, u, v, layout.shift_x, layout.shift_y, YuvMatrix::make(weights, full_range)};
-    if (layout.interleaved) planes.u = planes.v = both, ++planes.v.data;
+    if (layout.interleaved) {
+        planes.u = planes.v = both;
+        ++planes.v.data;
+    }
 
     const GuardedImage dst(backend, HostImage(size, 4));
     backend.yuv_to_rgba(planes, dst.view());

@@ -74,7 +74,9 @@ __global__ void __launch_bounds__(1024) run_block_pieces(const T* values, T iden
     out.all_reduced = block_all_reduce(value, Op{}, scratch);
     __syncthreads();
     const Scanned<T> scanned = block_scan(value, Op{}, identity, scratch);
-    out.exclusive = scanned.exclusive, out.inclusive = scanned.inclusive, out.total = scanned.total;
+    out.exclusive = scanned.exclusive;
+    out.inclusive = scanned.inclusive;
+    out.total = scanned.total;
 }
 
 template <class T, class Op>
@@ -94,8 +96,10 @@ void check_all_sizes(gpu::CudaBackend& backend, T identity, Make make) {
         const int threads = static_cast<int>(shape.x * shape.y * shape.z);
         SCOPED_TRACE(testing::Message() << threads << " threads, " << sizeof(T) << " bytes");
         std::vector<T> values, prefixes{identity};
-        for (int i = 0; i < blocks * threads; ++i)
-            values.push_back(make(random, i)), prefixes.push_back(Op{}(prefixes.back(), values.back()));
+        for (int i = 0; i < blocks * threads; ++i) {
+            values.push_back(make(random, i));
+            prefixes.push_back(Op{}(prefixes.back(), values.back()));
+        }
 
         const auto input = backend.upload<T>(values);
         const auto outcomes = backend.array<Outcome<T>>(threads, Memory::host);
@@ -227,7 +231,8 @@ TEST_F(Core, ImagesReduceToScalarsRowsAndColumnsAndRepeatBitForBit) {
             std::vector<double> rows(size.height), columns(size.width);
             for (int i = 0; i < size.area(); ++i) {
                 const double root = mask == nullptr || mask->bytes[i] != 0 ? std::sqrt(image.bytes[i]) : 0;
-                rows[i / size.width] += root, columns[i % size.width] += root;
+                rows[i / size.width] += root;
+                columns[i % size.width] += root;
             }
             const GuardedImage guarded(backend(), image, offset);
             const ConstPixels src = guarded.view();
@@ -268,7 +273,8 @@ TEST_F(Core, FloatDistancesWithinAndBeyondTheCache) {
         float l1 = 0, l2 = 0;
         for (int i = 0; i < length; ++i) {
             const float difference = values[i] - values[length + i];
-            l1 += std::abs(difference), l2 += difference * difference;
+            l1 += std::abs(difference);
+            l2 += difference * difference;
         }
         const auto input = backend().upload<float>(values);
         const auto results = on_host<float>(1 + warp_size);

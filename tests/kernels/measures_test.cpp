@@ -103,7 +103,9 @@ void expect_statistics(Backend& backend, const HostImage& image, ConstPixels vie
     for (int i = 0; i < std::ssize(image.bytes); ++i) {
         if (mask != nullptr && mask->bytes[i] == 0) continue;
         const uint64_t level = image.bytes[i];
-        sum += level, square_sum += level * level, ++count;
+        sum += level;
+        square_sum += level * level;
+        ++count;
         if (least < 0 || level < image.bytes[least]) least = i;
         if (greatest < 0 || level > image.bytes[greatest]) greatest = i;
     }
@@ -139,8 +141,10 @@ TEST_P(Measures, ChannelSumsAndProfilesAreExact) {
             if (channels != 1) return;
 
             std::vector<uint32_t> rows(image.size.height), columns(image.size.width);
-            for (size_t i = 0; i < image.bytes.size(); ++i)
-                rows[i / columns.size()] += image.bytes[i], columns[i % columns.size()] += image.bytes[i];
+            for (size_t i = 0; i < image.bytes.size(); ++i) {
+                rows[i / columns.size()] += image.bytes[i];
+                columns[i % columns.size()] += image.bytes[i];
+            }
             const auto found_rows = backend().array<uint32_t>(rows.size(), Memory::host);
             const auto found_columns = backend().array<uint32_t>(columns.size(), Memory::host);
             backend().profiles(view, found_rows.data(), found_columns.data());
@@ -215,7 +219,10 @@ TEST(MemoryPool, RecyclesBlocksAndFreesThoseLongUnused) {
     Buffer survivor;
     {
         MemoryPool pool([&](size_t bytes) { return ++live, operator new(bytes); },
-                        [&](void* address) { --live, operator delete(address); });
+                        [&](void* address) {
+                            --live;
+                            operator delete(address);
+                        });
         pool.take(1 << 20);
         for (int i = 0; i < 1000; ++i) pool.take(5000 + i % 100);
         EXPECT_EQ(pool.allocations(), 2);

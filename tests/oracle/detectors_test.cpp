@@ -74,10 +74,15 @@ cv::Mat crowd_of_faces(Backend& backend) {
             cv::ellipse(picture, centre + cv::Point(cvRound(x * size), cvRound(y * size)),
                         {cvRound(width * size), cvRound(height * size)}, 0, 0, 360, level, cv::FILLED);
         };
-        oval(0, 0, 0.95, 1.2, 50), oval(0, 0.05, 0.8, 1.05, 175), oval(0, 0, 0.1, 0.35, 205);
-        for (const double side : {-1, 1})
-            oval(0.36 * side, -0.25, 0.22, 0.13, 70), oval(0.42 * side, 0.17, 0.2, 0.16, 200);
-        oval(0, 0.32, 0.18, 0.06, 110), oval(0, 0.6, 0.3, 0.08, 90);
+        oval(0, 0, 0.95, 1.2, 50);
+        oval(0, 0.05, 0.8, 1.05, 175);
+        oval(0, 0, 0.1, 0.35, 205);
+        for (const double side : {-1, 1}) {
+            oval(0.36 * side, -0.25, 0.22, 0.13, 70);
+            oval(0.42 * side, 0.17, 0.2, 0.16, 200);
+        }
+        oval(0, 0.32, 0.18, 0.06, 110);
+        oval(0, 0.6, 0.3, 0.08, 90);
     }
     cv::GaussianBlur(picture, picture, {}, 1.5);
     return picture;

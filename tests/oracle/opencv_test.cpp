@@ -20,7 +20,8 @@ using Peer = std::function<void(const cv::Mat&, cv::Mat&)>;
 void compare(Backend& backend, const std::string& chain, int tolerance, bool also_color, const Peer& peer) {
     std::vector<HostImage> inputs{sample_luma(backend, 0), HostImage({50, 30}, 1, 99)};
     for (const Size size : ragged_sizes) {
-        inputs.push_back(noise(size)), inputs.push_back(scene(size));
+        inputs.push_back(noise(size));
+        inputs.push_back(scene(size));
         if (also_color) inputs.push_back(scene(size, 4));
     }
     for (const HostImage& input : inputs) {
@@ -38,8 +39,10 @@ TEST_P(LikeOpenCv, LinearFilters) {
                     // For bytes, OpenCV's taps have 8 bits. Folded onto a picture smaller than they are, that
                     // is 3 levels off.
                     const bool folds = std::max(in.cols, in.rows) < 3 * sigma;
-                    in.convertTo(out, folds ? CV_32F : CV_8U), cv::GaussianBlur(out.clone(), out, {}, sigma),
-                        out.convertTo(out, CV_8U);
+                    in.convertTo(out, folds ? CV_32F : CV_8U);
+                    cv::GaussianBlur(out.clone(), out, {}, sigma);
+
+                    out.convertTo(out, CV_8U);
                 });
     for (const int radius : {1, 7, 8, 60})
         compare(backend(), fmt::format("box=radius={}", radius), 1, true,
@@ -49,10 +52,14 @@ TEST_P(LikeOpenCv, LinearFilters) {
                 cv::sepFilter2D(in, out, -1, std::vector<float>{-1, 0, 2, 0.5}, std::vector<float>{1, 2, 0},
                                 {-1, -1}, 9, cv::BORDER_REPLICATE);
             });
-    compare(backend(), "sobel=direction=x", 0, true,
-            [](auto& in, auto& out) { cv::Sobel(in, out, CV_16S, 1, 0), cv::convertScaleAbs(out, out); });
-    compare(backend(), "laplacian", 0, true,
-            [](auto& in, auto& out) { cv::Laplacian(in, out, CV_16S), cv::convertScaleAbs(out, out); });
+    compare(backend(), "sobel=direction=x", 0, true, [](auto& in, auto& out) {
+        cv::Sobel(in, out, CV_16S, 1, 0);
+        cv::convertScaleAbs(out, out);
+    });
+    compare(backend(), "laplacian", 0, true, [](auto& in, auto& out) {
+        cv::Laplacian(in, out, CV_16S);
+        cv::convertScaleAbs(out, out);
+    });
 }
 
 TEST_P(LikeOpenCv, RankAndBilateralFilters) {
@@ -68,8 +75,10 @@ TEST_P(LikeOpenCv, RankAndBilateralFilters) {
     compare(backend(), "bilateral", 1, true, [](const cv::Mat& in, cv::Mat& out) {
         if (in.channels() == 1) return cv::bilateralFilter(in, out, 9, 30, 3);
         cv::Mat rgb, smooth;
-        cv::cvtColor(in, rgb, cv::COLOR_RGBA2RGB), cv::bilateralFilter(rgb, smooth, 9, 30, 3),
-            cv::cvtColor(smooth, out, cv::COLOR_RGB2RGBA);
+        cv::cvtColor(in, rgb, cv::COLOR_RGBA2RGB);
+        cv::bilateralFilter(rgb, smooth, 9, 30, 3);
+
+        cv::cvtColor(smooth, out, cv::COLOR_RGB2RGBA);
     });
 }
 
@@ -87,11 +96,14 @@ TEST_P(LikeOpenCv, EdgesAndThresholds) {
 }
 
 TEST_P(LikeOpenCv, PyramidAndResize) {
-    compare(backend(), "pyramid=level=2", 0, true,
-            [](auto& in, auto& out) { cv::pyrDown(in, out), cv::pyrDown(out.clone(), out); });
+    compare(backend(), "pyramid=level=2", 0, true, [](auto& in, auto& out) {
+        cv::pyrDown(in, out);
+        cv::pyrDown(out.clone(), out);
+    });
     compare(backend(), "pyramid=level=0:kind=laplacian", 1, true, [](const cv::Mat& in, cv::Mat& out) {
         cv::Mat coarse, smooth;
-        cv::pyrDown(in, coarse), cv::pyrUp(coarse, smooth);
+        cv::pyrDown(in, coarse);
+        cv::pyrUp(coarse, smooth);
         cv::addWeighted(in, 1, smooth({0, 0, in.cols, in.rows}), -1, 128, out);
     });
     compare(backend(), "resize=scale=3", 1, true,
@@ -133,7 +145,8 @@ TEST_P(LikeOpenCv, Measures) {
 
         cv::Scalar mean, deviation;
         cv::Point least, greatest;
-        cv::meanStdDev(mat, mean, deviation), cv::minMaxLoc(mat, nullptr, nullptr, &least, &greatest);
+        cv::meanStdDev(mat, mean, deviation);
+        cv::minMaxLoc(mat, nullptr, nullptr, &least, &greatest);
         EXPECT_NEAR(field<double>(frame, "stats", "mean"), mean[0], 1e-9);
         EXPECT_NEAR(field<double>(frame, "stats", "stddev"), deviation[0], 1e-6);
         EXPECT_EQ(field<std::vector<int64_t>>(frame, "stats", "min_at"),
@@ -183,7 +196,8 @@ TEST_P(LikeOpenCv, GroupingFindsTheSameRectanglesAndKeepsTheirScores) {
              .detections) {
         const Rect rect = hit.box.enclosing();
         hits.push_back({{1.0 * rect.x, 1.0 * rect.y, 1.0 * rect.width, 1.0 * rect.height}, hit.score});
-        rects.emplace_back(rect.x, rect.y, rect.width, rect.height), scores.push_back(hit.score);
+        rects.emplace_back(rect.x, rect.y, rect.width, rect.height);
+        scores.push_back(hit.score);
     }
     cv::HOGDescriptor().groupRectangles(rects, scores, 2, 0.2);
     const auto grouped = group(hits, Grouping::opencv, 0);

@@ -152,7 +152,8 @@ HostImage bilateral(const HostImage& image, int radius, double sigma_space, doub
                     unlike += std::abs(sample(image, x + dx, y + dy, k) - image.at(x, y, k));
                 const double weight = std::exp(-(dx * dx + dy * dy) / (2 * sigma_space * sigma_space) -
                                                unlike * unlike / (2 * sigma_color * sigma_color));
-                sum += weight * sample(image, x + dx, y + dy, c), total += weight;
+                sum += weight * sample(image, x + dx, y + dy, c);
+                total += weight;
             }
         return sum / total;
     });
@@ -184,8 +185,10 @@ HostImage canny(const HostImage& gray, double low, double high) {
             const int x = i % width, y = i / width;
             if (ridges.bytes[i] == 0 || result.bytes[i] != 0) continue;
             if (strength(x, y) > high ||
-                weighted(result, x, y, 0, {1, 1, 1}, {1, 1, 1}, Border::constant) > 0)
-                result.bytes[i] = 255, grew = true;
+                weighted(result, x, y, 0, {1, 1, 1}, {1, 1, 1}, Border::constant) > 0) {
+                result.bytes[i] = 255;
+                grew = true;
+            }
         }
     return result;
 }

@@ -18,7 +18,10 @@ std::vector<double> clahe_table(const HostImage& tile, double clip) {
         const auto limit = static_cast<uint32_t>(std::max(clip * area / 256, 1.0));
         uint32_t excess = 0;
         for (uint32_t& count : counts)
-            if (count > limit) excess += count - limit, count = limit;
+            if (count > limit) {
+                excess += count - limit;
+                count = limit;
+            }
         for (uint32_t& count : counts) count += excess / 256;
         for (uint32_t given = 0; given < excess % 256; ++given) ++counts[given * (256 / (excess % 256))];
     }
@@ -82,11 +85,16 @@ int otsu_level(const HostImage& gray) {
     double best_variance = 0;
     for (int level = 0; level < 256; ++level) {
         double count[2] = {}, sum[2] = {};
-        for (int i = 0; i < 256; ++i)
-            count[i > level ? 1 : 0] += counts[i], sum[i > level ? 1 : 0] += 1.0 * i * counts[i];
+        for (int i = 0; i < 256; ++i) {
+            count[i > level ? 1 : 0] += counts[i];
+            sum[i > level ? 1 : 0] += 1.0 * i * counts[i];
+        }
         if (count[0] == 0 || count[1] == 0) continue;
         const double variance = count[0] * count[1] * std::pow(sum[0] / count[0] - sum[1] / count[1], 2);
-        if (variance > best_variance * (1 + 1e-12)) best = level, best_variance = variance;
+        if (variance > best_variance * (1 + 1e-12)) {
+            best = level;
+            best_variance = variance;
+        }
     }
     return best;
 }

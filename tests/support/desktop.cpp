@@ -8,7 +8,8 @@ namespace framelane::test {
 
 Desktop::Desktop(const Scratch& folder) : folder_(folder), screen_(folder / "Xvfb_screen0") {
     if (const char* given = std::getenv("FRAMELANE_TEST_SCREEN"); given != nullptr) {
-        display_ = "$DISPLAY", screen_ = given;
+        display_ = "$DISPLAY";
+        screen_ = given;
     } else {
         server_ = std::make_unique<Process>(
             folder, "exec Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset -fbdir . 3>display");

@@ -44,8 +44,12 @@ void CpuBackend::search_cascade(const CascadeSearch& search, const CascadeResult
     std::vector<CascadeCluster> clusters(hits.size());
     for (size_t i = 0; i < hits.size(); ++i) {
         CascadeCluster& sum = clusters[sets.root(i)];
-        ++sum.count, sum.x += hits[i].x, sum.y += hits[i].y, sum.width += hits[i].width,
-            sum.height += hits[i].height;
+        ++sum.count;
+        sum.x += hits[i].x;
+        sum.y += hits[i].y;
+        sum.width += hits[i].width;
+
+        sum.height += hits[i].height;
     }
     for (const CascadeCluster& cluster : clusters)
         if (cluster.count > 0) result.clusters[result.counts[0].clusters++] = cluster;

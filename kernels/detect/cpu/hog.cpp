@@ -47,7 +47,8 @@ public:
     /// Adds block rows `top` to `bottom - 1` to `totals`, whose first row is the highest window that holds
     /// them.
     void score(int top, int bottom, float* totals) {
-        sample_row(top * cell_size - 1), sample_row(top * cell_size);
+        sample_row(top * cell_size - 1);
+        sample_row(top * cell_size);
         for (int row = top; row <= bottom; ++row) {
             for (int y = 1; y <= cell_size; ++y) sample_row(row * cell_size + y);
             for (int x = 0; x <= level_.blocks.width; x += lanes) count_votes(row, x);
@@ -109,7 +110,8 @@ private:
             hn::Xor(hn::MulAdd(t, series, hn::Set(d, 2.25F)), hn::And(hn::Xor(dx, dy), hn::SignBit(d)));
         const Vector wrapped = hn::Add(angle, hn::IfThenElse(hn::Lt(angle, hn::Set(d, 0.5F)),
                                                              hn::Set(d, bins - 0.5F), hn::Set(d, -0.5F)));
-        length = hn::Mul(square, inverse), moment = hn::Mul(length, wrapped);
+        length = hn::Mul(square, inverse);
+        moment = hn::Mul(length, wrapped);
     }
 
     /// The weighted sum of `value(pixel)` over a cell, in each role.
@@ -189,16 +191,19 @@ private:
                     const int role = (2 * right + cell / 2) * axis_roles + 2 * lower + cell % 2;
                     sum = hn::Add(sum, hn::LoadU(d, halves[lower] + (role * bins + bin) * stride_ + right));
                 }
-                values[cell * bins + bin] = sum, squares = hn::MulAdd(sum, sum, squares);
+                values[cell * bins + bin] = sum;
+                squares = hn::MulAdd(sum, sum, squares);
             }
         const auto inverse_norm = [&](float epsilon) HWY_ATTR {
             return hn::Div(hn::Set(d, 1), hn::Add(hn::Sqrt(squares), hn::Set(d, epsilon)));
         };
         Vector scale = inverse_norm(16 * hog::first_epsilon);
         squares = hn::Zero(d);
-        for (Vector& value : values)
-            value = hn::Min(hn::Mul(value, scale), hn::Set(d, hog::clip)),
+        for (Vector& value : values) {
+            value = hn::Min(hn::Mul(value, scale), hn::Set(d, hog::clip));
+
             squares = hn::MulAdd(value, value, squares);
+        }
         scale = inverse_norm(hog::second_epsilon);
         for (int i = 0; i < block_features; ++i)
             hn::StoreU(hn::Mul(values[i], scale), d, &features_[i * stride_ + x]);

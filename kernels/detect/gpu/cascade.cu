@@ -39,8 +39,11 @@ __global__ void scan_windows(CascadeSearch search, CascadeHits hits) {
             rect = search.in_picture(level, x, y);
     }
     const int slot = core::warp_claim_slots(!rect.empty(), hits.count);
-    if (!rect.empty() && slot < CascadeSearch::max_hits)
-        hits.rects[slot] = rect, hits.parents[slot] = slot, hits.sums[slot] = {};
+    if (!rect.empty() && slot < CascadeSearch::max_hits) {
+        hits.rects[slot] = rect;
+        hits.parents[slot] = slot;
+        hits.sums[slot] = {};
+    }
 }
 
 __global__ void link_similar(CascadeHits hits) {
@@ -57,8 +60,11 @@ __global__ void sum_clusters(CascadeHits hits, CascadeCluster* clusters, Cascade
     for (int i = threadIdx.x; i < kept; i += blockDim.x) {
         CascadeCluster& sum = hits.sums[find_root(hits.parents, i)];
         const Rect rect = hits.rects[i];
-        atomicAdd(&sum.count, 1), atomicAdd(&sum.x, rect.x), atomicAdd(&sum.y, rect.y);
-        atomicAdd(&sum.width, rect.width), atomicAdd(&sum.height, rect.height);
+        atomicAdd(&sum.count, 1);
+        atomicAdd(&sum.x, rect.x);
+        atomicAdd(&sum.y, rect.y);
+        atomicAdd(&sum.width, rect.width);
+        atomicAdd(&sum.height, rect.height);
     }
     __syncthreads();
     for (int i = threadIdx.x; i < kept; i += blockDim.x)

@@ -122,7 +122,11 @@ __global__ void __launch_bounds__(warps_per_block* core::warp_size, blocks_per_m
     for (int cell = 0; cell <= strip.rows; ++cell, ys += cell_size) {
         // What the last row of cells gave as the upper half of its blocks is continued as their lower half.
 #pragma unroll
-        for (auto& sum : sums) sum[2] = sum[0], sum[3] = sum[1], sum[0] = sum[1] = 0;
+        for (auto& sum : sums) {
+            sum[2] = sum[0];
+            sum[3] = sum[1];
+            sum[0] = sum[1] = 0;
+        }
         // One fetch serves the pixels left and right of the strip in all eight rows.
         const float edges = sample(edge_x, ys[lane % cell_size]);
         const auto upper = core::load_chunk<4>(ys + 1), lower = core::load_chunk<4>(ys + 5);
@@ -134,7 +138,8 @@ __global__ void __launch_bounds__(warps_per_block* core::warp_size, blocks_per_m
                 const int row = 2 * pair + i;
                 const float2 below = sample_row((row < 4 ? upper : lower).at[row % 4]);
                 rows[i] = gradient(above, here, below, core::from_lane(edges, (lane & 16) + row), lane);
-                above = here, here = below;
+                above = here;
+                here = below;
             }
             const uint4 role = roles[pair * core::warp_size + lane];
 #pragma unroll

@@ -165,8 +165,10 @@ public:
 
         // A block's descriptor is at most 1 long, which bounds every sum.
         float largest = 1e-20F, squares = 1e-20F;
-        for (const float weight : model.weights)
-            largest = std::max(largest, std::abs(weight)), squares += weight * weight;
+        for (const float weight : model.weights) {
+            largest = std::max(largest, std::abs(weight));
+            squares += weight * weight;
+        }
         const Size blocks = hog::blocks_in(model.window);
         const float fixed_one = (1 << 30) / std::sqrt(squares * static_cast<float>(blocks.area()));
         weights_ = backend.upload<uint16_t>(arrange_weights(model, 1 / largest));

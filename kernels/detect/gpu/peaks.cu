@@ -33,7 +33,10 @@ __global__ void __launch_bounds__(peak_threads, 6)
         if (const float score = search.score(peaks[i], sum); score >= search.threshold)
             hits[atomicAdd(found, 1)] = {peaks[i], score};
     }
-    if (core::arrives_last(ticket) && threadIdx.x == 0) *count = atomicExch(found, 0), *peak_count = 0;
+    if (core::arrives_last(ticket) && threadIdx.x == 0) {
+        *count = atomicExch(found, 0);
+        *peak_count = 0;
+    }
 }
 
 }  // namespace

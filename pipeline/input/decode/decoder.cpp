@@ -138,8 +138,10 @@ AvFrame Decoder::receive() {
 bool Decoder::push_out_more() {
     if (needs_flush_ || (frames_inside_ == 0 && last_idr_)) return false;
     needs_flush_ = fillers_left_-- == 0;
-    if (!needs_flush_)
-        last_idr_->flags |= AV_PKT_FLAG_DISCARD, last_idr_->pts = last_idr_->dts = AV_NOPTS_VALUE;
+    if (!needs_flush_) {
+        last_idr_->flags |= AV_PKT_FLAG_DISCARD;
+        last_idr_->pts = last_idr_->dts = AV_NOPTS_VALUE;
+    }
     avcodec_send_packet(context_.get(), needs_flush_ ? nullptr : last_idr_.get());
     return true;
 }
@@ -169,7 +171,8 @@ void Decoder::flush() {
 void Decoder::begin_segment(const AVPacket& first) {
     if (needs_flush_ || !has_mark(first, Mark::h264_idr)) flush();
     ended_ = draining_ = needs_flush_ = false;
-    frames_inside_ = 0, last_idr_ = nullptr;
+    frames_inside_ = 0;
+    last_idr_ = nullptr;
 }
 
 bool Decoder::take_damage() {

@@ -133,11 +133,13 @@ bool ParallelDecoder::deal_packet(Lock& lock) {
     const bool is_starved = last.is_taken && last.packets.empty();
     if (packet) {
         add(std::move(packet));
-        ++last.length, ++packets_read_;
+        ++last.length;
+        ++packets_read_;
     } else if (cuts) {
         for (size_t i = 0, overlap = splitter_.overlap(); i < overlap; ++i)
             add(AvPacket(allocated(av_packet_clone(&splitter_.peek(i)))));
-        last.end_pts = splitter_.peek(0).pts, last.is_read = true;
+        last.end_pts = splitter_.peek(0).pts;
+        last.is_read = true;
         begin_segment(lock, *last.end_pts);
     } else {
         last.is_read = is_all_read_ = true;
@@ -211,7 +213,8 @@ void ParallelDecoder::work(Worker& worker) {
             to_workers_.wait(lock);
             continue;
         }
-        segment->is_taken = true, segment->worker = &worker;
+        segment->is_taken = true;
+        segment->worker = &worker;
         to_caller_.notify_one();
         lock.unlock();
         std::exception_ptr failure;
@@ -222,7 +225,8 @@ void ParallelDecoder::work(Worker& worker) {
             failure = std::current_exception();
         }
         lock.lock();
-        segment->failure = failure, segment->is_decoded = true;
+        segment->failure = failure;
+        segment->is_decoded = true;
         to_caller_.notify_one();
         // A failed decoder is in no state to go on, and no later frame will be asked for.
         if (failure) return;

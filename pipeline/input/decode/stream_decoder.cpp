@@ -99,7 +99,8 @@ void StreamDecoder::fall_back_to_software() {
     trying_gpu_ = false;
     decoder_ = std::make_unique<Decoder>(demuxer_.video(), std::nullopt, use_of(demuxer_));
     held_.insert(held_.begin(), std::move_iterator(opening_.begin()), std::move_iterator(opening_.end()));
-    opening_.clear(), keys_.clear();
+    opening_.clear();
+    keys_.clear();
 }
 
 std::optional<KeyPacket> StreamDecoder::key_of(const AVFrame& frame) const {
@@ -126,7 +127,8 @@ bool StreamDecoder::land_on(const KeyPacket& key) {
 /// are dropped.
 void StreamDecoder::restart_at(int64_t pts) {
     decoder_->flush();
-    opening_.clear(), keys_.clear();
+    opening_.clear();
+    keys_.clear();
     started_ = trying_gpu_ = false;
     do landed_on_ = decode();
     while (landed_on_ && landed_on_->pts < pts);
@@ -169,7 +171,9 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target, const OnKey& 
             if (key != origin)
                 on_key(place_of(*held_.front()), passed + std::ranges::count_if(held_, before_key) + 1);
             passed += std::ranges::count_if(held_, after_first);
-            held_.clear(), held_bytes = 0, key = packet->pts;
+            held_.clear();
+            held_bytes = 0;
+            key = packet->pts;
         }
         held_bytes += packet->size;
         held_.push_back(std::move(packet));

@@ -78,7 +78,10 @@ void DecodeThread::run(const std::stop_token& pause) {
 void DecodeThread::stay_awake(const std::function<void()>& warm_up) const {
     const auto now = std::chrono::steady_clock::now;
     for (auto next_warm_up = now(), deadline = now() + longest_spin; queue_.empty() && now() < deadline;) {
-        if (now() >= next_warm_up) warm_up(), next_warm_up = now() + warm_up_interval;
+        if (now() >= next_warm_up) {
+            warm_up();
+            next_warm_up = now() + warm_up_interval;
+        }
         // Or the decoder would find the queue locked.
         for (const auto until = now() + 2us; now() < until;) {
         }

@@ -81,7 +81,8 @@ public:
     }
 
     void seek(SeekTarget target) {
-        target_ = target, must_move_ = true;
+        target_ = target;
+        must_move_ = true;
         if (input_.end) target_.time = std::min(target.time, *input_.end - 2 * time_tolerance);
     }
 
@@ -161,13 +162,16 @@ private:
         const bool skipping_pays = stream_->has_packet_per_frame() && target_.time > time_ + 2;
         if (is_ahead && !skipping_pays && (seek_point == nullptr || seek_point->index <= next_index_)) return;
 
-        finished_ = false, just_landed_ = true, passed_ = {};
+        finished_ = false;
+        just_landed_ = true;
+        passed_ = {};
         if (seek_point != nullptr && stream_->land_on(seek_point->packet)) {
             next_index_ = seek_point->index;
             timeline_.resume(seek_point->clock_offset);
         } else {
             connect(Log{});
-            next_index_ = 0, timeline_ = {};
+            next_index_ = 0;
+            timeline_ = {};
         }
     }
 
@@ -271,7 +275,9 @@ private:
                 source = std::make_shared<SourceFrame>(
                     importer_.import(std::move(frame), Presentation::of(demuxer_->video())));
             });
-        source->index = placed.index, source->time = placed.time, source->duration = placed.duration;
+        source->index = placed.index;
+        source->time = placed.time;
+        source->duration = placed.duration;
 
         if (!std::exchange(has_delivered_, true)) {
             if (input_.frames) last_index_ = placed.index + *input_.frames - 1;

@@ -87,8 +87,10 @@ AvFrame FrameExporter::render_yuv420(Frame& frame, Size size) {
     draw(frame, size, [&](Rect rect, Rgba color) {
         const Yuv yuv = matrix(color);
         const Rect chroma = Box{rect.x / 2.0, rect.y / 2.0, rect.width / 2.0, rect.height / 2.0}.enclosing();
-        fill_rect(planes[0], rect, yuv.y), fill_rect(planes[1], chroma, yuv.u),
-            fill_rect(planes[2], chroma, yuv.v);
+        fill_rect(planes[0], rect, yuv.y);
+        fill_rect(planes[1], chroma, yuv.u);
+
+        fill_rect(planes[2], chroma, yuv.v);
     });
     return out;
 }

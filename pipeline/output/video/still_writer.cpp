@@ -54,7 +54,8 @@ private:
         const AVCodec* codec = avcodec_find_encoder(format_.codec);
         if (codec == nullptr) throw Error(context + ": this build of FFmpeg has no encoder for it");
         const AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
-        encoder->width = picture.width, encoder->height = picture.height;
+        encoder->width = picture.width;
+        encoder->height = picture.height;
         encoder->pix_fmt = static_cast<AVPixelFormat>(picture.format);
         encoder->time_base = {1, 25};
         if (format_.codec == AV_CODEC_ID_MJPEG) {

@@ -119,7 +119,8 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
     encoder->gop_size = std::max(static_cast<int>(2 * request.frame_rate), 1);
     encoder->bit_rate = 0;
     encoder->thread_count = 0;
-    encoder->color_primaries = AVCOL_PRI_BT709, encoder->color_trc = AVCOL_TRC_BT709;
+    encoder->color_primaries = AVCOL_PRI_BT709;
+    encoder->color_trc = AVCOL_TRC_BT709;
     encoder->color_range = subsampled ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
     encoder->colorspace = !subsampled                        ? AVCOL_SPC_RGB
                           : is_high_definition(request.size) ? AVCOL_SPC_BT709

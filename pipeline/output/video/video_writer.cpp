@@ -66,7 +66,8 @@ private:
     }
 
     void begin(Frame& first) {
-        size_ = first.size(), origin_ = first.source().time;
+        size_ = first.size();
+        origin_ = first.source().time;
         const double rate = context_.input.frame_rate;
         const bool is_avi = container_.is_avi();
         encoder_.emplace(EncoderRequest{.codec = choose_codec(container_, context_.settings),

@@ -79,9 +79,12 @@ private:
             Outcome outcome = work(job);
             if (outcome.kind == Outcome::Kind::failed) settings_.on_failure(outcome);
             const std::lock_guard lock(mutex_);
-            ended_.frames += outcome.frames, ended_.dropped += outcome.dropped, ++ended_count_;
+            ended_.frames += outcome.frames;
+            ended_.dropped += outcome.dropped;
+            ++ended_count_;
             outcomes_[job.task] = std::move(outcome);
-            job.progress = {}, job.has_ended = true;
+            job.progress = {};
+            job.has_ended = true;
             changed_.notify_one();
         });
     }
@@ -117,7 +120,8 @@ private:
         Progress total = ended_;
         double inputs_done = ended_count_;
         for (const Job& job : jobs_) {
-            total.frames += job.progress.frames, total.dropped += job.progress.dropped;
+            total.frames += job.progress.frames;
+            total.dropped += job.progress.dropped;
             inputs_done += job.progress.fraction.value_or(0);
         }
         total.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();

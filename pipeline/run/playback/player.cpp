@@ -57,7 +57,10 @@ void Player::set_chain(Chain chain) {
 }
 
 void Player::seek(double time) {
-    command([&] { commands_.seek = time, commands_.steps = 0; });
+    command([&] {
+        commands_.seek = time;
+        commands_.steps = 0;
+    });
 }
 
 void Player::step(int frames) {
@@ -118,7 +121,8 @@ void Player::run(InputSettings input, const Backend& backend) {
         try {
             take_turn();
         } catch (const std::exception& error) {
-            stalled_ = true, owed_ = 0;
+            stalled_ = true;
+            owed_ = 0;
             publish([&] { status_.problem = error.what(); });
         }
     }
@@ -154,7 +158,8 @@ void Player::take_turn() {
                                     : reader_->decoder().info().live ? ready_->source().decoded_at
                                                                      : shown_at_;
     if (owed_ > 0 && is_new) shown_at_ = Clock::now();
-    owed_ = std::max(owed_ - 1, 0), continues_ = true;
+    owed_ = std::max(owed_ - 1, 0);
+    continues_ = true;
     if (first_index_ < 0) first_index_ = ready_->source().index;
     review_.add(*engine_, ready_->source());
     show(*std::exchange(ready_, std::nullopt), since);
@@ -167,7 +172,10 @@ void Player::obey(Commands commands) {
                                          : commands.steps < 0 && shown_ &&
                                                reader_->rewind(shown_->frame.source(), -commands.steps);
     if (has_moved) start_afresh();
-    if (commands.steps > 0) owed_ += commands.steps, stalled_ = false;
+    if (commands.steps > 0) {
+        owed_ += commands.steps;
+        stalled_ = false;
+    }
     // Looping may have been turned on at the end.
     if (!active_.paused && active_.loop && reader_->ended()) stalled_ = false;
     if (commands.chain || commands.seek || commands.steps != 0) owed_since_ = *commands.since;
@@ -182,13 +190,15 @@ void Player::edit(Chain chain) {
     if (!engine_->try_chain(std::move(chain), again)) return;
     review_.restart();
     ready_.reset();
-    stalled_ = continues_ = false, owed_ = 1;
+    stalled_ = continues_ = false;
+    owed_ = 1;
 }
 
 void Player::start_afresh() {
     engine_->reset();
     ready_.reset();
-    stalled_ = continues_ = false, owed_ = 1;
+    stalled_ = continues_ = false;
+    owed_ = 1;
 }
 
 /// Takes one small step, so that commands are seen soon.
@@ -214,8 +224,12 @@ void Player::reach_end() {
         owed_ = 0;  // The last frame stays for its time.
         return;
     }
-    stalled_ = true, owed_ = 0;
-    publish([&] { status_.failure = failure, status_.at_end = true; });
+    stalled_ = true;
+    owed_ = 0;
+    publish([&] {
+        status_.failure = failure;
+        status_.at_end = true;
+    });
 }
 
 /// Returns false if a command came first.
@@ -241,9 +255,14 @@ void Player::show(Frame frame, Clock::time_point wanted_since) {
     shown.wanted_since = wanted_since;
     shown_ = std::make_shared<const ShownFrame>(std::move(shown));
     publish([&] {
-        status_.shown = shown_, status_.played += is_new ? 1 : 0;
-        status_.decoded = reader_->decoder().decoded(), status_.dropped = reader_->decoder().dropped();
-        if (is_new) status_.failure = nullptr, status_.at_end = false;
+        status_.shown = shown_;
+        status_.played += is_new ? 1 : 0;
+        status_.decoded = reader_->decoder().decoded();
+        status_.dropped = reader_->decoder().dropped();
+        if (is_new) {
+            status_.failure = nullptr;
+            status_.at_end = false;
+        }
     });
 }
 

@@ -21,7 +21,8 @@ bool Recorder::add(const Frame& frame) {
     // Frames that a stream dropped leave their gap.
     const bool follows = input_.live ? source.index >= next_index_ : source.index == next_index_;
     if (!follows) shift_ = end_ - source.time;
-    next_index_ = source.index + 1, end_ = source.time + shift_ + source.duration;
+    next_index_ = source.index + 1;
+    end_ = source.time + shift_ + source.duration;
     ++frames_;
     return writer_.write(output_.pictures ? frame.restamped(source.time + shift_) : frame);
 }

@@ -54,7 +54,8 @@ bool SeekableReader::rewind(const SourceFrame& frame, int count) {
 void SeekableReader::jump(SeekTarget target, int64_t first_wanted) {
     decoder_.seek(target);
     recent_.clear();
-    next_ = 0, first_wanted_ = first_wanted;
+    next_ = 0;
+    first_wanted_ = first_wanted;
 }
 
 }  // namespace framelane

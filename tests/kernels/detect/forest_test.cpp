@@ -67,7 +67,8 @@ TEST_P(Peaks, EachPeakIsJudgedAsItsPatchIsOnTheHost) {
             for (int y = 0; y < level.windows.height; y += 5)
                 for (int x = level.windows.width - 1; x >= 1; x -= 7) {
                     peaks.push_back(level.first_window + y * level.windows.width + x);
-                    scores[peaks.back()] = 2, scores[peaks.back() - 1] = 1;
+                    scores[peaks.back()] = 2;
+                    scores[peaks.back() - 1] = 1;
                 }
         std::ranges::sort(peaks);
 

@@ -189,8 +189,10 @@ TEST_F(GpuTest, BackendsFindTheSamePeopleInTheWholeSample) {
     for (size_t i = 0; i < on_gpu.size(); ++i) {
         const std::array sides{detect(backend(), "hog", on_gpu[i]), detect(*cpu, "hog", on_cpu[i])};
         for (const int side : {0, 1})
-            for (const Detection& detection : sides[side])
-                ++found[side], matched[side] += best_overlap(detection.box, sides[1 - side]) >= 0.5 ? 1 : 0;
+            for (const Detection& detection : sides[side]) {
+                ++found[side];
+                matched[side] += best_overlap(detection.box, sides[1 - side]) >= 0.5 ? 1 : 0;
+            }
     }
     EXPECT_TRUE(on_gpu.at(0)->decoded_on_gpu);
     for (const int side : {0, 1}) EXPECT_GE(matched[side], 0.98 * std::max(found[side], 400));

@@ -218,9 +218,11 @@ TEST_P(Reading, SizeAndFormatMayChangeMidStream) {
          {std::vector<std::string>{"a.ts", "b.ts", "c.ts", "a.ts"}, {"a.mjpeg", "b.mjpeg"}}) {
         std::string joined;
         std::vector<Decoded> expected;
-        for (const std::string& part : parts)
-            joined += folder.read(part),
-                std::ranges::copy(read_clip(folder / part).frames, std::back_inserter(expected));
+        for (const std::string& part : parts) {
+            joined += folder.read(part);
+
+            std::ranges::copy(read_clip(folder / part).frames, std::back_inserter(expected));
+        }
         const auto frames = read_clip(backend(), {.name = folder.write("joined", joined)}).frames;
         ASSERT_EQ(frames.size(), 5 * parts.size());
         for (size_t i = 0; i < frames.size(); ++i) {

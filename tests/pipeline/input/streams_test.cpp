@@ -242,7 +242,8 @@ TEST_F(Rtsp, ARunSurvivesAFrozenKilledAndRestartedServer) {
     server->signal(SIGCONT);
     EXPECT_TRUE(flows_within(5s)) << run.err();
 
-    server.reset(), camera.reset();
+    server.reset();
+    camera.reset();
     ASSERT_TRUE(eventually([&] { return outages() == 2; }));
     std::this_thread::sleep_for(4s);  // Long enough for the back-off to reach its longest.
     start_server();

@@ -103,7 +103,8 @@ TEST(Batch, ResumeRedoesExactlyWhatIsNotComplete) {
         "framelane process -p stats --results '{name}.jsonl' --summary '{name}.json' ";
     ASSERT_EQ(shell(folder, process + "in/a.mp4 in/b.mp4").status, 0);
     const std::string whole = folder.read("a.jsonl");
-    folder.write("a.jsonl", "kept"), folder.write("b.json", "kept");
+    folder.write("a.jsonl", "kept");
+    folder.write("b.json", "kept");
     std::filesystem::remove(folder / "b.jsonl");
 
     Process killed(folder, "exec " + process + "in/c.mp4 --live on");

@@ -47,13 +47,15 @@ TEST_P(Playing, SeekingAndSteppingLandOnTheFramesOfAPlainRead) {
         for (int round = 0; round < 30; ++round) {
             const int64_t last = std::ssize(plain) - 1;
             if (round == 20) {
-                player.seek(1e6), expected = last;
+                player.seek(1e6);
+                expected = last;
             } else if (round % 3 == 0) {
                 expected = static_cast<int64_t>(random() % plain.size());
                 player.seek(plain[expected].time + 0.001);
             } else {
                 const int steps = std::array{-1, 1, -1, -30, 3}[random() % 5];
-                player.step(steps), expected = std::clamp<int64_t>(expected + steps, 0, last);
+                player.step(steps);
+                expected = std::clamp<int64_t>(expected + steps, 0, last);
             }
             const auto shown = player.settled();
             ASSERT_EQ(shown->frame.source().index, expected) << "round " << round;
@@ -81,7 +83,8 @@ TEST_P(Playing, StaysWithinTheStartAndTheEnd) {
 TEST_P(Playing, RetuningAPausedFrameAdvancesNoMemoryAndASeekClearsIt) {
     const std::string chain = "gaussian,motion,scenecut,redact";
     PausedPlayer undisturbed(backend(), chain), retuned(backend(), chain);
-    undisturbed.step(6), retuned.step(3);
+    undisturbed.step(6);
+    retuned.step(3);
     retuned.settled();
     for (const char* edited : {"gaussian=sigma=5,motion,scenecut,redact", "gaussian,motion=rate=1,scenecut",
                                chain.c_str(), "gaussian,motion,scenecut,gray", chain.c_str()}) {
@@ -133,12 +136,18 @@ TEST_P(Playing, ARecordingRunsOnAcrossASeek) {
     const Scratch folder;
     PausedPlayer player(backend(), "resize=width=192");
     const RunSettings settings{.output = single_output(folder / "out.mkv", true)};
-    player.seek(4), player.settled();
-    player.record(settings.output, claim_outputs(settings)), player.settled();
-    player.step(2), player.settled();
-    player.set_chain(parse_chain("resize=width=192,gray")), player.settled();
-    player.seek(1), player.settled();
-    player.stop_recording(), player.settled();
+    player.seek(4);
+    player.settled();
+    player.record(settings.output, claim_outputs(settings));
+    player.settled();
+    player.step(2);
+    player.settled();
+    player.set_chain(parse_chain("resize=width=192,gray"));
+    player.settled();
+    player.seek(1);
+    player.settled();
+    player.stop_recording();
+    player.settled();
     const std::vector<Decoded> frames = read_clip(folder / "out.mkv").frames;
     ASSERT_EQ(frames.size(), 4U);
     EXPECT_NEAR(frames[3].time, 0.3, 0.002);

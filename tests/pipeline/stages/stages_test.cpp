@@ -145,7 +145,10 @@ TEST_P(Stages, PyramidShowsALevelOrAll) {
 
 TEST_P(Stages, MeasuresLeaveThePictureAndReportInSourcePixels) {
     HostImage input = generate({60, 40}, 4, [](int /*x*/, int /*y*/, int c) { return 100 + 10 * c; });
-    for (int c = 0; c < 3; ++c) input.at(31, 17, c) = 255, input.at(12, 30, c) = 0;
+    for (int c = 0; c < 3; ++c) {
+        input.at(31, 17, c) = 255;
+        input.at(12, 30, c) = 0;
+    }
     Frame frame = run_chain(
         backend(), "histogram,integral,crop=x=10:y=10,stats=profiles=true:color=true,source,stats@again",
         input);
@@ -195,7 +198,8 @@ TEST_P(Stages, SceneCutMeasuresEachMetric) {
         for (int level = 0; level < 256; ++level) {
             const double difference = (1.0 * ref::histogram(a)[level] - ref::histogram(b)[level]) /
                                       static_cast<double>(size.area());
-            l1 += std::abs(difference) / 2, l2 += difference * difference / 2;
+            l1 += std::abs(difference) / 2;
+            l2 += difference * difference / 2;
         }
         const auto frames =
             run_frames(backend(), parse_chain("scenecut@l1,scenecut@l2=metric=l2"), {a, a, b});

@@ -26,12 +26,15 @@ void film_dumbbells(const Scratch& folder, const std::string& name, int frames, 
                         picture.at(centre_x + column, centre_y + row) = distance > 0.6 * radius ? 15 : 235;
         };
         for (int i = 0; i < 4 * 2 * radius; ++i) picture.at(x - radius + i / 4, y - 2 + i % 4) = 15;
-        ring(x - 4 * radius / 3, y), ring(x + 4 * radius / 3, y), ring(176 - x, 88);
+        ring(x - 4 * radius / 3, y);
+        ring(x + 4 * radius / 3, y);
+        ring(176 - x, 88);
         video += "FRAME\n" + std::string(picture.bytes.begin(), picture.bytes.end());
         labels += fmt::format("{},-1,{},{},{},{},1\n", frame, x - 7 * radius / 3, y - radius, 14 * radius / 3,
                               2 * radius);
     }
-    folder.write(name + ".y4m", video), folder.write(name + ".txt", labels);
+    folder.write(name + ".y4m", video);
+    folder.write(name + ".txt", labels);
 }
 
 class Train : public testing::Test {
@@ -46,7 +49,8 @@ class Train : public testing::Test {
 
 TEST_F(Train, LearnsAnotherObjectRepeatablyAndFindsItInUnseenFrames) {
     const Scratch folder;
-    film_dumbbells(folder, "seen", 24, 1), film_dumbbells(folder, "unseen", 20, 2);
+    film_dumbbells(folder, "seen", 24, 1);
+    film_dumbbells(folder, "unseen", 20, 2);
     const std::string train = "framelane train seen.y4m seen.txt --label dumbbell --trees 48 ";
     const Outcome outcome = shell(folder, train + "-o models/a.json");
     ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -73,8 +77,10 @@ TEST_F(Train, LearnsAnotherObjectRepeatablyAndFindsItInUnseenFrames) {
 TEST_F(Train, UnusableDataIsExplainedAndLeavesNothing) {
     const Scratch folder;
     film_dumbbells(folder, "few", 5, 1);
-    folder.write("tiny.txt", "1,-1,5,5,3,3,1\n"), folder.write("late.txt", "90,-1,5,5,30,30,1\n"),
-        folder.write("old.json", "mine");
+    folder.write("tiny.txt", "1,-1,5,5,3,3,1\n");
+    folder.write("late.txt", "90,-1,5,5,30,30,1\n");
+
+    folder.write("old.json", "mine");
     create_directory(folder / "empty");
     const auto before = folder.listing();
     for (const auto& [arguments, cause] :
