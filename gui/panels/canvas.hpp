@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gui/widgets.hpp"
-#include "pipeline/frame/box.hpp"
+#include "pipeline/frame/mapping.hpp"
 
 namespace framelane::gui {
 
@@ -13,8 +13,12 @@ struct Canvas {
 
     /// The canvas of the source frame, given the mapping of this one's picture.
     Canvas of_source(const Mapping& mapping) const {
-        const Box unit = to_screen.to_source(mapping.to_picture(Box{0, 0, 1, 1}));
-        return {{unit.width, unit.height, unit.x, unit.y}};
+        const auto on_screen = [&](Point point) { return to_screen.to_source(mapping.to_picture(point)); };
+        const Point origin = on_screen({0, 0});
+        const Point right = on_screen({1, 0});
+        const Point below = on_screen({0, 1});
+        return {{right.x - origin.x, below.y - origin.y, origin.x, origin.y, below.x - origin.x,
+                 right.y - origin.y}};
     }
 
     ImVec2 at(Point point) const {

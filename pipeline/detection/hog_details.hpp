@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/algorithms.hpp"
-#include "pipeline/frame/box.hpp"
+#include "pipeline/frame/mapping.hpp"
 
 namespace framelane {
 
@@ -17,7 +17,7 @@ struct HogDetails {
 
     /// Of an object that is found on that level, in source pixels.
     double height_on(const HogLevel& level) const {
-        return object.height * mapping.scale_y * pyramid->picture.height / level.size.height;
+        return object.height * mapping.row_height() * pyramid->picture.height / level.size.height;
     }
 };
 

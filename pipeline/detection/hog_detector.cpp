@@ -16,8 +16,8 @@ Box moved_with(const Box& part, const Box& whole, const Box& placed) {
 
 void HogDetector::plan(Backend& backend, Size size, const Mapping& mapping) {
     const double object = model_->object.height,
-                 most = settings_.max_height > 0 ? settings_.max_height / mapping.scale_y : size.height;
-    double least = settings_.min_height > 0 ? settings_.min_height / mapping.scale_y
+                 most = settings_.max_height > 0 ? settings_.max_height / mapping.row_height() : size.height;
+    double least = settings_.min_height > 0 ? settings_.min_height / mapping.row_height()
                                             : std::max(size.height / 12.0, object / 2);
     if (settings_.max_height > 0) least = std::min(least, most);
     least = std::max(least, 1e-3);  // Still far too many pixels, but not too many levels to list.
@@ -31,7 +31,7 @@ void HogDetector::plan(Backend& backend, Size size, const Mapping& mapping) {
     scanner_ = pyramid->levels.empty() ? nullptr : backend.make_hog_scanner(*pyramid, model_->classifier);
     if (scanner_ && model_->forest) judge_.emplace(backend, *pyramid, window, *model_->forest);
     pyramid_ = std::move(pyramid);
-    planned_scale_ = mapping.scale_y;
+    planned_scale_ = mapping.row_height();
 }
 
 float HogDetector::least_score() const {
@@ -39,7 +39,7 @@ float HogDetector::least_score() const {
 }
 
 HogDetector::Search HogDetector::start(Backend& backend, const Picture& luma, const Mapping& mapping) {
-    if (!pyramid_ || pyramid_->picture != luma.size || planned_scale_ != mapping.scale_y)
+    if (!pyramid_ || pyramid_->picture != luma.size || planned_scale_ != mapping.row_height())
         plan(backend, luma.size, mapping);
     const float least = least_score();
     Search search{{luma,

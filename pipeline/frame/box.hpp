@@ -70,33 +70,6 @@ inline double intersection_over_union(const Box& a, const Box& b) {
     return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
 }
 
-/// From a picture's coordinates to those of the upright source frame.
-struct Mapping {
-    double scale_x = 1, scale_y = 1, offset_x = 0, offset_y = 0;
-
-    Box to_source(const Box& box) const {
-        return {offset_x + box.x * scale_x, offset_y + box.y * scale_y, box.width * scale_x,
-                box.height * scale_y};
-    }
-    Box to_picture(const Box& box) const {
-        return {(box.x - offset_x) / scale_x, (box.y - offset_y) / scale_y, box.width / scale_x,
-                box.height / scale_y};
-    }
-
-    Point to_source(Point point) const {
-        return {offset_x + point.x * scale_x, offset_y + point.y * scale_y};
-    }
-    Point to_picture(Point point) const {
-        return {(point.x - offset_x) / scale_x, (point.y - offset_y) / scale_y};
-    }
-
-    /// The mapping of a new picture of `size` that shows `region` of this one.
-    Mapping showing(const Box& region, Size size) const {
-        const Box shown = to_source(region);
-        return {shown.width / size.width, shown.height / size.height, shown.x, shown.y};
-    }
-};
-
 struct ScoredBox {
     Box box;
     double score = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pipeline/frame/box.hpp"
+#include "pipeline/frame/mapping.hpp"
 #include "pipeline/frame/source_frame.hpp"
 
 namespace framelane {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/detection/hog_model.hpp"
+#include "pipeline/frame/mapping.hpp"
 #include "pipeline/training/random.hpp"
 #include "pipeline/training/scenes.hpp"
 

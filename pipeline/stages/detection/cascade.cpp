@@ -64,7 +64,7 @@ struct Cascade {
 
     void run(Step& step) {
         const Mapping map = step.mapping();
-        const std::pair plan{step.frame.size(), map.scale_y};
+        const std::pair plan{step.frame.size(), map.row_height()};
         if (plan != planned_)
             scanner_.emplace(step.backend, *model_, plan.first, scales(plan.first, map), min_neighbors > 0);
         planned_ = plan;
@@ -87,9 +87,9 @@ private:
     /// Whole powers of `scale`, as in OpenCV.
     std::vector<float> scales(Size picture, const Mapping& map) const {
         const double window = model_->window.height,
-                     least = min_height > 0 ? std::max(min_height / map.scale_y, 1.0) : window;
+                     least = min_height > 0 ? std::max(min_height / map.row_height(), 1.0) : window;
         const double most =
-            std::min<double>(max_height > 0 ? max_height / map.scale_y : picture.height, picture.height);
+            std::min<double>(max_height > 0 ? max_height / map.row_height() : picture.height, picture.height);
         std::vector<float> factors;
         for (auto power = static_cast<int>(std::log(least / window) / std::log(scale)) - 1;
              std::rint(window * std::pow(scale, power)) <= most; ++power)

@@ -1,0 +1,57 @@
+#include "pipeline/frame/mapping.hpp"
+
+namespace framelane {
+namespace {
+
+Point vector_to_source(const Mapping& map, Point vector) {
+    return {vector.x * map.scale_x + vector.y * map.shear_x, vector.x * map.shear_y + vector.y * map.scale_y};
+}
+
+Point vector_to_picture(const Mapping& map, Point vector) {
+    // One division keeps whole numbers exact, where the general form could move an edge by a pixel.
+    if (map.shear_x == 0 && map.shear_y == 0) return {vector.x / map.scale_x, vector.y / map.scale_y};
+    const double determinant = map.scale_x * map.scale_y - map.shear_x * map.shear_y;
+    return {(vector.x * map.scale_y - vector.y * map.shear_x) / determinant,
+            (vector.y * map.scale_x - vector.x * map.shear_y) / determinant};
+}
+
+Box around_parallelogram(Point corner, Point side, Point other_side) {
+    return {corner.x + std::min(side.x, 0.0) + std::min(other_side.x, 0.0),
+            corner.y + std::min(side.y, 0.0) + std::min(other_side.y, 0.0),
+            std::abs(side.x) + std::abs(other_side.x), std::abs(side.y) + std::abs(other_side.y)};
+}
+
+}  // namespace
+
+Point Mapping::to_source(Point point) const {
+    const Point moved = vector_to_source(*this, point);
+    return {offset_x + moved.x, offset_y + moved.y};
+}
+
+Point Mapping::to_picture(Point point) const {
+    return vector_to_picture(*this, {point.x - offset_x, point.y - offset_y});
+}
+
+Box Mapping::to_source(const Box& box) const {
+    return around_parallelogram(to_source(Point{box.x, box.y}), vector_to_source(*this, {box.width, 0}),
+                                vector_to_source(*this, {0, box.height}));
+}
+
+Box Mapping::to_picture(const Box& box) const {
+    return around_parallelogram(to_picture(Point{box.x, box.y}), vector_to_picture(*this, {box.width, 0}),
+                                vector_to_picture(*this, {0, box.height}));
+}
+
+Mapping Mapping::showing(const Box& region, Size size) const {
+    const Point corner = to_source(Point{region.x, region.y});
+    const Point across = vector_to_source(*this, {region.width, 0});
+    const Point down = vector_to_source(*this, {0, region.height});
+    return {.scale_x = across.x / size.width,
+            .scale_y = down.y / size.height,
+            .offset_x = corner.x,
+            .offset_y = corner.y,
+            .shear_x = down.x / size.height,
+            .shear_y = across.y / size.width};
+}
+
+}  // namespace framelane
