@@ -1,0 +1,82 @@
+// A device's queue of work, with its memory and events. It knows nothing of what the work is.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "kernels/memory.hpp"
+
+namespace framelane {
+
+/// A point in a queue's work.
+class Event {
+public:
+    virtual ~Event() = default;
+    virtual bool reached() const = 0;
+    virtual void wait() const = 0;
+    /// Both have been reached, on the same queue.
+    virtual double milliseconds_since(const Event& earlier) const = 0;
+};
+using Marker = std::shared_ptr<const Event>;
+
+/// For libraries that work on the same GPU: a `CUcontext` and a `cudaStream_t`.
+struct CudaHandles {
+    int device;
+    void* context;
+    void* stream;
+    size_t (*free_bytes)();  ///< Of the calling thread's current device.
+};
+
+/// Runs work in order on one device, and is used by one thread at a time. A call enqueues and returns; the
+/// host may read a result once a later `mark` is reached.
+///
+/// Memory comes from the queue's own pool, and may be dropped while this queue still has work on it. Whoever
+/// uses it on another queue keeps it until that work is done.
+class Queue {
+public:
+    virtual ~Queue() = default;
+
+    /// Empty on the CPU.
+    virtual std::optional<CudaHandles> cuda_handles() const = 0;
+
+    virtual Marker mark() = 0;
+    void finish() { mark()->wait(); }
+
+    virtual MemoryPool& pool(Memory memory) = 0;
+
+    template <class T = uint8_t>
+    Image<T> image(Size size, int channels = 1, Memory memory = Memory::device) {
+        const auto pitch = round_up<size_t>(sizeof(T) * size.width * channels, 64);
+        Buffer buffer = pool(memory).take(pitch * size.height);
+        return {{static_cast<T*>(buffer.get()), size, static_cast<ptrdiff_t>(pitch), channels},
+                std::move(buffer)};
+    }
+    Image<uint8_t> image_like(ConstPixels other) { return image(other.size, other.channels); }
+
+    template <class T>
+    Array<T> array(size_t count, Memory memory = Memory::device) {
+        Buffer buffer = pool(memory).take(count * sizeof(T));
+        return {{static_cast<T*>(buffer.get()), count}, std::move(buffer)};
+    }
+
+    /// Copies between any two kinds of memory. Ordinary host memory, not from a pool, may be reused at once
+    /// as a source.
+    virtual void copy(ConstPixels src, Pixels dst) = 0;
+    virtual void copy(const void* src, void* dst, size_t bytes) = 0;
+
+    template <class T>
+    Array<T> upload(std::span<const T> values) {
+        auto uploaded = array<T>(values.size());
+        copy(values.data(), uploaded.data(), values.size_bytes());
+        return uploaded;
+    }
+
+    template <class T>
+    Array<T> download(const Array<T>& values) {
+        auto downloaded = array<T>(values.size(), Memory::host);
+        copy(values.data(), downloaded.data(), values.size_bytes());
+        return downloaded;
+    }
+};
+
+}  // namespace framelane
