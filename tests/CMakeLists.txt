@@ -30,7 +30,7 @@ framelane_folders(pipeline_tests inputs pipeline/input)
 framelane_folders(pipeline_tests outputs pipeline/output)
 framelane_folders(pipeline_tests runs pipeline/run released)
 framelane_folders(pipeline_tests commands
-  app pipeline/frame pipeline/labels pipeline/tracking pipeline/evaluation pipeline/training)
+  app pipeline/frame pipeline/detection pipeline/labels pipeline/tracking pipeline/evaluation pipeline/training)
 target_link_libraries(pipeline_tests PRIVATE nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(pipeline_tests framelane)
 if(FRAMELANE_VIEWER)

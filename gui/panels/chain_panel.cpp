@@ -76,7 +76,7 @@ bool draw_stage_name(Session& session, size_t index, Rearrangement& change) {
 void draw_values(Workspace& workspace, StageSettings& stage) {
     Session& session = workspace.session;
     for (size_t i = 0; i < stage.values.size(); ++i) {
-        const Param& param = stage.type->params[i];
+        const Param& param = stage.params()[i];
         if (draw_param(param, stage.values[i]) != ParamWish::file) continue;
         workspace.chooser.ask({fmt::format("Choose the {} of {}", param.name, stage.id),
                                "Choose",

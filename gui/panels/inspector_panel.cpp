@@ -95,7 +95,7 @@ void draw_inspection(Workspace& workspace) {
     heading("Show");
     draw_picture_options(session);
     if (shown == nullptr) return;
-    if (shown->view.hog) draw_hog_options(session, *shown->view.hog);
+    if (const auto* hog = shown->view.attachments.find<HogDetails>()) draw_hog_options(session, *hog);
     heading("Histogram");
     draw_histograms(shown->histograms);
 }

@@ -63,9 +63,10 @@ void draw_height_guides(const Canvas& canvas, const HogDetails& hog, bool is_hov
 void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered) {
     const Frame& frame = session.shown()->view;
     const Overlays& overlays = session.overlays;
-    if (frame.hog && overlays.hits)
-        for (size_t i = 0; i < std::min(frame.hog->hits.size(), 3 * most_boxes); ++i)
-            canvas.frame(frame.hog->hits[i].box, colors::faded(colors::outline, 90), 1);
+    const auto* hog = frame.attachments.find<HogDetails>();
+    if (hog != nullptr && overlays.hits)
+        for (size_t i = 0; i < std::min(hog->hits.size(), 3 * most_boxes); ++i)
+            canvas.frame(hog->hits[i].box, colors::faded(colors::outline, 90), 1);
     if (overlays.annotations) {
         for (const Outline& outline : frame.outlines)
             if (!outline.track || (overlays.trails && std::ranges::count(frame.detections, outline.track,
@@ -73,7 +74,7 @@ void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered
                 draw_outline(canvas, outline);
         draw_detections(canvas, frame.detections, session.labels);
     }
-    if (frame.hog && overlays.height_guides) draw_height_guides(canvas, *frame.hog, is_hovered);
+    if (hog != nullptr && overlays.height_guides) draw_height_guides(canvas, *hog, is_hovered);
 }
 
 }  // namespace framelane::gui

@@ -87,12 +87,15 @@ void CpuBackend::copy(const void* src, void* dst, size_t bytes) {
     std::memcpy(dst, src, bytes);
 }
 
+std::shared_ptr<CpuBackend::Team> make_team(int threads) {
+    const int cores = tbb::info::default_concurrency();
+    return std::make_shared<CpuBackend::Team>(threads > 0 ? std::min(threads, cores) : cores);
+}
+
 }  // namespace cpu
 
 std::unique_ptr<Backend> open_cpu_backend(int threads) {
-    const int cores = tbb::info::default_concurrency();
-    auto team = std::make_shared<cpu::CpuBackend::Team>(threads > 0 ? std::min(threads, cores) : cores);
-    return std::make_unique<cpu::CpuBackend>(std::move(team));
+    return std::make_unique<cpu::CpuBackend>(cpu::make_team(threads));
 }
 
 }  // namespace framelane

@@ -65,4 +65,7 @@ private:
     MemoryPool pool_;
 };
 
+/// Of that many threads at most, or with 0, of one for each core.
+std::shared_ptr<CpuBackend::Team> make_team(int threads);
+
 }  // namespace framelane::cpu

@@ -70,7 +70,7 @@ StageSettings parse_stage(std::string_view text) {
     for (const std::string_view setting : split(text.substr(equals + 1), ':')) {
         const size_t sign = find_unquoted(setting, '=');
         if (sign == not_found) {
-            const auto& params = stage.type->params;
+            const auto& params = stage.params();
             if (params.empty()) throw UsageError(fmt::format("{} has no parameters", stage.type->name));
             throw UsageError(fmt::format("{0}: '{1}' is not name=value; write for example {0}={2}={3}",
                                          stage.type->name, setting, params[0].name,
@@ -96,7 +96,7 @@ void check_id(const std::string& id) {
 }  // namespace
 
 StageSettings::StageSettings(const StageType& stage_type) : type(&stage_type) {
-    for (const Param& param : type->params) values.push_back(param.default_value);
+    for (const Param& param : params()) values.push_back(param.default_value);
 }
 
 void StageSettings::set(std::string_view param, const Value& value) {
@@ -105,11 +105,11 @@ void StageSettings::set(std::string_view param, const Value& value) {
             enabled = std::get<bool>(Param{.name = param, .kind = ParamKind::flag}.accept(value));
             return;
         }
-        std::vector<std::string_view> names(type->params.size());
-        std::ranges::transform(type->params, names.begin(), &Param::name);
+        std::vector<std::string_view> names(params().size());
+        std::ranges::transform(params(), names.begin(), &Param::name);
         const size_t index = std::ranges::find(names, param) - names.begin();
         if (index == names.size()) throw UsageError(unknown_name("parameter", param, names));
-        values[index] = type->params[index].accept(value);
+        values[index] = params()[index].accept(value);
     } catch (const UsageError& error) {
         throw UsageError(fmt::format("{}: {}", id.empty() ? type->name : id, error.what()));
     }
@@ -149,7 +149,7 @@ std::string chain_text(const Chain& chain) {
         if (stage.id != stage.type->name) text += "@" + stage.id;
         char separator = '=';
         for (size_t i = 0; i < stage.values.size(); ++i) {
-            const Param& param = stage.type->params[i];
+            const Param& param = stage.params()[i];
             if (stage.values[i] == param.default_value) continue;
             text += fmt::format("{}{}={}", separator, param.name, quote(to_text(stage.values[i])));
             separator = ':';

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/chain/stage.hpp"
+#include "pipeline/chain/registry.hpp"
 
 namespace framelane {
 
@@ -14,10 +14,12 @@ struct StageSettings {
     const StageType* type = nullptr;
     std::string id;
     bool enabled = true;
-    std::vector<Value> values;  ///< One for each of `type->params`.
+    std::vector<Value> values;  ///< One for each of `params()`.
 
     /// With every value at its default, and no id yet.
     explicit StageSettings(const StageType& stage_type);
+
+    const std::vector<Param>& params() const { return type->params; }
 
     /// Sets a parameter, or `enabled`. Throws `UsageError` that names the stage, the parameter and what would
     /// be valid.

@@ -39,8 +39,7 @@ std::string preset_json(const Chain& chain) {
     for (const StageSettings& stage : chain) {
         Json entry{{"name", stage.type->name}, {"id", stage.id}, {"enabled", stage.enabled}};
         for (size_t i = 0; i < stage.values.size(); ++i)
-            entry[std::string(stage.type->params[i].name)] =
-                value_json(stage.type->params[i], stage.values[i]);
+            entry[std::string(stage.params()[i].name)] = value_json(stage.params()[i], stage.values[i]);
         stages.push_back(entry);
     }
     return indented({{"version", preset_version}, {"stage", stages}});

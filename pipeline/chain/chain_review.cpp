@@ -8,7 +8,7 @@ namespace framelane {
 namespace {
 
 bool hides_motion(const StageSettings& stage) {
-    const auto& params = stage.type->params;
+    const auto& params = stage.params();
     const auto motion = std::ranges::find(params, "motion", &Param::name);
     return motion != params.end() && stage.values[motion - params.begin()] == Value(true);
 }

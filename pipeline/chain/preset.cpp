@@ -81,7 +81,7 @@ private:
                 stage.set(key.str(), value_of(node));
         }
         for (size_t i = 0; i < stage.values.size(); ++i)
-            if (stage.type->params[i].is_path(stage.values[i]))
+            if (stage.params()[i].is_path(stage.values[i]))
                 stage.values[i] =
                     (fs::absolute(path_).parent_path() / std::get<std::string>(stage.values[i])).string();
         return stage;
@@ -163,7 +163,7 @@ std::string preset_text(const Chain& chain, const fs::path& path) {
         text += fmt::format("\n[[stage]]\nname = \"{}\"\nid = {}\nenabled = {}\n", stage.type->name,
                             toml_text(stage.id), stage.enabled);
         for (size_t i = 0; i < stage.values.size(); ++i) {
-            const Param& param = stage.type->params[i];
+            const Param& param = stage.params()[i];
             Value value = stage.values[i];
             if (param.is_path(value))
                 value = ("." / fs::proximate(std::get<std::string>(value), fs::absolute(path).parent_path()))

@@ -1,11 +1,10 @@
 #include "pipeline/engine/engine.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <ranges>
+#include <utility>
 
 #include "kernels/error.hpp"
-#include "kernels/trace.hpp"
 
 namespace framelane {
 namespace {
@@ -16,163 +15,194 @@ constexpr size_t frames_in_flight = 3;
 /// interval is prime, so that it does not fall in step with key frames.
 constexpr int timing_interval = 17;
 
-template <class Work>
-auto in_stage(const std::string& id, Work work) {
-    try {
-        return work();
-    } catch (const Interrupted&) {
-        throw;
-    } catch (const UsageError& error) {
-        throw UsageError(id + ": " + error.what());
-    } catch (const Error& error) {
-        throw Error(id + ": " + error.what());
-    }
-}
-
 }  // namespace
 
-Engine::Engine(Backend& backend, const Chain& chain, Details details) : backend_(backend), details_(details) {
-    set_chain(chain);
+Engine::Engine(Backend& backend, Chain chain, Details details, Log::Sink on_refusal)
+    : backend_(backend), details_(details), on_refusal_(std::move(on_refusal)), chain_(std::move(chain)) {
+    links_ = links_for(chain_);
 }
 
 void Engine::push(SourcePointer source) {
-    Job& job = jobs_.emplace_back(Job{Frame(std::move(source))});
-    job.is_timed = details_ == Details::keep || pushed_ < timing_interval || pushed_ % timing_interval == 0;
+    const bool is_timed =
+        details_ == Details::keep || pushed_ < timing_interval || pushed_ % timing_interval == 0;
     ++pushed_;
-    if (const auto& done = job.frame.source().precomputed) {
-        job.frame.go_on_from(done->last);
-        job.frame.reports = done->reports;
-        job.frame.times = done->times;
-        job.next_link = done->stages;
+    Frame frame(std::move(source));
+    const auto precomputed = frame.source().precomputed;
+    if (precomputed) {
+        frame.go_on_from(precomputed->last);
+        frame.reports = precomputed->reports;
+        frame.times = precomputed->times;
     }
+    jobs_.emplace_back(std::move(frame), precomputed ? precomputed->stages : 0, is_timed);
 }
 
 bool Engine::is_full() const {
     size_t room = frames_in_flight;
-    for (const Link& link : links_) room += link.stage->look_ahead();
+    for (const Link& link : links_) room += link.needs().frames_ahead;
     return jobs_.size() >= room;
 }
 
 std::optional<Frame> Engine::pop(Wait wait) {
+    if (has_failed_) rewind(links_.size());
+    try {
+        std::optional<Frame> frame = advance(wait);
+        if (frame) trial_.reset();
+        return frame;
+    } catch (const Error& error) {
+        has_failed_ = true;
+        if (!trial_) throw;
+        roll_back();
+        on_refusal_(error.what());
+    } catch (...) {
+        has_failed_ = true;
+        throw;
+    }
+    return pop(wait);
+}
+
+std::optional<Frame> Engine::advance(Wait wait) {
     while (!jobs_.empty()) {
         bool progressed = false;
         for (size_t i = 0; i < jobs_.size(); ++i) {
-            for (; may_run(i, wait); progressed = true) run_next_stage(i);
-            if (Job& job = jobs_[i]; !job.pending.empty()) {
-                Marker& end = job.pending.back().end;
-                if (!end) end = backend_.mark();
-                if (end->reached()) {
-                    finish_on_host(job);
-                    progressed = true;
-                }
-            }
+            while (take_turn(i, wait)) progressed = true;
+            progressed |= jobs_[i].try_to_finish(backend_, details_);
         }
-        if (Job& oldest = jobs_.front(); oldest.next_link == links_.size() && oldest.pending.empty()) {
-            Frame frame = std::move(oldest.frame);
+        if (Job& oldest = jobs_.front(); oldest.finished() == links_.size()) {
+            Frame frame = std::move(oldest.frame());
             jobs_.pop_front();
             return frame;
         }
         if (progressed) continue;
-        const auto busy = std::ranges::find_if(jobs_, [](const Job& job) { return !job.pending.empty(); });
+        const auto busy = std::ranges::find(jobs_, false, &Job::is_idle);
         if (wait == Wait::no || busy == jobs_.end()) break;
-        busy->pending.back().end->wait();
+        busy->wait_for_device();
     }
     return std::nullopt;
 }
 
-Step Engine::make_step(Job& job, const std::string& stage_id) const {
-    return {backend_, job.frame, stage_id, details_ == Details::keep};
+/// Gives the frame's next stage its next phase. Returns false if that has to wait.
+bool Engine::take_turn(size_t index, Wait wait) {
+    Job& job = jobs_[index];
+    if (job.started() == links_.size()) return false;
+    const Link& link = links_[job.started()];
+    if (link.measures() && !job.is_measured()) {
+        const bool needs_results = link.needs().waits_for_results();
+        if (needs_results && !job.is_idle()) return false;
+        const std::array frames{&job.frame()};
+        Turn turn{backend_, frames, {.results = needs_results}, details_};
+        job.measure(link, turn);
+        return true;
+    }
+    if (!may_run(index, wait)) return false;
+    run_next_stage(index);
+    return true;
 }
 
-bool Engine::may_run(size_t job, Wait wait) const {
-    const size_t position = jobs_[job].next_link;
-    if (position == links_.size() || (job > 0 && jobs_[job - 1].next_link <= position)) return false;
+bool Engine::may_run(size_t index, Wait wait) const {
+    const size_t position = jobs_[index].started();
+    if (index > 0 && jobs_[index - 1].started() <= position) return false;
     const Link& link = links_[position];
-    const size_t ahead = link.stage->look_ahead();
-    if (ahead == 0 && !link.settings.type->reads_results) return true;
-    for (size_t i = job; i <= job + ahead; ++i) {
+    if (!link.needs().waits_for_results() && !link.measures()) return true;
+    for (size_t i = index; i <= index + link.needs().frames_ahead; ++i) {
         if (i == jobs_.size()) return wait == Wait::to_the_end;
-        if (jobs_[i].next_link < position || !jobs_[i].pending.empty()) return false;
+        const Job& job = jobs_[i];
+        if (job.started() < position || !job.is_idle() || (link.measures() && !job.is_measured()))
+            return false;
     }
     return true;
 }
 
 void Engine::run_next_stage(size_t index) {
     Job& job = jobs_[index];
-    const Link& link = links_[job.next_link];
-    const bool has_memory = link.settings.type->has_memory;
-    Step step = make_step(job, link.settings.id);
-    for (size_t i = index + 1; i < std::min(index + 1 + link.stage->look_ahead(), jobs_.size()); ++i)
-        step.upcoming.push_back(&jobs_[i].frame);
-    if (has_memory) step.memory_ = job.frame.memories_before[link.memory_key] = memories_[link.memory_key];
+    const Link& link = links_[job.started()];
+    std::vector<Frame*> frames;
+    for (size_t i = index; i <= index + link.needs().frames_ahead && i < jobs_.size(); ++i)
+        frames.push_back(&jobs_[i].frame());
+    Turn turn{backend_, frames, link.needs(), details_};
 
-    const TraceRange range(link.settings.id.c_str());
-    const auto timestamp = [&] { return job.is_timed ? backend_.mark() : nullptr; };
-    Marker start = job.pending.empty() ? timestamp() : job.pending.back().end;
-    in_stage(link.settings.id, [&] { link.stage->run(step); });
-    if (has_memory) memories_[link.memory_key] = step.next_memory_;
-    if (step.keeps_details) job.frame.stage_outputs.push_back(job.frame.output_of(link.settings.id));
-    job.pending.push_back({job.next_link++, std::move(start), timestamp(), std::move(step.host_work_)});
-}
-
-void Engine::finish_on_host(Job& job) {
-    for (const Pending& pending : job.pending) {
-        const std::string& id = links_[pending.link].settings.id;
-        const auto start = std::chrono::steady_clock::now();
-        const TraceRange range(id.c_str());
-        Step step = make_step(job, id);
-        for (const Step::HostWork& work : pending.host_work) in_stage(id, [&] { work(step); });
-        if (step.keeps_details) job.frame.stage_outputs[pending.link].annotations = job.frame;
-        const std::chrono::duration<double, std::milli> on_host = std::chrono::steady_clock::now() - start;
-        if (job.is_timed)
-            job.frame.times.push_back(
-                {id, pending.end->milliseconds_since(*pending.start) + on_host.count()});
+    // A stage may have been retuned to need no memory. It then forgets, but a rewind brings that back.
+    const std::string& key = link.memory_key();
+    if (link.needs().order || memories_.contains(key)) {
+        turn.memory = memories_[key];
+        job.frame().memories_before[key] = turn.memory;
     }
-    job.pending.clear();
+    job.run(link, turn);
+    if (link.needs().order)
+        memories_[key] = std::move(turn.next_memory);
+    else
+        memories_.erase(key);
 }
 
-void Engine::set_chain(const Chain& chain, std::span<const Frame* const> again) {
+bool Engine::edit(Chain chain, std::span<const Frame* const> again) {
+    std::vector<Link> links;
+    try {
+        links = links_for(chain);
+    } catch (const Error& error) {
+        on_refusal_(error.what());
+        return false;
+    }
+    if (trial_) roll_back();
+
+    for (const Frame* frame : std::views::reverse(again)) jobs_.emplace_front(*frame, links_.size(), true);
+    const auto first_change = std::ranges::mismatch(links, links_, {}, &Link::settings, &Link::settings).in1;
+    rewind(first_change - links.begin());
+
+    Memories before_oldest = jobs_.empty() ? Memories{} : jobs_.front().frame().memories_before;
+    before_oldest.insert(memories_.begin(), memories_.end());
+    trial_ = {std::exchange(chain_, std::move(chain)), std::exchange(links_, std::move(links)),
+              std::move(before_oldest)};
+    std::erase_if(memories_, [&](const auto& entry) {
+        return std::ranges::count(links_, entry.first, &Link::memory_key) == 0;
+    });
+    return true;
+}
+
+/// A stage whose settings stay is not set up again.
+std::vector<Link> Engine::links_for(const Chain& chain) const {
     std::vector<Link> links;
     for (const StageSettings& settings : chain) {
         if (!settings.enabled) continue;
         const auto unchanged = std::ranges::find(links_, settings, &Link::settings);
-        if (unchanged != links_.end())
-            links.push_back(*unchanged);
-        else
-            links.push_back({settings,
-                             in_stage(settings.id, [&] { return settings.type->make(settings.values); }),
-                             std::string(settings.type->name) + "@" + settings.id});
+        links.push_back(unchanged != links_.end() ? *unchanged : Link(settings));
     }
+    return links;
+}
 
-    size_t kept = 0;
-    if (details_ == Details::keep) {
-        kept = std::ranges::mismatch(links, links_, {}, &Link::settings, &Link::settings).in1 - links.begin();
-        backend_.finish();
-        for (Job& job : jobs_) finish_on_host(job);
-    }
-    for (const Frame* frame : std::views::reverse(again)) jobs_.push_front({*frame, links_.size()});
-    for (size_t i = kept; i < links_.size() && !jobs_.empty(); ++i)
-        if (auto before = jobs_.front().frame.memories_before.extract(links_[i].memory_key))
-            memories_[before.key()] = before.mapped();
+/// Takes each frame back to the end of its first `stages_kept` stages, or of those that are done with it. The
+/// later stages remember again what they did before those frames.
+void Engine::rewind(size_t stages_kept) {
+    backend_.finish();  // The work that is dropped holds memory that the device may still be writing.
+    if (details_ == Details::drop) stages_kept = 0;
+    Memories restored;
     for (Job& job : jobs_) {
-        const size_t done = std::min(job.next_link, kept);
-        job = {job.frame.after_stages(done), done};
-        for (size_t i = done; i < links_.size(); ++i) job.frame.memories_before.erase(links_[i].memory_key);
+        // No frame may stay ahead of an older one.
+        stages_kept = std::min(stages_kept, job.finished());
+        for (const Link& link : links_ | std::views::drop(stages_kept))
+            restored.insert(job.frame().memories_before.extract(link.memory_key()));
+        job = Job(job.frame().after_stages(stages_kept), stages_kept, true);
     }
-    links_ = std::move(links);
-    std::erase_if(memories_, [&](const auto& entry) {
-        return std::ranges::count(links_, entry.first, &Link::memory_key) == 0;
-    });
+    restored.merge(memories_);
+    memories_ = std::move(restored);
+    has_failed_ = false;
+}
+
+void Engine::roll_back() {
+    rewind(0);
+    chain_ = std::move(trial_->chain);
+    links_ = std::move(trial_->links);
+    memories_ = std::move(trial_->memories);
+    trial_.reset();
 }
 
 void Engine::review(const Extent& extent, const Log& log) const {
-    for (const Link& link : links_) link.stage->review(extent, log.with_prefix(link.settings.id + ": "));
+    for (const Link& link : links_) link.review(extent, log);
 }
 
 void Engine::reset() {
     backend_.finish();  // The decoder reuses a frame's memory as soon as it is dropped.
     jobs_.clear();
     memories_.clear();
+    if (trial_) trial_->memories.clear();
 }
 
 }  // namespace framelane

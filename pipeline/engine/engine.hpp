@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "pipeline/chain/chain.hpp"
+#include "pipeline/engine/job.hpp"
 
 namespace framelane {
 
@@ -13,32 +13,38 @@ enum class Wait : uint8_t {
     to_the_end,  ///< No more input will come, so stages go ahead with what they can see.
 };
 
-/// Whether frames carry every stage's output, and what else only a viewer shows.
-enum class Details : uint8_t { drop, keep };
-
 /// Runs a chain on frames, several at a time, and returns them in order. One thread uses it.
 ///
-/// A frame runs through the stages without waiting until it meets one that reads results. It rests there
-/// until its own host work, and that of the frames that the stage looks ahead to, is done.
+/// A frame runs through the stages without waiting until it meets one that needs results. It rests there
+/// until its own work on the host, and that of the frames that the stage looks ahead to, is done.
 class Engine {
 public:
-    /// Throws `Error` if a stage cannot be set up.
-    Engine(Backend& backend, const Chain& chain, Details details = Details::drop);
+    /// Throws `Error` if a stage cannot be set up. `on_refusal` gets the reason when an edit is given up.
+    Engine(Backend& backend, Chain chain, Details details = Details::drop, Log::Sink on_refusal = Log{}.warn);
 
-    /// A frame with a head start skips the stages that it has been through.
+    /// The chain that the last frame went through. An edit that is still on trial does not count.
+    const Chain& chain() const { return trial_ ? trial_->chain : chain_; }
+    /// The stages that the next frame will meet.
+    std::span<const Link> links() const { return links_; }
+
+    /// A frame skips the stages that were precomputed for it. The chain can then no longer be edited.
     void push(SourcePointer source);
     /// Whether enough frames are under way to keep the device busy.
     bool is_full() const;
     bool is_empty() const { return jobs_.empty(); }
 
     /// Starts whatever work can start, and returns the oldest frame if all its work is done. If a stage
-    /// throws, the frames stay, and `set_chain` can try them again.
+    /// fails and no edit is on trial, it throws. The frames stay, and the next call tries them again.
     std::optional<Frame> pop(Wait wait);
 
-    /// Every frame that is still inside starts again under the new chain. So do `again`, the last frames
-    /// popped, oldest first: stages then remember only what they did before those. Where details are kept,
-    /// frames start at the first stage that differs. If this throws, nothing has changed.
-    void set_chain(const Chain& chain, std::span<const Frame* const> again = {});
+    /// Changes the chain, whole or not at all. Every frame that is still inside starts again under the new
+    /// chain. So do `again`, the last frames popped, oldest first: stages then remember only what they did
+    /// before those. Where details are kept, frames start at the first stage that differs.
+    ///
+    /// It returns false, and does not take `again`, if a stage cannot be set up. Otherwise the edit is on
+    /// trial until a frame has passed it. If a stage fails first, the former chain goes on with all that it
+    /// remembered.
+    bool edit(Chain chain, std::span<const Frame* const> again = {});
 
     /// Asks each stage for `Stage::review`, and puts its id before what it says.
     void review(const Extent& extent, const Log& log) const;
@@ -47,36 +53,31 @@ public:
     void reset();
 
 private:
-    struct Link {
-        StageSettings settings;
-        std::shared_ptr<Stage> stage;
-        std::string memory_key;
+    /// What an edit on trial has replaced. The memories are those from before the oldest frame inside.
+    struct Checkpoint {
+        Chain chain;
+        std::vector<Link> links;
+        Memories memories;
     };
 
-    /// A stage that has run, but whose work on the device and then the host is outstanding.
-    struct Pending {
-        size_t link;
-        Marker start, end;  ///< Unless the frame is timed, only the last stage has an end, and none a start.
-        std::vector<Step::HostWork> host_work;
-    };
+    std::vector<Link> links_for(const Chain& chain) const;
+    void rewind(size_t stages_kept);
+    void roll_back();
 
-    struct Job {
-        Frame frame;
-        size_t next_link = 0;
-        std::vector<Pending> pending;
-        bool is_timed = true;
-    };
-
-    Step make_step(Job& job, const std::string& stage_id) const;
+    std::optional<Frame> advance(Wait wait);
+    bool take_turn(size_t job, Wait wait);
     bool may_run(size_t job, Wait wait) const;
     void run_next_stage(size_t job);
-    void finish_on_host(Job& job);
 
     Backend& backend_;
     Details details_;
+    Log::Sink on_refusal_;
+    Chain chain_;
     std::vector<Link> links_;
     std::deque<Job> jobs_;
     Memories memories_;
+    std::optional<Checkpoint> trial_;
+    bool has_failed_ = false;  // A stage has thrown, and left its frame half done.
     int64_t pushed_ = 0;
 };
 

@@ -1,26 +1,23 @@
 #include "pipeline/engine/precompute.hpp"
 
-#include "pipeline/engine/engine.hpp"
-
 namespace framelane {
 
-Precomputation precomputation_for(const Chain& chain, bool pictures_are_wanted) {
-    Chain early;
+Precomputation precomputation_for(const Engine& engine, bool pictures_are_wanted) {
+    Chain first_stages;
     bool needs_order = false;
-    for (const StageSettings& stage : chain) {
-        if (!stage.enabled) continue;
-        needs_order |= stage.type->has_memory || stage.type->reads_results;
+    for (const Link& link : engine.links()) {
+        needs_order |= !link.needs().takes_frames_in_any_order();
         if (needs_order)
-            pictures_are_wanted |= stage.type->reads_picture;
+            pictures_are_wanted |= link.needs().pixels || link.measures();
         else
-            early.push_back(stage);
+            first_stages.push_back(link.settings());
     }
     const auto make = [=](Backend& backend) -> Precomputation::Step {
-        return [engine = std::make_shared<Engine>(backend, early), stages = early.size(),
+        return [own = std::make_shared<Engine>(backend, first_stages),
                 pictures_are_wanted](SourceFrame& source) {
-            engine->push(std::make_shared<SourceFrame>(source));
-            const Frame done = engine->pop(Wait::to_the_end).value();
-            PrecomputedStages kept{stages, done.output_of(""), done.reports, done.times};
+            own->push(std::make_shared<SourceFrame>(source));
+            const Frame done = own->pop(Wait::to_the_end).value();
+            PrecomputedStages kept{own->links().size(), done.output_of(""), done.reports, done.times};
             kept.last.annotations = done;
             if (!pictures_are_wanted) {
                 kept.last.picture = {};

@@ -4,7 +4,7 @@
 
 namespace framelane {
 
-void RunReview::add(const TunedEngine& engine, const SourceFrame& frame) {
+void RunReview::add(const Engine& engine, const SourceFrame& frame) {
     if (!extent_) extent_.emplace();
     extent_->size = {std::max(extent_->size.width, frame.size.width),
                      std::max(extent_->size.height, frame.size.height)};
@@ -12,14 +12,14 @@ void RunReview::add(const TunedEngine& engine, const SourceFrame& frame) {
     if (std::exchange(is_due_, false)) ask(engine);
 }
 
-void RunReview::finish(const TunedEngine& engine, bool reached_end) {
+void RunReview::finish(const Engine& engine, bool reached_end) {
     if (!extent_) return;
     extent_->is_final = true;
     extent_->reached_end = reached_end;
     ask(engine);
 }
 
-void RunReview::ask(const TunedEngine& engine) {
+void RunReview::ask(const Engine& engine) {
     const auto once = [this](const Log::Sink& sink) -> Log::Sink {
         return [this, &sink](const std::string& line) {
             if (said_.insert(line).second) sink(line);

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "pipeline/engine/tuned_engine.hpp"
+#include "pipeline/engine/engine.hpp"
 
 namespace framelane {
 
@@ -12,14 +12,14 @@ public:
     explicit RunReview(Log log) : log_(std::move(log)) {}
 
     /// For each frame that has left the engine. The stages are asked at the first, and after `restart`.
-    void add(const TunedEngine& engine, const SourceFrame& frame);
+    void add(const Engine& engine, const SourceFrame& frame);
     /// For when the chain has changed.
     void restart() { is_due_ = true; }
     /// Asks once more, unless no frame was added. `reached_end` says that the input has no further frame.
-    void finish(const TunedEngine& engine, bool reached_end);
+    void finish(const Engine& engine, bool reached_end);
 
 private:
-    void ask(const TunedEngine& engine);
+    void ask(const Engine& engine);
 
     Log log_;
     std::optional<Extent> extent_;

@@ -32,7 +32,7 @@ struct SourceFrame {
     std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>> pixels;
     Buffer planes_owner;
     Array<ToneCurves> tone_curves;  ///< One for HDR or BT.2020 video, else none.
-    /// Of stages that have run already. If nothing later reads them, the pixels are gone.
+    /// The results of stages that have run already. The pixels are gone if nothing later reads them.
     std::shared_ptr<const PrecomputedStages> precomputed;
 
     bool is_gray() const;

@@ -41,7 +41,7 @@ void InputFiles::add_input(const InputSettings& input, SequenceIndex& sequences)
 void InputFiles::add_chain(const Chain& chain) {
     for (const StageSettings& stage : chain)
         for (size_t i = 0; i < stage.values.size(); ++i) {
-            const Param& param = stage.type->params[i];
+            const Param& param = stage.params()[i];
             if (param.kind != ParamKind::file) continue;
             const auto& name = std::get<std::string>(stage.values[i]);
             add_file(param.is_path(name) ? fs::path(name) : built_in_model_file(name));

@@ -55,7 +55,7 @@ std::string chain_digest(const Chain& chain) {
     Chain by_content = chain;
     for (StageSettings& stage : by_content)
         for (size_t i = 0; i < stage.values.size(); ++i)
-            if (stage.enabled && stage.type->params[i].is_path(stage.values[i]))
+            if (stage.enabled && stage.params()[i].is_path(stage.values[i]))
                 stage.values[i] = Digest().add_file(std::get<std::string>(stage.values[i])).finish();
     // That text leaves out defaults, so a parameter that a later release adds outdates nothing.
     return Digest().add(chain_text(by_content)).finish();

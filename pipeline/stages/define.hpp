@@ -4,7 +4,8 @@
 //   void run(Step&)
 //   static void declare(Params<Struct>&)   if it has parameters; their defaults are the member initialisers
 //   void prepare()                         if it has something to check or load once they are set
-//   int look_ahead() const                 if it needs later frames
+//   Needs needs() const                    if it needs more than the frame's picture
+//   void measure(MeasureStep&)             if `run` needs something from the device
 //   void review(const Extent&, const Log&) const   if it may have something to warn of
 #pragma once
 
@@ -14,7 +15,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/chain/stage.hpp"
+#include "pipeline/chain/registry.hpp"
 
 namespace framelane::stages {
 
@@ -72,18 +73,26 @@ public:
         if constexpr (requires { definition_.prepare(); }) definition_.prepare();
     }
 
-    void run(Step& step) override { definition_.run(step); }
-
-    int look_ahead() const override {
-        if constexpr (requires { definition_.look_ahead(); }) return definition_.look_ahead();
-        return 0;
+    Needs needs() const override {
+        if constexpr (requires { definition_.needs(); }) return definition_.needs();
+        return {};
     }
+
+    bool measures() const override { return has_measure; }
+
+    void measure([[maybe_unused]] MeasureStep& step) override {
+        if constexpr (has_measure) definition_.measure(step);
+    }
+
+    void run(Step& step) override { definition_.run(step); }
 
     void review(const Extent& extent, const Log& log) const override {
         if constexpr (requires { definition_.review(extent, log); }) definition_.review(extent, log);
     }
 
 private:
+    static constexpr bool has_measure = requires { &Definition::measure; };
+
     Definition definition_;
 };
 

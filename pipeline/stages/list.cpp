@@ -1,8 +1,6 @@
 #include <array>
 
-#include "kernels/error.hpp"
-#include "pipeline/base/text.hpp"
-#include "pipeline/chain/stage.hpp"
+#include "pipeline/chain/registry.hpp"
 
 namespace framelane {
 namespace stages {
@@ -53,15 +51,6 @@ using All = List<
 std::span<const StageType* const> stage_types() {
     static const auto types = stages::All::types();
     return types;
-}
-
-const StageType& find_stage_type(std::string_view name) {
-    std::vector<std::string_view> names;
-    for (const StageType* type : stage_types()) {
-        if (type->name == name) return *type;
-        names.push_back(type->name);
-    }
-    throw UsageError(unknown_name("stage", name, names) + " 'framelane stages' lists them all");
 }
 
 }  // namespace framelane

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <utility>
 
 #include "kernels/error.hpp"
@@ -42,39 +41,6 @@ void Tracker::grow_older(double time, const Settings& settings, int lead) {
     });
 }
 
-Tracker::Comparison Tracker::compare_appearance(Backend& backend, Frame& frame) const {
-    const size_t count = frame.detections.size();
-    Comparison result{std::vector<Appearance>(count), std::vector<double>(count * tracks_.size())};
-    if (count == 0 || !frame.mapping()) return result;
-
-    // Sizes are rounded up, so that the pool sees few different ones.
-    const auto room = [](size_t needed) { return std::bit_ceil(std::max<size_t>(needed, 64)); };
-    const auto boxes = backend.array<Rect>(room(count), Memory::host);
-    const auto appearance = backend.array<Appearance>(room(count + tracks_.size()), Memory::host);
-    const auto distances = backend.array<uint64_t>(room(count) * room(tracks_.size()), Memory::host);
-    for (size_t i = 0; i < count; ++i)
-        boxes[i] =
-            intersection(frame.mapping()->to_picture(frame.detections[i].box), box_of(frame.size()).grown(1))
-                .enclosing();
-    std::ranges::transform(tracks_, &appearance[count], &Track::appearance);
-    const auto rows = [&](size_t first, size_t height) {
-        return ImageView<const uint32_t>{appearance[first].data(),
-                                         {DescribeAppearance::length, static_cast<int>(height)},
-                                         sizeof(Appearance)};
-    };
-    backend.for_each_pixel({DescribeAppearance::bands, static_cast<int>(count)},
-                           DescribeAppearance{frame.picture(backend), boxes.data(), appearance[0].data()});
-    if (!tracks_.empty())
-        backend.distances(Metric::l1, rows(0, count), rows(count, tracks_.size()), distances.data());
-    backend.finish();
-
-    std::ranges::copy(appearance.first(count), result.appearance.begin());
-    for (size_t i = 0; i < result.differences.size(); ++i)
-        result.differences[i] =
-            static_cast<double>(distances[i]) / (DescribeAppearance::length * DescribeAppearance::largest);
-    return result;
-}
-
 void Tracker::add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
                            const Settings& settings) {
     track.sightings.push_back({frames_, detection.box, detection.score});
@@ -87,14 +53,13 @@ void Tracker::add_sighting(Track& track, const Detection& detection, const Appea
     if (track.id == 0 && track.strong_sightings >= settings.confirm) track.id = ++last_id_;
 }
 
-void Tracker::advance(Backend& backend, Frame& frame, const Settings& settings, int lead) {
-    const std::vector<Detection>& found = frame.detections;
+void Tracker::advance(const Observation& observation, const Settings& settings, int lead) {
+    const std::vector<Detection>& found = observation.detections;
     if (found.size() > most_detections)
         throw Error(
             fmt::format("{} detections in one frame, and the limit is {}; raise the detector's threshold",
                         found.size(), most_detections));
-    grow_older(frame.source().time, settings, lead);
-    const Comparison comparison = compare_appearance(backend, frame);
+    grow_older(observation.time, settings, lead);
 
     // Strong detections choose first, and weak ones get the tracks that are left (Zhang et al.'s ByteTrack).
     std::vector<bool> is_taken(found.size());
@@ -107,18 +72,19 @@ void Tracker::advance(Backend& backend, Frame& frame, const Settings& settings, 
                 return 0.0;
             return (strong ? most_cost : most_cost_if_weak) - (track.id == 0 ? cost_if_unconfirmed : 0) -
                    track.motion.surprise(found[i].box) -
-                   settings.appearance * cost_of_appearance * comparison.differences[i * tracks_.size() + t];
+                   settings.appearance * cost_of_appearance *
+                       difference(observation.appearances[i], track.appearance);
         };
         for (const auto& [i, t] : best_pairs(found.size(), tracks_.size(), gain)) {
             is_taken[i] = true;
             tracks_[t].motion.correct(found[i].box);
-            add_sighting(tracks_[t], found[i], comparison.appearance[i], settings);
+            add_sighting(tracks_[t], found[i], observation.appearances[i], settings);
         }
     }
     for (size_t i = 0; i < found.size(); ++i) {
         if (is_taken[i] || !is_strong(i)) continue;
         tracks_.push_back({MotionModel(found[i].box), {}, found[i].label});
-        add_sighting(tracks_.back(), found[i], comparison.appearance[i], settings);
+        add_sighting(tracks_.back(), found[i], observation.appearances[i], settings);
     }
     ++frames_;
 }

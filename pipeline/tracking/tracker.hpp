@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-
-#include "pipeline/frame/frame.hpp"
+#include "pipeline/tracking/appearance.hpp"
 #include "pipeline/tracking/motion_model.hpp"
 
 namespace framelane::tracking {
@@ -17,13 +15,22 @@ struct Settings {
     bool operator==(const Settings&) const = default;
 };
 
+/// All that the tracker is told of one frame.
+struct Observation {
+    double time = 0;
+    std::vector<Detection> detections;
+    std::vector<Appearance> appearances;  ///< One for each detection.
+
+    bool operator==(const Observation&) const = default;
+};
+
 /// Links the detections of successive frames. It runs some frames ahead of the one that it is asked about, so
 /// that it knows by then which tracks will be confirmed and which gaps will close. Frames count from its
 /// first.
 class Tracker {
 public:
-    /// Waits for the backend. `lead` is how far it runs ahead. Throws `Error` for absurdly many detections.
-    void advance(Backend& backend, Frame& frame, const Settings& settings, int lead);
+    /// `lead` is how far it runs ahead. Throws `Error` for absurdly many detections.
+    void advance(const Observation& observation, const Settings& settings, int lead);
     int64_t frames() const { return frames_; }
 
     /// Of the confirmed tracks, or of all; the best first.
@@ -36,8 +43,6 @@ public:
     std::vector<Point> trail(int64_t id, int64_t frame) const;
 
 private:
-    using Appearance = std::array<uint32_t, DescribeAppearance::length>;
-
     struct Sighting {
         int64_t frame;
         Box box;
@@ -60,13 +65,7 @@ private:
         Detection extrapolated(int64_t frame) const;
     };
 
-    struct Comparison {
-        std::vector<Appearance> appearance;  ///< Of each detection.
-        std::vector<double> differences;     ///< By detection, then track; from 0 to 1.
-    };
-
     void grow_older(double time, const Settings& settings, int lead);
-    Comparison compare_appearance(Backend& backend, Frame& frame) const;
     void add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
                       const Settings& settings);
 

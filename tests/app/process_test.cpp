@@ -147,6 +147,23 @@ TEST(ProcessCommand, WatchAppliesGoodEditsAndSurvivesBadOnes) {
     EXPECT_TRUE(last_line_has("square_sum"));
 }
 
+TEST(ProcessCommand, ARefusedEditKeepsTheCountsTotals) {
+    const Scratch folder;
+    folder.write("in.txt", "1,7,0,0,10,20,1\n2,7,50,0,10,20,1\n");
+    folder.write("p.toml", "[[stage]]\nname = 'import'\nfile = 'in.txt'\n[[stage]]\nname = 'count'\n");
+    Process run(folder,
+                "exec framelane process --input-format lavfi testsrc2=size=64x48:rate=5 --live on "
+                "--preset p.toml --watch --results r.jsonl --summary s.json");
+    const auto frames = [&] { return lines_of(folder.read("r.jsonl")).size(); };
+    ASSERT_TRUE(eventually([&] { return frames() > 2; }));
+    rename(folder.write("draft", "[[stage]]\nname = 'crop'\nx = 9999\n"), folder / "p.toml");
+    ASSERT_TRUE(eventually([&] { return run.err().find("crop: ") != std::string::npos; }));
+    ASSERT_TRUE(eventually([&, so_far = frames()] { return frames() > so_far + 1; }));
+    run.signal(SIGINT);
+    run.wait();
+    EXPECT_EQ(json::parse(folder.read("s.json"))["count"]["forward"], 1);
+}
+
 TEST(ProcessCommand, ShowsProgressOnATerminalOnly) {
     const Scratch folder;
     const std::string command = "framelane process $SAMPLE -p gray --live on --end 0.6";

@@ -36,7 +36,7 @@ void fuzz_preset(const std::string& text) {
     require(!chain.empty() && chain.size() <= max_stages);
     for (const StageSettings& stage : chain)
         for (size_t i = 0; i < stage.values.size(); ++i)
-            require(stage.type->params[i].accept(stage.values[i]) == stage.values[i]);
+            require(stage.params()[i].accept(stage.values[i]) == stage.values[i]);
 }
 
 void fuzz_model(const std::string& text) {

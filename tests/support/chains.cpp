@@ -1,5 +1,7 @@
 #include "tests/support/chains.hpp"
 
+#include <list>
+
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/input/reader/video_reader.hpp"
@@ -34,6 +36,34 @@ Frame run_chain(Backend& backend, std::string_view chain, const HostImage& image
 
 HostImage picture_after(Backend& backend, std::string_view chain, const HostImage& image) {
     return download(backend, run_chain(backend, chain, image).picture(backend));
+}
+
+StageSettings scripted_stage(const std::string& id, Needs needs, std::function<void(Step&)> run) {
+    struct Scripted : Stage {
+        Scripted(Needs needs, std::function<void(Step&)> run) : declared(needs), script(std::move(run)) {}
+        Needs needs() const override { return declared; }
+        void run(Step& step) override { script(step); }
+
+        Needs declared;
+        std::function<void(Step&)> script;
+    };
+    static std::list<StageType> types;
+    types.push_back(
+        {{.name = "scripted"}, {}, [needs, run = std::move(run)](std::span<const Value> /*values*/) {
+             return std::make_unique<Scripted>(needs, run);
+         }});
+    StageSettings settings(types.back());
+    settings.id = id;
+    return settings;
+}
+
+Chain after_detector(const std::vector<int64_t>& frames, std::string_view rest) {
+    Chain chain = parse_chain(rest);
+    chain.insert(chain.begin(), scripted_stage("detector", {.order = true}, [frames](Step& step) {
+                     if (std::ranges::count(frames, step.source().index) > 0)
+                         step.then([](HostStep& done) { done.add({{20, 10, 20, 30}, 1, "person"}); });
+                 }));
+    return chain;
 }
 
 std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start) {

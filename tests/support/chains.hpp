@@ -13,6 +13,11 @@ std::vector<Frame> run_frames(Backend& backend, const Chain& chain, const std::v
 Frame run_chain(Backend& backend, std::string_view chain, const HostImage& image);
 HostImage picture_after(Backend& backend, std::string_view chain, const HostImage& image);
 
+/// A stage that a test defines on the spot. Its type lives as long as the test program.
+StageSettings scripted_stage(const std::string& id, Needs needs, std::function<void(Step&)> run);
+/// Stands in for a detector, and then has `rest`. It finds one box, on the host, in the frames named.
+Chain after_detector(const std::vector<int64_t>& frames, std::string_view rest);
+
 /// Frames of the sample clip.
 std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start = 0);
 HostImage sample_luma(Backend& backend, double time);

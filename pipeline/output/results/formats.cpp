@@ -46,12 +46,17 @@ std::string value_text(int64_t value) {
     return fmt::to_string(value);
 }
 std::string value_text(double value) {
-    return decimal(value, 6);
+    return std::isfinite(value) ? decimal(value, 6) : "null";
+}
+std::string value_text(const std::string& text) {
+    return json_string(text);
 }
 
-std::string value_text(const Crossing& crossing) {
-    return fmt::format(R"({{"track":{},"direction":"{}"}})", crossing.track,
-                       crossing.forward ? "forward" : "backward");
+std::string value_text(const Record& record) {
+    std::string text = "{";
+    for (const Field& field : record)
+        text += fmt::format(R"({}"{}":{})", text.size() > 1 ? "," : "", field.name, json_value(field));
+    return text + "}";
 }
 
 template <class T>
@@ -65,13 +70,8 @@ std::string json_line(const Frame& frame) {
     const SourceFrame& source = frame.source();
     std::string line = fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index,
                                    seconds(source.time), source.size.width, source.size.height);
-    for (const Report& report : frame.reports) {
-        line += "," + json_string(report.stage_id) + ":";
-        char separator = '{';
-        for (const Field& field : report.fields)
-            line += fmt::format(R"({}"{}":{})", std::exchange(separator, ','), field.name, json_value(field));
-        line += '}';
-    }
+    for (const Report& report : frame.reports)
+        line += "," + json_string(report.stage_id) + ":" + value_text(report.fields);
     line += R"(,"detections":[)";
     const char* separator = "";
     for (const auto& [box, confidence, label, track, interpolated] : frame.detections) {

@@ -4,10 +4,10 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/warning_record.hpp"
 #include "pipeline/chain/chain_review.hpp"
+#include "pipeline/engine/engine.hpp"
 #include "pipeline/engine/precompute.hpp"
 #include "pipeline/engine/run_review.hpp"
 #include "pipeline/engine/stage_times.hpp"
-#include "pipeline/engine/tuned_engine.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
@@ -18,13 +18,13 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-InputSettings input_for(const RunSettings& settings) {
+InputSettings input_for(const RunSettings& settings, const Engine& engine) {
     InputSettings input = settings.input;
     input.takes_film = true;
     if (settings.output.pictures) suit_input_to(*settings.output.pictures, redacts(settings.chain), input);
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
     if (!settings.watcher && (!settings.output.pictures || input.decoders > 1))
-        input.precomputation = precomputation_for(settings.chain, settings.output.pictures.has_value());
+        input.precomputation = precomputation_for(engine, settings.output.pictures.has_value());
     return input;
 }
 
@@ -43,9 +43,9 @@ public:
           stop_(stop),
           files_(claim_outputs(settings_)),
           provenance_(provenance_for(settings_)),
-          engine_(backend, settings_.chain,
+          engine_(backend, settings_.chain, Details::drop,
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
-          decoder_(input_for(settings_), backend, log_, stop),
+          decoder_(input_for(settings_, engine_), backend, log_, stop),
           writer_(settings_.output, decoder_.info(), backend, files_, log_, stop),
           review_(log_.with_prefix(decoder_.info().name + ": ")),
           summary_{.input = decoder_.info().name,
@@ -131,7 +131,7 @@ private:
 
     void apply_edits() {
         auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
-        if (!chain || !engine_.try_chain(chain_for(*chain, settings_.input.name))) return;
+        if (!chain || !engine_.edit(chain_for(*chain, settings_.input.name))) return;
         log_.note("applied " + settings_.watcher->path().string());
         review_chain(*chain, log_);
         review_.restart();
@@ -183,7 +183,7 @@ private:
     Clock::time_point started_ = Clock::now(), next_report_;
     OutputFiles files_;
     Provenance provenance_;
-    TunedEngine engine_;
+    Engine engine_;
     DecodeThread decoder_;
     WriterThread writer_;
     RunReview review_;

@@ -97,7 +97,7 @@ Values values_for(const std::string& input, std::string number) {
 
 void fill_in_files(StageSettings& stage, const std::string& input) {
     for (size_t i = 0; i < stage.values.size(); ++i) {
-        if (!stage.type->params[i].is_path(stage.values[i])) continue;
+        if (!stage.params()[i].is_path(stage.values[i])) continue;
         auto& name = std::get<std::string>(stage.values[i]);
         if (std::error_code ignored; !fs::exists(name, ignored))
             name = filled(name, values_for(input, "{number}"));

@@ -33,7 +33,8 @@ ShownFrame inspect(Backend& backend, Frame frame, const Inspection& inspection) 
     if (shown.view.mapping()) {
         if (Frame before = shown.frame.after_stages(first); inspection.with_before && before.mapping())
             shown.before = {to_rgba(backend, before.picture(backend)), *before.mapping()};
-        if (const auto& hog = shown.view.hog; hog && !hog->pyramid->levels.empty()) {
+        if (const auto* hog = shown.view.attachments.find<HogDetails>();
+            hog != nullptr && !hog->pyramid->levels.empty()) {
             if (inspection.hog == HogView::heat_map) shown.hog = heat_map(backend, *hog);
             if (inspection.hog == HogView::glyphs) shown.hog = glyphs(backend, *hog, inspection.glyph_level);
         }

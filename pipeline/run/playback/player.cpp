@@ -110,7 +110,7 @@ void Player::run(InputSettings input, const Backend& backend) {
         const auto on_refusal = [this](const std::string& reason) {
             publish([&] { status_.problem = reason; });
         };
-        engine_ = std::make_unique<TunedEngine>(*backend_, Chain{}, on_refusal, Details::keep);
+        engine_ = std::make_unique<Engine>(*backend_, Chain{}, Details::keep, on_refusal);
         reader_ = std::make_unique<SeekableReader>(std::move(input), backend, log_, stop_.get_token());
         publish([&] { status_.info = reader_->decoder().info(); });
     } catch (...) {
@@ -187,7 +187,7 @@ void Player::edit(Chain chain) {
     std::vector<const Frame*> again;
     if (continues_) again.push_back(&shown_->frame);
     if (ready_) again.push_back(&*ready_);
-    if (!engine_->try_chain(std::move(chain), again)) return;
+    if (!engine_->edit(std::move(chain), again)) return;
     review_.restart();
     ready_.reset();
     stalled_ = continues_ = false;

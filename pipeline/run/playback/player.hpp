@@ -4,8 +4,8 @@
 #include <mutex>
 #include <thread>
 
+#include "pipeline/engine/engine.hpp"
 #include "pipeline/engine/run_review.hpp"
-#include "pipeline/engine/tuned_engine.hpp"
 #include "pipeline/run/playback/inspection.hpp"
 #include "pipeline/run/playback/recorder.hpp"
 #include "pipeline/run/playback/seekable_reader.hpp"
@@ -85,7 +85,7 @@ private:
 
     // The player's thread alone uses these.
     std::unique_ptr<Backend> backend_;
-    std::unique_ptr<TunedEngine> engine_;
+    std::unique_ptr<Engine> engine_;
     std::unique_ptr<SeekableReader> reader_;
     std::unique_ptr<Recorder> recorder_;
     RunReview review_{log_};

@@ -64,20 +64,19 @@ struct Cascade {
 
     void run(Step& step) {
         const Mapping map = step.mapping();
-        const std::pair plan{step.frame.size(), map.row_height()};
+        const std::pair plan{step.size(), map.row_height()};
         if (plan != planned_)
-            scanner_.emplace(step.backend, *model_, plan.first, scales(plan.first, map), min_neighbors > 0);
+            scanner_.emplace(step.backend(), *model_, plan.first, scales(plan.first, map), min_neighbors > 0);
         planned_ = plan;
         step.then([this, map, size = plan.first, windows = scanner_->windows(),
-                   result = scanner_->scan(step.backend, step.luma())](Step& done) {
+                   result = scanner_->scan(step.backend(), step.luma())](HostStep& done) {
             const auto [hits, clusters] = result.counts[0];
             if (hits > CascadeSearch::max_hits)
                 throw Error(
                     fmt::format("{} hits in one frame, and the limit is {}; raise min_height or scale", hits,
                                 CascadeSearch::max_hits));
             for (const ScoredBox& group : groups_in(result.clusters.first(clusters)))
-                done.frame.detections.push_back(
-                    {map.to_source(intersection(group.box, box_of(size))), group.score, label_});
+                done.add({map.to_source(intersection(group.box, box_of(size))), group.score, label_});
             done.report("windows", windows);
             done.report("hits", int64_t{hits});
         });

@@ -66,24 +66,26 @@ struct Hog : HogSettings {
     }
 
     void run(Step& step) const {
-        step.then([this, search = detector_->start(step.backend, step.luma(), step.mapping())](Step& done) {
-            std::vector<ScoredBox> windows = detector_->windows(done.backend, search);
+        Backend& backend = step.backend();
+        step.then([this, &backend,
+                   search = detector_->start(backend, step.luma(), step.mapping())](HostStep& done) {
+            // The backend is used only if there were more hits than their buffer holds.
+            std::vector<ScoredBox> windows = detector_->windows(backend, search);
             done.report("levels", int64_t{std::ssize(search.details.pyramid->levels)});
             done.report("windows", int64_t{search.details.pyramid->windows});
             done.report("hits", int64_t{std::ssize(windows)});
-            if (done.keeps_details && search.scan) done.frame.hog = with_hits(search.details, windows);
-            std::ranges::move(detector_->detections(std::move(windows), search),
-                              std::back_inserter(done.frame.detections));
+            if (done.keeps_details() && search.scan) done.attach(with_hits(search.details, windows));
+            for (Detection& found : detector_->detections(std::move(windows), search))
+                done.add(std::move(found));
         });
     }
 
 private:
-    std::shared_ptr<const HogDetails> with_hits(HogDetails details,
-                                                std::span<const ScoredBox> windows) const {
+    HogDetails with_hits(HogDetails details, std::span<const ScoredBox> windows) const {
         for (const auto& [window, score] : windows)
             details.hits.push_back({details.mapping.to_source(detector_->object_in(window)), score});
         std::ranges::sort(details.hits, std::greater{}, &ScoredBox::score);
-        return std::make_shared<const HogDetails>(std::move(details));
+        return details;
     }
 
     std::unique_ptr<HogDetector> detector_;

@@ -9,8 +9,6 @@ struct Import {
         .name = "import",
         .group = "Detection",
         .help = "Adds the detections of a file, so that any other detector can feed the stages that follow.",
-        .reads_results = true,
-        .reads_picture = false,
         .detects = true};
 
     std::string file = "none";
@@ -33,10 +31,12 @@ struct Import {
         boxes_ = load_shared<labels::BoxFile>(file, labels::read_box_file);
     }
 
+    static Needs needs() { return {.order = true, .results = true, .pixels = false}; }
+
     void run(Step& step) const {
-        std::vector<Detection> found = boxes_->at(step.frame.source().index);
+        std::vector<Detection> found = boxes_->at(step.source().index);
         std::ranges::stable_sort(found, std::greater{}, &Detection::score);
-        std::vector<Detection>& all = step.frame.detections;
+        std::vector<Detection>& all = step.annotations().detections;
         const size_t earlier = all.size();
         for (Detection& detection : found) {
             if (detection.label.empty()) detection.label = "person";

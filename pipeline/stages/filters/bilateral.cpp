@@ -33,8 +33,8 @@ struct Bilateral {
     void prepare() { filter_ = BilateralFilter::make(radius, sigma_space, sigma_color); }
 
     void run(Step& step) const {
-        const Picture result = step.backend.image_like(step.picture());
-        step.backend.bilateral(step.picture(), result, filter_);
+        const Picture result = step.backend().image_like(step.picture());
+        step.backend().bilateral(step.picture(), result, filter_);
         step.replace(result);
     }
 

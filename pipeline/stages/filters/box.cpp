@@ -19,7 +19,7 @@ struct BoxBlur {
                                       .slider = {0, 50}});
     }
 
-    void run(Step& step) const { step.replace(window_means(step.backend, step.picture(), radius)); }
+    void run(Step& step) const { step.replace(window_means(step.backend(), step.picture(), radius)); }
 };
 
 template const StageType& type_of<BoxBlur>();

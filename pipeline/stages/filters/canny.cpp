@@ -23,7 +23,7 @@ struct Canny {
     }
 
     void run(Step& step) const {
-        step.replace(canny_edges(step.backend, step.luma(), static_cast<int>(low), static_cast<int>(high)));
+        step.replace(canny_edges(step.backend(), step.luma(), static_cast<int>(low), static_cast<int>(high)));
     }
 };
 

@@ -37,7 +37,7 @@ struct Convolve {
         filter_.scaling.absolute = absolute;
     }
 
-    void run(Step& step) const { step.replace(filtered(step.backend, step.picture(), filter_, border)); }
+    void run(Step& step) const { step.replace(filtered(step.backend(), step.picture(), filter_, border)); }
 
 private:
     std::vector<double> scaled(std::vector<double> taps) const {

@@ -18,7 +18,7 @@ struct Gaussian {
     }
 
     void run(Step& step) const {
-        step.replace(filtered(step.backend, step.picture(), SeparableFilter::gaussian(sigma), border));
+        step.replace(filtered(step.backend(), step.picture(), SeparableFilter::gaussian(sigma), border));
     }
 };
 

@@ -9,7 +9,7 @@ struct Laplacian {
         .help = "Shows fine detail: the absolute second derivative, from each pixel's four neighbours."};
 
     static void run(Step& step) {
-        step.replace(edge_strengths(step.backend, step.picture(), EdgeFilter::laplacian));
+        step.replace(edge_strengths(step.backend(), step.picture(), EdgeFilter::laplacian));
     }
 };
 

@@ -21,8 +21,8 @@ struct Median {
 
     void run(Step& step) const {
         if (radius == 0) return;
-        const Picture result = step.backend.image_like(step.picture());
-        step.backend.median(step.picture(), result, radius);
+        const Picture result = step.backend().image_like(step.picture());
+        step.backend().median(step.picture(), result, radius);
         step.replace(result);
     }
 };

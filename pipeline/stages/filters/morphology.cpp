@@ -16,7 +16,7 @@ struct Morphology {
     }
 
     void run(Step& step) const {
-        if (radius > 0) step.replace(morphed(step.backend, step.picture(), radius, Kind));
+        if (radius > 0) step.replace(morphed(step.backend(), step.picture(), radius, Kind));
     }
 };
 

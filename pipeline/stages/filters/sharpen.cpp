@@ -21,9 +21,9 @@ struct Sharpen {
 
     void run(Step& step) const {
         const Picture& picture = step.picture();
-        const Picture result = filtered(step.backend, picture, SeparableFilter::gaussian(sigma));
-        step.backend.combine(AddDetail{{}, static_cast<int>(std::lround(256 * amount))}, picture, result,
-                             result);
+        const Picture result = filtered(step.backend(), picture, SeparableFilter::gaussian(sigma));
+        step.backend().combine(AddDetail{{}, static_cast<int>(std::lround(256 * amount))}, picture, result,
+                               result);
         step.replace(result);
     }
 };

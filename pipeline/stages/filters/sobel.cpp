@@ -15,7 +15,7 @@ struct Sobel {
                     .choices = {"both", "x", "y"}});
     }
 
-    void run(Step& step) const { step.replace(edge_strengths(step.backend, step.picture(), direction)); }
+    void run(Step& step) const { step.replace(edge_strengths(step.backend(), step.picture(), direction)); }
 };
 
 template const StageType& type_of<Sobel>();

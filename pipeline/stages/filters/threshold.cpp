@@ -34,7 +34,7 @@ struct Binarize {
 
     void run(Step& step) const {
         if (mode == Mode::otsu) return run_otsu(step);
-        Backend& backend = step.backend;
+        Backend& backend = step.backend();
         const Picture& luma = step.luma();
         const Picture result = backend.image(luma.size);
         if (mode == Mode::fixed)
@@ -47,12 +47,12 @@ struct Binarize {
 
 private:
     void run_otsu(Step& step) const {
-        Backend& backend = step.backend;
+        Backend& backend = step.backend();
         const auto table = backend.array<uint8_t>(levels);
         const auto found = backend.array<int>(1, Memory::host);
         backend.otsu_table(histogram_of(backend, step.luma()).data(), invert, found.data(), table.data());
         step.replace(looked_up(backend, step.luma(), table.data()));
-        step.then([found](Step& done) { done.report("level", int64_t{found[0]}); });
+        step.then([found](HostStep& done) { done.report("level", int64_t{found[0]}); });
     }
 };
 

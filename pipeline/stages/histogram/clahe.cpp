@@ -22,7 +22,9 @@ struct Clahe {
                                    .slider = {1, 32}});
     }
 
-    void run(Step& step) const { step.replace_luma(clahe_equalized(step.backend, step.luma(), tiles, clip)); }
+    void run(Step& step) const {
+        step.replace_luma(clahe_equalized(step.backend(), step.luma(), tiles, clip));
+    }
 };
 
 template const StageType& type_of<Clahe>();

@@ -7,7 +7,7 @@ struct Equalize {
                                     .group = "Histogram",
                                     .help = "Spreads luma over the whole range, and keeps the colours."};
 
-    static void run(Step& step) { step.replace_luma(equalized(step.backend, step.luma())); }
+    static void run(Step& step) { step.replace_luma(equalized(step.backend(), step.luma())); }
 };
 
 template const StageType& type_of<Equalize>();

@@ -11,12 +11,12 @@ struct Histogram {
 
     static void run(Step& step) {
         count(step, step.luma(), {"luma"});
-        if (!step.frame.is_gray()) count(step, step.picture(), {"red", "green", "blue"});
+        if (!step.is_gray()) count(step, step.picture(), {"red", "green", "blue"});
     }
 
 private:
     static void count(Step& step, ConstPixels picture, const std::vector<std::string_view>& names) {
-        step.then([names, counts = histogram_of(step.backend, picture, Memory::host)](Step& done) {
+        step.then([names, counts = histogram_of(step.backend(), picture, Memory::host)](HostStep& done) {
             for (size_t i = 0; i < names.size(); ++i) {
                 const auto own = counts.subspan(i * levels, levels);
                 done.report(names[i], std::vector<int64_t>(own.begin(), own.end()));

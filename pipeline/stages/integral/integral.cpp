@@ -27,14 +27,14 @@ struct Integral {
 
     void run(Step& step) const {
         // The totals are the tables' last entries, but a reduction finds them without writing the tables.
-        const auto totals = statistics_of(step.backend, step.luma());
-        step.then([totals](Step& done) {
+        const auto totals = statistics_of(step.backend(), step.luma());
+        step.then([totals](HostStep& done) {
             done.report("sum", static_cast<int64_t>(totals[0].sum));
             done.report("square_sum", static_cast<int64_t>(totals[0].square_sum));
         });
         if (show == Show::mean)
-            step.replace(window_means(step.backend, step.luma(), radius, Border::reflect));
-        if (show == Show::deviation) step.replace(window_deviations(step.backend, step.luma(), radius));
+            step.replace(window_means(step.backend(), step.luma(), radius, Border::reflect));
+        if (show == Show::deviation) step.replace(window_deviations(step.backend(), step.luma(), radius));
     }
 };
 

@@ -8,8 +8,7 @@ struct Motion {
         .name = "motion",
         .group = "Measures",
         .help = "Finds what differs from a running average of luma, and shows it in white.",
-        .reports = "`fraction` of the pixels that move, and `strength`, their mean difference",
-        .has_memory = true};
+        .reports = "`fraction` of the pixels that move, and `strength`, their mean difference"};
 
     enum class Show : uint8_t { mask, moving, background, picture };
     int threshold = Background::usual_threshold;
@@ -34,17 +33,20 @@ struct Motion {
                     .choices = {"mask", "moving", "background", "picture"}});
     }
 
+    static Needs needs() { return {.order = true}; }
+
     void run(Step& step) const {
-        Backend& backend = step.backend;
+        Backend& backend = step.backend();
         const auto [background, difference, mask, next] =
             find_movement(backend, step.luma(), step.memory<Background>(), threshold, rate);
         step.remember(next);
 
-        step.then([moving = statistics_of(backend, difference, mask), area = mask.size.area()](Step& done) {
-            const double count = moving[0].count;
-            done.report("fraction", count / static_cast<double>(area));
-            done.report("strength", count > 0 ? static_cast<double>(moving[0].sum) / count : 0);
-        });
+        step.then(
+            [moving = statistics_of(backend, difference, mask), area = mask.size.area()](HostStep& done) {
+                const double count = moving[0].count;
+                done.report("fraction", count / static_cast<double>(area));
+                done.report("strength", count > 0 ? static_cast<double>(moving[0].sum) / count : 0);
+            });
         if (show == Show::mask) step.replace(mask);
         if (show == Show::background) step.replace(background);
         if (show == Show::moving) step.replace(on_black(backend, step.picture(), mask));

@@ -7,8 +7,7 @@ struct SceneCut {
         .name = "scenecut",
         .group = "Measures",
         .help = "Compares each frame's luma with the last one's.",
-        .reports = "`distance` from 0 to 1, and `cut` where it is above the threshold",
-        .has_memory = true};
+        .reports = "`distance` from 0 to 1, and `cut` where it is above the threshold"};
 
     Metric metric = Metric::l1;
     double threshold = 0.3;
@@ -25,18 +24,21 @@ struct SceneCut {
              .limits = {0, 1}});
     }
 
+    static Needs needs() { return {.order = true}; }
+
     void run(Step& step) const {
-        const Signature now{metric == Metric::hamming ? hash(step) : histogram_of(step.backend, step.luma()),
-                            step.frame.size(), metric};
+        const Signature now{
+            metric == Metric::hamming ? hash(step) : histogram_of(step.backend(), step.luma()), step.size(),
+            metric};
         const auto* kept = step.memory<Signature>();
         // A first frame is compared with itself, and so is one of a new size, whose counts would not compare.
         const Signature& last =
             kept != nullptr && kept->size == now.size && kept->metric == metric ? *kept : now;
-        const auto result = step.backend.array<uint64_t>(1, Memory::host);
+        const auto result = step.backend().array<uint64_t>(1, Memory::host);
         const Size one_row{static_cast<int>(now.words.size()), 1};
-        step.backend.distances(metric, {now.words.data(), one_row}, {last.words.data(), one_row},
-                               result.data());
-        step.then([*this, result, size = now.size](Step& done) {
+        step.backend().distances(metric, {now.words.data(), one_row}, {last.words.data(), one_row},
+                                 result.data());
+        step.then([*this, result, size = now.size](HostStep& done) {
             const double distance =
                 normalized(static_cast<double>(result[0]), static_cast<double>(size.area()));
             done.report("distance", distance);
@@ -57,10 +59,10 @@ private:
     static Array<uint32_t> hash(Step& step) {
         Picture small = step.luma();
         while (small.size.width > 16 * thumbnail.width)
-            small = halved(step.backend, small);  // Quicker than one long average.
-        small = resized(step.backend, small, thumbnail);
-        auto words = step.backend.array<uint32_t>(thumbnail.height);
-        step.backend.for_each_pixel({1, thumbnail.height}, DifferenceHash{small, words.data()});
+            small = halved(step.backend(), small);  // Quicker than one long average.
+        small = resized(step.backend(), small, thumbnail);
+        auto words = step.backend().array<uint32_t>(thumbnail.height);
+        step.backend().for_each_pixel({1, thumbnail.height}, DifferenceHash{small, words.data()});
         return words;
     }
 

@@ -39,10 +39,10 @@ private:
     }
 
     static void measure_luma(Step& step) {
-        const auto result = statistics_of(step.backend, step.luma());
+        const auto result = statistics_of(step.backend(), step.luma());
         // A mosaic has no place in the source, so its own pixels are reported.
-        step.then([result, width = step.frame.size().width,
-                   map = step.frame.mapping().value_or(Mapping{})](Step& done) {
+        step.then([result, width = step.size().width,
+                   map = step.has_mapping() ? step.mapping() : Mapping{}](HostStep& done) {
             const Statistics& totals = result[0];
             const double mean = static_cast<double>(totals.sum) / totals.count;
             const auto place = [&](int index) {
@@ -62,20 +62,20 @@ private:
     }
 
     static void measure_profiles(Step& step) {
-        const Size size = step.frame.size();
-        const auto rows = step.backend.array<uint32_t>(size.height, Memory::host);
-        const auto columns = step.backend.array<uint32_t>(size.width, Memory::host);
-        step.backend.profiles(step.luma(), rows.data(), columns.data());
-        step.then([=](Step& done) {
+        const Size size = step.size();
+        const auto rows = step.backend().array<uint32_t>(size.height, Memory::host);
+        const auto columns = step.backend().array<uint32_t>(size.width, Memory::host);
+        step.backend().profiles(step.luma(), rows.data(), columns.data());
+        step.then([=](HostStep& done) {
             done.report("rows", means(rows, size.width));
             done.report("columns", means(columns, size.height));
         });
     }
 
     static void measure_color(Step& step) {
-        const auto result = step.backend.array<ChannelSums>(1, Memory::host);
-        step.backend.channel_sums(step.picture(), result.data());
-        step.then([result, next = step.frame.is_gray() ? 0 : 1, area = step.frame.size().area()](Step& done) {
+        const auto result = step.backend().array<ChannelSums>(1, Memory::host);
+        step.backend().channel_sums(step.picture(), result.data());
+        step.then([result, next = step.is_gray() ? 0 : 1, area = step.size().area()](HostStep& done) {
             const auto& sums = result[0].at;
             done.report("color_mean", means(std::array{sums[0], sums[next], sums[2 * next]}, area));
         });

@@ -13,9 +13,6 @@ struct Count {
                                     .reports =
                                         "`forward` and `backward` so far, and this frame's `crossings`, each "
                                         "with its `track` and `direction`",
-                                    .has_memory = true,
-                                    .reads_results = true,
-                                    .reads_picture = false,
                                     .shape = Shape::line,
                                     .reports_totals = true};
 
@@ -49,24 +46,29 @@ struct Count {
             throw UsageError("the line's two ends are the same point");
     }
 
+    static Needs needs() { return {.order = true, .results = true, .pixels = false}; }
+
     void run(Step& step) const {
         constexpr double seconds_to_remember = 600;
-        const SourceFrame& source = step.frame.source();
+        const SourceFrame& source = step.source();
         const Line line = line_in(source.size);
         Tally tally = step.memory<Tally>() != nullptr ? *step.memory<Tally>() : Tally{};
+        // Sides of another line mean nothing here: who is passed over by the line has not crossed it.
+        if (std::exchange(tally.line, line) != line) tally.walkers.clear();
         std::erase_if(tally.walkers, [&](const auto& entry) {
             return entry.second.seen_at < source.time - seconds_to_remember;
         });
 
-        std::vector<Crossing> crossings;
-        for (const Detection& detection : step.frame.detections) {
+        std::vector<Record> crossings;
+        for (const Detection& detection : step.detections()) {
             if (!detection.track) throw Error("these detections have no ids; put 'track' before this stage");
             Walker& walker = tally.walkers[*detection.track];
             walker.seen_at = source.time;
             if (!follow(walker, line.place_of(detection.box.centre()),
                         dead_band > 0 ? dead_band : detection.box.height / 10))
                 continue;
-            crossings.push_back({*detection.track, walker.side > 0});
+            const std::string direction = walker.side > 0 ? "forward" : "backward";
+            crossings.push_back({{"track", *detection.track}, {"direction", direction}});
             ++(walker.side > 0 ? tally.forward : tally.backward);
         }
         step.report("forward", tally.forward);
@@ -86,6 +88,8 @@ private:
 
     struct Line {
         Point start, end;
+
+        bool operator==(const Line&) const = default;
 
         Place place_of(Point point) const {
             const double dx = end.x - start.x, dy = end.y - start.y, x = point.x - start.x,
@@ -108,6 +112,7 @@ private:
     };
 
     struct Tally {
+        Line line;
         std::map<int64_t, Walker> walkers;
         int64_t forward = 0, backward = 0;
     };

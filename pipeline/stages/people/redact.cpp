@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <ranges>
 
 #include "kernels/background.hpp"
 #include "pipeline/stages/define.hpp"
@@ -13,8 +12,6 @@ struct Redact {
         .name = "redact",
         .group = "People",
         .help = "Hides the detections. Whoever the detector misses stays visible, so check the result.",
-        .has_memory = true,
-        .reads_results = true,
         .redacts = true};
 
     enum class Mode : uint8_t { blur, pixelate, fill };
@@ -49,20 +46,25 @@ struct Redact {
             {.name = "motion", .help = "Also hides whatever moves, grown by `size`. For a fixed camera."});
     }
 
-    int look_ahead() const { return motion ? std::max(hold, learning_frames) : hold; }
+    Needs needs() const {
+        return {.order = hold > 0 || motion,
+                .results = true,
+                .frames_ahead = motion ? std::max(hold, learning_frames) : hold};
+    }
 
     void run(Step& step) {
-        Backend& backend = step.backend;
-        Past past = step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
+        const bool remembers = needs().order;
+        Past past = remembers && step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
         std::map<int, Cover> covers = covers_of_boxes(step, past);
         if (motion) {
             // How near the moving thing is cannot be told, so it is taken to fill the picture.
-            covers[cell_for(box_of(step.frame.size()), step.frame.size())].mask = moving_parts(step, past);
+            covers[cell_for(box_of(step.size()), step.size())].mask = moving_parts(step, past);
         }
-        step.remember(std::move(past));
+        if (remembers) step.remember(std::move(past));
         if (covers.empty()) return;
 
         // The coarsest cover comes last, and so wins where they overlap.
+        Backend& backend = step.backend();
         const Picture result = copied(backend, step.picture());
         for (const auto& [cell, cover] : covers) {
             const Picture hidden = obscured(backend, step.picture(), cell);
@@ -107,10 +109,10 @@ private:
 
     std::map<int, Cover> covers_of_boxes(Step& step, Past& past) {
         if (std::ssize(past.boxes) > hold) past.boxes.erase(past.boxes.begin(), past.boxes.end() - hold);
-        past.boxes.push_back(boxes_in(step.frame));
+        past.boxes.push_back(boxes_in(step.ahead(0)));
 
         std::map<int, Cover> covers;
-        const Size picture = step.frame.size();
+        const Size picture = step.size();
         const auto hide = [&, map = step.mapping()](const Box& box) {
             const Box inside = intersection(map.to_picture(box.grown(padding)), box_of(picture));
             if (inside.area() == 0) return;
@@ -120,14 +122,14 @@ private:
             has_hidden_ = true;
         };
         for (const std::vector<Box>& boxes : past.boxes) std::ranges::for_each(boxes, hide);
-        for (const Frame* later : step.upcoming | std::views::take(hold))
-            std::ranges::for_each(boxes_in(*later), hide);
+        for (int distance = 1; distance <= std::min(hold, step.frames_ahead()); ++distance)
+            std::ranges::for_each(boxes_in(step.ahead(distance)), hide);
         return covers;
     }
 
     Picture moving_parts(Step& step, Past& past) {
-        Backend& backend = step.backend;
-        if (past.background.average.size != step.frame.size()) past.frames_learnt = 0;
+        Backend& backend = step.backend();
+        if (past.background.average.size != step.size()) past.frames_learnt = 0;
         const Movement found = find_movement(backend, step.luma(), &past.background,
                                              Background::usual_threshold, Background::usual_rate);
         past.background = found.next;
@@ -139,22 +141,21 @@ private:
         // Specks go, and what is left grows over the holes in a moving body.
         const Picture solid = morphed(backend, found.mask, 1, Extreme::least);
         if (!has_hidden_)
-            step.then([this, sums = statistics_of(backend, solid)](Step& /*done*/) {
+            step.then([this, sums = statistics_of(backend, solid)](HostStep& /*done*/) {
                 has_hidden_ |= sums[0].sum > 0;
             });
-        return morphed(backend, solid, finest_cell(step.frame.size()), Extreme::greatest);
+        return morphed(backend, solid, finest_cell(step.size()), Extreme::greatest);
     }
 
     /// What differs from later frames moves too, and shows before any background is known.
     static void add_coming_changes(Step& step, Pixels mask) {
-        constexpr ptrdiff_t stride = learning_frames / 3;
-        Backend& backend = step.backend;
+        constexpr int stride = learning_frames / 3;
+        Backend& backend = step.backend();
         const Picture changed = backend.image(mask.size);
-        for (ptrdiff_t ahead = std::min<ptrdiff_t>(std::ssize(step.upcoming), learning_frames); ahead > 0;
-             ahead -= stride) {
-            Frame& later = *step.upcoming[ahead - 1];
-            if (later.size() != mask.size) continue;
-            backend.combine(AbsoluteDifference{}, step.luma(), later.luma(backend), changed);
+        for (int distance = std::min(step.frames_ahead(), learning_frames); distance > 0;
+             distance -= stride) {
+            if (step.ahead(distance).size() != mask.size) continue;
+            backend.combine(AbsoluteDifference{}, step.luma(), step.luma_ahead(distance), changed);
             backend.transform(Threshold{{}, Background::usual_threshold, false}, changed, changed);
             copy_masked(backend, changed, mask, changed);
         }

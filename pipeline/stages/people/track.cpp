@@ -13,8 +13,6 @@ struct Track : tracking::Settings {
             "Follows detections by motion and colour. It leaves only the confirmed tracks, each with its id, "
             "and bridges their gaps. Results come `gap` frames late.",
         .reports = "`tracks` confirmed so far",
-        .has_memory = true,
-        .reads_results = true,
         .reports_totals = true};
 
     static void declare(Params<Track>& params) {
@@ -49,30 +47,42 @@ struct Track : tracking::Settings {
                                     .slider = {0, 6}});
     }
 
-    int look_ahead() const { return std::max({gap, 2 * confirm - 2, smooth}); }
+    Needs needs() const { return {.order = true, .results = true, .frames_ahead = lead(), .pixels = false}; }
+
+    static void measure(MeasureStep& step) {
+        tracking::Observation observation{step.source().time, step.detections()};
+        observation.appearances.resize(observation.detections.size());
+        std::optional<tracking::AppearanceJob> job;
+        if (!observation.detections.empty() && step.has_mapping())
+            job = tracking::describe_appearances(step.backend(), step.picture(), step.mapping(),
+                                                 step.detections());
+        step.then([observation = std::move(observation), job](HostStep& done) mutable {
+            if (job) std::ranges::copy(job->appearances, observation.appearances.begin());
+            done.attach(std::move(observation));
+        });
+    }
 
     void run(Step& step) const {
-        std::vector<Frame*> frames = step.upcoming;
-        frames.insert(frames.begin(), &step.frame);
-        LookAheadState known = still_valid(step.memory<LookAheadState>(), frames);
-        for (size_t i = known.after.size(); i < frames.size(); ++i) {
-            auto next =
-                std::make_shared<tracking::Tracker>(i == 0 ? *known.before : *known.after.back().tracker);
-            next->advance(step.backend, *frames[i], *this, look_ahead());
-            known.after.push_back({frames[i]->detections, std::move(next)});
+        LookAheadState known = still_valid(step);
+        for (auto distance = static_cast<int>(known.after.size()); distance <= step.frames_ahead();
+             ++distance) {
+            auto next = std::make_shared<tracking::Tracker>(distance == 0 ? *known.before
+                                                                          : *known.after.back().tracker);
+            next->advance(observed(step, distance), *this, lead());
+            known.after.push_back({observed(step, distance), std::move(next)});
         }
 
         const std::shared_ptr<const tracking::Tracker> latest = known.after.back().tracker;
         const int64_t now = known.before->frames();
         // An input that is too short to confirm anything, such as a still, is taken at its word.
-        const bool is_all = std::ssize(step.upcoming) < look_ahead() && latest->frames() < confirm;
+        const bool is_all = sees_the_end(step) && latest->frames() < confirm;
         keep_unreported(step, *latest, now);
-        step.frame.detections = latest->detections(now, *this, is_all);
-        if (step.keeps_details)
-            for (const Detection& detection : step.frame.detections)
+        step.annotations().detections = latest->detections(now, *this, is_all);
+        for (const Detection& detection : step.detections()) {
+            if (step.keeps_details())
                 step.draw({.points = latest->trail(*detection.track, now), .track = detection.track});
-        for (const Detection& detection : step.frame.detections)
             known.highest_id = std::max(known.highest_id, *detection.track);
+        }
         step.report("tracks", known.highest_id);
 
         known.before = known.after.front().tracker;
@@ -82,7 +92,7 @@ struct Track : tracking::Settings {
 
 private:
     struct Advance {
-        std::vector<Detection> input;
+        tracking::Observation input;
         std::shared_ptr<const tracking::Tracker> tracker;
     };
 
@@ -94,23 +104,33 @@ private:
         int64_t highest_id = 0;
     };
 
-    /// Smoothing moves boxes and confirming drops some, and neither may uncover anyone.
-    void keep_unreported(Step& step, const tracking::Tracker& tracker, int64_t now) const {
-        const auto kept = std::back_inserter(step.frame.unreported);
-        std::ranges::copy_if(step.frame.detections, kept,
-                             [&](const Detection& detection) { return detection.score >= start_score; });
-        const bool sees_the_end = std::ssize(step.upcoming) < look_ahead();
-        std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end), kept);
+    /// How many frames the tracker runs ahead of the one that is reported.
+    int lead() const { return std::max({gap, 2 * confirm - 2, smooth}); }
+    bool sees_the_end(const Step& step) const { return step.frames_ahead() < lead(); }
+
+    static const tracking::Observation& observed(const Step& step, int distance) {
+        return *step.ahead(distance).attachments.find<tracking::Observation>();
     }
 
-    /// When the chain is retuned, what was foreseen has to be worked out again.
-    LookAheadState still_valid(const LookAheadState* kept, std::span<Frame* const> frames) const {
+    /// Smoothing moves boxes and confirming drops some, and neither may uncover anyone.
+    void keep_unreported(Step& step, const tracking::Tracker& tracker, int64_t now) const {
+        const auto kept = std::back_inserter(step.annotations().unreported);
+        std::ranges::copy_if(step.detections(), kept,
+                             [&](const Detection& detection) { return detection.score >= start_score; });
+        std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end(step)), kept);
+    }
+
+    /// When the chain is retuned, what was worked out for later frames holds only up to the first change.
+    LookAheadState still_valid(const Step& step) const {
+        const auto* kept = step.memory<LookAheadState>();
         LookAheadState known = kept != nullptr ? *kept : LookAheadState{};
         if (std::exchange(known.settings, *this) != static_cast<const tracking::Settings&>(*this))
             known.after.clear();
-        known.after.erase(
-            std::ranges::mismatch(known.after, frames, {}, &Advance::input, &Frame::detections).in1,
-            known.after.end());
+        int valid = 0;
+        while (valid < std::ssize(known.after) && valid <= step.frames_ahead() &&
+               known.after[valid].input == observed(step, valid))
+            ++valid;
+        known.after.resize(valid);
         return known;
     }
 };

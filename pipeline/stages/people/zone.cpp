@@ -9,8 +9,6 @@ struct Zone {
                                     .group = "People",
                                     .help = "Keeps or drops detections by where they are.",
                                     .reports = "`occupancy`, the number of detections inside",
-                                    .reads_results = true,
-                                    .reads_picture = false,
                                     .shape = Shape::polygon};
 
     enum class Keep : uint8_t { inside, outside, all };
@@ -40,16 +38,18 @@ struct Zone {
         for (size_t i = 0; i < polygon.size(); i += 2) corners_.push_back({polygon[i], polygon[i + 1]});
     }
 
+    static Needs needs() { return {.results = true, .pixels = false}; }
+
     void run(Step& step) const {
         const auto is_inside = [&](const Detection& detection) {
-            return contains(anchor_of(detection.box, step.frame.source().size));
+            return contains(anchor_of(detection.box, step.source().size));
         };
-        const int64_t occupancy = std::ranges::count_if(step.frame.detections, is_inside);
+        const int64_t occupancy = std::ranges::count_if(step.detections(), is_inside);
         const auto is_dropped = [&](const Detection& detection) {
             return keep != Keep::all && is_inside(detection) != (keep == Keep::inside);
         };
-        std::erase_if(step.frame.detections, is_dropped);
-        std::erase_if(step.frame.unreported, is_dropped);
+        std::erase_if(step.annotations().detections, is_dropped);
+        std::erase_if(step.annotations().unreported, is_dropped);
         step.report("occupancy", occupancy);
         if (!corners_.empty())
             step.draw({.points = corners_, .closed = true, .caption = fmt::format("{} inside", occupancy)});

@@ -28,7 +28,7 @@ struct Crop {
 
     void run(Step& step) const {
         const Mapping map = step.mapping();
-        const Size size = step.frame.size();
+        const Size size = step.size();
         const Box wanted = map.to_picture({1.0 * x, 1.0 * y, 1.0 * width, 1.0 * height});
         const auto whole = [](double edge) { return static_cast<int>(std::lround(edge)); };
         const int left = whole(wanted.x), top = whole(wanted.y);
@@ -41,9 +41,8 @@ struct Crop {
                                     whole(shown.x), whole(shown.y)));
         }
         // A copy, because kernels are fastest on aligned rows.
-        step.frame.set_picture(
-            copied(step.backend, step.picture().crop(rect)),
-            map.showing({1.0 * left, 1.0 * top, 1.0 * rect.width, 1.0 * rect.height}, rect.size()));
+        step.replace(copied(step.backend(), step.picture().crop(rect)),
+                     map.showing({1.0 * left, 1.0 * top, 1.0 * rect.width, 1.0 * rect.height}, rect.size()));
     }
 };
 

@@ -28,8 +28,8 @@ struct Levels {
     }
 
     void run(Step& step) {
-        if (table_.empty()) table_ = step.backend.upload<uint8_t>(make_table());
-        step.replace(looked_up(step.backend, step.picture(), table_.data()));
+        if (table_.empty()) table_ = step.backend().upload<uint8_t>(make_table());
+        step.replace(looked_up(step.backend(), step.picture(), table_.data()));
     }
 
 private:

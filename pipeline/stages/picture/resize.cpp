@@ -29,7 +29,7 @@ struct Resize {
     }
 
     void run(Step& step) const {
-        const Size from = step.frame.size();
+        const Size from = step.size();
         double factor = scale;
         if (width > 0) factor = 1.0 * width / from.width;
         if (height > 0) factor = 1.0 * height / from.height;
@@ -38,7 +38,7 @@ struct Resize {
         };
         const Size size{side(width, from.width), side(height, from.height)};
         check_picture_size(size);
-        step.replace(resized(step.backend, step.picture(), size));
+        step.replace(resized(step.backend(), step.picture(), size));
     }
 };
 

@@ -8,7 +8,7 @@ struct Source {
                                     .help = "Brings the original picture back, and keeps the results so far.",
                                     .reads_source = true};
 
-    static void run(Step& step) { step.frame.restore_source(); }
+    static void run(Step& step) { step.restore_source(); }
 };
 
 template const StageType& type_of<Source>();

@@ -28,13 +28,13 @@ struct Pyramid {
 
     void run(Step& step) const {
         if (mosaic) {
-            check_picture_size(mosaic_size(step.frame.size()));
-            return step.frame.set_picture(pyramid_mosaic(step.backend, step.picture(), kind), std::nullopt);
+            check_picture_size(mosaic_size(step.size()));
+            return step.replace(pyramid_mosaic(step.backend(), step.picture(), kind), std::nullopt);
         }
         Picture picture = step.picture();
-        for (int i = 0; i < level; ++i) picture = halved(step.backend, picture);
+        for (int i = 0; i < level; ++i) picture = halved(step.backend(), picture);
         if (kind == PyramidKind::laplacian)
-            picture = pyramid_detail(step.backend, picture, halved(step.backend, picture));
+            picture = pyramid_detail(step.backend(), picture, halved(step.backend(), picture));
         step.replace(picture);
     }
 };

@@ -143,7 +143,7 @@ TEST(Presets, AnyChainSurvivesBothFormats) {
         for (int count = *rc::gen::inRange(1, 6); count > 0; --count) {
             StageSettings& stage =
                 chain.emplace_back(*stage_types()[*rc::gen::inRange<size_t>(0, stage_types().size())]);
-            for (const Param& param : stage.type->params) stage.set(param.name, any_value(param));
+            for (const Param& param : stage.params()) stage.set(param.name, any_value(param));
         }
         assign_ids(chain);
         RC_ASSERT((parse_chain(chain_text(chain)) == chain));

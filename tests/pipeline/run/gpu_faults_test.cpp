@@ -10,21 +10,9 @@ namespace {
 
 /// Runs the sample into a video and results, with `fault` as a stage from frame 30 on. Returns the error.
 std::string run_with_fault(Backend& backend, const Scratch& folder, void (*fault)(Backend&)) {
-    struct Faulty : Stage {
-        void (*fault)(Backend&) = nullptr;
-        void run(Step& step) override {
-            if (step.frame.source().index >= 30) fault(step.backend);
-        }
-        int look_ahead() const override { return 0; }
-    };
-    const StageType type{
-        {.name = "faulty"}, {}, [&](std::span<const Value> /*values*/) -> std::unique_ptr<Stage> {
-            auto stage = std::make_unique<Faulty>();
-            stage->fault = fault;
-            return stage;
-        }};
-    Chain chain{StageSettings(type)};
-    assign_ids(chain);
+    const Chain chain{scripted_stage("faulty", {.order = true}, [fault](Step& step) {
+        if (step.source().index >= 30) fault(step.backend());
+    })};
     const OutputSettings output{.pictures = PictureSettings{folder / "v.mp4"},
                                 .results = {folder / "r.jsonl"}};
     return error_of(

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/run/headless/headless_run.hpp"
 #include "tests/support/backends.hpp"
@@ -108,6 +109,24 @@ TEST_P(Playing, ARefusedChainLeavesTheLastGoodOneLooping) {
     player.set_controls({.loop = false});
     EXPECT_TRUE(eventually([&] { return player.status().at_end; }));
     EXPECT_EQ(player.index(), 4);
+}
+
+TEST_P(Playing, AnErrorOnTheHostEndsWithTheNextEdit) {
+    PausedPlayer player(backend(), "source");
+    player.set_chain({scripted_stage("bad", {.order = true}, [](Step& step) {
+        step.then([](HostStep& done) {
+            if (done.source().index > 0) throw Error("too many hits");
+        });
+    })});
+    player.settled();
+    player.step(1);
+    EXPECT_EQ(player.index(), 0);
+    EXPECT_EQ(player.status().problem, "bad: too many hits");
+    player.set_chain(parse_chain("gray"));
+    player.settled();
+    player.step(2);
+    EXPECT_EQ(player.index(), 2);
+    EXPECT_EQ(player.status().problem, "");
 }
 
 TEST_P(Playing, ShowsAnyStagesOutputAndWhatHogSaw) {

@@ -1,11 +1,7 @@
 // The stages that follow a detector, fed by `import`.
 #include <fmt/format.h>
 
-#include <random>
-#include <set>
-
 #include "pipeline/chain/preset.hpp"
-#include "pipeline/tracking/assignment.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"
@@ -93,8 +89,8 @@ TEST_P(People, CrossingsCountByDirectionButLoiteringAndPassingByDoNot) {
     const auto frames = run_walkers(backend(), stages, 60, {there_and_back, beyond_the_end});
     EXPECT_EQ(field<int64_t>(frames[59], "count", "forward"), 1);
     EXPECT_EQ(field<int64_t>(frames[59], "count", "backward"), 1);
-    EXPECT_THAT(field<std::vector<Crossing>>(frames[16], "count", "crossings"),
-                testing::ElementsAre(Crossing{1, true}));
+    const Record crossing{{"track", int64_t{1}}, {"direction", std::string("forward")}};
+    EXPECT_TRUE(field<std::vector<Record>>(frames[16], "count", "crossings") == std::vector(1, crossing));
     const Frame last = run_walkers(backend(), stages, 60, {loiterer}).back();
     EXPECT_EQ(field<int64_t>(last, "count", "forward") + field<int64_t>(last, "count", "backward"), 0);
     EXPECT_THAT(error_of([&] { run_walkers(backend(), "count", 1, {loiterer}); }),
@@ -143,35 +139,71 @@ TEST_P(People, RetuningAFrameRedoesWhatTheTrackerForesaw) {
     engine.pop(Wait::to_the_end);
     const Frame before = engine.pop(Wait::to_the_end).value();
     ASSERT_FALSE(before.detections.empty());
-    engine.set_chain(chain(100, 2), std::array{&before});
+    engine.edit(chain(100, 2), std::array{&before});
     const Frame without = engine.pop(Wait::to_the_end).value();
     EXPECT_TRUE(without.detections.empty());
-    engine.set_chain(chain(0.5, 2), std::array{&without});
+    engine.edit(chain(0.5, 2), std::array{&without});
     EXPECT_TRUE(engine.pop(Wait::to_the_end).value().detections == before.detections);
 }
 
-TEST(Assignment, FindsTheGreatestSumOfAllPairings) {
-    std::mt19937 random(1);
-    for (int round = 0; round < 300; ++round) {
-        const size_t rows = random() % 6, columns = random() % 6;
-        std::array<std::array<double, 5>, 5> gains{};
-        for (size_t i = 0; i < rows * columns; ++i)
-            gains[i / columns][i % columns] = static_cast<double>(random() % 9) - 3;
-        double best = 0, found = 0;
-        std::array order{0, 1, 2, 3, 4};
-        do {
-            double sum = 0;
-            for (size_t i = 0; i < order.size(); ++i) sum += std::max(gains[i][order[i]], 0.0);
-            best = std::max(best, sum);
-        } while (std::ranges::next_permutation(order).found);
-        std::set<size_t> used;
-        for (const auto& [i, j] : tracking::best_pairs(
-                 rows, columns, [&](size_t row, size_t column) { return gains[row][column]; })) {
-            EXPECT_TRUE(used.insert(i).second && used.insert(10 + j).second && gains[i][j] > 0);
-            found += gains[i][j];
-        }
-        ASSERT_EQ(found, best);
+TEST_P(People, RedactionHoldsThroughGapsAndEitherSide) {
+    const HostImage white({64, 48}, 4, 255);
+    std::string hidden;
+    for (Frame& frame :
+         run_frames(backend(), after_detector({5, 6, 10, 19}, "redact=mode=fill:hold=2:padding=0.1,stats"),
+                    std::vector(20, white))) {
+        const bool is_hidden = field<int64_t>(frame, "stats", "min") == 0;
+        hidden += is_hidden ? '#' : '.';
+        const auto covered = [&](int x, int y, int /*c*/) {
+            return is_hidden && x >= 18 && x < 42 && y >= 7 && y < 43 ? 0 : 255;
+        };
+        EXPECT_TRUE(
+            images_near(download(backend(), frame.picture(backend())), generate(white.size, 4, covered)));
     }
+    EXPECT_EQ(hidden, "...##########....###");
+}
+
+TEST_P(People, RedactionRemovesDetailAtAnyScaleOfThePicture) {
+    for (const char* mode : {"blur", "pixelate"}) {
+        const Chain chain = after_detector({0}, fmt::format("resize=scale=2,stats@before,redact=padding=0:"
+                                                            "mode={},crop=x=20:y=10:width=20:height=30,stats",
+                                                            mode));
+        const Frame frame = run_frames(backend(), chain, {noise({64, 48})}).at(0);
+        EXPECT_LT(field<double>(frame, "stats", "stddev"), field<double>(frame, "before", "stddev") / 2)
+            << mode;
+    }
+}
+
+TEST_P(People, MovingTheLineOverSomeoneIsNoCrossing) {
+    const Scratch folder;
+    std::string rows;
+    for (int frame = 1; frame <= 6; ++frame)
+        rows += fmt::format("{},7,{},10,20,30,1\n", frame, frame < 6 ? 90 : 150);
+    const auto with_line_at = [&, file = folder.write("in.txt", rows).string()](int x) {
+        return parse_chain(fmt::format("import=file={0},count=x1={1}:y1=0:x2={1}:y2=140", file, x));
+    };
+    Engine engine(backend(), with_line_at(50));
+    std::string totals;
+    int64_t index = 0;
+    for (const int x : {50, 130, 50, 130, 130, 130}) {
+        ASSERT_TRUE(engine.edit(with_line_at(x)));
+        engine.push(make_source(backend(), scene({200, 140}), index++));
+        const Frame frame = engine.pop(Wait::to_the_end).value();
+        totals += fmt::format("{}{} ", field<int64_t>(frame, "count", "forward"),
+                              field<int64_t>(frame, "count", "backward"));
+    }
+    EXPECT_EQ(totals, "00 00 00 00 00 10 ");
+}
+
+TEST_P(People, RedactionHoldsNoFrameBackWithoutHoldOrMotion) {
+    const auto frames_out = [&](std::string_view chain) {
+        Engine engine(backend(), after_detector({0}, chain));
+        engine.push(make_source(backend(), scene({64, 48})));
+        return engine.pop(Wait::for_device).has_value();
+    };
+    EXPECT_TRUE(frames_out("redact=hold=0"));
+    EXPECT_FALSE(frames_out("redact=hold=1"));
+    EXPECT_FALSE(frames_out("redact=hold=0:motion=true"));
 }
 
 }  // namespace

@@ -241,7 +241,7 @@ Chain random_chain(std::mt19937& random) {
     Chain chain;
     for (auto count = 1 + random() % 5; count > 0; --count) {
         StageSettings& stage = chain.emplace_back(*stage_types()[random() % stage_types().size()]);
-        for (const Param& param : stage.type->params) {
+        for (const Param& param : stage.params()) {
             if (random() % 2 == 0) continue;
             // Positions and sizes have sliders for whole frames, and these pictures are small.
             const double high = param.slider.high > 1000 ? 60 : param.slider.high,

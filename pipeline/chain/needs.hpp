@@ -1,0 +1,21 @@
+#pragma once
+
+namespace framelane {
+
+/// What a stage asks of the engine, with its parameters as they are set. The less it needs, the sooner a
+/// frame passes it, and a stage that needs only pixels may run on many frames side by side.
+struct Needs {
+    /// It sees every frame in order, with its number and time, and may remember something of earlier ones.
+    bool order = false;
+    /// It reads or edits what earlier stages found, so it waits until their work on the host is done.
+    bool results = false;
+    /// How many later frames it sees, with their results. Its own results come that much later.
+    int frames_ahead = 0;
+    /// It reads or replaces the picture. If no stage or output does, frames wait without their pixels.
+    bool pixels = true;
+
+    bool waits_for_results() const { return results || frames_ahead > 0; }
+    bool takes_frames_in_any_order() const { return !order && !waits_for_results(); }
+};
+
+}  // namespace framelane

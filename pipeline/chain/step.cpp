@@ -1,0 +1,91 @@
+#include "pipeline/chain/step.hpp"
+
+#include "kernels/error.hpp"
+
+namespace framelane {
+
+void HostStep::report(std::string_view name, FieldValue value) {
+    auto& reports = frame_.reports;
+    auto own = std::ranges::find(reports, stage_id_, &Report::stage_id);
+    if (own == reports.end()) own = reports.insert(own, {stage_id_, {}});
+    own->fields.push_back({name, std::move(value)});
+}
+
+void HostStep::draw(Outline outline) {
+    outline.stage_id = stage_id_;
+    frame_.outlines.push_back(std::move(outline));
+}
+
+void MeasureStep::require(bool is_declared, std::string_view need) {
+    if (!is_declared) throw Error("the stage's needs() must ask for " + std::string(need));
+}
+
+Backend& MeasureStep::backend() const {
+    turn_.used_device = true;
+    return turn_.backend;
+}
+
+Backend& MeasureStep::backend_for_pixels() const {
+    require(turn_.needs.pixels, "pixels");
+    return backend();
+}
+
+const Mapping& MeasureStep::mapping() const {
+    if (!has_mapping())
+        throw Error("positions in a mosaic have no place in the source; put 'source' before this stage");
+    return *frame().mapping();
+}
+
+const std::vector<Detection>& MeasureStep::detections() const {
+    require(turn_.needs.waits_for_results(), "results");
+    return frame().detections;
+}
+
+void Step::replace(Picture picture) {
+    std::optional<Mapping> map = frame().mapping();
+    if (map && picture.size != size()) map = map->showing(box_of(size()), picture.size);
+    replace(std::move(picture), map);
+}
+
+void Step::replace(Picture picture, const std::optional<Mapping>& mapping) {
+    require(turn_.needs.pixels, "pixels");
+    frame().set_picture(std::move(picture), mapping);
+}
+
+void Step::replace_luma(Picture new_luma) {
+    replace(is_gray() ? std::move(new_luma) : with_luma(backend(), picture(), luma(), new_luma));
+}
+
+void Step::restore_source() {
+    frame().restore_source();
+}
+
+Annotations& Step::annotations() {
+    require(turn_.needs.waits_for_results(), "results");
+    return frame();
+}
+
+// These wait for the host's phase, so that they follow what earlier stages still have to add.
+void Step::report(std::string_view name, FieldValue value) {
+    then([name, value = std::move(value)](HostStep& host) mutable { host.report(name, std::move(value)); });
+}
+
+void Step::draw(Outline outline) {
+    then([outline = std::move(outline)](HostStep& host) mutable { host.draw(std::move(outline)); });
+}
+
+Frame& Step::frame_at(int distance) const {
+    require(turn_.needs.waits_for_results(), "results");
+    require(distance >= 0 && distance <= frames_ahead(), "more frames_ahead");
+    return *turn_.frames[distance];
+}
+
+const Frame& Step::ahead(int distance) const {
+    return frame_at(distance);
+}
+
+const Picture& Step::luma_ahead(int distance) const {
+    return frame_at(distance).luma(backend_for_pixels());
+}
+
+}  // namespace framelane

@@ -1,0 +1,68 @@
+#include "pipeline/engine/job.hpp"
+
+#include <utility>
+
+namespace framelane {
+
+double Job::milliseconds_since(Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+void Job::measure(const Link& link, Turn& turn) {
+    take_turn(link, turn, false);
+    is_measured_ = true;
+}
+
+void Job::run(const Link& link, Turn& turn) {
+    take_turn(link, turn, true);
+    if (turn.details == Details::keep) frame_.stage_outputs.push_back(frame_.output_of(link.id()));
+    is_measured_ = false;
+    ++started_;
+}
+
+void Job::take_turn(const Link& link, Turn& turn, bool ends_stage) {
+    Pending phase{&link, ends_stage};
+    if (is_timed_)
+        phase.start = !pending_.empty() && pending_.back().end ? pending_.back().end : turn.backend.mark();
+    const Clock::time_point began = Clock::now();
+    if (ends_stage)
+        link.run(turn);
+    else
+        link.measure(turn);
+
+    if (turn.used_device) {
+        if (is_timed_) phase.end = turn.backend.mark();
+        awaits_device_ = true;
+        device_done_ = phase.end;
+    } else {
+        phase.milliseconds = milliseconds_since(began);
+    }
+    phase.host_work = std::move(turn.host_work);
+    pending_.push_back(std::move(phase));
+}
+
+bool Job::try_to_finish(Backend& backend, Details details) {
+    if (pending_.empty()) return false;
+    if (awaits_device_) {
+        if (!device_done_) device_done_ = backend.mark();
+        if (!device_done_->reached()) return false;
+        awaits_device_ = false;
+    }
+    for (const Pending& phase : std::exchange(pending_, {})) finish(phase, details);
+    return true;
+}
+
+void Job::finish(const Pending& phase, Details details) {
+    const Clock::time_point began = Clock::now();
+    phase.link->run_on_host(phase.host_work, frame_, details);
+    stage_milliseconds_ += milliseconds_since(began);
+    stage_milliseconds_ += phase.end ? phase.end->milliseconds_since(*phase.start) : phase.milliseconds;
+    if (!phase.ends_stage) return;
+
+    if (details == Details::keep) frame_.stage_outputs[finished_].annotations = frame_;
+    if (is_timed_) frame_.times.push_back({phase.link->id(), stage_milliseconds_});
+    stage_milliseconds_ = 0;
+    ++finished_;
+}
+
+}  // namespace framelane

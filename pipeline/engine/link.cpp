@@ -1,0 +1,50 @@
+#include "pipeline/engine/link.hpp"
+
+#include "kernels/error.hpp"
+#include "kernels/trace.hpp"
+
+namespace framelane {
+namespace {
+
+template <class Work>
+auto in_stage(const std::string& id, Work work) {
+    const TraceRange range(id.c_str());
+    try {
+        return work();
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const UsageError& error) {
+        throw UsageError(id + ": " + error.what());
+    } catch (const Error& error) {
+        throw Error(id + ": " + error.what());
+    }
+}
+
+}  // namespace
+
+Link::Link(StageSettings settings)
+    : settings_(std::move(settings)),
+      stage_(in_stage(id(), [&] { return settings_.type->make(settings_.values); })),
+      needs_(stage_->needs()),
+      memory_key_(std::string(settings_.type->name) + "@" + id()) {}
+
+void Link::measure(Turn& turn) const {
+    MeasureStep step(turn);
+    in_stage(id(), [&] { stage_->measure(step); });
+}
+
+void Link::run(Turn& turn) const {
+    Step step(turn);
+    in_stage(id(), [&] { stage_->run(step); });
+}
+
+void Link::run_on_host(std::span<const HostWork> work, Frame& frame, Details details) const {
+    HostStep step(frame, id(), details);
+    for (const HostWork& piece : work) in_stage(id(), [&] { piece(step); });
+}
+
+void Link::review(const Extent& extent, const Log& log) const {
+    stage_->review(extent, log.with_prefix(id() + ": "));
+}
+
+}  // namespace framelane
