@@ -188,7 +188,7 @@ void add_output_options(CLI::App& command, OutputSettings& settings, OutputOptio
         ->needs(file);
     repeatable(add(command, "--results", "FILE",
                    ".jsonl, .csv, .txt for MOT, or - for JSON Lines on standard output; repeatable",
-                   [&](const std::string& text) { settings.results.emplace_back(text); }))
+                   [&](const std::string& text) { settings.sinks.push_back({text, Content::results}); }))
         ->group(group);
     add(command, "--summary", "FILE.json", "Totals, timings and the whole preset", store_in(settings.summary))
         ->group(group);

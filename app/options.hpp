@@ -8,7 +8,7 @@
 namespace framelane::app {
 
 struct OutputOptions {
-    PictureSettings pictures;
+    SinkSettings pictures;
     bool no_overlay = false, quiet = false;
 };
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "pipeline/base/json_text.hpp"
+#include "pipeline/output/results/value_text.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {

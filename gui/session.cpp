@@ -163,7 +163,7 @@ void Session::retire(std::unique_ptr<Player> player) {
 
 void Session::open_any(const std::filesystem::path& path) {
     if (lowercase(path.extension().string()) == ".toml") return load_preset(path);
-    if (results::is_results_file(path)) return load_labels(path);
+    if (path != "-" && find_sink_type(path, Content::results) != nullptr) return load_labels(path);
     open(path);
 }
 

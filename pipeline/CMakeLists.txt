@@ -5,13 +5,12 @@ framelane_folders(framelane_pipeline labels labels evaluation)
 framelane_folders(framelane_pipeline chain chain engine)
 framelane_folders(framelane_pipeline decoding input/decode input/reader input/tracks)
 framelane_folders(framelane_pipeline demuxing libav input/camera input/demux)
-framelane_folders(framelane_pipeline video output/video)
+framelane_folders(framelane_pipeline sinks output/results output/video)
 framelane_folders(framelane_pipeline run run)
 
 file(GLOB input_sources CONFIGURE_DEPENDS input/*.cpp)
 file(GLOB output_sources CONFIGURE_DEPENDS output/*.cpp)
-file(GLOB result_sources CONFIGURE_DEPENDS output/results/*.cpp)
-framelane_sources(framelane_pipeline files ${input_sources} ${result_sources} ${output_sources})
+framelane_sources(framelane_pipeline files ${input_sources} ${output_sources})
 
 # The list comes last, because in one unit it needs to see the stages that it names.
 file(GLOB stage_sources CONFIGURE_DEPENDS stages/*/*.cpp)

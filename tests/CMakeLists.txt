@@ -33,6 +33,17 @@ framelane_folders(pipeline_tests commands
   app pipeline/frame pipeline/detection pipeline/labels pipeline/tracking pipeline/evaluation pipeline/training)
 target_link_libraries(pipeline_tests PRIVATE nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(pipeline_tests framelane)
+
+# The code that these pages show is compiled and run.
+foreach(page adding-a-stage adding-an-output)
+  set(page_file ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_file})
+  file(READ ${page_file} text)
+  string(REGEX MATCH "```cpp\n(.*// namespace [a-z:]+\n)```" code "${text}")
+  file(CONFIGURE OUTPUT examples/${page}.hpp CONTENT "${CMAKE_MATCH_1}" @ONLY)
+endforeach()
+target_include_directories(pipeline_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 if(FRAMELANE_VIEWER)
   find_package(OpenGL REQUIRED COMPONENTS EGL)
   framelane_folders(pipeline_tests viewer gui)

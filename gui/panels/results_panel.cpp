@@ -3,7 +3,7 @@
 #include "gui/actions.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/widgets.hpp"
-#include "pipeline/output/results/formats.hpp"
+#include "pipeline/output/results/value_text.hpp"
 
 namespace framelane::gui {
 namespace {

@@ -71,6 +71,7 @@ void OutputFiles::refuse_second_claim(const fs::path& path) const {
 
 void OutputFiles::claim(const fs::path& path, bool is_sequence) {
     refuse_input(path, is_sequence);
+    if (path == "-") return;
     for (const fs::path& file : existing_files(path, is_sequence, *sequences_)) check_file(file);
     if (is_stream(path)) return;
     refuse_second_claim(path);
@@ -135,6 +136,7 @@ void OutputFiles::begin(std::stop_token stop) {
 }
 
 RecordFile OutputFiles::create(const fs::path& path) {
+    if (path == "-") return RecordFile::standard_output(stop_);
     if (FileDescriptor fresh(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)); fresh) {
         if (removable_) made_.push_back(path);
         return {std::move(fresh), path};

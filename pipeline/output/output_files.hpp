@@ -36,7 +36,8 @@ public:
     /// Makes the missing folders and the markers. Throws `Error` if another run is writing the same files.
     /// After `stop`, a file that is created here no longer waits long for the reader of a pipe.
     void begin(std::stop_token stop = {});
-    /// Opens a claimed name, and empties the file only once it is known to be no input.
+    /// Opens a claimed name, and empties the file only once it is known to be no input. "-" is standard
+    /// output.
     RecordFile create(const std::filesystem::path& path);
     /// The same for the next member of a claimed sequence, numbered from 1.
     RecordFile create_next(const std::filesystem::path& sequence);

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include "kernels/error.hpp"
-#include "pipeline/base/text.hpp"
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/input/sequence.hpp"
-#include "pipeline/output/video/still_writer.hpp"
+#include "pipeline/output/sink.hpp"
 
 namespace framelane {
 namespace {
@@ -44,9 +43,7 @@ std::string pattern_in(std::string part, std::span<const std::string_view> place
 /// Only the name of a still can number a sequence.
 std::string without_sequence_number(const fs::path& file_name) {
     const auto pattern = SequencePattern::parse(file_name);
-    const bool is_still = std::ranges::count(still_formats(), lowercase(file_name.extension().string()),
-                                             &StillFormat::extension) > 0;
-    return pattern && is_still ? pattern->file(1) : file_name;
+    return is_sequence({file_name}) ? pattern->file(1) : file_name;
 }
 
 }  // namespace

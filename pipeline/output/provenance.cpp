@@ -61,7 +61,7 @@ std::string chain_digest(const Chain& chain) {
     return Digest().add(chain_text(by_content)).finish();
 }
 
-std::string options_digest(const InputSettings& input, const PictureSettings* pictures) {
+std::string options_digest(const InputSettings& input, const SinkSettings* pictures) {
     Digest digest;
     digest.add(fmt::format("{} {} {}", input.start, input.end.value_or(-1), input.frames.value_or(-1)));
     digest.add(input.format);

@@ -5,24 +5,14 @@
 
 namespace framelane {
 
-std::vector<std::filesystem::path> OutputSettings::paths() const {
-    std::vector<std::filesystem::path> all = results;
-    if (pictures) all.push_back(pictures->path);
-    if (!summary.empty()) all.push_back(summary);
-    return all;
-}
-
-std::filesystem::path OutputSettings::first_file_of(const std::filesystem::path& path) const {
-    return is_sequence(path) ? SequencePattern::parse(path).value().file(1) : path;
-}
-
 WriterThread::WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
                            OutputFiles& files, const Log& log, std::stop_token hurry)
-    : settings_(settings), files_(files), hurry_(std::move(hurry)) {
-    if (settings.pictures) {
-        backend_ = backend.fork();
-        pictures_ = make_picture_sink({*settings.pictures, input, *backend_, files, log});
-    }
+    : files_(files), hurry_(std::move(hurry)) {
+    // Pictures go first: if no encoder opens, no earlier results have been replaced.
+    for (const Content content : {Content::pictures, Content::results})
+        for (const SinkSettings& sink : settings.sinks)
+            if (sink.content == content)
+                sinks_.push_back(sink_type_for(sink).make({sink, input, backend, files, log}));
     thread_ = std::jthread([this] { run(); });
 }
 
@@ -47,8 +37,7 @@ void WriterThread::run() {
         }
     });
     queue_.close();
-    if (pictures_) failure_.attempt([&] { pictures_->finish(hurry_); });
-    for (ResultFile& result : results_) failure_.attempt([&] { result.file.close(); });
+    for (const auto& sink : sinks_) failure_.attempt([&] { sink->finish(hurry_); });
     if (!files_.are_kept()) files_.remove_all();
 }
 
@@ -57,21 +46,9 @@ void WriterThread::write_frames() {
         auto frame = queue_.pop(std::chrono::seconds(1));
         if (!frame) continue;
         const TraceRange range("write");
-        const bool is_first = !files_.are_kept();
-        if (is_first) files_.begin(hurry_);
-        // Pictures go first: if no encoder opens, no earlier results have been replaced.
-        if (pictures_) pictures_->write(*frame);
-        if (is_first) open_results();
-        for (auto& [format, file] : results_) file.write(results::lines(format, *frame));
+        if (!files_.are_kept()) files_.begin(hurry_);
+        for (const auto& sink : sinks_) sink->write(*frame);
         files_.keep();
-    }
-}
-
-void WriterThread::open_results() {
-    for (const std::filesystem::path& path : settings_.results) {
-        results_.push_back({results::format_of(path),
-                            path == "-" ? RecordFile::standard_output(hurry_) : files_.create(path)});
-        results_.back().file.write(results::header(results_.back().format));
     }
 }
 

@@ -58,9 +58,9 @@ protected:
     }
 
     /// Returns what was written.
-    std::vector<Decoded> write(PictureSettings pictures, const std::string& chain = "source") {
+    std::vector<Decoded> write(SinkSettings pictures, const std::string& chain = "source") {
         pictures.path = folder / pictures.path;
-        run_headless({input, parse_chain(chain), {.pictures = pictures}}, *backend,
+        run_headless({input, parse_chain(chain), {.sinks = {pictures}}}, *backend,
                      {.note = [&](const std::string& line) { notes.push_back(line); }}, {});
         return read_clip(pictures.path).frames;
     }

@@ -2,9 +2,11 @@
 
 #include <list>
 
+#include "kernels/devices.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/input/reader/video_reader.hpp"
+#include "tests/support/program.hpp"
 
 namespace framelane::test {
 
@@ -64,6 +66,19 @@ Chain after_detector(const std::vector<int64_t>& frames, std::string_view rest) 
                          step.then([](HostStep& done) { done.add({{20, 10, 20, 30}, 1, "person"}); });
                  }));
     return chain;
+}
+
+std::string written_by(const SinkType& type, const std::string& file_name, std::vector<Frame> frames) {
+    const Scratch folder;
+    const SinkSettings settings{folder / file_name, Content::results};
+    const InputInfo input;
+    const auto backend = open_cpu_backend(1);
+    OutputFiles files(false);
+    const Log log;
+    const auto sink = type.make({settings, input, *backend, files, log});
+    for (Frame& frame : frames) sink->write(frame);
+    sink->finish({});
+    return folder.read(file_name);
 }
 
 std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start) {

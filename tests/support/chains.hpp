@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/engine/engine.hpp"
+#include "pipeline/output/sink.hpp"
 #include "tests/support/host_image.hpp"
 
 namespace framelane::test {
@@ -17,6 +18,9 @@ HostImage picture_after(Backend& backend, std::string_view chain, const HostImag
 StageSettings scripted_stage(const std::string& id, Needs needs, std::function<void(Step&)> run);
 /// Stands in for a detector, and then has `rest`. It finds one box, on the host, in the frames named.
 Chain after_detector(const std::vector<int64_t>& frames, std::string_view rest);
+
+/// What a results sink writes for these frames, into a file of that name.
+std::string written_by(const SinkType& type, const std::string& file_name, std::vector<Frame> frames);
 
 /// Frames of the sample clip.
 std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start = 0);

@@ -1,23 +1,69 @@
-#include "pipeline/output/video/still_writer.hpp"
-
+// Each frame as a picture of a numbered sequence, or the first frame as a single still.
 #include <fmt/format.h>
 
 #include <array>
 
 #include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
 #include "pipeline/input/sequence.hpp"
+#include "pipeline/output/define.hpp"
 #include "pipeline/output/video/frame_exporter.hpp"
 
 namespace framelane {
 namespace {
 
-class StillWriter final : public PictureSink {
+struct StillFormat {
+    std::string_view extension;
+    AVCodecID codec;
+    AVPixelFormat color, gray;
+};
+
+constexpr std::array<StillFormat, 5> still_formats{{
+    {".png", AV_CODEC_ID_PNG, AV_PIX_FMT_RGB24, AV_PIX_FMT_GRAY8},
+    {".jpg", AV_CODEC_ID_MJPEG, AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUVJ444P},
+    {".jpeg", AV_CODEC_ID_MJPEG, AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUVJ444P},
+    {".bmp", AV_CODEC_ID_BMP, AV_PIX_FMT_BGR24, AV_PIX_FMT_BGR24},
+    {".tiff", AV_CODEC_ID_TIFF, AV_PIX_FMT_RGB24, AV_PIX_FMT_GRAY8},
+}};
+
+const StillFormat& still_format_of(const SinkSettings& still) {
+    return *std::ranges::find(still_formats, lowercase(still.path.extension().string()),
+                              &StillFormat::extension);
+}
+
+}  // namespace
+
+class StillWriter final : public Sink {
 public:
-    StillWriter(const SinkContext& context, const StillFormat& format)
+    static constexpr Content content = Content::pictures;
+    static constexpr bool numbers_files = true;
+
+    static std::vector<std::string_view> extensions() {
+        std::vector<std::string_view> all(still_formats.size());
+        std::ranges::transform(still_formats, all.begin(), &StillFormat::extension);
+        return all;
+    }
+
+    static void check_settings(const SinkSettings& settings) {
+        if (!settings.codec.empty())
+            throw UsageError("--codec is for videos; a picture's format follows from its extension");
+        if (settings.quality == Quality::lossless && still_format_of(settings).codec == AV_CODEC_ID_MJPEG)
+            throw UsageError("JPEG is never lossless; write .png");
+    }
+
+    /// One picture of a motion photo is its still, and not the first frame of its film.
+    static void suit_input(const SinkSettings& settings, bool /*redacts*/, InputSettings& input) {
+        if (!is_sequence(settings)) input.takes_film = false;
+    }
+
+    explicit StillWriter(const SinkContext& context)
         : context_(context),
-          format_(format),
+          format_(still_format_of(context.settings)),
           pattern_(SequencePattern::parse(context.settings.path)),
-          exporter_(context.backend, context.settings.overlay) {}
+          backend_(context.backend.fork()),
+          exporter_(*backend_, context.settings.overlay) {
+        initialize_libav();
+    }
 
     void write(Frame& frame) override {
         const std::filesystem::path& path = context_.settings.path;
@@ -81,25 +127,11 @@ private:
     SinkContext context_;
     StillFormat format_;
     std::optional<SequencePattern> pattern_;
+    std::unique_ptr<Backend> backend_;
     FrameExporter exporter_;
     int64_t count_ = 0;
 };
 
-}  // namespace
-
-std::span<const StillFormat> still_formats() {
-    static constexpr std::array<StillFormat, 5> formats{{
-        {".png", AV_CODEC_ID_PNG, AV_PIX_FMT_RGB24, AV_PIX_FMT_GRAY8},
-        {".jpg", AV_CODEC_ID_MJPEG, AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUVJ444P},
-        {".jpeg", AV_CODEC_ID_MJPEG, AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUVJ444P},
-        {".bmp", AV_CODEC_ID_BMP, AV_PIX_FMT_BGR24, AV_PIX_FMT_BGR24},
-        {".tiff", AV_CODEC_ID_TIFF, AV_PIX_FMT_RGB24, AV_PIX_FMT_GRAY8},
-    }};
-    return formats;
-}
-
-std::unique_ptr<PictureSink> make_still_writer(const SinkContext& context, const StillFormat& format) {
-    return std::make_unique<StillWriter>(context, format);
-}
+template const SinkType& sink_type_of<StillWriter>();
 
 }  // namespace framelane

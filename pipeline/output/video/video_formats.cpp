@@ -167,7 +167,7 @@ std::span<const Container> containers() {
     return all;
 }
 
-std::string_view choose_codec(const Container& container, const PictureSettings& settings) {
+std::string_view choose_codec(const Container& container, const SinkSettings& settings) {
     const auto found = settings.codec.empty() ? container.codecs.begin()
                                               : std::ranges::find(container.codecs, settings.codec);
     if (found == container.codecs.end())

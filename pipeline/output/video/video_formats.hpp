@@ -30,7 +30,7 @@ struct Container {
 std::span<const Container> containers();
 
 /// Throws `UsageError` if the container, codec and quality do not go together.
-std::string_view choose_codec(const Container& container, const PictureSettings& settings);
+std::string_view choose_codec(const Container& container, const SinkSettings& settings);
 
 struct EncoderRequest {
     std::string_view codec;

@@ -1,8 +1,10 @@
-#include "pipeline/output/video/video_writer.hpp"
-
+// A video with the input's timestamps and sound. The first frame sets its size, and later ones are scaled to
+// that. The file can be played at any moment, less about its last second.
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/output/define.hpp"
 #include "pipeline/output/video/frame_exporter.hpp"
 #include "pipeline/output/video/muxer.hpp"
 #include "pipeline/output/video/track_writer.hpp"
@@ -22,13 +24,41 @@ AVRational avi_time_base(const InputInfo& input) {
     return av_inv_q(av_d2q(input.frame_rate * slots_per_frame, 1000000));
 }
 
-class VideoWriter final : public PictureSink {
+const Container& container_of(const SinkSettings& video) {
+    return *std::ranges::find(containers(), lowercase(video.path.extension().string()),
+                              &Container::extension);
+}
+
+}  // namespace
+
+class VideoWriter final : public Sink {
 public:
-    VideoWriter(const SinkContext& context, const Container& container)
+    static constexpr Content content = Content::pictures;
+
+    static std::vector<std::string_view> extensions() {
+        std::vector<std::string_view> all(containers().size());
+        std::ranges::transform(containers(), all.begin(), &Container::extension);
+        return all;
+    }
+
+    static void check_settings(const SinkSettings& settings) {
+        choose_codec(container_of(settings), settings);
+    }
+
+    /// Further tracks and subtitles could give away what the chain hides.
+    static void suit_input(const SinkSettings& settings, bool redacts, InputSettings& input) {
+        input.carry = redacts ? Carry::main_sound : Carry::everything;
+        input.checks_rate |= container_of(settings).is_avi();
+    }
+
+    explicit VideoWriter(const SinkContext& context)
         : context_(context),
-          container_(container),
-          exporter_(context.backend, context.settings.overlay),
-          muxer_(context.settings.path, container.muxer) {}
+          container_(container_of(context.settings)),
+          backend_(context.backend.fork()),
+          exporter_(*backend_, context.settings.overlay),
+          muxer_(context.settings.path, container_.muxer) {
+        initialize_libav();
+    }
 
     void write(Frame& frame) override {
         if (!encoder_) begin(frame);
@@ -78,7 +108,7 @@ private:
                                         .global_header = muxer_.wants_global_header(),
                                         .in_order = is_avi,
                                         .live = context_.input.live,
-                                        .gpu = context_.backend.cuda_handles()},
+                                        .gpu = backend_->cuda_handles()},
                          context_.log);
         const AVCodecContext& codec = encoder_->context();
         video_stream_ = &muxer_.add_stream();
@@ -125,6 +155,7 @@ private:
 
     SinkContext context_;
     const Container& container_;
+    std::unique_ptr<Backend> backend_;
     FrameExporter exporter_;
     Muxer muxer_;
     std::optional<VideoEncoder> encoder_;
@@ -138,10 +169,6 @@ private:
     bool begun_ = false, said_scaling_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<PictureSink> make_video_writer(const SinkContext& context, const Container& container) {
-    return std::make_unique<VideoWriter>(context, container);
-}
+template const SinkType& sink_type_of<VideoWriter>();
 
 }  // namespace framelane

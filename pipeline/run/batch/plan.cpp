@@ -34,26 +34,29 @@ std::vector<Task> list_tasks(std::span<const std::string> inputs, const Log& log
                                  display_name(one.input), display_name(other.input), path.string()));
 }
 
+using Writers = std::map<fs::path, const Task*>;
+
+/// Frame 11 of "a%d.png" is frame 1 of "a1%d.png".
+void refuse_clashing_numbers(const Task& task, const fs::path& sequence, const Writers& writers) {
+    const auto pattern = SequencePattern::parse(sequence);
+    if (!pattern || pattern->digits >= 4) return;
+    const std::string rest = sequence.filename().string().substr(pattern->prefix.size());
+    for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
+        prefix.pop_back();
+        if (const auto other = writers.find(pattern->folder / (prefix + rest)); other != writers.end())
+            refuse_clash(*other->second, task, other->first);
+    }
+}
+
 void refuse_clashes(std::span<const Task> tasks) {
-    std::map<fs::path, const Task*> writers;
+    Writers writers;
     for (const Task& task : tasks)
         for (const fs::path& path : task.output.paths())
             if (const Task* first = writers.emplace(resolved(path), &task).first->second; first != &task)
                 refuse_clash(*first, task, path);
-
-    // Frame 11 of "a%d.png" is frame 1 of "a1%d.png".
-    for (const Task& task : tasks) {
-        if (!task.output.writes_sequence()) continue;
-        const fs::path path = resolved(task.output.pictures->path);
-        const auto pattern = SequencePattern::parse(path);
-        if (!pattern || pattern->digits >= 4) continue;
-        const std::string rest = path.filename().string().substr(pattern->prefix.size());
-        for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
-            prefix.pop_back();
-            if (const auto other = writers.find(pattern->folder / (prefix + rest)); other != writers.end())
-                refuse_clash(*other->second, task, other->first);
-        }
-    }
+    for (const Task& task : tasks)
+        for (const SinkSettings& sink : task.output.sinks)
+            if (is_sequence(sink)) refuse_clashing_numbers(task, resolved(sink.path), writers);
 }
 
 void refuse_hard_links(std::span<const Task> tasks) {

@@ -20,8 +20,10 @@ public:
         const auto stays = [&](const fs::path& path) { return may_stay(path, settings, task); };
         OutputSettings& output = task.output;
         const bool had_any = !output.paths().empty();
-        if (output.pictures && stays(output.pictures->path)) output.pictures.reset();
-        std::erase_if(output.results, stays);
+        std::vector<SinkSettings> to_make;
+        std::ranges::copy_if(output.sinks, std::back_inserter(to_make),
+                             [&](const SinkSettings& sink) { return !stays(sink.path); });
+        output.sinks = std::move(to_make);
         if (!output.summary.empty() && stays(output.summary)) output.summary.clear();
         output.overwrite = true;
         task.is_complete = had_any && output.paths().empty();

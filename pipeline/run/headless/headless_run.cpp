@@ -21,10 +21,13 @@ using Clock = std::chrono::steady_clock;
 InputSettings input_for(const RunSettings& settings, const Engine& engine) {
     InputSettings input = settings.input;
     input.takes_film = true;
-    if (settings.output.pictures) suit_input_to(*settings.output.pictures, redacts(settings.chain), input);
+    for (const SinkSettings& sink : settings.output.sinks)
+        if (const auto& suit_input = sink_type_for(sink).suit_input)
+            suit_input(sink, redacts(settings.chain), input);
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
-    if (!settings.watcher && (!settings.output.pictures || input.decoders > 1))
-        input.precomputation = precomputation_for(engine, settings.output.pictures.has_value());
+    const bool has_pictures = settings.output.has_pictures();
+    if (!settings.watcher && (!has_pictures || input.decoders > 1))
+        input.precomputation = precomputation_for(engine, has_pictures);
     return input;
 }
 
@@ -155,8 +158,7 @@ private:
 
     void write_summary() {
         if (settings_.output.summary.empty()) return;
-        RecordFile file = settings_.output.summary == "-" ? RecordFile::standard_output(stop_)
-                                                          : files_.create(settings_.output.summary);
+        RecordFile file = files_.create(settings_.output.summary);
         file.write(results::summary_json(summary_));
         file.close();
     }
@@ -202,17 +204,10 @@ OutputFiles claim_outputs(const RunSettings& settings) {
     inputs.add_chain(settings.chain);
     OutputFiles files(output.overwrite, std::move(inputs), settings.sequences);
 
-    if (output.pictures) files.claim(output.pictures->path, output.writes_sequence());
-    for (const auto& path : output.results) results::format_of(path);
-    std::vector<std::filesystem::path> texts = output.results;
-    if (!output.summary.empty()) texts.push_back(output.summary);
-    if (std::ranges::count(texts, "-") > 1) throw UsageError("only one output can go to standard output");
-    for (const auto& path : texts) {
-        if (path == "-")
-            files.refuse_input(path, false);
-        else
-            files.claim(path);
-    }
+    for (const SinkSettings& sink : output.sinks) sink_type_for(sink);
+    const std::vector<std::filesystem::path> paths = output.paths();
+    if (std::ranges::count(paths, "-") > 1) throw UsageError("only one output can go to standard output");
+    for (const std::filesystem::path& path : paths) files.claim(path, output.is_sequence(path));
     return files;
 }
 

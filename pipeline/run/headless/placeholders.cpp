@@ -119,14 +119,14 @@ void check_output_names(const OutputSettings& output, const Log& log) {
 }
 
 OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number) {
-    Values values = values_for(input, std::to_string(number));
-    for (fs::path& path : output.results) path = filled(path.string(), values);
-    output.summary = filled(output.summary.string(), values);
-    if (!output.pictures) return output;
-    // Or it would be read as a sequence's number.
-    for (std::string& value : values)
+    const Values values = values_for(input, std::to_string(number));
+    // In a picture's name, a value must not be read as a sequence's number.
+    Values for_pictures = values;
+    for (std::string& value : for_pictures)
         if (SequencePattern::parse(value)) std::ranges::replace(value, '%', '_');
-    output.pictures->path = filled(output.pictures->path.string(), values);
+    for (SinkSettings& sink : output.sinks)
+        sink.path = filled(sink.path.string(), sink.content == Content::pictures ? for_pictures : values);
+    output.summary = filled(output.summary.string(), values);
     return output;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/chain/chain.hpp"
-#include "pipeline/output/writer_thread.hpp"
+#include "pipeline/output/output_settings.hpp"
 
 namespace framelane {
 

@@ -3,10 +3,10 @@
 namespace framelane {
 
 OutputSettings single_output(const std::filesystem::path& path, bool overlay) {
-    if (results::is_results_file(path)) return {.results = {path}, .overwrite = true};
-    const PictureSettings pictures{.path = path, .overlay = overlay};
-    sink_kind(pictures);
-    return {.pictures = pictures, .overwrite = true};
+    const bool is_results = find_sink_type(path, Content::results) != nullptr && path != "-";
+    const SinkSettings sink{path, is_results ? Content::results : Content::pictures, overlay};
+    sink_type_for(sink);
+    return {.sinks = {sink}, .overwrite = true};
 }
 
 Recorder::Recorder(OutputSettings output, OutputFiles files, InputInfo input, const Backend& backend, Log log)
@@ -24,7 +24,7 @@ bool Recorder::add(const Frame& frame) {
     next_index_ = source.index + 1;
     end_ = source.time + shift_ + source.duration;
     ++frames_;
-    return writer_.write(output_.pictures ? frame.restamped(source.time + shift_) : frame);
+    return writer_.write(output_.has_pictures() ? frame.restamped(source.time + shift_) : frame);
 }
 
 void Recorder::finish() {

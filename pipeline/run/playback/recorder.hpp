@@ -17,9 +17,7 @@ public:
     bool add(const Frame& frame);
     void finish();
 
-    std::filesystem::path path() const {
-        return output_.pictures ? output_.pictures->path : output_.results.at(0);
-    }
+    std::filesystem::path path() const { return output_.sinks.at(0).path; }
     int64_t frames() const { return frames_; }
 
 private:

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "pipeline/labels/box_fit.hpp"
-#include "pipeline/output/results/formats.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"
 
@@ -119,15 +118,14 @@ TEST(BoxFiles, WhateverWeWriteWeReadBack) {
     for (const std::string& label : std::vector<std::string>{
              "a,b", "a;b\tc", "5\" disk", "\"", "two\nlines\r\n# more", " padded ", "=1+1", "'=1", "'quoted'",
              "\ttab", "12", "NA", std::string(40, '['), "größer"})
-        for (const results::Format format :
-             {results::Format::csv, results::Format::json_lines, results::Format::mot}) {
+        for (const std::string name : {"r.csv", "r.jsonl", "r.txt"}) {
             Frame frame(std::make_shared<SourceFrame>(SourceFrame{.index = 3}));
             frame.detections = {{{-1.5, 2, 0.001, 4}, -2, label, 0, true}, {{1, 2, 3, 4}, 1, "next"}};
-            const std::string text = results::header(format) + results::lines(format, frame);
+            const std::string text = written_by(*find_sink_type(name, Content::results), name, {frame});
             const BoxFile file = parsed(text);
             ASSERT_EQ(file.at(3).size(), 2) << text;
             EXPECT_EQ(file.at(3)[0].box, (Box{-1.5, 2, 0.01, 4}));
-            EXPECT_EQ(file.at(3)[0].label, format == results::Format::mot ? "" : label);
+            EXPECT_EQ(file.at(3)[0].label, name == "r.txt" ? "" : label);
             EXPECT_THAT(file.warnings, IsEmpty()) << text;
         }
 }
@@ -144,10 +142,10 @@ TEST(BoxFiles, ThoseThatCannotBelongToTheVideoGetAWarning) {
     const Scratch folder;
     const auto said = [&](const std::string& rows, const std::string& options = "") {
         folder.write("b.txt", rows);
-        const Outcome outcome = shell(
-            folder,
-            "framelane process --input-format lavfi color=s=64x48:d=2 --live off -q -p import=file=b.txt " +
-                options);
+        const Outcome outcome = shell(folder,
+                                      "framelane process --input-format lavfi testsrc2=s=64x48:d=2 --live "
+                                      "off -q -p import=file=b.txt " +
+                                          options);
         EXPECT_EQ(outcome.status, 0) << outcome.err;
         return outcome.err;
     };

@@ -90,9 +90,8 @@ TEST(Batch, NamesOutputsAfterAnyKindOfInput) {
         EXPECT_EQ(outputs_for({.summary = "{folder}/{name}-{number}"}, input, 7).summary, name) << input;
 
     const Scratch folder;
-    const OutputSettings filled =
-        outputs_for({.pictures = PictureSettings{"{name}.png"}, .summary = "{name}"},
-                    folder.write("5%d {number}.mp4", ""), 1);
+    const OutputSettings filled = outputs_for({.sinks = {{"{name}.png"}}, .summary = "{name}"},
+                                              folder.write("5%d {number}.mp4", ""), 1);
     EXPECT_THAT(filled.paths(), ElementsAre("5_d {number}.png", "5%d {number}"));
 }
 

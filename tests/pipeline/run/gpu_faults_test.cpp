@@ -13,8 +13,7 @@ std::string run_with_fault(Backend& backend, const Scratch& folder, void (*fault
     const Chain chain{scripted_stage("faulty", {.order = true}, [fault](Step& step) {
         if (step.source().index >= 30) fault(step.backend());
     })};
-    const OutputSettings output{.pictures = PictureSettings{folder / "v.mp4"},
-                                .results = {folder / "r.jsonl"}};
+    const OutputSettings output{.sinks = {{folder / "v.mp4"}, {folder / "r.jsonl", Content::results}}};
     return error_of(
         [&] { run_headless({{.name = assets_folder() / "sample.mp4"}, chain, output}, backend, {}, {}); });
 }

@@ -1,0 +1,26 @@
+#include <array>
+
+#include "pipeline/output/sink.hpp"
+
+namespace framelane {
+
+template <class... Writers>
+struct SinkList {
+    static auto types() { return std::array{&sink_type_of<Writers>()...}; }
+};
+
+// clang-format off
+using AllSinks = SinkList<
+    class VideoWriter,
+    class StillWriter,
+    class JsonLinesWriter,
+    class CsvWriter,
+    class MotWriter>;
+// clang-format on
+
+std::span<const SinkType* const> sink_types() {
+    static const auto types = AllSinks::types();
+    return types;
+}
+
+}  // namespace framelane

@@ -1,0 +1,45 @@
+// JSON Lines: an object for each frame, with every report and detection.
+#include <fmt/format.h>
+
+#include "pipeline/base/json_text.hpp"
+#include "pipeline/output/results/text_sink.hpp"
+#include "pipeline/output/results/value_text.hpp"
+
+namespace framelane {
+
+class JsonLinesWriter final : public TextSink {
+public:
+    using TextSink::TextSink;
+    static std::vector<std::string_view> extensions() { return {".jsonl"}; }
+
+private:
+    std::string lines(const Frame& frame) const override {
+        const SourceFrame& source = frame.source();
+        std::string line =
+            fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index,
+                        results::time_text(source.time), source.size.width, source.size.height);
+        for (const Report& report : frame.reports)
+            line += "," + json_string(report.stage_id) + ":" + results::json_object(report.fields);
+        line += R"(,"detections":[)";
+        for (const Detection& detection : frame.detections) {
+            if (!line.ends_with('[')) line += ',';
+            line += object_for(detection);
+        }
+        return line + "]}\n";
+    }
+
+    static std::string object_for(const Detection& detection) {
+        using namespace results;
+        const Box& box = detection.box;
+        std::string text =
+            fmt::format(R"({{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{})",
+                        position_text(box.x), position_text(box.y), length_text(box.width),
+                        length_text(box.height), score_text(detection.score), json_string(detection.label));
+        if (detection.track) text += fmt::format(R"(,"track":{})", *detection.track);
+        return text + (detection.interpolated ? R"(,"interpolated":true})" : "}");
+    }
+};
+
+template const SinkType& sink_type_of<JsonLinesWriter>();
+
+}  // namespace framelane
