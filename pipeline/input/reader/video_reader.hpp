@@ -35,8 +35,8 @@ public:
     void seek(SeekTarget target);
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    class Loop;
+    std::unique_ptr<Loop> loop_;
 };
 
 /// "nvdec" or "software".

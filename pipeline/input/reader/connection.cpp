@@ -1,0 +1,64 @@
+#include "pipeline/input/reader/connection.hpp"
+
+#include "kernels/error.hpp"
+#include "pipeline/input/reader/pause.hpp"
+
+namespace framelane {
+
+Connection::Connection(const InputSettings& input, std::optional<CudaHandles> gpu,
+                       std::function<void(AvPacket)> on_track, Log log, std::stop_token stop)
+    : name_(display_name(input.name)),
+      log_(std::move(log)),
+      stop_(std::move(stop)),
+      gpu_(gpu),
+      on_track_(std::move(on_track)),
+      endpoint_(input, log_) {
+    connect(log_);
+}
+
+void Connection::connect(const Log& log) {
+    decoder_.reset();
+    demuxer_.reset();
+    demuxer_ = std::make_unique<Demuxer>(endpoint_, stop_, log);
+    try {
+        decoder_ = std::make_unique<StreamDecoder>(*demuxer_, gpu_, on_track_);
+    } catch (const Error& error) {
+        throw Error(name_ + ": " + error.what());
+    }
+}
+
+void Connection::reopen() {
+    connect(Log{});  // Whatever there is to say was said at the first connection.
+}
+
+std::string Connection::reason_for_end() const {
+    return demuxer_->failure().empty() ? "the stream ended" : demuxer_->failure();
+}
+
+void Connection::reconnect() {
+    // A playlist that has stopped growing may simply be complete, which only a new look at it tells.
+    const bool may_be_complete = demuxer_->is_bursty() && !outage_ && demuxer_->failure().empty();
+    if (!outage_) outage_.emplace(name_, log_);
+    if (!may_be_complete) outage_->report(reason_for_end());
+    while (!stop_.stop_requested()) {
+        pause_until(Clock::now() + outage_->next_pause(), stop_);
+        try {
+            return reopen();
+        } catch (const Interrupted&) {
+            return;
+        } catch (const Error& error) {
+            outage_->report(error.what());
+        }
+    }
+}
+
+std::optional<double> Connection::note_frame() {
+    const Clock::time_point before = std::exchange(last_arrival_, Clock::now());
+    if (!outage_) return std::nullopt;
+    const double gap = std::chrono::duration<double>(last_arrival_ - before).count();
+    outage_->report_end(gap);
+    outage_.reset();
+    return gap;
+}
+
+}  // namespace framelane
