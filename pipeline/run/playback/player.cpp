@@ -15,8 +15,7 @@ Player::Player(InputSettings input, Chain chain, Controls controls, const Backen
                std::function<void()> on_change)
     : log_(std::move(log)),
       on_change_(std::move(on_change)),
-      controls_(std::move(controls)),
-      commands_{.chain = std::move(chain), .since = Clock::now()},
+      commands_{.chain = std::move(chain), .controls = std::move(controls), .since = Clock::now()},
       thread_([this, &backend, input = std::move(input)] { run(input, backend); }) {}
 
 Player::~Player() {
@@ -49,7 +48,7 @@ Player::Status Player::status() const {
 }
 
 void Player::set_controls(const Controls& controls) {
-    command([&] { controls_ = controls; });
+    command([&] { commands_.controls = controls; });
 }
 
 void Player::set_chain(Chain chain) {
@@ -121,8 +120,7 @@ void Player::run(InputSettings input, const Backend& backend) {
         try {
             take_turn();
         } catch (const std::exception& error) {
-            stalled_ = true;
-            owed_ = 0;
+            stall();
             publish([&] { status_.problem = error.what(); });
         }
     }
@@ -130,43 +128,48 @@ void Player::run(InputSettings input, const Backend& backend) {
     engine_->reset();
 }
 
+Player::State Player::state() const {
+    if (stalled_) return State::stalled;
+    if (owed_ > 0) return State::catching_up;
+    return controls_.paused ? State::paused : State::playing;
+}
+
+/// Takes one small step, so that commands are seen soon.
 void Player::take_turn() {
-    std::unique_lock lock(mutex_);
-    const auto wants_frame = [&] { return !stalled_ && (owed_ > 0 || !active_.paused); };
-    if (!wake_.wait(lock, stop_.get_token(), [&] { return commands_.since || wants_frame(); })) return;
-    // A command's frame is shown before the next is taken, or dragging would show nothing. If that takes
-    // long, a new chain or place matters more.
-    const bool supersedes = !continues_ && commands_.steps == 0 && Clock::now() > owed_since_ + 400ms;
-    if (commands_.since && (owed_ == 0 || supersedes || (!shown_ && commands_.chain))) {
-        Commands commands = std::exchange(commands_, {});
-        const Inspection before = std::exchange(active_, controls_).inspection;
-        lock.unlock();
-        const Clock::time_point since = *commands.since;
-        obey(std::move(commands));
-        if (owed_ == 0 && shown_ && active_.inspection != before) show(shown_->frame, since);
-        publish([&] { status_.at_end &= stalled_; });
-    } else {
-        lock.unlock();
+    if (std::optional<Commands> commands = await_commands()) obey(std::move(*commands));
+    if (stop_.stop_requested()) return;
+    switch (state()) {
+        case State::catching_up:
+            if (make_frame_ready()) show_owed_frame();
+            break;
+        case State::playing:
+            if (make_frame_ready() && wait_until_due(*ready_))
+                show_ready_frame(reader_->decoder().info().live ? ready_->source().decoded_at : shown_at_);
+            break;
+        case State::paused:
+        case State::stalled: break;
     }
+}
 
-    if (!wants_frame()) return;
-    if (!ready_) ready_ = next_frame();
-    if (!ready_ || (owed_ == 0 && !wait_until_due(*ready_))) return;
+/// Waits only if there is nothing else to do.
+std::optional<Player::Commands> Player::await_commands() {
+    const bool is_idle = state() == State::paused || state() == State::stalled;
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, stop_.get_token(), [&] { return commands_.since || !is_idle; });
+    if (!commands_.since || !may_take(commands_)) return std::nullopt;
+    return std::exchange(commands_, {});
+}
 
-    const bool is_new = !shown_ || ready_->source().index != shown_->frame.source().index;
-    const Clock::time_point since = owed_ > 0                        ? owed_since_
-                                    : reader_->decoder().info().live ? ready_->source().decoded_at
-                                                                     : shown_at_;
-    if (owed_ > 0 && is_new) shown_at_ = Clock::now();
-    owed_ = std::max(owed_ - 1, 0);
-    continues_ = true;
-    if (first_index_ < 0) first_index_ = ready_->source().index;
-    review_.add(*engine_, ready_->source());
-    show(*std::exchange(ready_, std::nullopt), since);
-    if (recorder_ && is_new && !recorder_->add(shown_->view)) finish(std::move(recorder_));
+/// A command's frame is shown before the next command is taken, or dragging would show nothing. If that takes
+/// long, a new chain or place matters more.
+bool Player::may_take(const Commands& commands) const {
+    const bool supersedes = !continues_ && commands.steps == 0 && Clock::now() > owed_since_ + 400ms;
+    return state() != State::catching_up || supersedes || (!shown_ && commands.chain);
 }
 
 void Player::obey(Commands commands) {
+    const Inspection inspected = controls_.inspection;
+    if (commands.controls) controls_ = std::move(*commands.controls);
     if (commands.chain) edit(std::move(*commands.chain));
     const bool has_moved = commands.seek ? reader_->seek(*commands.seek)
                                          : commands.steps < 0 && shown_ &&
@@ -177,9 +180,12 @@ void Player::obey(Commands commands) {
         stalled_ = false;
     }
     // Looping may have been turned on at the end.
-    if (!active_.paused && active_.loop && reader_->ended()) stalled_ = false;
+    if (!controls_.paused && controls_.loop && reader_->ended()) stalled_ = false;
     if (commands.chain || commands.seek || commands.steps != 0) owed_since_ = *commands.since;
     for (const auto& task : commands.tasks) log_.warn_if_fails(task);
+    if (state() != State::catching_up && shown_ && controls_.inspection != inspected)
+        show(shown_->frame, *commands.since);
+    publish([&] { status_.at_end &= stalled_; });
 }
 
 void Player::edit(Chain chain) {
@@ -189,26 +195,35 @@ void Player::edit(Chain chain) {
     if (ready_) again.push_back(&*ready_);
     if (!engine_->edit(std::move(chain), again)) return;
     review_.restart();
-    ready_.reset();
-    stalled_ = continues_ = false;
-    owed_ = 1;
+    owe_a_new_frame();
 }
 
 void Player::start_afresh() {
     engine_->reset();
+    owe_a_new_frame();
+}
+
+void Player::owe_a_new_frame() {
     ready_.reset();
-    stalled_ = continues_ = false;
+    stalled_ = false;
+    continues_ = false;
     owed_ = 1;
 }
 
-/// Takes one small step, so that commands are seen soon.
-std::optional<Frame> Player::next_frame() {
-    if (auto frame = engine_->pop(reader_->ended() ? Wait::to_the_end : Wait::for_device)) return frame;
+void Player::stall() {
+    stalled_ = true;
+    owed_ = 0;
+}
+
+/// Returns whether `ready_` now holds a frame. If not, it has moved the engine or the input on a little.
+bool Player::make_frame_ready() {
+    if (!ready_) ready_ = engine_->pop(reader_->ended() ? Wait::to_the_end : Wait::for_device);
+    if (ready_) return true;
     if (SourcePointer source = reader_->take(20ms))
         engine_->push(std::move(source));
     else if (reader_->ended() && engine_->is_empty())
         reach_end();
-    return std::nullopt;
+    return false;
 }
 
 void Player::reach_end() {
@@ -219,13 +234,12 @@ void Player::reach_end() {
         failure = std::current_exception();
     }
     const bool is_still = !shown_ || shown_->frame.source().index == first_index_;
-    if (active_.loop && !active_.paused && !failure && !is_still && reader_->seek(0)) {
+    if (controls_.loop && !controls_.paused && !failure && !is_still && reader_->seek(0)) {
         start_afresh();
         owed_ = 0;  // The last frame stays for its time.
         return;
     }
-    stalled_ = true;
-    owed_ = 0;
+    stall();
     publish([&] {
         status_.failure = failure;
         status_.at_end = true;
@@ -239,19 +253,37 @@ bool Player::wait_until_due(const Frame& frame) {
         const SourceFrame& last = shown_->frame.source();
         const std::chrono::duration<double> gap(continues_ ? frame.source().time - last.time : last.duration);
         // A late frame may be made up for, but not by racing through many.
-        due = std::max(shown_at_ + std::chrono::duration_cast<Clock::duration>(gap / active_.speed),
+        due = std::max(shown_at_ + std::chrono::duration_cast<Clock::duration>(gap / controls_.speed),
                        due - 50ms);
         std::unique_lock lock(mutex_);
-        const auto interrupted = [&] { return commands_.since && (controls_.paused || Clock::now() < due); };
+        const auto interrupted = [&] {
+            return commands_.since && (commands_.controls.value_or(controls_).paused || Clock::now() < due);
+        };
         if (wake_.wait_until(lock, stop_.get_token(), due, interrupted)) return false;
     }
     shown_at_ = due;
     return true;
 }
 
+void Player::show_owed_frame() {
+    --owed_;
+    // Playing goes on from now, unless the frame on screen has only been processed again.
+    if (!shown_ || ready_->source().index != shown_->frame.source().index) shown_at_ = Clock::now();
+    show_ready_frame(owed_since_);
+}
+
+void Player::show_ready_frame(Clock::time_point wanted_since) {
+    const bool is_new = !shown_ || ready_->source().index != shown_->frame.source().index;
+    continues_ = true;
+    if (first_index_ < 0) first_index_ = ready_->source().index;
+    review_.add(*engine_, ready_->source());
+    show(*std::exchange(ready_, std::nullopt), wanted_since);
+    if (recorder_ && is_new && !recorder_->add(shown_->view)) finish(std::move(recorder_));
+}
+
 void Player::show(Frame frame, Clock::time_point wanted_since) {
     const bool is_new = !shown_ || frame.source_pointer() != shown_->frame.source_pointer();
-    ShownFrame shown = inspect(*backend_, std::move(frame), active_.inspection);
+    ShownFrame shown = inspect(*backend_, std::move(frame), controls_.inspection);
     shown.wanted_since = wanted_since;
     shown_ = std::make_shared<const ShownFrame>(std::move(shown));
     publish([&] {

@@ -55,12 +55,20 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    enum class State : uint8_t {
+        catching_up,  ///< A command is owed a frame, which is shown as soon as it is ready.
+        playing,      ///< Each frame is shown at its time.
+        paused,
+        stalled,  ///< The input has ended or the chain has failed. Only a command can change that.
+    };
+
     struct Commands {
         std::optional<Chain> chain;
         std::optional<double> seek;
         int steps = 0;
         std::vector<std::function<void()>> tasks;
-        std::optional<Clock::time_point> since;  ///< Of the oldest; nothing if there is none.
+        std::optional<Controls> controls;
+        std::optional<Clock::time_point> since;  ///< When the oldest was given. Empty if there is none.
     };
 
     template <class Change>
@@ -69,13 +77,20 @@ private:
     void publish(Change change);
 
     void run(InputSettings input, const Backend& backend);
+    State state() const;
     void take_turn();
+    std::optional<Commands> await_commands();
+    bool may_take(const Commands& commands) const;
     void obey(Commands commands);
     void edit(Chain chain);
     void start_afresh();
-    std::optional<Frame> next_frame();
+    void owe_a_new_frame();
+    void stall();
+    bool make_frame_ready();
     void reach_end();
     bool wait_until_due(const Frame& frame);
+    void show_owed_frame();
+    void show_ready_frame(Clock::time_point wanted_since);
     void show(Frame frame, Clock::time_point wanted_since);
     void finish(std::unique_ptr<Recorder> recorder) const;
 
@@ -89,7 +104,7 @@ private:
     std::unique_ptr<SeekableReader> reader_;
     std::unique_ptr<Recorder> recorder_;
     RunReview review_{log_};
-    Controls active_;
+    Controls controls_;
     std::shared_ptr<const ShownFrame> shown_;
     std::optional<Frame> ready_;  ///< Finished, but not yet due.
     int owed_ = 1;                ///< How many frames to show at once, paused or not.
@@ -101,7 +116,6 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any wake_;
     Status status_;
-    Controls controls_;
     Commands commands_;
     std::jthread thread_;
 };
