@@ -152,7 +152,7 @@ TEST(ProcessCommand, ARefusedEditKeepsTheCountsTotals) {
     folder.write("in.txt", "1,7,0,0,10,20,1\n2,7,50,0,10,20,1\n");
     folder.write("p.toml", "[[stage]]\nname = 'import'\nfile = 'in.txt'\n[[stage]]\nname = 'count'\n");
     Process run(folder,
-                "exec framelane process --input-format lavfi testsrc2=size=64x48:rate=5 --live on "
+                "exec framelane process --input-format lavfi testsrc2=size=64x48 --live off "
                 "--preset p.toml --watch --results r.jsonl --summary s.json");
     const auto frames = [&] { return lines_of(folder.read("r.jsonl")).size(); };
     ASSERT_TRUE(eventually([&] { return frames() > 2; }));

@@ -232,6 +232,15 @@ int openat(int parent, const char* path, int flags, ...) {
     va_end(rest);
     return descriptor;
 }
+[[gnu::alias("openat")]] int openat64(int parent, const char* path, int flags, ...);
+
+// A fortified library, such as Ubuntu's libstdc++, calls one of these to list a folder.
+int checked_openat(int parent, const char* path, int flags) __asm__("__openat_2");
+int checked_openat(int parent, const char* path, int flags) {
+    return openat(parent, path, flags);
+}
+[[gnu::alias("__openat_2")]] int checked_openat64(int parent, const char* path,
+                                                  int flags) __asm__("__openat64_2");
 
 int open(const char* path, int flags, ...) {
     va_list rest;

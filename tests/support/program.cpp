@@ -95,6 +95,11 @@ std::vector<std::string> lines_of(const std::string& text) {
     return lines;
 }
 
+bool ffmpeg_has(const std::string& kind, const std::string& name) {
+    return shell(Scratch(), "ffmpeg -v quiet -" + kind + " | grep -E '^ +[A-Z. ]+ (" + name + ") '").status ==
+           0;
+}
+
 void make_with_ffmpeg(const Scratch& folder, const std::string& arguments) {
     const Outcome outcome = shell(folder, "ffmpeg -v error -y " + arguments);
     for (const char* lack : {"Unknown encoder", "No such filter", "Unable to find a suitable output format",

@@ -67,6 +67,10 @@ bool eventually(const std::function<bool()>& condition,
 
 std::vector<std::string> lines_of(const std::string& text);
 
+/// Whether FFmpeg was built with a part, as `ffmpeg -filters`, `-encoders`, `-decoders`, `-muxers` or
+/// `-demuxers` lists it. `name` is a regular expression.
+bool ffmpeg_has(const std::string& kind, const std::string& name);
+
 /// Fails the test if ffmpeg fails, or skips it if ffmpeg was built without a part that is needed.
 void make_with_ffmpeg(const Scratch& folder, const std::string& arguments);
 
@@ -77,3 +81,6 @@ void make_with_ffmpeg(const Scratch& folder, const std::string& arguments);
         framelane::test::make_with_ffmpeg(folder, arguments);                       \
         if (testing::Test::IsSkipped() || testing::Test::HasFatalFailure()) return; \
     } while (false)
+
+#define SKIP_WITHOUT(kind, name) \
+    if (!framelane::test::ffmpeg_has(kind, name)) GTEST_SKIP() << "this FFmpeg lacks " << (name)

@@ -77,6 +77,7 @@ TEST_F(Pictures, AMotionPhotoGivesItsFilm) {
 }
 
 TEST_F(Pictures, EachOrientationOfATiffIsApplied) {
+    SKIP_WITHOUT("decoders", "tiff");
     const std::vector<std::string> upright{"\1\2\3\4\5\6", "\3\2\1\6\5\4", "\6\5\4\3\2\1", "\4\5\6\1\2\3",
                                            "\1\4\2\5\3\6", "\4\1\5\2\6\3", "\6\3\5\2\4\1", "\3\6\2\5\1\4"};
     for (uint32_t orientation = 1; orientation <= upright.size(); ++orientation) {

@@ -143,6 +143,7 @@ TEST_F(Streams, PasswordsAppearNowhere) {
 }
 
 TEST_F(Streams, ALocalPlaylistCannotReachTheNetwork) {
+    SKIP_WITHOUT("demuxers", "sdp");
     const LoopbackServer server([&](int /*connection*/) { return response(true); });
     const auto playlist = [](const std::string& part) {
         return "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n" + part + "\n#EXT-X-ENDLIST\n";

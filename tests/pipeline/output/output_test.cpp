@@ -38,26 +38,57 @@ TEST(VideoOutput, IsTaggedH264WithTheInputsTimesAndItsOddEdge) {
     }
 }
 
-class VideoFormats : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(, VideoFormats,
-                         testing::Values("v.mov", "v.mkv", "v.ts", "v.avi", "v.webm", "v.mp4 --codec hevc",
-                                         "v.mkv --codec av1", "v.mp4 --quality low",
-                                         "v.mp4 --quality lossless", "v.webm --quality lossless",
-                                         "v.mkv --codec ffv1 --quality lossless", "%d.jpg",
-                                         "%d.bmp --quality lossless"));
+struct FormatCase {
+    std::string file, options;
+    /// Any of these encoders will do, and ffprobe then names the codec and the container so.
+    std::string encoders, codec, container;
+};
 
-TEST_P(VideoFormats, HoldThePicture) {
+void PrintTo(const FormatCase& format, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+    *out << format.file << " " << format.options;
+}
+
+class VideoFormats : public testing::TestWithParam<FormatCase> {};
+INSTANTIATE_TEST_SUITE_P(, VideoFormats,
+                         testing::ValuesIn(std::vector<FormatCase>{
+                             {"v.mov", "", "libx264", "h264", "mov"},
+                             {"v.mkv", "", "libx264", "h264", "matroska"},
+                             {"v.ts", "", "libx264", "h264", "mpegts"},
+                             {"v.avi", "", "libx264", "h264", "avi"},
+                             {"v.webm", "", "libvpx-vp9", "vp9", "webm"},
+                             {"v.mp4", "--codec hevc", "libx265", "hevc", "mp4"},
+                             {"v.mkv", "--codec av1", "libsvtav1|libaom-av1", "av1", "matroska"},
+                             {"v.mp4", "--quality low", "libx264", "h264", "mp4"},
+                             {"v.mp4", "--quality lossless", "libx264rgb", "h264", "mp4"},
+                             {"v.webm", "--quality lossless", "libvpx-vp9", "vp9", "webm"},
+                             {"v.mkv", "--codec ffv1 --quality lossless", "ffv1", "ffv1", "matroska"},
+                             {"%d.jpg", "", "mjpeg", "mjpeg", "image2"},
+                             {"%d.bmp", "--quality lossless", "bmp", "bmp", "image2"}}));
+
+TEST_P(VideoFormats, HoldThePictureInTheCodecAndContainerAskedFor) {
+    const auto& [file, options, encoders, codec, container] = GetParam();
+    SKIP_WITHOUT("encoders", encoders);
     const Scratch folder;
     const std::string command = "framelane process $SAMPLE -q --frames 4 -p resize=width=1280:height=96 -o ";
-    const Outcome outcome = shell(folder, command + "exact/%d.png && " + command + GetParam());
-    if (outcome.err.find("this build of FFmpeg") != std::string::npos) GTEST_SKIP() << outcome.err;
+    const Outcome outcome =
+        shell(folder, fmt::format("{0}exact/%d.png && {0}{1} {2}", command, file, options));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    const auto exact = read_clip(folder / "exact/%d.png").frames,
-               written = read_clip(folder / GetParam().substr(0, GetParam().find(' '))).frames;
+    EXPECT_THAT(probe(folder, file, "codec_name,width,height"), testing::StartsWith(codec + ",1280,96"));
+    EXPECT_THAT(shell(folder, "ffprobe -v error -show_entries format=format_name -of csv=p=0 " + file).out,
+                HasSubstr(container));
+
+    const auto exact = read_clip(folder / "exact/%d.png").frames;
+    const auto written = read_clip(folder / file).frames;
     ASSERT_EQ(written.size(), 4);
-    for (size_t i = 0; i < 4; ++i)
-        EXPECT_LE(mean_error(written[i].picture, exact[i].picture), GetParam().ends_with("lossless") ? 0 : 6);
-    EXPECT_NEAR(written[3].time, GetParam().starts_with('%') ? 0.12 : 0.3, 1e-3);
+    for (size_t i = 0; i < 4; ++i) {
+        const double error = mean_error(written[i].picture, exact[i].picture);
+        EXPECT_LE(error, options.ends_with("lossless") ? 0 : 6);
+        // The scene hardly moves, so that bound alone would pass a frame that is repeated or out of order.
+        for (size_t other = 0; other < 4; ++other)
+            EXPECT_LE(error, mean_error(written[i].picture, exact[other].picture))
+                << i << " is nearer to " << other;
+        EXPECT_NEAR(written[i].time, static_cast<double>(i) * (container == "image2" ? 0.04 : 0.1), 1e-3);
+    }
 }
 
 /// Seconds from the first picture to the first loud sample, and to the last sample.

@@ -157,6 +157,7 @@ TEST_F(Tracks, AnEvenRateStaysInAviAndALongPauseFits) {
 }
 
 TEST_F(Tracks, AKilledMp4PlaysThoughItsSoundHadNotBegun) {
+    SKIP_WITHOUT("filters", "sine");
     Process run(
         folder,
         "exec framelane process --live on --input-format lavfi "
