@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <tuple>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"

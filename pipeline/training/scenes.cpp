@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "kernels/error.hpp"
 #include "pipeline/frame/frame.hpp"
 #include "pipeline/input/folder_listing.hpp"
