@@ -1,6 +1,6 @@
 // Distances between vectors, computed by a warp or a block, under any metric of metrics.hpp.
 //
-// Stages compare only one short vector of integers with another, which a warp does. Only tests reach the rest.
+// Stages use only the warp's distance between two short vectors of integers. Tests reach the rest.
 #pragma once
 
 #include "kernels/core/block.cuh"

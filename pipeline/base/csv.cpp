@@ -90,9 +90,9 @@ std::optional<CsvRow> CsvReader::take_row(char separator) {
         if (separator == ' ' && at_line_end()) break;
         std::string& field = fields.emplace_back();
         if (rest_.starts_with('"') && !take_quoted(field)) return std::nullopt;
-        const char* start = rest_.data();
+        const std::string_view start = rest_;
         while (!at_line_end() && !at_separator()) rest_.remove_prefix(1);
-        field += trimmed({start, rest_.data()});
+        field += trimmed(start.substr(0, start.size() - rest_.size()));
         if (at_line_end()) break;
     }
     skip_line();

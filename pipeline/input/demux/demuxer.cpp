@@ -216,7 +216,7 @@ void Demuxer::open() {
         refuse(reason(status));
     format_.reset(format);
     for (const auto& [key, value] : input_.options)
-        if (options.has(key) && !(kind_ == InputKind::network && Certificates::takes(key)))
+        if (options.has(key) && (kind_ != InputKind::network || !Certificates::takes(key)))
             log_.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
     if (camera_) camera_->take_over(format_, log_);
 }

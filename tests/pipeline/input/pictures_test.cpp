@@ -93,7 +93,8 @@ TEST(PictureBytes, OrientationIsFoundInPngAndWebpAndNeverBeyondTheEnd) {
         "\x89PNG\r\n\x1a\n"s + big_endian(1) + "tEXtx____" + big_endian(exif.size()) + "eXIf" + exif;
     std::string size = big_endian(exif.size());
     std::ranges::reverse(size);
-    for (const std::string& picture : {png, "RIFF____WEBPVP8 \1\0\0\0x_EXIF"s + size + exif}) {
+    const std::string webp = "RIFF____WEBPVP8 \1\0\0\0x_EXIF"s + size + exif;
+    for (const std::string& picture : {png, webp}) {
         EXPECT_EQ(exif_orientation(picture), 6);
         for (size_t length = 0; length < picture.size(); ++length)
             EXPECT_THAT(exif_orientation(picture.substr(0, length)), testing::AnyOf(1, 6));
