@@ -4,6 +4,7 @@
 #include "kernels/error.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
+#include "tests/support/slow_backend.hpp"
 
 namespace framelane::test {
 namespace {
@@ -196,6 +197,66 @@ TEST_P(Retuning, WithDetailsOnlyTheStagesFromTheFirstChangeOnRunAgain) {
     EXPECT_EQ(again.stage_outputs.at(2).stage_id, "stats");
     engine.feed(1);
     EXPECT_EQ(engine.next_count(), 2);
+}
+
+TEST_P(Retuning, SeveralFramesAreProcessedAgainInTheirOrder) {
+    Bench engine(backend(), {frame_counter()}, Details::keep);
+    engine.feed(3);
+    const Frame first = engine.next();
+    const Frame second = engine.next();
+    ASSERT_TRUE(engine.edit(joined(parse_chain("gray"), {frame_counter()}), std::array{&first, &second}));
+    for (int64_t index = 0; index < 3; ++index) {
+        const Frame frame = engine.next();
+        EXPECT_EQ(frame.source().index, index);
+        EXPECT_EQ(field<int64_t>(frame, "counter", "frames"), index + 1);
+    }
+}
+
+TEST_P(Retuning, AStageThatIsUnchangedOrSwitchedOffIsNotSetUp) {
+    const StageSettings counter = frame_counter();
+    int set_ups = 0;
+    StageType type = *counter.type;
+    type.make = [&](std::span<const Value> values) {
+        ++set_ups;
+        return counter.type->make(values);
+    };
+    Chain chain{StageSettings(type), StageSettings(type)};
+    chain[0].id = "counter";
+    chain[1].enabled = false;
+    Bench engine(backend(), chain, Details::drop);
+    ASSERT_TRUE(engine.edit(joined(parse_chain("gray"), chain)));
+    engine.feed(1);
+    EXPECT_EQ(engine.next().reports.size(), 1);
+    EXPECT_EQ(set_ups, 1);
+}
+
+TEST(Trial, LastsWhileItsFirstFrameIsOnTheDevice) {
+    SlowBackend backend;
+    Bench engine(backend, {frame_counter()}, Details::drop);
+    engine.feed(1);
+    engine.edit(joined(parse_chain("gaussian"), {failing_on_host()}));
+    EXPECT_FALSE(engine.pop(Wait::no));
+    EXPECT_EQ(engine.next_count(), 1);
+    EXPECT_THAT(engine.refusals, ElementsAre("bad: too many hits"));
+}
+
+TEST(Trial, DroppedWorkKeepsItsMemoryUntilTheDeviceIsDone) {
+    for (const bool seeks : {false, true}) {
+        SlowBackend backend;
+        std::optional<bool> was_done;
+        const auto hold_memory = [&](Step& step) {
+            const auto release = [&, done = step.backend().mark()](void*) { was_done = done->reached(); };
+            step.then([held = std::shared_ptr<void>(nullptr, release)](HostStep& /*done*/) {});
+        };
+        Bench engine(backend, {scripted_stage("s", {}, hold_memory)}, Details::drop);
+        engine.feed(1);
+        EXPECT_FALSE(engine.pop(Wait::no));
+        if (seeks)
+            engine.reset();
+        else
+            engine.edit({});
+        EXPECT_EQ(was_done, true);
+    }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // When the engine runs what, and what a stage may do in each phase.
 #include <gmock/gmock.h>
 
+#include "kernels/error.hpp"
 #include "pipeline/engine/precompute.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
@@ -66,6 +67,30 @@ TEST(Scheduling, HostWorkWaitsForTheDeviceWhileLaterFramesStart) {
     EXPECT_EQ(backend.waits(), 0);
 }
 
+TEST(Scheduling, HostWorkWaitsEachTimeThatAFrameReturnsToTheDevice) {
+    SlowBackend backend;
+    int checked = 0;
+    const auto check = [&](Step& step) {
+        step.then([&, enqueued = step.backend().mark()](HostStep& /*done*/) {
+            EXPECT_TRUE(enqueued->reached());
+            ++checked;
+        });
+    };
+    run_frames(backend,
+               {scripted_stage("first", {}, check), scripted_stage("second", {.results = true}, check)},
+               std::vector(30, scene({8, 8})));
+    EXPECT_EQ(checked, 60);
+}
+
+TEST(Scheduling, ALongRunGoesOnTimingASampleOfItsFrames) {
+    SlowBackend backend;
+    const std::vector<Frame> frames =
+        run_frames(backend, parse_chain("stats"), std::vector(200, scene({8, 8})));
+    const auto is_timed = [](const Frame& frame) { return !frame.times.empty(); };
+    EXPECT_THAT(std::count_if(frames.begin() + 100, frames.end(), is_timed),
+                testing::AllOf(testing::Gt(2), testing::Lt(20)));
+}
+
 TEST(Scheduling, AStageSeesTheResultsOfEveryFrameThatItLooksAheadTo) {
     SlowBackend backend;
     Chain chain = after_detector({1, 3}, "stats");
@@ -122,6 +147,40 @@ TEST(Scheduling, ReportsAndTimesComeInTheChainsOrder) {
     for (const Report& report : frame.reports) ids += report.stage_id + " ";
     for (const StageTime& time : frame.times) ids += time.stage_id + " ";
     EXPECT_EQ(ids, "stats eager track scenecut detector stats eager track scenecut ");
+}
+
+TEST_P(Running, EveryStageThatMeasuresGetsThatPhase) {
+    struct Measuring : Stage {
+        bool measures() const override { return true; }
+        void measure(MeasureStep& step) override {
+            step.then([](HostStep& done) { done.add({}); });
+        }
+        void run(Step& /*step*/) override {}
+    };
+    const StageType type{{.name = "measuring"}, {}, [](std::span<const Value> /*values*/) {
+                             return std::make_unique<Measuring>();
+                         }};
+    Chain chain{StageSettings(type), StageSettings(type)};
+    assign_ids(chain);
+    EXPECT_EQ(run_frames(backend(), chain, {scene({8, 8})}).at(0).detections.size(), 2);
+}
+
+TEST_P(Running, AStagesKeptOutputHasWhatItFoundOnTheHostAndNothingLater) {
+    Chain chain = after_detector({0}, "gaussian");
+    chain.push_back(
+        scripted_stage("late", {.results = true}, [](Step& step) { step.annotations().detections.clear(); }));
+    Engine engine(backend(), chain, Details::keep);
+    push_frames(engine, backend(), 0, 1);
+    const Frame frame = engine.pop(Wait::to_the_end).value();
+    std::vector<size_t> counts;
+    std::ranges::transform(frame.stage_outputs, std::back_inserter(counts),
+                           [](const StageOutput& output) { return output.annotations.detections.size(); });
+    EXPECT_THAT(counts, ElementsAre(1, 1, 0));
+}
+
+TEST_P(Running, AStagesUsageErrorStaysOne) {
+    const Chain chain{scripted_stage("s", {}, [](Step& /*step*/) { throw UsageError("no such colour"); })};
+    EXPECT_THROW(run_frames(backend(), chain, {scene({8, 8})}), UsageError);
 }
 
 TEST_P(Running, ResetDropsFramesAndMemory) {
