@@ -38,15 +38,21 @@ void SoundAligner::pass_on(bool at_once) {
     if (!offset_) offset_ = video_.segments.front().offset;
     for (; !waiting_.empty(); waiting_.pop_front()) {
         Waiting& packet = waiting_.front();
+        const bool has_waited = video_.time > packet.video_time + seconds_to_wait &&
+                                video_.frames > packet.video_frames + frames_to_wait;
+        const bool may_wait = !has_waited && !at_once && waiting_.size() <= most_waiting_packets;
         if (jumps(packet)) {
             // Sound that outlasts its pictures must not be heard over those after the splice.
             if (segment_ + 1 < video_.segments.size()) feed_.drop_from(video_.segments[segment_ + 1].start);
-            const bool has_waited = video_.time > packet.video_time + seconds_to_wait &&
-                                    video_.frames > packet.video_frames + frames_to_wait;
-            if (!has_waited && !at_once && waiting_.size() <= most_waiting_packets) return;
+            if (may_wait) return;
             resolve_jump(packet.stamp.value_or(0), has_waited || at_once);
-        } else {
-            follow_video_splice(packet);
+        } else if (const size_t reached = segment_reached_by(packet); reached != segment_) {
+            // This may yet be the old part's last sound, which a demuxer gives only once the next has begun.
+            if (may_wait) return;
+            if (!goes_back_soon()) {
+                segment_ = reached;
+                offset_ = video_.segments[reached].offset;
+            }
         }
         place(std::move(packet));
     }
@@ -60,15 +66,25 @@ bool SoundAligner::jumps(const Waiting& packet) const {
            time < video_.time - longest_overlap;
 }
 
-/// The video's timestamps went back a little and the sound's did not, so the sound must pause as long.
-void SoundAligner::follow_video_splice(const Waiting& packet) {
+/// If the video's timestamps went back a little and the sound's do not, the sound must pause as long.
+size_t SoundAligner::segment_reached_by(const Waiting& packet) const {
+    size_t reached = segment_;
+    double offset = offset_.value_or(0);
     for (size_t next = segment_ + 1; next < packet.segments; ++next) {
         const VideoClock::Segment& segment = video_.segments[next];
         if (end_ < segment.start) break;
-        if (std::abs(segment.offset - offset_.value_or(0)) > Timeline::longest_pause) continue;
-        segment_ = next;
-        offset_ = segment.offset;
+        if (std::abs(segment.offset - offset) > Timeline::longest_pause) continue;
+        reached = next;
+        offset = segment.offset;
     }
+    return reached;
+}
+
+bool SoundAligner::goes_back_soon() const {
+    const auto goes_back = [](const Waiting& a, const Waiting& b) {
+        return a.stamp && b.stamp && *b.stamp + smallest_jump < *a.stamp + a.duration;
+    };
+    return std::ranges::adjacent_find(waiting_, goes_back) != waiting_.end();
 }
 
 /// How far from that segment's frames a packet would lie.

@@ -53,7 +53,8 @@ private:
 
     void pass_on(bool at_once);
     bool jumps(const Waiting& packet) const;
-    void follow_video_splice(const Waiting& packet);
+    size_t segment_reached_by(const Waiting& packet) const;
+    bool goes_back_soon() const;
     void resolve_jump(double stamp, bool video_is_near);
     double distance_from(size_t segment, double stamp) const;
     void place(Waiting packet);

@@ -62,8 +62,9 @@ std::string awkward_clip(Dice& dice, const SoundFormat& sound, const std::string
     std::string drops;
     if (dice.one_in(2)) {
         const double gap = events.at(2) + 0.45;
-        drops = fmt::format("-bsf:a \"noise=amount=0:drop='between(pts*tb,{},{})'\"", gap,
-                            gap + dice.between(0.04, 0.25));
+        // In a transport stream, the filter's `tb` is not the unit of its `pts`.
+        drops = fmt::format("-bsf:a \"noise=amount=0:drop='between({},{},{})'\"",
+                            extension == "ts" ? "pts/90000" : "pts*tb", gap, gap + dice.between(0.04, 0.25));
     }
     return fmt::format(
         "-f lavfi -i \"color=black:s=64x48:r={}:d={},drawbox=c=white:t=fill:enable='{}'\" "
@@ -79,8 +80,11 @@ std::string awkward_clip(Dice& dice, const SoundFormat& sound, const std::string
 /// The times that a filter gives after `key`.
 std::vector<double> detected(const Scratch& folder, const std::string& video, const std::string& filter,
                              const std::string& key) {
+    // Without an offset, ffmpeg moves each track of a transport stream that starts at 0 to the start.
     const std::string log =
-        shell(folder, fmt::format("ffmpeg -nostdin -nostats -copyts -i {} {} -f null -", video, filter)).err;
+        shell(folder,
+              fmt::format("ffmpeg -nostdin -nostats -copyts -itsoffset 1 -i {} {} -f null -", video, filter))
+            .err;
     std::vector<double> times;
     for (size_t at = log.find(key); at != std::string::npos; at = log.find(key, at + 1))
         times.push_back(std::stod(log.substr(at + key.size(), 20)));
@@ -124,6 +128,8 @@ unsigned case_count() {
     return wish == nullptr ? 24 : std::stoul(wish);
 }
 INSTANTIATE_TEST_SUITE_P(, Sync, testing::Range(0U, case_count()));
+// The demuxer gives a part's last sound only after the next part's first frames.
+INSTANTIATE_TEST_SUITE_P(SoundLateForASplice, Sync, testing::Values(213U));
 
 TEST_P(Sync, BeepsComeWithTheirFlashes) {
     Dice dice(GetParam());
