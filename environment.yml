@@ -20,6 +20,9 @@ dependencies:
   - tomlplusplus
   - nlohmann_json
   - pugixml
+  - yaml-cpp
+  - libcurl
+  - pip  # For ONNX Runtime.
   # The viewer.
   - glfw
   - imgui

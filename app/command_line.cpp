@@ -48,6 +48,11 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     CLI::App& process_command = *app.add_subcommand("process", "Runs a chain without a window");
     add_process_options(process_command, options, processing, output);
 
+    std::vector<std::string> to_fetch;
+    CLI::App& fetch_command =
+        *app.add_subcommand("fetch", "Gets ONNX Runtime and models for the detect stage");
+    add_fetch_options(fetch_command, options, to_fetch, output.quiet);
+
     StagesOptions listing;
     CLI::App& stages_command =
         *app.add_subcommand("stages", "Lists the stages with their parameters, ranges and defaults");
@@ -87,6 +92,7 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     console.set_quiet(output.quiet);
     if (eval_command) return evaluate(evaluation, console.log());
     if (train_command) return train(training, console, stop);
+    if (fetch_command) return fetch_ahead(options, to_fetch, console, stop);
     if (view_command) return view(options, console, stop);
     if (stages_command)
         return list_stages(listing.name, listing.json       ? Listing::json
@@ -94,7 +100,8 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
                                                             : Listing::text);
     if (devices_command) return list_devices();
     if (!process_command)
-        throw UsageError("name a command: view, process, stages, devices, eval or train; --help says more");
+        throw UsageError(
+            "name a command: view, process, fetch, stages, devices, eval or train; --help says more");
     if (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0)
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     output.pictures.overlay = !output.no_overlay;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/console.hpp"
+#include "pipeline/run/fetch/fetch.hpp"
 #include "pipeline/training/training.hpp"
 
 namespace framelane::app {
@@ -14,13 +15,14 @@ struct PipelineOptions {
     std::optional<std::string> chain;
     std::string preset = "people";
     std::vector<std::string> overrides;
-    bool watch = false;
+    bool watch = false, offline = false;
     BackendChoice backend = BackendChoice::automatic;
     std::optional<int> device;
     int threads = 0;
 
     Chain make_chain() const;
     std::optional<PresetWatcher> make_watcher() const;
+    fetch::Context fetch_context(Console& console, const std::stop_token& stop) const;
     /// Announces a fallback to the CPU.
     std::unique_ptr<Backend> open_backend(const Log& log) const;
     /// Also the other GPUs, unless one was named.
@@ -36,6 +38,8 @@ struct ProcessOptions {
 
 struct EvalOptions {
     std::filesystem::path labels, detections, plot;
+    std::string only_class;
+    double least_visibility = 0;
     bool json = false, mot15 = false, overwrite = false;
 };
 
@@ -50,6 +54,8 @@ enum class Listing : uint8_t { text, json, markdown };
 void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop);
 void view(const PipelineOptions& options, Console& console, const std::stop_token& stop);
+void fetch_ahead(const PipelineOptions& options, const std::vector<std::string>& names, Console& console,
+                 const std::stop_token& stop);
 void evaluate(const EvalOptions& options, const Log& log);
 void train(TrainOptions options, Console& console, const std::stop_token& stop);
 /// All stages if `name` is empty.

@@ -1,9 +1,11 @@
 #include "app/command_line.hpp"
 #include "app/interrupts.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/detection/neural/runtime.hpp"
 
 int main(int argc, char** argv) {
     using namespace framelane;
+    neural::forbid_telemetry();
     const app::Interrupts interrupts;
     app::Console console;
     const auto fail = [&](const std::string& reason, int status) {

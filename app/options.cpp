@@ -76,6 +76,7 @@ void add_chain_options(CLI::App& command, PipelineOptions& options) {
     command.add_flag("--watch", options.watch, "Applies the preset file whenever it is saved")
         ->group(group)
         ->needs(preset);
+    command.add_flag("--offline", options.offline, "Downloads nothing")->group(group);
 }
 
 void add_hardware_options(CLI::App& command, PipelineOptions& options) {
@@ -141,6 +142,10 @@ void add_input_options(CLI::App& command, InputSettings& input) {
             const auto [key, value] = split_at(text, '=', "KEY=VALUE");
             input.options[key] = value;
         }));
+    command
+        .add_flag("--sequence", input.reads_folder,
+                  "Reads a folder's pictures as one input, in natural order")
+        ->group("Input");
     command.add_flag("--strict-tls", input.strict_tls, "Refuses a server whose certificate fails the check")
         ->group("Input");
 }
@@ -197,6 +202,12 @@ void add_output_options(CLI::App& command, OutputSettings& settings, OutputOptio
     command.add_flag("-q,--quiet", output.quiet, "Only warnings and errors")->group(group);
 }
 
+void add_visibility_option(CLI::App& command, double& least) {
+    add(command, "--min-visibility", "FRACTION",
+        fmt::format("MOT16's labels with less become \"don't care\" (default: {})", least),
+        [&](const std::string& text) { least = number(text, ParamKind::number, 0, 1); });
+}
+
 Box parse_box(std::string text) {
     std::ranges::replace(text, ',', ' ');
     const auto numbers = std::get<std::vector<double>>(
@@ -221,6 +232,15 @@ void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOpt
     add_batch_options(command, processing);
 }
 
+void add_fetch_options(CLI::App& command, PipelineOptions& options, std::vector<std::string>& names,
+                       bool& quiet) {
+    command.add_option("name", names,
+                       "yolox-nano, yolox-s, yunet, or onnxruntime alone (default: what the presets need)");
+    add_choice(command, "--backend", options.backend, {"auto", "cuda", "cpu"}, "What the runtime is for");
+    command.add_flag("--offline", options.offline, "Only checks what is there");
+    command.add_flag("-q,--quiet", quiet, "Only warnings and errors");
+}
+
 void add_stages_options(CLI::App& command, StagesOptions& options) {
     add(command, "name", "", "Only this stage, in full", store_in(options.name));
     command.add_flag("--json", options.json, "For programs");
@@ -228,8 +248,11 @@ void add_stages_options(CLI::App& command, StagesOptions& options) {
 }
 
 void add_eval_options(CLI::App& command, EvalOptions& options) {
-    add(command, "labels", "", "MOT rows; a conf of 0 means \"don't care\"", store_in(options.labels));
+    add(command, "labels", "", "MOT rows, COCO JSON, YOLO's data.yaml or folder, or a folder of VOC files",
+        store_in(options.labels));
     add(command, "detections", "", "MOT rows, or results as .csv or .jsonl", store_in(options.detections));
+    add(command, "--class", "NAME", "Scores only this one", store_in(options.only_class));
+    add_visibility_option(command, options.least_visibility);
     command.add_flag("--json", options.json, "For programs");
     add(command, "--plot", "FILE.svg", "Draws precision over recall", store_in(options.plot));
     command.add_flag("--mot15", options.mot15,
@@ -240,8 +263,11 @@ void add_eval_options(CLI::App& command, EvalOptions& options) {
 void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet) {
     training::Settings& settings = options.settings;
     add(command, "input", "", "A video, a sequence or a folder of pictures", store_in(settings.input));
-    add(command, "labels", "", "Its boxes as MOT rows; frames without any are not used",
-        store_in(settings.labels));
+    add(command, "labels", "", "Its boxes as MOT rows, or for a folder also as COCO, YOLO or VOC",
+        store_in(settings.labels.path));
+    add(command, "--class", "NAME", "Learns only this one of the labels' classes",
+        store_in(settings.labels.only_class));
+    add_visibility_option(command, settings.labels.least_visibility);
     auto* positives =
         add(command, "--positives", "FOLDER", "Pictures of one object each", store_in(settings.positives));
     add(command, "--object", "X,Y,W,H", "Where it is in each of them (default: it fills the picture)",
@@ -249,7 +275,8 @@ void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet) {
         ->needs(positives);
     add(command, "--negatives", "FOLDER", "Pictures without any", store_in(settings.negatives));
     add(command, "-o,--output", "FILE.json", "The model", store_in(options.output));
-    add(command, "--label", "NAME", "What results call it (default: object)", store_in(settings.label));
+    add(command, "--label", "NAME", "What results call it (default: the class, or object)",
+        store_in(settings.label));
     add(command, "--origin", "TEXT", "Where the data is from, kept in the model (default: its names)",
         store_in(settings.origin));
     add(command, "--trees", "N", "Of the second stage; 0 leaves a plain HOG template (default: 1024)",

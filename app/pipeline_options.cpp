@@ -16,6 +16,10 @@ std::optional<PresetWatcher> PipelineOptions::make_watcher() const {
     return PresetWatcher(find_preset(preset), overrides);
 }
 
+fetch::Context PipelineOptions::fetch_context(Console& console, const std::stop_token& stop) const {
+    return {console.log(), [&console](const std::string& line) { console.show_status(line); }, stop, offline};
+}
+
 std::unique_ptr<Backend> PipelineOptions::open_backend(const Log& log) const {
     if (backend == BackendChoice::cpu) return open_cpu_backend(threads);
     bool has_gpu = false;

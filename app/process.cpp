@@ -16,8 +16,9 @@ void process_one(const PipelineOptions& options, const RunSettings& common, cons
     if (task.failure) std::rethrow_exception(task.failure);
     if (task.is_complete) return console.say(display_name(task.input) + " is complete already");
     const Log log = console.log();
-    const results::Summary summary =
-        run_headless(task.settings(common), *options.open_backend(log), log, stop);
+    const auto backend = options.open_backend(log);
+    common.provide(common.chain, *backend);
+    const results::Summary summary = run_headless(task.settings(common), *backend, log, stop);
     console.clear_progress();
     if (summary.frames > 0) report_run(console, summary);
 }
@@ -27,6 +28,7 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
     const auto started = std::chrono::steady_clock::now();
     const Log log = console.log();
     const auto devices = options.open_all_backends(log);
+    settings.common.provide(settings.common.chain, *devices.front());
     // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
     // loaded.
     Chain shared = settings.common.chain;
@@ -52,14 +54,19 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
              const std::stop_token& stop) {
     const auto preset = std::make_shared<InputFiles>();
     if (!options.chain) preset->add_file(find_preset(options.preset));
-    const RunSettings common{options.input,
-                             options.make_chain(),
-                             wanted.output,
-                             options.make_watcher(),
-                             [&](const Progress& progress) { console.show_progress(progress); },
-                             preset};
+    RunSettings common{options.input,
+                       options.make_chain(),
+                       wanted.output,
+                       options.make_watcher(),
+                       [&](const Progress& progress) { console.show_progress(progress); },
+                       preset};
+    common.provide = [&](const Chain& chain, const Backend& backend) {
+        fetch::provide(chain, backend, options.fetch_context(console, stop));
+        console.clear_progress();
+    };
     const std::vector<batch::Task> tasks =
         batch::plan(common, wanted.inputs, resume_mode(wanted), console.log());
+    if (!options.chain) review_preset(find_preset(options.preset), console.log());
     review_chain(common.chain, console.log());
     if (wanted.dry_run) return list_plan(tasks, wanted.output);
     if (tasks.size() == 1)

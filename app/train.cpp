@@ -3,6 +3,7 @@
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/labels/dataset.hpp"
 #include "pipeline/output/output_names.hpp"
 #include "pipeline/training/linear_svm.hpp"
 
@@ -12,7 +13,8 @@ namespace {
 void check_sources(const TrainOptions& options) {
     const training::Settings& settings = options.settings;
     const bool has_frames = !settings.input.empty();
-    if ((has_frames ? settings.labels.empty() : settings.positives.empty() || settings.negatives.empty()) ||
+    if ((has_frames ? settings.labels.path.empty()
+                    : settings.positives.empty() || settings.negatives.empty()) ||
         options.output.empty())
         throw UsageError(
             "write 'framelane train video.mp4 labels.txt -o model.json', or 'framelane train --positives "
@@ -27,7 +29,9 @@ OutputFiles claim_model(const TrainOptions& options, const Log& log) {
     for (const std::string& source :
          {settings.input, settings.positives.string(), settings.negatives.string()})
         files.inputs().add_input({.name = source}, sequences);
-    files.inputs().add_file(settings.labels);
+    files.inputs().add_file(settings.labels.path);
+    if (const auto dataset = labels::read_dataset(settings.labels.path))
+        for (const std::filesystem::path& file : dataset->files) files.inputs().add_file(file);
     files.claim(options.output);
     return files;
 }
@@ -36,7 +40,7 @@ OutputFiles claim_model(const TrainOptions& options, const Log& log) {
 std::string origin_of(const training::Settings& settings) {
     std::string names;
     for (const std::filesystem::path& source : {std::filesystem::path(display_name(settings.input)),
-                                                settings.labels, settings.positives, settings.negatives})
+                                                settings.labels.path, settings.positives, settings.negatives})
         if (!source.empty())
             names += (names.empty() ? "" : ", ") +
                      (source.has_filename() ? source : source.parent_path()).filename().string();

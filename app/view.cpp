@@ -8,7 +8,8 @@
 namespace framelane::app {
 
 void view(const PipelineOptions& options, Console& console, const std::stop_token& stop) {
-    gui::ViewerSettings settings{options.input, options.make_chain(), {}, options.make_watcher()};
+    gui::ViewerSettings settings{
+        options.input, options.make_chain(), {}, options.make_watcher(), options.offline};
     if (!options.chain && !is_built_in(find_preset(options.preset)))
         settings.preset = absolute(find_preset(options.preset));
 
@@ -16,9 +17,15 @@ void view(const PipelineOptions& options, Console& console, const std::stop_toke
     if (!options.input.name.empty()) classify(options.input);
     const Log log = console.log();
     const auto backend = options.open_backend(log);
+    fetch::provide(settings.chain, *backend, options.fetch_context(console, stop));
+    console.clear_progress();
     Chain trial = settings.chain;
+    // The window offers to download the runtime.
+    if (!options.offline && !fetch::missing_for(trial, *backend).empty())
+        std::erase_if(trial, [](const StageSettings& stage) { return stage.type->runs_network; });
     if (options.input.name.empty()) std::erase_if(trial, depends_on_input);
     std::ignore = Engine(*backend, chain_for(trial, options.input.name));
+    if (!options.chain) review_preset(find_preset(options.preset), log);
     review_chain(settings.chain, log);
     gui::run_viewer(std::move(settings), *backend, log, stop);
 }

@@ -21,7 +21,7 @@ endif()
 
 add_library(framelane_gui STATIC)
 framelane_sources(framelane_gui viewer
-  actions.cpp chain_document.cpp command_text.cpp file_chooser.cpp label_check.cpp notices.cpp presenter.cpp
+  actions.cpp chain_document.cpp command_text.cpp fetch_job.cpp file_chooser.cpp label_check.cpp notices.cpp presenter.cpp
   session.cpp speed_meter.cpp theme.cpp user_files.cpp viewer.cpp widgets.cpp window.cpp)
 file(GLOB panel_sources CONFIGURE_DEPENDS panels/*.cpp)
 framelane_sources(framelane_gui panels ${panel_sources})

@@ -38,6 +38,7 @@ std::string command_text(const InputSettings& input, const Chain& chain) {
     if (!input.format.empty()) add("input-format", input.format);
     for (const auto& [key, value] : input.options)
         add("input-option", fmt::format("{}={}", key, masked_option(key, value)));
+    if (is_picture_folder(input)) text += " --sequence";
     if (input.strict_tls) text += " --strict-tls";
     return text + " --results results.jsonl";
 }

@@ -2,7 +2,7 @@
 
 #include "pipeline/evaluation/matching.hpp"
 #include "pipeline/frame/frame.hpp"
-#include "pipeline/labels/box_file.hpp"
+#include "pipeline/labels/dataset.hpp"
 
 namespace framelane::gui {
 
@@ -11,7 +11,9 @@ class LabelCheck {
 public:
     /// Throws `Error` if the file cannot be read.
     LabelCheck(const std::filesystem::path& path, const Log& log)
-        : path_(path), name_(path.filename()), labels_(labels::read_boxes(path, log)) {}
+        : path_(path),
+          name_(path.filename()),
+          labels_(labels::read_boxes(path, log, labels::mot_marks_for(path, 0))) {}
 
     void check(const Frame& frame);
     /// For when the earlier frames' results no longer hold.

@@ -23,7 +23,9 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       terminal_(terminal),
       log_(notices.log()),
       watcher_(std::move(settings.watcher)),
+      is_offline_(settings.is_offline),
       sent_chain_(document.chain) {
+    look_for_missing();
     input_.decoder = settings.input.decoder;
     input_.timeout = settings.input.timeout;
     if (settings.input.name.empty()) return;
@@ -44,6 +46,14 @@ void Session::keep_unsaved_chain() {
         terminal_.warn("the unsaved chain was: " + chain_text(document.chain));
 }
 
+void Session::look_for_missing() {
+    if (!is_offline_) missing_ = fetch::missing_for(document.chain, backend_);
+}
+
+void Session::fetch_missing() {
+    fetch_ = std::make_unique<FetchJob>(missing_, backend_, log_);
+}
+
 void Session::attempt(const std::function<void()>& work) {
     log_.warn_if_fails(work);
 }
@@ -57,6 +67,12 @@ bool Session::refresh() {
     }
     if (export_ && export_->has_ended()) {
         export_.reset();
+        changed = true;
+    }
+    if (fetch_ && fetch_->has_ended()) {
+        fetch_.reset();
+        look_for_missing();
+        sent_chain_.clear();  // So that the chain is tried again.
         changed = true;
     }
     retiring_.remove_if(
@@ -104,6 +120,7 @@ void Session::apply(bool in_gesture) {
     if (labels &&
         (document.chain != sent_chain_ || wanted.inspection.stage_id != sent_controls_.inspection.stage_id))
         labels->forget();
+    if (fetch::needs_of(document.chain) != fetch::needs_of(sent_chain_)) look_for_missing();
     sent_controls_ = wanted;
     sent_chain_ = document.chain;
     if (in_gesture) return;
@@ -112,7 +129,7 @@ void Session::apply(bool in_gesture) {
 }
 
 void Session::open(const std::string& name) {
-    begin_opening({.name = name, .decoder = input_.decoder, .timeout = input_.timeout});
+    begin_opening({.name = name, .reads_folder = true, .decoder = input_.decoder, .timeout = input_.timeout});
 }
 
 void Session::begin_opening(InputSettings input) {
@@ -170,6 +187,7 @@ void Session::open_any(const std::filesystem::path& path) {
 void Session::load_preset(const std::string& name_or_path) {
     const std::filesystem::path file = absolute(find_preset(name_or_path));
     document.replace(framelane::load_preset(file), is_built_in(file) ? "" : file);
+    review_preset(file, log_);
     if (watcher_) watcher_.emplace(file, std::vector<std::string>());
 }
 

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "gui/chain_document.hpp"
+#include "gui/fetch_job.hpp"
 #include "gui/label_check.hpp"
 #include "gui/notices.hpp"
 #include "gui/speed_meter.hpp"
@@ -50,6 +51,10 @@ public:
     /// The name of an input that has not given a frame yet, or nothing.
     std::string opening() const { return opening_ ? display_name(opening_input_.name) : ""; }
     ExportJob* export_job() const { return export_.get(); }
+    /// What the chain needs that can be downloaded, and the download of it if there is one.
+    const std::vector<std::string>& missing() const { return missing_; }
+    FetchJob* fetch_job() const { return fetch_.get(); }
+    void fetch_missing();
 
     /// Shows a failure as a notice.
     void attempt(const std::function<void()>& work);
@@ -73,6 +78,7 @@ public:
 
 private:
     void keep_unsaved_chain();
+    void look_for_missing();
     void begin_opening(InputSettings input);
     bool finish_opening();
     void retire(std::unique_ptr<Player> player);
@@ -85,12 +91,14 @@ private:
     Log terminal_, log_;
     std::optional<PresetWatcher> watcher_;
     InputSettings input_, opening_input_;
-    bool opening_is_fatal_ = false;
+    bool opening_is_fatal_ = false, is_offline_;
+    std::vector<std::string> missing_;
     Chain sent_chain_;
     Player::Controls sent_controls_;
     Player::Status status_;
     std::list<std::future<void>> retiring_;
     std::unique_ptr<Player> player_, opening_;
+    std::unique_ptr<FetchJob> fetch_;
     std::unique_ptr<ExportJob> export_;
     std::shared_ptr<const InputFiles> export_inputs_;
 };

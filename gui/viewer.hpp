@@ -13,6 +13,7 @@ struct ViewerSettings {
     Chain chain;
     std::filesystem::path preset;  ///< The user's file that the chain came from, if it did.
     std::optional<PresetWatcher> watcher;
+    bool is_offline = false;
 };
 
 /// Returns when the window is closed or `stop` is requested. Throws `Error` if the window, or the input of

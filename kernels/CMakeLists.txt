@@ -3,7 +3,7 @@ framelane_sources(framelane_kernels common
   algorithms.cpp background.cpp memory.cpp ops/bilateral.cpp ops/color.cpp ops/separable.cpp ops/tone_map.cpp
   cpu/cpu_backend.cpp cpu/histogram.cpp
   detect/cascade.cpp detect/forest.cpp detect/hog.cpp detect/hog_descriptor.cpp
-  detect/cpu/cascade.cpp detect/cpu/hog_scanner.cpp)
+  detect/cpu/candidates.cpp detect/cpu/cascade.cpp detect/cpu/hog_scanner.cpp)
 
 # Highway includes each of these once per instruction set, so they stay apart.
 set(vector_sources
@@ -18,13 +18,14 @@ set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS $<$<CON
 target_link_libraries(framelane_kernels PRIVATE TBB::tbb PUBLIC PkgConfig::highway Threads::Threads)
 
 if(FRAMELANE_HAS_CUDA)
-  target_sources(framelane_kernels PRIVATE gpu/cuda_backend.cpp)
+  target_sources(framelane_kernels PRIVATE gpu/cuda_backend.cpp gpu/recording.cpp)
   framelane_sources(framelane_kernels gpu_filters
     gpu/bilateral.cu gpu/box.cu gpu/edges.cu gpu/rank_filters.cu gpu/resample.cu gpu/separable.cu)
   framelane_sources(framelane_kernels gpu_measures
     gpu/color.cu gpu/histogram.cu gpu/integral.cu gpu/measures.cu gpu/simple_ops.cu)
   framelane_sources(framelane_kernels gpu_detection
-    detect/gpu/cascade.cu detect/gpu/hog_describe.cu detect/gpu/hog_score.cu detect/gpu/peaks.cu)
+    detect/gpu/candidates.cu detect/gpu/cascade.cu detect/gpu/hog_describe.cu detect/gpu/hog_score.cu
+    detect/gpu/peaks.cu)
   target_link_libraries(framelane_kernels PUBLIC CUDA::cudart_static)
   find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   if(NVTX_INCLUDE_DIR)

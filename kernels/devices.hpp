@@ -15,6 +15,9 @@ struct GpuInfo {
     size_t memory_bytes = 0;
 };
 
+/// The newest CUDA that the driver runs, such as 13. It is 0 without a driver, and in a build without CUDA.
+int driver_cuda_version();
+
 /// Throws `Error` with the reason if there is none: no card, no driver, or a build without CUDA.
 std::vector<GpuInfo> list_gpus();
 

@@ -9,6 +9,10 @@ constexpr const char* reason = "this build has no CUDA support; install the CUDA
 
 }  // namespace
 
+int driver_cuda_version() {
+    return 0;
+}
+
 std::vector<GpuInfo> list_gpus() {
     throw Error(reason);
 }

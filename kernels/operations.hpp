@@ -3,9 +3,11 @@
 
 #include <variant>
 
+#include "kernels/detect/letterbox.hpp"
 #include "kernels/ops/appearance.hpp"
 #include "kernels/ops/color.hpp"
 #include "kernels/ops/edges.hpp"
+#include "kernels/ops/ellipse.hpp"
 #include "kernels/ops/geometry.hpp"
 #include "kernels/ops/histogram.hpp"
 #include "kernels/ops/measures.hpp"
@@ -41,10 +43,10 @@ using Transform =
                  Binary<CentredDifference>, Binary<AddDetail>, Binary<UpdateAverage>>;
 
 /// Functors that are called with each position, and read and write what they like.
-using PixelOp =
-    std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
-                 ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
-                 RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean, WindowDeviation,
-                 SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance>;
+using PixelOp = std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>,
+                             RgbaToYuv420, ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>,
+                             Reorient<Rgba>, RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean,
+                             WindowDeviation, SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear,
+                             DescribeAppearance, CopyEllipse, Letterbox>;
 
 }  // namespace framelane

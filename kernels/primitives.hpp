@@ -7,6 +7,7 @@
 #include "kernels/detect/cascade.hpp"
 #include "kernels/detect/forest.hpp"
 #include "kernels/detect/hog.hpp"
+#include "kernels/detect/predictions.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/operations.hpp"
 #include "kernels/ops/bilateral.hpp"
@@ -37,8 +38,8 @@ public:
         run_transform(Binary<F>{function, src, other, dst, mask});
     }
 
-    /// Calls `op(x, y)` for each position, in any order. `ToneMap` may differ by a level between backends,
-    /// because only the GPU fuses its multiplications and additions.
+    /// Calls `op(x, y)` for each position, in any order. `ToneMap` and an antialiased `Letterbox` may differ
+    /// by a level between backends, because only the GPU fuses its multiplications and additions.
     virtual void for_each_pixel(Size size, const PixelOp& op) = 0;
 
     // Filters.
@@ -98,6 +99,10 @@ public:
     /// Lists the peaks that reach the threshold, in no order. `hits` has room for all.
     virtual void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) = 0;
     virtual void search_cascade(const CascadeSearch& search, const CascadeResult& result) = 0;
+    /// Lists the items that reach the threshold, in no order. There is at least one item, and room for all.
+    /// Scores that take an exponential may differ between backends in their last bits.
+    virtual void list_candidates(const Predictions& predictions, float threshold, Candidate* candidates,
+                                 int* count) = 0;
 
 protected:
     virtual void run_transform(const Transform& transform) = 0;

@@ -14,10 +14,20 @@ public:
     virtual ~Event() = default;
     virtual bool reached() const = 0;
     virtual void wait() const = 0;
-    /// Both have been reached, on the same queue.
+    /// Both have been reached, on the same device.
     virtual double milliseconds_since(const Event& earlier) const = 0;
 };
 using Marker = std::shared_ptr<const Event>;
+
+/// Work for one frame that runs beside a queue rather than on it, so that the queue can go on meanwhile.
+class SideWork {
+public:
+    virtual ~SideWork() = default;
+    virtual bool is_done() const = 0;
+    virtual void wait() const = 0;
+    /// How long it took, once it is done.
+    virtual double milliseconds() const = 0;
+};
 
 /// For libraries that work on the same GPU: a `CUcontext` and a `cudaStream_t`.
 struct CudaHandles {
@@ -39,8 +49,18 @@ public:
     /// Empty on the CPU.
     virtual std::optional<CudaHandles> cuda_handles() const = 0;
 
+    /// How many threads may work for this queue on the host.
+    virtual int host_threads() const = 0;
+
     virtual Marker mark() = 0;
     void finish() { mark()->wait(); }
+    /// Later work starts only once another queue of the same device has reached `event`.
+    virtual void wait_for(const Event& event) = 0;
+
+    using Work = std::function<void()>;
+    /// Notes what `work` enqueues instead of running it, and returns a quicker way to enqueue that again, on
+    /// the same memory. Returns null if the queue cannot do so, or if the host has a part in the work.
+    virtual Work record(const Work& work) = 0;
 
     virtual MemoryPool& pool(Memory memory) = 0;
 

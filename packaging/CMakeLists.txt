@@ -29,13 +29,14 @@ set(CPACK_DEBIAN_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-pip)  # It gets ONNX Runtime.
 if(FRAMELANE_HAS_CUDA)
   # The driver is loaded only if it is there.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, libnvcuvid1, libnvidia-encode1")
 endif()
 if(FRAMELANE_VIEWER)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1)  # GLFW loads it at run time.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-open-sans)
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", fonts-open-sans")
 else()
   set(CPACK_DEBIAN_PACKAGE_NAME framelane-headless)
   foreach(field PROVIDES CONFLICTS REPLACES)

@@ -1,12 +1,16 @@
 add_library(framelane_pipeline STATIC)
 framelane_folders(framelane_pipeline base base)
-framelane_folders(framelane_pipeline detection frame detection tracking)
+framelane_folders(framelane_pipeline neural detection/neural)
+framelane_folders(framelane_pipeline tracking frame tracking)
 framelane_folders(framelane_pipeline labels labels evaluation)
 framelane_folders(framelane_pipeline chain chain engine)
 framelane_folders(framelane_pipeline decoding input/decode input/reader input/tracks)
 framelane_folders(framelane_pipeline demuxing libav input/camera input/demux)
 framelane_folders(framelane_pipeline sinks output/results output/video)
 framelane_folders(framelane_pipeline run run)
+
+file(GLOB detection_sources CONFIGURE_DEPENDS detection/*.cpp)
+framelane_sources(framelane_pipeline detection ${detection_sources})
 
 file(GLOB input_sources CONFIGURE_DEPENDS input/*.cpp)
 file(GLOB output_sources CONFIGURE_DEPENDS output/*.cpp)
@@ -29,4 +33,5 @@ endif()
 
 target_link_libraries(framelane_pipeline
   PUBLIC framelane_kernels fmt::fmt PkgConfig::ffmpeg
-  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb)
+  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb
+    PkgConfig::yaml CURL::libcurl ${CMAKE_DL_LIBS})

@@ -6,7 +6,7 @@ product_packages=(
   g++ cmake ninja-build pkg-config
   libavcodec-dev libavdevice-dev libavformat-dev libswresample-dev libswscale-dev
   libhwy-dev libtbb-dev libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
-  liblinear-dev libpugixml-dev
+  liblinear-dev libpugixml-dev libyaml-cpp-dev libcurl4-openssl-dev python3-pip
   libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev fonts-open-sans)
 test_packages=(
   ffmpeg libgtest-dev libgmock-dev librapidcheck-dev libegl-dev libegl-mesa0 libgl1-mesa-dri

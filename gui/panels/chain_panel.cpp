@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "gui/actions.hpp"
 #include "gui/panels/panels.hpp"
@@ -81,7 +81,7 @@ void draw_values(Workspace& workspace, StageSettings& stage) {
         workspace.chooser.ask({fmt::format("Choose the {} of {}", param.name, stage.id),
                                "Choose",
                                std::string(param.help),
-                               {".json", ".xml", ".yml", ".yaml", ".txt", ".csv", ".jsonl"},
+                               {".onnx", ".json", ".xml", ".yml", ".yaml", ".txt", ".csv", ".jsonl"},
                                "",
                                [&session, id = stage.id, name = param.name](const std::string& path) {
                                    for (StageSettings& candidate : session.document.chain)
@@ -118,12 +118,25 @@ void draw_stage(Workspace& workspace, size_t index, Rearrangement& change) {
     }
 }
 
+void draw_download_offer(Session& session) {
+    if (FetchJob* job = session.fetch_job(); job != nullptr) {
+        wrapped_text(job->progress(), colors::accent);
+        if (ImGui::Button("Cancel the download", {-1, 0})) job->cancel();
+    } else if (!session.missing().empty()) {
+        wrapped_text(fmt::format("This chain needs {}.", fmt::join(session.missing(), " and ")),
+                     colors::accent);
+        if (ImGui::Button("Download", {-1, 0})) session.fetch_missing();
+        tooltip("Once, into your data folder. ONNX Runtime for a GPU is 1 to 2 GB, with NVIDIA's libraries.");
+    }
+}
+
 }  // namespace
 
 void draw_chain_panel(Workspace& workspace) {
     Session& session = workspace.session;
     if (ImGui::Button("Add a stage", {-1, 0})) perform("Add a stage...", workspace);
     draw_stage_picker(workspace);
+    draw_download_offer(session);
 
     // It stands below the list, or a slider would move from under the pointer when its value is refused.
     const std::string& problem = session.status().problem;

@@ -39,10 +39,9 @@ std::optional<Value> draw_choice(const Param& param, const std::string& current,
 }
 
 /// Half a list is seldom valid, so it counts only once Enter is pressed.
-std::optional<Value> draw_list(std::string numbers) {
-    if (!edit_text(hidden_label, "Numbers, then Enter", numbers, ImGuiInputTextFlags_EnterReturnsTrue))
-        return std::nullopt;
-    return numbers;
+std::optional<Value> draw_list(const char* hint, std::string list) {
+    if (!edit_text(hidden_label, hint, list, ImGuiInputTextFlags_EnterReturnsTrue)) return std::nullopt;
+    return list;
 }
 
 std::optional<Value> draw_widget(const Param& param, const Value& value, ParamWish& wish) {
@@ -52,7 +51,8 @@ std::optional<Value> draw_widget(const Param& param, const Value& value, ParamWi
             return std::nullopt;
         case ParamKind::integer:
         case ParamKind::number: return draw_slider(param, std::get<double>(value));
-        case ParamKind::list: return draw_list(to_text(value));
+        case ParamKind::list: return draw_list("Numbers, then Enter", to_text(value));
+        case ParamKind::names: return draw_list("Names, then Enter", to_text(value));
         default: return draw_choice(param, std::get<std::string>(value), wish);
     }
 }

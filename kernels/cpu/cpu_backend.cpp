@@ -75,6 +75,10 @@ std::unique_ptr<Backend> CpuBackend::fork() const {
     return std::make_unique<CpuBackend>(team_);
 }
 
+int CpuBackend::host_threads() const {
+    return team_->threads;
+}
+
 Marker CpuBackend::mark() {
     return std::make_shared<ClockEvent>();
 }

@@ -24,7 +24,10 @@ public:
     std::string description() const override;
     std::optional<CudaHandles> cuda_handles() const override { return std::nullopt; }
     std::unique_ptr<Backend> fork() const override;
+    int host_threads() const override;
     Marker mark() override;
+    void wait_for(const Event& event) override { event.wait(); }
+    Work record(const Work& /*work*/) override { return nullptr; }
     MemoryPool& pool(Memory /*memory*/) override { return pool_; }
     void copy(ConstPixels src, Pixels dst) override;
     void copy(const void* src, void* dst, size_t bytes) override;
@@ -57,6 +60,8 @@ public:
                                                  const HogTemplate& model) override;
     void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) override;
     void search_cascade(const CascadeSearch& search, const CascadeResult& result) override;
+    void list_candidates(const Predictions& predictions, float threshold, Candidate* candidates,
+                         int* count) override;
 
 private:
     void run_transform(const Transform& transform) override;

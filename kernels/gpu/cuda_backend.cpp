@@ -82,6 +82,8 @@ public:
         return elapsed;
     }
 
+    void hold_up(cudaStream_t stream) const { check(cudaStreamWaitEvent(stream, event_)); }
+
 private:
     std::shared_ptr<EventPool> pool_;
     cudaEvent_t event_;
@@ -160,6 +162,14 @@ Marker CudaBackend::mark() {
     return std::make_shared<CudaEvent>(events_, stream());
 }
 
+void CudaBackend::wait_for(const Event& event) {
+    static_cast<const CudaEvent&>(event).hold_up(stream());
+}
+
+int CudaBackend::host_threads() const {
+    return open_cpu_backend()->host_threads();
+}
+
 void CudaBackend::copy(ConstPixels src, Pixels dst) {
     check(cudaMemcpy2DAsync(dst.data, dst.pitch, src.data, src.pitch, src.row_length(), src.size.height,
                             cudaMemcpyDefault, stream()));
@@ -171,15 +181,20 @@ void CudaBackend::copy(const void* src, void* dst, size_t bytes) {
 
 }  // namespace gpu
 
+int driver_cuda_version() {
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    return version / 1000;
+}
+
 std::vector<GpuInfo> list_gpus() {
     int count = 0;
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
         cudaGetLastError();
-        int driver = 0;
-        cudaDriverGetVersion(&driver);
+        const int driver = driver_cuda_version();
         if (driver == 0) throw Error("no NVIDIA driver is installed");
         if (status != cudaErrorInsufficientDriver) throw Error(cudaGetErrorString(status));
-        throw Error("NVIDIA's driver runs CUDA " + std::to_string(driver / 1000) + ", and this build needs " +
+        throw Error("NVIDIA's driver runs CUDA " + std::to_string(driver) + ", and this build needs " +
                     std::to_string(CUDART_VERSION / 1000) + "; update the driver, or build on this machine");
     }
     std::vector<GpuInfo> gpus;

@@ -33,7 +33,10 @@ public:
     std::string description() const override;
     std::optional<CudaHandles> cuda_handles() const override;
     std::unique_ptr<Backend> fork() const override;
+    int host_threads() const override;
     Marker mark() override;
+    void wait_for(const Event& event) override;
+    Work record(const Work& work) override;
     MemoryPool& pool(Memory memory) override { return memory == Memory::device ? device_pool_ : host_pool_; }
     void copy(ConstPixels src, Pixels dst) override;
     void copy(const void* src, void* dst, size_t bytes) override;
@@ -66,6 +69,8 @@ public:
                                                  const HogTemplate& model) override;
     void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) override;
     void search_cascade(const CascadeSearch& search, const CascadeResult& result) override;
+    void list_candidates(const Predictions& predictions, float threshold, Candidate* candidates,
+                         int* count) override;
 
     /// Counters that every launch finds zero and leaves so, which spares it a memset.
     static constexpr int counter_count = 3 * levels;

@@ -8,10 +8,10 @@
 
 namespace framelane {
 
-/// Gives what `read` makes of a file, or what it made of the unchanged file if that is still in use. Dragging
+/// Gives what `make` makes of a file, or what it made of the unchanged file if that is still in use. Dragging
 /// a slider makes a stage anew many times a second, and many inputs at once have the same stages.
-template <class T, class Read>
-std::shared_ptr<const T> load_shared(const std::filesystem::path& path, Read read) {
+template <class T, class Make>
+std::shared_ptr<const T> share_by_file(const std::filesystem::path& path, Make make) {
     static std::mutex mutex;
     static std::map<std::tuple<std::filesystem::path, std::filesystem::file_time_type, uintmax_t>,
                     std::weak_ptr<const T>>
@@ -22,8 +22,14 @@ std::shared_ptr<const T> load_shared(const std::filesystem::path& path, Read rea
     std::weak_ptr<const T>& entry =
         known[{absolute(path, ignored), last_write_time(path, ignored), file_size(path, ignored)}];
     std::shared_ptr<const T> content = entry.lock();
-    if (!content) entry = content = std::make_shared<const T>(read(path));
+    if (!content) entry = content = make(path);
     return content;
+}
+
+/// The same for a `read` that returns the content itself.
+template <class T, class Read>
+std::shared_ptr<const T> load_shared(const std::filesystem::path& path, Read read) {
+    return share_by_file<T>(path, [&](const auto& file) { return std::make_shared<const T>(read(file)); });
 }
 
 }  // namespace framelane

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "pipeline/chain/preset.hpp"
+
 namespace framelane {
 namespace {
 
@@ -15,6 +17,13 @@ bool hides_motion(const StageSettings& stage) {
 
 }  // namespace
 
+void review_preset(const std::filesystem::path& preset, const Log& log) {
+    if (is_built_in(preset) && preset.stem() == "redact")
+        log.warn(
+            "the preset redact misses whoever sits, stands close or is cut off, and so most faces; "
+            "the presets hide-people and hide-faces find them");
+}
+
 void review_chain(const Chain& chain, const Log& log) {
     bool has_detector = false;
     const StageSettings *in_effect = nullptr, *undone = nullptr, *undoer = nullptr;
@@ -25,7 +34,7 @@ void review_chain(const Chain& chain, const Log& log) {
             if (!has_detector && !hides_motion(stage))
                 log.warn(stage.id +
                          " cannot hide anything, because no detector runs before it; put one there, "
-                         "such as hog, cascade or import");
+                         "such as detect or import");
             in_effect = &stage;
         } else if (stage.type->reads_source && in_effect != nullptr) {
             undone = std::exchange(in_effect, nullptr);

@@ -13,6 +13,8 @@ struct Needs {
     int frames_ahead = 0;
     /// It reads or replaces the picture. If no stage or output does, frames wait without their pixels.
     bool pixels = true;
+    /// How many more frames should be under way, because it works on several at once beside the queue.
+    int frames_aside = 0;
 
     bool waits_for_results() const { return results || frames_ahead > 0; }
     bool takes_frames_in_any_order() const { return !order && !waits_for_results(); }

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "kernels/error.hpp"
+#include "pipeline/base/names.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane {
@@ -54,6 +55,7 @@ Value Param::accept(const Value& value) const {
         case ParamKind::integer:
         case ParamKind::number: return accept_number(*this, text);
         case ParamKind::list: return accept_list(*this, text);
+        case ParamKind::names: return Names(text).text();
         case ParamKind::choice:
             if (std::ranges::find(choices, text) == choices.end())
                 throw UsageError(unknown_name(name, text, choices));
@@ -72,7 +74,8 @@ bool Param::is_path(const Value& value) const {
 }
 
 std::string_view Param::kind_name() const {
-    constexpr std::array<std::string_view, 6> names{"flag", "integer", "number", "choice", "file", "list"};
+    constexpr std::array<std::string_view, 7> names{"flag", "integer", "number", "choice",
+                                                    "file", "list",    "names"};
     return names.at(static_cast<size_t>(kind));
 }
 
@@ -83,6 +86,7 @@ std::string Param::range_text() const {
         case ParamKind::file:
             return choices.empty() ? "a file" : fmt::format("{} or a file", fmt::join(choices, ", "));
         case ParamKind::list: return fmt::format("numbers from {} to {}", limits.low, limits.high);
+        case ParamKind::names: return "names, with spaces between them";
         default: break;
     }
     if (std::isinf(limits.low) && std::isinf(limits.high)) return "any number";

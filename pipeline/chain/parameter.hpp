@@ -19,6 +19,7 @@ enum class ParamKind : uint8_t {
     choice,
     file,  ///< One of `choices`, or a path.
     list,
+    names,  ///< Kept as text, with a space between names and `_` for a space within one.
 };
 
 struct Range {

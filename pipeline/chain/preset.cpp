@@ -98,6 +98,11 @@ private:
         if (node.is_string()) return node.as_string()->get();
         if (node.is_boolean()) return node.as_boolean()->get();
         if (!node.is_array()) return number_of(node);
+        if (node.as_array()->is_homogeneous(toml::node_type::string)) {
+            std::string names;
+            for (const toml::node& element : *node.as_array()) names += element.as_string()->get() + ",";
+            return names;
+        }
         std::vector<double> numbers;
         for (const toml::node& element : *node.as_array()) numbers.push_back(number_of(element));
         return numbers;
@@ -106,7 +111,7 @@ private:
     static double number_of(const toml::node& node) {
         if (node.is_integer()) return static_cast<double>(node.as_integer()->get());
         if (node.is_floating_point()) return node.as_floating_point()->get();
-        throw UsageError("a value is a number, true or false, text in quotes, or a list of numbers");
+        throw UsageError("a value is a number, true or false, text in quotes, or a list of numbers or names");
     }
 
     fs::path path_;

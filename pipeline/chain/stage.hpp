@@ -27,6 +27,8 @@ struct StageInfo {
     bool reports_totals = false;
     /// It adds detections, which `redact` can then hide.
     bool detects = false;
+    /// It needs ONNX Runtime, and its first parameter names a model that may have to be fetched.
+    bool runs_network = false;
     /// It makes parts of the picture unrecognisable.
     bool redacts = false;
     /// Its picture comes from the source frame, whatever earlier stages did.

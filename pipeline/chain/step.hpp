@@ -55,6 +55,7 @@ struct Turn {
 
     std::shared_ptr<const void> next_memory;
     std::vector<HostWork> host_work;
+    std::shared_ptr<const SideWork> side_work;
     bool used_device = false;
 };
 
@@ -82,6 +83,11 @@ public:
     /// Runs `work` on the host once everything enqueued so far is done. Meanwhile the engine goes on with
     /// other frames. `work` must hold on to the memory that it reads; the stage itself outlives it.
     void then(HostWork work) { turn_.host_work.push_back(std::move(work)); }
+    /// The same, once `side_work` is done too. A phase has at most one such.
+    void then(std::shared_ptr<const SideWork> side_work, HostWork work) {
+        turn_.side_work = std::move(side_work);
+        then(std::move(work));
+    }
 
 protected:
     Frame& frame() const { return *turn_.frames.front(); }

@@ -38,7 +38,7 @@ void Engine::push(SourcePointer source) {
 
 bool Engine::is_full() const {
     size_t room = frames_in_flight;
-    for (const Link& link : links_) room += link.needs().frames_ahead;
+    for (const Link& link : links_) room += link.needs().frames_ahead + link.needs().frames_aside;
     return jobs_.size() >= room;
 }
 

@@ -38,6 +38,7 @@ void Job::take_turn(const Link& link, Turn& turn, bool ends_stage) {
         phase.milliseconds = milliseconds_since(began);
     }
     phase.host_work = std::move(turn.host_work);
+    phase.side_work = std::move(turn.side_work);
     pending_.push_back(std::move(phase));
 }
 
@@ -48,8 +49,16 @@ bool Job::try_to_finish(Backend& backend, Details details) {
         if (!device_done_->reached()) return false;
         awaits_device_ = false;
     }
+    for (const Pending& phase : pending_)
+        if (phase.side_work && !phase.side_work->is_done()) return false;
     for (const Pending& phase : std::exchange(pending_, {})) finish(phase, details);
     return true;
+}
+
+void Job::wait_for_device() const {
+    if (awaits_device_) device_done_->wait();
+    for (const Pending& phase : pending_)
+        if (phase.side_work) phase.side_work->wait();
 }
 
 void Job::finish(const Pending& phase, Details details) {
@@ -57,6 +66,7 @@ void Job::finish(const Pending& phase, Details details) {
     phase.link->run_on_host(phase.host_work, frame_, details);
     stage_milliseconds_ += milliseconds_since(began);
     stage_milliseconds_ += phase.end ? phase.end->milliseconds_since(*phase.start) : phase.milliseconds;
+    if (phase.side_work && is_timed_) stage_milliseconds_ += phase.side_work->milliseconds();
     if (!phase.ends_stage) return;
 
     if (details == Details::keep) frame_.stage_outputs[finished_].annotations = frame_;

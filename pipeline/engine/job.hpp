@@ -29,7 +29,7 @@ public:
     /// Does the host's work if the device has done its own. Returns whether there was any such work.
     bool try_to_finish(Backend& backend, Details details);
     /// For a job that `try_to_finish` has just left busy.
-    void wait_for_device() const { device_done_->wait(); }
+    void wait_for_device() const;
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -39,6 +39,7 @@ private:
         const Link* link;
         bool ends_stage;
         std::vector<HostWork> host_work;
+        std::shared_ptr<const SideWork> side_work;
         /// A timed phase has markers if it used the device, and the host's time if it did not.
         Marker start, end;
         double milliseconds = 0;

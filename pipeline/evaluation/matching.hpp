@@ -14,6 +14,10 @@ inline bool is_required(const Detection& label) {
     return label.score != 0;
 }
 
+/// Intersection over union, or for a crowd the share of the detection that lies in it. It is 0 between
+/// classes.
+double overlap_of(const Detection& label, const Detection& detection);
+
 /// Whether it lies on a "don't care" label, where it is neither right nor wrong.
 bool is_excused(const Detection& detection, std::span<const Detection> labels);
 
@@ -37,7 +41,8 @@ struct Tally {
 };
 
 struct FrameMatch {
-    std::vector<Verdict> verdicts;  ///< One for each detection.
+    std::vector<Verdict> verdicts;           ///< One for each detection.
+    std::vector<const Detection*> partners;  ///< The label that each has found, or null.
     std::vector<Box> missed;
 
     Tally tally() const;

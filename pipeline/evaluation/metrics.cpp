@@ -4,7 +4,9 @@
 #include <set>
 
 #include "kernels/error.hpp"
+#include "pipeline/detection/classes.hpp"
 #include "pipeline/evaluation/matching.hpp"
+#include "pipeline/labels/label_classes.hpp"
 #include "pipeline/tracking/assignment.hpp"
 
 namespace framelane::evaluation {
@@ -14,8 +16,10 @@ double share(int64_t part, int64_t whole) {
     return static_cast<double>(part) / static_cast<double>(whole);
 }
 
-/// Each outcome is a score, and whether that detection is right.
-void sweep_threshold(std::vector<std::pair<double, bool>> outcomes, Metrics& metrics) {
+/// Each is a score, and whether that detection is right.
+using Outcomes = std::vector<std::pair<double, bool>>;
+
+void sweep_threshold(Outcomes outcomes, Metrics& metrics) {
     std::ranges::sort(outcomes, std::greater{});
     int64_t right = 0;
     for (int64_t kept = 1; kept <= std::ssize(outcomes); ++kept) {
@@ -64,7 +68,7 @@ public:
         reported_ += std::ranges::count(counts, true);
         for (const Detection& person : people)
             for (size_t j = 0; j < found.size(); ++j)
-                if (counts[j] && intersection_over_union(person.box, found[j].box) >= least_overlap)
+                if (counts[j] && overlap_of(person, found[j]) >= least_overlap)
                     ++together_[{*person.track, *found[j].track}];
     }
 
@@ -81,7 +85,7 @@ private:
         std::vector<tracking::Pair> pairs;
         std::vector<bool> has_track(people.size()), has_person(found.size());
         const auto gain = [&](size_t i, size_t j) {
-            const double overlap = intersection_over_union(people[i].box, found[j].box);
+            const double overlap = overlap_of(people[i], found[j]);
             // One more pair is worth more than any gain in overlap.
             return overlap >= least_overlap && !has_track[i] && !has_person[j]
                        ? overlap + static_cast<double>(people.size())
@@ -120,6 +124,59 @@ private:
     int64_t matched_ = 0, reported_ = 0, switches_ = 0;
 };
 
+/// A right detection counts for its label's class, and a wrong one for each class that it claims to be.
+class ClassScorer {
+public:
+    explicit ClassScorer(const labels::BoxFile& labels) {
+        for (std::string& name : labels::classes_in(labels)) classes_.push_back({std::move(name)});
+        for (const auto& [frame, boxes] : labels.frames)
+            for (const Detection& label : boxes)
+                if (is_required(label)) ++class_of(label).labels;
+        std::ranges::sort(classes_, {}, &Class::name);
+    }
+
+    bool is_labelled(const Detection& detection) const {
+        return std::ranges::any_of(
+            classes_, [&](const Class& each) { return labels::can_match(each.name, detection.label); });
+    }
+
+    void add(const Detection& detection, const Detection* partner) {
+        if (partner != nullptr) {
+            class_of(*partner).outcomes.emplace_back(detection.score, true);
+            return;
+        }
+        for (Class& each : classes_)
+            if (labels::can_match(each.name, detection.label))
+                each.outcomes.emplace_back(detection.score, false);
+    }
+
+    void add_results(Metrics& metrics) const {
+        metrics.average_precision = 0;
+        for (const Class& each : classes_) {
+            Metrics own{.frames = metrics.frames, .labels = each.labels};
+            sweep_threshold(each.outcomes, own);
+            metrics.average_precision += own.average_precision / static_cast<double>(classes_.size());
+            if (!each.name.empty() || classes_.size() > 1)
+                metrics.classes.push_back(
+                    {each.name, each.labels, std::ssize(each.outcomes), own.average_precision});
+        }
+    }
+
+private:
+    struct Class {
+        std::string name;
+        int64_t labels = 0;
+        Outcomes outcomes;
+    };
+
+    Class& class_of(const Detection& label) {
+        return *std::ranges::find_if(
+            classes_, [&](const Class& each) { return is_same_class(each.name, label.label); });
+    }
+
+    std::vector<Class> classes_;
+};
+
 }  // namespace
 
 Metrics evaluate(const labels::BoxFile& labels, const labels::BoxFile& detections, bool excuses) {
@@ -132,22 +189,27 @@ Metrics evaluate(const labels::BoxFile& labels, const labels::BoxFile& detection
             has_ids &= std::ranges::all_of(boxes, [](const Detection& box) { return box.track.has_value(); });
         }
 
-    std::vector<std::pair<double, bool>> outcomes;
+    Outcomes outcomes;
+    ClassScorer classes(labels);
     TrackScorer tracks;
     for (const int64_t frame : frames) {
-        const std::vector<Detection>& found = detections.at(frame);
+        std::vector<Detection> found = detections.at(frame);
         metrics.frames = frame + 1;
         metrics.labels += std::ranges::count_if(labels.at(frame), is_required);
-
         metrics.detections += std::ssize(found);
+
+        std::erase_if(found, [&](const Detection& detection) { return !classes.is_labelled(detection); });
         const FrameMatch match = match_frame(labels.at(frame), found);
-        for (size_t i = 0; i < found.size(); ++i)
-            if (match.verdicts[i] != Verdict::excused || !excuses)
-                outcomes.emplace_back(found[i].score, match.verdicts[i] == Verdict::right);
+        for (size_t i = 0; i < found.size(); ++i) {
+            if (match.verdicts[i] == Verdict::excused && excuses) continue;
+            outcomes.emplace_back(found[i].score, match.verdicts[i] == Verdict::right);
+            classes.add(found[i], match.partners[i]);
+        }
         if (has_ids) tracks.add_frame(labels.at(frame), found, excuses);
     }
     if (metrics.labels == 0) throw Error("the labels have no box to find; a conf of 0 means \"don't care\"");
     sweep_threshold(std::move(outcomes), metrics);
+    classes.add_results(metrics);
     if (has_ids) metrics.tracking = tracks.result(metrics.labels);
     return metrics;
 }

@@ -17,11 +17,20 @@ struct TrackingMetrics {
     int64_t id_switches = 0, false_positives = 0, misses = 0;
 };
 
+struct ClassMetrics {
+    std::string name;
+    int64_t labels = 0, detections = 0;
+    double average_precision = 0;
+};
+
+/// The average precision is the mean over the labels' classes, and all else takes those classes together.
+/// Detections of other classes are neither right nor wrong.
 struct Metrics {
     int64_t frames = 0, labels = 0, detections = 0;
     double average_precision = 0, log_average_miss_rate = 1, max_recall = 0;
     std::vector<OperatingPoint> curve;   ///< From the highest threshold down.
     std::optional<OperatingPoint> best;  ///< By F1.
+    std::vector<ClassMetrics> classes;   ///< Empty if the labels have none.
     /// If every label and detection has an id.
     std::optional<TrackingMetrics> tracking;
 };

@@ -81,6 +81,7 @@ struct Detection {
     std::string label;
     std::optional<int64_t> track;
     bool interpolated = false;  ///< It bridges a gap in its track.
+    bool is_crowd = false;      ///< In labels: it holds many objects, which are not told apart.
 
     bool operator==(const Detection&) const = default;
 };

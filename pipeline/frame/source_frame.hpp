@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <string>
 #include <variant>
 
 #include "kernels/algorithms.hpp"
@@ -22,6 +23,7 @@ struct SourceFrame {
     int64_t index = 0;  ///< Counted from the first frame of the whole input.
     double time = 0;    ///< Seconds after that frame.
     double duration = 0;
+    std::string file;  ///< Of a still, without its folder.
     std::chrono::steady_clock::time_point decoded_at;
     bool decoded_on_gpu = false;
 

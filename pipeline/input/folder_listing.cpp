@@ -113,4 +113,14 @@ std::vector<fs::path> list_inputs(const fs::path& folder, const Log& log) {
     return files;
 }
 
+std::vector<fs::path> list_stills(const fs::path& folder, const Log& log) {
+    std::vector<fs::path> files = list_inputs(folder, log);
+    const size_t videos = std::erase_if(files, std::not_fn(is_named_like_a_still));
+    if (files.empty())
+        throw Error(folder.string() + ": there are only videos in this folder, and no pictures");
+    if (videos > 0)
+        log.warn(fmt::format("{}: skipped {} of its files, which are videos", folder.string(), videos));
+    return files;
+}
+
 }  // namespace framelane

@@ -15,4 +15,7 @@ bool is_taken_from_folder(const std::filesystem::directory_entry& entry);
 /// `Error` if there is none.
 std::vector<std::filesystem::path> list_inputs(const std::filesystem::path& folder, const Log& log);
 
+/// The same, but only the stills.
+std::vector<std::filesystem::path> list_stills(const std::filesystem::path& folder, const Log& log);
+
 }  // namespace framelane

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "kernels/error.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 constexpr size_t not_found = std::string_view::npos;
+constexpr std::array<std::string_view, 9> usual_still_extensions{".jpg",  ".jpeg", ".png", ".bmp", ".tif",
+                                                                 ".tiff", ".webp", ".ppm", ".pgm"};
 
 bool is_device_format(const std::string& name) {
     initialize_libav();
@@ -53,9 +56,9 @@ InputKind classify(const InputSettings& input) {
     if (is_video_device || names_v4l2 || (!exists(status) && name.starts_with("camera:")))
         return InputKind::camera;
     if (is_device_format(input.format)) return InputKind::device;
+    if (is_picture_folder(input)) return InputKind::sequence;
     if (is_directory(status))
-        throw Error(name + ": this is a folder; name a video in it, or a sequence such as " +
-                    (fs::path(name) / "%06d.jpg").string());
+        throw Error(name + ": this is a folder; name a video in it, or add --sequence for its pictures");
     if (is_session_description(input)) return InputKind::network;
     if (exists(status)) return is_regular_file(status) ? InputKind::file : InputKind::pipe;
     if (name.starts_with("file://")) throw Error(name + ": give a local file by its path, without file://");
@@ -71,11 +74,22 @@ bool is_session_description(const InputSettings& input) {
                                  : input.format == "sdp");
 }
 
+bool is_picture_folder(const InputSettings& input) {
+    std::error_code ignored;
+    return input.reads_folder && fs::is_directory(input.name, ignored);
+}
+
+bool is_named_like_a_still(const fs::path& path) {
+    return std::ranges::count(usual_still_extensions, lowercase(path.extension().string())) > 0;
+}
+
 std::vector<std::string_view> usual_extensions() {
-    return {".mp4",  ".m4v", ".mov",  ".mkv",  ".webm", ".avi",  ".ts",   ".mts",  ".m2ts",  ".mpg",
-            ".mpeg", ".vob", ".wmv",  ".asf",  ".flv",  ".3gp",  ".ogv",  ".mxf",  ".dav",   ".dv",
-            ".y4m",  ".nut", ".ivf",  ".h264", ".264",  ".h265", ".265",  ".hevc", ".mjpeg", ".mjpg",
-            ".gif",  ".jpg", ".jpeg", ".png",  ".bmp",  ".tif",  ".tiff", ".webp", ".ppm",   ".pgm"};
+    std::vector<std::string_view> extensions{
+        ".mp4", ".m4v",  ".mov", ".mkv",  ".webm", ".avi",  ".ts",    ".mts",  ".m2ts", ".mpg", ".mpeg",
+        ".vob", ".wmv",  ".asf", ".flv",  ".3gp",  ".ogv",  ".mxf",   ".dav",  ".dv",   ".y4m", ".nut",
+        ".ivf", ".h264", ".264", ".h265", ".265",  ".hevc", ".mjpeg", ".mjpg", ".gif"};
+    extensions.insert(extensions.end(), usual_still_extensions.begin(), usual_still_extensions.end());
+    return extensions;
 }
 
 }  // namespace framelane

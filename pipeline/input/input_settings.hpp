@@ -30,6 +30,7 @@ struct InputSettings {
     std::string name;
     std::string format;  ///< Of libavformat or libavdevice; empty to find it out.
     std::map<std::string, std::string> options;
+    bool reads_folder = false;  ///< A folder then stands for its stills, one after the other.
     Live live = Live::automatic;
     DecoderChoice decoder = DecoderChoice::automatic;
     int decoders = 0;  ///< For one file at once. 0 takes as many as pay.
@@ -62,6 +63,11 @@ InputKind classify(const InputSettings& input);
 
 /// Whether it is a file that describes RTP streams, and so stands for the network.
 bool is_session_description(const InputSettings& input);
+
+/// Whether it is a folder that is to be read as one input.
+bool is_picture_folder(const InputSettings& input);
+
+bool is_named_like_a_still(const std::filesystem::path& path);
 
 /// Of the videos and stills that are looked for in a folder, in lower case.
 std::vector<std::string_view> usual_extensions();

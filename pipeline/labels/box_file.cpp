@@ -13,7 +13,6 @@
 namespace framelane::labels {
 namespace {
 
-constexpr size_t max_box_file_bytes = size_t{1} << 30;
 constexpr int max_depth = 16;
 
 nlohmann::json parse_shallow(std::string_view line) {
@@ -27,7 +26,15 @@ nlohmann::json parse_shallow(std::string_view line) {
 int64_t read_json_line(std::string_view line, BoxFile& file) {
     try {
         const nlohmann::json root = parse_shallow(line);
-        const int64_t frame = whole_number(root.at("frame"), "frame", 0);
+        int64_t frame = whole_number(root.at("frame"), "frame", 0);
+        if (root.contains("file") && root["file"].is_string()) {
+            const Still still{root["file"], {root.value("width", 0), root.value("height", 0)}};
+            // Results of single stills that were joined into one file all have frame 0.
+            if (const auto taken = file.stills.find(frame);
+                taken != file.stills.end() && taken->second.file != still.file)
+                frame = file.stills.rbegin()->first + 1;
+            file.stills[frame] = still;
+        }
         for (const auto& entry : root.at("detections")) {
             Detection found{{entry.at("x"), entry.at("y"), entry.at("width"), entry.at("height")},
                             entry.value("score", 1.0),
@@ -107,21 +114,22 @@ void BoxFile::tell_assumptions(const Log& log) const {
     std::ranges::for_each(notes, log.note);
 }
 
-BoxFile parse_box_file(std::string_view text, const std::string& file_name) {
+BoxFile parse_box_file(std::string_view text, const std::string& file_name,
+                       const std::optional<MotMarks>& marks) {
     if (is_mixed(text)) return parse_mixed(text, file_name);
     CsvReader lines(text);
     while (!lines.at_end() && holds_no_row(lines.line())) lines.skip_line();
     const std::string_view first = trimmed(lines.line());
     const bool is_json = first.starts_with('{') || first.starts_with("[{") || first == "[";
-    return is_json ? parse_json_lines(lines, file_name) : parse_box_table(text, file_name);
+    return is_json ? parse_json_lines(lines, file_name) : parse_box_table(text, file_name, marks);
 }
 
 BoxFile read_box_file(const std::filesystem::path& path) {
     return parse_box_file(read_text_file(path, max_box_file_bytes), path.string());
 }
 
-BoxFile read_boxes(const std::filesystem::path& path, const Log& log) {
-    BoxFile file = read_box_file(path);
+BoxFile read_boxes(const std::filesystem::path& path, const Log& log, const std::optional<MotMarks>& marks) {
+    BoxFile file = parse_box_file(read_text_file(path, max_box_file_bytes), path.string(), marks);
     file.tell_assumptions(log);
     if (const std::string misfit = misfit_of_places(file, std::nullopt); !misfit.empty())
         log.warn(path.string() + ": " + misfit);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <tuple>
 #include <utility>
 
@@ -13,6 +14,11 @@ namespace framelane::labels {
 namespace {
 
 constexpr std::string_view mot_row = "frame,id,left,top,width,height,score";
+
+/// Riders, static people, lookalikes and reflections are people whom a detector may find or miss.
+constexpr std::array<std::string_view, 13> mot16_classes{
+    "person", "person",   "car",      "bicycle",  "motorcycle", "vehicle", "person",
+    "person", "occluder", "occluder", "occluder", "person",     "crowd"};
 
 class Row {
 public:
@@ -65,6 +71,24 @@ public:
         return found;
     }
 
+    /// In MOT16's labels a class and a visibility follow the score. MOT15's have three coordinates there.
+    void apply(const MotMarks& marks, size_t score_column, Detection& label) const {
+        if (!has(score_column + 1) || !has(score_column + 2) || has(score_column + 3)) return;
+        const double kind = field_number(fields_[score_column + 1]).value_or(0);
+        const double visibility = field_number(fields_[score_column + 2]).value_or(2);
+        if (kind < 1 || kind > INT_MAX || kind != std::floor(kind) || visibility > 1) return;
+        const auto index = static_cast<size_t>(kind) - 1;
+        if (index < marks.class_names.size()) {
+            label.label = marks.class_names[index];
+        } else if (marks.class_names.empty() && index < mot16_classes.size()) {
+            label.label = mot16_classes[index];
+            if (index > 0 && label.label == "person") label.score = 0;
+        } else {
+            label.label = fmt::format("{}", kind);
+        }
+        if (visibility >= 0 && visibility < marks.least_visibility) label.score = 0;
+    }
+
 private:
     const CsvRow& fields_;
     bool is_mot_;
@@ -72,8 +96,8 @@ private:
 
 class TableReader {
 public:
-    TableReader(std::string_view text, const std::string& file_name)
-        : name_(file_name), reader_(text), layout_(read_layout(reader_)) {}
+    TableReader(std::string_view text, const std::string& file_name, const std::optional<MotMarks>& marks)
+        : name_(file_name), marks_(marks), reader_(text), layout_(read_layout(reader_)) {}
 
     BoxFile read() {
         const std::string& fault = layout_.header_fault;
@@ -123,6 +147,9 @@ private:
         const int64_t number = whole_number(row.number(columns.frame, "frame"), "frame",
                                             columns.numbering == Numbering::from_1 ? 1 : 0);
         Detection found = row.detection(columns);
+        if (marks_ && (layout_.named_columns == 0 || columns.class_name == columns.score + 1) &&
+            columns.score != no_column && found.label.empty())
+            row.apply(*marks_, columns.score, found);
         if (number == 1 && row.has(columns.time))
             frame_1_is_at_time_0_ = field_number(fields[columns.time]) == 0.0;
 
@@ -150,6 +177,7 @@ private:
     }
 
     const std::string& name_;
+    const std::optional<MotMarks>& marks_;
     CsvReader reader_;
     BoxLayout layout_;
     BoxFile file_;
@@ -160,8 +188,9 @@ private:
 
 }  // namespace
 
-BoxFile parse_box_table(std::string_view text, const std::string& file_name) {
-    return TableReader(text, file_name).read();
+BoxFile parse_box_table(std::string_view text, const std::string& file_name,
+                        const std::optional<MotMarks>& marks) {
+    return TableReader(text, file_name, marks).read();
 }
 
 int64_t whole_number(double number, std::string_view name, double least) {

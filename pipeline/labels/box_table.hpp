@@ -6,7 +6,8 @@
 namespace framelane::labels {
 
 /// Throws `Error` that names the file and the line.
-BoxFile parse_box_table(std::string_view text, const std::string& file_name);
+BoxFile parse_box_table(std::string_view text, const std::string& file_name,
+                        const std::optional<MotMarks>& marks = {});
 
 /// Throws `Error` unless it is whole and at least `least`.
 int64_t whole_number(double number, std::string_view name, double least);

@@ -60,4 +60,15 @@ std::string Digest::finish() {
     return reinterpret_cast<const char*>(text.data());
 }
 
+std::string sha256_of(std::string_view bytes) {
+    AVHashContext* hash = nullptr;
+    check(av_hash_alloc(&hash, "sha256"), "cannot compute a hash");
+    av_hash_init(hash);
+    av_hash_update(hash, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+    std::array<char, 2 * AV_HASH_MAX_SIZE + 1> digits{};
+    av_hash_final_hex(hash, reinterpret_cast<uint8_t*>(digits.data()), digits.size());
+    av_hash_freep(&hash);
+    return digits.data();
+}
+
 }  // namespace framelane

@@ -28,4 +28,7 @@ private:
     std::unique_ptr<AVHashContext, void (*)(AVHashContext*)> hash_;
 };
 
+/// In hexadecimal.
+std::string sha256_of(std::string_view bytes);
+
 }  // namespace framelane

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/base/names.hpp"
 #include "pipeline/chain/registry.hpp"
 
 namespace framelane::stages {
@@ -22,8 +23,8 @@ namespace framelane::stages {
 template <class Definition>
 class Params {
 public:
-    /// The member's type decides the kind: bool, int, double, an enum, a string (a file) or a list of
-    /// doubles.
+    /// The member's type decides the kind: bool, int, double, an enum, a string (a file), `Names` or a list
+    /// of doubles.
     template <class T, class Owner>
     void add(T Owner::* member, Param param) {
         const T initial = Definition{}.*member;
@@ -33,6 +34,12 @@ public:
             setters_.push_back([member, choices = param.choices](Definition& stage, const Value& value) {
                 stage.*member = static_cast<T>(std::ranges::find(choices, std::get<std::string>(value)) -
                                                choices.begin());
+            });
+        } else if constexpr (std::is_same_v<T, Names>) {
+            param.kind = ParamKind::names;
+            param.default_value = initial.text();
+            setters_.push_back([member](Definition& stage, const Value& value) {
+                stage.*member = Names(std::get<std::string>(value));
             });
         } else {
             using Stored = std::conditional_t<std::is_same_v<T, int>, double, T>;

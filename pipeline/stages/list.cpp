@@ -37,6 +37,7 @@ using All = List<
     struct Stats,
     struct Motion,
     struct SceneCut,
+    struct Detect,
     struct Hog,
     struct Cascade,
     struct Import,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/detection/classes.hpp"
 #include "pipeline/tracking/assignment.hpp"
 
 namespace framelane::tracking {
@@ -18,6 +19,16 @@ constexpr double cost_of_appearance = 30;
 constexpr double most_cost = 10, most_cost_if_weak = 6;
 /// Or a newcomer that was seen once would take the detections of a track that is hard to predict.
 constexpr double cost_if_unconfirmed = 2;
+/// A detection goes rather to a track of its own class.
+constexpr double cost_of_other_label = 1.5;
+
+/// Whether a detector may have meant one thing by both. A face and its person are always two.
+bool may_be_confused(const std::string& label, const Box& expected, const Detection& detection) {
+    if (is_vehicle(label) && is_vehicle(detection.label)) return true;
+    constexpr double same_place = 0.6;
+    return !is_same_name(label, "face") && !is_same_name(detection.label, "face") &&
+           intersection_over_union(expected, detection.box) > same_place;
+}
 
 }  // namespace
 
@@ -41,9 +52,41 @@ void Tracker::grow_older(double time, const Settings& settings, int lead) {
     });
 }
 
+void Tracker::follow_camera(const Observation& observation) {
+    const CameraMove move = camera_.follow(observation.thumbnail);
+    for (Track& track : tracks_) {
+        track.motion.shift(move.shift);
+        track.is_over |= move.is_cut;
+    }
+}
+
+double Tracker::gain_of_step(const Track& track, const Detection& detection, bool is_strong) const {
+    const std::string& label = track.labels.winner();
+    if (track.is_over || track.sightings.back().frame == frames_) return 0;
+    if (!track.labels.contains(detection.label) && !may_be_confused(label, track.motion.box(), detection))
+        return 0;
+    return (is_strong ? most_cost : most_cost_if_weak) - (track.id == 0 ? cost_if_unconfirmed : 0) -
+           (label == detection.label ? 0 : cost_of_other_label) - track.motion.surprise(detection.box);
+}
+
+/// What was first seen a frame ago may be fast. It can then be wherever its box still meets the earlier one.
+double Tracker::gain_of_leap(const Track& track, const Detection& detection) const {
+    constexpr double longest_leap = 0.9, most_growth = 0.3;
+    const std::string& label = track.labels.winner();
+    if (track.is_over || track.sightings.size() > 1 || track.sightings.back().frame != frames_ - 1) return 0;
+    if (label != detection.label && (!is_vehicle(label) || !is_vehicle(detection.label))) return 0;
+    const Box from = track.motion.box();
+    const Box& to = detection.box;
+    if (std::abs(std::log(to.height / from.height)) > most_growth) return 0;
+    const double leap = std::hypot((to.centre().x - from.centre().x) / std::max(to.width, from.width),
+                                   (to.centre().y - from.centre().y) / std::max(to.height, from.height));
+    return most_cost * (1 - leap * leap / (longest_leap * longest_leap));
+}
+
 void Tracker::add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
-                           const Settings& settings) {
+                           const Settings& settings, int lead) {
     track.sightings.push_back({frames_, detection.box, detection.score});
+    track.labels.add(detection.label, frames_ - track.sightings.front().frame > lead);
     track.seen_at = time_;
     if (detection.score < settings.start_score) return;
     // The first few count alike; after that it changes slowly, so that passing behind something does little.
@@ -60,31 +103,35 @@ void Tracker::advance(const Observation& observation, const Settings& settings, 
             fmt::format("{} detections in one frame, and the limit is {}; raise the detector's threshold",
                         found.size(), most_detections));
     grow_older(observation.time, settings, lead);
+    follow_camera(observation);
 
     // Strong detections choose first, and weak ones get the tracks that are left (Zhang et al.'s ByteTrack).
+    enum class Round : uint8_t { strong, leaps, weak };
     std::vector<bool> is_taken(found.size());
     const auto is_strong = [&](size_t i) { return found[i].score >= settings.start_score; };
-    for (const bool strong : {true, false}) {
+    for (const Round round : {Round::strong, Round::leaps, Round::weak}) {
         const auto gain = [&](size_t i, size_t t) {
+            if (is_taken[i] || is_strong(i) == (round == Round::weak)) return 0.0;
             const Track& track = tracks_[t];
-            if (is_strong(i) != strong || track.is_over || track.sightings.back().frame == frames_ ||
-                track.label != found[i].label)
-                return 0.0;
-            return (strong ? most_cost : most_cost_if_weak) - (track.id == 0 ? cost_if_unconfirmed : 0) -
-                   track.motion.surprise(found[i].box) -
-                   settings.appearance * cost_of_appearance *
-                       difference(observation.appearances[i], track.appearance);
+            const double by_motion = round == Round::leaps ? gain_of_leap(track, found[i])
+                                                           : gain_of_step(track, found[i], is_strong(i));
+            if (by_motion <= 0) return 0.0;
+            return by_motion - settings.appearance * cost_of_appearance *
+                                   difference(observation.appearances[i], track.appearance);
         };
         for (const auto& [i, t] : best_pairs(found.size(), tracks_.size(), gain)) {
             is_taken[i] = true;
-            tracks_[t].motion.correct(found[i].box);
-            add_sighting(tracks_[t], found[i], observation.appearances[i], settings);
+            if (round == Round::leaps)
+                tracks_[t].motion.leap_to(found[i].box);
+            else
+                tracks_[t].motion.correct(found[i].box);
+            add_sighting(tracks_[t], found[i], observation.appearances[i], settings, lead);
         }
     }
     for (size_t i = 0; i < found.size(); ++i) {
         if (is_taken[i] || !is_strong(i)) continue;
-        tracks_.push_back({MotionModel(found[i].box), {}, found[i].label});
-        add_sighting(tracks_.back(), found[i], observation.appearances[i], settings);
+        tracks_.push_back({MotionModel(found[i].box)});
+        add_sighting(tracks_.back(), found[i], observation.appearances[i], settings, lead);
     }
     ++frames_;
 }
@@ -116,7 +163,7 @@ std::vector<Detection> Tracker::detections(int64_t frame, const Settings& settin
             if (!before || !after) break;
             now->box = mixed(now->box, mixed(before->box, after->box, 0.5), 2.0 / (2 * reach + 1));
         }
-        now->label = track.label;
+        now->label = track.labels.winner();
         now->track = id;
         found.push_back(std::move(*now));
     }
@@ -148,7 +195,7 @@ std::vector<Detection> Tracker::whereabouts(int64_t frame, const Settings& setti
         std::optional<Detection> now = is_in_opening_gap || is_in_closing_gap ? track.extrapolated(frame)
                                                                               : track.at(frame, settings.gap);
         if (!now || (!now->interpolated && now->score >= settings.start_score)) continue;
-        now->label = track.label;
+        now->label = track.labels.winner();
         now->track = track.id;
         found.push_back(std::move(*now));
     }

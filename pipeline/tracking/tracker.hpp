@@ -1,6 +1,8 @@
 #pragma once
 
 #include "pipeline/tracking/appearance.hpp"
+#include "pipeline/tracking/camera.hpp"
+#include "pipeline/tracking/label_votes.hpp"
 #include "pipeline/tracking/motion_model.hpp"
 
 namespace framelane::tracking {
@@ -20,6 +22,7 @@ struct Observation {
     double time = 0;
     std::vector<Detection> detections;
     std::vector<Appearance> appearances;  ///< One for each detection.
+    std::shared_ptr<const Thumbnail> thumbnail;
 
     bool operator==(const Observation&) const = default;
 };
@@ -52,7 +55,7 @@ private:
     struct Track {
         MotionModel motion;
         Appearance appearance;
-        std::string label;
+        LabelVotes labels;
         std::vector<Sighting> sightings;
         double seen_at = 0;
         int strong_sightings = 0;
@@ -66,9 +69,13 @@ private:
     };
 
     void grow_older(double time, const Settings& settings, int lead);
+    void follow_camera(const Observation& observation);
+    double gain_of_step(const Track& track, const Detection& detection, bool is_strong) const;
+    double gain_of_leap(const Track& track, const Detection& detection) const;
     void add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
-                      const Settings& settings);
+                      const Settings& settings, int lead);
 
+    Camera camera_;
     std::vector<Track> tracks_;
     int64_t frames_ = 0, last_id_ = 0;
     double time_ = 0;

@@ -1,6 +1,6 @@
 #include "pipeline/training/scenes.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
@@ -8,7 +8,8 @@
 #include "pipeline/frame/frame.hpp"
 #include "pipeline/input/folder_listing.hpp"
 #include "pipeline/input/reader/video_reader.hpp"
-#include "pipeline/labels/box_file.hpp"
+#include "pipeline/labels/dataset.hpp"
+#include "pipeline/labels/label_classes.hpp"
 
 namespace framelane::training {
 namespace {
@@ -49,18 +50,78 @@ private:
     bool has_said_so_ = false;
 };
 
+void check_classes(const LabelSource& source, const std::vector<std::string>& classes, const Log& log) {
+    if (!source.only_class.empty())
+        labels::require_class(source.only_class, classes);
+    else if (classes.size() > 1)
+        log.warn(fmt::format("the labels' classes are all learnt as one; --class picks one of {}",
+                             fmt::join(classes, ", ")));
+}
+
+/// The model knows one class, so the labels that are left need no names.
+Scene scene_of(Picture gray, std::vector<Detection> boxes, const LabelSource& source) {
+    labels::keep_class(source.only_class, boxes);
+    for (Detection& label : boxes) label.label.clear();
+    return {std::move(gray), std::move(boxes)};
+}
+
+std::vector<Scene> read_by_name(const SceneReader& reader, const std::filesystem::path& folder,
+                                const labels::Dataset& dataset, const LabelSource& source) {
+    if (std::error_code ignored; !is_directory(folder, ignored))
+        throw UsageError(dataset.name + " binds to pictures by name, so the input has to be their folder");
+    const std::vector<std::filesystem::path> paths = list_stills(folder, reader.log);
+    std::vector<std::string> files(paths.size());
+    std::ranges::transform(paths, files.begin(), [](const auto& path) { return path.filename().string(); });
+    const labels::Binding binding = labels::bind(dataset, files, folder, reader.log);
+    if (!binding.unbound.empty())
+        reader.log.warn(fmt::format("{} lacks {} of the labelled pictures, such as {}", folder.string(),
+                                    binding.unbound.size(), binding.unbound.front()->name));
+    std::vector<std::string> classes;
+    for (const labels::LabelledPicture* picture : binding.pictures)
+        if (picture != nullptr) labels::add_classes(picture->boxes, classes);
+    check_classes(source, classes, reader.log);
+
+    // Where the class is rare, an even choice among all pictures would keep few that show it.
+    const auto shows_class = [&](const labels::LabelledPicture* picture) {
+        return picture != nullptr && std::ranges::any_of(picture->boxes, [&](const Detection& label) {
+                   return labels::can_match(label.label, source.only_class);
+               });
+    };
+    const ptrdiff_t with_class = std::ranges::count_if(binding.pictures, shows_class);
+    ptrdiff_t backgrounds_left = with_class;
+    std::vector<size_t> chosen;
+    for (size_t i = 0; i < paths.size(); ++i)
+        if (shows_class(binding.pictures[i]) || (binding.pictures[i] != nullptr && backgrounds_left-- > 0))
+            chosen.push_back(i);
+
+    Selection selection(reader, chosen.size());
+    bool has_warned_of_size = false;
+    for (const size_t i : chosen)
+        selection.offer([&] {
+            const Picture gray = read_still(reader, paths[i]);
+            const std::string misfit = binding.pictures[i]->misfit_for({files[i], gray.size});
+            if (!misfit.empty() && !std::exchange(has_warned_of_size, true)) reader.log.warn(misfit);
+            return scene_of(gray, binding.pictures[i]->boxes_for(gray.size), source);
+        });
+    return std::move(selection.scenes);
+}
+
 }  // namespace
 
-std::vector<Scene> SceneReader::labelled(const std::string& input,
-                                         const std::filesystem::path& labels) const {
-    const labels::BoxFile boxes = labels::read_boxes(labels, log);
+std::vector<Scene> SceneReader::labelled(const std::string& input, const LabelSource& source) const {
+    const std::filesystem::path& labels = source.path;
+    if (const auto dataset = labels::read_dataset(labels))
+        return read_by_name(*this, input, *dataset, source);
+    const labels::BoxFile boxes =
+        labels::read_boxes(labels, log, labels::mot_marks_for(labels, source.least_visibility));
+    check_classes(source, labels::classes_in(boxes), log);
     if (boxes.frames.empty()) throw Error(labels.string() + ": there is no label in it");
     const int64_t last = boxes.frames.rbegin()->first;
     Selection selection(*this, boxes.frames.size());
     int64_t count = 0;
     const auto offer = [&](const std::function<Picture()>& read) {
         if (const auto& here = boxes.at(count++); !here.empty())
-            selection.offer([&] { return Scene{read(), here}; });
+            selection.offer([&] { return scene_of(read(), here, source); });
     };
     if (std::error_code ignored; std::filesystem::is_directory(input, ignored)) {
         for (const std::filesystem::path& path : list_inputs(input, log))

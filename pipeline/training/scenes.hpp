@@ -18,6 +18,13 @@ struct Scene {
     bool is_complete = true;
 };
 
+struct LabelSource {
+    std::filesystem::path path;
+    std::string only_class;  ///< Objects of other classes are background. Empty for all.
+    /// Someone who is mostly hidden would teach the look of what hides them.
+    double least_visibility = 0.5;
+};
+
 /// `backend` is the CPU's.
 struct SceneReader {
     Backend& backend;
@@ -26,7 +33,7 @@ struct SceneReader {
 
     /// The frames of a video, or the pictures of a folder, that have labels. If they would take too much
     /// memory, only every so many.
-    std::vector<Scene> labelled(const std::string& input, const std::filesystem::path& labels) const;
+    std::vector<Scene> labelled(const std::string& input, const LabelSource& source) const;
     /// Each picture shows one object: at `object`, or filling it.
     std::vector<Scene> positives(const std::filesystem::path& folder, const std::optional<Box>& object) const;
     std::vector<Scene> negatives(const std::filesystem::path& folder) const;

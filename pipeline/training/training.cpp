@@ -125,7 +125,8 @@ private:
                             boxes.size(), least_objects, unusable_ > 0 ? ". " + left_out : ""));
         if (unusable_ > 0) log_.warn(left_out);
         model_ = shaped_for(boxes);
-        model_.label = settings_.label;
+        model_.label = settings_.label.empty() ? settings_.labels.only_class : settings_.label;
+        if (model_.label.empty()) model_.label = "object";
         model_.origin = settings_.origin;
         least_height_ =
             std::max(std::ranges::min(boxes, {}, &Box::height).height / 2, model_.object.height / 2);

@@ -10,10 +10,12 @@ namespace framelane::training {
 struct Settings {
     // Either labelled frames, or positives; negatives go with both.
     std::string input;
-    std::filesystem::path labels, positives, negatives;
+    LabelSource labels;
+    std::filesystem::path positives, negatives;
     std::optional<Box> object;  ///< In each positive.
 
-    std::string label = "object", origin;
+    std::string label;  ///< Without one, the class that is learnt, or "object".
+    std::string origin;
     unsigned seed = 1;
     int trees = 1024, threads = 0;
     double hold_out = 0.1;

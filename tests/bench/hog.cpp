@@ -4,6 +4,7 @@
 
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/engine/engine.hpp"
+#include "pipeline/run/fetch/fetch.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace framelane::bench {
@@ -28,7 +29,9 @@ std::vector<Job> jobs() {
             {"hog", {7680, 4320}, standard},
             {"people", {768, 576}, people_by_default},
             {"people from 96 px", {1920, 1080}, people},
-            {"cascade", {1920, 1080}, parse_chain("cascade")}};
+            {"cascade", {1920, 1080}, parse_chain("cascade")},
+            {"detect", {1920, 1080}, parse_chain("detect")},
+            {"detect with yunet", {1920, 1080}, parse_chain("detect=model=yunet")}};
 }
 
 /// From a frame in the backend's memory to grouped detections on the host, one at a time.
@@ -53,13 +56,18 @@ void run_hog(Backend& backend, const Settings& settings) {
     for (const Job& job : jobs()) {
         const std::string name = fmt::format("{} {}x{}", job.name, job.size.width, job.size.height);
         if (name.find(settings.filter) == std::string::npos || (!on_gpu && job.size.height > 1080)) continue;
+        if (!fetch::missing_for(job.chain, backend).empty()) {
+            fmt::print("{} is skipped until 'framelane fetch' has run\n", name);
+            continue;
+        }
+        const bool is_neural = job.chain[0].type->runs_network;
         const auto gray = load_frames(settings, job.size, 1);
-        const double ours =
-            time_job(backend, job, job.chain.size() > 1 ? load_frames(settings, job.size, 4) : gray);
+        const double ours = time_job(
+            backend, job, job.chain.size() > 1 || is_neural ? load_frames(settings, job.size, 4) : gray);
         // No detector can do less than read each pixel once and bring a number to the host.
         const double floor = time_job(backend, {"", job.size, parse_chain("integral")}, gray);
         std::optional<double> peer = job.stated;
-        if (!on_gpu && job.name != "cascade")
+        if (!on_gpu && job.name != "cascade" && !is_neural)
             peer = median_milliseconds([&, detect = opencv_hog()](int i) { detect(gray[i % gray.size()]); });
         if (std::exchange(first, false))
             fmt::print(

@@ -1,6 +1,7 @@
-"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [many] [live] [cpu]
+"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [many] [live] [neural] [cpu]
 
-VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a part named, all run that this machine can.
+VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a part named, all run that this machine can, but for `neural`,
+which needs 'framelane fetch'.
 """
 
 import json
@@ -63,13 +64,28 @@ def many(program, video, folder):
         frames = sum(path.read_text().count("\n") for path in archive.glob("*.jsonl"))
         print(f"28 files, {name}: {frames} frames in {taken:.2f} s, {frames / taken:.0f} fps")
 
-    streams = copies(make_clip(folder, video, 60, 800), folder / "streams", 32)
-    run(program, "process", streams, "-q", "--live", "on", "--results", streams / "{name}.jsonl", "--summary", streams / "{name}.json")
+    live_streams(program, video, folder, "people")
+
+
+def live_streams(program, video, folder, preset):
+    streams = copies(make_clip(folder, video, 60, 800), folder / f"streams-{preset}", 32)
+    outputs = ["--results", streams / "{name}.jsonl", "--summary", streams / "{name}.json"]
+    run(program, "process", streams, "-q", "--preset", preset, "--live", "on", *outputs)
     seen = [{json.loads(line)["frame"] for line in path.read_text().splitlines()} for path in streams.glob("*.jsonl")]
     missing = [frame for frames in seen for frame in range(800) if frame not in frames]
     longest = max(json.loads(path.read_text())["seconds"] for path in streams.glob("*.json"))
     last = f", the last being frame {max(missing)}" if missing else ""
-    print(f"{len(seen)} live streams of 26.7 s, people: done in {longest:.1f} s, {len(missing)} frames dropped{last}")
+    print(f"{len(seen)} live streams of 26.7 s, {preset}: done in {longest:.1f} s, {len(missing)} frames dropped{last}")
+
+
+def neural(program, video, folder):
+    clip = make_clip(folder, video, 60, 20000)
+    job = [program, "process", clip, "-qy", "--preset", "objects", "--results", folder / "r.jsonl"]
+    print(f"\nobjects, one frame from start to exit: {seconds(*job, '--frames', 1):.2f} s")
+    peer = seconds("ffmpeg", "-v", "error", "-hwaccel", "cuda", "-hwaccel_output_format", "cuda", "-i", clip, "-f", "null", "-")
+    ours = seconds(*job)
+    print(f"objects, 20,000 frames: {ours:.2f} s; ffmpeg {peer:.2f} s; {peer / ours:.2f} times faster")
+    live_streams(program, video, folder, "objects")
 
 
 def most_gpu_memory(program, clip, *options):
@@ -104,6 +120,8 @@ def main(build, video, *parts):
             many(program, video, Path(folder))
         if "live" in parts:
             live(program, video, Path(folder))
+        if "neural" in parts:
+            neural(program, video, Path(folder))
     if "cpu" in parts:
         for threads in sorted({1, len(os.sched_getaffinity(0))}):
             print("\n" + run(*bench, "--backend", "cpu", "--threads", threads))

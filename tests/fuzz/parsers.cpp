@@ -6,12 +6,14 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/chain/preset.hpp"
+#include "pipeline/detection/neural/onnx_file.hpp"
 #include "pipeline/detection/opencv_files.hpp"
 #include "pipeline/input/demux/picture_bytes.hpp"
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/labels/box_file.hpp"
+#include "pipeline/labels/dataset.hpp"
 #include "pipeline/output/provenance.hpp"
 
 namespace framelane {
@@ -51,8 +53,26 @@ void fuzz_cascade(const std::string& text) {
 }
 
 void fuzz_boxes(const std::string& text) {
-    for (const auto& [frame, boxes] : labels::parse_box_file(text, "labels.txt").frames)
+    for (const auto& [frame, boxes] :
+         labels::parse_box_file(text, "labels.txt", labels::MotMarks{0.5}).frames)
         require(frame >= 0 && boxes.at(0).box.width > 0);
+}
+
+void fuzz_dataset(const std::string& text) {
+    std::vector<Detection> boxes;
+    if (text.starts_with('{'))
+        boxes = labels::parse_coco(text, "labels.json").splits.at(0).pictures.at(0).boxes;
+    else if (text.starts_with('<'))
+        boxes = labels::parse_voc(text, "a.xml").value_or(labels::LabelledPicture{}).boxes;
+    else
+        boxes = labels::parse_yolo_rows(text, "a.txt", {}, text.size() % 2 == 0);
+    for (const Detection& label : boxes) require(label.box.width > 0 && label.box.height > 0);
+}
+
+void fuzz_onnx(const std::string& bytes) {
+    const auto operators = neural::operators_in(bytes);
+    require(neural::operators_in(neural::with_input_shapes(bytes, {{.name = "x", .shape = {1, 300}}})) ==
+            operators);
 }
 
 void fuzz_names(const std::string& text) {
@@ -92,7 +112,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
         const std::map<std::string, void (*)(const std::string&)> all{
             {"chain", fuzz_chain},     {"preset", fuzz_preset},     {"model", fuzz_model},
             {"cascade", fuzz_cascade}, {"boxes", fuzz_boxes},       {"names", fuzz_names},
-            {"photo", fuzz_photo},     {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance}};
+            {"photo", fuzz_photo},     {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
+            {"dataset", fuzz_dataset}, {"onnx", fuzz_onnx}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

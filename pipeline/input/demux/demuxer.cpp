@@ -215,6 +215,8 @@ void Demuxer::open() {
     if (const int status = avformat_open_input(&format, url.c_str(), forced, options.get()); status < 0)
         refuse(reason(status));
     format_.reset(format);
+    if (kind_ == InputKind::sequence)
+        av_opt_get_int(format, "start_number", AV_OPT_SEARCH_CHILDREN, &first_number_);
     for (const auto& [key, value] : input_.options)
         if (options.has(key) && (kind_ != InputKind::network || !Certificates::takes(key)))
             log_.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
@@ -266,6 +268,18 @@ void Demuxer::catch_up() {
 
 bool Demuxer::is_format(std::initializer_list<std::string_view> names) const {
     return format_->iformat != nullptr && std::ranges::count(names, format_->iformat->name) > 0;
+}
+
+std::string Demuxer::still_name(int64_t index) const {
+    if (kind_ == InputKind::sequence)
+        return SequencePattern::parse(input_.name)
+            .value_or(SequencePattern{})
+            .file(first_number_ + index)
+            .filename();
+    const bool is_still =
+        kind_ == InputKind::file && is_named_like_a_still(input_.name) &&
+        (is_format({"image2"}) || std::string_view(format_->iformat->name).ends_with("_pipe"));
+    return is_still ? std::filesystem::path(input_.name).filename() : "";
 }
 
 bool Demuxer::is_endless() const {

@@ -53,6 +53,9 @@ public:
     /// Whether its end is an outage to wait out.
     bool should_reconnect() const;
 
+    /// The name of the file that is that frame, without its folder. Empty for a video.
+    std::string still_name(int64_t index) const;
+
     AVStream& video() const { return *streams_.video; }
     const StreamChoice& streams() const { return streams_; }
     AVRational frame_rate() const;
@@ -114,6 +117,7 @@ private:
     bool live_ = false, bursty_ = false, skips_repeats_ = false, timed_by_arrival_ = false;
     bool damaged_ = false, gave_up_ = false;
     int64_t last_position_ = 0;
+    int64_t first_number_ = 0;  ///< Of a sequence.
     std::string failure_;
 };
 

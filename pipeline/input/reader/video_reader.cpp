@@ -10,6 +10,7 @@
 #include "pipeline/input/decode/parallel_decoder.hpp"
 #include "pipeline/input/demux/even_rate.hpp"
 #include "pipeline/input/demux/photos.hpp"
+#include "pipeline/input/reader/folder_reader.hpp"
 #include "pipeline/input/reader/pause.hpp"
 #include "pipeline/input/reader/schedule.hpp"
 #include "pipeline/input/reader/seeker.hpp"
@@ -49,7 +50,7 @@ InputInfo info_of(const InputSettings& input, const Demuxer& demuxer, const std:
 
 /// Decodes frame after frame, and delivers those that are wanted. `Connection` reconnects, `FrameClock`
 /// numbers and times the frames, and `Seeker` jumps.
-class VideoReader::Loop {
+class VideoReader::Loop final : public FrameReader {
 public:
     Loop(InputSettings input, Backend& backend, Log log, std::stop_token stop)
         : input_(std::move(input)),
@@ -71,7 +72,7 @@ public:
                 tracks_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start).bypass();
     }
 
-    SourcePointer next(const std::stop_token& pause) {
+    SourcePointer next(const std::stop_token& pause) override {
         if (seeker_.jump_if_due(finished_)) {
             finished_ = false;
             passed_ = {};
@@ -101,10 +102,10 @@ public:
         return nullptr;
     }
 
-    void seek(SeekTarget target) { seeker_.aim_at(target); }
-    const InputInfo& info() const { return info_; }
-    int decoders() const { return parallel_ ? parallel_->decoders_used() : 1; }
-    bool met_damage() const { return notes_.met_damage(); }
+    void seek(SeekTarget target) override { seeker_.aim_at(target); }
+    const InputInfo& info() const override { return info_; }
+    int decoders() const override { return parallel_ ? parallel_->decoders_used() : 1; }
+    bool met_damage() const override { return notes_.met_damage(); }
 
 private:
     struct Placed : DecodedFrame {
@@ -184,6 +185,7 @@ private:
         source->index = placed.position.index;
         source->time = placed.position.time;
         source->duration = placed.position.duration;
+        source->file = demuxer().still_name(source->index);
         return source;
     }
 
@@ -259,29 +261,33 @@ private:
     bool has_delivered_ = false, finished_ = false;
 };
 
-VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop)
-    : loop_(std::make_unique<Loop>(input, backend, std::move(log), std::move(stop))) {}
+VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop) {
+    if (is_picture_folder(input))
+        reader_ = std::make_unique<FolderReader>(input, backend, std::move(log), std::move(stop));
+    else
+        reader_ = std::make_unique<Loop>(input, backend, std::move(log), std::move(stop));
+}
 
 VideoReader::~VideoReader() = default;
 
 const InputInfo& VideoReader::info() const {
-    return loop_->info();
+    return reader_->info();
 }
 
 SourcePointer VideoReader::next(const std::stop_token& pause) {
-    return loop_->next(pause);
+    return reader_->next(pause);
 }
 
 int VideoReader::decoders() const {
-    return loop_->decoders();
+    return reader_->decoders();
 }
 
 bool VideoReader::met_damage() const {
-    return loop_->met_damage();
+    return reader_->met_damage();
 }
 
 void VideoReader::seek(SeekTarget target) {
-    loop_->seek(target);
+    reader_->seek(target);
 }
 
 }  // namespace framelane

@@ -3,10 +3,8 @@
 #include <stop_token>
 
 #include "pipeline/base/log.hpp"
-#include "pipeline/frame/source_frame.hpp"
-#include "pipeline/input/input_info.hpp"
 #include "pipeline/input/input_settings.hpp"
-#include "pipeline/input/seek_points.hpp"
+#include "pipeline/input/reader/frame_reader.hpp"
 
 namespace framelane {
 
@@ -36,7 +34,7 @@ public:
 
 private:
     class Loop;
-    std::unique_ptr<Loop> loop_;
+    std::unique_ptr<FrameReader> reader_;
 };
 
 /// "nvdec" or "software".

@@ -18,6 +18,8 @@ private:
         std::string line =
             fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index,
                         results::time_text(source.time), source.size.width, source.size.height);
+        if (!source.file.empty() && std::ranges::count(frame.reports, "file", &Report::stage_id) == 0)
+            line += R"(,"file":)" + json_string(source.file);
         for (const Report& report : frame.reports)
             line += "," + json_string(report.stage_id) + ":" + results::json_object(report.fields);
         line += R"(,"detections":[)";

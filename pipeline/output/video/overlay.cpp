@@ -5,6 +5,7 @@
 #include <array>
 #include <ranges>
 
+#include "pipeline/base/text.hpp"
 #include "pipeline/output/video/caption_font.hpp"
 
 namespace framelane {
@@ -99,7 +100,12 @@ Rgba color_of(std::optional<int64_t> track) {
 }
 
 std::string caption_of(const Detection& detection) {
-    return detection.track ? fmt::format("#{}", *detection.track) : fmt::format("{:.2f}", detection.score);
+    std::string text =
+        detection.track ? fmt::format("#{}", *detection.track) : fmt::format("{:.2f}", detection.score);
+    // These go without saying, and a crowd has no room for the word.
+    const std::string label = lowercase(detection.label.substr(0, 24));
+    return label.empty() || label == "person" || label == "face" || label == "object" ? text
+                                                                                      : label + " " + text;
 }
 
 void draw_annotations(const Annotations& annotations, const Mapping& mapping, Size size,

@@ -13,12 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Task> list_tasks(std::span<const std::string> inputs, const Log& log) {
+std::vector<Task> list_tasks(std::span<const std::string> inputs, bool keeps_folders, const Log& log) {
     if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
     std::vector<Task> tasks;
     for (const std::string& input : inputs) {
         try {
-            if (std::error_code ignored; input == "-" || !fs::is_directory(input, ignored))
+            if (std::error_code ignored; input == "-" || keeps_folders || !fs::is_directory(input, ignored))
                 tasks.push_back({input});
             else
                 for (const fs::path& file : list_inputs(input, log)) tasks.push_back({file});
@@ -120,7 +120,7 @@ std::string Task::describe(const std::exception_ptr& error) const {
 std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
                        const Log& log) {
     check_output_names(common.output, log);
-    std::vector<Task> tasks = list_tasks(inputs, log);
+    std::vector<Task> tasks = list_tasks(inputs, common.input.reads_folder, log);
     if (tasks.size() > 1) require_placeholders(common.output);
     for (size_t i = 0; i < tasks.size(); ++i)
         tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);

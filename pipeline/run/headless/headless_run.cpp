@@ -134,7 +134,9 @@ private:
 
     void apply_edits() {
         auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
-        if (!chain || !engine_.edit(chain_for(*chain, settings_.input.name))) return;
+        if (!chain) return;
+        log_.warn_if_fails([&] { settings_.provide(*chain, backend_); });
+        if (!engine_.edit(chain_for(*chain, settings_.input.name))) return;
         log_.note("applied " + settings_.watcher->path().string());
         review_chain(*chain, log_);
         review_.restart();

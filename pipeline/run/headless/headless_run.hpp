@@ -27,6 +27,10 @@ struct RunSettings {
     /// What no output may replace either, such as the preset's file and the other inputs of a batch.
     std::shared_ptr<const InputFiles> other_inputs;
     std::shared_ptr<SequenceIndex> sequences = std::make_shared<SequenceIndex>();
+    /// Gets the models that a chain lacks, or throws `Error`. The run itself calls it only for the watcher's
+    /// edits.
+    std::function<void(const Chain&, const Backend&)> provide = [](const Chain& /*chain*/,
+                                                                   const Backend& /*backend*/) {};
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.

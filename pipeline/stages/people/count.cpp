@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "pipeline/stages/define.hpp"
+#include "pipeline/stages/people/class_choice.hpp"
 
 namespace framelane::stages {
 
-struct Count {
+struct Count : ClassChoice {
     static constexpr StageInfo info{.name = "count",
                                     .group = "People",
                                     .help =
@@ -39,6 +39,8 @@ struct Count {
                                        .unit = "source px",
                                        .limits = {0, max_side},
                                        .slider = {0, 100}});
+        params.add(&Count::classes,
+                   classes_param("Those to count, such as `car truck`. Without any, all are counted."));
     }
 
     void prepare() const {
@@ -61,6 +63,7 @@ struct Count {
 
         std::vector<Record> crossings;
         for (const Detection& detection : step.detections()) {
+            if (!is_chosen(detection)) continue;
             if (!detection.track) throw Error("these detections have no ids; put 'track' before this stage");
             Walker& walker = tally.walkers[*detection.track];
             walker.seen_at = source.time;
@@ -79,6 +82,8 @@ struct Count {
                                           line.heading(-1))});
         step.remember(std::move(tally));
     }
+
+    void review(const Extent& extent, const Log& log) const { review_classes(extent, log); }
 
 private:
     struct Place {

@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <numbers>
 
 #include "kernels/background.hpp"
-#include "pipeline/stages/define.hpp"
+#include "pipeline/stages/people/class_choice.hpp"
 
 namespace framelane::stages {
 
-struct Redact {
+struct Redact : ClassChoice {
     static constexpr StageInfo info{
         .name = "redact",
         .group = "People",
@@ -19,6 +20,8 @@ struct Redact {
     double padding = 0.15;
     int hold = 3, size = 0;
     bool motion = false;
+    enum class Form : uint8_t { box, ellipse };
+    Form shape = Form::box;
 
     static void declare(Params<Redact>& params) {
         params.add(&Redact::mode,
@@ -44,6 +47,11 @@ struct Redact {
         params.add(
             &Redact::motion,
             {.name = "motion", .help = "Also hides whatever moves, grown by `size`. For a fixed camera."});
+        params.add(&Redact::shape, {.name = "shape",
+                                    .help = "An ellipse passes through the corners of the padded box.",
+                                    .choices = {"box", "ellipse"}});
+        params.add(&Redact::classes,
+                   classes_param("Those to hide, such as `face`. Without any, all are hidden."));
     }
 
     Needs needs() const {
@@ -68,13 +76,14 @@ struct Redact {
         const Picture result = copied(backend, step.picture());
         for (const auto& [cell, cover] : covers) {
             const Picture hidden = obscured(backend, step.picture(), cell);
-            for (const Rect& rect : cover.rects) backend.copy(hidden.crop(rect), result.crop(rect));
+            for (const Rect& rect : cover.rects) copy_shape(backend, hidden, result, rect);
             if (cover.mask) copy_masked(backend, hidden, result, cover.mask);
         }
         step.replace(result);
     }
 
     void review(const Extent& extent, const Log& log) const {
+        review_classes(extent, log);
         if (!extent.is_final) return;
         if (!has_hidden_) log.warn("nothing was hidden in any frame");
         if (mode != Mode::fill && size > 0 && largest_side_ > recognisable_cells * size)
@@ -96,14 +105,15 @@ private:
 
     /// All that is hidden with cells of one size.
     struct Cover {
-        std::vector<Rect> rects;
+        std::vector<Rect> rects;  ///< Around each shape. They may overhang the picture.
         Picture mask;
     };
 
-    static std::vector<Box> boxes_in(const Frame& frame) {
+    std::vector<Box> boxes_in(const Frame& frame) const {
         std::vector<Box> boxes;
         for (const auto* list : {&frame.detections, &frame.unreported})
-            for (const Detection& detection : *list) boxes.push_back(detection.box);
+            for (const Detection& detection : *list)
+                if (is_chosen(detection)) boxes.push_back(detection.box);
         return boxes;
     }
 
@@ -114,10 +124,13 @@ private:
         std::map<int, Cover> covers;
         const Size picture = step.size();
         const auto hide = [&, map = step.mapping()](const Box& box) {
-            const Box inside = intersection(map.to_picture(box.grown(padding)), box_of(picture));
-            if (inside.area() == 0) return;
+            Box outer = map.to_picture(box.grown(padding));
+            if (intersection(outer, box_of(picture)).area() == 0) return;
+            if (shape == Form::ellipse) outer = outer.grown((std::numbers::sqrt2 - 1) / 2);
+            // Only an absurd box reaches this far, and its numbers have to fit an int.
+            outer = intersection(outer, box_of({max_side, max_side}).grown(100));
             const Box bare = map.to_picture(box);
-            covers[cell_for(bare, picture)].rects.push_back(intersection(inside.enclosing(), picture));
+            covers[cell_for(bare, picture)].rects.push_back(outer.enclosing());
             largest_side_ = std::max(largest_side_, std::sqrt(bare.area()));
             has_hidden_ = true;
         };
@@ -125,6 +138,15 @@ private:
         for (int distance = 1; distance <= std::min(hold, step.frames_ahead()); ++distance)
             std::ranges::for_each(boxes_in(step.ahead(distance)), hide);
         return covers;
+    }
+
+    void copy_shape(Backend& backend, ConstPixels hidden, Pixels result, const Rect& outer) const {
+        const Rect inside = intersection(outer, result.size);
+        if (shape == Form::box) return backend.copy(hidden.crop(inside), result.crop(inside));
+        backend.for_each_pixel(
+            inside.size(), CopyEllipse{hidden.crop(inside),
+                                       result.crop(inside),
+                                       {outer.x - inside.x, outer.y - inside.y, outer.width, outer.height}});
     }
 
     Picture moving_parts(Step& step, Past& past) {

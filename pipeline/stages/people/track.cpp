@@ -10,7 +10,8 @@ struct Track : tracking::Settings {
         .name = "track",
         .group = "People",
         .help =
-            "Follows detections by motion and colour. It leaves only the confirmed tracks, each with its id, "
+            "Follows detections by motion and colour, also while the camera pans. A cut ends every track. It "
+            "leaves only the confirmed tracks, each with its id, "
             "and bridges their gaps. Results come `gap` frames late.",
         .reports = "`tracks` confirmed so far",
         .reports_totals = true};
@@ -56,7 +57,14 @@ struct Track : tracking::Settings {
         if (!observation.detections.empty() && step.has_mapping())
             job = tracking::describe_appearances(step.backend(), step.picture(), step.mapping(),
                                                  step.detections());
-        step.then([observation = std::move(observation), job](HostStep& done) mutable {
+        constexpr Size small = tracking::Thumbnail::size;
+        const Picture gray = step.has_mapping() ? step.backend().image(small, 1, Memory::host) : Picture{};
+        const Mapping mapping = gray ? step.mapping().showing(box_of(step.size()), small) : Mapping{};
+        if (gray) step.backend().resize(step.luma(), gray);
+        step.then([observation = std::move(observation), job, gray, mapping](HostStep& done) mutable {
+            if (gray)
+                observation.thumbnail =
+                    std::make_shared<tracking::Thumbnail>(gray, mapping, observation.detections);
             if (job) std::ranges::copy(job->appearances, observation.appearances.begin());
             done.attach(std::move(observation));
         });

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "pipeline/stages/define.hpp"
+#include "pipeline/stages/people/class_choice.hpp"
 
 namespace framelane::stages {
 
-struct Zone {
+struct Zone : ClassChoice {
     static constexpr StageInfo info{.name = "zone",
                                     .group = "People",
                                     .help = "Keeps or drops detections by where they are.",
@@ -29,6 +29,9 @@ struct Zone {
             {.name = "anchor",
              .help = "The point of a box that has to be inside: the middle of its lower edge, or its centre.",
              .choices = {"feet", "centre"}});
+        params.add(
+            &Zone::classes,
+            classes_param("Those that it acts on. Others pass uncounted. Without any, it acts on all."));
     }
 
     void prepare() {
@@ -42,11 +45,12 @@ struct Zone {
 
     void run(Step& step) const {
         const auto is_inside = [&](const Detection& detection) {
-            return contains(anchor_of(detection.box, step.source().size));
+            return is_chosen(detection) && contains(anchor_of(detection.box, step.source().size));
         };
         const int64_t occupancy = std::ranges::count_if(step.detections(), is_inside);
         const auto is_dropped = [&](const Detection& detection) {
-            return keep != Keep::all && is_inside(detection) != (keep == Keep::inside);
+            return keep != Keep::all && is_chosen(detection) &&
+                   is_inside(detection) != (keep == Keep::inside);
         };
         std::erase_if(step.annotations().detections, is_dropped);
         std::erase_if(step.annotations().unreported, is_dropped);
@@ -54,6 +58,8 @@ struct Zone {
         if (!corners_.empty())
             step.draw({.points = corners_, .closed = true, .caption = fmt::format("{} inside", occupancy)});
     }
+
+    void review(const Extent& extent, const Log& log) const { review_classes(extent, log); }
 
 private:
     /// Feet on the frame's lower edge belong to a polygon that ends there.

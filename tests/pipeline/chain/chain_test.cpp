@@ -130,6 +130,8 @@ TEST(Presets, PathsAreRelativeToTheFile) {
 Value any_value(const Param& param) {
     if (!param.choices.empty()) return std::string(*rc::gen::elementOf(param.choices));
     if (param.kind == ParamKind::flag) return *rc::gen::arbitrary<bool>();
+    if (param.kind == ParamKind::names)
+        return std::string(*rc::gen::element("", "person", "car, traffic light"));
     const auto any_number = [&] {
         return std::lerp(param.slider.low, param.slider.high, *rc::gen::inRange(0, 998) / 997.0);
     };

@@ -82,6 +82,25 @@ TEST(Scheduling, HostWorkWaitsEachTimeThatAFrameReturnsToTheDevice) {
     EXPECT_EQ(checked, 60);
 }
 
+TEST(Scheduling, HostWorkWaitsForSideWorkToo) {
+    struct Errand : SideWork {
+        bool is_done() const override { return has_been_awaited; }
+        void wait() const override { has_been_awaited = true; }
+        double milliseconds() const override { return 1000; }
+
+        mutable bool has_been_awaited = false;
+    };
+    SlowBackend backend;
+    Engine engine(backend, {scripted_stage("s", {.frames_aside = 2}, [](Step& step) {
+                      const auto errand = std::make_shared<Errand>();
+                      step.then(errand, [errand](HostStep& /*done*/) { EXPECT_TRUE(errand->is_done()); });
+                  })});
+    push_frames(engine, backend, 0, 4);
+    EXPECT_FALSE(engine.is_full());
+    EXPECT_FALSE(engine.pop(Wait::no));
+    EXPECT_GE(engine.pop(Wait::for_device).value().times.at(0).milliseconds, 1000);
+}
+
 TEST(Scheduling, ALongRunGoesOnTimingASampleOfItsFrames) {
     SlowBackend backend;
     const std::vector<Frame> frames =
@@ -228,7 +247,7 @@ TEST_P(Running, AWarmChainOfEveryStageAllocatesNothing) {
                                  "threshold=mode=otsu,source,box@wide=radius=9,gaussian@long=sigma=4,"
                                  "integral@spread=show=deviation,source");
     for (const StageType* type : stage_types())
-        if (type->name != "import") chain.emplace_back(*type);
+        if (type->name != "import" && !type->runs_network) chain.emplace_back(*type);
     assign_ids(chain);
     Engine engine(backend(), chain);
     const SourceFrame first = *make_source(backend(), scene({640, 480}, 4));

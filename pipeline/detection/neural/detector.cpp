@@ -1,0 +1,215 @@
+#include "pipeline/detection/neural/detector.hpp"
+
+#include <fmt/ranges.h>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/shared_file.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/detection/classes.hpp"
+#include "pipeline/detection/neural/store.hpp"
+
+namespace framelane::neural {
+namespace {
+
+/// A slider does not go below this, so a search that keeps this much serves all of its positions.
+constexpr float least_tunable_threshold = 0.01F;
+/// Suppression takes time by the square, and only the best are of any use.
+constexpr size_t most_candidates = 10'000, most_detections = 1000;
+/// Boxes that overlap this much are one object, even from a network that needs no suppression.
+constexpr double same_object = 0.7;
+
+std::vector<std::string> labels_for(const Family::Traits& traits, const Names& given) {
+    if (!given.list().empty()) return given.list();
+    if (!traits.class_names.empty()) return traits.class_names;
+    // A file that gives only numbers does not show how many there are, and most have COCO's.
+    if (traits.classes == 0 || traits.classes == std::ssize(coco_classes))
+        return {coco_classes.begin(), coco_classes.end()};
+    if (traits.classes == std::ssize(coco_classes_by_id())) return coco_classes_by_id();
+    std::vector<std::string> numbers(traits.classes);
+    for (int i = 0; i < traits.classes; ++i) numbers[i] = std::to_string(i);
+    return numbers;
+}
+
+/// A tile sees only a part of what crosses its edge, which a neighbour or the whole picture sees entirely.
+bool is_cut_off(const Box& box, const View& view, Size picture) {
+    const Rect& tile = view.region;
+    const double margin = 4 / view.placement.scale_x;
+    return (tile.x > 0 && box.x < tile.x + margin) || (tile.y > 0 && box.y < tile.y + margin) ||
+           (tile.x + tile.width < picture.width && box.right() > tile.x + tile.width - margin) ||
+           (tile.y + tile.height < picture.height && box.bottom() > tile.y + tile.height - margin);
+}
+
+bool belongs_to(const View& view, const Box& box, Size picture) {
+    const double side = std::max(box.width, box.height);
+    return std::isfinite(box.right() + box.bottom()) && side >= view.least_side && side <= view.most_side &&
+           !is_cut_off(box, view, picture);
+}
+
+/// The device lists them in any order, and results must repeat.
+std::vector<Candidate> in_order(std::span<const Candidate> listed, float threshold) {
+    std::vector<Candidate> candidates;
+    std::ranges::copy_if(listed, std::back_inserter(candidates),
+                         [=](const Candidate& candidate) { return candidate.score >= threshold; });
+    std::ranges::sort(candidates, {}, [](const Candidate& candidate) {
+        return std::tuple(-candidate.score, candidate.table, candidate.row, candidate.label);
+    });
+    return candidates;
+}
+
+}  // namespace
+
+Search::~Search() {
+    try {
+        wait();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a device that has failed reads nothing more.
+    }
+}
+
+bool Search::is_done() const {
+    return std::ranges::all_of(runs, [](const auto& run) { return run.second.inference->is_done(); });
+}
+
+void Search::wait() const {
+    for (const auto& [view, run] : runs) run.inference->wait();
+}
+
+double Search::milliseconds() const {
+    double sum = 0;
+    for (const auto& [view, run] : runs) sum += run.inference->milliseconds();
+    return sum;
+}
+
+Detector::Detector(Settings settings)
+    : settings_(std::move(settings)),
+      network_(
+          share_by_file<Network>(model_file(settings_.model),
+                                 [](const auto& file) { return std::make_shared<const Network>(file); })),
+      labels_(labels_for(network_->family().traits, settings_.names)) {
+    check_settings();
+}
+
+void Detector::check_settings() const {
+    const Family::Traits& traits = network_->family().traits;
+    if (traits.classes > 0 && traits.classes != std::ssize(labels_))
+        throw UsageError(
+            fmt::format("names has {}, but the model has {} classes", labels_.size(), traits.classes));
+    if (const auto& only = traits.only_size;
+        only && settings_.size > 0 && settings_.size != std::max(only->width, only->height))
+        throw UsageError(fmt::format(
+            "this model takes only {}x{}; leave size at 0, or export it with another or a dynamic size",
+            only->width, only->height));
+    for (const std::string& wanted : settings_.classes.list()) {
+        if (std::ranges::any_of(labels_,
+                                [&](const std::string& label) { return is_same_name(label, wanted); }))
+            continue;
+        const Names known(fmt::format("{},", fmt::join(labels_, ",")));
+        const auto begun = std::ranges::find_if(
+            known.list(), [&](const std::string& name) { return name.starts_with(wanted + "_"); });
+        if (begun != known.list().end())
+            throw UsageError(
+                fmt::format("unknown class '{}'; a name of two words is written as {}", wanted, *begun));
+        throw UsageError(unknown_name(
+            "class", wanted, std::vector<std::string_view>(known.list().begin(), known.list().end())));
+    }
+}
+
+std::vector<View> Detector::views_of(Size picture) const {
+    const Family& family = network_->family();
+    const Rect whole{0, 0, picture.width, picture.height};
+    std::vector<View> views{{whole, family.place(picture, settings_.size)}};
+    // Each further view is a quarter as fine, until an object that fills the picture is within the network's
+    // reach.
+    const std::optional<int> reach = settings_.size == 0 ? family.traits.largest_object : std::nullopt;
+    while (reach) {
+        const Placement finer = views.back().placement;
+        if (std::min(finer.content.width, finer.content.height) <= *reach) break;
+        views.back().most_side = *reach / finer.scale_x;
+        views.push_back({whole,
+                         family.place(picture, std::max(finer.content.width, finer.content.height) / 4),
+                         *reach / 2.0 / finer.scale_x});
+    }
+    if (settings_.tiles > 1)
+        for (const Rect& tile : tiles_of(picture, settings_.tiles))
+            views.push_back({tile, family.place(tile.size(), settings_.size)});
+    return views;
+}
+
+std::shared_ptr<const Search> Detector::start(Backend& backend, const Picture& picture,
+                                              bool is_tunable) const {
+    const auto threshold = static_cast<float>(settings_.threshold);
+    const auto search = std::make_shared<Search>(network_, picture);
+    for (const View& view : views_of(picture.size)) {
+        const Picture part{picture.crop(view.region), picture.owner};
+        search->runs.emplace_back(
+            view, is_tunable ? network_->start_once(backend, part, view.placement,
+                                                    std::min(threshold, least_tunable_threshold))
+                             : network_->start(backend, part, view.placement, threshold));
+    }
+    return search;
+}
+
+std::string Detector::label_of(int number) const {
+    return number >= 0 && number < std::ssize(labels_) ? labels_[number] : std::to_string(number);
+}
+
+std::vector<Detection> Detector::detections(const Search& search) const {
+    const Family& family = network_->family();
+    const Size picture = search.picture.size;
+    std::vector<Detection> found;
+    for (const auto& [view, run] : search.runs) {
+        const size_t before = found.size();
+        for (const Candidate& candidate :
+             in_order(run.inference->candidates(), static_cast<float>(settings_.threshold))) {
+            std::string label = label_of(candidate.label);
+            Box box = view.placement.to_picture(family.box_of(candidate, view.placement.input));
+            box.x += view.region.x;
+            box.y += view.region.y;
+            if (settings_.classes.admits(label) && belongs_to(view, box, picture))
+                found.push_back({box, candidate.score, std::move(label)});
+            if (found.size() - before == most_candidates) break;
+        }
+    }
+
+    double overlap = settings_.overlap > 0 ? settings_.overlap : family.traits.overlap;
+    if (settings_.overlap == 0 && search.runs.size() > 1) overlap = std::min(overlap, same_object);
+    found = suppress_by_class(std::move(found), overlap);
+    for (Detection& detection : found) detection.box = intersection(detection.box, box_of(picture));
+    std::erase_if(found, [](const Detection& detection) { return detection.box.area() == 0; });
+    return found;
+}
+
+std::vector<Rect> tiles_of(Size picture, int across) {
+    constexpr double advance = 0.75;
+    const int side =
+        static_cast<int>(std::ceil(std::max(picture.width, picture.height) / (1 + advance * (across - 1))));
+    const Size tile{std::min(side, picture.width), std::min(side, picture.height)};
+    const auto starts = [&](int room) {
+        const int steps = static_cast<int>(std::ceil(room / (advance * side)));
+        std::vector<int> places{0};
+        for (int step = 1; step <= steps; ++step) places.push_back(room * step / steps);
+        return places;
+    };
+    std::vector<Rect> tiles;
+    for (const int y : starts(picture.height - tile.height))
+        for (const int x : starts(picture.width - tile.width))
+            tiles.push_back({x, y, tile.width, tile.height});
+    return tiles;
+}
+
+std::vector<Detection> suppress_by_class(std::vector<Detection> found, double overlap) {
+    std::ranges::stable_sort(found, std::greater{}, &Detection::score);
+    std::vector<Detection> kept;
+    for (Detection& detection : found) {
+        const auto suppresses = [&](const Detection& better) {
+            const double shared = intersection_over_union(better.box, detection.box);
+            if (shared <= std::min(overlap, same_object)) return false;
+            if (better.label == detection.label) return shared > overlap;
+            return is_vehicle(better.label) && is_vehicle(detection.label);
+        };
+        if (std::ranges::none_of(kept, suppresses)) kept.push_back(std::move(detection));
+        if (kept.size() == most_detections) break;
+    }
+    return kept;
+}
+
+}  // namespace framelane::neural

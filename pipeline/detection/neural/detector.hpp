@@ -1,0 +1,74 @@
+// From a picture to detections: which parts the network looks at, and what is kept of its candidates.
+#pragma once
+
+#include <limits>
+
+#include "pipeline/base/names.hpp"
+#include "pipeline/detection/neural/network.hpp"
+
+namespace framelane::neural {
+
+/// The `detect` stage explains each.
+struct Settings {
+    std::string model = "yolox-nano";
+    Names classes;
+    double threshold = 0.4, overlap = 0;
+    int size = 0, tiles = 1;
+    Names names;
+};
+
+/// One run of the network on a part of the picture.
+struct View {
+    Rect region;
+    Placement placement;
+    /// Objects of other sizes, in pixels of the picture, are left to a view that sees them better.
+    double least_side = 0, most_side = std::numeric_limits<double>::infinity();
+};
+
+/// All runs for one picture. It keeps what they read, and waits for them when it goes.
+class Search final : public SideWork {
+public:
+    Search(std::shared_ptr<const Network> used, Picture searched)
+        : network(std::move(used)), picture(std::move(searched)) {}
+    ~Search() override;
+
+    bool is_done() const override;
+    void wait() const override;
+    double milliseconds() const override;
+
+    std::shared_ptr<const Network> network;
+    Picture picture;
+    std::vector<std::pair<View, Network::Run>> runs;
+};
+
+class Detector {
+public:
+    /// Throws `Error` if the model cannot be used, or not with these settings.
+    explicit Detector(Settings settings);
+
+    /// With `is_tunable`, searching the same picture with another threshold does not run the network again.
+    std::shared_ptr<const Search> start(Backend& backend, const Picture& picture, bool is_tunable) const;
+    /// Of a search that is done, in the picture's pixels, the best first.
+    std::vector<Detection> detections(const Search& search) const;
+
+    std::string fallback_reason() const { return network_->fallback_reason(); }
+
+private:
+    void check_settings() const;
+    std::vector<View> views_of(Size picture) const;
+    std::string label_of(int number) const;
+
+    Settings settings_;
+    std::shared_ptr<const Network> network_;
+    std::vector<std::string> labels_;
+};
+
+/// `across` square tiles along the picture's long side, and as many as it takes along the other. Neighbours
+/// share at least a quarter of their width.
+std::vector<Rect> tiles_of(Size picture, int across);
+
+/// Keeps each detection that no better one of its class overlaps by more than `overlap`. Vehicles count as
+/// one class. Returns the best first, and equal scores keep their order.
+std::vector<Detection> suppress_by_class(std::vector<Detection> found, double overlap);
+
+}  // namespace framelane::neural

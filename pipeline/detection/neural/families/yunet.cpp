@@ -1,0 +1,59 @@
+// YuNet (Wu, Peng and Yu, 2023), which finds faces. Each stride has outputs of its own.
+#include "pipeline/detection/neural/family.hpp"
+
+namespace framelane::neural {
+namespace {
+
+const Tensor* output_for(const Tensors& outputs, const std::string& kind, int stride) {
+    return find_tensor(outputs, kind + "_" + std::to_string(stride), 3);
+}
+
+class Yunet final : public Family {
+public:
+    Yunet()
+        : Family({.name = "YuNet",
+                  .coding = {.is_bgr = true},
+                  .classes = 1,
+                  .class_names = {"face"},
+                  .overlap = 0.3,
+                  .largest_object = 300}) {}
+
+    Placement place(Size picture, int long_side) const override {
+        // It is so light that every pixel is worth a look, and small pictures are worth enlarging.
+        const int side =
+            long_side > 0 ? long_side : std::clamp(std::max(picture.width, picture.height), 960, 3840);
+        return Placement::in_corner(picture, {side, side}, grid_strides.back());
+    }
+
+    Predictions predictions(const Tensors& outputs) const override {
+        Predictions all;
+        std::ranges::transform(grid_strides, all.tables, [&](int stride) {
+            const Tensor& boxes = *output_for(outputs, "bbox", stride);
+            return PredictionTable{.scoring = Scoring::geometric_mean,
+                                   .rows = boxes.length(1),
+                                   .boxes = {boxes.floats(), 4},
+                                   .scores = {output_for(outputs, "cls", stride)->floats(), 1},
+                                   .objectness = {output_for(outputs, "obj", stride)->floats(), 1}};
+        });
+        return all;
+    }
+
+    Box box_of(const Candidate& candidate, Size input) const override {
+        return from_cell(candidate, candidate.row, grid_strides.at(candidate.table), input);
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Family> as_yunet(const Signature& signature) {
+    for (const int stride : grid_strides)
+        for (const auto& [kind, columns] : {std::pair{"cls", 1}, {"obj", 1}, {"bbox", 4}}) {
+            const Tensor* output = output_for(signature.outputs, kind, stride);
+            if (output == nullptr || output->shape[1] != cells_in(signature.input_size(), stride) ||
+                output->shape[2] != columns)
+                return nullptr;
+        }
+    return std::make_unique<Yunet>();
+}
+
+}  // namespace framelane::neural

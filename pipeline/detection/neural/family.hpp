@@ -1,0 +1,124 @@
+// A family knows one layout of inputs and outputs. Each has a file in families/.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "kernels/detect/letterbox.hpp"
+#include "kernels/detect/predictions.hpp"
+#include "pipeline/detection/neural/tensor.hpp"
+#include "pipeline/frame/box.hpp"
+
+namespace framelane::neural {
+
+/// What a file shows of itself.
+struct Signature {
+    std::filesystem::path file;
+    /// The picture comes first. Lengths that the file leaves free are those of a trial run.
+    Tensors inputs, outputs;
+    bool is_size_fixed = true;
+    std::set<std::string> operators;
+    std::map<std::string, std::string> metadata;
+
+    Size input_size() const { return {inputs.front().length(3), inputs.front().length(2)}; }
+    std::string entry(const std::string& key) const { return metadata.contains(key) ? metadata.at(key) : ""; }
+};
+
+/// Null unless `tensors` has one of that name, type and rank.
+const Tensor* find_tensor(const Tensors& tensors, std::string_view name, size_t rank,
+                          ElementType type = ElementType::float32);
+
+/// Where a picture lies in a network's input.
+struct Placement {
+    Size input;
+    Rect content;
+    double scale_x = 1, scale_y = 1;
+
+    Box to_picture(const Box& box) const {
+        return {(box.x - content.x) / scale_x, (box.y - content.y) / scale_y, box.width / scale_x,
+                box.height / scale_y};
+    }
+
+    static Placement stretched(Size picture, Size input);
+    /// As large as fits into `room`, at the top left, in an input that is just the next multiple of `stride`.
+    static Placement in_corner(Size picture, Size room, int stride);
+};
+
+class Family {
+public:
+    struct Traits {
+        std::string_view name;
+        PixelCoding coding;
+        int classes = 0;
+        /// Empty if the file does not name its classes.
+        std::vector<std::string> class_names;
+        /// For suppression. It is 1 for a network that finds each object once.
+        double overlap = 1;
+        /// Set if the network takes no other size.
+        std::optional<Size> only_size;
+        /// Set if it is unreliable for objects that span more of its input than this.
+        std::optional<int> largest_object;
+    };
+
+    explicit Family(Traits own) : traits(std::move(own)) {}
+    virtual ~Family() = default;
+
+    /// `long_side` is that of the picture within the input, or 0 for what suits the family.
+    virtual Placement place(Size picture, int long_side) const = 0;
+    /// Says where the outputs hold what, without reading them.
+    virtual Predictions predictions(const Tensors& outputs) const = 0;
+    /// In pixels of the input.
+    virtual Box box_of(const Candidate& candidate, Size input) const = 0;
+
+    const Traits traits;
+};
+
+/// Throws `Error` that lists the shapes found and those known, if no family fits.
+std::unique_ptr<Family> recognize(const Signature& signature);
+[[noreturn]] void refuse_layout(const Signature& signature);
+
+// Each gives null unless the file is of its family.
+std::unique_ptr<Family> as_yolox(const Signature& signature);
+std::unique_ptr<Family> as_yunet(const Signature& signature);
+std::unique_ptr<Family> as_ultralytics(const Signature& signature);
+std::unique_ptr<Family> as_detr(const Signature& signature);
+
+// The ways in which networks write a box.
+
+inline Box from_corners(const Candidate& candidate) {
+    const auto& [left, top, right, bottom] = candidate.box;
+    return {left, top, right - left, bottom - top};
+}
+
+inline Box from_centre(const Candidate& candidate) {
+    const auto& [x, y, width, height] = candidate.box;
+    return box_around({x, y}, width, height);
+}
+
+inline Box from_fractions(const Box& box, Size input) {
+    return {box.x * input.width, box.y * input.height, box.width * input.width, box.height * input.height};
+}
+
+/// Dense networks have a row for each cell of a grid, at each of these strides in turn.
+constexpr std::array<int, 3> grid_strides{8, 16, 32};
+
+inline int64_t cells_in(Size input, int stride) {
+    return int64_t{input.width / stride} * (input.height / stride);
+}
+
+inline int64_t cells_in(Size input) {
+    return cells_in(input, grid_strides[0]) + cells_in(input, grid_strides[1]) +
+           cells_in(input, grid_strides[2]);
+}
+
+/// An offset from the cell, and the logarithms of the size, all in strides.
+inline Box from_cell(const Candidate& candidate, int cell, int stride, Size input) {
+    const auto& [x, y, log_width, log_height] = candidate.box;
+    const auto [row, column] = std::div(cell, input.width / stride);
+    return box_around({(1.0 * column + x) * stride, (1.0 * row + y) * stride},
+                      stride * std::exp(1.0 * log_width), stride * std::exp(1.0 * log_height));
+}
+
+}  // namespace framelane::neural

@@ -1,0 +1,53 @@
+// Where ONNX Runtime and the published models are kept. Getting them is the job of run/fetch.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace framelane::neural {
+
+struct PublishedModel {
+    std::string_view name, file, folder_url, sha256;
+    int64_t bytes;
+};
+
+inline constexpr std::array<PublishedModel, 3> published_models{{
+    {"yolox-nano", "yolox_nano.onnx",
+     "https://github.com/Megvii-BaseDetection/YOLOX/releases/download/0.1.1rc0",
+     "c789161ed43c8269fcd4e67c67eeeb4e80c622da2eb296a20bc6007bd18a0b7d", 3'659'407},
+    {"yolox-s", "object_detection_yolox_2022nov.onnx",
+     "https://huggingface.co/opencv/object_detection_yolox/resolve/78c368f74ce73ee28fc7a1be418a598c71b58b52",
+     "c5c2d13e59ae883e6af3b45daea64af4833a4951c92d116ec270d9ddbe998063", 35'858'002},
+    {"yunet", "face_detection_yunet_2023mar.onnx",
+     "https://huggingface.co/opencv/face_detection_yunet/resolve/3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+     "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4", 232'589},
+}};
+
+std::vector<std::string_view> published_names();
+/// Null if no model has that name.
+const PublishedModel* published_model(std::string_view name);
+/// Where a download is kept.
+std::filesystem::path stored_path(const PublishedModel& model);
+/// Looks in the folder that `FRAMELANE_MODELS` names, and then among the downloads.
+std::optional<std::filesystem::path> find_published(const PublishedModel& model);
+/// The file of a published model, or else the path itself. Throws `Error` that says how to get what is
+/// missing.
+std::filesystem::path model_file(const std::string& name_or_path);
+/// Which file to put where, for someone who cannot download here.
+std::string how_to_place(const PublishedModel& model);
+
+/// A build of ONNX Runtime is named by the major version of CUDA that it needs, or by this.
+constexpr int cpu_runtime = 0;
+/// The newest build that this machine's driver can run.
+int runtime_for_gpu();
+std::filesystem::path runtime_folder(int cuda_version);
+std::optional<std::filesystem::path> installed_runtime(int cuda_version);
+/// The library that `FRAMELANE_ONNXRUNTIME` names.
+std::optional<std::filesystem::path> named_runtime();
+/// That one, or the installed one that suits the machine best.
+std::optional<std::filesystem::path> find_runtime();
+
+}  // namespace framelane::neural

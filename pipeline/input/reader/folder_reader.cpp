@@ -1,0 +1,86 @@
+#include "pipeline/input/reader/folder_reader.hpp"
+
+#include <cmath>
+
+#include "kernels/error.hpp"
+#include "pipeline/input/folder_listing.hpp"
+#include "pipeline/libav/libav.hpp"
+
+extern "C" {
+#include <libavutil/parseutils.h>
+}
+
+namespace framelane {
+namespace {
+
+/// As for a numbered sequence, it is 25 unless the option says otherwise.
+double rate_of(const InputSettings& input) {
+    const auto option = input.options.find("framerate");
+    AVRational rate{25, 1};
+    if (option != input.options.end() && av_parse_video_rate(&rate, option->second.c_str()) < 0)
+        throw UsageError("the option framerate must be a rate, such as 10 or 30000/1001");
+    return av_q2d(rate);
+}
+
+}  // namespace
+
+FolderReader::FolderReader(InputSettings input, Backend& backend, Log log, std::stop_token stop)
+    : input_(std::move(input)),
+      backend_(backend),
+      log_(std::move(log)),
+      stop_(std::move(stop)),
+      files_(list_stills(input_.name, log_)),
+      info_{.name = display_name(input_.name),
+            .repeatable = true,
+            .frame_rate = rate_of(input_),
+            .duration = static_cast<double>(files_.size()) / rate_of(input_),
+            .even_rate = true},
+      begin_(first_from(input_.start)),
+      end_(std::min(first_from(input_.end.value_or(*info_.duration)),
+                    begin_ + input_.frames.value_or(INT_MAX))),
+      next_(begin_) {
+    if (begin_ >= end_) throw Error(info_.name + ": no frame lies between the start and the end");
+    if (input_.live == Live::on) log_.warn(info_.name + ": --live does nothing for a folder");
+}
+
+int64_t FolderReader::first_from(double time) const {
+    return std::llround(
+        std::clamp(std::ceil(time * info_.frame_rate - 1e-3), 0.0, static_cast<double>(files_.size())));
+}
+
+void FolderReader::seek(SeekTarget target) {
+    next_ = std::clamp(std::max(first_from(target.time), target.index), begin_, end_ - 1);
+}
+
+SourcePointer FolderReader::next(const std::stop_token& pause) {
+    while (next_ < end_ && !stop_.stop_requested() && !pause.stop_requested()) {
+        try {
+            if (SourcePointer frame = read(next_++)) return frame;
+        } catch (const Error& error) {
+            if (stop_.stop_requested()) break;
+            log_.warn(std::string(error.what()) + "; it is left out");
+            met_damage_ = true;
+        }
+    }
+    if (next_ == end_ && !has_delivered_ && !stop_.stop_requested())
+        throw Error(info_.name + ": no picture could be read");
+    return nullptr;
+}
+
+SourcePointer FolderReader::read(int64_t index) {
+    // Setting NVDEC up takes longer than decoding one picture without it.
+    VideoReader reader({.name = files_[index], .decoder = DecoderChoice::software}, backend_,
+                       {.warn = log_.warn}, stop_);
+    const SourcePointer still = reader.next();
+    if (!still) return nullptr;
+    if (reader.met_damage()) met_damage_ = true;
+    has_delivered_ = true;
+    const auto frame = std::make_shared<SourceFrame>(*still);
+    frame->index = index;
+    frame->time = static_cast<double>(index) / info_.frame_rate;
+    frame->duration = 1 / info_.frame_rate;
+    frame->file = files_[index].filename();
+    return frame;
+}
+
+}  // namespace framelane

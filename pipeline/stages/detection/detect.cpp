@@ -1,0 +1,83 @@
+#include "pipeline/detection/neural/detector.hpp"
+#include "pipeline/detection/neural/store.hpp"
+#include "pipeline/stages/define.hpp"
+
+namespace framelane::stages {
+
+struct Detect : neural::Settings {
+    static constexpr StageInfo info{
+        .name = "detect",
+        .group = "Detection",
+        .help =
+            "Finds people, vehicles, faces or whatever a neural network knows. Adds them to the detections.",
+        .detects = true,
+        .runs_network = true};
+
+    static void declare(Params<Detect>& params) {
+        params.add(&Detect::model,
+                   {.name = "model",
+                    .help = "`yolox-nano` and the larger `yolox-s` know COCO's 80 classes, and `yunet` knows "
+                            "`face`. A file "
+                            "is an ONNX export of YOLOX, YuNet, Ultralytics' YOLO, DETR, RT-DETR or D-FINE.",
+                    .choices = neural::published_names()});
+        params.add(
+            &Detect::classes,
+            {.name = "classes", .help = "Those to keep, such as `person car`. Without any, all are kept."});
+        params.add(&Detect::threshold, {.name = "threshold",
+                                        .help = "The least score. Lower finds more, and more that is wrong.",
+                                        .limits = {0, 1},
+                                        .slider = {0.01, 1}});
+        params.add(&Detect::overlap,
+                   {.name = "overlap",
+                    .help = "The most that two kept boxes of one class overlap, as intersection over "
+                            "union. 0 takes what the model's makers use.",
+                    .limits = {0, 1}});
+        params.add(&Detect::size,
+                   {.name = "size",
+                    .help = "The long side of the picture as the network sees it. Larger finds smaller "
+                            "objects, and takes longer. 0 takes what suits the model.",
+                    .unit = "px",
+                    .limits = {0, 4096},
+                    .slider = {0, 1920}});
+        params.add(&Detect::tiles,
+                   {.name = "tiles",
+                    .help = "Above 1, it also searches this many overlapping tiles along the long side, "
+                            "for small objects in large frames.",
+                    .limits = {1, 12},
+                    .slider = {1, 6}});
+        params.add(
+            &Detect::names,
+            {.name = "names", .help = "The model's classes in order, for a file that does not name them."});
+    }
+
+    void prepare() { detector_ = std::make_unique<neural::Detector>(*this); }
+
+    static Needs needs() { return {.frames_aside = neural::frames_for_lanes}; }
+
+    void run(Step& step) const {
+        const Mapping mapping = step.mapping();
+        const auto search = detector_->start(step.backend(), step.picture(), step.keeps_details());
+        step.then(search, [this, search, mapping](HostStep& done) {
+            for (Detection& found : detector_->detections(*search)) {
+                found.box = mapping.to_source(found.box);
+                done.add(std::move(found));
+            }
+        });
+    }
+
+    void review(const Extent& /*extent*/, const Log& log) const {
+        if (const std::string reason = detector_->fallback_reason(); !reason.empty())
+            log.warn(
+                "the network runs on the CPU, which is far slower; 'framelane fetch' gets the runtime for "
+                "this GPU. "
+                "ONNX Runtime says: " +
+                reason);
+    }
+
+private:
+    std::unique_ptr<neural::Detector> detector_;
+};
+
+template const StageType& type_of<Detect>();
+
+}  // namespace framelane::stages

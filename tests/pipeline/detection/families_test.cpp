@@ -1,0 +1,167 @@
+// Recognising a network by its shapes, and reading its boxes. None of this needs ONNX Runtime.
+#include <gmock/gmock.h>
+#include "kernels/devices.hpp"
+#include "pipeline/detection/neural/detector.hpp"
+#include "pipeline/detection/neural/onnx_file.hpp"
+#include "tests/support/chains.hpp"
+
+namespace framelane::test {
+namespace {
+
+using namespace neural;
+using testing::AllOf;
+using testing::HasSubstr;
+
+Tensor shaped(const std::string& name, std::vector<int64_t> shape, ElementType type = ElementType::float32) {
+    return {name, type, std::move(shape)};
+}
+
+/// Its input has 84 cells.
+Signature giving(Tensors outputs) {
+    return {.file = "/nowhere/model.onnx",
+            .inputs = {shaped("images", {1, 3, 64, 64})},
+            .outputs = std::move(outputs)};
+}
+
+using Values = std::map<std::string, std::map<int, float>>;
+
+/// The class and the box of the one candidate in outputs that are all `blank` but for `values`.
+std::pair<int, Box> only_find(const Signature& signature, const Values& values, float blank = 0) {
+    const auto backend = open_cpu_backend(1);
+    Tensors outputs = signature.outputs;
+    for (Tensor& output : outputs) {
+        output.memory = backend->pool(Memory::host).take(output.bytes());
+        std::fill_n(output.floats(), output.bytes() / sizeof(float), blank);
+        if (values.contains(output.name))
+            for (const auto& [place, value] : values.at(output.name)) output.floats()[place] = value;
+    }
+    const auto family = recognize(signature);
+    const Predictions predictions = family->predictions(outputs);
+    std::vector<Candidate> found(predictions.items());
+    int count = 0;
+    backend->list_candidates(predictions, 0.6F, found.data(), &count);
+    EXPECT_EQ(count, 1);
+    return {found[0].label, family->box_of(found[0], signature.input_size())};
+}
+
+const std::pair<int, Box> a_cat{1, {16, 8, 16, 16}};
+
+TEST(Families, YoloxAndYunetGiveOffsetsFromCells) {
+    Signature yolox = giving({shaped("output", {1, 84, 7})});
+    const int row = 7 * (64 + 4 + 1);  // Stride 16, second row, second column.
+    EXPECT_EQ(only_find(yolox, {{"output", {{row, 0.5}, {row + 4, 1}, {row + 6, 1}}}}), a_cat);
+    EXPECT_EQ(recognize(yolox)->place({1920, 1080}, 0).input, (Size{640, 384}));
+
+    yolox.operators = {"Exp"};
+    EXPECT_EQ(only_find(yolox, {{"output", {{0, 24}, {1, 16}, {2, 16}, {3, 16}, {4, 1}, {6, 1}}}}), a_cat);
+    EXPECT_EQ(recognize(yolox)->place({1920, 1080}, 0).input, (Size{64, 64}));
+
+    Signature yunet = giving({});
+    for (const int stride : grid_strides)
+        for (const auto& [kind, columns] : {std::pair{"cls_", 1}, {"obj_", 1}, {"bbox_", 4}})
+            yunet.outputs.push_back(
+                shaped(kind + std::to_string(stride), {1, cells_in({64, 64}, stride), columns}));
+    EXPECT_EQ(
+        only_find(yunet, {{"cls_16", {{5, 1}}}, {"obj_16", {{5, 0.5}}}, {"bbox_16", {{20, 0.5}}}}).second,
+        a_cat.second);
+}
+
+TEST(Families, UltralyticsNamesItsClassesAndCentresThePicture) {
+    Signature dense = giving({shaped("output0", {1, 6, 84})});
+    dense.metadata = {
+        {"author", "Ultralytics"}, {"task", "detect"}, {"names", R"({0: "dog's toy", 1: 'cat'})"}};
+    EXPECT_EQ(only_find(dense, {{"output0", {{3, 24}, {87, 16}, {171, 16}, {255, 16}, {423, 1}}}}), a_cat);
+    EXPECT_THAT(recognize(dense)->traits.class_names, testing::ElementsAre("dog's toy", "cat"));
+    EXPECT_EQ(recognize(dense)->place({200, 100}, 0).content, (Rect{0, 16, 64, 32}));
+
+    Signature end_to_end = dense;
+    end_to_end.outputs = {shaped("output0", {1, 300, 6})};
+    EXPECT_EQ(only_find(end_to_end, {{"output0", {{6, 16}, {7, 8}, {8, 32}, {9, 24}, {10, 1}, {11, 1}}}}),
+              a_cat);
+
+    dense.metadata["task"] = "pose";
+    EXPECT_THAT(error_of([&] { recognize(dense); }), HasSubstr("'pose'"));
+}
+
+TEST(Families, DetrAndItsSuccessorsGiveFractions) {
+    Signature detr = giving({shaped("logits", {1, 100, 3}), shaped("pred_boxes", {1, 100, 4})});
+    const Values values{{"logits", {{4, 9}}}, {"pred_boxes", {{4, 0.375}, {5, 0.25}, {6, 0.25}, {7, 0.25}}}};
+    EXPECT_EQ(only_find(detr, values), a_cat);
+    EXPECT_EQ(recognize(detr)->traits.classes, 2);
+    detr.is_size_fixed = false;
+    EXPECT_EQ(recognize(detr)->place({1920, 1080}, 0).input, (Size{1333, 750}));
+
+    detr.operators = {"GridSample"};
+    EXPECT_EQ(only_find(detr, values, -9), a_cat);
+    EXPECT_EQ(recognize(detr)->traits.classes, 3);
+
+    Signature chosen = giving(
+        {shaped("labels", {1, 5}, ElementType::int64), shaped("boxes", {1, 5, 4}), shaped("scores", {1, 5})});
+    chosen.inputs.push_back(shaped("orig_target_sizes", {1, 2}, ElementType::int64));
+    EXPECT_EQ(
+        only_find(chosen, {{"scores", {{0, 1}}}, {"boxes", {{0, 0.25}, {1, 0.125}, {2, 0.5}, {3, 0.375}}}})
+            .second,
+        a_cat.second);
+}
+
+TEST(Families, AnyOtherIsRefusedWithItsShapesAndTheKnownOnes) {
+    EXPECT_THAT(error_of([] { recognize(giving({shaped("classes", {1, 1000})})); }),
+                AllOf(HasSubstr("images 1x3x64x64"), HasSubstr("classes 1x1000"), HasSubstr("YOLOX")));
+    // YOLOv5 has three anchors in each cell.
+    EXPECT_THAT(error_of([] { recognize(giving({shaped("output0", {1, 252, 85})})); }),
+                HasSubstr("1x252x85"));
+}
+
+std::string wire(int number, const std::string& content) {
+    return std::string{static_cast<char>(number << 3 | 2), static_cast<char>(content.size())} + content;
+}
+
+TEST(OnnxBytes, OnlyShapesChangeAndNoCutIsReadBeyond) {
+    const auto value = [](const std::string& name, const std::string& shape) {
+        return wire(1, name) + wire(2, wire(1, "\x08\x01" + shape));
+    };
+    const std::string old_shape = wire(2, wire(1, "\x08\x07"));
+    const std::string kept = wire(1, wire(4, "Conv")) + wire(11, value("weights", old_shape));
+    const std::string model =
+        wire(7, kept + wire(11, value("x", old_shape)) + wire(12, value("y", old_shape)) + wire(13, "inner"));
+    EXPECT_EQ(
+        with_input_shapes(model, {shaped("x", {300})}),
+        wire(7, kept + wire(11, value("x", wire(2, wire(1, "\x08\xAC\x02")))) + wire(12, value("y", ""))));
+    EXPECT_THAT(operators_in(model), testing::ElementsAre("Conv"));
+    for (size_t length = 0; length < model.size(); ++length)
+        EXPECT_THAT(error_of([&] { operators_in(model.substr(0, length)); }), HasSubstr("no ONNX file"));
+}
+
+TEST(Tiles, EverySmallObjectLiesWholeInOne) {
+    for (const Size picture : {Size{3840, 2160}, Size{1080, 1920}, Size{333, 20}, Size{1, 1}})
+        for (const int across : {2, 3, 7}) {
+            const std::vector<Rect> tiles = tiles_of(picture, across);
+            const Size object{std::max(tiles[0].width / 4, 1), std::max(tiles[0].height / 4, 1)};
+            for (const Rect& tile : tiles) ASSERT_EQ(intersection(tile, picture), tile);
+            for (int y = 0; y + object.height <= picture.height; y += 17)
+                for (int x = 0; x + object.width <= picture.width; x += 17)
+                    ASSERT_TRUE(std::ranges::any_of(tiles, [&](const Rect& tile) {
+                        return intersection({x - tile.x, y - tile.y, object.width, object.height},
+                                            tile.size())
+                                   .size() == object;
+                    }));
+        }
+}
+
+TEST(Suppression, IsByClassButVehiclesAreOne) {
+    const auto kept = [](double overlap) {
+        std::string labels;
+        for (const Detection& found : suppress_by_class({{{0, 0, 10, 10}, 0.5, "car"},
+                                                         {{0, 0, 10, 11}, 0.6, "truck"},
+                                                         {{0, 0, 10, 10}, 0.4, "person"},
+                                                         {{1, 0, 10, 10}, 0.3, "person"}},
+                                                        overlap))
+            labels += found.label + " ";
+        return labels;
+    };
+    EXPECT_EQ(kept(0.65), "truck person ");
+    EXPECT_EQ(kept(1), "truck person person ");
+}
+
+}  // namespace
+}  // namespace framelane::test
