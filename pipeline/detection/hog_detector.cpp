@@ -8,8 +8,8 @@ namespace {
 /// Where `part` comes to lie if `whole` is moved and stretched to `placed`.
 Box moved_with(const Box& part, const Box& whole, const Box& placed) {
     const double scale_x = placed.width / whole.width, scale_y = placed.height / whole.height;
-    return Mapping{scale_x, scale_y, placed.x - whole.x * scale_x, placed.y - whole.y * scale_y}.to_source(
-        part);
+    return {placed.x - whole.x * scale_x + part.x * scale_x, placed.y - whole.y * scale_y + part.y * scale_y,
+            part.width * scale_x, part.height * scale_y};
 }
 
 }  // namespace
@@ -64,9 +64,12 @@ std::vector<ScoredBox> HogDetector::windows(Backend& backend, const Search& sear
     std::ranges::transform(hits, found.begin(), [&](const HogHit& hit) {
         const HogWindow place = pyramid.locate(hit.window);
         const Size window = model_->classifier.window;
-        const Mapping level = Mapping{}.showing(box_of(pyramid.picture), pyramid.levels[place.level].size);
+        // A general `Mapping` for each of hundreds of hits would add a twentieth to a frame's time on a GPU.
+        const Size level = pyramid.levels[place.level].size;
+        const double scale_x = 1.0 * pyramid.picture.width / level.width;
+        const double scale_y = 1.0 * pyramid.picture.height / level.height;
         return ScoredBox{
-            level.to_source(Box{1.0 * place.x, 1.0 * place.y, 1.0 * window.width, 1.0 * window.height}),
+            {place.x * scale_x, place.y * scale_y, window.width * scale_x, window.height * scale_y},
             hit.score};
     });
     return found;

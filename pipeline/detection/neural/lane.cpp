@@ -1,5 +1,7 @@
 #include "pipeline/detection/neural/lane.hpp"
 
+#include "kernels/error.hpp"
+
 namespace framelane::neural {
 
 Lane::Lane(const Model& model, Size size, std::unique_ptr<Backend> backend, int threads)
@@ -26,12 +28,19 @@ Lane::~Lane() {
 /// The runtime's own CUDA graphs fail when another thread allocates meanwhile, as decoders do.
 void Lane::record() {
     // It allocates during its first runs, and what is recorded must not. Another thread can spoil an attempt.
-    constexpr int attempts = 3;
+    constexpr int attempts = 2;
     session_.run();
-    for (int attempt = 0; attempt < attempts && !replay_; ++attempt) {
-        session_.run();
+    session_.run();
+    for (int attempt = 0; attempt < attempts; ++attempt) {
         backend_->finish();
         replay_ = backend_->record([this] { session_.run(); });
+        if (replay_) return;
+        try {
+            session_.run();
+        } catch (const Error&) {
+            session_
+                .run();  // A failed recording leaves an error behind, which the next run reports and clears.
+        }
     }
 }
 
