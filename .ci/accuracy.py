@@ -1,9 +1,10 @@
-"""Hold the default model, the presets, `eval` and `cascade` to the labelled data: accuracy.py FRAMELANE DATA
+"""Hold the detectors, the presets, `eval` and `cascade` to the labelled data: accuracy.py FRAMELANE DATA
 
 The detector runs once on each sequence, and the presets' later stages then read its output.
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -30,7 +31,7 @@ def require(name: str, value: float, low: float, high: float = 1) -> None:
 def fed_from(detections: Path, preset: str) -> list[object]:
     text = (ROOT / f"assets/presets/{preset}.toml").read_text()
     path = detections.with_name(f"{preset}.toml")
-    path.write_text(text.replace('name = "hog"', f'name = "import"\nfile = "{detections}"'))
+    path.write_text(re.sub('name = "(hog|detect)"', f'name = "import"\nfile = "{detections}"', text))
     return ["--preset", path]
 
 
@@ -58,6 +59,33 @@ def check_counting(video: Path, found: Path) -> None:
     require("backward", counts["backward"], 18, 20)
 
 
+def check_network(work: Path) -> None:
+    tracked = []
+    for video, least_ap in ((DATA / "KITTI-17/video.mp4", 0.82), (DATA / "PETS09-S2L1/video.avi", 0.88)):
+        labels, found, tracks = video.with_name("gt.txt"), work / "found.jsonl", work / "tracks.jsonl"
+        run(PROGRAM, "process", video, "-qy", "-p", "detect=threshold=0.05", "--results", found)
+        run(PROGRAM, "process", video, "-qy", *fed_from(found, "objects"), "--results", tracks)
+        figures = [json.loads(run(PROGRAM, "eval", labels, file, "--class", "person", "--json")) for file in (found, tracks)]
+        require(f"{video.parent.name} ap50 of detect", figures[0]["ap50"], least_ap)
+        tracked.append(figures[1])
+    for key, low in (("mota", 0.80), ("idf1", 0.83)):
+        require(f"mean {key} of objects", (tracked[0][key] + tracked[1][key]) / 2, low)
+
+
+def check_hiding() -> None:
+    def coverage(video: Path, labels: Path, preset: str) -> dict[str, float]:
+        script = ROOT / "scripts/redaction_coverage.py"
+        return dict(json.loads(run(sys.executable, script, PROGRAM, video, labels, "--preset", preset)))
+
+    for clip in ("classroom", "corridor"):
+        for preset, most_altered in (("hide-faces", 0.15), ("hide-people", 0.6)):
+            figures = coverage(DATA / f"everyday/{clip}.mp4", DATA / f"everyday/{clip}_faces.txt", preset)
+            require(f"{clip}'s faces under {preset}", figures["covered"], 1)
+            require("  altered", figures["most_altered"], 0, most_altered)
+    kitti = DATA / "KITTI-17"
+    require("KITTI-17 under hide-people", coverage(kitti / "video.mp4", kitti / "gt.txt", "hide-people")["covered"], 0.98)
+
+
 def check_cascade(work: Path) -> None:
     """On real faces: the heads of INRIA's people, enlarged."""
     paths = sorted((DATA / "inria-train/pos").iterdir())[:400]
@@ -74,6 +102,8 @@ def check_cascade(work: Path) -> None:
 
 with tempfile.TemporaryDirectory() as folder:
     check_cascade(Path(folder))
+    check_network(Path(folder))
+    check_hiding()
     check_sequence(DATA / "KITTI-17/video.mp4", Path(folder), {"ap50": 0.66, "mota": 0.55})
     pets = DATA / "PETS09-S2L1/video.avi"
     check_counting(pets, check_sequence(pets, Path(folder), {"ap50": 0.91, "mota": 0.85, "idf1": 0.82}))

@@ -7,8 +7,10 @@ Where trained weights cannot be had, the model gets random ones. Exports are kep
 import importlib.util
 import json
 import os
+import runpy
 import subprocess
 import sys
+import types
 from functools import partial
 from pathlib import Path
 
@@ -51,9 +53,8 @@ def threshold_for(scores, count=30):
 def yolox(picture):
     """The makers' package cannot be imported without being compiled, so two of its files are loaded alone."""
     home = Path(importlib.util.find_spec("yolox").origin).parent
-    theirs = {}
-    exec((home / "utils/demo_utils.py").read_text(), theirs)
-    exec((home / "data/data_augment.py").read_text().replace("from yolox.utils import xyxy2cxcywh", ""), theirs)
+    sys.modules["yolox.utils"] = types.SimpleNamespace(xyxy2cxcywh=None)
+    theirs = runpy.run_path(home / "utils/demo_utils.py") | runpy.run_path(home / "data/data_augment.py")
     # Their code takes the file's own 416x416, which a square picture fills.
     square = WORK / "square.png"
     cv2.imwrite(str(square), cv2.resize(cv2.imread(str(picture)), (700, 700)))
