@@ -61,7 +61,8 @@ std::vector<Candidate> in_order(std::span<const Candidate> listed, float thresho
 Search::~Search() {
     try {
         wait();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a device that has failed reads nothing more.
+    } catch (const Error&) {
+        return;  // A device that has failed reads nothing more.
     }
 }
 

@@ -20,8 +20,8 @@ Lane::Lane(const Model& model, Size size, std::unique_ptr<Backend> backend, int 
 Lane::~Lane() {
     try {
         backend_->finish();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): a device that has failed does no more work.
+    } catch (const Error&) {
+        return;  // A device that has failed does no more work.
     }
 }
 
