@@ -126,7 +126,8 @@ void draw_download_offer(Session& session) {
         wrapped_text(fmt::format("This chain needs {}.", fmt::join(session.missing(), " and ")),
                      colors::accent);
         if (ImGui::Button("Download", {-1, 0})) session.fetch_missing();
-        tooltip("Once, into your data folder. ONNX Runtime for a GPU is 1 to 2 GB, with NVIDIA's libraries.");
+        tooltip(
+            "Once, into your data folder. ONNX Runtime for a GPU takes 2 to 3 GB, with NVIDIA's libraries.");
     }
 }
 

@@ -7,6 +7,11 @@ namespace framelane::gpu {
 namespace {
 
 constexpr int peak_threads = 256;
+#if __CUDA_ARCH__ == 750
+constexpr int resident_blocks = 4;  // Its multiprocessors hold only 1024 threads.
+#else
+constexpr int resident_blocks = 6;
+#endif
 
 __global__ void list_peaks(PeakSearch search, int* peaks, int* peak_count) {
     core::await_earlier_work();
@@ -16,7 +21,7 @@ __global__ void list_peaks(PeakSearch search, int* peaks, int* peak_count) {
     if (is_peak) peaks[slot] = index;
 }
 
-__global__ void __launch_bounds__(peak_threads, 6)
+__global__ void __launch_bounds__(peak_threads, resident_blocks)
     judge_listed(PeakSearch search, const int* peaks, int* peak_count, HogHit* hits, int* found, int* count,
                  unsigned* ticket) {
     __shared__ patch::Workspace work;

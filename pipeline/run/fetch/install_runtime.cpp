@@ -26,13 +26,13 @@ struct RuntimeBuild {
 
 RuntimeBuild runtime_build(int cuda_version) {
     if (cuda_version == 13)
-        return {"for CUDA 13, with NVIDIA's libraries under NVIDIA's licence (about 1 GB)",
+        return {"for CUDA 13, with NVIDIA's libraries under NVIDIA's licence (1.7 GB on the disk)",
                 {"onnxruntime-gpu==1.32.0", "nvidia-cuda-runtime==13.0.*", "nvidia-cuda-nvrtc==13.0.*",
                  "nvidia-cublas==13.1.*", "nvidia-curand==10.4.0.*", "nvidia-cudnn-cu13==9.19.*"}};
     // Later releases are built only for CUDA 13.
     if (cuda_version == 12)
         return {
-            "for CUDA 12, with NVIDIA's libraries under NVIDIA's licence (about 2 GB)",
+            "for CUDA 12, with NVIDIA's libraries under NVIDIA's licence (3 GB on the disk)",
             {"onnxruntime-gpu==1.26.0", "nvidia-cuda-runtime-cu12==12.8.*", "nvidia-cuda-nvrtc-cu12==12.8.*",
              "nvidia-nvjitlink-cu12==12.8.*", "nvidia-cublas-cu12==12.8.*", "nvidia-curand-cu12==10.3.9.*",
              "nvidia-cufft-cu12==11.3.3.*", "nvidia-cudnn-cu12==9.10.*"}};
