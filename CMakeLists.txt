@@ -12,6 +12,7 @@ set(FRAMELANE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as addres
 
 include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/font.cmake)
 include(cmake/sources.cmake)
 
 add_subdirectory(kernels)

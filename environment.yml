@@ -22,6 +22,8 @@ dependencies:
   - pugixml
   - yaml-cpp
   - libcurl
+  - freetype
+  - font-ttf-opensans
   - pip  # For ONNX Runtime.
   # The viewer.
   - glfw
@@ -30,7 +32,6 @@ dependencies:
   - libvulkan-headers
   - libgl-devel
   - libopengl-devel
-  - font-ttf-opensans
   # The tests.
   - gtest
   - gmock

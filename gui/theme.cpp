@@ -1,39 +1,23 @@
 #include "gui/theme.hpp"
 
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
+#include <cstring>
 #include <initializer_list>
-#include <vector>
+
+#include "pipeline/base/font.hpp"
 
 namespace framelane::gui {
 namespace {
-
-/// The best first.
-std::vector<std::filesystem::path> font_files() {
-    std::vector<std::filesystem::path> files;
-    if (const char* conda = std::getenv("CONDA_PREFIX"); conda != nullptr)
-        files.push_back(std::filesystem::path(conda) / "fonts/OpenSans-Regular.ttf");
-    for (const char* name : {"truetype/open-sans/OpenSans-Regular.ttf", "open-sans/OpenSans-Regular.ttf",
-                             "truetype/noto/NotoSans-Regular.ttf", "noto/NotoSans-Regular.ttf",
-                             "truetype/dejavu/DejaVuSans.ttf"})
-        files.push_back(std::filesystem::path("/usr/share/fonts") / name);
-    return files;
-}
 
 void load_font(float pixels) {
     ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
     fonts.Clear();
     // Latin, Greek, Cyrillic and punctuation, for file names.
     static constexpr ImWchar ranges[] = {0x20, 0x17f, 0x370, 0x4ff, 0x2010, 0x2027, 0};
-    for (const std::filesystem::path& path : font_files())
-        if (std::error_code ignored; exists(path, ignored)) {
-            fonts.AddFontFromFileTTF(path.c_str(), std::round(18 * pixels), nullptr, ranges);
-            return;
-        }
-    ImFontConfig built_in;
-    built_in.SizePixels = std::round(13 * pixels);
-    fonts.AddFontDefault(&built_in);
+    const std::span<const uint8_t> file = font_file();
+    void* owned_by_atlas = std::memcpy(IM_ALLOC(file.size()), file.data(), file.size());
+    fonts.AddFontFromMemoryTTF(owned_by_atlas, static_cast<int>(file.size()), std::round(18 * pixels),
+                               nullptr, ranges);
 }
 
 void set_color(ImU32 color, std::initializer_list<ImGuiCol> roles) {

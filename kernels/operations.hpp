@@ -6,6 +6,7 @@
 #include "kernels/detect/letterbox.hpp"
 #include "kernels/ops/appearance.hpp"
 #include "kernels/ops/color.hpp"
+#include "kernels/ops/drawing.hpp"
 #include "kernels/ops/edges.hpp"
 #include "kernels/ops/ellipse.hpp"
 #include "kernels/ops/geometry.hpp"
@@ -47,6 +48,6 @@ using PixelOp = std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<ui
                              RgbaToYuv420, ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>,
                              Reorient<Rgba>, RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean,
                              WindowDeviation, SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear,
-                             DescribeAppearance, CopyEllipse, Letterbox>;
+                             DescribeAppearance, CopyEllipse, Letterbox, DrawLine, DrawCaption>;
 
 }  // namespace framelane

@@ -36,7 +36,6 @@ if(FRAMELANE_HAS_CUDA)
 endif()
 if(FRAMELANE_VIEWER)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1)  # GLFW loads it at run time.
-  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", fonts-open-sans")
 else()
   set(CPACK_DEBIAN_PACKAGE_NAME framelane-headless)
   foreach(field PROVIDES CONFLICTS REPLACES)

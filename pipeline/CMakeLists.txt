@@ -31,7 +31,8 @@ else()
   target_sources(framelane_pipeline PRIVATE training/no_linear_svm.cpp)
 endif()
 
+target_compile_definitions(framelane_pipeline PRIVATE FRAMELANE_FONT="${FRAMELANE_FONT}")
 target_link_libraries(framelane_pipeline
   PUBLIC framelane_kernels fmt::fmt PkgConfig::ffmpeg
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb
-    PkgConfig::yaml CURL::libcurl ${CMAKE_DL_LIBS})
+    PkgConfig::freetype PkgConfig::yaml CURL::libcurl ${CMAKE_DL_LIBS})

@@ -7,7 +7,8 @@ product_packages=(
   libavcodec-dev libavdevice-dev libavformat-dev libswresample-dev libswscale-dev
   libhwy-dev libtbb-dev libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
   liblinear-dev libpugixml-dev libyaml-cpp-dev libcurl4-openssl-dev python3-pip
-  libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev fonts-open-sans)
+  libfreetype-dev fonts-open-sans
+  libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev)
 test_packages=(
   ffmpeg libgtest-dev libgmock-dev librapidcheck-dev libegl-dev libegl-mesa0 libgl1-mesa-dri
   libopencv-objdetect-dev libopencv-imgproc-dev xvfb xdotool libffmpeg-nvenc-dev openssl)

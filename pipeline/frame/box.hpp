@@ -23,6 +23,9 @@ struct Box {
     double bottom() const { return y + height; }
     Point centre() const { return {x + width / 2, y + height / 2}; }
     double area() const { return width * height; }
+    bool contains(Point point) const {
+        return point.x >= x && point.x <= right() && point.y >= y && point.y <= bottom();
+    }
     bool operator==(const Box&) const = default;
 
     /// The whole pixels that it touches.
@@ -82,6 +85,7 @@ struct Detection {
     std::optional<int64_t> track;
     bool interpolated = false;  ///< It bridges a gap in its track.
     bool is_crowd = false;      ///< In labels: it holds many objects, which are not told apart.
+    bool is_kept = false;       ///< A reviewer wants it to stay visible.
 
     bool operator==(const Detection&) const = default;
 };

@@ -11,11 +11,6 @@ Pixels plane_of(const AVFrame& frame, int index, Size size, int channels = 1) {
     return {frame.data[index], size, frame.linesize[index], channels};
 }
 
-template <class T>
-void fill_rect(ImageView<T> plane, Rect rect, T value) {
-    for (int y = rect.y; y < rect.y + rect.height; ++y) std::fill_n(&plane(rect.x, y), rect.width, value);
-}
-
 std::array<Pixels, 3> yuv420_planes(const AVFrame& frame) {
     const Size size{frame.width, frame.height};
     return {plane_of(frame, 0, size), plane_of(frame, 1, half_size(size)),
@@ -32,14 +27,12 @@ AvFrame FrameExporter::render(Frame& frame, Size size, AVPixelFormat format) {
     if (format == AV_PIX_FMT_GRAY8) return download(resized(backend_, frame.luma(backend_), size));
     if (format == AV_PIX_FMT_YUV420P) return render_yuv420(frame, size);
 
-    const AvFrame drawn = download(to_rgba(backend_, resized(backend_, frame.picture(backend_), size)));
-    draw(frame, size,
-         [&](Rect rect, Rgba color) { fill_rect(plane_of(*drawn, 0, size, 4).as<Rgba>(), rect, color); });
+    const AvFrame rgb = download(drawn(frame, size));
     converter_.reset(allocated(sws_getCachedContext(
         converter_.release(), size.width, size.height, AV_PIX_FMT_RGB0, size.width, size.height, format,
         SWS_POINT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INP, nullptr, nullptr, nullptr)));
     AvFrame converted = make_video_frame(format, size.width, size.height);
-    sws_scale(converter_.get(), drawn->data, drawn->linesize, 0, size.height, converted->data,
+    sws_scale(converter_.get(), rgb->data, rgb->linesize, 0, size.height, converted->data,
               converted->linesize);
     return converted;
 }
@@ -48,28 +41,22 @@ AvFrame FrameExporter::render_for(const AVCodecContext& encoder, Frame& frame, S
     if (encoder.hw_frames_ctx == nullptr) return render(frame, size, encoder.pix_fmt);
     AvFrame out = make_frame();
     check(av_hwframe_get_buffer(encoder.hw_frames_ctx, out.get(), 0), "cannot allocate a frame on the GPU");
-    const Planes planes = yuv420_planes(*out);
-    if (draws_on(frame)) {
-        const AvFrame drawn = render_yuv420(frame, size);
-        for (size_t i = 0; i < planes.size(); ++i) backend_.copy(yuv420_planes(*drawn)[i], planes[i]);
-    } else {
-        convert_to_yuv420(frame, size, planes);
-    }
+    convert_to_yuv420(frame, size, yuv420_planes(*out));
     backend_.finish();  // The caller may now drop the frame, whose memory is another backend's.
     return out;
 }
 
-bool FrameExporter::draws_on(const Frame& frame) const {
-    return overlay_ && frame.mapping() && !(frame.detections.empty() && frame.outlines.empty());
-}
-
-void FrameExporter::draw(const Frame& frame, Size size, const FillRect& fill) const {
-    if (draws_on(frame))
-        draw_annotations(frame, frame.mapping()->showing(box_of(frame.size()), size), size, fill);
+Picture FrameExporter::drawn(Frame& frame, Size size) {
+    Picture rgba = to_rgba(backend_, resized(backend_, frame.picture(backend_), size));
+    if (!overlay_ || !frame.mapping() || (frame.detections.empty() && frame.outlines.empty())) return rgba;
+    // Other outputs, and the viewer, may have the frame's own picture.
+    if (rgba.data == frame.picture(backend_).data) rgba = copied(backend_, rgba);
+    overlay_->draw(frame, frame.mapping()->showing(box_of(frame.size()), size), rgba.as<Rgba>());
+    return rgba;
 }
 
 void FrameExporter::convert_to_yuv420(Frame& frame, Size size, const Planes& planes) {
-    const Picture rgba = to_rgba(backend_, resized(backend_, frame.picture(backend_), size));
+    const Picture rgba = drawn(frame, size);
     backend_.for_each_pixel(half_size(size),
                             RgbaToYuv420{rgba.as<Rgba>(), planes[0], planes[1], planes[2], matrix_for(size)});
 }
@@ -83,15 +70,6 @@ AvFrame FrameExporter::render_yuv420(Frame& frame, Size size) {
     const Planes planes = yuv420_planes(*out);
     for (size_t i = 0; i < planes.size(); ++i) backend_.copy(converted[i], planes[i]);
     backend_.finish();
-    const RgbMatrix matrix = matrix_for(size);
-    draw(frame, size, [&](Rect rect, Rgba color) {
-        const Yuv yuv = matrix(color);
-        const Rect chroma = Box{rect.x / 2.0, rect.y / 2.0, rect.width / 2.0, rect.height / 2.0}.enclosing();
-        fill_rect(planes[0], rect, yuv.y);
-        fill_rect(planes[1], chroma, yuv.u);
-
-        fill_rect(planes[2], chroma, yuv.v);
-    });
     return out;
 }
 

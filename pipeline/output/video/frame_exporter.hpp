@@ -10,25 +10,26 @@ namespace framelane {
 /// Gives finished pictures in the format that an encoder takes, with their detections drawn.
 class FrameExporter {
 public:
-    FrameExporter(Backend& backend, bool overlay) : backend_(backend), overlay_(overlay) {}
+    FrameExporter(Backend& backend, bool overlay) : backend_(backend) {
+        if (overlay) overlay_.emplace(backend);
+    }
 
     /// The picture is scaled to `size`. As 4:2:0, an odd last row or column is repeated to make it even.
     AvFrame render(Frame& frame, Size size, AVPixelFormat format);
 
-    /// As that encoder takes it. For NVENC it is in GPU memory, and leaves it only to be drawn on.
+    /// As that encoder takes it. For NVENC it never leaves GPU memory.
     AvFrame render_for(const AVCodecContext& encoder, Frame& frame, Size size);
 
 private:
     using Planes = std::array<Pixels, 3>;
 
-    bool draws_on(const Frame& frame) const;
+    Picture drawn(Frame& frame, Size size);
     void convert_to_yuv420(Frame& frame, Size size, const Planes& planes);
     AvFrame render_yuv420(Frame& frame, Size size);
-    void draw(const Frame& frame, Size size, const FillRect& fill) const;
     AvFrame download(const Picture& picture);
 
     Backend& backend_;
-    bool overlay_;
+    std::optional<Overlay> overlay_;
     Owned<SwsContext, sws_freeContext> converter_;
 };
 
