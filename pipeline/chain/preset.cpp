@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <array>
-#include <sstream>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/base/draft.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/base/toml_file.hpp"
 
 namespace framelane {
 namespace {
@@ -19,40 +18,20 @@ namespace fs = std::filesystem;
 
 constexpr size_t max_file_bytes = 1 << 20;
 
-class PresetReader {
+class PresetReader : TomlReader {
 public:
-    explicit PresetReader(fs::path path) : path_(std::move(path)) {}
+    using TomlReader::TomlReader;
 
-    Chain read(std::string_view text) {
-        check_nesting(text, path_.string());
-        try {
-            return read_root(toml::parse(text));
-        } catch (const toml::parse_error& error) {
-            throw UsageError(
-                fmt::format("{}:{}: {}", path_.string(), error.source().begin.line, error.description()));
-        } catch (const UsageError& error) {
-            throw UsageError(fmt::format("{}:{}: {}", path_.string(), line_, error.what()));
-        }
+    Chain read_chain(std::string_view text) {
+        Chain chain;
+        read(text, [&](const toml::table& root) { chain = read_root(root); });
+        return chain;
     }
 
 private:
-    /// Errors from now on point at this node's line.
-    void point_at(const toml::node& node) { line_ = std::max(node.source().begin.line, 1U); }
-
     Chain read_root(const toml::table& root) {
-        if (const toml::node* version = root.get("version");
-            version != nullptr && version->value<double>() != preset_version) {
-            point_at(*version);
-            if (!version->is_number()) throw UsageError("the version must be a number, without quotes");
-            throw UsageError(fmt::format(
-                "this program reads presets of version {}; a newer one may read this", preset_version));
-        }
-        constexpr std::array<std::string_view, 2> keys{"version", "stage"};
-        for (const auto& [key, node] : root) {
-            point_at(node);
-            if (std::ranges::find(keys, key.str()) == keys.end())
-                throw UsageError(unknown_name("key", key.str(), keys));
-        }
+        check_version(root, preset_version, "presets");
+        check_keys(root, std::array<std::string_view, 2>{"version", "stage"});
 
         const toml::node* stages = root.get("stage");
         if (stages == nullptr) throw UsageError("there is no stage; start each with a line [[stage]]");
@@ -83,14 +62,8 @@ private:
         for (size_t i = 0; i < stage.values.size(); ++i)
             if (stage.params()[i].is_path(stage.values[i]))
                 stage.values[i] =
-                    (fs::absolute(path_).parent_path() / std::get<std::string>(stage.values[i])).string();
+                    (fs::absolute(path()).parent_path() / std::get<std::string>(stage.values[i])).string();
         return stage;
-    }
-
-    std::string text_of(const toml::node& node, std::string_view key) {
-        point_at(node);
-        if (!node.is_string()) throw UsageError(fmt::format("{} must be text in quotes", key));
-        return node.as_string()->get();
     }
 
     Value value_of(const toml::node& node) {
@@ -113,20 +86,13 @@ private:
         if (node.is_floating_point()) return node.as_floating_point()->get();
         throw UsageError("a value is a number, true or false, text in quotes, or a list of numbers or names");
     }
-
-    fs::path path_;
-    unsigned line_ = 1;
 };
 
 std::string toml_text(const Value& value) {
     if (const auto* list = std::get_if<std::vector<double>>(&value))
         return fmt::format("[{}]", fmt::join(*list, ", "));
     const auto* text = std::get_if<std::string>(&value);
-    if (text == nullptr) return to_text(value);
-    std::ostringstream quoted;
-    quoted << toml::toml_formatter(toml::value<std::string>(*text),
-                                   toml::format_flags::allow_unicode_strings);
-    return quoted.str();
+    return text == nullptr ? to_text(value) : toml_string(*text);
 }
 
 }  // namespace
@@ -159,7 +125,7 @@ Chain load_preset(const fs::path& path) {
 }
 
 Chain parse_preset(std::string_view text, const fs::path& path) {
-    return PresetReader(path).read(text);
+    return PresetReader(path).read_chain(text);
 }
 
 std::string preset_text(const Chain& chain, const fs::path& path) {

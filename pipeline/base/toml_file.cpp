@@ -1,0 +1,54 @@
+#include "pipeline/base/toml_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
+
+namespace framelane {
+
+void TomlReader::read(std::string_view text, const std::function<void(const toml::table&)>& take) {
+    check_nesting(text, path_.string());
+    try {
+        take(toml::parse(text));
+    } catch (const toml::parse_error& error) {
+        throw UsageError(
+            fmt::format("{}:{}: {}", path_.string(), error.source().begin.line, error.description()));
+    } catch (const UsageError& error) {
+        throw UsageError(fmt::format("{}:{}: {}", path_.string(), line_, error.what()));
+    }
+}
+
+void TomlReader::check_version(const toml::table& root, int version, std::string_view kind) {
+    const toml::node* stated = root.get("version");
+    if (stated == nullptr || stated->value<double>() == version) return;
+    point_at(*stated);
+    if (!stated->is_number()) throw UsageError("the version must be a number, without quotes");
+    throw UsageError(
+        fmt::format("this program reads {} of version {}; a newer one may read this", kind, version));
+}
+
+void TomlReader::check_keys(const toml::table& table, std::span<const std::string_view> keys) {
+    for (const auto& [key, node] : table) {
+        point_at(node);
+        if (std::ranges::find(keys, key.str()) == keys.end())
+            throw UsageError(unknown_name("key", key.str(), keys));
+    }
+}
+
+std::string TomlReader::text_of(const toml::node& node, std::string_view key) {
+    point_at(node);
+    if (!node.is_string()) throw UsageError(fmt::format("{} must be text in quotes", key));
+    return node.as_string()->get();
+}
+
+std::string toml_string(const std::string& text) {
+    std::ostringstream quoted;
+    quoted << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
+    return quoted.str();
+}
+
+}  // namespace framelane
