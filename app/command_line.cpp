@@ -105,6 +105,7 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     if (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0)
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     output.pictures.overlay = !output.no_overlay;
+    output.pictures.sound = !output.no_audio;
     if (!output.pictures.path.empty()) processing.output.sinks.push_back(output.pictures);
     process(options, processing, console, stop);
 }

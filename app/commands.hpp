@@ -15,6 +15,7 @@ struct PipelineOptions {
     std::optional<std::string> chain;
     std::string preset = "people";
     std::vector<std::string> overrides;
+    std::filesystem::path edits;
     bool watch = false, offline = false;
     BackendChoice backend = BackendChoice::automatic;
     std::optional<int> device;

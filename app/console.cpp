@@ -61,7 +61,11 @@ void Console::write(const std::string& text) {
 }
 
 void Console::show_progress(const Progress& progress) {
-    if (is_terminal_) show_status(progress_text(progress, terminal_columns()));
+    const std::string analysing = "Analysing  ";
+    if (is_terminal_)
+        show_status(progress.is_analysing
+                        ? analysing + progress_text(progress, terminal_columns() - analysing.size())
+                        : progress_text(progress, terminal_columns()));
 }
 
 void Console::show_status(const std::string& text) {

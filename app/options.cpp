@@ -129,7 +129,6 @@ void add_input_options(CLI::App& command, InputSettings& input) {
     option("--camera-size", "WxH", "A camera's size (default: its best mode)", [&](const std::string& text) {
         const auto [width, height] = split_at(text, 'x', "a size such as 1280x720");
         input.camera.width = whole_number(width, 1, max_side);
-
         input.camera.height = whole_number(height, 1, max_side);
     });
     option("--camera-rate", "FPS", "A camera's rate",
@@ -183,6 +182,7 @@ void add_output_options(CLI::App& command, OutputSettings& settings, OutputOptio
                      store_in(output.pictures.path))
                      ->group(group);
     command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group(group);
+    command.add_flag("--no-audio", output.no_audio, "Leaves the sound out of a video")->group(group);
     add(command, "--codec", "h264|hevc|vp9|av1|ffv1", "Of a video (default: h264, or vp9 for .webm)",
         store_in(output.pictures.codec))
         ->group(group)
@@ -221,6 +221,9 @@ Box parse_box(std::string text) {
 
 void add_view_options(CLI::App& command, PipelineOptions& options) {
     add_pipeline_options(command, options);
+    add(command, "--edits", "FILE.toml", "Where corrections are kept (default: beside the input)",
+        store_in(options.edits))
+        ->group("Chain");
     add(command, "input", "", std::string("A ") + kinds_of_input, store_in(options.input.name));
 }
 
@@ -228,6 +231,9 @@ void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOpt
                          OutputOptions& output) {
     add_output_options(command, processing.output, output);
     add_pipeline_options(command, options);
+    add(command, "--edits", "FILE.toml", "Applies a reviewer's corrections", store_in(options.edits))
+        ->group("Chain")
+        ->excludes("--watch");
     add_decoding_options(command, options.input);
     add_batch_options(command, processing);
 }

@@ -9,7 +9,7 @@ namespace framelane::app {
 
 struct OutputOptions {
     SinkSettings pictures;
-    bool no_overlay = false, quiet = false;
+    bool no_overlay = false, no_audio = false, quiet = false;
 };
 
 struct StagesOptions {

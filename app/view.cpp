@@ -3,18 +3,22 @@
 #include "pipeline/chain/chain_review.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/engine/engine.hpp"
+#include "pipeline/review/edits_file.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
 
 void view(const PipelineOptions& options, Console& console, const std::stop_token& stop) {
-    gui::ViewerSettings settings{
-        options.input, options.make_chain(), {}, options.make_watcher(), options.offline};
+    gui::ViewerSettings settings{options.input,          options.make_chain(), {},
+                                 options.make_watcher(), options.offline,      options.edits};
     if (!options.chain && !is_built_in(find_preset(options.preset)))
         settings.preset = absolute(find_preset(options.preset));
 
     // Mistakes on the command line are reported before a window flashes up.
     if (!options.input.name.empty()) classify(options.input);
+    review::Edits edits;
+    if (std::error_code ignored; exists(options.edits, ignored))
+        edits = review::parse_edits(review::read_edits_text(options.edits), options.edits).edits;
     const Log log = console.log();
     const auto backend = options.open_backend(log);
     fetch::provide(settings.chain, *backend, options.fetch_context(console, stop));
@@ -26,7 +30,7 @@ void view(const PipelineOptions& options, Console& console, const std::stop_toke
     if (options.input.name.empty()) std::erase_if(trial, depends_on_input);
     std::ignore = Engine(*backend, chain_for(trial, options.input.name));
     if (!options.chain) review_preset(find_preset(options.preset), log);
-    review_chain(settings.chain, log);
+    review_chain(settings.chain, log, edits.hides_anything());
     gui::run_viewer(std::move(settings), *backend, log, stop);
 }
 

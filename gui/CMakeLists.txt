@@ -20,9 +20,9 @@ else()
 endif()
 
 add_library(framelane_gui STATIC)
-framelane_sources(framelane_gui viewer
-  actions.cpp chain_document.cpp command_text.cpp fetch_job.cpp file_chooser.cpp label_check.cpp notices.cpp presenter.cpp
-  session.cpp speed_meter.cpp theme.cpp user_files.cpp viewer.cpp widgets.cpp window.cpp)
+file(GLOB viewer_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER viewer_sources EXCLUDE REGEX "/(interop_texture|no_interop).cpp$")
+framelane_sources(framelane_gui viewer ${viewer_sources})
 file(GLOB panel_sources CONFIGURE_DEPENDS panels/*.cpp)
 framelane_sources(framelane_gui panels ${panel_sources})
 target_sources(framelane_gui PRIVATE $<IF:$<BOOL:${FRAMELANE_HAS_CUDA}>,interop_texture.cpp,no_interop.cpp>)

@@ -3,8 +3,10 @@
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
 #include <imgui.h>
+#include <imgui_internal.h>
 
 #include "gui/command_text.hpp"
+#include "gui/panels/export_dialog.hpp"
 #include "pipeline/input/input_settings.hpp"
 
 namespace framelane::gui {
@@ -88,16 +90,51 @@ void toggle_recording(Workspace& w) {
                    [&w](const std::string& name) { w.session.record(name); }});
 }
 
-void ask_export(Workspace& w) {
-    w.chooser.ask({"Export the whole input", "Export", whole_run_hint, whole_run_extensions(),
-                   output_name(w, "export.mp4"),
-                   [&w](const std::string& name) { w.session.start_export(name); }});
+void ask_export_file(Workspace& w) {
+    ask_export(w, {"Export", "Export", whole_run_hint, whole_run_extensions(),
+                   output_name(w, redacts(w.session.document.chain) ? "redacted.mp4" : "export.mp4")});
 }
 
 void copy_command(Workspace& w) {
-    const std::string command = command_text(w.session.input(), w.session.document.chain);
+    const std::string command =
+        command_text(w.session.input(), w.session.document.chain, w.session.edits_in_use());
     ImGui::SetClipboardText(command.c_str());
     w.session.notices.log().note("Copied: " + command);
+}
+
+bool can_correct(const Workspace& w) {
+    return w.session.is_reviewable() && w.session.reviewer()->can_edit();
+}
+bool has_doubts(const Workspace& w) {
+    return has_frame(w) && !w.session.reviewer()->moments().empty();
+}
+
+void bring_review_forward(Workspace& w) {
+    w.wants_review = w.review_tools.is_active = true;
+}
+
+void go_to_moment(Workspace& w, const review::Moment* moment) {
+    bring_review_forward(w);
+    if (moment != nullptr) w.session.go_to(moment->frame);
+}
+
+/// Returns whether one was open. Dialogs close themselves, as they have something to forget.
+bool close_menus() {
+    const auto& open = ImGui::GetCurrentContext()->OpenPopupStack;
+    if (open.empty()) return false;
+    const ImGuiWindow* top = open.back().Window;
+    if (top != nullptr && (top->Flags & ImGuiWindowFlags_Modal) == 0)
+        ImGui::ClosePopupToLevel(open.Size - 1, true);
+    return true;
+}
+
+void escape(Workspace& w) {
+    if (close_menus() || ImGui::GetIO().WantTextInput) return;
+    w.session.drawing.clear();
+    if (w.session.reviewer() != nullptr && w.session.reviewer()->is_following())
+        w.session.reviewer()->stop_following();
+    else
+        w.review_tools.cancel();
 }
 
 template <int Seconds>
@@ -117,6 +154,8 @@ void toggle(T& value, T on, T off) {
 std::vector<Action> make_actions() {
     return {
         {"File", "Open...", {GLFW_KEY_O, control}, ask_input},
+        {"File", "Save the chain", {GLFW_KEY_S, control}, save},
+        {"File", "Save the chain as...", {GLFW_KEY_S, control | shift}, ask_preset_to_save},
         {"File", "Load labels...", {}, ask_labels, has_frame},
         {"File", "Save a snapshot...", {GLFW_KEY_P, control}, ask_snapshot, has_frame},
         {"File",
@@ -128,7 +167,7 @@ std::vector<Action> make_actions() {
         {"File",
          "Export...",
          {GLFW_KEY_E, control},
-         ask_export,
+         ask_export_file,
          [](const Workspace& w) {
              return has_frame(w) && w.session.status().info->repeatable && !w.session.export_job();
          }},
@@ -155,8 +194,39 @@ std::vector<Action> make_actions() {
          true},
 
         {"Presets", "Load...", {GLFW_KEY_L, control}, ask_preset_to_load},
-        {"Presets", "Save", {GLFW_KEY_S, control}, save},
-        {"Presets", "Save as...", {GLFW_KEY_S, control | shift}, ask_preset_to_save},
+        {"Presets", "Save as...", {}, ask_preset_to_save},
+
+        {"Review",
+         "Next doubtful moment",
+         {GLFW_KEY_N},
+         [](Workspace& w) { go_to_moment(w, w.session.reviewer()->next_moment(w.session.position())); },
+         has_doubts},
+        {"Review",
+         "Previous doubtful moment",
+         {GLFW_KEY_N, shift},
+         [](Workspace& w) { go_to_moment(w, w.session.reviewer()->previous_moment(w.session.position())); },
+         has_doubts},
+        {"Review",
+         "Add a fixed mask",
+         {GLFW_KEY_X},
+         [](Workspace& w) {
+             bring_review_forward(w);
+             w.review_tools.draws_mask = true;
+         },
+         [](const Workspace& w) { return can_correct(w) && redacts(w.session.document.chain); }},
+        {"Review",
+         "Mute from or to here",
+         {GLFW_KEY_M},
+         [](Workspace& w) {
+             bring_review_forward(w);
+             w.review_tools.toggle_mute(w.session);
+         },
+         [](const Workspace& w) { return can_correct(w) && can_seek(w); }},
+        {"Review",
+         "Remove the chosen box",
+         {GLFW_KEY_DELETE},
+         [](Workspace& w) { w.review_tools.remove_selection(w.session); },
+         [](const Workspace& w) { return can_correct(w) && w.review_tools.has_selection(w.session); }},
 
         {"Play",
          "Play or pause",
@@ -251,6 +321,7 @@ std::string key_text(int key) {
         case GLFW_KEY_DOWN: return "Down";
         case GLFW_KEY_HOME: return "Home";
         case GLFW_KEY_END: return "End";
+        case GLFW_KEY_DELETE: return "Delete";
         case GLFW_KEY_F1: return "F1";
         default: return {static_cast<char>(key)};
     }
@@ -267,18 +338,22 @@ void perform(const Action& action, Workspace& workspace) {
     if (action.can_run(workspace)) workspace.session.attempt([&] { action.run(workspace); });
 }
 
-void perform(std::string_view name, Workspace& workspace) {
+const Action& find_action(std::string_view name) {
     const auto found = std::ranges::find(actions(), name, &Action::name);
     if (found == actions().end()) throw std::logic_error(fmt::format("no action is named {}", name));
-    perform(*found, workspace);
+    return *found;
+}
+
+void perform(std::string_view name, Workspace& workspace) {
+    perform(find_action(name), workspace);
 }
 
 void perform_shortcut(Workspace& workspace) {
     Chord chord = workspace.window.pressed();
+    if (chord.key == GLFW_KEY_ESCAPE) return escape(workspace);
     if (chord == Chord{} || ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup))
         return;
     if (chord == Chord{GLFW_KEY_Y, control}) chord = {GLFW_KEY_Z, control | shift};
-    if (chord.key == GLFW_KEY_ESCAPE) workspace.session.drawing.clear();
     for (const Action& action : actions())
         if (action.chord == chord && (action.repeats || !workspace.window.is_repeat()))
             perform(action, workspace);

@@ -24,6 +24,9 @@ struct Action {
 
 std::span<const Action> actions();
 
+/// There is one of that name.
+const Action& find_action(std::string_view name);
+
 /// If it is possible. A failure becomes a notice.
 void perform(const Action& action, Workspace& workspace);
 void perform(std::string_view name, Workspace& workspace);

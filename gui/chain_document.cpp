@@ -8,23 +8,31 @@
 namespace framelane::gui {
 
 ChainDocument::ChainDocument(Chain initial, std::filesystem::path file)
-    : chain(std::move(initial)), committed_(chain), saved_(chain), file_(std::move(file)) {}
+    : chain(std::move(initial)), committed_{chain}, saved_(chain), file_(std::move(file)) {}
 
 bool ChainDocument::commit() {
     constexpr size_t most_steps = 500;
-    if (chain == committed_) return false;
-    past_.push_back(std::exchange(committed_, chain));
+    if (chain == committed_.chain && edits == committed_.edits) return false;
+    past_.push_back(std::exchange(committed_, {chain, edits}));
     if (past_.size() > most_steps) past_.pop_front();
     future_.clear();
     return true;
 }
 
-void ChainDocument::travel(std::deque<Chain>& from, std::deque<Chain>& to) {
+void ChainDocument::travel(std::deque<State>& from, std::deque<State>& to) {
     commit();
     if (from.empty()) return;
-    to.push_back(std::exchange(chain, std::move(from.back())));
+    to.push_back(std::exchange(committed_, std::move(from.back())));
     from.pop_back();
-    committed_ = chain;
+    chain = committed_.chain;
+    edits = committed_.edits;
+}
+
+void ChainDocument::amend(const std::function<void(review::Edits&)>& change) {
+    change(edits);
+    change(committed_.edits);
+    for (auto* states : {&past_, &future_})
+        for (State& state : *states) change(state.edits);
 }
 
 void ChainDocument::replace(Chain loaded, std::filesystem::path file) {

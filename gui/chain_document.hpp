@@ -4,17 +4,19 @@
 #include <filesystem>
 
 #include "pipeline/chain/chain.hpp"
+#include "pipeline/review/edits.hpp"
 
 namespace framelane::gui {
 
 /// The chain being edited, with its history and its file. Changes that are not saved are kept in a draft,
-/// one of `unsaved_chains`.
+/// one of `unsaved_chains`. The reviewer's edits share the history, so that there is one undo.
 class ChainDocument {
 public:
     ChainDocument(Chain initial, std::filesystem::path file);
 
-    /// Panels change it freely.
+    // Panels change these freely.
     Chain chain;
+    review::Edits edits;
 
     /// Makes all changes since the last call one step of the history. Returns whether there were any.
     bool commit();
@@ -22,6 +24,9 @@ public:
     bool can_redo() const { return !future_.empty(); }
     void undo() { travel(past_, future_); }
     void redo() { travel(future_, past_); }
+
+    /// Changes the edits now and throughout the history, without a step of its own.
+    void amend(const std::function<void(review::Edits&)>& change);
 
     const std::filesystem::path& file() const { return file_; }
     bool is_modified() const { return !saved_ || chain != *saved_; }
@@ -38,11 +43,16 @@ public:
     void update_draft();
 
 private:
-    void travel(std::deque<Chain>& from, std::deque<Chain>& to);
+    struct State {
+        Chain chain;
+        review::Edits edits;
+    };
 
-    Chain committed_;
+    void travel(std::deque<State>& from, std::deque<State>& to);
+
+    State committed_;
     std::optional<Chain> saved_, drafted_;
-    std::deque<Chain> past_, future_;
+    std::deque<State> past_, future_;
     std::filesystem::path file_, draft_;
 };
 

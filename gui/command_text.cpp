@@ -20,7 +20,7 @@ std::string shell_word(const std::string& word) {
 
 }  // namespace
 
-std::string command_text(const InputSettings& input, const Chain& chain) {
+std::string command_text(const InputSettings& input, const Chain& chain, const std::filesystem::path& edits) {
     std::string name = input.name.empty() ? "INPUT" : masked_url(input.name);
     if (name.size() > 1 && name.starts_with('-')) name = "./" + name;
     std::string text =
@@ -28,6 +28,7 @@ std::string command_text(const InputSettings& input, const Chain& chain) {
     const auto add = [&](std::string_view option, const auto& value) {
         text += fmt::format(" --{} {}", option, shell_word(fmt::format("{}", value)));
     };
+    if (!edits.empty()) add("edits", edits.string());
     if (input.start > 0) add("start", input.start);
     if (input.end) add("end", *input.end);
     if (input.frames) add("frames", *input.frames);

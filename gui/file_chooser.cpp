@@ -62,7 +62,8 @@ void FileChooser::draw_places() {
 
 void FileChooser::draw_entries() {
     std::optional<Entry> clicked;
-    ImGui::BeginChild("entries", {0, -3 * ImGui::GetFrameHeightWithSpacing()}, true);
+    const auto rows_below = static_cast<float>(3 + request_->option_rows);
+    ImGui::BeginChild("entries", {0, -rows_below * ImGui::GetFrameHeightWithSpacing()}, true);
     ImGuiListClipper visible;
     visible.Begin(static_cast<int>(entries_.size()));
     while (visible.Step())
@@ -128,6 +129,7 @@ void FileChooser::draw(bool escape) {
     const Request request = *request_;  // Submitting ends it.
     draw_places();
     draw_entries();
+    if (request.draw_options) request.draw_options();
     if (std::exchange(wants_keyboard_, false)) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(-1);
     const std::string before = name_;

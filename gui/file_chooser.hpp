@@ -19,6 +19,9 @@ public:
         std::string suggested_name;
         /// What it throws is shown, and the dialog stays. A URL or `camera:N` is passed on as typed.
         std::function<void(const std::string&)> take;
+        /// Draws further choices below the files, in `option_rows` rows.
+        std::function<void()> draw_options;
+        int option_rows = 0;
     };
 
     void ask(Request request);

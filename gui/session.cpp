@@ -1,7 +1,5 @@
 #include "gui/session.hpp"
 
-#include <malloc.h>
-
 #include <utility>
 
 #include "gui/user_files.hpp"
@@ -24,6 +22,7 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       log_(notices.log()),
       watcher_(std::move(settings.watcher)),
       is_offline_(settings.is_offline),
+      first_edits_(std::move(settings.edits)),
       sent_chain_(document.chain) {
     look_for_missing();
     input_.decoder = settings.input.decoder;
@@ -35,6 +34,8 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
 
 Session::~Session() {
     attempt([&] { keep_unsaved_chain(); });
+    if (reviewer_ && reviewer_->store() != nullptr && !reviewer_->store()->failure().empty())
+        terminal_.warn("the edits that could not be saved were: " + review::edits_json(document.edits));
 }
 
 void Session::keep_unsaved_chain() {
@@ -72,11 +73,10 @@ bool Session::refresh() {
     if (fetch_ && fetch_->has_ended()) {
         fetch_.reset();
         look_for_missing();
-        sent_chain_.clear();  // So that the chain is tried again.
+        sent_plan_ = {};  // So that the chain is tried again.
+        if (reviewer_) reviewer_->retry_analysis();
         changed = true;
     }
-    retiring_.remove_if(
-        [](const auto& done) { return done.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     if (!player_) return changed;
 
     const Player::Status before = std::exchange(status_, player_->status());
@@ -86,9 +86,11 @@ bool Session::refresh() {
         if (before.busy && !status_.busy && status_.played == before.played) labels->forget();
         labels->check(status_.shown->view);
     }
+    if (!status_.busy) destination_.reset();
     changed |= speed.update(status_);
-    return changed || status_.shown != before.shown || status_.problem != before.problem ||
-           status_.busy != before.busy;
+    changed |= reviewer_->refresh(document);
+    return changed || status_.totals != before.totals || status_.shown != before.shown ||
+           status_.problem != before.problem || status_.busy != before.busy;
 }
 
 Player::Controls Session::effective_controls() const {
@@ -99,7 +101,20 @@ Player::Controls Session::effective_controls() const {
     if (drawn != document.chain.end() && drawn->type->shape == Shape::rectangle)
         effective.inspection = {
             .stage_id = drawing, .input_instead = true, .with_histogram = controls.inspection.with_histogram};
+    if (shows_original)
+        effective.inspection = {.with_before = true, .with_histogram = controls.inspection.with_histogram};
     return effective;
+}
+
+Plan Session::plan_for(const InputSettings& input, const Reviewer& reviewer) const {
+    const Chain& chain = document.chain;
+    const Inspection inspection = effective_controls().inspection;
+    const size_t inspected =
+        std::ranges::find(chain, inspection.stage_id, &StageSettings::id) - chain.begin();
+    const bool looks_inside = inspected + 1 < review::analysed_length(chain) ||
+                              inspection.hog != HogView::none || overlays.hits || overlays.height_guides;
+    return {chain_for(chain, input.name), reviewer.for_player(),
+            looks_inside ? review::Detectors::run : review::Detectors::skip};
 }
 
 void Session::apply(bool in_gesture) {
@@ -111,12 +126,16 @@ void Session::apply(bool in_gesture) {
     if (!is_running(controls.inspection.stage_id)) controls.inspection.stage_id.clear();
 
     const Player::Controls wanted = effective_controls();
-    const auto update = [&](Player& player, const InputSettings& input) {
+    const auto update = [&](Player& player, const InputSettings& input, Reviewer& reviewer,
+                            const review::Edits& edits, Plan& sent) {
+        reviewer.apply(chain_for(document.chain, input.name), edits, in_gesture);
         if (wanted != sent_controls_) player.set_controls(wanted);
-        if (document.chain != sent_chain_) player.set_chain(chain_for(document.chain, input.name));
+        if (Plan plan = plan_for(input, reviewer); plan != sent) player.set_plan(sent = std::move(plan));
     };
-    if (player_) update(*player_, input_);
-    if (opening_) update(*opening_, opening_input_);
+    if (player_) update(*player_, input_, *reviewer_, document.edits, sent_plan_);
+    if (opening_)
+        update(*opening_, opening_input_, *opening_reviewer_, opening_reviewer_->stored_edits(),
+               opening_plan_);
     if (labels &&
         (document.chain != sent_chain_ || wanted.inspection.stage_id != sent_controls_.inspection.stage_id))
         labels->forget();
@@ -133,18 +152,31 @@ void Session::open(const std::string& name) {
 }
 
 void Session::begin_opening(InputSettings input) {
-    retire(std::move(opening_));
+    give_up_opening();
     opening_is_fatal_ = false;
     opening_input_ = std::move(input);
-    opening_ = std::make_unique<Player>(opening_input_, chain_for(document.chain, opening_input_.name),
-                                        effective_controls(), backend_, log_, Window::wake);
+    // Opening the same input again goes on with the same file.
+    const bool is_same = reviewer_ && reviewer_->store() != nullptr && opening_input_.name == input_.name;
+    opening_reviewer_ = std::make_unique<Reviewer>(
+        opening_input_, is_same ? reviewer_->store()->path() : first_edits_, backend_, log_);
+    opening_reviewer_->apply(chain_for(document.chain, opening_input_.name),
+                             opening_reviewer_->stored_edits(), false);
+    opening_plan_ = plan_for(opening_input_, *opening_reviewer_);
+    opening_ = std::make_unique<Player>(opening_input_, opening_plan_, effective_controls(), backend_, log_,
+                                        Window::wake);
+}
+
+void Session::give_up_opening() {
+    retirement_.add(std::move(opening_));
+    retirement_.add(std::move(opening_reviewer_));
+    opening_plan_ = {};
 }
 
 bool Session::finish_opening() {
     if (!opening_) return false;
     const Player::Status status = opening_->status();
     if (!status.shown && status.failure) {
-        retire(std::move(opening_));
+        give_up_opening();
         if (opening_is_fatal_) std::rethrow_exception(status.failure);
         attempt([&] { std::rethrow_exception(status.failure); });
         return true;
@@ -152,7 +184,12 @@ bool Session::finish_opening() {
     if (!status.shown) return false;
 
     if (player_) labels.reset();
-    retire(std::exchange(player_, std::move(opening_)));
+    retirement_.add(std::exchange(player_, std::move(opening_)));
+    retirement_.add(std::exchange(reviewer_, std::move(opening_reviewer_)));
+    sent_plan_ = std::exchange(opening_plan_, {});
+    first_edits_.clear();
+    // No undo may bring back the edits of the video before.
+    document.amend([stored = reviewer_->stored_edits()](review::Edits& edits) { edits = stored; });
     input_ = opening_input_;
     status_ = {};
     speed = {};
@@ -167,15 +204,6 @@ bool Session::finish_opening() {
         }
     }
     return true;
-}
-
-/// Closing waits for the frame under way, which may take long.
-void Session::retire(std::unique_ptr<Player> player) {
-    if (!player) return;
-    retiring_.push_back(std::async(std::launch::async, [closing = std::move(player)]() mutable {
-        closing.reset();
-        malloc_trim(0);  // Its frames were in the heaps of threads that have ended.
-    }));
 }
 
 void Session::open_any(const std::filesystem::path& path) {
@@ -212,13 +240,14 @@ InputFiles Session::files_in_use() const {
     if (opening_) files.add_input(opening_input_, sequences);
     files.add_chain(chain_for(document.chain, input_.name));
     if (labels) files.add_file(labels->path());
+    if (reviewer_ && reviewer_->store() != nullptr) files.add_file(reviewer_->store()->path());
     return files;
 }
 
 RunSettings Session::run_settings(const std::filesystem::path& output) const {
     if (!player_) throw Error("nothing is open");
     check_output_name(output, log_);
-    review_chain(document.chain, log_);
+    review_chain(document.chain, log_, document.edits.hides_anything());
     const auto in_use = std::make_shared<InputFiles>(files_in_use());
     in_use->add_file(document.file());
     return {.input = input_,
@@ -237,9 +266,35 @@ void Session::record(const std::filesystem::path& path) {
     player_->record(settings.output, claim_outputs(settings));
 }
 
-void Session::start_export(const std::filesystem::path& path) {
+std::filesystem::path Session::edits_in_use() const {
+    const EditsStore* store = reviewer_ ? reviewer_->store() : nullptr;
+    const bool suits_chain = redacts(document.chain) || !document.edits.hides_anything();
+    return store != nullptr && store->exists() && suits_chain ? store->path() : "";
+}
+
+void Session::start_export(const std::filesystem::path& path, const ExportChoices& choices) {
+    if (choices.end && *choices.end <= choices.start) throw Error("the end must be later than the start");
     RunSettings settings = run_settings(path);
+    if (const EditsStore* store = reviewer_->store(); store != nullptr && !store->misreading().empty())
+        throw Error("mend the file of edits first: " + store->misreading());
+    apply(false);
     settings.input.live = Live::off;
+    if (choices.start > input_.start && input_.frames)
+        throw Error("a range cannot be exported under --frames");
+    settings.input.start = std::max(choices.start, input_.start);
+    if (choices.end) settings.input.end = std::min(*choices.end, input_.end.value_or(*choices.end));
+    SinkSettings& sink = settings.output.sinks.front();
+    sink.quality = choices.quality;
+    sink.sound = choices.sound;
+    sink.overlay = choices.overlay;
+    if (choices.record) settings.output.summary = path.string() + ".json";
+
+    settings.analysis = reviewer_->job();
+    settings.edits = reviewer_->stored_edits();
+    if (!redacts(document.chain)) {
+        settings.edits->hides.clear();
+        settings.edits->masks.clear();
+    }
     claim_outputs(settings);
     export_inputs_ = settings.other_inputs;
     export_ = std::make_unique<ExportJob>(std::move(settings), path.string(), backend_, log_, Window::wake);
@@ -247,13 +302,30 @@ void Session::start_export(const std::filesystem::path& path) {
 
 void Session::toggle_pause() {
     const bool has_run_out = status_.at_end && is_seekable() && !controls.loop;
-    if (has_run_out) player_->seek(0);
+    if (has_run_out) player_->seek({});
     controls.paused = !has_run_out && !controls.paused;
 }
 
 void Session::seek(double time) {
     apply(true);
-    player_->seek(time);
+    player_->seek({.time = time});
+}
+
+void Session::go_to(int64_t frame) {
+    controls.paused = true;
+    apply(true);
+    player_->seek({.index = frame});
+    destination_ = frame;
+}
+
+double Session::time_of(int64_t frame) const {
+    const review::Review& latest = *reviewer_->latest();
+    return latest.covers(frame) ? latest.analysis->facts(frame).time
+                                : static_cast<double>(frame) / status_.info->frame_rate;
+}
+
+int64_t Session::position() const {
+    return destination_.value_or(shown()->frame.source().index);
 }
 
 void Session::step(int frames) {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <future>
-#include <list>
-
 #include "gui/chain_document.hpp"
 #include "gui/fetch_job.hpp"
 #include "gui/label_check.hpp"
 #include "gui/notices.hpp"
+#include "gui/reviewer.hpp"
 #include "gui/speed_meter.hpp"
 #include "gui/viewer.hpp"
 #include "pipeline/run/playback/export_job.hpp"
@@ -17,6 +15,14 @@ namespace framelane::gui {
 /// What is drawn over the picture.
 struct Overlays {
     bool annotations = true, trails = true, hits = false, height_guides = false;
+};
+
+struct ExportChoices {
+    double start = 0;
+    std::optional<double> end;
+    Quality quality = Quality::high;
+    bool sound = true, overlay = true;
+    bool record = false;  ///< Also writes the summary, as OUTPUT.json.
 };
 
 /// What is open and what the user has set. Panels change the public members, and `apply` passes that on.
@@ -31,7 +37,7 @@ public:
     Player::Controls controls;
     Overlays overlays;
     std::string drawing;  ///< The id of the stage whose shape is being drawn.
-    bool is_scrubbing = false;
+    bool is_scrubbing = false, shows_original = false;
     std::optional<LabelCheck> labels;
     SpeedMeter speed;
 
@@ -43,11 +49,17 @@ public:
 
     const Backend& backend() const { return backend_; }
     const InputSettings& input() const { return input_; }
-    /// Null while nothing is open.
+    /// These two are null while nothing is open.
     Player* player() const { return player_.get(); }
+    Reviewer* reviewer() const { return reviewer_.get(); }
     const Player::Status& status() const { return status_; }
     const ShownFrame* shown() const { return status_.shown.get(); }
     bool is_seekable() const { return status_.info && status_.info->is_seekable(); }
+    /// Whether a frame is shown of a chain that hides or follows something.
+    bool is_reviewable() const {
+        return shown() != nullptr &&
+               (redacts(document.chain) || (is_seekable() && review::analysed_length(document.chain) > 0));
+    }
     /// The name of an input that has not given a frame yet, or nothing.
     std::string opening() const { return opening_ ? display_name(opening_input_.name) : ""; }
     ExportJob* export_job() const { return export_.get(); }
@@ -70,18 +82,27 @@ public:
     void load_labels(const std::filesystem::path& path);
     void snapshot(const std::filesystem::path& path);
     void record(const std::filesystem::path& path);
-    void start_export(const std::filesystem::path& path);
+    void start_export(const std::filesystem::path& path, const ExportChoices& choices);
 
     void toggle_pause();
     void step(int frames);
     void seek(double time);
+    /// Pauses there.
+    void go_to(int64_t frame);
+    /// The frame that is shown, or that `go_to` is on its way to. It needs one that is shown.
+    int64_t position() const;
+    /// By the analysis, or where that has not come, by the frame rate.
+    double time_of(int64_t frame) const;
+    /// The file of edits, if there is one that `process` would take with this chain.
+    std::filesystem::path edits_in_use() const;
 
 private:
     void keep_unsaved_chain();
     void look_for_missing();
     void begin_opening(InputSettings input);
     bool finish_opening();
-    void retire(std::unique_ptr<Player> player);
+    void give_up_opening();
+    Plan plan_for(const InputSettings& input, const Reviewer& reviewer) const;
     /// All but the preset, which saving is meant to replace.
     InputFiles files_in_use() const;
     RunSettings run_settings(const std::filesystem::path& output) const;
@@ -93,10 +114,14 @@ private:
     InputSettings input_, opening_input_;
     bool opening_is_fatal_ = false, is_offline_;
     std::vector<std::string> missing_;
+    std::filesystem::path first_edits_;
     Chain sent_chain_;
+    Plan sent_plan_, opening_plan_;
+    std::optional<int64_t> destination_;
     Player::Controls sent_controls_;
     Player::Status status_;
-    std::list<std::future<void>> retiring_;
+    Retirement retirement_;
+    std::unique_ptr<Reviewer> reviewer_, opening_reviewer_;
     std::unique_ptr<Player> player_, opening_;
     std::unique_ptr<FetchJob> fetch_;
     std::unique_ptr<ExportJob> export_;

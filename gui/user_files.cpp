@@ -6,22 +6,13 @@
 #include <algorithm>
 #include <fstream>
 
+#include "pipeline/base/user_folders.hpp"
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/output/output_files.hpp"
 
 namespace framelane::gui {
-namespace {
 
 namespace fs = std::filesystem;
-
-fs::path state_folder() {
-    if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && state[0] == '/')
-        return fs::path(state) / "framelane";
-    const char* home = std::getenv("HOME");
-    return fs::absolute(home != nullptr ? home : ".") / ".local/state/framelane";
-}
-
-}  // namespace
 
 std::vector<std::string> recent_inputs() {
     std::vector<std::string> names;

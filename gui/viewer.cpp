@@ -8,6 +8,7 @@
 
 #include "gui/actions.hpp"
 #include "gui/panels/panels.hpp"
+#include "gui/panels/timeline_lanes.hpp"
 #include "gui/theme.hpp"
 
 namespace framelane::gui {
@@ -30,17 +31,25 @@ void panel(const char* name, ImVec2 corner, ImVec2 size, ImU32 color, Draw draw)
 void lay_out(Workspace& workspace) {
     const float top = draw_menu_bar(workspace);
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    const float timeline = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y,
+    const float timeline = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y +
+                           lanes_height(workspace.session),
                 height = screen.y - top - timeline;
     const auto side = [&](float share, float least, float most) {
         return workspace.shows_panels ? std::round(std::clamp(share * screen.x, em(least), em(most))) : 0;
     };
     const float left = side(0.2F, 16, 20), right = side(0.16F, 13.5F, 17);
+    ReviewTools& tools = workspace.review_tools;
+    tools.is_active &= workspace.session.is_reviewable();
+    const bool has_strip = tools.is_active && workspace.shows_panels && workspace.session.reviewer()->job();
+    const float strip = has_strip ? std::round(em(5.2F)) : 0;
 
-    panel("picture", {left, top}, {screen.x - left - right, height}, colors::canvas, [&] {
+    panel("picture", {left, top}, {screen.x - left - right, height - strip}, colors::canvas, [&] {
         (workspace.session.shown() != nullptr ? draw_picture_panel : draw_start_panel)(workspace);
         workspace.session.notices.draw();
     });
+    if (has_strip)
+        panel("people", {left, top + height - strip}, {screen.x - left - right, strip}, colors::panel,
+              [&] { draw_people_strip(workspace); });
     if (workspace.shows_panels) {
         panel("chain", {0, top}, {left, height}, colors::panel, [&] { draw_chain_panel(workspace); });
         panel("inspector", {screen.x - right, top}, {right, height}, colors::panel,
@@ -61,6 +70,18 @@ std::string title_of(const Session& session) {
         "{}{}{} - Framelane", mark,
         session.status().info->repeatable ? std::filesystem::path(name).filename().string() : name,
         is_still ? fmt::format(" (paused at frame {})", session.shown()->frame.source().index) : "");
+}
+
+void note_what_is_seen(Workspace& workspace) {
+    const Session& session = workspace.session;
+    const Player::Status& status = session.status();
+    const bool has_arrived =
+        !status.busy && status.is_replayed && session.position() == status.shown->frame.source().index;
+    if (!workspace.review_tools.is_active || !session.controls.paused || !has_arrived) return;
+    const review::Moment* moment = session.reviewer()->moment_at(session.position());
+    if (moment == nullptr || session.reviewer()->is_seen(*moment)) return;
+    session.reviewer()->mark_seen(*moment);
+    Window::wake();  // The count on the screen is one too high.
 }
 
 void present(Workspace& workspace, const ShownFrame& shown) {
@@ -90,7 +111,9 @@ void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log,
         for (const std::string& path : workspace.window.take_dropped_files())
             session.attempt([&] { session.open_any(path); });
         perform_shortcut(workspace);
+        session.shows_original = workspace.window.is_held(GLFW_KEY_O);
         lay_out(workspace);
+        note_what_is_seen(workspace);
         session.apply(ImGui::IsMouseDown(ImGuiMouseButton_Left));
         workspace.window.end_frame();
         session.speed.note_drawn(session.status(), is_new);

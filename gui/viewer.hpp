@@ -14,6 +14,7 @@ struct ViewerSettings {
     std::filesystem::path preset;  ///< The user's file that the chain came from, if it did.
     std::optional<PresetWatcher> watcher;
     bool is_offline = false;
+    std::filesystem::path edits;  ///< For the first input, if they are not kept in the usual place.
 };
 
 /// Returns when the window is closed or `stop` is requested. Throws `Error` if the window, or the input of

@@ -91,6 +91,15 @@ void wrapped_text(std::string_view lines, ImU32 color) {
     ImGui::PopTextWrapPos();
 }
 
+void centre_on_item(const std::string& words) {
+    const ImVec2 corner = ImGui::GetItemRectMin();
+    const ImVec2 room = ImGui::GetItemRectSize();
+    const ImVec2 size = ImGui::CalcTextSize(words.c_str());
+    ImGui::GetWindowDrawList()->AddText(
+        snapped(corner.x + (room.x - size.x) / 2, corner.y + (room.y - size.y) / 2), colors::text,
+        words.c_str());
+}
+
 void heading(std::string_view line) {
     ImGui::Dummy({0, em(0.25F)});
     text(line, colors::accent);
@@ -105,6 +114,11 @@ void figure(std::string_view name, std::string_view value, std::string_view help
     ImGui::SetCursorPosX(right - ImGui::CalcTextSize(shown.c_str()).x);
     text(shown);
     tooltip(shown == value ? help : value);
+}
+
+std::string counted(int64_t count, std::string_view noun, std::string_view plural) {
+    if (count != 1 && !plural.empty()) return fmt::format("{} {}", count, plural);
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string milliseconds_text(double milliseconds) {

@@ -19,10 +19,14 @@ void tooltip(std::string_view text);
 
 void text(std::string_view line, ImU32 color = colors::text);
 void wrapped_text(std::string_view lines, ImU32 color);
+/// Writes over the middle of the last item.
+void centre_on_item(const std::string& words);
 void heading(std::string_view line);
 /// A dim name at the left, and its value at the right.
 void figure(std::string_view name, std::string_view value, std::string_view help = {});
 
+/// "1 box" or "2 boxes". Without `plural`, that is `noun` and an s.
+std::string counted(int64_t count, std::string_view noun, std::string_view plural = {});
 std::string milliseconds_text(double milliseconds);
 
 /// Cut in the middle so that it fits.

@@ -180,7 +180,9 @@ void Window::deliver_keys() {
             if (has_text) return;
             pressed_ = {key_by_cap(event.key), modifiers};
             is_repeat_ = event.action == GLFW_REPEAT;
+            if (modifiers == 0) held_.insert(pressed_.key);
         }
+        if (event.action == GLFW_RELEASE) held_.erase(key_by_cap(event.key));
         ImGui_ImplGlfw_KeyCallback(handle_, event.key, event.scancode, event.action, event.modifiers);
     }
     // The character of a key that opens a dialog is not meant for it.

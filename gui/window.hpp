@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <deque>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -36,6 +37,7 @@ public:
 
     /// The key that went down for this frame, if one did.
     Chord pressed() const { return pressed_; }
+    bool is_held(int key) const { return held_.contains(key); }
     bool is_repeat() const { return is_repeat_; }
     std::vector<std::string> take_dropped_files() { return std::exchange(dropped_, {}); }
 
@@ -58,6 +60,7 @@ private:
     std::deque<KeyEvent> keys_;
     std::vector<std::string> dropped_;
     Chord pressed_;
+    std::set<int> held_;
     bool is_repeat_ = false, had_popup_ = false, holds_input_ = false;
     std::chrono::steady_clock::time_point frame_began_;
     std::chrono::duration<double> shortest_frame_{};

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "gui/file_chooser.hpp"
+#include "gui/panels/review_tools.hpp"
 #include "gui/panels/shape_editor.hpp"
+#include "gui/portrait_textures.hpp"
 #include "gui/presenter.hpp"
 #include "gui/session.hpp"
 #include "gui/window.hpp"
@@ -52,9 +54,12 @@ struct Workspace {
     FileChooser chooser;
     StagePicker stage_picker;
     ShapeEditor shapes;
+    ReviewTools review_tools;
+    PortraitTextures portraits;
+    int64_t strip_frame = -1;  ///< The one that the strip of people has last scrolled to.
     Viewpoint viewpoint;
     Offers offers;
-    bool shows_panels = true, wants_help = false;
+    bool shows_panels = true, wants_help = false, wants_review = false, was_redaction = false;
 };
 
 }  // namespace framelane::gui

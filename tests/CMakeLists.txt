@@ -14,7 +14,7 @@ add_library(test_support STATIC)
 framelane_sources(test_support support
   reference/filters.cpp reference/hog.cpp reference/levels.cpp
   support/backends.cpp support/chains.cpp support/clips.cpp support/desktop.cpp support/host_image.cpp
-  support/loopback_server.cpp support/program.cpp)
+  support/loopback_server.cpp support/misses.cpp support/program.cpp)
 target_link_libraries(test_support PUBLIC framelane_pipeline GTest::gmock)
 
 framelane_test_program(kernel_tests)
@@ -28,7 +28,7 @@ framelane_test_program(pipeline_tests)
 framelane_folders(pipeline_tests chains pipeline/chain pipeline/engine pipeline/stages)
 framelane_folders(pipeline_tests inputs pipeline/input)
 framelane_folders(pipeline_tests outputs pipeline/output)
-framelane_folders(pipeline_tests runs pipeline/run released)
+framelane_folders(pipeline_tests runs pipeline/review pipeline/run released)
 framelane_folders(pipeline_tests commands
   app pipeline/frame pipeline/detection pipeline/labels pipeline/tracking pipeline/evaluation pipeline/training)
 target_link_libraries(pipeline_tests PRIVATE nlohmann_json::nlohmann_json rapidcheck)
@@ -56,6 +56,9 @@ framelane_sources(device_tests devices devices/camera_test.cpp devices/nvenc_tes
 target_link_libraries(device_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(device_tests framelane)
 add_subdirectory(stand_ins)
+
+add_executable(review_bench bench/review.cpp)
+target_link_libraries(review_bench PRIVATE test_support)
 
 add_test(NAME Cluster COMMAND ${PROJECT_SOURCE_DIR}/cluster/tests/run $<TARGET_FILE:framelane>)
 set_tests_properties(Cluster PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 600)

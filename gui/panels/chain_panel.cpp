@@ -41,6 +41,26 @@ void draw_stage_menu(Chain& chain, size_t index, Rearrangement& change) {
     ImGui::EndPopup();
 }
 
+/// At the left of the last item.
+void draw_fold_mark(bool is_folded) {
+    const ImVec2 corner = ImGui::GetItemRectMin();
+    const auto at = [&](float along, float across) {
+        const ImVec2 centre{corner.x + em(0.6F), corner.y + ImGui::GetFrameHeight() / 2};
+        return is_folded ? ImVec2(centre.x + em(along), centre.y + em(across))
+                         : ImVec2(centre.x - em(across), centre.y + em(along));
+    };
+    ImGui::GetWindowDrawList()->AddTriangleFilled(at(-0.15F, -0.24F), at(0.2F, 0), at(-0.15F, 0.24F),
+                                                  colors::dim);
+}
+
+/// Whether it is meant to help a detector, but comes after all of them.
+bool comes_too_late(const Chain& chain, size_t index) {
+    const auto detects = [](const StageSettings& stage) { return stage.enabled && stage.type->detects; };
+    return chain[index].enabled && chain[index].type->prepares_picture &&
+           std::any_of(chain.begin(), chain.begin() + index, detects) &&
+           std::none_of(chain.begin() + index, chain.end(), detects);
+}
+
 /// Returns whether the stage is unfolded.
 bool draw_stage_name(Session& session, size_t index, Rearrangement& change) {
     StageSettings& stage = session.document.chain[index];
@@ -51,16 +71,19 @@ bool draw_stage_name(Session& session, size_t index, Rearrangement& change) {
 
     ImGui::PushStyleVar(ImGuiStyleVar_ButtonTextAlign, {0, 0.5F});
     ImGui::PushStyleColor(ImGuiCol_Text, stage.enabled ? colors::text : colors::dim);
-    const std::string label = stage.id + (folded && !stage.values.empty() ? " ..." : "") + "###name";
+    const std::string label = "    " + stage.id + "###name";
     if (ImGui::Button(label.c_str(), {ImGui::GetContentRegionAvail().x - 2 * side, 0}))
         storage.SetBool(key, !folded);
     ImGui::PopStyleColor();
     ImGui::PopStyleVar();
+    if (!stage.values.empty()) draw_fold_mark(folded);
 
     const auto& times = session.speed.reading().stage_times;
     if (const auto time = std::ranges::find(times, stage.id, &StageTime::stage_id);
         time != times.end() && stage.enabled) {
-        const std::string spent = milliseconds_text(time->milliseconds);
+        const bool is_replayed = session.status().is_replayed && review::is_replayed(stage) &&
+                                 index < review::analysed_length(session.document.chain);
+        const std::string spent = is_replayed ? "analysed" : milliseconds_text(time->milliseconds);
         const ImVec2 padding = ImGui::GetStyle().FramePadding;
         ImGui::GetWindowDrawList()->AddText(
             {ImGui::GetItemRectMax().x - ImGui::CalcTextSize(spent.c_str()).x - padding.x,
@@ -111,6 +134,8 @@ void draw_stage(Workspace& workspace, size_t index, Rearrangement& change) {
     if (icon_button("remove", Icon::remove, "Removes this stage.", false, true))
         change = [index](Chain& chain) { chain.erase(chain.begin() + index); };
     if (unfolded) draw_values(workspace, stage);
+    if (unfolded && comes_too_late(session.document.chain, index))
+        wrapped_text("After the detector, it changes the picture but not what is found.", colors::dim);
     ImGui::Dummy({0, em(0.2F)});
     if (std::string& added = workspace.stage_picker.added; added == stage.id) {
         ImGui::SetScrollHereY(1);

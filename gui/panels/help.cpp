@@ -19,8 +19,13 @@ void draw_shortcuts(std::initializer_list<std::string_view> menus) {
 void draw_gestures() {
     heading("Picture");
     figure("Zoom", "Wheel");
-    figure("Pan", "Drag");
+    figure("Pan", "Drag, or in a review Ctrl+drag");
     figure("Fit", "Double click");
+    heading("In a review");
+    figure("See the original", "Hold O");
+    figure("Keep visible, or hide again", "Click");
+    figure("Hide a miss", "Drag");
+    figure("Split, join or shorten", "Right click");
     heading("Shapes");
     figure("Move a point", "Drag it");
     figure("Add a corner", "Drag an edge's dot");
@@ -38,12 +43,12 @@ void draw_help(Workspace& workspace) {
     if (opens) ImGui::OpenPopup("help");
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({std::min(em(50), screen.x), 0});
+    ImGui::SetNextWindowSize({std::min(em(56), screen.x), 0});
     if (!ImGui::BeginPopup("help")) return;
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {em(1), 0});
     if (ImGui::BeginTable("columns", 3, ImGuiTableFlags_PadOuterX | ImGuiTableFlags_SizingStretchSame)) {
         ImGui::TableNextColumn();
-        draw_shortcuts({"File", "Edit", "Presets", "Help"});
+        draw_shortcuts({"File", "Edit", "Presets", "Review", "Help"});
         ImGui::TableNextColumn();
         draw_shortcuts({"Play", "View"});
         ImGui::TableNextColumn();
@@ -51,8 +56,7 @@ void draw_help(Workspace& workspace) {
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();
-    const int key = workspace.window.pressed().key;
-    if (!opens && (key == GLFW_KEY_ESCAPE || key == GLFW_KEY_F1)) ImGui::CloseCurrentPopup();
+    if (!opens && workspace.window.pressed().key == GLFW_KEY_F1) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
 }
 

@@ -30,13 +30,14 @@ void draw_picture_options(Session& session) {
     ImGui::Checkbox("Before and after", &inspection.with_before);
     tooltip("Left of the divider is what goes into the chain, or into the stage that is shown.");
     ImGui::Checkbox("Detections and shapes", &session.overlays.annotations);
-    tooltip("Also in snapshots, recordings and exports.");
+    tooltip("Also in snapshots and recordings.");
     if (std::ranges::any_of(session.document.chain,
-                            [](const StageSettings& stage) { return stage.type->name == "track"; }))
+                            [](const StageSettings& stage) { return stage.type->tracks; }))
         ImGui::Checkbox("Trails", &session.overlays.trails);
 }
 
-void draw_hog_options(Session& session, const HogDetails& hog) {
+/// `hog` is null while the boxes come from the analysis, and nothing here asks for more.
+void draw_hog_options(Session& session, const HogDetails* hog) {
     Inspection& inspection = session.controls.inspection;
     const auto layer = [&](const char* name, HogView view, std::string_view help) {
         if (bool is_on = inspection.hog == view; ImGui::Checkbox(name, &is_on))
@@ -50,8 +51,8 @@ void draw_hog_options(Session& session, const HogDetails& hog) {
     layer("Score heat map", HogView::heat_map,
           "The template's best score for an object centred here. Red is where a window starts to count.");
     layer("Orientation glyphs", HogView::glyphs, "The edges in each cell, as the template sees them.");
-    if (inspection.hog != HogView::glyphs) return;
-    const double finest = 0, coarsest = 1, height = hog.height_on(glyph_level(hog, inspection.glyph_level));
+    if (inspection.hog != HogView::glyphs || hog == nullptr) return;
+    const double finest = 0, coarsest = 1, height = hog->height_on(glyph_level(*hog, inspection.glyph_level));
     ImGui::SetNextItemWidth(-1);
     ImGui::SliderScalar("##level", ImGuiDataType_Double, &inspection.glyph_level, &finest, &coarsest,
                         fmt::format("For a height of {:.0f} px", height).c_str(),
@@ -95,14 +96,23 @@ void draw_inspection(Workspace& workspace) {
     heading("Show");
     draw_picture_options(session);
     if (shown == nullptr) return;
-    if (const auto* hog = shown->view.attachments.find<HogDetails>()) draw_hog_options(session, *hog);
+    const auto runs_hog = [](const StageSettings& stage) {
+        return stage.enabled && stage.type->name == "hog";
+    };
+    if (std::ranges::any_of(session.document.chain, runs_hog))
+        draw_hog_options(session, shown->view.attachments.find<HogDetails>());
     heading("Histogram");
     draw_histograms(shown->histograms);
 }
 
 /// Returns whether it is the one in front.
-bool draw_tab(const char* name, Workspace& workspace, void (*draw)(Workspace&)) {
-    if (!ImGui::BeginTabItem(name)) return false;
+bool draw_tab(const char* name, Workspace& workspace, void (*draw)(Workspace&), bool comes_forward = false) {
+    // Four tabs have to fit a narrow panel.
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.2F), ImGui::GetStyle().FramePadding.y});
+    const bool is_in_front =
+        ImGui::BeginTabItem(name, nullptr, comes_forward ? ImGuiTabItemFlags_SetSelected : 0);
+    ImGui::PopStyleVar();
+    if (!is_in_front) return false;
     ImGui::BeginChild(name);
     draw(workspace);
     ImGui::EndChild();
@@ -113,8 +123,18 @@ bool draw_tab(const char* name, Workspace& workspace, void (*draw)(Workspace&)) 
 }  // namespace
 
 void draw_inspector_panel(Workspace& workspace) {
-    if (!ImGui::BeginTabBar("tabs")) return;
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.2F), ImGui::GetStyle().FramePadding.y});
+    const bool has_tabs = ImGui::BeginTabBar("tabs");
+    ImGui::PopStyleVar();
+    if (!has_tabs) return;
     workspace.session.controls.inspection.with_histogram = draw_tab("Inspect", workspace, draw_inspection);
+    const Session& session = workspace.session;
+    const bool is_redaction = session.shown() != nullptr && redacts(session.document.chain);
+    if (is_redaction && !workspace.was_redaction) workspace.wants_review = true;
+    workspace.was_redaction = is_redaction;
+    workspace.review_tools.is_active =
+        session.is_reviewable() &&
+        draw_tab("Review", workspace, draw_review_panel, std::exchange(workspace.wants_review, false));
     draw_tab("Results", workspace, draw_results_panel);
     draw_tab("Speed", workspace, draw_speed_panel);
     ImGui::EndTabBar();

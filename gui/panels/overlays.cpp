@@ -11,11 +11,6 @@ namespace {
 /// More would hide the picture.
 constexpr size_t most_boxes = 1000;
 
-ImU32 track_color(std::optional<int64_t> track) {
-    const Rgba color = color_of(track);
-    return IM_COL32(color.r, color.g, color.b, 255);
-}
-
 ImU32 verdict_color(evaluation::Verdict verdict) {
     if (verdict == evaluation::Verdict::excused) return colors::ignored;
     return verdict == evaluation::Verdict::right ? colors::detection : colors::wrong;
@@ -28,11 +23,16 @@ void draw_detections(const Canvas& canvas, std::span<const Detection> detections
     for (size_t i = std::min(detections.size(), most_boxes); i-- > 0;) {
         const Detection& detection = detections[i];
         if (!ImGui::IsRectVisible(canvas.low(detection.box), canvas.high(detection.box))) continue;
-        const ImU32 color =
-            labels ? verdict_color(labels->match().verdicts.at(i)) : track_color(detection.track);
+        const ImU32 own = detection.is_kept ? colors::kept : track_color(detection.track);
+        const ImU32 color = labels ? verdict_color(labels->match().verdicts.at(i)) : own;
         canvas.frame(detection.box, detection.interpolated ? colors::faded(color, 150) : color,
                      detection.interpolated ? 1 : em(0.11F));
-        canvas.caption(canvas.low(detection.box), caption_of(detection), color);
+        // A face's caption would lie on that of its body.
+        const auto is_its_body = [&](const Detection& other) {
+            return !review::is_face(other) && other.box.contains(detection.box.centre());
+        };
+        if (!review::is_face(detection) || std::ranges::none_of(detections, is_its_body))
+            canvas.caption(canvas.low(detection.box), caption_of(detection), color);
     }
 }
 
@@ -42,7 +42,7 @@ void draw_outline(const Canvas& canvas, const Outline& outline) {
                            outline.closed ? ImDrawFlags_Closed : 0, em(0.11F));
     if (outline.caption.empty()) return;
     const ImVec2 start = canvas.at(outline.points.at(0));
-    canvas.caption({start.x + em(0.5F), start.y - em(0.2F)}, outline.caption, colors::outline);
+    canvas.caption({start.x + em(0.5F), start.y - em(0.2F)}, caption_of(outline), colors::outline);
 }
 
 void draw_height_guides(const Canvas& canvas, const HogDetails& hog, bool is_hovered) {
@@ -59,6 +59,11 @@ void draw_height_guides(const Canvas& canvas, const HogDetails& hog, bool is_hov
 }
 
 }  // namespace
+
+ImU32 track_color(std::optional<int64_t> track) {
+    const Rgba color = color_of(track);
+    return IM_COL32(color.r, color.g, color.b, 255);
+}
 
 void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered) {
     const Frame& frame = session.shown()->view;

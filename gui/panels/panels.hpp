@@ -16,6 +16,9 @@ void draw_timeline_panel(Workspace& workspace);
 void draw_inspector_panel(Workspace& workspace);
 void draw_results_panel(Workspace& workspace);
 void draw_speed_panel(Workspace& workspace);
+/// These two need a frame to show.
+void draw_review_panel(Workspace& workspace);
+void draw_people_strip(Workspace& workspace);
 void draw_help(Workspace& workspace);
 
 }  // namespace framelane::gui

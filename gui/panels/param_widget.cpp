@@ -1,8 +1,10 @@
 #include "gui/panels/param_widget.hpp"
 
 #include <fmt/format.h>
+#include <imgui_internal.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <optional>
 
@@ -14,14 +16,42 @@ namespace {
 
 constexpr const char* hidden_label = "##value";
 
+std::string value_text(const Param& param, double number, int places) {
+    if (number == 0 && !param.zero.empty()) return std::string(param.zero);
+    // Whose pixels they are is in the tooltip.
+    const std::string_view unit = param.unit.ends_with("px") ? "px" : param.unit;
+    return fmt::format("{:.{}f}{}{}", number, places, unit.empty() ? "" : " ", unit);
+}
+
 std::optional<Value> draw_slider(const Param& param, double number) {
     const double span = param.slider.high - param.slider.low;
     const int places = param.kind == ParamKind::integer || span >= 100 ? 0 : span >= 2 ? 2 : 3;
     const std::string format = fmt::format("%.{}f", places);
+    const float width = ImGui::CalcItemWidth();
+    const bool is_typed_in = ImGui::TempInputIsActive(ImGui::GetID(hidden_label));
+
+    // A bar behind the value takes the place of a handle, which would cover it.
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const auto share = static_cast<float>(std::clamp((number - param.slider.low) / span, 0.0, 1.0));
+    const auto draw_bar = [&](float length, ImU32 color) {
+        ImGui::GetWindowDrawList()->AddRectFilled(corner,
+                                                  {corner.x + length, corner.y + ImGui::GetFrameHeight()},
+                                                  color, ImGui::GetStyle().FrameRounding);
+    };
+    draw_bar(width, ImGui::GetColorU32(ImGuiCol_FrameBg));
+    if (!is_typed_in && share > 0) draw_bar(share * width, ImGui::GetColorU32(ImGuiCol_SliderGrab, 0.55F));
+    constexpr std::array unseen{ImGuiCol_FrameBg,    ImGuiCol_FrameBgHovered,   ImGuiCol_FrameBgActive,
+                                ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_Text};
+    if (!is_typed_in)
+        for (const ImGuiCol role : unseen) ImGui::PushStyleColor(role, IM_COL32_BLACK_TRANS);
     // Typing, after a click with Ctrl, can go beyond the slider's ends.
-    if (!ImGui::SliderScalar(hidden_label, ImGuiDataType_Double, &number, &param.slider.low,
-                             &param.slider.high, format.c_str()))
-        return std::nullopt;
+    const bool is_changed = ImGui::SliderScalar(hidden_label, ImGuiDataType_Double, &number,
+                                                &param.slider.low, &param.slider.high, format.c_str());
+    if (!is_typed_in) {
+        ImGui::PopStyleColor(unseen.size());
+        centre_on_item(value_text(param, number, places));
+    }
+    if (!is_changed) return std::nullopt;
     return std::clamp(param.kind == ParamKind::integer ? std::round(number) : number, param.limits.low,
                       param.limits.high);
 }

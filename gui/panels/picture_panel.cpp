@@ -39,7 +39,6 @@ void zoom_at_pointer(Viewpoint& viewpoint, Size size, float clicks) {
     viewpoint.zoom *= std::pow(1.25, clicks);
     const Point after = canvas_of(viewpoint, size).pointer();
     viewpoint.centre.x += (before.x - after.x) / size.width;
-
     viewpoint.centre.y += (before.y - after.y) / size.height;
 }
 
@@ -155,9 +154,14 @@ void draw_picture_panel(Workspace& workspace) {
     if (shown.view.mapping()) {
         const Canvas source = canvas.of_source(*shown.view.mapping());
         if (shown.hog) draw_layer(source, shown.view, workspace.hog, *shown.hog, 200);
-        if (shown.before) is_mouse_taken = draw_split(workspace, source, *shown.before);
+        if (shown.before && session.shows_original)
+            draw_layer(source, shown.view, workspace.before, *shown.before, 255);
+        else if (shown.before && session.controls.inspection.with_before)
+            is_mouse_taken = draw_split(workspace, source, *shown.before);
         draw_overlays(session, source, is_hovered);
         if (!is_mouse_taken) is_mouse_taken = workspace.shapes.edit(session, source);
+        is_mouse_taken |=
+            workspace.review_tools.edit(session, source, !is_mouse_taken && session.drawing.empty());
     }
     draw_pixel_values(workspace, shown, canvas);
     draw_readout(workspace, shown, canvas, is_hovered);
@@ -167,6 +171,7 @@ void draw_picture_panel(Workspace& workspace) {
         if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) workspace.viewpoint.zoom = 1;
     }
     ImGui::PopClipRect();
+    workspace.review_tools.draw_menu(session);
 }
 
 }  // namespace framelane::gui

@@ -59,6 +59,11 @@ void draw_results_panel(Workspace& workspace) {
             figure(field.name, value.size() > longest ? "a long list" : value);
         }
     }
+    for (const Report& report : workspace.session.status().totals.value_or(std::vector<Report>{})) {
+        heading(report.stage_id + ", in the whole video");
+        for (const Field& field : report.fields)
+            if (std::holds_alternative<int64_t>(field.value)) figure(field.name, results::json_value(field));
+    }
 }
 
 }  // namespace framelane::gui

@@ -7,31 +7,46 @@
 namespace framelane::gui {
 namespace {
 
-/// Those whose name begins so come first, and those that only mention it last.
+/// Those whose name begins so come first, then those that are known by that word, and last those that only
+/// mention it.
 std::vector<const StageType*> stages_matching(std::string_view typed) {
+    enum class Rank : uint8_t { begins, contains, synonym, mentioned, unrelated };
     const std::string wanted = lowercase(trimmed(typed));
     const auto rank = [&](const StageType* type) {
-        if (type->name.starts_with(wanted)) return 0;
-        if (type->name.find(wanted) != std::string_view::npos) return 1;
-        return lowercase(std::string(type->group) + ' ' + std::string(type->help)).find(wanted) !=
-                       std::string::npos
-                   ? 2
-                   : 3;
+        const auto has = [](const std::string& words, const std::string& part) {
+            return words.find(part) != std::string::npos;
+        };
+        if (type->name.starts_with(wanted)) return Rank::begins;
+        if (has(std::string(type->name), wanted)) return Rank::contains;
+        if (has(' ' + std::string(type->synonyms), ' ' + wanted)) return Rank::synonym;
+        return has(lowercase(std::string(type->group) + ' ' + std::string(type->help)), wanted)
+                   ? Rank::mentioned
+                   : Rank::unrelated;
     };
     std::vector<const StageType*> found(stage_types().begin(), stage_types().end());
-    std::erase_if(found, [&](const StageType* type) { return rank(type) == 3; });
+    std::erase_if(found, [&](const StageType* type) { return rank(type) == Rank::unrelated; });
     std::ranges::stable_sort(found, {}, rank);
     return found;
 }
 
-/// After the stage whose output is shown, which is the last unless one was chosen.
+/// After the stage whose output was chosen to be shown. Without one, a filter goes before the detectors, and
+/// anything else to the end.
 void add_stage(Workspace& workspace, const StageType& type) {
     Session& session = workspace.session;
     Chain chain = session.document.chain;
     std::string& shown = session.controls.inspection.stage_id;
     const auto after = std::ranges::find(chain, shown, &StageSettings::id);
-    const auto place = chain.emplace(after == chain.end() ? after : after + 1, type);
+    const auto detector =
+        std::ranges::find_if(chain, [](const StageSettings& stage) { return stage.type->detects; });
+    const bool helps_detector = after == chain.end() && type.prepares_picture && detector != chain.end();
+    const auto place = chain.emplace(helps_detector         ? detector
+                                     : after == chain.end() ? after
+                                                            : after + 1,
+                                     type);
     assign_ids(chain);
+    if (helps_detector)
+        session.notices.log().note(place->id + " goes before " + place[1].id +
+                                   ", which now sees its picture. Drag it down to change only the video.");
     workspace.stage_picker.added = place->id;
     if (!shown.empty()) shown = place->id;
     if (type.shape != Shape::none) session.drawing = place->id;
@@ -89,7 +104,7 @@ void draw_stage_picker(Workspace& workspace) {
         if ((key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER) && !matches.empty())
             wanted = matches[picker.chosen];
         if (wanted != nullptr) workspace.session.attempt([&] { add_stage(workspace, *wanted); });
-        if (wanted != nullptr || key == GLFW_KEY_ESCAPE) ImGui::CloseCurrentPopup();
+        if (wanted != nullptr) ImGui::CloseCurrentPopup();
         ImGui::EndPopup();
     }
     ImGui::PopStyleColor();

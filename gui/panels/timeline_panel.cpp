@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "gui/panels/panels.hpp"
-#include "gui/widgets.hpp"
+#include "gui/panels/timeline_lanes.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane::gui {
@@ -26,10 +26,10 @@ Range playable_range(const Session& session, double now) {
 }
 
 void draw_scrubber(Session& session, double now, Range range, float width) {
-    ImGui::InvisibleButton("scrubber", {width, ImGui::GetFrameHeight()});
-    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
+    ImGui::InvisibleButton("scrubber", {width, ImGui::GetFrameHeight() + lanes_height(session)});
+    const ImVec2 low = ImGui::GetItemRectMin();
     const float radius = em(0.38F), left = low.x + radius, length = width - 2 * radius,
-                middle = (low.y + high.y) / 2;
+                middle = low.y + ImGui::GetFrameHeight() / 2;
     const double pointed =
         std::lerp(range.low, range.high, std::clamp((ImGui::GetMousePos().x - left) / length, 0.0F, 1.0F));
     if (ImGui::IsItemActive()) {
@@ -40,8 +40,13 @@ void draw_scrubber(Session& session, double now, Range range, float width) {
     tooltip(clock_text(pointed, 1));
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const float x = left + length * static_cast<float>((now - range.low) / (range.high - range.low)),
-                half = em(0.14F);
+    const TimeAxis axis{range, left, length};
+    const float x = axis.at(now);
+    const float half = em(0.14F);
+    if (lanes_height(session) > 0) {
+        draw_lanes(session, axis, low.y + ImGui::GetFrameHeight());
+        list.AddLine({x, middle}, {x, ImGui::GetItemRectMax().y}, colors::accent);
+    }
     list.AddRectFilled({left, middle - half}, {left + length, middle + half},
                        ImGui::GetColorU32(ImGuiCol_FrameBgHovered), half);
     list.AddRectFilled({left, middle - half}, {x, middle + half}, ImGui::GetColorU32(ImGuiCol_SliderGrab),
@@ -95,6 +100,10 @@ void draw_timeline_panel(Workspace& workspace) {
     draw_scrubber(session, source.time, range, std::max(ImGui::GetContentRegionAvail().x - em(6.6F), em(2)));
     ImGui::SameLine();
     draw_pace(session.controls);
+    if (!session.reviewer()->is_analysing()) return;
+    ImGui::SetCursorPos({left, ImGui::GetWindowHeight() - em(2)});
+    const auto& analysed = session.reviewer()->latest()->survey.frames;
+    text("Analysed up to " + clock_text(analysed ? session.time_of(analysed->last) : 0), colors::accent);
 }
 
 }  // namespace framelane::gui

@@ -24,6 +24,11 @@ inline std::filesystem::path state_folder() {
     return user_folder("XDG_STATE_HOME", ".local/state");
 }
 
+/// For what it can work out again.
+inline std::filesystem::path cache_folder() {
+    return user_folder("XDG_CACHE_HOME", ".cache");
+}
+
 /// For what it downloads.
 inline std::filesystem::path data_folder() {
     return user_folder("XDG_DATA_HOME", ".local/share");

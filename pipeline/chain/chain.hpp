@@ -15,11 +15,18 @@ struct StageSettings {
     std::string id;
     bool enabled = true;
     std::vector<Value> values;  ///< One for each of `params()`.
+    /// Runs instead of the stage that the values describe, and gives its results by other means.
+    std::shared_ptr<Stage> stand_in;
 
     /// With every value at its default, and no id yet.
     explicit StageSettings(const StageType& stage_type);
 
     const std::vector<Param>& params() const { return type->params; }
+
+    /// The stage has a parameter of that name.
+    const Value& value_of(std::string_view param) const {
+        return values.at(std::ranges::find(params(), param, &Param::name) - params().begin());
+    }
 
     /// Sets a parameter, or `enabled`. Throws `UsageError` that names the stage, the parameter and what would
     /// be valid.

@@ -10,9 +10,7 @@ namespace framelane {
 namespace {
 
 bool hides_motion(const StageSettings& stage) {
-    const auto& params = stage.params();
-    const auto motion = std::ranges::find(params, "motion", &Param::name);
-    return motion != params.end() && stage.values[motion - params.begin()] == Value(true);
+    return stage.value_of("motion") == Value(true);
 }
 
 }  // namespace
@@ -24,8 +22,8 @@ void review_preset(const std::filesystem::path& preset, const Log& log) {
             "the presets hide-people and hide-faces find them");
 }
 
-void review_chain(const Chain& chain, const Log& log) {
-    bool has_detector = false;
+void review_chain(const Chain& chain, const Log& log, bool has_drawn_boxes) {
+    bool has_detector = has_drawn_boxes;
     const StageSettings *in_effect = nullptr, *undone = nullptr, *undoer = nullptr;
     for (const StageSettings& stage : chain) {
         if (!stage.enabled) continue;

@@ -15,6 +15,8 @@ struct Needs {
     bool pixels = true;
     /// How many more frames should be under way, because it works on several at once beside the queue.
     int frames_aside = 0;
+    /// How many earlier frames it has to rehearse, if it needs pixels, to remember their boxes after a seek.
+    int frames_behind = 0;
 
     bool waits_for_results() const { return results || frames_ahead > 0; }
     bool takes_frames_in_any_order() const { return !order && !waits_for_results(); }

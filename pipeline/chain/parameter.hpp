@@ -24,6 +24,8 @@ enum class ParamKind : uint8_t {
 
 struct Range {
     double low = 0, high = 0;
+
+    bool operator==(const Range&) const = default;
 };
 
 struct Param {
@@ -31,6 +33,7 @@ struct Param {
     Range limits;                           ///< Of a number, or of each number of a list.
     Range slider;                           ///< The useful part of `limits`; all of it if left out.
     std::vector<std::string_view> choices;  ///< In the order of the enum.
+    std::string_view zero;                  ///< What a viewer shows for 0, if that stands for something else.
 
     // These two come from the member that the parameter is bound to.
     ParamKind kind = ParamKind::number;

@@ -27,12 +27,20 @@ struct StageInfo {
     bool reports_totals = false;
     /// It adds detections, which `redact` can then hide.
     bool detects = false;
+    /// It works on what detectors found.
+    bool reads_detections = false;
+    /// It gives the detections their ids, so an analysis can end with it.
+    bool tracks = false;
     /// It needs ONNX Runtime, and its first parameter names a model that may have to be fetched.
     bool runs_network = false;
     /// It makes parts of the picture unrecognisable.
     bool redacts = false;
     /// Its picture comes from the source frame, whatever earlier stages did.
     bool reads_source = false;
+    /// It changes the picture in a way that is meant to help a detector.
+    bool prepares_picture = false;
+    /// Other words that users may know it by, with a space between them.
+    std::string_view synonyms;
 };
 
 /// The part of an input that a run has been through so far.
@@ -60,6 +68,12 @@ public:
 
     /// Enqueues work and returns without waiting.
     virtual void run(Step& step) = 0;
+
+    /// Takes the place of `run` for a frame that has its boxes but no picture, and whose results nobody
+    /// reads. All that matters is what it remembers, and what it does to the boxes.
+    virtual void rehearse(Step& step) {
+        if (!needs().pixels) run(step);
+    }
 
     /// Tells of what does not stop a run but may spoil it. It is asked more than once, and may repeat itself.
     virtual void review(const Extent& /*extent*/, const Log& /*log*/) const {}

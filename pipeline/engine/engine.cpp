@@ -186,6 +186,12 @@ void Engine::rewind(size_t stages_kept) {
     has_failed_ = false;
 }
 
+void Engine::recall(const Memories& memories) {
+    const auto is_concerned = [&](const Link& link) { return memories.contains(link.memory_key()); };
+    rewind(std::ranges::find_if(links_, is_concerned) - links_.begin());
+    for (const auto& [key, memory] : memories) memories_[key] = memory;
+}
+
 void Engine::roll_back() {
     rewind(0);
     chain_ = std::move(trial_->chain);

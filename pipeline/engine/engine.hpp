@@ -46,6 +46,12 @@ public:
     /// remembered.
     bool edit(Chain chain, std::span<const Frame* const> again = {});
 
+    /// Has stages remember this, as from before the oldest frame inside. Frames that have passed those stages
+    /// meet them again.
+    void recall(const Memories& memories);
+    /// Null while it is empty.
+    const SourceFrame* oldest() const { return jobs_.empty() ? nullptr : &jobs_.front().frame().source(); }
+
     /// Asks each stage for `Stage::review`, and puts its id before what it says.
     void review(const Extent& extent, const Log& log) const;
 

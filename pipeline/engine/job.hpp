@@ -14,6 +14,7 @@ public:
         : frame_(std::move(frame)), started_(stages), finished_(stages), is_timed_(is_timed) {}
 
     Frame& frame() { return frame_; }
+    const Frame& frame() const { return frame_; }
     /// How many stages have run on it, though their work may still be under way.
     size_t started() const { return started_; }
     /// How many stages are done with it, on the device and on the host.

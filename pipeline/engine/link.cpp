@@ -24,7 +24,8 @@ auto in_stage(const std::string& id, Work work) {
 
 Link::Link(StageSettings settings)
     : settings_(std::move(settings)),
-      stage_(in_stage(id(), [&] { return settings_.type->make(settings_.values); })),
+      stage_(settings_.stand_in ? settings_.stand_in
+                                : in_stage(id(), [&] { return settings_.type->make(settings_.values); })),
       needs_(stage_->needs()),
       memory_key_(std::string(settings_.type->name) + "@" + id()) {}
 
@@ -35,7 +36,7 @@ void Link::measure(Turn& turn) const {
 
 void Link::run(Turn& turn) const {
     Step step(turn);
-    in_stage(id(), [&] { stage_->run(step); });
+    in_stage(id(), [&] { step.source().is_rehearsal ? stage_->rehearse(step) : stage_->run(step); });
 }
 
 void Link::run_on_host(std::span<const HostWork> work, Frame& frame, Details details) const {

@@ -49,6 +49,8 @@ struct Annotations {
     std::vector<Detection> detections;
     /// Further boxes where someone may be. They are no results, but `redact` hides them too.
     std::vector<Detection> unreported;
+    /// What a reviewer drew. `redact` hides exactly these, whatever its classes and padding are.
+    std::vector<Box> drawn;
     std::vector<Outline> outlines;
     Attachments attachments;
 };

@@ -26,6 +26,8 @@ struct SourceFrame {
     std::string file;  ///< Of a still, without its folder.
     std::chrono::steady_clock::time_point decoded_at;
     bool decoded_on_gpu = false;
+    /// It has no pixels and goes to no output. It only shows stages the boxes around the real frames.
+    bool is_rehearsal = false;
 
     Size size;  ///< Upright and with square pixels.
     Orientation orientation;

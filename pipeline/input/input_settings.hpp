@@ -54,12 +54,20 @@ struct InputSettings {
     bool takes_film = false;   ///< Of a motion photo, and not its still.
     bool is_watched = false;   ///< A stream that comes in bursts is then spread out, as a player would.
     bool will_seek = false;    ///< Notes key frames as it goes, which makes seeking quick.
+
+    bool is_part() const { return start > 0 || end || frames; }
 };
 
 enum class InputKind : uint8_t { file, sequence, pipe, camera, device, network };
 
 /// Throws `Error` if the name stands for nothing that exists.
 InputKind classify(const InputSettings& input);
+
+/// Whether it is made of files, and is not to be taken for a camera. Throws as `classify` does.
+inline bool can_be_read_twice(const InputSettings& input) {
+    const InputKind kind = classify(input);
+    return (kind == InputKind::file || kind == InputKind::sequence) && input.live != Live::on;
+}
 
 /// Whether it is a file that describes RTP streams, and so stands for the network.
 bool is_session_description(const InputSettings& input);

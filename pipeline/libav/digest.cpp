@@ -11,19 +11,21 @@ extern "C" {
 
 namespace framelane {
 
-Digest::Digest() : hash_(nullptr, [](AVHashContext* hash) { av_hash_freep(&hash); }) {
+Digest::Digest(const char* algorithm) : hash_(nullptr, [](AVHashContext* hash) { av_hash_freep(&hash); }) {
     AVHashContext* hash = nullptr;
-    check(av_hash_alloc(&hash, "murmur3"), "cannot compute a hash");
+    check(av_hash_alloc(&hash, algorithm), "cannot compute a hash");
     hash_.reset(hash);
     av_hash_init(hash);
 }
 
+Digest& Digest::add_bytes(std::string_view bytes) {
+    av_hash_update(hash_.get(), reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+    return *this;
+}
+
 Digest& Digest::add(std::string_view text) {
     // The length keeps "ab", "c" apart from "a", "bc".
-    const std::string length = std::to_string(text.size()) + ':';
-    for (const std::string_view part : {std::string_view(length), text})
-        av_hash_update(hash_.get(), reinterpret_cast<const uint8_t*>(part.data()), part.size());
-    return *this;
+    return add_bytes(std::to_string(text.size()) + ':').add_bytes(text);
 }
 
 Digest& Digest::add_file(const std::filesystem::path& file) {
@@ -61,14 +63,23 @@ std::string Digest::finish() {
 }
 
 std::string sha256_of(std::string_view bytes) {
-    AVHashContext* hash = nullptr;
-    check(av_hash_alloc(&hash, "sha256"), "cannot compute a hash");
-    av_hash_init(hash);
-    av_hash_update(hash, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
-    std::array<char, 2 * AV_HASH_MAX_SIZE + 1> digits{};
-    av_hash_final_hex(hash, reinterpret_cast<uint8_t*>(digits.data()), digits.size());
-    av_hash_freep(&hash);
-    return digits.data();
+    return Digest("sha256").add_bytes(bytes).finish();
+}
+
+std::string sha256_of_files(const std::vector<std::filesystem::path>& files, const std::stop_token& stop) {
+    Digest digest("sha256");
+    std::string piece(1 << 20, '\0');
+    for (const std::filesystem::path& file : files) {
+        std::error_code ignored;
+        if (is_directory(file, ignored)) continue;
+        if (!is_regular_file(file, ignored)) return "";
+        std::ifstream stream(file, std::ios::binary);
+        while (stream && !stop.stop_requested())
+            digest.add_bytes(
+                std::string_view(piece).substr(0, stream.read(piece.data(), std::ssize(piece)).gcount()));
+        if (!stream.eof()) return "";
+    }
+    return files.empty() ? "" : digest.finish();
 }
 
 }  // namespace framelane

@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <memory>
+#include <stop_token>
 #include <string>
+#include <vector>
 
 struct AVHashContext;
 
@@ -12,8 +14,11 @@ namespace framelane {
 /// for the same calls must never change. It is no defence against forgery.
 class Digest {
 public:
-    Digest();
+    /// Or another of libavutil's hashes.
+    explicit Digest(const char* algorithm = "murmur3");
 
+    /// Without the length that `add` puts first.
+    Digest& add_bytes(std::string_view bytes);
     Digest& add(std::string_view text);
     /// The size and all of the content. Anything but a regular file adds nothing, and is not opened.
     Digest& add_file(const std::filesystem::path& file);
@@ -30,5 +35,8 @@ private:
 
 /// In hexadecimal.
 std::string sha256_of(std::string_view bytes);
+/// Of their contents, one after the other. Empty if there are none, if one is no regular file that can be
+/// read, or after a stop.
+std::string sha256_of_files(const std::vector<std::filesystem::path>& files, const std::stop_token& stop);
 
 }  // namespace framelane

@@ -9,6 +9,7 @@
 #include "pipeline/base/user_folders.hpp"
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/libav/digest.hpp"
+#include "pipeline/review/edits_file.hpp"
 
 namespace framelane {
 namespace {
@@ -51,14 +52,17 @@ std::string input_digest(const InputSettings& input, SequenceIndex& sequences) {
     return digest.finish();
 }
 
-std::string chain_digest(const Chain& chain) {
+std::string chain_digest(const Chain& chain, const std::optional<review::Edits>& edits) {
     Chain by_content = chain;
     for (StageSettings& stage : by_content)
         for (size_t i = 0; i < stage.values.size(); ++i)
             if (stage.enabled && stage.params()[i].is_path(stage.values[i]))
                 stage.values[i] = Digest().add_file(std::get<std::string>(stage.values[i])).finish();
     // That text leaves out defaults, so a parameter that a later release adds outdates nothing.
-    return Digest().add(chain_text(by_content)).finish();
+    Digest digest;
+    digest.add(chain_text(by_content));
+    if (edits) digest.add(review::edits_text({*edits}));
+    return digest.finish();
 }
 
 std::string options_digest(const InputSettings& input, const SinkSettings* pictures) {
@@ -69,6 +73,7 @@ std::string options_digest(const InputSettings& input, const SinkSettings* pictu
     if (pictures != nullptr)
         digest.add(
             fmt::format("{} {} {}", pictures->overlay, pictures->codec, static_cast<int>(pictures->quality)));
+    if (pictures != nullptr && !pictures->sound) digest.add("no sound");
     return digest.finish();
 }
 

@@ -3,6 +3,7 @@
 
 #include "pipeline/chain/chain.hpp"
 #include "pipeline/output/sink.hpp"
+#include "pipeline/review/edits.hpp"
 
 namespace framelane {
 
@@ -16,7 +17,7 @@ struct Provenance {
 
 /// These go by content, so that moving or copying a file changes nothing.
 std::string input_digest(const InputSettings& input, SequenceIndex& sequences);
-std::string chain_digest(const Chain& chain);
+std::string chain_digest(const Chain& chain, const std::optional<review::Edits>& edits = std::nullopt);
 /// The options that shape an output. `pictures` is null for results and summaries.
 std::string options_digest(const InputSettings& input, const SinkSettings* pictures);
 

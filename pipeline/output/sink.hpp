@@ -4,6 +4,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "pipeline/chain/parameter.hpp"
 #include "pipeline/frame/frame.hpp"
 #include "pipeline/input/input_info.hpp"
 #include "pipeline/output/output_files.hpp"
@@ -24,6 +25,8 @@ struct SinkSettings {
     bool overlay = true;
     std::string codec;  ///< Of a video; empty for the container's usual one.
     Quality quality = Quality::high;
+    bool sound = true;
+    std::vector<Range> mutes;  ///< In seconds of the input.
 };
 
 /// What every sink works with. All of it outlives the sink.

@@ -6,6 +6,7 @@
 //   void prepare()                         if it has something to check or load once they are set
 //   Needs needs() const                    if it needs more than the frame's picture
 //   void measure(MeasureStep&)             if `run` needs something from the device
+//   void rehearse(Step&)                   if it can remember a frame's boxes without the picture
 //   void review(const Extent&, const Log&) const   if it may have something to warn of
 #pragma once
 
@@ -92,6 +93,13 @@ public:
     }
 
     void run(Step& step) override { definition_.run(step); }
+
+    void rehearse(Step& step) override {
+        if constexpr (requires { definition_.rehearse(step); })
+            definition_.rehearse(step);
+        else
+            Stage::rehearse(step);
+    }
 
     void review(const Extent& extent, const Log& log) const override {
         if constexpr (requires { definition_.review(extent, log); }) definition_.review(extent, log);

@@ -54,6 +54,7 @@ void Tracker::grow_older(double time, const Settings& settings, int lead) {
 
 void Tracker::follow_camera(const Observation& observation) {
     const CameraMove move = camera_.follow(observation.thumbnail);
+    follows_cut_ = move.is_cut;
     for (Track& track : tracks_) {
         track.motion.shift(move.shift);
         track.is_over |= move.is_cut;
@@ -200,6 +201,17 @@ std::vector<Detection> Tracker::whereabouts(int64_t frame, const Settings& setti
         found.push_back(std::move(*now));
     }
     return found;
+}
+
+std::optional<int64_t> Tracker::owner_of(const Detection& detection, int64_t frame) const {
+    for (const Track& track : tracks_) {
+        const auto sighting = std::ranges::lower_bound(track.sightings, frame, {}, &Sighting::frame);
+        if (track.id != 0 && sighting != track.sightings.end() && sighting->frame == frame &&
+            sighting->box == detection.box && sighting->score == detection.score &&
+            track.labels.contains(detection.label))
+            return track.id;
+    }
+    return std::nullopt;
 }
 
 std::vector<Point> Tracker::trail(int64_t id, int64_t frame) const {

@@ -27,6 +27,12 @@ struct Observation {
     bool operator==(const Observation&) const = default;
 };
 
+/// What `track` attaches to a frame beside its boxes, for a reviewer.
+struct Leftovers {
+    std::vector<Detection> dropped;  ///< Too weak to start a track, and taken by none.
+    bool follows_cut = false;
+};
+
 /// Links the detections of successive frames. It runs some frames ahead of the one that it is asked about, so
 /// that it knows by then which tracks will be confirmed and which gaps will close. Frames count from its
 /// first.
@@ -42,6 +48,10 @@ public:
     /// gap that only the start or end of the input keeps from being bridged. `has_ended` says that no frame
     /// follows.
     std::vector<Detection> whereabouts(int64_t frame, const Settings& settings, bool has_ended) const;
+    /// The id of the confirmed track that took one of that frame's detections.
+    std::optional<int64_t> owner_of(const Detection& detection, int64_t frame) const;
+    /// Whether there was a cut before the last frame that it has seen.
+    bool follows_cut() const { return follows_cut_; }
     /// Where its feet were, up to that frame.
     std::vector<Point> trail(int64_t id, int64_t frame) const;
 
@@ -79,6 +89,7 @@ private:
     std::vector<Track> tracks_;
     int64_t frames_ = 0, last_id_ = 0;
     double time_ = 0;
+    bool follows_cut_ = false;
 };
 
 }  // namespace framelane::tracking

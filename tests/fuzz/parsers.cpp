@@ -2,6 +2,7 @@
 // end in an `Error`, and whatever is accepted must survive being written and read again.
 #include <cstdlib>
 #include <map>
+#include <sstream>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
@@ -15,6 +16,8 @@
 #include "pipeline/labels/box_file.hpp"
 #include "pipeline/labels/dataset.hpp"
 #include "pipeline/output/provenance.hpp"
+#include "pipeline/review/doubts.hpp"
+#include "pipeline/review/edits_file.hpp"
 
 namespace framelane {
 namespace {
@@ -102,6 +105,22 @@ void fuzz_provenance(const std::string& text) {
     if (parse_provenance(text, "digest")) require(!parse_provenance(text, "another"));
 }
 
+void fuzz_edits(const std::string& text) {
+    const review::EditsFile file = review::parse_edits(text, "edits.toml");
+    require(review::parse_edits(review::edits_text(file), "edits.toml") == file);
+    require(review::edits_json(file.edits).starts_with('{'));
+}
+
+void fuzz_analysis(const std::string& bytes) {
+    const auto analysis = std::make_shared<review::Analysis>();
+    std::istringstream stored(bytes);
+    analysis->read(stored);
+    const review::Review review({}, analysis);
+    for (const review::Moment& moment : review::doubtful_moments(review, {}))
+        require(review.covers(moment.frame));
+    analysis->remarks(analysis->frames()->first);
+}
+
 }  // namespace
 }  // namespace framelane
 
@@ -110,10 +129,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     using namespace framelane;
     static const auto parser = [] {
         const std::map<std::string, void (*)(const std::string&)> all{
-            {"chain", fuzz_chain},     {"preset", fuzz_preset},     {"model", fuzz_model},
-            {"cascade", fuzz_cascade}, {"boxes", fuzz_boxes},       {"names", fuzz_names},
-            {"photo", fuzz_photo},     {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
-            {"dataset", fuzz_dataset}, {"onnx", fuzz_onnx}};
+            {"chain", fuzz_chain},      {"preset", fuzz_preset},     {"model", fuzz_model},
+            {"cascade", fuzz_cascade},  {"boxes", fuzz_boxes},       {"names", fuzz_names},
+            {"photo", fuzz_photo},      {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
+            {"dataset", fuzz_dataset},  {"onnx", fuzz_onnx},         {"edits", fuzz_edits},
+            {"analysis", fuzz_analysis}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

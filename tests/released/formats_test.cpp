@@ -1,10 +1,13 @@
 // Files as released versions wrote them, in a folder for each release. They are never edited or made anew.
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "pipeline/base/assets.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/labels/box_file.hpp"
+#include "pipeline/review/analysis.hpp"
+#include "pipeline/review/edits_file.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
@@ -98,6 +101,34 @@ TEST_P(Released, ResultsKeepTheirFields) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, Released, testing::Values("0.1"));
+
+class ReleasedReview : public Released {};
+
+TEST_P(ReleasedReview, EditsOpenWhole) {
+    const review::EditsFile file = review::parse_edits(text_of("edits.toml"), "edits.toml");
+    EXPECT_EQ(file, (review::EditsFile{
+                        {.video = review::VideoIdentity{"street.mp4", "4d72574188eb5509c17efb78dccf042b"},
+                         .keeps = {{80, {305, 50}}},
+                         .splits = {{120, {340, 60}}},
+                         .joins = {{{{30, {100, 200}}, {55, {180, 210}}}}},
+                         .hides = {{{{10, {100, 280, 40, 40}}, {70, {400, 280, 40, 40}, true}}}},
+                         .masks = {{648, 40, 67, 61}},
+                         .mutes = {{12, 14.5}}},
+                        {7, 23}}));
+}
+
+TEST_P(ReleasedReview, AnAnalysisOpensWhole) {
+    review::Analysis analysis;
+    std::ifstream file(stored("analysis"), std::ios::binary);
+    analysis.read(file);
+    EXPECT_EQ(analysis.frames(), (review::Span{0, 3}));
+    EXPECT_EQ(analysis.frame(3).detections, (std::vector<Detection>{{{10, 20, 30, 40}, 0.5, "person", 1}}));
+    EXPECT_EQ(analysis.remarks(3).reports.back(), (Report{"track", {{"tracks", int64_t{1}}}}));
+    EXPECT_EQ(analysis.remarks(3).outlines.at(0).caption, "1 inside");
+    EXPECT_NE(analysis.portrait(1), nullptr);
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, ReleasedReview, testing::Values("0.2"));
 
 }  // namespace
 }  // namespace framelane::test

@@ -17,8 +17,10 @@ Desktop::Desktop(const Scratch& folder) : folder_(folder), screen_(folder / "Xvf
             throw std::runtime_error("Xvfb did not start: " + server_->err());
         display_ = ":" + lines_of(folder.read("display")).at(0);
     }
-    prefix_ =
-        fmt::format("unset WAYLAND_DISPLAY; export DISPLAY={} XDG_STATE_HOME=\"$PWD/state\"; ", display_);
+    prefix_ = fmt::format(
+        "unset WAYLAND_DISPLAY; export DISPLAY={} XDG_STATE_HOME=\"$PWD/state\" "
+        "XDG_CACHE_HOME=\"$PWD/cache\"; ",
+        display_);
 }
 
 std::unique_ptr<Process> Desktop::start_viewer(const std::string& arguments) const {
@@ -47,6 +49,11 @@ void Desktop::drag(int from_x, int from_y, int to_x, int to_y) const {
         fmt::format("mousemove {} {} sleep 0.6 mousedown 1 sleep 0.6 mousemove {} {} sleep 0.6 mouseup 1 "
                     "sleep 0.3 mousemove 1200 600",
                     from_x, from_y, to_x, to_y));
+}
+
+void Desktop::click(int x, int y, int button) const {
+    xdotool(fmt::format("mousemove {0} {1} sleep 0.6 mousedown {2} sleep 0.6 mouseup {2} sleep 0.3", x, y,
+                        button));
 }
 
 std::string Desktop::title() const {

@@ -18,6 +18,7 @@ public:
     void keys(const std::string& names) const { xdotool("key " + names); }
     /// Opens a dialog with a shortcut, types into it and confirms.
     void answer(const std::string& shortcut, const std::string& text) const;
+    void click(int x, int y, int button = 1) const;
     void drag(int from_x, int from_y, int to_x, int to_y) const;
 
     std::string title() const;

@@ -38,7 +38,8 @@ private:
                         position_text(box.x), position_text(box.y), length_text(box.width),
                         length_text(box.height), score_text(detection.score), json_string(detection.label));
         if (detection.track) text += fmt::format(R"(,"track":{})", *detection.track);
-        return text + (detection.interpolated ? R"(,"interpolated":true})" : "}");
+        if (detection.interpolated) text += R"(,"interpolated":true)";
+        return text + (detection.is_kept ? R"(,"kept":true})" : "}");
     }
 };
 

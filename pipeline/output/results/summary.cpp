@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "pipeline/chain/chain_json.hpp"
+#include "pipeline/review/edits_file.hpp"
 
 namespace framelane::results {
 namespace {
@@ -41,6 +42,8 @@ std::string summary_json(const Summary& summary) {
     // A stage could have one of these ids before the fields were added, and `emplace` leaves it its totals.
     if (summary.damaged) json.emplace("damaged", true);
     if (!summary.warnings.empty()) json.emplace("warnings", summary.warnings);
+    if (!summary.input_sha256.empty()) json.emplace("input_sha256", summary.input_sha256);
+    if (summary.edits) json.emplace("edits", Json::parse(review::edits_json(*summary.edits)));
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

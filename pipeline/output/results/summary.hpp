@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pipeline/chain/chain.hpp"
+#include "pipeline/review/edits.hpp"
 
 namespace framelane::results {
 
@@ -21,6 +22,8 @@ struct Summary {
     std::vector<StageTime> median_times;
     std::vector<Report> totals;  ///< All fields are whole numbers.
     Chain chain;
+    std::string input_sha256;  ///< Only for a redaction of files.
+    std::optional<review::Edits> edits;
 
     double frames_per_second() const { return seconds > 0 ? static_cast<double>(frames) / seconds : 0; }
 };

@@ -33,8 +33,9 @@ public:
 /// Null if the container's players would not take the sound as it is.
 std::unique_ptr<OutputTrack> make_sound_copy(const AVCodecParameters& input, const Container& container,
                                              bool global_header);
+/// It is silent during `mutes`.
 std::unique_ptr<OutputTrack> make_sound_converter(const AVCodecParameters& input, const Container& container,
-                                                  bool global_header);
+                                                  bool global_header, std::vector<Range> mutes);
 std::unique_ptr<OutputTrack> make_subtitles(const AVCodecParameters& input, const Container& container);
 
 constexpr AVRational microseconds{1, AV_TIME_BASE};

@@ -45,8 +45,10 @@ AvCodec open_sound_encoder(AVCodecID id, int channels, bool global_header) {
 
 class SoundConverter final : public OutputTrack {
 public:
-    SoundConverter(const AVCodecParameters& input, const Container& container, bool global_header)
+    SoundConverter(const AVCodecParameters& input, const Container& container, bool global_header,
+                   std::vector<Range> mutes)
         : longest_silence_(container.longest_silence()),
+          mutes_(std::move(mutes)),
           decoder_(open_decoder(input, microseconds)),
           encoder_(open_sound_encoder(container.audio.front(), channels_for(input.ch_layout.nb_channels),
                                       global_header)),
@@ -162,8 +164,20 @@ private:
                   conversion_failure);
             frame->pts = buffer_start_;
             buffer_start_ += frame->nb_samples;
+            mute(*frame);
             encode(frame.get(), sink);
         }
+    }
+
+    void mute(AVFrame& frame) const {
+        const auto sample_at = [&](double seconds) {
+            const double sample = seconds * output_rate - static_cast<double>(frame.pts);
+            return static_cast<int>(std::clamp<double>(std::round(sample), 0, frame.nb_samples));
+        };
+        for (const Range& silent : mutes_)
+            av_samples_set_silence(frame.data, sample_at(silent.low),
+                                   sample_at(silent.high) - sample_at(silent.low),
+                                   encoder_->ch_layout.nb_channels, encoder_->sample_fmt);
     }
 
     void encode(const AVFrame* frame, const Sink& sink) {
@@ -174,6 +188,7 @@ private:
     }
 
     double longest_silence_;
+    std::vector<Range> mutes_;
     AvCodec decoder_, encoder_;
     int frame_size_;
     JitterFilter steady_;
@@ -187,8 +202,8 @@ private:
 }  // namespace
 
 std::unique_ptr<OutputTrack> make_sound_converter(const AVCodecParameters& input, const Container& container,
-                                                  bool global_header) {
-    return std::make_unique<SoundConverter>(input, container, global_header);
+                                                  bool global_header, std::vector<Range> mutes) {
+    return std::make_unique<SoundConverter>(input, container, global_header, std::move(mutes));
 }
 
 }  // namespace framelane

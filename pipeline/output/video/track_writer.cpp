@@ -12,6 +12,7 @@ namespace framelane {
 
 TrackWriter::TrackWriter(const SinkContext& context, const Container& container, Muxer& muxer, double origin)
     : bypass_(*context.input.bypass),
+      settings_(context.settings),
       log_(context.log),
       input_name_(context.input.name),
       container_(container),
@@ -35,8 +36,12 @@ TrackWriter::TrackWriter(const SinkContext& context, const Container& container,
 
 std::unique_ptr<OutputTrack> TrackWriter::open(const TrackFeed& feed) const {
     if (!feed.is_sound()) return make_subtitles(feed.codec(), container_);
-    if (auto copy = make_sound_copy(feed.codec(), container_, muxer_.wants_global_header())) return copy;
-    return make_sound_converter(feed.codec(), container_, muxer_.wants_global_header());
+    if (!settings_.sound) return nullptr;
+    std::vector<Range> mutes;
+    for (const Range& mute : settings_.mutes) mutes.push_back({mute.low - origin_, mute.high - origin_});
+    if (mutes.empty())
+        if (auto copy = make_sound_copy(feed.codec(), container_, muxer_.wants_global_header())) return copy;
+    return make_sound_converter(feed.codec(), container_, muxer_.wants_global_header(), std::move(mutes));
 }
 
 void TrackWriter::add_stream(Track& track, Muxer& muxer) {

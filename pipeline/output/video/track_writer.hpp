@@ -36,6 +36,7 @@ private:
     void add_chapters(Muxer& muxer) const;
 
     Bypass& bypass_;
+    const SinkSettings& settings_;
     const Log& log_;
     std::string input_name_;
     const Container& container_;

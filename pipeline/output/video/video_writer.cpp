@@ -45,9 +45,9 @@ public:
         choose_codec(container_of(settings), settings);
     }
 
-    /// Further tracks and subtitles could give away what the chain hides.
+    /// Further tracks and subtitles could give away what the chain hides, or what is muted.
     static void suit_input(const SinkSettings& settings, bool redacts, InputSettings& input) {
-        input.carry = redacts ? Carry::main_sound : Carry::everything;
+        input.carry = redacts || !settings.mutes.empty() ? Carry::main_sound : Carry::everything;
         input.checks_rate |= container_of(settings).is_avi();
     }
 

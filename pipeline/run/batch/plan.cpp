@@ -87,9 +87,7 @@ void protect_inputs(std::span<Task> tasks, const RunSettings& common) {
 void check(Task& task, const RunSettings& common) {
     const RunSettings settings = task.settings(common);
     try {
-        const InputKind kind = classify(settings.input);
-        task.is_stream =
-            (kind != InputKind::file && kind != InputKind::sequence) || common.input.live == Live::on;
+        task.is_stream = !can_be_read_twice(settings.input);
         claim_outputs(settings);
     } catch (const UsageError&) {
         throw;
@@ -122,6 +120,11 @@ std::vector<Task> plan(const RunSettings& common, std::span<const std::string> i
     check_output_names(common.output, log);
     std::vector<Task> tasks = list_tasks(inputs, common.input.reads_folder, log);
     if (tasks.size() > 1) require_placeholders(common.output);
+    if (const auto& edits = common.edits;
+        tasks.size() > 1 && edits &&
+        (edits->names_people() || !edits->hides.empty() || !edits->mutes.empty()))
+        throw UsageError(
+            "these edits belong to one video; for several inputs, a file of edits may hold only masks");
     for (size_t i = 0; i < tasks.size(); ++i)
         tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);
     refuse_clashes(tasks);

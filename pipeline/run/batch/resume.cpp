@@ -60,7 +60,7 @@ private:
         if (input_digest_.empty()) input_digest_ = input_digest(settings.input, *settings.sequences);
         if (digested_chain_ != settings.chain) {
             digested_chain_ = settings.chain;
-            chain_digest_ = chain_digest(settings.chain);
+            chain_digest_ = chain_digest(settings.chain, settings.edits);
         }
         return recorded->difference_from({input_digest_, chain_digest_,
                                           options_digest(settings.input, settings.output.pictures_at(path))});

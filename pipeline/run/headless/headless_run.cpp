@@ -1,5 +1,7 @@
 #include "pipeline/run/headless/headless_run.hpp"
 
+#include <fmt/format.h>
+
 #include "kernels/algorithms.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/warning_record.hpp"
@@ -8,8 +10,13 @@
 #include "pipeline/engine/precompute.hpp"
 #include "pipeline/engine/run_review.hpp"
 #include "pipeline/engine/stage_times.hpp"
+#include "pipeline/input/input_members.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
+#include "pipeline/libav/digest.hpp"
 #include "pipeline/output/provenance.hpp"
+#include "pipeline/review/rehearsal.hpp"
+#include "pipeline/review/replay.hpp"
+#include "pipeline/run/headless/edited_run.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane {
@@ -34,19 +41,38 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine) {
 /// Without the options, which depend on the output. It is taken at the start, as the files may change later.
 Provenance provenance_for(const RunSettings& settings) {
     if (settings.output.paths().empty()) return {};
-    return {input_digest(settings.input, *settings.sequences), chain_digest(settings.chain)};
+    return {input_digest(settings.input, *settings.sequences), chain_digest(settings.chain, settings.edits)};
+}
+
+Chain chain_with(const Chain& chain, const std::shared_ptr<const review::Review>& edited) {
+    if (!edited) return chain;
+    return edited->analysis ? review::replaying(chain, edited) : review::with_drawn_boxes(chain, edited);
+}
+
+RunSettings with_mutes(RunSettings settings) {
+    if (settings.edits)
+        for (SinkSettings& sink : settings.output.sinks) sink.mutes = settings.edits->mutes;
+    return settings;
+}
+
+/// The summary of a redaction is the record of what was done to which file. It is hashed beside the run.
+std::future<std::string> hash_for(const RunSettings& settings, const std::stop_token& stop) {
+    if (settings.output.summary.empty() || !(settings.edits || redacts(settings.chain))) return {};
+    return std::async(std::launch::async, sha256_of_files, files_of(settings.input, *settings.sequences),
+                      stop);
 }
 
 class HeadlessRun {
 public:
     HeadlessRun(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop)
-        : settings_(std::move(settings)),
+        : settings_(with_mutes(std::move(settings))),
           backend_(backend),
           log_(record_.recording(log)),
           stop_(stop),
           files_(claim_outputs(settings_)),
           provenance_(provenance_for(settings_)),
-          engine_(backend, settings_.chain, Details::drop,
+          edited_(review_for(settings_, backend, log_, stop)),
+          engine_(backend, chain_with(settings_.chain, edited_), Details::drop,
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
           decoder_(input_for(settings_, engine_), backend, log_, stop),
           writer_(settings_.output, decoder_.info(), backend, files_, log_, stop),
@@ -58,12 +84,14 @@ public:
     results::Summary run() {
         // The first failure is reported, but only after everything that can be saved has been.
         FirstFailure failure;
+        std::future<std::string> hash = hash_for(settings_, stop_);
         failure.attempt([&] { process_frames(); });
         failure.attempt([&] { writer_.finish(); });
 
         // An interrupt is the only end that a live input has.
         summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
         review_.finish(engine_, !failure && has_read_to_the_end());
+        if (edited_ && !failure && has_read_to_the_end()) warn_of_late_mutes();
         summary_.dropped = decoder_.dropped();
         summary_.decoders = decoder_.decoders();
         if (decoder_.info().live && summary_.frames > 0)
@@ -73,6 +101,8 @@ public:
         summary_.chain = engine_.chain();
         summary_.warnings = record_.warnings();
         summary_.damaged = decoder_.met_damage();
+        if (hash.valid()) summary_.input_sha256 = hash.get();
+        if (edited_) summary_.edits = edited_->edits;
         files_.inputs().add_chain(summary_.chain);  // An edit may have brought further files.
         if (files_.are_kept()) failure.attempt([&] { write_summary(); });
         failure.rethrow();
@@ -93,7 +123,7 @@ private:
     void process_frames() {
         while (!stop_.stop_requested() && !decoder_.ended()) {
             if (SourcePointer source = decoder_.take(50ms, [&] { warm_up(backend_); }))
-                engine_.push(std::move(source));
+                push(std::move(source));
             // While there are frames and room for them, more are started before any is waited for. A live
             // frame would only grow old there.
             const auto should_wait = [&] {
@@ -104,9 +134,37 @@ private:
             apply_edits();
             report_progress();
         }
+        push_what_follows_the_range();
         while (auto frame = engine_.pop(Wait::to_the_end))
-            if (!emit(std::move(*frame))) return;
+            if (!frame->source().is_rehearsal && !emit(std::move(*frame))) return;
         decoder_.rethrow_failure();
+    }
+
+    bool is_replaying() const { return edited_ && edited_->analysis; }
+
+    void push(SourcePointer source) {
+        if (!std::exchange(last_pushed_, source->index) && is_replaying()) {
+            review::Rehearsal rehearsal(backend_);
+            rehearsal.set(settings_.chain, edited_);
+            engine_.recall(rehearsal.memories_before(source->index));
+        }
+        engine_.push(std::move(source));
+    }
+
+    /// So that the last frames of a part are covered as they are in the whole.
+    void push_what_follows_the_range() {
+        if (!is_replaying() || !last_pushed_ || std::ranges::any_of(engine_.links(), &Link::measures)) return;
+        int64_t index = *last_pushed_;
+        for (const Link& link : engine_.links())
+            for (int i = 0; i < link.needs().frames_ahead && edited_->covers(index + 1); ++i)
+                engine_.push(review::rehearsal_frame(*edited_->analysis, ++index));
+    }
+
+    void warn_of_late_mutes() const {
+        for (const Range& mute : edited_->edits.mutes)
+            if (mute.low >= reached_)
+                log_.warn(fmt::format("the mute from {} s starts after the last frame; its times are seconds",
+                                      mute.low));
     }
 
     bool emit(Frame frame) {
@@ -187,6 +245,7 @@ private:
     Clock::time_point started_ = Clock::now(), next_report_;
     OutputFiles files_;
     Provenance provenance_;
+    std::shared_ptr<const review::Review> edited_;
     Engine engine_;
     DecodeThread decoder_;
     WriterThread writer_;
@@ -195,6 +254,7 @@ private:
     results::StageTimes times_;
     results::Durations latencies_;
     double reached_ = 0;
+    std::optional<int64_t> last_pushed_;
 };
 
 }  // namespace

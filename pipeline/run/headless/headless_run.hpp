@@ -7,6 +7,7 @@
 #include "pipeline/chain/preset_watcher.hpp"
 #include "pipeline/output/results/summary.hpp"
 #include "pipeline/output/writer_thread.hpp"
+#include "pipeline/run/review/analysis_job.hpp"
 
 namespace framelane {
 
@@ -15,6 +16,7 @@ struct Progress {
     double seconds = 0;
     bool live = false;
     std::optional<double> fraction;  ///< Unknown for live inputs and pipes.
+    bool is_analysing = false;       ///< This is the first of two passes.
 };
 
 struct RunSettings {
@@ -31,6 +33,9 @@ struct RunSettings {
     /// edits.
     std::function<void(const Chain&, const Backend&)> provide = [](const Chain& /*chain*/,
                                                                    const Backend& /*backend*/) {};
+    std::optional<review::Edits> edits;
+    /// A run with edits waits for this one, of the same input and chain, instead of making its own.
+    std::shared_ptr<const review::AnalysisJob> analysis;
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.

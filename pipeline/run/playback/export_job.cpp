@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/run/playback/priority.hpp"
+#include "pipeline/base/priority.hpp"
 
 namespace framelane {
 

@@ -5,17 +5,17 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/run/playback/priority.hpp"
+#include "pipeline/base/priority.hpp"
 
 namespace framelane {
 
 using namespace std::chrono_literals;
 
-Player::Player(InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
+Player::Player(InputSettings input, Plan plan, Controls controls, const Backend& backend, Log log,
                std::function<void()> on_change)
     : log_(std::move(log)),
       on_change_(std::move(on_change)),
-      commands_{.chain = std::move(chain), .controls = std::move(controls), .since = Clock::now()},
+      commands_{.plan = std::move(plan), .controls = std::move(controls), .since = Clock::now()},
       thread_([this, &backend, input = std::move(input)] { run(input, backend); }) {}
 
 Player::~Player() {
@@ -51,13 +51,13 @@ void Player::set_controls(const Controls& controls) {
     command([&] { commands_.controls = controls; });
 }
 
-void Player::set_chain(Chain chain) {
-    command([&] { commands_.chain = std::move(chain); });
+void Player::set_plan(Plan plan) {
+    command([&] { commands_.plan = std::move(plan); });
 }
 
-void Player::seek(double time) {
+void Player::seek(SeekTarget target) {
     command([&] {
-        commands_.seek = time;
+        commands_.seek = target;
         commands_.steps = 0;
     });
 }
@@ -105,11 +105,10 @@ void Player::run(InputSettings input, const Backend& backend) {
     yield_to_the_window();
     try {
         backend_ = backend.fork();
-        // The empty chain is what a first chain that cannot run falls back on, so that there is a picture.
         const auto on_refusal = [this](const std::string& reason) {
             publish([&] { status_.problem = reason; });
         };
-        engine_ = std::make_unique<Engine>(*backend_, Chain{}, Details::keep, on_refusal);
+        engine_ = std::make_unique<ViewerEngine>(*backend_, on_refusal);
         reader_ = std::make_unique<SeekableReader>(std::move(input), backend, log_, stop_.get_token());
         publish([&] { status_.info = reader_->decoder().info(); });
     } catch (...) {
@@ -138,6 +137,8 @@ Player::State Player::state() const {
 void Player::take_turn() {
     if (std::optional<Commands> commands = await_commands()) obey(std::move(*commands));
     if (stop_.stop_requested()) return;
+    if (engine_->is_previewing() && !next_) adapt_to_analysis();
+    if (is_counting_ && state() != State::catching_up) count_on();
     switch (state()) {
         case State::catching_up:
             if (make_frame_ready()) show_owed_frame();
@@ -153,9 +154,10 @@ void Player::take_turn() {
 
 /// Waits only if there is nothing else to do.
 std::optional<Player::Commands> Player::await_commands() {
-    const bool is_idle = state() == State::paused || state() == State::stalled;
+    const bool is_idle = (state() == State::paused || state() == State::stalled) && !is_counting_;
     std::unique_lock lock(mutex_);
-    wake_.wait(lock, stop_.get_token(), [&] { return commands_.since || !is_idle; });
+    wake_.wait_for(lock, stop_.get_token(), engine_->is_previewing() ? 50ms : 1h,
+                   [&] { return commands_.since || !is_idle; });
     if (!commands_.since || !may_take(commands_)) return std::nullopt;
     return std::exchange(commands_, {});
 }
@@ -164,13 +166,13 @@ std::optional<Player::Commands> Player::await_commands() {
 /// long, a new chain or place matters more.
 bool Player::may_take(const Commands& commands) const {
     const bool supersedes = !continues_ && commands.steps == 0 && Clock::now() > owed_since_ + 400ms;
-    return state() != State::catching_up || supersedes || (!shown_ && commands.chain);
+    return state() != State::catching_up || supersedes || (!shown_ && commands.plan);
 }
 
 void Player::obey(Commands commands) {
     const Inspection inspected = controls_.inspection;
     if (commands.controls) controls_ = std::move(*commands.controls);
-    if (commands.chain) edit(std::move(*commands.chain));
+    if (commands.plan) edit(std::move(*commands.plan));
     const bool has_moved = commands.seek ? reader_->seek(*commands.seek)
                                          : commands.steps < 0 && shown_ &&
                                                reader_->rewind(shown_->frame.source(), -commands.steps);
@@ -181,25 +183,50 @@ void Player::obey(Commands commands) {
     }
     // Looping may have been turned on at the end.
     if (!controls_.paused && controls_.loop && reader_->ended()) stalled_ = false;
-    if (commands.chain || commands.seek || commands.steps != 0) owed_since_ = *commands.since;
+    if (commands.plan || commands.seek || commands.steps != 0) owed_since_ = *commands.since;
     for (const auto& task : commands.tasks) log_.warn_if_fails(task);
     if (state() != State::catching_up && shown_ && controls_.inspection != inspected)
         show(shown_->frame, *commands.since);
     publish([&] { status_.at_end &= stalled_; });
 }
 
-void Player::edit(Chain chain) {
-    publish([&] { status_.problem.clear(); });
+std::vector<const Frame*> Player::frames_to_redo() const {
     std::vector<const Frame*> again;
     if (continues_) again.push_back(&shown_->frame);
     if (ready_) again.push_back(&*ready_);
-    if (!engine_->edit(std::move(chain), again)) return;
+    return again;
+}
+
+void Player::edit(Plan plan) {
+    publish([&] {
+        status_.problem.clear();
+        status_.totals.reset();
+    });
+    is_counting_ = true;
+    if (!engine_->edit(std::move(plan), frames_to_redo())) return;
     review_.restart();
     owe_a_new_frame();
 }
 
+/// Unlike an edit, it leaves the steps owed that have been asked for.
+void Player::adapt_to_analysis() {
+    const int owed = owed_ + (continues_ ? 1 : 0);
+    if (!engine_->adapt(next_.get(), frames_to_redo())) return;
+    owe_a_new_frame();
+    publish([&] { owed_ = std::max(owed, 1); });
+}
+
+void Player::count_on() {
+    is_counting_ = false;  // In case a stage fails.
+    is_counting_ = engine_->count_on();
+    if (is_counting_) return;
+    std::optional<std::vector<Report>> totals = engine_->totals();
+    publish([&] { status_.totals = std::move(totals); });
+}
+
 void Player::start_afresh() {
     engine_->reset();
+    next_ = nullptr;
     owe_a_new_frame();
 }
 
@@ -217,13 +244,22 @@ void Player::stall() {
 
 /// Returns whether `ready_` now holds a frame. If not, it has moved the engine or the input on a little.
 bool Player::make_frame_ready() {
-    if (!ready_) ready_ = engine_->pop(reader_->ended() ? Wait::to_the_end : Wait::for_device);
+    const bool has_all = reader_->ended() && !next_;
+    if (!ready_) ready_ = engine_->pop(has_all ? Wait::to_the_end : Wait::for_device);
     if (ready_) return true;
-    if (SourcePointer source = reader_->take(20ms))
-        engine_->push(std::move(source));
-    else if (reader_->ended() && engine_->is_empty())
+    if (!next_) next_ = reader_->take(20ms);
+    if (next_)
+        feed_engine();
+    else if (reader_->ended() && engine_->engine().is_empty())
         reach_end();
     return false;
+}
+
+void Player::feed_engine() {
+    if (engine_->should_wait_for(next_->index, state() == State::playing))
+        return std::this_thread::sleep_for(5ms);
+    adapt_to_analysis();
+    engine_->push(std::exchange(next_, nullptr));
 }
 
 void Player::reach_end() {
@@ -234,7 +270,7 @@ void Player::reach_end() {
         failure = std::current_exception();
     }
     const bool is_still = !shown_ || shown_->frame.source().index == first_index_;
-    if (controls_.loop && !controls_.paused && !failure && !is_still && reader_->seek(0)) {
+    if (controls_.loop && !controls_.paused && !failure && !is_still && reader_->seek({})) {
         start_afresh();
         owed_ = 0;  // The last frame stays for its time.
         return;
@@ -276,7 +312,7 @@ void Player::show_ready_frame(Clock::time_point wanted_since) {
     const bool is_new = !shown_ || ready_->source().index != shown_->frame.source().index;
     continues_ = true;
     if (first_index_ < 0) first_index_ = ready_->source().index;
-    review_.add(*engine_, ready_->source());
+    review_.add(engine_->engine(), ready_->source());
     show(*std::exchange(ready_, std::nullopt), wanted_since);
     if (recorder_ && is_new && !recorder_->add(shown_->view)) finish(std::move(recorder_));
 }
@@ -288,6 +324,7 @@ void Player::show(Frame frame, Clock::time_point wanted_since) {
     shown_ = std::make_shared<const ShownFrame>(std::move(shown));
     publish([&] {
         status_.shown = shown_;
+        status_.is_replayed = engine_->is_replaying();
         status_.played += is_new ? 1 : 0;
         status_.decoded = reader_->decoder().decoded();
         status_.dropped = reader_->decoder().dropped();

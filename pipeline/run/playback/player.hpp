@@ -4,11 +4,11 @@
 #include <mutex>
 #include <thread>
 
-#include "pipeline/engine/engine.hpp"
 #include "pipeline/engine/run_review.hpp"
 #include "pipeline/run/playback/inspection.hpp"
 #include "pipeline/run/playback/recorder.hpp"
 #include "pipeline/run/playback/seekable_reader.hpp"
+#include "pipeline/run/playback/viewer_engine.hpp"
 
 namespace framelane {
 
@@ -31,20 +31,23 @@ public:
         std::string problem;                      ///< Why the chain cannot run, or was refused.
         bool busy = true;                         ///< A command's frame is still to come.
         bool at_end = false, recording = false;
+        bool is_replayed = false;  ///< The frame's boxes are those of the analysis.
+        /// What counting stages come to over the whole input, once that is known.
+        std::optional<std::vector<Report>> totals;
         int64_t decoded = 0, dropped = 0, played = 0;
     };
 
     /// `backend` outlives it. `on_change` is called, from the player's thread, when the status has changed.
-    Player(InputSettings input, Chain chain, Controls controls, const Backend& backend, Log log,
+    Player(InputSettings input, Plan plan, Controls controls, const Backend& backend, Log log,
            std::function<void()> on_change);
     ~Player();
 
     Status status() const;
     void set_controls(const Controls& controls);
     /// Applies from the frame shown on, which is processed again.
-    void set_chain(Chain chain);
-    /// This, and a step back, make stages with memory start afresh.
-    void seek(double time);
+    void set_plan(Plan plan);
+    /// This, and a step back, make stages start afresh whose memory does not follow from an analysis.
+    void seek(SeekTarget target);
     void step(int frames);
 
     /// These write what is shown, and say in the log how it went. The output is claimed in `files`.
@@ -63,8 +66,8 @@ private:
     };
 
     struct Commands {
-        std::optional<Chain> chain;
-        std::optional<double> seek;
+        std::optional<Plan> plan;
+        std::optional<SeekTarget> seek;
         int steps = 0;
         std::vector<std::function<void()>> tasks;
         std::optional<Controls> controls;
@@ -82,11 +85,15 @@ private:
     std::optional<Commands> await_commands();
     bool may_take(const Commands& commands) const;
     void obey(Commands commands);
-    void edit(Chain chain);
+    std::vector<const Frame*> frames_to_redo() const;
+    void edit(Plan plan);
+    void adapt_to_analysis();
+    void count_on();
     void start_afresh();
     void owe_a_new_frame();
     void stall();
     bool make_frame_ready();
+    void feed_engine();
     void reach_end();
     bool wait_until_due(const Frame& frame);
     void show_owed_frame();
@@ -100,12 +107,14 @@ private:
 
     // The player's thread alone uses these.
     std::unique_ptr<Backend> backend_;
-    std::unique_ptr<Engine> engine_;
+    std::unique_ptr<ViewerEngine> engine_;
     std::unique_ptr<SeekableReader> reader_;
     std::unique_ptr<Recorder> recorder_;
     RunReview review_{log_};
     Controls controls_;
     std::shared_ptr<const ShownFrame> shown_;
+    SourcePointer next_;  ///< Decoded, but held back until the analysis has it.
+    bool is_counting_ = false;
     std::optional<Frame> ready_;  ///< Finished, but not yet due.
     int owed_ = 1;                ///< How many frames to show at once, paused or not.
     bool stalled_ = false;        ///< Nothing will come without a command.

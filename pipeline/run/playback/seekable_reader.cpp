@@ -30,9 +30,9 @@ SourcePointer SeekableReader::take(std::chrono::milliseconds timeout) {
     return frame->index >= first_wanted_ ? frame : nullptr;
 }
 
-bool SeekableReader::seek(double time) {
+bool SeekableReader::seek(SeekTarget target) {
     if (!decoder_.info().is_seekable()) return false;
-    jump({.time = time}, 0);
+    jump(target, 0);
     return true;
 }
 

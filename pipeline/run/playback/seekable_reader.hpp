@@ -21,8 +21,7 @@ public:
 
     // These two return false, and change nothing, if the input cannot go there.
 
-    /// The next frame will be the one that is on screen at `time`.
-    bool seek(double time);
+    bool seek(SeekTarget target);
     /// The next frame will be `count` before `frame`, or the first.
     bool rewind(const SourceFrame& frame, int count);
 

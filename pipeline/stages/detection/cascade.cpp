@@ -15,7 +15,8 @@ struct Cascade {
                                         "Finds faces, or whatever an LBP cascade of OpenCV's knows. A score "
                                         "is the number of hits in the group.",
                                     .reports = "`windows` searched, and `hits` before grouping",
-                                    .detects = true};
+                                    .detects = true,
+                                    .synonyms = "haar faces"};
 
     static constexpr std::array<std::string_view, 1> built_in{"faces"};
     std::string model = "faces";
@@ -36,12 +37,14 @@ struct Cascade {
                                                   "below the cascade's window, which 0 takes.",
                                           .unit = "source px",
                                           .limits = {0, max_side},
-                                          .slider = {0, 400}});
+                                          .slider = {0, 400},
+                                          .zero = "automatic"});
         params.add(&Cascade::max_height, {.name = "max_height",
                                           .help = "Of the object. 0 takes the whole picture.",
                                           .unit = "source px",
                                           .limits = {0, 1e6},
-                                          .slider = {0, 1080}});
+                                          .slider = {0, 1080},
+                                          .zero = "automatic"});
         params.add(&Cascade::scale, {.name = "scale",
                                      .help = "The step from one size to the next.",
                                      .limits = {1.005, 10},

@@ -11,7 +11,8 @@ struct Detect : neural::Settings {
         .help =
             "Finds people, vehicles, faces or whatever a neural network knows. Adds them to the detections.",
         .detects = true,
-        .runs_network = true};
+        .runs_network = true,
+        .synonyms = "yolo find person people faces cars objects"};
 
     static void declare(Params<Detect>& params) {
         params.add(&Detect::model,
@@ -31,14 +32,16 @@ struct Detect : neural::Settings {
                    {.name = "overlap",
                     .help = "The most that two kept boxes of one class overlap, as intersection over "
                             "union. 0 takes what the model's makers use.",
-                    .limits = {0, 1}});
+                    .limits = {0, 1},
+                    .zero = "automatic"});
         params.add(&Detect::size,
                    {.name = "size",
                     .help = "The long side of the picture as the network sees it. Larger finds smaller "
                             "objects, and takes longer. 0 takes what suits the model.",
                     .unit = "px",
                     .limits = {0, 4096},
-                    .slider = {0, 1920}});
+                    .slider = {0, 1920},
+                    .zero = "automatic"});
         params.add(&Detect::tiles,
                    {.name = "tiles",
                     .help = "Above 1, it also searches this many overlapping tiles along the long side, "

@@ -9,7 +9,8 @@ struct Hog : HogSettings {
         .group = "Detection",
         .help = "Finds people, or whatever the model knows, at every size. Adds them to the detections.",
         .reports = "`levels` and `windows` searched, and `hits` before grouping",
-        .detects = true};
+        .detects = true,
+        .synonyms = "person people pedestrians"};
 
     std::string model = "people";
 
@@ -30,12 +31,14 @@ struct Hog : HogSettings {
                      "but enlarges at most twice.",
              .unit = "source px",
              .limits = {0, max_side},
-             .slider = {0, 400}});
+             .slider = {0, 400},
+             .zero = "automatic"});
         params.add(&Hog::max_height, {.name = "max_height",
                                       .help = "Of the object. 0 takes the whole picture.",
                                       .unit = "source px",
                                       .limits = {0, 1e6},
-                                      .slider = {0, 1080}});
+                                      .slider = {0, 1080},
+                                      .zero = "automatic"});
         params.add(&Hog::scale, {.name = "scale",
                                  .help = "The step from one size to the next.",
                                  .limits = {1.005, 10},

@@ -6,7 +6,9 @@ struct Bilateral {
     static constexpr StageInfo info{
         .name = "bilateral",
         .group = "Filters",
-        .help = "Smooths noise and keeps edges, by averaging only pixels that are alike."};
+        .help = "Smooths noise and keeps edges, by averaging only pixels that are alike.",
+        .prepares_picture = true,
+        .synonyms = "blur denoise smooth noise"};
 
     int radius = 4;
     double sigma_space = 3, sigma_color = 30;

@@ -7,7 +7,9 @@ struct BoxBlur {
                                     .group = "Filters",
                                     .help =
                                         "Averages a square. Large ones come from the integral image, at a "
-                                        "cost that does not follow their size."};
+                                        "cost that does not follow their size.",
+                                    .prepares_picture = true,
+                                    .synonyms = "blur mean average smooth"};
 
     int radius = 3;
 

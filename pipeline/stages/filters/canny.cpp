@@ -6,7 +6,9 @@ struct Canny {
     static constexpr StageInfo info{
         .name = "canny",
         .group = "Filters",
-        .help = "Finds thin, connected edges in luma. Blur a noisy picture first."};
+        .help = "Finds thin, connected edges in luma. Blur a noisy picture first.",
+        .prepares_picture = true,
+        .synonyms = "edges outline contour"};
 
     double low = 50, high = 150;
 

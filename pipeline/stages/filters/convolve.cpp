@@ -8,7 +8,9 @@ struct Convolve {
     static constexpr StageInfo info{
         .name = "convolve",
         .group = "Filters",
-        .help = "Applies your own taps along rows and columns, unmirrored, as OpenCV's sepFilter2D does."};
+        .help = "Applies your own taps along rows and columns, unmirrored, as OpenCV's sepFilter2D does.",
+        .prepares_picture = true,
+        .synonyms = "kernel fir"};
 
     std::vector<double> row{1, 2, 1}, column{1, 2, 1};
     bool normalize = true, absolute = false;

@@ -3,7 +3,11 @@
 namespace framelane::stages {
 
 struct Gaussian {
-    static constexpr StageInfo info{.name = "gaussian", .group = "Filters", .help = "Blurs smoothly."};
+    static constexpr StageInfo info{.name = "gaussian",
+                                    .group = "Filters",
+                                    .help = "Blurs smoothly.",
+                                    .prepares_picture = true,
+                                    .synonyms = "blur smooth soften gblur"};
 
     double sigma = 2;
     Border border = Border::reflect;

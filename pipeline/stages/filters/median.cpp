@@ -7,7 +7,9 @@ struct Median {
     static constexpr StageInfo info{
         .name = "median",
         .group = "Filters",
-        .help = "Removes specks and keeps edges. Radii 1 and 2 are by far the quickest."};
+        .help = "Removes specks and keeps edges. Radii 1 and 2 are by far the quickest.",
+        .prepares_picture = true,
+        .synonyms = "denoise despeckle noise"};
 
     int radius = 1;
 

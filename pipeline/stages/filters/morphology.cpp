@@ -24,14 +24,18 @@ struct Erode : Morphology<Extreme::least> {
     static constexpr StageInfo info{
         .name = "erode",
         .group = "Filters",
-        .help = "Shrinks bright areas: each pixel becomes the darkest in its square."};
+        .help = "Shrinks bright areas: each pixel becomes the darkest in its square.",
+        .prepares_picture = true,
+        .synonyms = "morphology minimum"};
 };
 
 struct Dilate : Morphology<Extreme::greatest> {
     static constexpr StageInfo info{
         .name = "dilate",
         .group = "Filters",
-        .help = "Grows bright areas: each pixel becomes the brightest in its square."};
+        .help = "Grows bright areas: each pixel becomes the brightest in its square.",
+        .prepares_picture = true,
+        .synonyms = "morphology maximum"};
 };
 
 template const StageType& type_of<Erode>();

@@ -3,8 +3,11 @@
 namespace framelane::stages {
 
 struct Sharpen {
-    static constexpr StageInfo info{
-        .name = "sharpen", .group = "Filters", .help = "Boosts the detail that a blur would remove."};
+    static constexpr StageInfo info{.name = "sharpen",
+                                    .group = "Filters",
+                                    .help = "Boosts the detail that a blur would remove.",
+                                    .prepares_picture = true,
+                                    .synonyms = "unsharp crisp"};
 
     double sigma = 1.5, amount = 0.8;
 

@@ -3,8 +3,11 @@
 namespace framelane::stages {
 
 struct Sobel {
-    static constexpr StageInfo info{
-        .name = "sobel", .group = "Filters", .help = "Shows the strength of edges, from 3x3 derivatives."};
+    static constexpr StageInfo info{.name = "sobel",
+                                    .group = "Filters",
+                                    .help = "Shows the strength of edges, from 3x3 derivatives.",
+                                    .prepares_picture = true,
+                                    .synonyms = "edges gradient"};
 
     EdgeFilter direction = EdgeFilter::sobel_magnitude;
 

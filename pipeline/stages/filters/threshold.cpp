@@ -6,7 +6,9 @@ struct Binarize {
     static constexpr StageInfo info{.name = "threshold",
                                     .group = "Filters",
                                     .help = "Makes white what is brighter than a level, and the rest black.",
-                                    .reports = "`level`, with `mode=otsu`"};
+                                    .reports = "`level`, with `mode=otsu`",
+                                    .prepares_picture = true,
+                                    .synonyms = "binarise binarize otsu"};
 
     enum class Mode : uint8_t { fixed, otsu, adaptive };
     Mode mode = Mode::fixed;

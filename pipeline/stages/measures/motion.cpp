@@ -8,7 +8,8 @@ struct Motion {
         .name = "motion",
         .group = "Measures",
         .help = "Finds what differs from a running average of luma, and shows it in white.",
-        .reports = "`fraction` of the pixels that move, and `strength`, their mean difference"};
+        .reports = "`fraction` of the pixels that move, and `strength`, their mean difference",
+        .synonyms = "movement background"};
 
     enum class Show : uint8_t { mask, moving, background, picture };
     int threshold = Background::usual_threshold;

@@ -7,7 +7,8 @@ struct SceneCut {
         .name = "scenecut",
         .group = "Measures",
         .help = "Compares each frame's luma with the last one's.",
-        .reports = "`distance` from 0 to 1, and `cut` where it is above the threshold"};
+        .reports = "`distance` from 0 to 1, and `cut` where it is above the threshold",
+        .synonyms = "shot cut scene"};
 
     Metric metric = Metric::l1;
     double threshold = 0.3;

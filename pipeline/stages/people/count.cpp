@@ -14,7 +14,9 @@ struct Count : ClassChoice {
                                         "`forward` and `backward` so far, and this frame's `crossings`, each "
                                         "with its `track` and `direction`",
                                     .shape = Shape::line,
-                                    .reports_totals = true};
+                                    .reports_totals = true,
+                                    .reads_detections = true,
+                                    .synonyms = "line crossing tripwire counter gate"};
 
     double x1 = 0, y1 = 0, x2 = 0, y2 = 0, dead_band = 0;
 
@@ -38,7 +40,8 @@ struct Count : ClassChoice {
                                                "0 takes a tenth of its height.",
                                        .unit = "source px",
                                        .limits = {0, max_side},
-                                       .slider = {0, 100}});
+                                       .slider = {0, 100},
+                                       .zero = "automatic"});
         params.add(&Count::classes,
                    classes_param("Those to count, such as `car truck`. Without any, all are counted."));
     }
@@ -51,36 +54,20 @@ struct Count : ClassChoice {
     static Needs needs() { return {.order = true, .results = true, .pixels = false}; }
 
     void run(Step& step) const {
-        constexpr double seconds_to_remember = 600;
-        const SourceFrame& source = step.source();
-        const Line line = line_in(source.size);
-        Tally tally = step.memory<Tally>() != nullptr ? *step.memory<Tally>() : Tally{};
-        // Sides of another line mean nothing here: who is passed over by the line has not crossed it.
-        if (std::exchange(tally.line, line) != line) tally.walkers.clear();
-        std::erase_if(tally.walkers, [&](const auto& entry) {
-            return entry.second.seen_at < source.time - seconds_to_remember;
-        });
-
         std::vector<Record> crossings;
-        for (const Detection& detection : step.detections()) {
-            if (!is_chosen(detection)) continue;
-            if (!detection.track) throw Error("these detections have no ids; put 'track' before this stage");
-            Walker& walker = tally.walkers[*detection.track];
-            walker.seen_at = source.time;
-            if (!follow(walker, line.place_of(detection.box.centre()),
-                        dead_band > 0 ? dead_band : detection.box.height / 10))
-                continue;
-            const std::string direction = walker.side > 0 ? "forward" : "backward";
-            crossings.push_back({{"track", *detection.track}, {"direction", direction}});
-            ++(walker.side > 0 ? tally.forward : tally.backward);
-        }
+        Tally tally = tally_after(step, crossings);
         step.report("forward", tally.forward);
         step.report("backward", tally.backward);
         step.report("crossings", std::move(crossings));
-        step.draw({.points = {line.start, line.end},
-                   .caption = fmt::format("{} {}   {} {}", tally.forward, line.heading(1), tally.backward,
-                                          line.heading(-1))});
+        step.draw({.points = {tally.line.start, tally.line.end},
+                   .caption = fmt::format("{} forward, {} backward", tally.forward, tally.backward)});
+        step.draw({.points = tally.line.forward_arrow(step.source().size.height / 20.0)});
         step.remember(std::move(tally));
+    }
+
+    void rehearse(Step& step) const {
+        std::vector<Record> unread;
+        step.remember(tally_after(step, unread));
     }
 
     void review(const Extent& extent, const Log& log) const { review_classes(extent, log); }
@@ -102,14 +89,20 @@ private:
             return {(x * dx + y * dy) / (dx * dx + dy * dy), (x * dy - y * dx) / std::hypot(dx, dy)};
         }
 
-        const char* heading(int side) const {
-            const double rightwards = side * (end.y - start.y), upwards = side * (end.x - start.x);
-            if (std::abs(rightwards) >= std::abs(upwards)) return rightwards > 0 ? "right" : "left";
-            return upwards > 0 ? "up" : "down";
+        /// From the middle of the line, in one stroke.
+        std::vector<Point> forward_arrow(double length) const {
+            const double scale = length / std::hypot(end.x - start.x, end.y - start.y);
+            const Point along{scale * (end.x - start.x), scale * (end.y - start.y)};
+            const auto at = [&](double ahead, double aside) {
+                return Point{(start.x + end.x) / 2 + ahead * along.y + aside * along.x,
+                             (start.y + end.y) / 2 - ahead * along.x + aside * along.y};
+            };
+            return {at(0, 0), at(1, 0), at(0.65, 0.25), at(0.65, -0.25), at(1, 0)};
         }
     };
 
     struct Walker {
+        int64_t track = 0;
         int side = 0;  ///< Where it last was beyond the dead band.
         Place last;
         bool passed_between_ends = false;
@@ -118,9 +111,37 @@ private:
 
     struct Tally {
         Line line;
-        std::map<int64_t, Walker> walkers;
+        std::vector<Walker> walkers;  ///< In the order of their tracks. Every frame copies them.
         int64_t forward = 0, backward = 0;
     };
+
+    Tally tally_after(const Step& step, std::vector<Record>& crossings) const {
+        constexpr double seconds_to_remember = 600;
+        const SourceFrame& source = step.source();
+        const Line line = line_in(source.size);
+        Tally tally = step.memory<Tally>() != nullptr ? *step.memory<Tally>() : Tally{};
+        // Sides of another line mean nothing here: who is passed over by the line has not crossed it.
+        if (std::exchange(tally.line, line) != line) tally.walkers.clear();
+        std::erase_if(tally.walkers, [&](const Walker& walker) {
+            return walker.seen_at < source.time - seconds_to_remember;
+        });
+
+        for (const Detection& detection : step.detections()) {
+            if (!is_chosen(detection)) continue;
+            if (!detection.track) throw Error("these detections have no ids; put 'track' before this stage");
+            auto walker = std::ranges::lower_bound(tally.walkers, *detection.track, {}, &Walker::track);
+            if (walker == tally.walkers.end() || walker->track != detection.track)
+                walker = tally.walkers.insert(walker, {*detection.track});
+            walker->seen_at = source.time;
+            if (!follow(*walker, line.place_of(detection.box.centre()),
+                        dead_band > 0 ? dead_band : detection.box.height / 10))
+                continue;
+            const std::string direction = walker->side > 0 ? "forward" : "backward";
+            crossings.push_back({{"track", *detection.track}, {"direction", direction}});
+            ++(walker->side > 0 ? tally.forward : tally.backward);
+        }
+        return tally;
+    }
 
     Line line_in(Size frame) const {
         if (x1 != x2 || y1 != y2) return {{x1, y1}, {x2, y2}};

@@ -13,7 +13,9 @@ struct Redact : ClassChoice {
         .name = "redact",
         .group = "People",
         .help = "Hides the detections. Whoever the detector misses stays visible, so check the result.",
-        .redacts = true};
+        .reads_detections = true,
+        .redacts = true,
+        .synonyms = "blur hide anonymise anonymize censor pixelate mosaic mask obscure privacy"};
 
     enum class Mode : uint8_t { blur, pixelate, fill };
     Mode mode = Mode::blur;
@@ -43,7 +45,8 @@ struct Redact : ClassChoice {
                             "least a 36th of the picture's height.",
                     .unit = "px",
                     .limits = {0, 1000},
-                    .slider = {0, 100}});
+                    .slider = {0, 100},
+                    .zero = "automatic"});
         params.add(
             &Redact::motion,
             {.name = "motion", .help = "Also hides whatever moves, grown by `size`. For a fixed camera."});
@@ -57,29 +60,30 @@ struct Redact : ClassChoice {
     Needs needs() const {
         return {.order = hold > 0 || motion,
                 .results = true,
-                .frames_ahead = motion ? std::max(hold, learning_frames) : hold};
+                .frames_ahead = motion ? std::max(hold, learning_frames) : hold,
+                .frames_behind = hold};
     }
 
     void run(Step& step) {
         const bool remembers = needs().order;
         Past past = remembers && step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
-        std::map<int, Cover> covers = covers_of_boxes(step, past);
-        if (motion) {
-            // How near the moving thing is cannot be told, so it is taken to fill the picture.
-            covers[cell_for(box_of(step.size()), step.size())].mask = moving_parts(step, past);
-        }
+        note_boxes(step, past);
+        const Picture moving = motion ? moving_parts(step, past) : Picture{};
+        const std::vector<Target> targets = targets_around(step, past);
         if (remembers) step.remember(std::move(past));
+        const Covers covers = covers_for(step, targets, moving);
         if (covers.empty()) return;
 
-        // The coarsest cover comes last, and so wins where they overlap.
-        Backend& backend = step.backend();
-        const Picture result = copied(backend, step.picture());
-        for (const auto& [cell, cover] : covers) {
-            const Picture hidden = obscured(backend, step.picture(), cell);
-            for (const Rect& rect : cover.rects) copy_shape(backend, hidden, result, rect);
-            if (cover.mask) copy_masked(backend, hidden, result, cover.mask);
-        }
+        const Picture result = covered(step.backend(), step.picture(), covers);
+        spare_the_kept(step, targets, moving, result);
         step.replace(result);
+    }
+
+    void rehearse(Step& step) const {
+        if (!needs().order) return;
+        Past past = step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
+        note_boxes(step, past);
+        step.remember(std::move(past));
     }
 
     void review(const Extent& extent, const Log& log) const {
@@ -97,52 +101,117 @@ private:
     /// Until then, the background still holds whoever was there at the start.
     static constexpr int learning_frames = 24;
 
+    struct Target {
+        Box box;
+        std::optional<int64_t> track;
+        /// It is held from another frame, although this one shows where its track is now.
+        bool is_echo = false;
+    };
+
     struct Past {
-        std::vector<std::vector<Box>> boxes;  ///< Of the last frames, oldest first.
+        std::vector<std::vector<Target>> boxes;  ///< Of the last frames, oldest first.
         Background background;
         int frames_learnt = 0;
     };
 
+    struct Patch {
+        Rect outer;  ///< It may overhang the picture.
+        Form form;
+    };
+
     /// All that is hidden with cells of one size.
     struct Cover {
-        std::vector<Rect> rects;  ///< Around each shape. They may overhang the picture.
+        std::vector<Patch> patches;
         Picture mask;
     };
 
-    std::vector<Box> boxes_in(const Frame& frame) const {
-        std::vector<Box> boxes;
+    using Covers = std::map<int, Cover>;
+
+    std::vector<Target> boxes_in(const Frame& frame) const {
+        std::vector<Target> boxes;
         for (const auto* list : {&frame.detections, &frame.unreported})
             for (const Detection& detection : *list)
-                if (is_chosen(detection)) boxes.push_back(detection.box);
+                if (is_chosen(detection) && !detection.is_kept)
+                    boxes.push_back({detection.box, detection.track});
         return boxes;
     }
 
-    std::map<int, Cover> covers_of_boxes(Step& step, Past& past) {
+    void note_boxes(const Step& step, Past& past) const {
         if (std::ssize(past.boxes) > hold) past.boxes.erase(past.boxes.begin(), past.boxes.end() - hold);
         past.boxes.push_back(boxes_in(step.ahead(0)));
+    }
 
-        std::map<int, Cover> covers;
+    std::vector<Target> targets_around(const Step& step, const Past& past) const {
+        const std::vector<Target>& present = past.boxes.back();
+        std::vector<Target> targets = present;
+        const auto add_held = [&](const std::vector<Target>& held) {
+            for (const Target& target : held)
+                targets.push_back(
+                    {target.box, target.track,
+                     target.track && std::ranges::count(present, target.track, &Target::track) > 0});
+        };
+        std::for_each(past.boxes.begin(), past.boxes.end() - 1, add_held);
+        for (int distance = 1; distance <= std::min(hold, step.frames_ahead()); ++distance)
+            add_held(boxes_in(step.ahead(distance)));
+        return targets;
+    }
+
+    Covers covers_for(Step& step, std::span<const Target> targets, const Picture& moving) {
+        Covers covers;
         const Size picture = step.size();
-        const auto hide = [&, map = step.mapping()](const Box& box) {
-            Box outer = map.to_picture(box.grown(padding));
+        const auto cover = [&, map = step.mapping()](const Box& box, double margin, Form form) {
+            Box outer = map.to_picture(box.grown(margin));
             if (intersection(outer, box_of(picture)).area() == 0) return;
-            if (shape == Form::ellipse) outer = outer.grown((std::numbers::sqrt2 - 1) / 2);
+            if (form == Form::ellipse) outer = outer.grown((std::numbers::sqrt2 - 1) / 2);
             // Only an absurd box reaches this far, and its numbers have to fit an int.
             outer = intersection(outer, box_of({max_side, max_side}).grown(100));
             const Box bare = map.to_picture(box);
-            covers[cell_for(bare, picture)].rects.push_back(outer.enclosing());
+            covers[cell_for(bare, picture)].patches.push_back({outer.enclosing(), form});
             largest_side_ = std::max(largest_side_, std::sqrt(bare.area()));
             has_hidden_ = true;
         };
-        for (const std::vector<Box>& boxes : past.boxes) std::ranges::for_each(boxes, hide);
-        for (int distance = 1; distance <= std::min(hold, step.frames_ahead()); ++distance)
-            std::ranges::for_each(boxes_in(step.ahead(distance)), hide);
+        for (const Target& target : targets) cover(target.box, padding, shape);
+        for (const Box& box : step.annotations().drawn) cover(box, 0, Form::box);
+        // How near a moving thing is cannot be told, so it is taken to fill the picture.
+        if (moving) covers[cell_for(box_of(picture), picture)].mask = moving;
         return covers;
     }
 
-    void copy_shape(Backend& backend, ConstPixels hidden, Pixels result, const Rect& outer) const {
+    /// The coarsest cover comes last, and so wins where they overlap.
+    Picture covered(Backend& backend, const Picture& picture, const Covers& covers) const {
+        Picture result = copied(backend, picture);
+        for (const auto& [cell, cover] : covers) {
+            const Picture hidden = obscured(backend, picture, cell);
+            for (const Patch& patch : cover.patches) copy_patch(backend, hidden, result, patch);
+            if (cover.mask) copy_masked(backend, hidden, result, cover.mask);
+        }
+        return result;
+    }
+
+    /// A passer-by's cover lies over somebody who is kept visible, but its echoes do not.
+    void spare_the_kept(Step& step, std::vector<Target> targets, const Picture& moving, Pixels result) {
+        std::vector<Rect> spared;
+        for (const Detection& detection : step.detections()) {
+            if (!detection.is_kept) continue;
+            const Box inside = intersection(step.mapping().to_picture(detection.box), box_of(result.size));
+            const auto lies_over_it = [&](const Target& target) {
+                return target.is_echo &&
+                       intersection(target.box.grown(2 * padding + 0.25), detection.box).area() > 0;
+            };
+            if (inside.area() > 0 && std::ranges::any_of(targets, lies_over_it))
+                spared.push_back(inside.enclosing());
+        }
+        if (spared.empty()) return;
+        std::erase_if(targets, [](const Target& target) { return target.is_echo; });
+        const Picture without_echoes =
+            covered(step.backend(), step.picture(), covers_for(step, targets, moving));
+        for (const Rect& rect : spared) step.backend().copy(without_echoes.crop(rect), result.crop(rect));
+    }
+
+    static void copy_patch(Backend& backend, ConstPixels hidden, Pixels result, const Patch& patch) {
+        const Rect& outer = patch.outer;
         const Rect inside = intersection(outer, result.size);
-        if (shape == Form::box) return backend.copy(hidden.crop(inside), result.crop(inside));
+        if (patch.form == Form::box) return backend.copy(hidden.crop(inside), result.crop(inside));
         backend.for_each_pixel(
             inside.size(), CopyEllipse{hidden.crop(inside),
                                        result.crop(inside),
@@ -176,7 +245,8 @@ private:
         const Picture changed = backend.image(mask.size);
         for (int distance = std::min(step.frames_ahead(), learning_frames); distance > 0;
              distance -= stride) {
-            if (step.ahead(distance).size() != mask.size) continue;
+            const Frame& later = step.ahead(distance);
+            if (later.size() != mask.size || later.source().is_rehearsal) continue;
             backend.combine(AbsoluteDifference{}, step.luma(), step.luma_ahead(distance), changed);
             backend.transform(Threshold{{}, Background::usual_threshold, false}, changed, changed);
             copy_masked(backend, changed, mask, changed);

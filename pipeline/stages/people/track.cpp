@@ -14,7 +14,10 @@ struct Track : tracking::Settings {
             "leaves only the confirmed tracks, each with its id, "
             "and bridges their gaps. Results come `gap` frames late.",
         .reports = "`tracks` confirmed so far",
-        .reports_totals = true};
+        .reports_totals = true,
+        .reads_detections = true,
+        .tracks = true,
+        .synonyms = "follow id identity"};
 
     static void declare(Params<Track>& params) {
         params.add(&Track::start_score,
@@ -84,7 +87,7 @@ struct Track : tracking::Settings {
         const int64_t now = known.before->frames();
         // An input that is too short to confirm anything, such as a still, is taken at its word.
         const bool is_all = sees_the_end(step) && latest->frames() < confirm;
-        keep_unreported(step, *latest, now);
+        keep_unreported(step, *latest, now, known.after.front().tracker->follows_cut());
         step.annotations().detections = latest->detections(now, *this, is_all);
         for (const Detection& detection : step.detections()) {
             if (step.keeps_details())
@@ -121,11 +124,21 @@ private:
     }
 
     /// Smoothing moves boxes and confirming drops some, and neither may uncover anyone.
-    void keep_unreported(Step& step, const tracking::Tracker& tracker, int64_t now) const {
-        const auto kept = std::back_inserter(step.annotations().unreported);
-        std::ranges::copy_if(step.detections(), kept,
-                             [&](const Detection& detection) { return detection.score >= start_score; });
-        std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end(step)), kept);
+    void keep_unreported(Step& step, const tracking::Tracker& tracker, int64_t now, bool follows_cut) const {
+        std::vector<Detection>& unreported = step.annotations().unreported;
+        // An earlier `track` has left its own ids there.
+        for (Detection& detection : unreported) detection.track.reset();
+        tracking::Leftovers leftovers{.follows_cut = follows_cut};
+        for (Detection detection : step.detections()) {
+            detection.track = tracker.owner_of(detection, now);
+            if (detection.score >= start_score)
+                unreported.push_back(std::move(detection));
+            else if (!detection.track)
+                leftovers.dropped.push_back(std::move(detection));
+        }
+        std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end(step)),
+                          std::back_inserter(unreported));
+        step.annotations().attachments.set(std::move(leftovers));
     }
 
     /// When the chain is retuned, what was worked out for later frames holds only up to the first change.

@@ -9,7 +9,9 @@ struct Zone : ClassChoice {
                                     .group = "People",
                                     .help = "Keeps or drops detections by where they are.",
                                     .reports = "`occupancy`, the number of detections inside",
-                                    .shape = Shape::polygon};
+                                    .shape = Shape::polygon,
+                                    .reads_detections = true,
+                                    .synonyms = "area region polygon roi occupancy"};
 
     enum class Keep : uint8_t { inside, outside, all };
     enum class Anchor : uint8_t { feet, centre };

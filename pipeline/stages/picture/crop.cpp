@@ -8,22 +8,25 @@ struct Crop {
     static constexpr StageInfo info{.name = "crop",
                                     .group = "Picture",
                                     .help = "Keeps a rectangle, which must lie inside the picture.",
-                                    .shape = Shape::rectangle};
+                                    .shape = Shape::rectangle,
+                                    .prepares_picture = true,
+                                    .synonyms = "cut trim zoom roi"};
 
     int x = 0, y = 0, width = 0, height = 0;
 
     static void declare(Params<Crop>& params) {
-        const auto position = [](std::string_view name, std::string_view help) {
+        const auto position = [](std::string_view name, std::string_view help, std::string_view zero = "") {
             return Param{.name = name,
                          .help = help,
                          .unit = "source px",
                          .limits = {0, max_side},
-                         .slider = {0, 1920}};
+                         .slider = {0, 1920},
+                         .zero = zero};
         };
         params.add(&Crop::x, position("x", "Left edge."));
         params.add(&Crop::y, position("y", "Top edge."));
-        params.add(&Crop::width, position("width", "0 reaches to the right edge."));
-        params.add(&Crop::height, position("height", "0 reaches to the bottom edge."));
+        params.add(&Crop::width, position("width", "0 reaches to the right edge.", "to the edge"));
+        params.add(&Crop::height, position("height", "0 reaches to the bottom edge.", "to the edge"));
     }
 
     void run(Step& step) const {

@@ -5,7 +5,9 @@ namespace framelane::stages {
 struct Levels {
     static constexpr StageInfo info{.name = "levels",
                                     .group = "Picture",
-                                    .help = "Stretches contrast and bends brightness, alike in each colour."};
+                                    .help = "Stretches contrast and bends brightness, alike in each colour.",
+                                    .prepares_picture = true,
+                                    .synonyms = "brightness brighten contrast gamma exposure"};
 
     int black = 0, white = 255;
     double gamma = 1;

@@ -6,7 +6,9 @@ struct Resize {
     static constexpr StageInfo info{
         .name = "resize",
         .group = "Picture",
-        .help = "Changes the size: by averaging areas when it shrinks, and bilinearly when it enlarges."};
+        .help = "Changes the size: by averaging areas when it shrinks, and bilinearly when it enlarges.",
+        .prepares_picture = true,
+        .synonyms = "scale shrink enlarge"};
 
     int width = 0, height = 0;
     double scale = 0.5;
@@ -16,12 +18,14 @@ struct Resize {
                                     .help = "0 keeps the proportions.",
                                     .unit = "px",
                                     .limits = {0, max_side},
-                                    .slider = {0, 3840}});
+                                    .slider = {0, 3840},
+                                    .zero = "automatic"});
         params.add(&Resize::height, {.name = "height",
                                      .help = "0 keeps the proportions.",
                                      .unit = "px",
                                      .limits = {0, max_side},
-                                     .slider = {0, 2160}});
+                                     .slider = {0, 2160},
+                                     .zero = "automatic"});
         params.add(&Resize::scale, {.name = "scale",
                                     .help = "Applies when width and height are both 0.",
                                     .limits = {0.001, 16},

@@ -19,7 +19,7 @@ class PausedPlayer : public Player {
 public:
     PausedPlayer(const Backend& backend, std::string_view chain,
                  const InputSettings& input = {.name = assets_folder() / "sample.mp4"})
-        : Player(input, parse_chain(chain), {.paused = true}, backend, {}, [] {}) {
+        : Player(input, {parse_chain(chain)}, {.paused = true}, backend, {}, [] {}) {
         settled();
     }
 
@@ -48,11 +48,11 @@ TEST_P(Playing, SeekingAndSteppingLandOnTheFramesOfAPlainRead) {
         for (int round = 0; round < 30; ++round) {
             const int64_t last = std::ssize(plain) - 1;
             if (round == 20) {
-                player.seek(1e6);
+                player.seek({.time = 1e6});
                 expected = last;
             } else if (round % 3 == 0) {
                 expected = static_cast<int64_t>(random() % plain.size());
-                player.seek(plain[expected].time + 0.001);
+                player.seek({.time = plain[expected].time + 0.001});
             } else {
                 const int steps = std::array{-1, 1, -1, -30, 3}[random() % 5];
                 player.step(steps);
@@ -72,11 +72,11 @@ TEST_P(Playing, StaysWithinTheStartAndTheEnd) {
         PausedPlayer player(backend(), "source", input);
         player.step(-1);
         EXPECT_EQ(player.index(), 20);
-        player.seek(7);
+        player.seek({.time = 7});
         EXPECT_EQ(player.index(), 29);
         player.step(1);
         EXPECT_EQ(player.index(), 29);
-        player.seek(0);
+        player.seek({.time = 0});
         EXPECT_EQ(player.index(), 20);
     }
 }
@@ -89,19 +89,19 @@ TEST_P(Playing, RetuningAPausedFrameAdvancesNoMemoryAndASeekClearsIt) {
     retuned.settled();
     for (const char* edited : {"gaussian=sigma=5,motion,scenecut,redact", "gaussian,motion=rate=1,scenecut",
                                chain.c_str(), "gaussian,motion,scenecut,gray", chain.c_str()}) {
-        retuned.set_chain(parse_chain(edited));
+        retuned.set_plan({parse_chain(edited)});
         EXPECT_EQ(retuned.index(), 3);
     }
     retuned.step(3);
     EXPECT_EQ(retuned.settled()->frame.reports, undisturbed.settled()->frame.reports);
     EXPECT_GT(field<double>(retuned.settled()->frame, "motion", "fraction"), 0);
-    retuned.seek(5);
+    retuned.seek({.time = 5});
     EXPECT_EQ(field<double>(retuned.settled()->frame, "motion", "fraction"), 0);
 }
 
 TEST_P(Playing, ARefusedChainLeavesTheLastGoodOneLooping) {
     PausedPlayer player(backend(), "resize=width=100", {.name = assets_folder() / "sample.mp4", .end = 0.5});
-    player.set_chain(parse_chain("crop=x=5000"));
+    player.set_plan({parse_chain("crop=x=5000")});
     EXPECT_EQ(player.settled()->rgba.size.width, 100);
     EXPECT_TRUE(player.status().problem.starts_with("crop: "));
     player.set_controls({.speed = 4});
@@ -113,16 +113,16 @@ TEST_P(Playing, ARefusedChainLeavesTheLastGoodOneLooping) {
 
 TEST_P(Playing, AnErrorOnTheHostEndsWithTheNextEdit) {
     PausedPlayer player(backend(), "source");
-    player.set_chain({scripted_stage("bad", {.order = true}, [](Step& step) {
+    player.set_plan({{scripted_stage("bad", {.order = true}, [](Step& step) {
         step.then([](HostStep& done) {
             if (done.source().index > 0) throw Error("too many hits");
         });
-    })});
+    })}});
     player.settled();
     player.step(1);
     EXPECT_EQ(player.index(), 0);
     EXPECT_EQ(player.status().problem, "bad: too many hits");
-    player.set_chain(parse_chain("gray"));
+    player.set_plan({parse_chain("gray")});
     player.settled();
     player.step(2);
     EXPECT_EQ(player.index(), 2);
@@ -155,15 +155,15 @@ TEST_P(Playing, ARecordingRunsOnAcrossASeek) {
     const Scratch folder;
     PausedPlayer player(backend(), "resize=width=192");
     const RunSettings settings{.output = single_output(folder / "out.mkv", true)};
-    player.seek(4);
+    player.seek({.time = 4});
     player.settled();
     player.record(settings.output, claim_outputs(settings));
     player.settled();
     player.step(2);
     player.settled();
-    player.set_chain(parse_chain("resize=width=192,gray"));
+    player.set_plan({parse_chain("resize=width=192,gray")});
     player.settled();
-    player.seek(1);
+    player.seek({.time = 1});
     player.settled();
     player.stop_recording();
     player.settled();

@@ -1,0 +1,75 @@
+#include "gui/edits_store.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/draft.hpp"
+#include "pipeline/base/user_folders.hpp"
+
+namespace framelane::gui {
+
+EditsStore::EditsStore(std::filesystem::path path, Log log) : path_(std::move(path)), log_(std::move(log)) {
+    poll();
+}
+
+std::optional<std::filesystem::file_time_type> EditsStore::stamp_now() const {
+    std::error_code is_missing;
+    const auto time = last_write_time(path_, is_missing);
+    return is_missing ? std::nullopt : std::optional(time);
+}
+
+bool EditsStore::poll() {
+    const auto stamp = stamp_now();
+    if (std::exchange(stamp_, stamp) == stamp) return false;
+    misreading_.clear();
+    // Editors remove a file for a moment as they save it, so the edits stay.
+    if (!stamp) return false;
+    try {
+        const std::string text = review::read_edits_text(path_);
+        content_ = review::parse_edits(text, path_);
+        const bool has_comments = text.find('#') != std::string::npos && text != review::edits_text(content_);
+        commented_text_ = has_comments ? text : "";
+        return true;
+    } catch (const Error& error) {
+        misreading_ = error.what();
+        log_.warn(misreading_);
+        return false;
+    }
+}
+
+void EditsStore::save(review::EditsFile content) {
+    const bool is_due_again = !failure_.empty() && std::chrono::steady_clock::now() > next_try_;
+    if ((content == content_ && !is_due_again) || !misreading_.empty()) return;
+    content_ = std::move(content);
+    try {
+        write();
+        failure_.clear();
+    } catch (const Error& error) {
+        if (std::exchange(failure_, error.what()).empty()) log_.warn("the edits are not saved: " + failure_);
+        next_try_ = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    }
+}
+
+void EditsStore::write() {
+    if (!commented_text_.empty()) {
+        std::string copy = path_.string() + "~";
+        for (std::error_code ignored; std::filesystem::exists(copy, ignored);) copy += "~";
+        replace_file(copy, commented_text_);
+        commented_text_.clear();
+        log_.note("The file of edits is written anew. Your version, with its comments, is in " + copy);
+    }
+    replace_file(path_, review::edits_text(content_));
+    if (!std::exchange(stamp_, stamp_now()))
+        log_.note("Edits are saved as you make them, in " + path_.string());
+}
+
+std::filesystem::path usual_edits_path(const std::filesystem::path& input, const std::string& digest) {
+    std::error_code ignored;
+    std::filesystem::path beside = review::edits_beside(absolute(input, ignored));
+    if (access(beside.parent_path().c_str(), W_OK) == 0 || exists(beside, ignored)) return beside;
+    return state_folder() / "edits" / digest / beside.filename();
+}
+
+}  // namespace framelane::gui

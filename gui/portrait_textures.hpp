@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pipeline/review/analysis.hpp"
+
+namespace framelane::gui {
+
+/// OpenGL textures of the portraits that have been on screen lately. Needs a current context throughout.
+class PortraitTextures {
+public:
+    PortraitTextures() = default;
+    ~PortraitTextures() { clear(); }
+    PortraitTextures(const PortraitTextures&) = delete;
+    PortraitTextures& operator=(const PortraitTextures&) = delete;
+
+    /// Call it before a frame's first `texture_of`.
+    void make_room();
+    unsigned texture_of(const std::shared_ptr<const review::Portrait>& portrait);
+
+private:
+    void clear();
+
+    std::map<std::shared_ptr<const review::Portrait>, unsigned> textures_;
+};
+
+}  // namespace framelane::gui

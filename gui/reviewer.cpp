@@ -1,0 +1,207 @@
+#include "gui/reviewer.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "kernels/error.hpp"
+#include "pipeline/output/provenance.hpp"
+
+namespace framelane::gui {
+
+using review::Analysis;
+using review::Edits;
+using review::Moment;
+
+namespace {
+
+bool is_reviewable(const InputSettings& input) {
+    try {
+        return can_be_read_twice(input);
+    } catch (const Error&) {
+        return false;  // The player tells why.
+    }
+}
+
+bool has_keyframe(const review::DrawnBox& box, const review::Keyframe& key) {
+    return std::ranges::count(box.keyframes, key) > 0;
+}
+
+}  // namespace
+
+Reviewer::Reviewer(InputSettings input, const std::filesystem::path& edits_path, const Backend& backend,
+                   Log log)
+    : input_(std::move(input)),
+      backend_(backend),
+      log_(std::move(log)),
+      is_file_(is_reviewable(input_)),
+      latest_(std::make_shared<const review::Review>(Edits{})),
+      for_player_(latest_) {
+    SequenceIndex sequences;
+    if (is_file_) video_ = {std::filesystem::path(input_.name).filename(), input_digest(input_, sequences)};
+    if (!edits_path.empty())
+        store_.emplace(edits_path, log_);
+    else if (video_)
+        store_.emplace(usual_edits_path(input_.name, video_->digest), log_);
+    if (!store_) return;
+    seen_ = store_->content().seen;
+    if (!stored_edits().is_empty()) log_.note("The edits in " + store_->path().string() + " are applied");
+}
+
+bool Reviewer::is_foreign(const Edits& edits) const {
+    return edits.video && (!video_ || edits.video->digest != video_->digest);
+}
+
+void Reviewer::adopt(Edits& edits) const {
+    edits.video = video_;
+}
+
+bool Reviewer::is_analysing() const {
+    return job_ && job_->analysis()->state() == Analysis::State::growing;
+}
+
+void Reviewer::apply(const Chain& chain, const Edits& edits, bool in_gesture) {
+    const std::shared_ptr<const review::AnalysisJob> former_job = job_;
+    const bool has_new_chain = std::exchange(chain_, chain) != chain;
+    const bool has_new_edits = edits != edits_;
+    if (has_new_edits) edits_ = edits;
+    restart_analysis(in_gesture);
+    if (has_new_chain || has_new_edits || job_ != former_job) renew(has_new_edits || job_ != former_job);
+    if (!store_ || in_gesture) return;
+
+    review::EditsFile file{edits_, seen_};
+    file.edits.video = edits_.video ? edits_.video : store_->content().edits.video;
+    if (file != store_->content() && !file.edits.video) adopt(file.edits);
+    store_->save(std::move(file));
+}
+
+/// What is only tuned or counted keeps to the range that was asked for, as it does in `process`.
+void Reviewer::restart_analysis(bool in_gesture) {
+    Chain stages = is_file_ ? review::analysed_stages(chain_) : Chain{};
+    const bool is_whole = redacts(chain_) || edits_.names_people() || !input_.is_part();
+    if (stages != analysed_stages_ || is_whole != analyses_whole_)
+        retirement_.add(std::exchange(job_, nullptr));
+    analysed_stages_ = std::move(stages);
+    analyses_whole_ = is_whole;
+    if (job_ || analysed_stages_.empty() || in_gesture) return;
+    job_ = std::make_shared<const review::AnalysisJob>(is_whole ? review::whole_input(input_) : input_,
+                                                       analysed_stages_, backend_, log_);
+    has_reported_end_ = false;
+}
+
+void Reviewer::retry_analysis() {
+    if (job_ && !job_->failure().empty()) analysed_stages_.clear();
+}
+
+void Reviewer::renew(bool concerns_player) {
+    const Log once{.warn = [this](const std::string& line) {
+        if (warned_of_.insert(line).second) log_.warn(line);
+    }};
+    const bool was_final = latest_->survey.is_final;
+    latest_ = std::make_shared<const review::Review>(
+        review::edits_for(edits_, video_ ? video_->digest : "", once), job_ ? job_->analysis() : nullptr);
+    moments_ = review::doubtful_moments(*latest_, chain_);
+    if (concerns_player || latest_->survey.is_final != was_final) for_player_ = latest_;
+    once.warn_if_fails([&] { review::check_chain(chain_, latest_->edits, once); });
+    std::ranges::for_each(latest_->cast.warnings(), once.warn);
+    if (job_) std::ranges::for_each(job_->analysis()->warnings(), once.warn);
+}
+
+bool Reviewer::refresh(ChainDocument& document) {
+    const bool has_just_ended = job_ && !has_reported_end_ && !is_analysing();
+    if (Clock::now() < next_look_ && !has_just_ended) return false;
+    next_look_ = Clock::now() + std::chrono::milliseconds(250);
+
+    bool changed = is_following() || has_just_ended;
+    if (store_ && store_->poll()) {
+        document.edits = stored_edits();
+        seen_ = store_->content().seen;
+        changed = true;
+    }
+    for (auto pursuit = pursuits_.begin(); pursuit != pursuits_.end();) {
+        if (take_progress(*pursuit, document)) {
+            ++pursuit;
+            continue;
+        }
+        retirement_.add(std::move(pursuit->job));
+        pursuit = pursuits_.erase(pursuit);
+    }
+    if (has_just_ended || (job_ && job_->analysis()->frames() != latest_->survey.frames)) {
+        renew(edits_.names_people());
+        changed = true;
+    }
+    if (has_just_ended) report_end();
+    return changed || (store_ && !store_->failure().empty());
+}
+
+void Reviewer::report_end() {
+    has_reported_end_ = true;
+    if (latest_->survey.is_final)
+        log_.note(fmt::format("Analysed {} frames, with {} tracks", latest_->survey.frames->length(),
+                              latest_->survey.tracks.size()));
+}
+
+const Moment* Reviewer::moment_at(int64_t frame) const {
+    const auto found = std::ranges::lower_bound(moments_, frame, {}, &Moment::frame);
+    return found != moments_.end() && found->frame == frame ? &*found : nullptr;
+}
+
+bool Reviewer::is_seen(const Moment& moment) const {
+    return std::ranges::all_of(moment.doubts,
+                               [&](const review::Doubt& doubt) { return seen_.contains(doubt.frame); });
+}
+
+int64_t Reviewer::unseen() const {
+    return std::ranges::count_if(moments_, [&](const Moment& moment) { return !is_seen(moment); });
+}
+
+void Reviewer::mark_seen(const Moment& moment) {
+    for (const review::Doubt& doubt : moment.doubts) seen_.insert(doubt.frame);
+}
+
+const Moment* Reviewer::next_moment(int64_t frame) const {
+    if (moments_.empty()) return nullptr;
+    const size_t next = std::ranges::upper_bound(moments_, frame, {}, &Moment::frame) - moments_.begin();
+    for (size_t i = 0; i < moments_.size(); ++i)
+        if (const Moment& moment = moments_[(next + i) % moments_.size()]; !is_seen(moment)) return &moment;
+    return &moments_[next % moments_.size()];
+}
+
+const Moment* Reviewer::previous_moment(int64_t frame) const {
+    const auto at = std::ranges::lower_bound(moments_, frame, {}, &Moment::frame);
+    return at == moments_.begin() ? nullptr : &at[-1];
+}
+
+void Reviewer::follow(const review::DrawnBox& box, int64_t frame) {
+    const review::Keyframe& start = *std::ranges::find(box.keyframes, frame, &review::Keyframe::frame);
+    for (const int direction : {1, -1})
+        if (is_file_ && !box.is_placed_beyond(frame, direction))
+            pursuits_.push_back(
+                {std::make_unique<review::FollowJob>(input_, start, direction, backend_, log_)});
+}
+
+void Reviewer::stop_following(const review::DrawnBox* box) {
+    for (Pursuit& pursuit : pursuits_)
+        if (box == nullptr || has_keyframe(*box, pursuit.job->start)) retirement_.add(std::move(pursuit.job));
+    pursuits_.remove_if([](const Pursuit& pursuit) { return !pursuit.job; });
+}
+
+/// Returns whether it goes on. A box is known by the keyframe that it started from, so one that has been
+/// undone or removed is followed no further.
+bool Reviewer::take_progress(Pursuit& pursuit, ChainDocument& document) {
+    const review::FollowJob& job = *pursuit.job;
+    const auto is_followed = [&](const review::DrawnBox& box) { return has_keyframe(box, job.start); };
+    if (std::ranges::none_of(document.edits.hides, is_followed)) return false;
+    const bool has_ended = job.has_ended();
+    const std::vector<Box> path = job.path();
+    const int64_t reached = job.start.frame + job.direction * static_cast<int64_t>(pursuit.taken);
+    document.amend([&](Edits& edits) {
+        for (review::DrawnBox& box : edits.hides | std::views::filter(is_followed))
+            if (box.frames().contains(reached))
+                box.follow(reached, job.direction, std::span(path).subspan(pursuit.taken));
+    });
+    pursuit.taken = path.size();
+    return !has_ended;
+}
+
+}  // namespace framelane::gui

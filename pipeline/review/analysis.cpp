@@ -1,0 +1,148 @@
+#include "pipeline/review/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/error.hpp"
+#include "pipeline/review/packed_remarks.hpp"
+
+namespace framelane::review {
+
+size_t analysed_length(const Chain& chain) {
+    size_t length = 0;
+    for (size_t i = 0; i < chain.size(); ++i) {
+        if (!chain[i].enabled) continue;
+        if (chain[i].type->redacts) break;
+        if (chain[i].type->tracks) length = i + 1;
+    }
+    return length;
+}
+
+Chain analysed_stages(const Chain& chain) {
+    Chain stages;
+    std::ranges::copy_if(std::span(chain).first(analysed_length(chain)), std::back_inserter(stages),
+                         &StageSettings::enabled);
+    return stages;
+}
+
+bool is_replayed(const StageSettings& stage) {
+    return stage.type->detects || stage.type->reads_detections;
+}
+
+std::optional<Span> Analysis::frames() const {
+    const std::lock_guard lock(mutex_);
+    if (frames_.empty()) return std::nullopt;
+    return Span{frames_.front().facts.index, frames_.back().facts.index};
+}
+
+bool Analysis::covers(int64_t index) const {
+    const std::optional<Span> covered = frames();
+    return covered && covered->contains(index);
+}
+
+const Analysis::PackedFrame& Analysis::packed(int64_t index) const {
+    if (frames_.empty() || index < frames_.front().facts.index || index > frames_.back().facts.index)
+        throw Error(fmt::format("frame {} has not been analysed", index));
+    return frames_[index - frames_.front().facts.index];
+}
+
+FrameFacts Analysis::facts(int64_t index) const {
+    const std::lock_guard lock(mutex_);
+    return packed(index).facts;
+}
+
+AnalysedFrame Analysis::frame(int64_t index, Boxes wanted) const {
+    const std::lock_guard lock(mutex_);
+    return unpack(packed(index), wanted);
+}
+
+Box Analysis::box_of(int64_t track, int64_t index) const {
+    const std::lock_guard lock(mutex_);
+    for (const PackedBox& box : packed(index).boxes)
+        if (box.track == track && box.role == Role::reported) return box.box;
+    throw Error(fmt::format("track {} has no box in frame {}", track, index));
+}
+
+Remarks Analysis::remarks(int64_t index) const {
+    const std::lock_guard lock(mutex_);
+    return unpack_remarks(packed(index).remarks);
+}
+
+AnalysedFrame Analysis::unpack(const PackedFrame& frame, Boxes wanted) const {
+    AnalysedFrame whole{frame.facts};
+    whole.follows_cut = frame.follows_cut;
+    const std::array lists{&whole.detections, &whole.unreported, &whole.dropped};
+    // An hour is gone through at once, so this is worth the trouble.
+    whole.detections.reserve(std::ranges::count(frame.boxes, Role::reported, &PackedBox::role));
+    for (const PackedBox& box : frame.boxes) {
+        if (wanted == Boxes::reported && box.role != Role::reported) continue;
+        lists.at(static_cast<size_t>(box.role))
+            ->push_back({box.box, box.score, labels_[box.label],
+                         box.track < 0 ? std::nullopt : std::optional<int64_t>(box.track),
+                         box.interpolated != 0});
+    }
+    return whole;
+}
+
+Survey Analysis::survey() const {
+    const std::lock_guard lock(mutex_);
+    Survey copy = survey_;
+    copy.is_final = state_ == State::complete;
+    return copy;
+}
+
+std::shared_ptr<const Portrait> Analysis::portrait(int64_t track) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = portraits_.find(track);
+    return found == portraits_.end() ? nullptr : found->second;
+}
+
+std::vector<std::string> Analysis::warnings() const {
+    const std::lock_guard lock(mutex_);
+    return warnings_;
+}
+
+uint16_t Analysis::number_of(const std::string& label) {
+    auto known = std::ranges::find(labels_, label);
+    if (known - labels_.begin() > UINT16_MAX) throw Error("an analysis holds at most 65,536 labels");
+    if (known == labels_.end()) known = labels_.insert(known, label);
+    return static_cast<uint16_t>(known - labels_.begin());
+}
+
+void Analysis::add(const AnalysedFrame& frame, const Remarks& remarks) {
+    PackedFrame small{frame, frame.follows_cut, {}, pack_remarks(remarks)};
+    small.boxes.reserve(frame.detections.size() + frame.unreported.size() + frame.dropped.size());
+    const std::lock_guard lock(mutex_);
+    for (const auto& [role, list] : {std::pair{Role::reported, &frame.detections},
+                                     {Role::unreported, &frame.unreported},
+                                     {Role::dropped, &frame.dropped}})
+        for (const Detection& detection : *list)
+            small.boxes.push_back(
+                {detection.box, detection.score, static_cast<int32_t>(detection.track.value_or(-1)),
+                 number_of(detection.label), role, static_cast<uint8_t>(detection.interpolated)});
+    append(std::move(small));
+}
+
+void Analysis::append(PackedFrame frame) {
+    const auto is_sound = [&](const PackedBox& box) {
+        return box.role <= Role::dropped && box.label < labels_.size() &&
+               (box.track >= 0 || box.role != Role::reported) &&
+               std::isfinite(box.box.right() + box.box.bottom() + box.score);
+    };
+    const bool follows = frames_.empty() || frame.facts.index == frames_.back().facts.index + 1;
+    if (!follows || !std::ranges::all_of(frame.boxes, is_sound))
+        throw Error(fmt::format("frame {} does not fit into the analysis", frame.facts.index));
+    survey_.add(unpack(frame, Boxes::all));
+    frames_.push_back(std::move(frame));
+}
+
+void Analysis::set_portrait(int64_t track, const Portrait& portrait) {
+    const std::lock_guard lock(mutex_);
+    portraits_[track] = std::make_shared<const Portrait>(portrait);
+}
+
+void Analysis::add_warning(const std::string& line) {
+    const std::lock_guard lock(mutex_);
+    warnings_.push_back(line);
+}
+
+}  // namespace framelane::review

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <iosfwd>
+#include <mutex>
+
+#include "pipeline/chain/chain.hpp"
+#include "pipeline/review/survey.hpp"
+
+namespace framelane::review {
+
+/// How many of a chain's first stages an analysis covers: up to the last `track` before anything is hidden.
+/// 0 if there is no such stage.
+size_t analysed_length(const Chain& chain);
+/// The enabled ones among those.
+Chain analysed_stages(const Chain& chain);
+/// Whether a stage among those need not run again, because all that it does is in the analysis.
+bool is_replayed(const StageSettings& stage);
+
+/// A small picture of a track at its clearest.
+struct Portrait {
+    static constexpr Size size{48, 64};
+
+    int64_t frame = 0;
+    std::array<Rgba, size.area()> pixels{};
+};
+
+enum class Boxes : uint8_t { all, reported };
+
+/// The results of a chain's analysed stages for a whole input. One thread fills it while others read.
+class Analysis {
+public:
+    enum class State : uint8_t {
+        growing,
+        complete,
+        abandoned,  ///< No more will come, and what is there may fall short of the input's end.
+    };
+
+    State state() const { return state_; }
+    /// The frames so far. Nothing before the first.
+    std::optional<Span> frames() const;
+    bool covers(int64_t index) const;
+
+    // These four throw `Error` for a frame that is not covered.
+
+    FrameFacts facts(int64_t index) const;
+    AnalysedFrame frame(int64_t index, Boxes wanted = Boxes::all) const;
+    /// The track has one in that frame.
+    Box box_of(int64_t track, int64_t index) const;
+    Remarks remarks(int64_t index) const;
+
+    Survey survey() const;
+    /// Null if the track has none.
+    std::shared_ptr<const Portrait> portrait(int64_t track) const;
+    /// What the analysed stages warned of.
+    std::vector<std::string> warnings() const;
+
+    /// Frames come in order and without a gap, and each detection has a track. Throws `Error` otherwise.
+    void add(const AnalysedFrame& frame, const Remarks& remarks);
+    void set_portrait(int64_t track, const Portrait& portrait);
+    void add_warning(const std::string& line);
+    void end(State state) { state_ = state; }
+
+    // docs/formats.md describes the stored form.
+
+    void write(const std::function<void(std::string_view)>& take) const;
+    /// Fills an empty analysis. Throws `Error` for anything but a whole one of a known version.
+    void read(std::istream& stored);
+
+private:
+    enum class Role : uint8_t { reported, unreported, dropped };
+
+    /// Half as large as a `Detection`, since an hour has millions.
+    struct PackedBox {
+        Box box;
+        double score;
+        int32_t track;  ///< -1 for none.
+        uint16_t label;
+        Role role;
+        uint8_t interpolated;
+    };
+
+    struct PackedFrame {
+        FrameFacts facts;
+        bool follows_cut = false;
+        std::vector<PackedBox> boxes;
+        std::string remarks;
+    };
+
+    const PackedFrame& packed(int64_t index) const;
+    AnalysedFrame unpack(const PackedFrame& frame, Boxes wanted) const;
+    uint16_t number_of(const std::string& label);
+    void append(PackedFrame frame);
+
+    mutable std::mutex mutex_;
+    std::atomic<State> state_ = State::growing;
+    std::deque<PackedFrame> frames_;
+    std::vector<std::string> labels_, warnings_;
+    std::map<int64_t, std::shared_ptr<const Portrait>> portraits_;
+    Survey survey_;
+};
+
+}  // namespace framelane::review

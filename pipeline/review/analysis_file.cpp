@@ -1,0 +1,127 @@
+// The stored form of an `Analysis`: its own arrays, so that an hour is read in a moment.
+#include <bit>
+#include <istream>
+
+#include "kernels/error.hpp"
+#include "pipeline/review/analysis.hpp"
+
+namespace framelane::review {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::string_view signature = "framelane analysis 1\n";
+
+class BinaryWriter {
+public:
+    explicit BinaryWriter(const std::function<void(std::string_view)>& take) : take_(take) {}
+
+    template <class T>
+    void value(const T& plain) const {
+        take_({reinterpret_cast<const char*>(&plain), sizeof(T)});
+    }
+    void count(size_t number) const { value(static_cast<uint32_t>(number)); }
+
+    template <class List>
+    void list(const List& elements) const {
+        count(elements.size());
+        take_({reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(elements[0])});
+    }
+
+private:
+    const std::function<void(std::string_view)>& take_;
+};
+
+class BinaryReader {
+public:
+    explicit BinaryReader(std::istream& stream) : stream_(stream) {}
+
+    template <class T>
+    T value() {
+        T plain{};
+        fill(&plain, sizeof(T));
+        return plain;
+    }
+    uint32_t count() { return value<uint32_t>(); }
+
+    template <class List>
+    List list() {
+        constexpr uint32_t longest = 1 << 16;
+        const uint32_t length = count();
+        require(length <= longest);
+        List elements(length, typename List::value_type{});
+        fill(elements.data(), length * sizeof(elements[0]));
+        return elements;
+    }
+
+    void fill(void* bytes, size_t length) {
+        require(
+            static_cast<bool>(stream_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(length))));
+    }
+
+    static void require(bool is_sound) {
+        if (!is_sound) throw Error("the stored analysis is damaged, or of another version");
+    }
+
+private:
+    std::istream& stream_;
+};
+
+}  // namespace
+
+void Analysis::write(const std::function<void(std::string_view)>& take) const {
+    static_assert(sizeof(PackedBox) == 48 && sizeof(FrameFacts) == 32, "no byte of these may be padding");
+    // Only the thread that fills an analysis writes it, so readers need not be locked out meanwhile.
+    const BinaryWriter out(take);
+    take(signature);
+    for (const auto* texts : {&labels_, &warnings_}) {
+        out.count(texts->size());
+        for (const std::string& text : *texts) out.list(text);
+    }
+    out.count(frames_.size());
+    for (const PackedFrame& frame : frames_) {
+        out.value(frame.facts);
+        out.value(static_cast<uint8_t>(frame.follows_cut));
+        out.list(frame.boxes);
+        out.list(frame.remarks);
+    }
+    out.count(portraits_.size());
+    for (const auto& [track, portrait] : portraits_) {
+        out.value(track);
+        out.value(*portrait);
+    }
+}
+
+void Analysis::read(std::istream& stored) {
+    BinaryReader in(stored);
+    std::string first_line(signature.size(), '\0');
+    in.fill(first_line.data(), first_line.size());
+    BinaryReader::require(first_line == signature);
+
+    // Nobody sees a part of it, in case the rest turns out to be damaged.
+    Analysis whole;
+    for (auto* texts : {&whole.labels_, &whole.warnings_})
+        for (uint32_t left = in.count(); left > 0; --left) texts->push_back(in.list<std::string>());
+    for (uint32_t left = in.count(); left > 0; --left) {
+        PackedFrame frame{in.value<FrameFacts>(), in.value<uint8_t>() != 0, in.list<std::vector<PackedBox>>(),
+                          in.list<std::string>()};
+        const FrameFacts& facts = frame.facts;
+        BinaryReader::require(facts.index >= 0 && facts.index < INT32_MAX &&
+                              std::isfinite(facts.time + facts.duration));
+        whole.append(std::move(frame));
+    }
+    for (uint32_t left = in.count(); left > 0; --left) {
+        const auto track = in.value<int64_t>();
+        whole.set_portrait(track, in.value<Portrait>());
+    }
+    BinaryReader::require(!whole.frames_.empty());
+
+    const std::lock_guard lock(mutex_);
+    labels_ = std::move(whole.labels_);
+    warnings_ = std::move(whole.warnings_);
+    frames_ = std::move(whole.frames_);
+    portraits_ = std::move(whole.portraits_);
+    survey_ = std::move(whole.survey_);
+}
+
+}  // namespace framelane::review

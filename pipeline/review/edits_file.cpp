@@ -1,0 +1,250 @@
+#include "pipeline/review/edits_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/json_text.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/base/toml_file.hpp"
+#include "pipeline/frame/source_frame.hpp"
+
+namespace framelane::review {
+namespace {
+
+using Keys = std::vector<std::string_view>;
+
+class EditsReader : TomlReader {
+public:
+    using TomlReader::TomlReader;
+
+    EditsFile read_file(std::string_view text) {
+        EditsFile file;
+        read(text, [&](const toml::table& root) { file = read_root(root); });
+        return file;
+    }
+
+private:
+    EditsFile read_root(const toml::table& root) {
+        if (root.contains("stage")) throw UsageError("this is a preset, and not a file of edits");
+        check_version(root, edits_version, "edits");
+        check_keys(root, Keys{"version", "video", "seen", "keep", "split", "join", "hide", "mask", "mute"});
+        EditsFile file;
+        Edits& edits = file.edits;
+        if (const toml::node* video = root.get("video")) edits.video = read_video(*video);
+        if (const toml::node* seen = root.get("seen")) file.seen = read_frames(*seen, "seen");
+        edits.keeps = read_all(root, "keep", &EditsReader::read_place);
+        edits.splits = read_all(root, "split", &EditsReader::read_place);
+        edits.joins = read_all(root, "join", &EditsReader::read_join);
+        edits.hides = read_all(root, "hide", &EditsReader::read_hide);
+        edits.masks = read_all(root, "mask", &EditsReader::read_mask);
+        edits.mutes = read_all(root, "mute", &EditsReader::read_mute);
+        return file;
+    }
+
+    template <class Edit>
+    std::vector<Edit> read_all(const toml::table& root, std::string_view kind,
+                               Edit (EditsReader::*read_one)(const toml::table&)) {
+        std::vector<Edit> all;
+        const toml::node* tables = root.get(kind);
+        if (tables == nullptr || (tables->is_array() && tables->as_array()->empty())) return all;
+        point_at(*tables);
+        if (!tables->is_array_of_tables())
+            throw UsageError(fmt::format("start each with a line [[{}]], in double brackets", kind));
+        for (const toml::node& table : *tables->as_array())
+            all.push_back((this->*read_one)(*table.as_table()));
+        return all;
+    }
+
+    VideoIdentity read_video(const toml::node& node) {
+        point_at(node);
+        if (!node.is_table()) throw UsageError("the viewer writes the line 'video'; remove this one");
+        const toml::table& table = *node.as_table();
+        check_keys(table, Keys{"name", "digest"});
+        return {text_of(required(table, "name"), "name"), text_of(required(table, "digest"), "digest")};
+    }
+
+    Place read_place(const toml::table& table) {
+        check_keys(table, Keys{"frame", "at"});
+        const int64_t frame = frame_of(number_of(required(table, "frame"), "frame"));
+        const auto at = numbers_of(required(table, "at"), 2, "at is [x, y]");
+        return {frame, {position_of(at[0]), position_of(at[1])}};
+    }
+
+    std::array<Place, 2> read_join(const toml::table& table) {
+        constexpr std::string_view form = "places is [[frame, x, y], [frame, x, y]]";
+        check_keys(table, Keys{"places"});
+        const toml::array* rows = required(table, "places").as_array();
+        std::array<Place, 2> places;
+        if (rows == nullptr || rows->size() != places.size()) throw UsageError(std::string(form));
+        for (size_t i = 0; i < places.size(); ++i) {
+            const auto row = numbers_of((*rows)[i], 3, form);
+            places[i] = {frame_of(row[0]), {position_of(row[1]), position_of(row[2])}};
+        }
+        return places;
+    }
+
+    DrawnBox read_hide(const toml::table& table) {
+        constexpr std::string_view form = "boxes is a list of one or more [frame, x, y, width, height]";
+        check_keys(table, Keys{"boxes", "placed"});
+        std::optional<std::set<int64_t>> placed;
+        if (const toml::node* node = table.get("placed")) placed = read_frames(*node, "placed");
+        const toml::array* rows = required(table, "boxes").as_array();
+        if (rows == nullptr || rows->empty()) throw UsageError(std::string(form));
+
+        DrawnBox drawn;
+        std::set<int64_t> frames;
+        for (const toml::node& node : *rows) {
+            const auto row = numbers_of(node, 5, form);
+            const int64_t frame = frame_of(row[0]);
+            if (!frames.insert(frame).second)
+                throw UsageError(
+                    fmt::format("frame {} has two boxes; give each thing a [[hide]] of its own", frame));
+            drawn.keyframes.push_back(
+                {frame, box_from(std::span(row).subspan(1)), placed && !placed->contains(frame)});
+        }
+        std::ranges::sort(drawn.keyframes, {}, &Keyframe::frame);
+        return drawn;
+    }
+
+    Box read_mask(const toml::table& table) {
+        check_keys(table, Keys{"box"});
+        return box_from(numbers_of(required(table, "box"), 4, "box is [x, y, width, height]"));
+    }
+
+    Range read_mute(const toml::table& table) {
+        check_keys(table, Keys{"start", "end"});
+        const Range seconds{time_of(table, "start"), time_of(table, "end")};
+        if (seconds.high <= seconds.low) throw UsageError("the end must be later than the start");
+        return seconds;
+    }
+
+    std::set<int64_t> read_frames(const toml::node& node, std::string_view key) {
+        point_at(node);
+        if (!node.is_array()) throw UsageError(fmt::format("{} is a list of frames, such as [10, 70]", key));
+        std::set<int64_t> frames;
+        for (const toml::node& element : *node.as_array())
+            frames.insert(frame_of(number_of(element, "frame")));
+        return frames;
+    }
+
+    const toml::node& required(const toml::table& table, std::string_view key) {
+        const toml::node* node = table.get(key);
+        point_at(node != nullptr ? *node : table);
+        if (node == nullptr) throw UsageError(fmt::format("'{}' is missing here", key));
+        return *node;
+    }
+
+    double time_of(const toml::table& table, std::string_view key) {
+        const toml::node& node = required(table, key);
+        if (const auto* text = node.as_string()) return parse_time(text->get());
+        // TOML takes 00:01:30 without quotes for a time of day.
+        if (const auto time = node.value<toml::time>())
+            return (time->hour * 60 + time->minute) * 60 + time->second + time->nanosecond / 1e9;
+        const double seconds = number_of(node, key);
+        if (seconds < 0) throw UsageError("times count from 0");
+        return seconds;
+    }
+
+    double number_of(const toml::node& node, std::string_view name) {
+        point_at(node);
+        const auto number = node.is_number() ? node.value<double>() : std::nullopt;
+        if (!number || !std::isfinite(*number))
+            throw UsageError(fmt::format("{} must be a number, without quotes", name));
+        return *number;
+    }
+
+    std::vector<double> numbers_of(const toml::node& node, size_t count, std::string_view form) {
+        point_at(node);
+        if (!node.is_array() || node.as_array()->size() != count) throw UsageError(std::string(form));
+        std::vector<double> numbers;
+        for (const toml::node& element : *node.as_array())
+            numbers.push_back(number_of(element, "each value"));
+        return numbers;
+    }
+
+    static int64_t frame_of(double number) {
+        if (number < 0 || number > 1e12 || number != std::floor(number))
+            throw UsageError(fmt::format("{} is no frame; they are whole numbers that count from 0", number));
+        return static_cast<int64_t>(number);
+    }
+
+    static double position_of(double number) {
+        if (std::abs(number) > 2 * max_side)
+            throw UsageError(fmt::format("{} px is beyond any picture", number));
+        return number;
+    }
+
+    static Box box_from(std::span<const double> row) {
+        if (row[2] <= 0 || row[3] <= 0) throw UsageError("a box's width and height must be above 0");
+        return {position_of(row[0]), position_of(row[1]), position_of(row[2]), position_of(row[3])};
+    }
+};
+
+std::string box_text(const Box& box) {
+    return fmt::format("{}, {}, {}, {}", box.x, box.y, box.width, box.height);
+}
+
+std::string hide_text(const DrawnBox& hide) {
+    std::string text = "\n[[hide]]\nboxes = [\n";
+    std::vector<int64_t> placed;
+    for (const Keyframe& key : hide.keyframes) {
+        text += fmt::format("  [{}, {}],\n", key.frame, box_text(key.box));
+        if (!key.is_followed) placed.push_back(key.frame);
+    }
+    text += "]\n";
+    if (placed.size() < hide.keyframes.size())
+        text += fmt::format("placed = [{}]\n", fmt::join(placed, ", "));
+    return text;
+}
+
+}  // namespace
+
+std::filesystem::path edits_beside(const std::filesystem::path& input) {
+    const std::filesystem::path named = input.has_filename() ? input : input.parent_path();
+    return named.string() + ".edits.toml";
+}
+
+std::string read_edits_text(const std::filesystem::path& path) {
+    constexpr size_t most_bytes = 16 << 20;
+    return read_text_file(path, most_bytes);
+}
+
+EditsFile parse_edits(std::string_view text, const std::filesystem::path& path) {
+    return EditsReader(path).read_file(text);
+}
+
+std::string edits_text(const EditsFile& file) {
+    const Edits& edits = file.edits;
+    std::string text = fmt::format("version = {}\n", edits_version);
+    if (edits.video) {
+        // A file's name may be any bytes, and TOML takes only UTF-8.
+        const std::string name = nlohmann::json::parse(json_string(edits.video->name));
+        text += fmt::format("video = {{ name = {}, digest = {} }}\n", toml_string(name),
+                            toml_string(edits.video->digest));
+    }
+    if (!file.seen.empty()) text += fmt::format("seen = [{}]\n", fmt::join(file.seen, ", "));
+    for (const auto& [kind, places] : {std::pair{"keep", &edits.keeps}, {"split", &edits.splits}})
+        for (const Place& place : *places)
+            text += fmt::format("\n[[{}]]\nframe = {}\nat = [{}, {}]\n", kind, place.frame, place.at.x,
+                                place.at.y);
+    for (const auto& [a, b] : edits.joins)
+        text += fmt::format("\n[[join]]\nplaces = [[{}, {}, {}], [{}, {}, {}]]\n", a.frame, a.at.x, a.at.y,
+                            b.frame, b.at.x, b.at.y);
+    for (const DrawnBox& hide : edits.hides) text += hide_text(hide);
+    for (const Box& mask : edits.masks) text += fmt::format("\n[[mask]]\nbox = [{}]\n", box_text(mask));
+    for (const Range& mute : edits.mutes)
+        text += fmt::format("\n[[mute]]\nstart = {}\nend = {}\n", mute.low, mute.high);
+    return text;
+}
+
+std::string edits_json(const Edits& edits) {
+    std::ostringstream json;
+    json << toml::json_formatter(toml::parse(edits_text({edits})));
+    return json.str();
+}
+
+}  // namespace framelane::review

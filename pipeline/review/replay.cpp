@@ -1,0 +1,113 @@
+#include "pipeline/review/replay.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+namespace framelane::review {
+namespace {
+
+/// Says again what one analysed stage said. The last of them also leaves the boxes.
+class Replay final : public Stage {
+public:
+    Replay(std::shared_ptr<const Review> review, std::string stage_id, bool is_last)
+        : review_(std::move(review)), stage_id_(std::move(stage_id)), is_last_(is_last) {}
+
+    Needs needs() const override { return {.order = true, .results = true, .pixels = false}; }
+
+    void run(Step& step) override {
+        const int64_t index = step.source().index;
+        Remarks remarks = review_->analysis->remarks(index);
+        for (Report& report : remarks.reports)
+            if (report.stage_id == stage_id_)
+                for (Field& field : report.fields) step.report(field.name, std::move(field.value));
+        for (Outline& outline : remarks.outlines)
+            if (outline.stage_id == stage_id_) step.draw(std::move(outline));
+        if (!is_last_) return;
+
+        AnalysedFrame frame = review_->frame(index);
+        step.annotations().detections = std::move(frame.detections);
+        step.annotations().unreported = std::move(frame.unreported);
+        if (step.keeps_details()) draw_trails(step);
+    }
+
+private:
+    void draw_trails(Step& step) const {
+        constexpr int trail_frames = 40;
+        const int64_t now = step.source().index;
+        std::map<int64_t, std::vector<Point>> trails;
+        for (int64_t index = std::max(now - trail_frames, review_->analysis->frames()->first); index <= now;
+             ++index)
+            for (const Detection& detection : review_->frame(index, Boxes::reported).detections)
+                trails[*detection.track].push_back({detection.box.centre().x, detection.box.bottom()});
+        for (const Detection& detection : step.detections())
+            step.draw({.points = trails[*detection.track], .track = detection.track});
+    }
+
+    std::shared_ptr<const Review> review_;
+    std::string stage_id_;
+    bool is_last_;
+};
+
+/// A redacting stage, which is handed the drawn boxes just before its turn. No `zone` can drop them there.
+class WithDrawnBoxes final : public Stage {
+public:
+    WithDrawnBoxes(std::shared_ptr<const Review> review, std::unique_ptr<Stage> stage)
+        : review_(std::move(review)), stage_(std::move(stage)) {}
+
+    Needs needs() const override { return stage_->needs(); }
+    void rehearse(Step& step) override { stage_->rehearse(step); }
+
+    void run(Step& step) override {
+        step.annotations().drawn = review_->edits.boxes_at(step.source().index);
+        stage_->run(step);
+    }
+
+    void review(const Extent& extent, const Log& log) const override {
+        stage_->review(extent, log);
+        const auto is_outside = [&](const Box& box) {
+            return intersection(box, box_of(extent.size)).area() == 0;
+        };
+        const std::string picture =
+            fmt::format("the picture of {}x{}", extent.size.width, extent.size.height);
+        for (const Box& mask : review_->edits.masks)
+            if (is_outside(mask))
+                log.warn(fmt::format("the mask at {}, {} lies outside {}", mask.x, mask.y, picture));
+        for (const DrawnBox& hide : review_->edits.hides) {
+            const std::string name = fmt::format("the box that is drawn from frame {}", hide.frames().first);
+            if (std::ranges::all_of(hide.keyframes, is_outside, &Keyframe::box))
+                log.warn(fmt::format("{} has no keyframe within {}", name, picture));
+            if (extent.reached_end && hide.frames().first > extent.last_frame)
+                log.warn(
+                    fmt::format("{} hides nothing, because the last frame is {}", name, extent.last_frame));
+        }
+    }
+
+private:
+    std::shared_ptr<const Review> review_;
+    std::unique_ptr<Stage> stage_;
+};
+
+}  // namespace
+
+Chain with_drawn_boxes(Chain chain, const std::shared_ptr<const Review>& review) {
+    if (!review->edits.hides_anything()) return chain;
+    for (StageSettings& stage : std::views::reverse(chain)) {
+        if (!stage.enabled || !stage.type->redacts) continue;
+        stage.stand_in = std::make_shared<WithDrawnBoxes>(review, stage.type->make(stage.values));
+        break;
+    }
+    return chain;
+}
+
+Chain replaying(Chain chain, const std::shared_ptr<const Review>& review, Detectors detectors) {
+    const size_t length = analysed_length(chain);
+    for (size_t i = 0; i < length; ++i) {
+        const bool is_last = i + 1 == length;
+        if (is_last || (detectors == Detectors::skip && is_replayed(chain[i])))
+            chain[i].stand_in = std::make_shared<Replay>(review, chain[i].id, is_last);
+    }
+    return with_drawn_boxes(std::move(chain), review);
+}
+
+}  // namespace framelane::review

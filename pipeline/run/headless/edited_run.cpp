@@ -1,0 +1,91 @@
+#include "pipeline/run/headless/edited_run.hpp"
+
+#include "kernels/error.hpp"
+#include "pipeline/output/provenance.hpp"
+
+namespace framelane {
+namespace {
+
+using review::Analysis;
+
+/// Tells the run's user how far the analysis has come.
+class AnalysisProgress {
+public:
+    explicit AnalysisProgress(const RunSettings& settings) : settings_(settings) {}
+
+    void report(const review::FrameFacts& frame, std::optional<double> length) {
+        if (Clock::now() < next_) return;
+        next_ = Clock::now() + std::chrono::milliseconds(100);
+        Progress progress{.frames = frame.index + 1,
+                          .seconds = std::chrono::duration<double>(Clock::now() - started_).count(),
+                          .is_analysing = true};
+        if (length > 0 && frame.time > 0) progress.fraction = std::min(frame.time / *length, 1.0);
+        settings_.on_progress(progress);
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    const RunSettings& settings_;
+    Clock::time_point started_ = Clock::now(), next_;
+};
+
+std::shared_ptr<const Analysis> await_analysis(const RunSettings& settings, const std::stop_token& stop) {
+    const std::shared_ptr<const Analysis> analysis = settings.analysis->analysis();
+    AnalysisProgress progress(settings);
+    while (!stop.stop_requested() && !settings.analysis->wait_for(std::chrono::milliseconds(50)))
+        if (const auto frames = analysis->frames())
+            progress.report(analysis->facts(frames->last), std::nullopt);
+    if (const std::string failure = settings.analysis->failure(); !failure.empty()) throw Error(failure);
+    return analysis;
+}
+
+/// Who is who takes the whole input to tell. Otherwise what follows the range matters only as far as a stage
+/// can look ahead.
+std::shared_ptr<const Analysis> make_analysis(const RunSettings& settings, bool names_people,
+                                              Backend& backend, const Log& log, const std::stop_token& stop) {
+    constexpr int64_t look_ahead = 120;
+    const InputSettings& input = settings.input;
+    int64_t frames_in_range = 0, frames_after = 0;
+    AnalysisProgress progress(settings);
+    const auto analysis = std::make_shared<Analysis>();
+    review::analyse(review::whole_input(input), settings.chain, *analysis, backend, log, stop,
+                    [&](const review::FrameFacts& frame, std::optional<double> length) {
+                        progress.report(frame, length);
+                        if (frames_in_range == input.frames || (input.end && frame.time >= *input.end))
+                            ++frames_after;
+                        else if (frame.time >= input.start)
+                            ++frames_in_range;
+                        return names_people || frames_after <= look_ahead;
+                    });
+    return analysis;
+}
+
+}  // namespace
+
+std::shared_ptr<const review::Review> review_for(const RunSettings& settings, Backend& backend,
+                                                 const Log& log, const std::stop_token& stop) {
+    if (!settings.edits) return nullptr;
+    const InputSettings& input = settings.input;
+    review::Edits edits = review::edits_for(*settings.edits, input_digest(input, *settings.sequences), log);
+    review::check_chain(settings.chain, edits, log);
+
+    const bool is_file = can_be_read_twice(input);
+    if (edits.names_people() && !is_file)
+        throw Error("edits that keep, split or join people need a file, because it is read twice");
+    // A part of a video has the boxes that it has in the whole, which are those that were reviewed.
+    std::shared_ptr<const Analysis> analysis;
+    if (settings.analysis)
+        analysis = await_analysis(settings, stop);
+    else if (is_file && review::analysed_length(settings.chain) > 0 &&
+             (edits.names_people() || input.is_part()))
+        analysis = make_analysis(settings, edits.names_people(), backend, log, stop);
+    if (stop.stop_requested()) throw Interrupted();
+
+    auto edited = std::make_shared<const review::Review>(std::move(edits), analysis);
+    if (analysis) std::ranges::for_each(analysis->warnings(), log.warn);
+    std::ranges::for_each(edited->cast.warnings(), log.warn);
+    return edited;
+}
+
+}  // namespace framelane

@@ -1,0 +1,73 @@
+#include "pipeline/run/review/analysis_cache.hpp"
+
+#include <fstream>
+
+#include "pipeline/input/input_members.hpp"
+#include "pipeline/libav/digest.hpp"
+#include "pipeline/output/provenance.hpp"
+
+namespace framelane::review {
+
+namespace fs = std::filesystem;
+
+std::string analysis_key(const InputSettings& input, const Chain& stages, const Backend& backend) {
+    SequenceIndex sequences;
+    Digest digest;
+    digest.add(input_digest(input, sequences)).add(options_digest(input, nullptr)).add(chain_digest(stages));
+    // The input's digest reads only samples, and boxes of other footage would leave people visible.
+    for (const fs::path& file : files_of(input, sequences)) {
+        std::error_code ignored;
+        digest.add(std::to_string(last_write_time(file, ignored).time_since_epoch().count()));
+    }
+    digest.add(backend.name())
+        .add(backend.description())
+        .add(std::to_string(static_cast<int>(input.decoder)));
+    return digest.add_sample("/proc/self/exe").finish();
+}
+
+bool AnalysisCache::load(const std::string& key, Analysis& analysis) const {
+    std::ifstream stored(folder_ / key, std::ios::binary);
+    if (!stored) return false;
+    analysis.read(stored);
+    std::error_code ignored;
+    last_write_time(folder_ / key, fs::file_time_type::clock::now(), ignored);
+    return true;
+}
+
+void AnalysisCache::store(const std::string& key, const Analysis& analysis) const {
+    constexpr size_t piece_bytes = 1 << 20;
+    // The portraits show people whom the video is meant to hide.
+    std::error_code reason;
+    if (create_directories(folder_, reason)) permissions(folder_, fs::perms::owner_all, reason);
+    if (reason) cannot_write(folder_, reason.value());
+
+    Draft draft(folder_ / key);
+    RecordFile file = draft.take_file();
+    std::string piece;
+    analysis.write([&](std::string_view bytes) {
+        if (piece.append(bytes).size() >= piece_bytes) file.write(std::exchange(piece, {}));
+    });
+    file.write(piece);
+    file.close();
+    draft.commit();
+    make_room();
+}
+
+void AnalysisCache::make_room() const {
+    std::multimap<fs::file_time_type, fs::path, std::greater<>> latest_first;
+    std::error_code ignored;
+    for (fs::directory_iterator it(folder_, ignored); it != fs::directory_iterator(); it.increment(ignored))
+        latest_first.emplace(it->last_write_time(ignored), it->path());
+    uintmax_t total = 0;
+    for (const auto& [time, file] : latest_first) {
+        std::error_code is_gone;
+        const uintmax_t bytes = file_size(file, is_gone);
+        if (is_gone) continue;
+        if (total + bytes > most_bytes_)
+            remove(file, ignored);
+        else
+            total += bytes;
+    }
+}
+
+}  // namespace framelane::review

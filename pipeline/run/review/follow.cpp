@@ -1,0 +1,126 @@
+#include "pipeline/run/review/follow.hpp"
+
+#include <ranges>
+
+#include "pipeline/base/priority.hpp"
+#include "pipeline/frame/mapping.hpp"
+#include "pipeline/input/reader/video_reader.hpp"
+#include "pipeline/run/review/analyse.hpp"
+#include "pipeline/tracking/follower.hpp"
+
+namespace framelane::review {
+namespace {
+
+using tracking::Follower;
+
+/// Shows the follower one frame after the other, the first of which has the box.
+class Pursuit {
+public:
+    struct Look {
+        Picture small;  ///< In host memory.
+        Size source_size;
+        double time;
+    };
+
+    Pursuit(const Box& box, Backend& backend, const std::function<void(const Box&)>& take)
+        : start_(box),
+          scale_(std::min(Follower::usual_side / std::sqrt(box.area()), 1.0)),
+          backend_(backend),
+          take_(take) {}
+
+    Look look_at(const SourceFrame& source) const {
+        const auto scaled = [&](int length) {
+            return std::max(static_cast<int>(std::lround(length * scale_)), 1);
+        };
+        const Picture small = resized(backend_, source.make_picture(backend_),
+                                      {scaled(source.size.width), scaled(source.size.height)});
+        Look look{copied(backend_, to_rgba(backend_, small), Memory::host), source.size, source.time};
+        backend_.finish();
+        return look;
+    }
+
+    /// Returns false once the content is lost.
+    bool go_on(const Look& look) {
+        const Mapping mapping = Mapping{}.showing(box_of(look.source_size), look.small.size);
+        const double seconds = std::abs(look.time - std::exchange(time_, look.time));
+        if (!follower_) {
+            follower_ = std::make_unique<Follower>(look.small.as<Rgba>(), mapping.to_picture(start_));
+            size_ = look.source_size;
+            return true;
+        }
+        const auto found =
+            look.source_size == size_ ? follower_->advance(look.small.as<Rgba>(), seconds) : std::nullopt;
+        if (!found) return false;
+        const Rect whole = mapping.to_source(*found).enclosing();
+        take_({1.0 * whole.x, 1.0 * whole.y, 1.0 * whole.width, 1.0 * whole.height});
+        return true;
+    }
+
+private:
+    Box start_;
+    double scale_, time_ = 0;
+    Size size_;
+    Backend& backend_;
+    const std::function<void(const Box&)>& take_;
+    std::unique_ptr<Follower> follower_;
+};
+
+void follow_forwards(VideoReader& reader, int64_t start, Pursuit& pursuit) {
+    reader.seek({.index = start});
+    while (const SourcePointer source = reader.next())
+        if (!pursuit.go_on(pursuit.look_at(*source))) return;
+}
+
+/// Video is only decoded forwards, so it goes back a stretch at a time.
+void follow_backwards(VideoReader& reader, int64_t start, Pursuit& pursuit) {
+    constexpr int64_t pixels_to_hold = 1 << 24;
+    for (int64_t last = start, stretch = 1; last >= 0;) {
+        const int64_t first = std::max<int64_t>(last - stretch + 1, 0);
+        reader.seek({.index = first});
+        std::vector<Pursuit::Look> looks;
+        while (std::ssize(looks) <= last - first) {
+            const SourcePointer source = reader.next();
+            if (!source) return;
+            looks.push_back(pursuit.look_at(*source));
+        }
+        for (const Pursuit::Look& look : std::views::reverse(looks))
+            if (!pursuit.go_on(look)) return;
+        last = first - 1;
+        stretch = std::clamp<int64_t>(pixels_to_hold / looks.front().small.size.area(), 4, 64);
+    }
+}
+
+}  // namespace
+
+void follow(InputSettings input, const Keyframe& start, int direction, Backend& backend,
+            const std::stop_token& stop, const std::function<void(const Box&)>& take) {
+    input = whole_input(std::move(input));
+    input.will_seek = true;
+    input.takes_film = true;
+    VideoReader reader(input, backend, Log{}, stop);
+    Pursuit pursuit(start.box, backend, take);
+    (direction > 0 ? follow_forwards : follow_backwards)(reader, start.frame, pursuit);
+}
+
+FollowJob::FollowJob(InputSettings input, const Keyframe& from, int way, const Backend& backend, Log log)
+    : start(from),
+      direction(way),
+      thread_([this, &backend, input = std::move(input), log = std::move(log)](const std::stop_token& stop) {
+          yield_to_the_window();
+          try {
+              follow(input, start, direction, *backend.fork(), stop, [this](const Box& box) {
+                  const std::lock_guard lock(mutex_);
+                  path_.push_back(box);
+              });
+          } catch (const std::exception& error) {
+              if (!stop.stop_requested()) log.warn(std::string("cannot follow the box: ") + error.what());
+          }
+          ended_ = true;
+      }) {}
+
+std::vector<Box> FollowJob::path() const {
+    const std::lock_guard lock(mutex_);
+    return path_;
+}
+
+}  // namespace framelane::review

@@ -1,0 +1,113 @@
+// `process --edits`, as its users call it.
+#include <nlohmann/json.hpp>
+
+#include "tests/support/misses.hpp"
+#include "tests/support/redaction.hpp"
+
+namespace framelane::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Edited : public testing::Test {
+protected:
+    void SetUp() override { make_clip_of_three(folder); }
+
+    Outcome process(const std::string& edits, const std::string& options) const {
+        folder.write("e.toml", edits);
+        return shell(folder, "framelane process three.mkv --edits e.toml -y --no-overlay " + options);
+    }
+    Clip video(const std::string& edits, const std::string& options) const {
+        const Outcome outcome = process(edits, options + " --quality lossless -o out.mkv");
+        EXPECT_THAT(outcome.err, testing::Not(testing::ContainsRegex("warning|error")));
+        return read_clip(folder / "out.mkv");
+    }
+
+    Scratch folder;
+    CacheIn cache{folder};
+    const std::string hide_all = "-p import=file=three.txt,track,redact=mode=fill ";
+    const std::string keep_first = "[[keep]]\nframe = 10\nat = [100, 60]\n";
+};
+
+TEST_F(Edited, ADrawnBoxIsHiddenExactlyWhateverZonesAndClassesSay) {
+    const Clip clip = video("[[hide]]\nboxes = [[10, 100, 280, 40, 40], [20, 200, 280, 40, 40]]",
+                            "-p \"zone=polygon='0 0 9 0 9 9',redact=mode=fill:classes=face:shape=ellipse\"");
+    const Box at_15{150, 280, 40, 40};
+    EXPECT_EQ(black_share(clip.frames.at(15).picture, at_15), 1);
+    EXPECT_NEAR(black_share(clip.frames.at(15).picture, at_15.grown(0.5)), 0.25, 0.01);
+    for (const int frame : {9, 21})
+        EXPECT_EQ(black_share(clip.frames.at(frame).picture, {0, 260, 640, 80}), 0);
+}
+
+TEST_F(Edited, APartIsTheSameAsThoseFramesOfTheWhole) {
+    for (const std::string& edits : {keep_first, std::string()}) {
+        const Clip whole = video(edits, hide_all);
+        const Clip part = video(edits, hide_all + "--start 2 --end 3");
+        ASSERT_EQ(part.frames.size(), 10U);
+        for (size_t i = 0; i < part.frames.size(); ++i)
+            EXPECT_TRUE(images_near(part.frames[i].picture, whole.frames[20 + i].picture)) << i;
+    }
+}
+
+TEST_F(Edited, APasserByIsCoveredInFrontOfAKeptPersonButNoLonger) {
+    Truth truth;
+    for (int frame = 0; frame < 50; ++frame) truth[frame] = {{{300, 100, 60, 120}, 1}};
+    for (int frame = 0; frame < 30; ++frame) truth[frame].push_back({{20.0 * frame, 90, 50, 140}, 1});
+    folder.write("three.txt", detections_text(truth));
+    const Clip clip = video("[[keep]]\nframe = 0\nat = [330, 160]",
+                            hide_all + "--set redact.padding=0 --set track.appearance=0");
+    EXPECT_EQ(black_share(clip.frames.at(12).picture, {300, 100, 60, 120}), 0);
+    EXPECT_EQ(black_share(clip.frames.at(12).picture, {180, 90, 120, 140}), 1);
+    EXPECT_EQ(black_share(clip.frames.at(14).picture, {280, 90, 50, 140}), 1);
+}
+
+TEST_F(Edited, AMuteIsInTheInputsTimeAlsoForAPart) {
+    const Outcome outcome = process("[[mute]]\nstart = 2\nend = 3", "-p gray --start 1 -o out.mp4");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_GT(loudest(folder, "out.mp4", 0.9, 0.97), 1000);
+    EXPECT_LT(loudest(folder, "out.mp4", 1.03, 1.97), 10);
+    EXPECT_GT(loudest(folder, "out.mp4", 2.03, 2.1), 1000);
+    EXPECT_THAT(process("[[mute]]\nstart = 200\nend = 300", "-p gray -o out.mp4").err,
+                HasSubstr("after the last frame"));
+    process("", "-p gray --no-audio -o out.mp4");
+    EXPECT_THAT(shell(folder, "ffmpeg -i out.mp4").err,
+                testing::AllOf(HasSubstr("Video:"), testing::Not(HasSubstr("Audio:"))));
+}
+
+TEST_F(Edited, TheSummaryRecordsTheInputTheChainAndTheEdits) {
+    process(keep_first, hide_all + "--summary s.json --results r.jsonl");
+    const auto summary = nlohmann::json::parse(folder.read("s.json"));
+    EXPECT_EQ(summary["input_sha256"], shell(folder, "sha256sum three.mkv").out.substr(0, 64));
+    EXPECT_EQ(summary["edits"]["keep"][0]["at"], nlohmann::json({100, 60}));
+    EXPECT_EQ(summary["preset"]["stage"].size(), 3U);
+    EXPECT_THAT(lines_of(folder.read("r.jsonl")).at(0), HasSubstr(R"("track":1,"kept":true})"));
+    EXPECT_EQ(shell(folder, "framelane process three.mkv -p import=file=r.jsonl").status, 0);
+}
+
+TEST_F(Edited, ThoseOfAnotherVideoWarnAndUncoverNobody) {
+    const Outcome outcome =
+        process("video = { name = 'other.mp4', digest = '0' }\n" + keep_first, hide_all + "--results -");
+    EXPECT_THAT(outcome.err, HasSubstr("warning: the edits were made for another video, other.mp4"));
+    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("\"track\":1"), testing::Not(HasSubstr("kept"))));
+}
+
+TEST_F(Edited, WhatWouldBeLostOrIgnoredIsRefused) {
+    const std::string mask = "[[mask]]\nbox = [1, 2, 3, 4]";
+    EXPECT_THAT(process(mask, "-p gray -o out.mp4").err, HasSubstr("error: the edits hide something"));
+    EXPECT_THAT(process(keep_first, hide_all + "--live on").err, HasSubstr("need a file"));
+    EXPECT_THAT(process(keep_first, hide_all + "$SAMPLE").err, HasSubstr("belong to one video"));
+    EXPECT_EQ(process(mask, "-p redact --summary e.toml").status, 2);
+    EXPECT_EQ(folder.read("e.toml"), mask);
+    folder.write("three.mkv.edits.toml", mask);
+    EXPECT_THAT(shell(folder, "framelane process three.mkv " + hide_all).err, HasSubstr("is not applied"));
+}
+
+TEST_F(Edited, ResumeNoticesOtherEdits) {
+    const std::string options = hide_all + "--results r.jsonl --resume";
+    process(keep_first, options);
+    EXPECT_THAT(process("seen = [5]\n" + keep_first, options).err, testing::Not(HasSubstr("came from")));
+    EXPECT_THAT(process("", options).err, HasSubstr("came from another chain"));
+}
+
+}  // namespace
+}  // namespace framelane::test
