@@ -103,6 +103,7 @@ TEST_F(Nvenc, AVariableRateKeepsItsTimes) {
 TEST_F(Nvenc, FramesStayOnTheirCardAndQualityHasNoCap) {
     PosingAsGpu::copies_of_pictures = 0;
     write({.path = "v.mp4", .overlay = false}, "hog");
+    write({"drawn.mp4"}, "hog");
     EXPECT_EQ(PosingAsGpu::copies_of_pictures, 0);
     EXPECT_THAT(
         folder.read("sessions"),
