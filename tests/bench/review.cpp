@@ -1,8 +1,7 @@
 // The figures of a review.
 //
 //   review_bench misses VIDEO LABELS FPS   how many uncovered stretches the doubtful moments lead to
-//   review_bench hour FOLDER               seeks and edits in an hour with 1,000 tracks, which it leaves
-//   there
+//   review_bench hour FOLDER               seeks and edits in an hour, which it makes in that folder
 #include <fmt/format.h>
 
 #include <fstream>
@@ -58,8 +57,8 @@ void measure_hour(const std::filesystem::path& folder) {
               "ffmpeg -f lavfi -i color=gray:640x360:30:d=10,drawgrid=w=40:h=40 -g 30 a.mp4 && "
               "ffmpeg -stream_loop 359 -i a.mp4 -c copy '" +
                   input.name + "'");
-    std::ofstream(folder / "hour.txt") << detections_text(walkers({640, 360}, frames, 1000, 1000));
-    Chain chain = parse_chain("import=file=" + (folder / "hour.txt").string() + ",track,count,redact");
+    std::ofstream(folder / "hour.txt") << detections_text(walkers({640, 360}, frames, 1100, 1000));
+    Chain chain = parse_chain("import=file=" + (folder / "hour.txt").string() + ",track=patience=0,count,redact");
 
     const auto backend = open_cpu_backend(0);
     std::shared_ptr<review::Analysis> analysis;
