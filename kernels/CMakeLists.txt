@@ -1,7 +1,7 @@
 add_library(framelane_kernels STATIC)
 framelane_sources(framelane_kernels common
   algorithms.cpp background.cpp memory.cpp ops/bilateral.cpp ops/color.cpp ops/separable.cpp ops/tone_map.cpp
-  cpu/cpu_backend.cpp cpu/histogram.cpp
+  cpu/components.cpp cpu/cpu_backend.cpp cpu/histogram.cpp
   detect/cascade.cpp detect/forest.cpp detect/hog.cpp detect/hog_descriptor.cpp
   detect/cpu/candidates.cpp detect/cpu/cascade.cpp detect/cpu/hog_scanner.cpp)
 
@@ -22,7 +22,7 @@ if(FRAMELANE_HAS_CUDA)
   framelane_sources(framelane_kernels gpu_filters
     gpu/bilateral.cu gpu/box.cu gpu/edges.cu gpu/rank_filters.cu gpu/resample.cu gpu/separable.cu)
   framelane_sources(framelane_kernels gpu_measures
-    gpu/color.cu gpu/histogram.cu gpu/integral.cu gpu/measures.cu gpu/simple_ops.cu)
+    gpu/color.cu gpu/components.cu gpu/histogram.cu gpu/integral.cu gpu/measures.cu gpu/simple_ops.cu)
   framelane_sources(framelane_kernels gpu_detection
     detect/gpu/candidates.cu detect/gpu/cascade.cu detect/gpu/hog_describe.cu detect/gpu/hog_score.cu
     detect/gpu/peaks.cu)

@@ -4,13 +4,41 @@
 #include <cmath>
 
 namespace framelane {
+namespace {
 
-Movement find_movement(Backend& backend, ConstPixels luma, const Background* known, int threshold,
-                       double rate) {
+Image<int32_t> at_exposure_of(Backend& backend, ConstPixels luma, const Image<int32_t>& average) {
+    const auto samples = backend.array<ExposureSample>(SampleExposure::count);
+    const auto shifts = backend.array<ExposureShift>(ProposeShift::count);
+    backend.for_each_pixel({SampleExposure::columns, SampleExposure::rows},
+                           SampleExposure{average, luma, samples.data()});
+    backend.for_each_pixel({ProposeShift::count, 1}, ProposeShift{samples.data(), shifts.data()});
+    backend.for_each_pixel({1, 1}, ChooseShift{shifts.data()});
+    Image<int32_t> shifted = backend.image<int32_t>(luma.size);
+    backend.transform(ShiftAverage{shifts.data()}, average, shifted);
+    return shifted;
+}
+
+void clear_ghosts(Backend& backend, const Picture& luma, const Background& before, int threshold,
+                  Movement& found) {
+    found.next.luma = luma;
+    found.next.steady = backend.image(luma.size);
+    if (!before.steady) return fill(backend, found.next.steady, 0);
+    backend.for_each_pixel(luma.size,
+                           ClearGhosts{luma, before.luma, found.background, found.mask, before.steady,
+                                       found.next.steady, found.next.average, threshold});
+}
+
+}  // namespace
+
+Movement find_movement(Backend& backend, const Picture& luma, const Background* known, int threshold,
+                       Adaptation adaptation) {
+    const double rate = adaptation.rate;
     constexpr int warm_up_frames = 16;
     const bool continues = known != nullptr && known->average.size == luma.size;
-    const Background before = continues ? *known : Background{backend.image<int32_t>(luma.size)};
+    Background before = continues ? *known : Background{backend.image<int32_t>(luma.size)};
     if (!continues) backend.transform(StartAverage{}, luma, before.average);
+    if (continues && adaptation.follows_exposure)
+        before.average = at_exposure_of(backend, luma, before.average);
 
     Movement found{backend.image(luma.size),
                    backend.image(luma.size),
@@ -27,6 +55,7 @@ Movement find_movement(Backend& backend, ConstPixels luma, const Background* kno
     };
     backend.combine(update(rate), before.average, luma, found.next.average);
     backend.combine(update(rate / 4), before.average, luma, found.next.average, found.mask);
+    if (adaptation.clears_ghosts) clear_ghosts(backend, luma, before, threshold, found);
     return found;
 }
 

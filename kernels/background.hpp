@@ -11,6 +11,14 @@ struct Background {
 
     Image<int32_t> average;
     int frames = 0;
+    Picture luma, steady;  ///< Of the last frame, if ghosts are cleared.
+};
+
+/// How a background keeps up with the picture.
+struct Adaptation {
+    double rate = Background::usual_rate;  ///< Moving pixels adapt at a quarter of it.
+    bool follows_exposure = false;
+    bool clears_ghosts = false;
 };
 
 struct Movement {
@@ -18,8 +26,8 @@ struct Movement {
     Background next;
 };
 
-/// Starts afresh without a `known` background of this size. Moving pixels adapt at a quarter of `rate`.
-Movement find_movement(Backend& backend, ConstPixels luma, const Background* known, int threshold,
-                       double rate);
+/// Starts afresh without a `known` background of this size.
+Movement find_movement(Backend& backend, const Picture& luma, const Background* known, int threshold,
+                       Adaptation adaptation);
 
 }  // namespace framelane

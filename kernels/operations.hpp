@@ -9,7 +9,9 @@
 #include "kernels/ops/drawing.hpp"
 #include "kernels/ops/edges.hpp"
 #include "kernels/ops/ellipse.hpp"
+#include "kernels/ops/exposure.hpp"
 #include "kernels/ops/geometry.hpp"
+#include "kernels/ops/ghosts.hpp"
 #include "kernels/ops/histogram.hpp"
 #include "kernels/ops/measures.hpp"
 #include "kernels/ops/morphology.hpp"
@@ -37,17 +39,18 @@ struct Binary {
 };
 
 /// Functions of the elements at one position.
-using Transform =
-    std::variant<Unary<ExpandLuma<uint8_t>>, Unary<ExpandLuma<uint16_t>>, Unary<LumaOfRgba>,
-                 Unary<GrayToRgba>, Unary<Keep<uint8_t>>, Unary<Keep<Rgba>>, Unary<Lookup>, Unary<Threshold>,
-                 Unary<StartAverage>, Unary<RoundAverage>, Binary<Threshold>, Binary<AbsoluteDifference>,
-                 Binary<CentredDifference>, Binary<AddDetail>, Binary<UpdateAverage>>;
+using Transform = std::variant<Unary<ExpandLuma<uint8_t>>, Unary<ExpandLuma<uint16_t>>, Unary<LumaOfRgba>,
+                               Unary<GrayToRgba>, Unary<Keep<uint8_t>>, Unary<Keep<Rgba>>, Unary<Lookup>,
+                               Unary<Threshold>, Unary<StartAverage>, Unary<RoundAverage>,
+                               Unary<ShiftAverage>, Binary<Threshold>, Binary<AbsoluteDifference>,
+                               Binary<CentredDifference>, Binary<AddDetail>, Binary<UpdateAverage>>;
 
 /// Functors that are called with each position, and read and write what they like.
 using PixelOp = std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>,
                              RgbaToYuv420, ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>,
                              Reorient<Rgba>, RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean,
                              WindowDeviation, SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear,
-                             DescribeAppearance, CopyEllipse, Letterbox, DrawLine, DrawCaption>;
+                             DescribeAppearance, CopyEllipse, Letterbox, DrawLine, DrawCaption,
+                             SampleExposure, ProposeShift, ChooseShift, ClearGhosts>;
 
 }  // namespace framelane

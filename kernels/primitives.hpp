@@ -11,6 +11,7 @@
 #include "kernels/memory.hpp"
 #include "kernels/operations.hpp"
 #include "kernels/ops/bilateral.hpp"
+#include "kernels/ops/components.hpp"
 #include "kernels/ops/separable.hpp"
 
 namespace framelane {
@@ -98,6 +99,9 @@ public:
                                                          const HogTemplate& model) = 0;
     /// Lists the peaks that reach the threshold, in no order. `hits` has room for all.
     virtual void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) = 0;
+    /// Lists those of a gray mask with at least `min_area` pixels, in no order. There is room for
+    /// `most_components`.
+    virtual void find_components(ConstPixels mask, int min_area, Component* components, int* count) = 0;
     virtual void search_cascade(const CascadeSearch& search, const CascadeResult& result) = 0;
     /// Lists the items that reach the threshold, in no order. There is at least one item, and room for all.
     /// Scores that take an exponential may differ between backends in their last bits.

@@ -59,6 +59,7 @@ public:
     std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid,
                                                  const HogTemplate& model) override;
     void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) override;
+    void find_components(ConstPixels mask, int min_area, Component* components, int* count) override;
     void search_cascade(const CascadeSearch& search, const CascadeResult& result) override;
     void list_candidates(const Predictions& predictions, float threshold, Candidate* candidates,
                          int* count) override;

@@ -40,6 +40,7 @@ using All = List<
     struct Detect,
     struct Hog,
     struct Cascade,
+    struct Blobs,
     struct Import,
     struct Zone,
     struct Track,

@@ -15,6 +15,7 @@ struct Motion {
     int threshold = Background::usual_threshold;
     double rate = Background::usual_rate;
     Show show = Show::mask;
+    bool exposure = true, ghosts = true;
 
     static void declare(Params<Motion>& params) {
         params.add(&Motion::threshold, {.name = "threshold",
@@ -32,6 +33,13 @@ struct Motion {
                    {.name = "show",
                     .help = "The mask, only what moves, the background, or the picture as it came.",
                     .choices = {"mask", "moving", "background", "picture"}});
+        params.add(
+            &Motion::exposure,
+            {.name = "exposure",
+             .help = "Follows a shift of the whole picture's brightness at once, unless `rate` is 0."});
+        params.add(&Motion::ghosts, {.name = "ghosts",
+                                     .help = "Soon clears the place that something has left, such as what "
+                                             "stood in the first frames, unless `rate` is 0."});
     }
 
     static Needs needs() { return {.order = true}; }
@@ -39,7 +47,8 @@ struct Motion {
     void run(Step& step) const {
         Backend& backend = step.backend();
         const auto [background, difference, mask, next] =
-            find_movement(backend, step.luma(), step.memory<Background>(), threshold, rate);
+            find_movement(backend, step.luma(), step.memory<Background>(), threshold,
+                          {rate, exposure && rate > 0, ghosts && rate > 0});
         step.remember(next);
 
         step.then(

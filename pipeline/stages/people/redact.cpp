@@ -221,8 +221,8 @@ private:
     Picture moving_parts(Step& step, Past& past) {
         Backend& backend = step.backend();
         if (past.background.average.size != step.size()) past.frames_learnt = 0;
-        const Movement found = find_movement(backend, step.luma(), &past.background,
-                                             Background::usual_threshold, Background::usual_rate);
+        const Movement found =
+            find_movement(backend, step.luma(), &past.background, Background::usual_threshold, {});
         past.background = found.next;
         if (past.frames_learnt < learning_frames) {
             ++past.frames_learnt;
