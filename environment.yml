@@ -22,6 +22,7 @@ dependencies:
   - pugixml
   - yaml-cpp
   - libcurl
+  - mosquitto
   - freetype
   - font-ttf-opensans
   - pip  # For ONNX Runtime.

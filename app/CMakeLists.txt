@@ -13,7 +13,7 @@ endif()
 
 # The parser is large, runs once, and would take longer to optimise than any other file.
 add_library(framelane_parser OBJECT)
-framelane_sources(framelane_parser parser command_line.cpp options.cpp)
+framelane_sources(framelane_parser parser command_line.cpp options.cpp output_options.cpp)
 target_compile_options(framelane_parser PRIVATE -O0)
 target_compile_definitions(framelane_parser PRIVATE FRAMELANE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(framelane_parser PRIVATE framelane_pipeline CLI11::CLI11)

@@ -40,11 +40,11 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     app.set_version_flag("--version", "framelane " FRAMELANE_VERSION);
 
     PipelineOptions options;
-    CLI::App& view_command = *app.add_subcommand("view", "Shows a chain in a window, to tune it live");
-    add_view_options(view_command, options);
-
     OutputOptions output;
     ProcessOptions processing;
+    CLI::App& view_command = *app.add_subcommand("view", "Shows a chain in a window, to tune it live");
+    add_view_options(view_command, options, processing.output, output);
+
     CLI::App& process_command = *app.add_subcommand("process", "Runs a chain without a window");
     add_process_options(process_command, options, processing, output);
 
@@ -93,7 +93,8 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     if (eval_command) return evaluate(evaluation, console.log());
     if (train_command) return train(training, console, stop);
     if (fetch_command) return fetch_ahead(options, to_fetch, console, stop);
-    if (view_command) return view(options, console, stop);
+    output.apply_to(processing.output.sinks, options.input);
+    if (view_command) return view(options, processing.output, console, stop);
     if (stages_command)
         return list_stages(listing.name, listing.json       ? Listing::json
                                          : listing.markdown ? Listing::markdown
@@ -104,9 +105,6 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
             "name a command: view, process, fetch, stages, devices, eval or train; --help says more");
     if (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0)
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
-    output.pictures.overlay = !output.no_overlay;
-    output.pictures.sound = !output.no_audio;
-    if (!output.pictures.path.empty()) processing.output.sinks.push_back(output.pictures);
     process(options, processing, console, stop);
 }
 

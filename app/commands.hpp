@@ -54,7 +54,9 @@ enum class Listing : uint8_t { text, json, markdown };
 
 void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop);
-void view(const PipelineOptions& options, Console& console, const std::stop_token& stop);
+/// `stream` has at most one sink.
+void view(const PipelineOptions& options, const OutputSettings& stream, Console& console,
+          const std::stop_token& stop);
 void fetch_ahead(const PipelineOptions& options, const std::vector<std::string>& names, Console& console,
                  const std::stop_token& stop);
 void evaluate(const EvalOptions& options, const Log& log);

@@ -121,10 +121,19 @@ void add_input_options(CLI::App& command, InputSettings& input) {
     add_choice(command, "--live", input.live, {"auto", "on", "off"},
                "Whether to drop old frames and reconnect")
         ->group("Input");
-    option("--timeout", "SECONDS", "How long a stream or camera may be silent (default: 5)",
+    option("--timeout", "SECONDS", "How long a stream, camera or receiver may be silent (default: 5)",
            [&](const std::string& text) {
                input.timeout =
                    std::chrono::milliseconds(std::lround(1000 * number(text, ParamKind::number, 0.1, 3600)));
+           });
+    option("--clock", "TIME", "When the input began, such as 2026-03-01T08:00 (default: as it says)",
+           [&](const std::string& text) {
+               input.clock = parse_clock_time(text);
+               if (!input.clock)
+                   throw UsageError(
+                       fmt::format("'{}' is not a date and time such as 2026-03-01T08:00, or with a zone "
+                                   "2026-03-01T08:00:00+01:00",
+                                   text));
            });
     option("--camera-size", "WxH", "A camera's size (default: its best mode)", [&](const std::string& text) {
         const auto [width, height] = split_at(text, 'x', "a size such as 1280x720");
@@ -176,24 +185,71 @@ void add_batch_options(CLI::App& command, ProcessOptions& options) {
         ->group(group);
 }
 
+/// An empty name after -o adds no output, so that a script can leave the video out.
+Take add_sink(OutputSettings& settings, Content content) {
+    return [&settings, content](const std::string& text) {
+        if (!text.empty() || content != Content::pictures) settings.sinks.push_back({text, content});
+    };
+}
+
+void add_encoding_options(CLI::App& command, SinkSettings& common, CLI::Option* target) {
+    const std::string group = "Output";
+    add(command, "--codec", "h264|hevc|vp9|av1|ffv1", "Of a video (default: h264, or vp9 for .webm)",
+        store_in(common.codec))
+        ->group(group)
+        ->needs(target);
+    auto* quality =
+        add_choice(command, "--quality", common.quality, {"low", "medium", "high", "best", "lossless"},
+                   "Of a video or JPEG (default: high)")
+            ->group(group)
+            ->needs(target);
+    add(command, "--bitrate", "RATE", "Of a video, such as 4M, in place of a quality",
+        [&](const std::string& text) { common.bit_rate = parse_bit_rate(text); })
+        ->group(group)
+        ->needs(target)
+        ->excludes(quality);
+    add(command, "--ca-file", "FILE.pem", "The authority to trust for an output's certificate",
+        store_in(common.ca_file))
+        ->group(group);
+}
+
+void add_answer_options(CLI::App& command, OutputSettings& settings, SinkSettings& common) {
+    const std::string group = "Lines and zones";
+    repeatable(add(command, "--events", "TARGET",
+                   ".jsonl, .csv, -, mqtt(s)://HOST/TOPIC, or an http(s):// address to post to; repeatable",
+                   add_sink(settings, Content::events)))
+        ->group(group);
+    add(command, "--totals", "FILE.csv", "A row for each period, stage and label",
+        add_sink(settings, Content::totals))
+        ->group(group);
+    add(command, "--report", "FILE.html", "One page with totals, charts, a heat map and paths",
+        add_sink(settings, Content::report))
+        ->group(group);
+    add(command, "--every", "TIME", "The length of a period, such as 1m or 1h (default: 15m for totals)",
+        [&](const std::string& text) { common.every = parse_duration(text); })
+        ->group(group);
+}
+
 void add_output_options(CLI::App& command, OutputSettings& settings, OutputOptions& output) {
     const std::string group = "Output";
-    auto* file = add(command, "-o,--output", "FILE", "A video, a still or a numbered sequence, by extension",
-                     store_in(output.pictures.path))
-                     ->group(group);
+    auto* target = repeatable(add(command, "-o,--output", "TARGET",
+                                  "A video, a still, a numbered sequence, .m3u8, - for standard output, or "
+                                  "rtsp://, rtmp://, srt:// or udp://; repeatable",
+                                  add_sink(settings, Content::pictures)))
+                       ->group(group);
     command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group(group);
     command.add_flag("--no-audio", output.no_audio, "Leaves the sound out of a video")->group(group);
-    add(command, "--codec", "h264|hevc|vp9|av1|ffv1", "Of a video (default: h264, or vp9 for .webm)",
-        store_in(output.pictures.codec))
-        ->group(group)
-        ->needs(file);
-    add_choice(command, "--quality", output.pictures.quality, {"low", "medium", "high", "best", "lossless"},
-               "Of a video or JPEG (default: high)")
-        ->group(group)
-        ->needs(file);
+    add_encoding_options(command, output.common, target);
+    add(command, "--segment", "TIME",
+        "A new file at that pace, such as 10m; its name has {segment} or {time}",
+        [&](const std::string& text) { output.common.segment = parse_duration(text); })
+        ->group(group);
+    add(command, "--output-format", "mkv|ts|mp4|mov|webm|avi", "Of standard output (default: mkv)",
+        store_in(output.common.format))
+        ->group(group);
     repeatable(add(command, "--results", "FILE",
                    ".jsonl, .csv, .txt for MOT, or - for JSON Lines on standard output; repeatable",
-                   [&](const std::string& text) { settings.sinks.push_back({text, Content::results}); }))
+                   add_sink(settings, Content::results)))
         ->group(group);
     add(command, "--summary", "FILE.json", "Totals, timings and the whole preset", store_in(settings.summary))
         ->group(group);
@@ -219,8 +275,15 @@ Box parse_box(std::string text) {
 
 }  // namespace
 
-void add_view_options(CLI::App& command, PipelineOptions& options) {
+void add_view_options(CLI::App& command, PipelineOptions& options, OutputSettings& stream,
+                      OutputOptions& output) {
     add_pipeline_options(command, options);
+    auto* target =
+        add(command, "-o,--output", "URL", "Streams to rtsp://, rtmp://, srt:// or udp:// while it plays",
+            add_sink(stream, Content::pictures))
+            ->group("Output");
+    command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group("Output");
+    add_encoding_options(command, output.common, target);
     add(command, "--edits", "FILE.toml", "Where corrections are kept (default: beside the input)",
         store_in(options.edits))
         ->group("Chain");
@@ -230,6 +293,7 @@ void add_view_options(CLI::App& command, PipelineOptions& options) {
 void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOptions& processing,
                          OutputOptions& output) {
     add_output_options(command, processing.output, output);
+    add_answer_options(command, processing.output, output.common);
     add_pipeline_options(command, options);
     add(command, "--edits", "FILE.toml", "Applies a reviewer's corrections", store_in(options.edits))
         ->group("Chain")

@@ -8,8 +8,12 @@
 namespace framelane::app {
 
 struct OutputOptions {
-    SinkSettings pictures;
+    SinkSettings common;  ///< What the options say for all outputs.
     bool no_overlay = false, no_audio = false, quiet = false;
+
+    /// Gives each output, which so far has only its name, the options that concern it. Throws `UsageError`
+    /// for an option that concerns none.
+    void apply_to(std::vector<SinkSettings>& sinks, const InputSettings& input) const;
 };
 
 struct StagesOptions {
@@ -17,7 +21,8 @@ struct StagesOptions {
     bool json = false, markdown = false;
 };
 
-void add_view_options(CLI::App& command, PipelineOptions& options);
+void add_view_options(CLI::App& command, PipelineOptions& options, OutputSettings& stream,
+                      OutputOptions& output);
 void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOptions& processing,
                          OutputOptions& output);
 void add_fetch_options(CLI::App& command, PipelineOptions& options, std::vector<std::string>& names,

@@ -6,6 +6,7 @@
 #include "pipeline/chain/chain_review.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/engine/engine.hpp"
+#include "pipeline/output/shared_outputs.hpp"
 #include "pipeline/review/edits_file.hpp"
 #include "pipeline/review/review.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
@@ -38,6 +39,8 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
     const Engine trial(*devices.front(), shared);
     const std::vector<batch::Outcome> outcomes = run_batch(settings, tasks, devices, log, stop);
     console.clear_progress();
+    settings.common.shared_outputs->finish(std::ranges::count(outcomes, batch::Outcome::Kind::done,
+                                                              &batch::Outcome::kind) == std::ssize(outcomes));
     report_batch(console, tasks, outcomes, devices,
                  std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
     const auto failed = std::ranges::count(outcomes, batch::Outcome::Kind::failed, &batch::Outcome::kind);
@@ -50,6 +53,36 @@ void warn_of_unused_edits(std::span<const batch::Task> tasks, const Log& log) {
     for (const batch::Task& task : tasks)
         if (std::error_code ignored; exists(review::edits_beside(task.input), ignored))
             log.warn(review::edits_beside(task.input).string() + " is not applied; name it with --edits");
+}
+
+/// Tells of outputs that will stay empty, and of answers that no output takes.
+void review_outputs(const OutputSettings& output, const Chain& chain, const Log& log) {
+    const auto first_that = [&](auto is_it) {
+        const auto found = std::ranges::find_if(
+            chain, [&](const StageSettings& stage) { return stage.enabled && is_it(*stage.type); });
+        return found != chain.end() ? &*found : nullptr;
+    };
+    const StageSettings* counter = first_that([](const StageType& type) { return type.emits_events; });
+    const bool has_answers =
+        output.has(Content::events) || output.has(Content::totals) || output.has(Content::report);
+    if (has_answers && counter == nullptr)
+        log.warn(
+            "the chain has no line or zone, so there is nothing to count; add count or zone after track, or "
+            "use --preset traffic");
+
+    const StageSettings* reporter = counter != nullptr ? counter : first_that([](const StageType& type) {
+        return !type.reports.empty() && !type.tracks;
+    });
+    const auto holds_only_boxes = [](const SinkSettings& sink) {
+        return sink.content != Content::results ||
+               find_sink_type(sink.path, sink.content) != find_sink_type("-", sink.content);
+    };
+    if (reporter != nullptr && !has_answers && output.has(Content::results) &&
+        std::ranges::all_of(output.sinks, holds_only_boxes))
+        log.note(
+            fmt::format("{} holds only boxes; for what {} reports, add {}--results FILE.jsonl",
+                        std::ranges::find(output.sinks, Content::results, &SinkSettings::content)->name(),
+                        reporter->id, counter != nullptr ? "--totals FILE.csv, --events FILE.csv or " : ""));
 }
 
 batch::Resume resume_mode(const ProcessOptions& wanted) {
@@ -83,6 +116,8 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
     if (!options.chain) review_preset(find_preset(options.preset), console.log());
     review_chain(common.chain, console.log(), common.edits && common.edits->hides_anything());
     if (!common.edits && redacts(common.chain)) warn_of_unused_edits(tasks, console.log());
+    review_outputs(wanted.output, common.chain, console.log());
+    common.shared_outputs = batch::claim_shared_outputs(tasks);
     if (wanted.dry_run) return list_plan(tasks, wanted.output);
     if (tasks.size() == 1)
         process_one(options, common, tasks.front(), console, stop);
@@ -91,7 +126,7 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
             options,
             {common, wanted.jobs, [&](const batch::Outcome& outcome) { console.error(outcome.reason); }},
             tasks, console, stop);
-    if (wanted.output.paths().empty())
+    if (wanted.output.is_empty())
         console.say("Nothing was written. Add -o for the annotated video, or --results for the numbers.");
 }
 

@@ -50,6 +50,10 @@ void list_plan(std::span<const batch::Task> tasks, const OutputSettings& pattern
             fmt::format(R"("input":{},"outputs":[{}],"complete":{})", json_string(display_name(task.input)),
                         fmt::join(names, ","), task.is_complete);
         if (!all.summary.empty()) line += R"(,"summary":)" + json_string(all.summary);
+        if (std::ranges::any_of(task.output.sinks, [](const SinkSettings& sink) {
+                return sink.member && !is_address(sink.path);
+            }))
+            line += R"(,"shared":true)";
         if (task.is_outdated) line += R"(,"outdated":true)";
         if (task.failure) line += R"(,"error":)" + json_string(task.describe(task.failure));
         print_data("{" + line + "}\n");

@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
+#include "kernels/error.hpp"
 #include "pipeline/chain/chain_review.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/engine/engine.hpp"
@@ -8,14 +9,22 @@
 
 namespace framelane::app {
 
-void view(const PipelineOptions& options, Console& console, const std::stop_token& stop) {
-    gui::ViewerSettings settings{options.input,          options.make_chain(), {},
-                                 options.make_watcher(), options.offline,      options.edits};
+void view(const PipelineOptions& options, const OutputSettings& stream, Console& console,
+          const std::stop_token& stop) {
+    gui::ViewerSettings settings{options.input,   options.make_chain(), {},    options.make_watcher(),
+                                 options.offline, options.edits,        stream};
     if (!options.chain && !is_built_in(find_preset(options.preset)))
         settings.preset = absolute(find_preset(options.preset));
 
     // Mistakes on the command line are reported before a window flashes up.
     if (!options.input.name.empty()) classify(options.input);
+    for (const SinkSettings& sink : stream.sinks) {
+        if (!is_address(sink.path))
+            throw UsageError(
+                "the viewer's -o takes an address; for a file, press Ctrl+R or Ctrl+E in the window, or use "
+                "'process'");
+        sink_type_for(sink);
+    }
     review::Edits edits;
     if (std::error_code ignored; exists(options.edits, ignored))
         edits = review::parse_edits(review::read_edits_text(options.edits), options.edits).edits;

@@ -90,6 +90,14 @@ void toggle_recording(Workspace& w) {
                    [&w](const std::string& name) { w.session.record(name); }});
 }
 
+void toggle_streaming(Workspace& w) {
+    if (w.session.status().recording) return w.session.player()->stop_recording();
+    w.chooser.ask({.title = "Stream the chain's picture",
+                   .verb = "Stream",
+                   .hint = "An rtsp://, rtmp://, srt:// or udp:// address. The stream has no sound.",
+                   .take = [&w](const std::string& address) { w.session.stream(address); }});
+}
+
 void ask_export_file(Workspace& w) {
     ask_export(w, {"Export", "Export", whole_run_hint, whole_run_extensions(),
                    output_name(w, redacts(w.session.document.chain) ? "redacted.mp4" : "export.mp4")});
@@ -97,7 +105,7 @@ void ask_export_file(Workspace& w) {
 
 void copy_command(Workspace& w) {
     const std::string command =
-        command_text(w.session.input(), w.session.document.chain, w.session.edits_in_use());
+        command_text(w.session.input(), w.session.chain_in_effect(), w.session.edits_in_use());
     ImGui::SetClipboardText(command.c_str());
     w.session.notices.log().note("Copied: " + command);
 }
@@ -163,7 +171,13 @@ std::vector<Action> make_actions() {
          {GLFW_KEY_R, control},
          toggle_recording,
          has_frame,
-         [](const Workspace& w) { return w.session.status().recording; }},
+         [](const Workspace& w) { return w.session.status().recording && !w.session.status().streaming; }},
+        {"File",
+         "Stream...",
+         {GLFW_KEY_R, control | shift},
+         toggle_streaming,
+         has_frame,
+         [](const Workspace& w) { return w.session.status().streaming; }},
         {"File",
          "Export...",
          {GLFW_KEY_E, control},

@@ -122,13 +122,16 @@ void FileChooser::draw(bool escape) {
     if (!ImGui::IsPopupOpen(title.c_str())) ImGui::OpenPopup(title.c_str());
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({std::min(em(40), screen.x), std::min(em(29), screen.y)});
+    ImGui::SetNextWindowSize(
+        {std::min(em(40), screen.x), request_->extensions.empty() ? 0 : std::min(em(29), screen.y)});
     if (!ImGui::BeginPopupModal(title.c_str(), nullptr, ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove))
         return;
 
     const Request request = *request_;  // Submitting ends it.
-    draw_places();
-    draw_entries();
+    if (!request.extensions.empty()) {
+        draw_places();
+        draw_entries();
+    }
     if (request.draw_options) request.draw_options();
     if (std::exchange(wants_keyboard_, false)) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(-1);

@@ -13,7 +13,8 @@ class FileChooser {
 public:
     struct Request {
         std::string title, verb, hint;
-        /// Of the files that are listed. The first is added to a name to save that has none.
+        /// Of the files that are listed. The first is added to a name to save that has none. Without any, it
+        /// asks only for text.
         std::vector<std::string_view> extensions;
         /// If there is one, the file is to be written, and replacing one has to be confirmed.
         std::string suggested_name;

@@ -23,6 +23,7 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       watcher_(std::move(settings.watcher)),
       is_offline_(settings.is_offline),
       first_edits_(std::move(settings.edits)),
+      first_stream_(std::move(settings.stream)),
       sent_chain_(document.chain) {
     look_for_missing();
     input_.decoder = settings.input.decoder;
@@ -113,7 +114,7 @@ Plan Session::plan_for(const InputSettings& input, const Reviewer& reviewer) con
         std::ranges::find(chain, inspection.stage_id, &StageSettings::id) - chain.begin();
     const bool looks_inside = inspected + 1 < review::analysed_length(chain) ||
                               inspection.hog != HogView::none || overlays.hits || overlays.height_guides;
-    return {chain_for(chain, input.name), reviewer.for_player(),
+    return {chain_for(awaited(chain), input.name), reviewer.for_player(),
             looks_inside ? review::Detectors::run : review::Detectors::skip};
 }
 
@@ -193,6 +194,7 @@ bool Session::finish_opening() {
     input_ = opening_input_;
     status_ = {};
     speed = {};
+    if (!first_stream_.is_empty()) player_->record(std::exchange(first_stream_, {}), OutputFiles(false));
     std::error_code ignored;
     if (input_.format.empty()) {
         try {
@@ -264,6 +266,17 @@ void Session::snapshot(const std::filesystem::path& path) {
 void Session::record(const std::filesystem::path& path) {
     const RunSettings settings = run_settings(path);
     player_->record(settings.output, claim_outputs(settings));
+}
+
+void Session::stream(const std::string& address) {
+    if (!is_address(address)) throw Error("type an address, such as rtsp://localhost:8554/live");
+    review_chain(document.chain, log_, document.edits.hides_anything());
+    player_->record(single_output(address, overlays.annotations && !redacts(document.chain)),
+                    OutputFiles(false));
+}
+
+Chain Session::chain_in_effect() const {
+    return status_.info && status_.info->live ? awaited(document.chain) : document.chain;
 }
 
 std::filesystem::path Session::edits_in_use() const {

@@ -82,6 +82,10 @@ public:
     void load_labels(const std::filesystem::path& path);
     void snapshot(const std::filesystem::path& path);
     void record(const std::filesystem::path& path);
+    /// Sends the end of the chain there, in place of a recording.
+    void stream(const std::string& address);
+    /// With what a live input turns on.
+    Chain chain_in_effect() const;
     void start_export(const std::filesystem::path& path, const ExportChoices& choices);
 
     void toggle_pause();
@@ -115,6 +119,7 @@ private:
     bool opening_is_fatal_ = false, is_offline_;
     std::vector<std::string> missing_;
     std::filesystem::path first_edits_;
+    OutputSettings first_stream_;
     Chain sent_chain_;
     Plan sent_plan_, opening_plan_;
     std::optional<int64_t> destination_;

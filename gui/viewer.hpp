@@ -5,6 +5,7 @@
 #include "pipeline/base/log.hpp"
 #include "pipeline/chain/preset_watcher.hpp"
 #include "pipeline/input/input_settings.hpp"
+#include "pipeline/output/output_settings.hpp"
 
 namespace framelane::gui {
 
@@ -15,6 +16,7 @@ struct ViewerSettings {
     std::optional<PresetWatcher> watcher;
     bool is_offline = false;
     std::filesystem::path edits;  ///< For the first input, if they are not kept in the usual place.
+    OutputSettings stream;        ///< Where the first input goes, if anywhere.
 };
 
 /// Returns when the window is closed or `stop` is requested. Throws `Error` if the window, or the input of

@@ -8,6 +8,7 @@ framelane_folders(framelane_pipeline review review)
 framelane_folders(framelane_pipeline decoding input/decode input/reader input/tracks)
 framelane_folders(framelane_pipeline demuxing libav input/camera input/demux)
 framelane_folders(framelane_pipeline sinks output/results output/video)
+framelane_folders(framelane_pipeline answers output/events output/report)
 framelane_folders(framelane_pipeline run run)
 
 file(GLOB detection_sources CONFIGURE_DEPENDS detection/*.cpp)
@@ -36,4 +37,4 @@ target_compile_definitions(framelane_pipeline PRIVATE FRAMELANE_FONT="${FRAMELAN
 target_link_libraries(framelane_pipeline
   PUBLIC framelane_kernels fmt::fmt PkgConfig::ffmpeg
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb
-    PkgConfig::freetype PkgConfig::yaml CURL::libcurl ${CMAKE_DL_LIBS})
+    PkgConfig::freetype PkgConfig::mosquitto PkgConfig::yaml CURL::libcurl ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +43,10 @@ class Work:
         )
         if listing.returncode != 0:
             raise Refusal(listing.returncode)
-        entries = map(json.loads, listing.stdout.splitlines())
+        entries = [json.loads(line) for line in listing.stdout.splitlines()]
+        if any(entry.get("shared") for entry in entries):
+            print("error: workers cannot share a file; put {name} into the names of events, totals and reports", file=sys.stderr)
+            raise Refusal(2)
         return [
             Task(entry["input"], self.command(str(number)), Path(entry["summary"]), entry["complete"], entry.get("error"))
             for number, entry in enumerate(entries, 1)

@@ -11,7 +11,9 @@ from framelane_ray.plan import Task
 
 SUMMED = ("frames", "dropped", "detections")
 # Objects of a summary that are no stage's totals, whatever ids the stages have.
-NOT_TOTALS = ("stage_ms", "latency_ms", "preset")
+NOT_TOTALS = ("stage_ms", "latency_ms", "preset", "edits", "undelivered")
+# A sum of these would mean nothing.
+NOT_SUMMED = ("peak", "mean_seconds")
 
 
 def merge(tasks: list[Task], errors: dict[Path, str]) -> dict[str, Any]:
@@ -31,7 +33,7 @@ def merge(tasks: list[Task], errors: dict[Path, str]) -> dict[str, Any]:
     for summary in summaries:
         for stage, fields in summary.items():
             if isinstance(fields, dict) and stage not in NOT_TOTALS:
-                totals.setdefault(stage, Counter()).update(fields)
+                totals.setdefault(stage, Counter()).update({k: v for k, v in fields.items() if k not in NOT_SUMMED})
     sums = {field: sum(summary.get(field, 0) for summary in summaries) for field in SUMMED}
     return {"inputs": len(tasks), "failed": failed, **sums, "totals": totals, "summaries": summaries}
 

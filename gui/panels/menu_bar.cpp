@@ -38,7 +38,7 @@ void draw_work_under_way(Workspace& workspace) {
     if (const std::string name = session.opening(); !name.empty())
         text("Opening " + shortened(name, em(16)), colors::dim);
     if (session.status().recording) {
-        text("Recording", colors::wrong);
+        text(session.status().streaming ? "Streaming" : "Recording", colors::wrong);
         if (ImGui::SmallButton("Stop")) session.player()->stop_recording();
     }
     if (ExportJob* job = session.export_job(); job != nullptr) {

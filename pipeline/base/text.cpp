@@ -67,6 +67,17 @@ std::string read_bytes(const std::filesystem::path& path, size_t max_bytes) {
     throw Error(fmt::format("{}: larger than the limit of {} MB", path.string(), max_bytes >> 20));
 }
 
+/// A number, times the factor of the unit behind it.
+std::optional<double> parse_with_unit(std::string_view text,
+                                      std::initializer_list<std::pair<std::string_view, double>> units) {
+    const std::string typed = lowercase(trimmed(text));
+    for (const auto& [unit, factor] : units)
+        if (typed.ends_with(unit))
+            if (const auto number = parse_number(typed.substr(0, typed.size() - unit.size())))
+                return *number * factor;
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
@@ -80,6 +91,17 @@ std::string lowercase(std::string_view text) {
     for (char& letter : lower)
         if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
     return lower;
+}
+
+std::string plain_name(std::string_view text) {
+    std::string plain;
+    for (const unsigned char byte : text) {
+        if (byte >= 128)
+            plain += fmt::format("{:02x}", byte);
+        else
+            plain += std::isalnum(byte) != 0 || byte == '-' ? static_cast<char>(byte) : '_';
+    }
+    return plain;
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -108,6 +130,25 @@ double parse_time(std::string_view text) {
     }
     throw UsageError(
         fmt::format("'{}' is not a time; write seconds or [HH:]MM:SS[.f], such as 90 or 1:30", text));
+}
+
+double parse_duration(std::string_view text) {
+    constexpr double day = 86400;
+    const std::optional<double> seconds =
+        text.find(':') != std::string_view::npos
+            ? parse_time(text)
+            : parse_with_unit(text, {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", day}});
+    if (!seconds || *seconds < 1 || *seconds > 366 * day)
+        throw UsageError(
+            fmt::format("'{}' is not a length of time from 1s to 366d, such as 30s, 15m or 1h", text));
+    return *seconds;
+}
+
+int64_t parse_bit_rate(std::string_view text) {
+    const std::optional<double> rate = parse_with_unit(text, {{"", 1}, {"k", 1e3}, {"m", 1e6}});
+    if (!rate || *rate < 1e4 || *rate > 1e9)
+        throw UsageError(fmt::format("'{}' is not a bit rate from 10k to 1000M, such as 800k or 4M", text));
+    return std::llround(*rate);
 }
 
 std::string clock_text(double seconds, int places) {

@@ -12,11 +12,22 @@ namespace framelane {
 std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
 
+/// With only letters, digits, '_' and '-' of ASCII. Other signs become '_', and other bytes their hex digits,
+/// so that names in other scripts stay apart.
+std::string plain_name(std::string_view text);
+
 /// The whole text as a finite number, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
 /// Seconds or `[HH:]MM:SS[.f]`. Throws `UsageError`.
 double parse_time(std::string_view text);
+
+/// Such as 30s, 15m, 1.5h, 1d, or a time as above, in seconds. Throws `UsageError` unless it is from a second
+/// to a year.
+double parse_duration(std::string_view text);
+
+/// Such as 800k, 4M or 2500000, in bits a second. Throws `UsageError`.
+int64_t parse_bit_rate(std::string_view text);
 
 /// `M:SS` or `H:MM:SS`, with `places` decimals.
 std::string clock_text(double seconds, int places = 0);

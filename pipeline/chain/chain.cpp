@@ -110,6 +110,9 @@ void StageSettings::set(std::string_view param, const Value& value) {
         const size_t index = std::ranges::find(names, param) - names.begin();
         if (index == names.size()) throw UsageError(unknown_name("parameter", param, names));
         values[index] = params()[index].accept(value);
+        declined.erase(names[index]);
+        if (params()[index].is_on_when_awaited && values[index] == Value(false))
+            declined.insert(names[index]);
     } catch (const UsageError& error) {
         throw UsageError(fmt::format("{}: {}", id.empty() ? type->name : id, error.what()));
     }
@@ -150,12 +153,19 @@ std::string chain_text(const Chain& chain) {
         char separator = '=';
         for (size_t i = 0; i < stage.values.size(); ++i) {
             const Param& param = stage.params()[i];
-            if (stage.values[i] == param.default_value) continue;
+            if (stage.values[i] == param.default_value && !stage.declined.contains(param.name)) continue;
             text += fmt::format("{}{}={}", separator, param.name, quote(to_text(stage.values[i])));
             separator = ':';
         }
     }
     return text.empty() ? "source" : text;
+}
+
+Chain awaited(Chain chain) {
+    for (StageSettings& stage : chain)
+        for (const Param& param : stage.params())
+            if (param.is_on_when_awaited && !stage.declined.contains(param.name)) stage.set(param.name, true);
+    return chain;
 }
 
 bool redacts(const Chain& chain) {

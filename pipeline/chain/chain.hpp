@@ -1,6 +1,7 @@
 // What the user asked for: stages and their values. Values are checked as they enter.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct StageSettings {
     std::string id;
     bool enabled = true;
     std::vector<Value> values;  ///< One for each of `params()`.
+    /// The parameters with `is_on_when_awaited` that the user has set to be off.
+    std::set<std::string_view> declined;
     /// Runs instead of the stage that the values describe, and gives its results by other means.
     std::shared_ptr<Stage> stand_in;
 
@@ -46,6 +49,9 @@ Chain parse_chain(std::string_view text);
 
 /// Text that `parse_chain` reads back, with the enabled stages and the values that are not defaults.
 std::string chain_text(const Chain& chain);
+
+/// The chain for events or for a viewer, which want live results at once.
+Chain awaited(Chain chain);
 
 /// Whether an enabled stage hides things.
 bool redacts(const Chain& chain);

@@ -17,6 +17,8 @@ struct Needs {
     int frames_aside = 0;
     /// How many earlier frames it has to rehearse, if it needs pixels, to remember their boxes after a seek.
     int frames_behind = 0;
+    /// It does without `frames_ahead` on a live input, unless a later stage redacts.
+    bool prompt = false;
 
     bool waits_for_results() const { return results || frames_ahead > 0; }
     bool takes_frames_in_any_order() const { return !order && !waits_for_results(); }

@@ -136,6 +136,9 @@ std::string preset_text(const Chain& chain, const fs::path& path) {
         for (size_t i = 0; i < stage.values.size(); ++i) {
             const Param& param = stage.params()[i];
             Value value = stage.values[i];
+            // Or reading it back would take it for the user's choice.
+            if (param.is_on_when_awaited && value == Value(false) && !stage.declined.contains(param.name))
+                continue;
             if (param.is_path(value))
                 value = ("." / fs::proximate(std::get<std::string>(value), fs::absolute(path).parent_path()))
                             .string();

@@ -25,6 +25,8 @@ struct StageInfo {
     Shape shape = Shape::none;
     /// The whole numbers that it reports are totals so far, which the summary repeats.
     bool reports_totals = false;
+    /// It emits events, and shows a gauge.
+    bool emits_events = false;
     /// It adds detections, which `redact` can then hide.
     bool detects = false;
     /// It works on what detectors found.

@@ -16,6 +16,21 @@ void HostStep::draw(Outline outline) {
     frame_.outlines.push_back(std::move(outline));
 }
 
+void HostStep::emit(SceneEvent event) {
+    event.stage_id = stage_id_;
+    event.place_at(source());
+    frame_.events.push_back(std::move(event));
+}
+
+void HostStep::show(Gauge gauge) {
+    gauge.stage_id = stage_id_;
+    for (SceneEvent& event : gauge.closing_events) {
+        event.stage_id = stage_id_;
+        event.place_at(source());
+    }
+    frame_.gauges.push_back(std::move(gauge));
+}
+
 void MeasureStep::require(bool is_declared, std::string_view need) {
     if (!is_declared) throw Error("the stage's needs() must ask for " + std::string(need));
 }
@@ -72,6 +87,14 @@ void Step::report(std::string_view name, FieldValue value) {
 
 void Step::draw(Outline outline) {
     then([outline = std::move(outline)](HostStep& host) mutable { host.draw(std::move(outline)); });
+}
+
+void Step::emit(SceneEvent event) {
+    then([event = std::move(event)](HostStep& host) mutable { host.emit(std::move(event)); });
+}
+
+void Step::show(Gauge gauge) {
+    then([gauge = std::move(gauge)](HostStep& host) mutable { host.show(std::move(gauge)); });
 }
 
 Frame& Step::frame_at(int distance) const {

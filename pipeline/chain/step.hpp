@@ -30,6 +30,9 @@ public:
     void report(std::string_view name, FieldValue value);
     void add(Detection detection) { frame_.detections.push_back(std::move(detection)); }
     void draw(Outline outline);
+    /// These two go to events, totals and reports, with this stage's id and this frame's time.
+    void emit(SceneEvent event);
+    void show(Gauge gauge);
     /// Leaves a value of any type for later stages or the viewer.
     template <class T>
     void attach(T value) {
@@ -112,12 +115,16 @@ public:
 
     /// What earlier stages found, to be edited. It takes `Needs::results`.
     Annotations& annotations();
-    /// These two do as those of `HostStep`, for what is known without the device.
+    /// These do as those of `HostStep`, for what is known without the device.
     void report(std::string_view name, FieldValue value);
     void draw(Outline outline);
+    void emit(SceneEvent event);
+    void show(Gauge gauge);
 
     /// How many later frames can be seen. That is fewer than `Needs::frames_ahead` at the end of the input.
     int frames_ahead() const { return static_cast<int>(turn_.frames.size()) - 1; }
+    /// `Needs::frames_ahead`, or 0 where `Needs::prompt` takes effect.
+    int frames_awaited() const { return turn_.needs.frames_ahead; }
     /// A later frame as the earlier stages left it, or at a distance of 0, this one.
     const Frame& ahead(int distance) const;
     const Picture& luma_ahead(int distance) const;

@@ -98,12 +98,22 @@ bool Engine::take_turn(size_t index, Wait wait) {
     return true;
 }
 
+Needs Engine::next_needs_of(const Job& job) const {
+    Needs needs = links_[job.started()].needs();
+    const auto redacts = [](const Link& link) { return link.settings().type->redacts; };
+    if (needs.prompt && job.frame().source().is_live &&
+        std::ranges::none_of(links_ | std::views::drop(job.started()), redacts))
+        needs.frames_ahead = 0;
+    return needs;
+}
+
 bool Engine::may_run(size_t index, Wait wait) const {
     const size_t position = jobs_[index].started();
     if (index > 0 && jobs_[index - 1].started() <= position) return false;
     const Link& link = links_[position];
     if (!link.needs().waits_for_results() && !link.measures()) return true;
-    for (size_t i = index; i <= index + link.needs().frames_ahead; ++i) {
+    const size_t last = index + next_needs_of(jobs_[index]).frames_ahead;
+    for (size_t i = index; i <= last; ++i) {
         if (i == jobs_.size()) return wait == Wait::to_the_end;
         const Job& job = jobs_[i];
         if (job.started() < position || !job.is_idle() || (link.measures() && !job.is_measured()))
@@ -115,10 +125,11 @@ bool Engine::may_run(size_t index, Wait wait) const {
 void Engine::run_next_stage(size_t index) {
     Job& job = jobs_[index];
     const Link& link = links_[job.started()];
+    const Needs needs = next_needs_of(job);
     std::vector<Frame*> frames;
-    for (size_t i = index; i <= index + link.needs().frames_ahead && i < jobs_.size(); ++i)
+    for (size_t i = index; i <= index + needs.frames_ahead && i < jobs_.size(); ++i)
         frames.push_back(&jobs_[i].frame());
-    Turn turn{backend_, frames, link.needs(), details_};
+    Turn turn{backend_, frames, needs, details_};
 
     // A stage may have been retuned to need no memory. It then forgets, but a rewind brings that back.
     const std::string& key = link.memory_key();

@@ -72,6 +72,7 @@ private:
 
     std::optional<Frame> advance(Wait wait);
     bool take_turn(size_t job, Wait wait);
+    Needs next_needs_of(const Job& job) const;
     bool may_run(size_t job, Wait wait) const;
     void run_next_stage(size_t job);
 

@@ -9,7 +9,8 @@ void RunReview::add(const Engine& engine, const SourceFrame& frame) {
     extent_->size = {std::max(extent_->size.width, frame.size.width),
                      std::max(extent_->size.height, frame.size.height)};
     extent_->last_frame = frame.index;
-    if (std::exchange(is_due_, false)) ask(engine);
+    constexpr int64_t frames_between = 256;
+    if (std::exchange(is_due_, false) || (frame.is_live && frame.index % frames_between == 0)) ask(engine);
 }
 
 void RunReview::finish(const Engine& engine, bool reached_end) {

@@ -11,7 +11,8 @@ class RunReview {
 public:
     explicit RunReview(Log log) : log_(std::move(log)) {}
 
-    /// For each frame that has left the engine. The stages are asked at the first, and after `restart`.
+    /// For each frame that has left the engine. The stages are asked at the first, after `restart`, and now
+    /// and then if the input is live.
     void add(const Engine& engine, const SourceFrame& frame);
     /// For when the chain has changed.
     void restart() { is_due_ = true; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pipeline/frame/box.hpp"
+#include "pipeline/frame/scene_event.hpp"
 
 namespace framelane {
 
@@ -52,6 +53,8 @@ struct Annotations {
     /// What a reviewer drew. `redact` hides exactly these, whatever its classes and padding are.
     std::vector<Box> drawn;
     std::vector<Outline> outlines;
+    std::vector<SceneEvent> events;
+    std::vector<Gauge> gauges;
     Attachments attachments;
 };
 

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "kernels/algorithms.hpp"
+#include "pipeline/base/clock_time.hpp"
 
 namespace framelane {
 
@@ -25,6 +26,8 @@ struct SourceFrame {
     double duration = 0;
     std::string file;  ///< Of a still, without its folder.
     std::chrono::steady_clock::time_point decoded_at;
+    std::optional<ClockTime> clock;  ///< When it was filmed, or for a live input, when it came.
+    bool is_live = false;
     bool decoded_on_gpu = false;
     /// It has no pixels and goes to no output. It only shows stages the boxes around the real frames.
     bool is_rehearsal = false;

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/base/clock_time.hpp"
 #include "pipeline/frame/precomputation.hpp"
 #include "pipeline/input/secrets.hpp"
 
@@ -39,13 +40,15 @@ struct InputSettings {
     std::optional<size_t> decode_budget;
     int inputs_on_device = 1;  ///< They share the decoders and that budget.
     Precomputation precomputation;
-    std::function<void()> on_packet;  ///< Called when a live frame has come, before it is decoded.
+    std::function<void()> on_packet;   ///< Called when a live frame has come, before it is decoded.
+    std::function<void()> on_offline;  ///< Called on the decode thread, once for each outage.
     CameraWish camera;
     /// How long a network input may stay silent.
     std::chrono::milliseconds timeout{5000};
     /// Whether a certificate that fails its check is an error, and not only a warning.
     bool strict_tls = false;
 
+    std::optional<ClockTime> clock;  ///< Of the first frame, whatever the input says.
     double start = 0;
     std::optional<double> end;
     std::optional<int64_t> frames;

@@ -51,6 +51,10 @@ inline AvFrame make_frame() {
 inline AvPacket make_packet() {
     return AvPacket(allocated(av_packet_alloc()));
 }
+/// It shares the data.
+inline AvPacket copy_of(const AVPacket& packet) {
+    return AvPacket(allocated(av_packet_clone(&packet)));
+}
 AvFrame make_video_frame(AVPixelFormat format, int width, int height);
 
 /// Sound in the encoder's format. With no samples it has no buffer yet.

@@ -5,7 +5,7 @@
 //   static std::vector<std::string_view> extensions()
 //
 // Where it needs them, it also has `numbers_files`, `check_settings` and `suit_input` as static members.
-// `SinkType` describes those.
+// `SinkType` describes those. With a static `make`, it may leave some outputs to another class.
 #pragma once
 
 #include "pipeline/output/sink.hpp"
@@ -19,7 +19,10 @@ const SinkType& sink_type_of() {
         if constexpr (requires { Writer::numbers_files; }) type.numbers_files = Writer::numbers_files;
         if constexpr (requires { &Writer::check_settings; }) type.check_settings = Writer::check_settings;
         if constexpr (requires { &Writer::suit_input; }) type.suit_input = Writer::suit_input;
-        type.make = [](const SinkContext& context) { return std::make_unique<Writer>(context); };
+        if constexpr (requires { &Writer::make; })
+            type.make = Writer::make;
+        else
+            type.make = [](const SinkContext& context) { return std::make_unique<Writer>(context); };
         return type;
     }();
     return described;

@@ -12,10 +12,17 @@ struct SinkList {
 // clang-format off
 using AllSinks = SinkList<
     class VideoWriter,
+    class PlaylistWriter,
+    class StreamWriter,
     class StillWriter,
     class JsonLinesWriter,
     class CsvWriter,
-    class MotWriter>;
+    class MotWriter,
+    class EventWriter,
+    class MqttWriter,
+    class WebHookWriter,
+    class TotalsWriter,
+    class ReportWriter>;
 // clang-format on
 
 std::span<const SinkType* const> sink_types() {

@@ -32,9 +32,18 @@ fs::path marker_of(const fs::path& output) {
     return output.string() + ".incomplete";
 }
 
+std::optional<SequencePattern> numbering_of(const fs::path& output) {
+    constexpr std::string_view field = "{segment}";
+    constexpr int digits = 6;
+    const std::string name = output.filename();
+    const size_t at = name.find(field);
+    if (at == std::string::npos) return SequencePattern::parse(output);
+    return SequencePattern{output.parent_path(), name.substr(0, at), name.substr(at + field.size()), digits};
+}
+
 std::vector<fs::path> existing_files(const fs::path& output, bool is_sequence, SequenceIndex& sequences) {
     std::vector<fs::path> files;
-    if (const auto pattern = is_sequence ? SequencePattern::parse(output) : std::nullopt)
+    if (const auto pattern = is_sequence ? numbering_of(output) : std::nullopt)
         for (const int64_t number : sequences.existing(*pattern)) files.push_back(pattern->file(number));
     else if (is_present(output))
         files.push_back(output);
@@ -81,7 +90,7 @@ void OutputFiles::claim(const fs::path& path, bool is_sequence) {
         folder = folder.parent_path();
     if (!is_directory(folder)) cannot_write(path, ENOTDIR);
     if (access(folder.c_str(), W_OK) != 0) cannot_write(path, errno);
-    claims_.push_back({path, is_sequence ? SequencePattern::parse(path) : std::nullopt});
+    claims_.push_back({path, is_sequence ? numbering_of(path) : std::nullopt});
 }
 
 void OutputFiles::replace(const fs::path& path, std::string_view content) const {

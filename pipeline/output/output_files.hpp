@@ -11,6 +11,9 @@ namespace framelane {
 /// The file beside an output that says it is not complete.
 std::filesystem::path marker_of(const std::filesystem::path& output);
 
+/// Of an output that is a sequence: where its name has `{segment}`, or else a field such as `%06d`.
+std::optional<SequencePattern> numbering_of(const std::filesystem::path& output);
+
 /// The files that stand under an output's name: the members of a sequence, or else the one file.
 std::vector<std::filesystem::path> existing_files(const std::filesystem::path& output, bool is_sequence,
                                                   SequenceIndex& sequences);

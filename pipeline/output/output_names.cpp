@@ -50,7 +50,7 @@ std::string without_sequence_number(const fs::path& file_name) {
 
 void check_output_name(const fs::path& name, const Log& log, std::span<const std::string_view> placeholders) {
     if (name.string().find("://") != std::string::npos)
-        throw UsageError(display_name(name) + " is a URL, but an output must be a file; give its path");
+        throw UsageError(display_name(name) + " is a URL, but this output must be a file; give its path");
 
     std::string found = pattern_in(without_sequence_number(name.filename()), placeholders);
     std::error_code ignored;
@@ -61,7 +61,8 @@ void check_output_name(const fs::path& name, const Log& log, std::span<const std
     if (!found.empty())
         log.warn(
             fmt::format("'{}' in {} is taken literally; only a picture's file name can be numbered, as in "
-                        "%06d.png, and only 'process' fills in {{name}}, {{folder}} and {{number}}",
+                        "%06d.png, and only 'process' fills in {{name}}, {{folder}} and {{number}}, or with "
+                        "--segment {{segment}} and {{time}}",
                         found, name.string()));
 }
 

@@ -3,14 +3,18 @@
 namespace framelane {
 
 std::vector<std::filesystem::path> OutputSettings::paths() const {
-    std::vector<std::filesystem::path> all(sinks.size());
-    std::ranges::transform(sinks, all.begin(), &SinkSettings::path);
+    std::vector<std::filesystem::path> all;
+    for (const SinkSettings& sink : sinks) {
+        if (is_address(sink.path) || sink.member) continue;
+        all.push_back(sink.path);
+        if (const auto segments = segments_of_playlist(sink); !segments.empty()) all.push_back(segments);
+    }
     if (!summary.empty()) all.push_back(summary);
     return all;
 }
 
-bool OutputSettings::has_pictures() const {
-    return std::ranges::count(sinks, Content::pictures, &SinkSettings::content) > 0;
+bool OutputSettings::has(Content content) const {
+    return std::ranges::count(sinks, content, &SinkSettings::content) > 0;
 }
 
 const SinkSettings* OutputSettings::pictures_at(const std::filesystem::path& path) const {
@@ -21,11 +25,12 @@ const SinkSettings* OutputSettings::pictures_at(const std::filesystem::path& pat
 
 bool OutputSettings::is_sequence(const std::filesystem::path& path) const {
     const SinkSettings* pictures = pictures_at(path);
-    return pictures != nullptr && framelane::is_sequence(*pictures);
+    if (pictures != nullptr) return framelane::is_sequence(*pictures);
+    return std::ranges::count(sinks, path, segments_of_playlist) > 0;
 }
 
 std::filesystem::path OutputSettings::first_file_of(const std::filesystem::path& path) const {
-    return is_sequence(path) ? SequencePattern::parse(path).value().file(1) : path;
+    return is_sequence(path) ? numbering_of(path).value().file(1) : path;
 }
 
 }  // namespace framelane

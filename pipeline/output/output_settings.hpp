@@ -10,9 +10,11 @@ struct OutputSettings {
     std::filesystem::path summary;
     bool overwrite = false;
 
-    /// Of the sinks, and then of the summary.
+    bool is_empty() const { return sinks.empty() && summary.empty(); }
+    bool has(Content content) const;
+    /// The run's own files, with the summary last. Addresses and what a batch shares are left out.
     std::vector<std::filesystem::path> paths() const;
-    bool has_pictures() const;
+    bool has_pictures() const { return has(Content::pictures); }
 
     // These take one of `paths`.
 

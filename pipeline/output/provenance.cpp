@@ -74,6 +74,9 @@ std::string options_digest(const InputSettings& input, const SinkSettings* pictu
         digest.add(
             fmt::format("{} {} {}", pictures->overlay, pictures->codec, static_cast<int>(pictures->quality)));
     if (pictures != nullptr && !pictures->sound) digest.add("no sound");
+    if (pictures != nullptr && pictures->bit_rate) digest.add(fmt::format("rate {}", *pictures->bit_rate));
+    if (pictures != nullptr && pictures->segment) digest.add(fmt::format("segment {}", *pictures->segment));
+    if (input.clock) digest.add(fmt::format("clock {}", input.clock->time_since_epoch().count()));
     return digest.finish();
 }
 

@@ -1,14 +1,20 @@
 #include "pipeline/output/sink.hpp"
 
+#include <fmt/format.h>
+
+#include <array>
+
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane {
 namespace {
 
-/// Results on standard output are JSON Lines.
+/// Standard output gets Matroska or JSON Lines.
 std::string extension_of(const std::filesystem::path& path, Content content) {
-    return path == "-" && content == Content::results ? ".jsonl" : lowercase(path.extension().string());
+    if (is_address(path)) return lowercase(path.string().substr(0, path.string().find("://") + 3));
+    if (path != "-") return lowercase(path.extension().string());
+    return content == Content::pictures ? ".mkv" : content == Content::totals ? ".csv" : ".jsonl";
 }
 
 [[noreturn]] void refuse_extension(const SinkSettings& settings) {
@@ -16,8 +22,14 @@ std::string extension_of(const std::filesystem::path& path, Content content) {
     for (const SinkType* type : sink_types())
         if (type->content == settings.content)
             known.insert(known.end(), type->extensions.begin(), type->extensions.end());
-    const char* what = settings.content == Content::pictures ? "output format" : "results format";
-    throw UsageError(settings.path.string() + ": " +
+    const bool wants_address = is_address(settings.path);
+    std::erase_if(known, [&](std::string_view kind) { return kind.ends_with("://") != wants_address; });
+    if (known.empty())
+        throw UsageError(settings.name() + " is a URL, but this output must be a file; give its path");
+    constexpr std::array formats{"output format", "results format", "format of events", "format of totals",
+                                 "format of a report"};
+    const char* what = wants_address ? "kind of address" : formats.at(static_cast<size_t>(settings.content));
+    throw UsageError(settings.name() + ": " +
                      unknown_name(what, extension_of(settings.path, settings.content), known));
 }
 
@@ -39,7 +51,30 @@ const SinkType& sink_type_for(const SinkSettings& settings) {
 
 bool is_sequence(const SinkSettings& settings) {
     const SinkType* type = find_sink_type(settings.path, settings.content);
+    const std::string name = settings.path.filename();
+    if (settings.segment && names_segments(settings.path)) return name.find("{time}") == std::string::npos;
     return type != nullptr && type->numbers_files && SequencePattern::parse(settings.path);
+}
+
+void warn_of_left_over(const SinkContext& context, const std::filesystem::path& sequence,
+                       std::string_view what) {
+    const auto old = context.files.left_over(sequence);
+    if (old.size() == 1)
+        context.log.warn(old.front().string() + " is left from an earlier sequence; remove it");
+    if (old.size() > 1)
+        context.log.warn(fmt::format("{} {} are left from an earlier sequence, from {} to {}; remove them",
+                                     old.size(), what, old.front().string(), old.back().string()));
+}
+
+bool names_segments(const std::filesystem::path& path) {
+    const std::string name = path.filename();
+    return !is_address(path) &&
+           (name.find("{segment}") != std::string::npos || name.find("{time}") != std::string::npos);
+}
+
+std::filesystem::path segments_of_playlist(const SinkSettings& settings) {
+    if (extension_of(settings.path, settings.content) != ".m3u8") return {};
+    return settings.path.parent_path() / (settings.path.stem().string() + "-{segment}.ts");
 }
 
 }  // namespace framelane

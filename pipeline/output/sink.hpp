@@ -1,24 +1,41 @@
 // The contract between an output and the writer thread. docs/adding-an-output.md shows how to write one.
 #pragma once
 
+#include <any>
 #include <memory>
 #include <stop_token>
+#include <typeindex>
 
+#include "pipeline/base/identity.hpp"
 #include "pipeline/chain/parameter.hpp"
 #include "pipeline/frame/frame.hpp"
 #include "pipeline/input/input_info.hpp"
+#include "pipeline/input/secrets.hpp"
 #include "pipeline/output/output_files.hpp"
 
 namespace framelane {
 
-/// What an output holds, and so which option names it: `-o` or `--results`.
-enum class Content : uint8_t { pictures, results };
+class SharedOutputs;
+
+/// What an output holds, and so which option names it: `-o`, or one of the same name.
+enum class Content : uint8_t { pictures, results, events, totals, report };
 
 enum class Quality : uint8_t { low, medium, high, best, lossless };
 
+/// Whether a name is a URL, which may hold secrets.
+inline bool is_address(const std::filesystem::path& name) {
+    return name.native().find("://") != std::string::npos;
+}
+
+/// Which of a batch's inputs this is, for an output that they all add to.
+struct Member {
+    size_t number = 1;
+    std::string name;  ///< No other input has it. It holds only letters, digits, '_' and '-'.
+};
+
 /// One output, as the user asked for it.
 struct SinkSettings {
-    std::filesystem::path path;
+    std::filesystem::path path;  ///< Or an address.
     Content content = Content::pictures;
 
     // These concern only pictures.
@@ -27,6 +44,39 @@ struct SinkSettings {
     Quality quality = Quality::high;
     bool sound = true;
     std::vector<Range> mutes;  ///< In seconds of the input.
+    std::optional<int64_t> bit_rate;
+    std::optional<double> segment;  ///< In seconds.
+    std::string format;             ///< Of standard output; empty for Matroska.
+
+    std::optional<double> every;  ///< The seconds in a period of totals.
+    std::optional<Member> member;
+
+    // These concern only addresses.
+    std::filesystem::path ca_file;
+    std::chrono::milliseconds timeout{5000};
+
+    /// Safe to show.
+    std::string name() const { return path == "-" ? "standard output" : masked_url(path); }
+    bool is_pipe() const { return path == "-" || is_stream(path); }
+};
+
+/// What the sinks of one run have in common, such as their encoders. There is one value of each type.
+class Commons {
+public:
+    template <class T>
+    T& get() {
+        std::any& value = values_[typeid(T)];
+        return value.has_value() ? std::any_cast<T&>(value) : value.emplace<T>();
+    }
+
+private:
+    std::map<std::type_index, std::any> values_;
+};
+
+/// What the sinks are told of a run.
+struct RunFacts {
+    bool redacts = false;
+    std::shared_ptr<SharedOutputs> shared;  ///< For the sinks that have a `member`.
 };
 
 /// What every sink works with. All of it outlives the sink.
@@ -38,6 +88,10 @@ struct SinkContext {
     /// The sink makes its files here, which keeps them from replacing an input.
     OutputFiles& files;
     const Log& log;
+    const RunFacts& run;
+    Commons& commons;
+    /// After it, nothing waits long for a receiver.
+    const std::stop_token& hurry;
 };
 
 /// Takes the finished frames of one run, in order, on the writer thread.
@@ -46,15 +100,22 @@ public:
     virtual ~Sink() = default;
     /// The first call makes the file. Work on the device must be done when it returns.
     virtual void write(Frame& frame) = 0;
+    /// An event comes just before its frame, but those of the first frame after it. Some have no frame.
+    virtual void record(const SceneEvent& /*event*/) {}
+    /// It is called each second in which nothing has come.
+    virtual void idle() {}
     /// It is called after a failure too, and even if no frame came. Once `hurry` is requested, it only makes
     /// the file whole and skips what would take long.
     virtual void finish(const std::stop_token& hurry) = 0;
+    /// After `finish`: how many frames or events its receiver did not get.
+    virtual int64_t undelivered() const { return 0; }
 };
 
 /// One kind of output.
 struct SinkType {
     Content content;
-    std::vector<std::string_view> extensions;  ///< In lower case, with the dot.
+    std::vector<std::string_view>
+        extensions;  ///< In lower case, with the dot. For addresses, schemes such as "rtsp://".
     /// Whether a name with a number's pattern, such as `%06d`, stands for a file for each frame.
     bool numbers_files = false;
     /// Throws `UsageError` if the settings do not go together.
@@ -67,14 +128,25 @@ struct SinkType {
 /// output/list.cpp defines it.
 std::span<const SinkType* const> sink_types();
 
-/// By the extension. Null if no output of that content has it.
+/// By the extension or the scheme. Null if no output of that content has it.
 const SinkType* find_sink_type(const std::filesystem::path& path, Content content);
 
 /// Throws `UsageError` if there is no such type, or if the settings do not suit it.
 const SinkType& sink_type_for(const SinkSettings& settings);
 
-/// Whether the output is a numbered file for each frame.
+/// Whether the output is numbered files, of frames or of segments.
 bool is_sequence(const SinkSettings& settings);
+
+/// Whether the name asks for a new file at each segment.
+bool names_segments(const std::filesystem::path& path);
+
+/// The name of an HLS playlist's segments. Empty for any other output.
+std::filesystem::path segments_of_playlist(const SinkSettings& settings);
+
+/// Earlier files of a sequence are the user's, so they stay, though a player would show them after the new
+/// ones.
+void warn_of_left_over(const SinkContext& context, const std::filesystem::path& sequence,
+                       std::string_view what);
 
 /// The type that a sink's class describes. The sink's own file instantiates it; see output/define.hpp.
 template <class Writer>

@@ -75,7 +75,10 @@ std::string written_by(const SinkType& type, const std::string& file_name, std::
     const auto backend = open_cpu_backend(1);
     OutputFiles files(false);
     const Log log;
-    const auto sink = type.make({settings, input, *backend, files, log});
+    const RunFacts run;
+    Commons commons;
+    const std::stop_token hurry;
+    const auto sink = type.make({settings, input, *backend, files, log, run, commons, hurry});
     for (Frame& frame : frames) sink->write(frame);
     sink->finish({});
     return folder.read(file_name);

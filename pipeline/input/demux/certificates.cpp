@@ -60,7 +60,7 @@ int Certificates::open_checked(const std::string& url, AVDictionary** options, c
         const std::string message =
             fmt::format("the certificate of {} cannot be trusted ({})", server, fault);
         if (input_.strict_tls || has_stated) {
-            refusal = message + "; to trust it, add --input-option ca_file=FILE.pem";
+            refusal = fmt::format("{}; to trust it, add {}FILE.pem", message, trust_option_);
             return status;
         }
         log_.warn(fmt::format("{}: {}; going on all the same, which --strict-tls would refuse",

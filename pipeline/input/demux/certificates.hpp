@@ -14,7 +14,10 @@ public:
     /// Opens a URL with these options, and returns libav's status.
     using Open = std::function<int(AVDictionary** options)>;
 
-    Certificates(const InputSettings& input, Log log) : input_(input), log_(std::move(log)) {}
+    /// `trust_option` is how the user names an authority of their own.
+    Certificates(const InputSettings& input, Log log,
+                 std::string_view trust_option = "--input-option ca_file=")
+        : input_(input), log_(std::move(log)), trust_option_(trust_option) {}
 
     /// Whether it passes that option on to each connection itself.
     static bool takes(std::string_view option);
@@ -29,6 +32,7 @@ public:
 private:
     const InputSettings& input_;
     Log log_;
+    std::string_view trust_option_;
     std::set<std::string> distrusted_;
 };
 

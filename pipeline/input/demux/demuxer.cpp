@@ -408,6 +408,13 @@ AVRational Demuxer::frame_rate() const {
     return {25, 1};
 }
 
+std::optional<ClockTime> Demuxer::creation_time() const {
+    // A device whose clock was never set starts in 1970.
+    constexpr std::chrono::sys_days earliest = std::chrono::year(1971) / 1 / 1;
+    const std::optional<ClockTime> stated = parse_clock_time(tag_of(format_->metadata, "creation_time"));
+    return stated >= earliest ? stated : std::nullopt;
+}
+
 std::optional<double> Demuxer::duration() const {
     if (streams_.video != nullptr && video().duration > 0)
         return seconds_of(video().duration, video().time_base);

@@ -60,6 +60,8 @@ public:
     const StreamChoice& streams() const { return streams_; }
     AVRational frame_rate() const;
     std::optional<double> duration() const;
+    /// When the recording says that it began.
+    std::optional<ClockTime> creation_time() const;
     /// In such formats a jump in time is a splice, not a pause.
     bool has_splices() const {
         return format_->iformat != nullptr && (format_->iformat->flags & AVFMT_TS_DISCONT) != 0;

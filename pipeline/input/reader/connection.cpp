@@ -1,7 +1,7 @@
 #include "pipeline/input/reader/connection.hpp"
 
 #include "kernels/error.hpp"
-#include "pipeline/input/reader/pause.hpp"
+#include "pipeline/base/pause.hpp"
 
 namespace framelane {
 
@@ -35,11 +35,17 @@ std::string Connection::reason_for_end() const {
     return demuxer_->failure().empty() ? "the stream ended" : demuxer_->failure();
 }
 
+void Connection::report(const std::string& reason) {
+    const bool is_news = !outage_->was_reported();
+    outage_->report(reason);
+    if (is_news && endpoint_.settings.on_offline) endpoint_.settings.on_offline();
+}
+
 void Connection::reconnect() {
     // A playlist that has stopped growing may simply be complete, which only a new look at it tells.
     const bool may_be_complete = demuxer_->is_bursty() && !outage_ && demuxer_->failure().empty();
     if (!outage_) outage_.emplace(name_, log_);
-    if (!may_be_complete) outage_->report(reason_for_end());
+    if (!may_be_complete) report(reason_for_end());
     while (!stop_.stop_requested()) {
         pause_until(Clock::now() + outage_->next_pause(), stop_);
         try {
@@ -47,7 +53,7 @@ void Connection::reconnect() {
         } catch (const Interrupted&) {
             return;
         } catch (const Error& error) {
-            outage_->report(error.what());
+            report(error.what());
         }
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pipeline/base/outage.hpp"
 #include "pipeline/input/decode/stream_decoder.hpp"
-#include "pipeline/input/reader/outage.hpp"
 
 namespace framelane {
 
@@ -33,6 +33,7 @@ private:
     using Clock = std::chrono::steady_clock;
 
     void connect(const Log& log);
+    void report(const std::string& reason);
 
     std::string name_;
     Log log_;

@@ -1,6 +1,6 @@
 #include "pipeline/input/reader/decode_thread.hpp"
 
-#include "pipeline/input/reader/schedule.hpp"
+#include "pipeline/base/schedule.hpp"
 
 namespace framelane {
 namespace {

@@ -79,6 +79,7 @@ SourcePointer FolderReader::read(int64_t index) {
     frame->index = index;
     frame->time = static_cast<double>(index) / info_.frame_rate;
     frame->duration = 1 / info_.frame_rate;
+    frame->clock = input_.clock ? std::optional(seconds_after(*input_.clock, frame->time)) : std::nullopt;
     frame->file = files_[index].filename();
     return frame;
 }

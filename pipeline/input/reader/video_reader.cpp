@@ -6,14 +6,15 @@
 
 #include "kernels/error.hpp"
 #include "kernels/trace.hpp"
+#include "pipeline/base/pause.hpp"
+#include "pipeline/base/schedule.hpp"
 #include "pipeline/input/decode/decoding_notes.hpp"
 #include "pipeline/input/decode/parallel_decoder.hpp"
 #include "pipeline/input/demux/even_rate.hpp"
 #include "pipeline/input/demux/photos.hpp"
 #include "pipeline/input/reader/folder_reader.hpp"
-#include "pipeline/input/reader/pause.hpp"
-#include "pipeline/input/reader/schedule.hpp"
 #include "pipeline/input/reader/seeker.hpp"
+#include "pipeline/input/reader/wall_clock.hpp"
 #include "pipeline/input/tracks/track_reader.hpp"
 
 namespace framelane {
@@ -65,6 +66,7 @@ public:
               stop_),
           info_(info_of(input_, demuxer(), stop_)),
           clock_(info_.frame_rate, info_.bursty),
+          wall_clock_(input_, info_, demuxer().creation_time()),
           seeker_(input_, connection_, clock_, input_.will_seek && info_.is_seekable()) {
         notes_.review_stream(demuxer().video());
         if (input_.carry != Carry::nothing)
@@ -166,6 +168,8 @@ private:
         if (info_.bursty) schedule_.forgive_wait(position.time, asked_at_);
         keep_pace(position.time);
         source->decoded_at = Schedule::Clock::now();
+        source->clock = wall_clock_.time_of(position.time);
+        source->is_live = info_.live;
         if (position.index == last_index_) reach_limit(position.time + position.duration);
         return source;
     }
@@ -250,6 +254,7 @@ private:
     Connection connection_;
     InputInfo info_;
     FrameClock clock_;
+    WallClock wall_clock_;
     Seeker seeker_;
     std::unique_ptr<ParallelDecoder> parallel_;
     Schedule schedule_;

@@ -16,17 +16,26 @@ void TrackFeed::add(TimedPacket packet) {
     packets_.push_back(std::move(packet));
 }
 
-std::vector<TimedPacket> TrackFeed::take_before(double time) {
+std::vector<TimedPacket> TrackFeed::take_before(double time, size_t reader) {
     const std::lock_guard lock(mutex_);
+    for (; !packets_.empty() && packets_.front().time < time; packets_.pop_front()) {
+        const TimedPacket& packet = packets_.front();
+        for (auto& unread : unread_) unread.push_back({copy_of(*packet.data), packet.time, packet.duration});
+    }
     std::vector<TimedPacket> taken;
-    for (; !packets_.empty() && packets_.front().time < time; packets_.pop_front())
-        taken.push_back(std::move(packets_.front()));
+    for (auto& unread = unread_.at(reader); !unread.empty() && unread.front().time < time; unread.pop_front())
+        taken.push_back(std::move(unread.front()));
     return taken;
 }
 
 void TrackFeed::drop_from(double time) {
     const std::lock_guard lock(mutex_);
     while (!packets_.empty() && packets_.back().time >= time) packets_.pop_back();
+}
+
+size_t Bypass::add_reader() {
+    for (TrackFeed& track : tracks) track.add_reader();
+    return readers_++;
 }
 
 void Bypass::set_chapters(std::vector<Chapter> chapters) {

@@ -26,8 +26,9 @@ public:
     bool is_sound() const { return codec_->codec_type == AVMEDIA_TYPE_AUDIO; }
 
     void add(TimedPacket packet);
-    /// The packets that start before `time`.
-    std::vector<TimedPacket> take_before(double time);
+    /// The packets that start before `time`, and that this reader has not had yet.
+    std::vector<TimedPacket> take_before(double time, size_t reader);
+    void add_reader() { unread_.emplace_back(); }
     /// Takes back the last packets, as far as they start at or after `time`.
     void drop_from(double time);
 
@@ -39,6 +40,7 @@ private:
     AvParameters codec_;
     std::mutex mutex_;
     std::deque<TimedPacket> packets_;
+    std::vector<std::deque<TimedPacket>> unread_;  // For each reader. Only the writer's thread uses them.
 };
 
 struct Chapter {
@@ -52,6 +54,9 @@ public:
     std::deque<TrackFeed> tracks;       ///< The main sound comes first.
     std::vector<std::string> left_out;  ///< In words.
 
+    /// Each video reads every track. All of them ask for their number before any takes a packet.
+    size_t add_reader();
+
     void set_chapters(std::vector<Chapter> chapters);
     std::vector<Chapter> chapters() const;
 
@@ -63,6 +68,7 @@ public:
 
 private:
     mutable std::mutex mutex_;
+    size_t readers_ = 0;
     std::vector<Chapter> chapters_;
     double last_frame_ = std::numeric_limits<double>::infinity(), end_ = 0;
 };

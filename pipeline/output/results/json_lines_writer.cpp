@@ -18,8 +18,13 @@ private:
         std::string line =
             fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index,
                         results::time_text(source.time), source.size.width, source.size.height);
-        if (!source.file.empty() && std::ranges::count(frame.reports, "file", &Report::stage_id) == 0)
-            line += R"(,"file":)" + json_string(source.file);
+        // A stage could have one of these ids before the fields were added.
+        const auto is_free = [&](std::string_view name) {
+            return std::ranges::count(frame.reports, name, &Report::stage_id) == 0;
+        };
+        if (!source.file.empty() && is_free("file")) line += R"(,"file":)" + json_string(source.file);
+        if (source.clock && is_free("clock"))
+            line += fmt::format(R"(,"clock":"{}")", iso_text(*source.clock));
         for (const Report& report : frame.reports)
             line += "," + json_string(report.stage_id) + ":" + results::json_object(report.fields);
         line += R"(,"detections":[)";

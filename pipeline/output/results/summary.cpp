@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "pipeline/chain/chain_json.hpp"
+#include "pipeline/output/results/value_text.hpp"
 #include "pipeline/review/edits_file.hpp"
 
 namespace framelane::results {
@@ -37,11 +38,12 @@ std::string summary_json(const Summary& summary) {
     for (const Report& report : summary.totals) {
         if (json.contains(report.stage_id)) continue;
         for (const Field& field : report.fields)
-            json[report.stage_id][std::string(field.name)] = std::get<int64_t>(field.value);
+            json[report.stage_id][std::string(field.name)] = Json::parse(json_value(field));
     }
     // A stage could have one of these ids before the fields were added, and `emplace` leaves it its totals.
     if (summary.damaged) json.emplace("damaged", true);
     if (!summary.warnings.empty()) json.emplace("warnings", summary.warnings);
+    if (!summary.undelivered.empty()) json.emplace("undelivered", summary.undelivered);
     if (!summary.input_sha256.empty()) json.emplace("input_sha256", summary.input_sha256);
     if (summary.edits) json.emplace("edits", Json::parse(review::edits_json(*summary.edits)));
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

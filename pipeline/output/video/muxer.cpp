@@ -25,14 +25,7 @@ bool copy_streams(const fs::path& from, Draft& to, const std::string& format, do
     check(avformat_find_stream_info(opened, nullptr), failure);
 
     Muxer output(from, format);
-    std::vector<AVStream*> copies;
-    for (const AVStream* stream : std::span(input->streams, input->nb_streams)) {
-        copies.push_back(&output.add_stream());
-        check(avcodec_parameters_copy(copies.back()->codecpar, stream->codecpar), failure);
-        copies.back()->time_base = stream->time_base;
-        copies.back()->disposition = stream->disposition;
-        check(av_dict_copy(&copies.back()->metadata, stream->metadata, 0), failure);
-    }
+    output.add_streams_of(*input);
     additions.describe(output);
     Options options;
     output.begin(to.take_file(), options);
@@ -49,7 +42,7 @@ bool copy_streams(const fs::path& from, Draft& to, const std::string& format, do
         // Reordered frames come without durations, and a last frame without one would be edited out.
         if (stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
             packet->duration = std::max(std::llround(last_frame_seconds / av_q2d(stream.time_base)), 1LL);
-        output.write(*packet, *copies.at(stream.index), stream.time_base);
+        output.write(*packet, output.stream(stream.index), stream.time_base);
     }
     return false;
 }
@@ -105,11 +98,25 @@ Muxer::Muxer(fs::path path, const std::string& format)
     format_.reset(context);
 }
 
-Muxer::~Muxer() = default;
+Muxer::~Muxer() {
+    // Only this closes the sockets of RTSP.
+    if (is_in_session_) av_write_trailer(format_.get());
+}
 
 AVStream& Muxer::add_stream() {
     last_dts_.push_back(INT64_MIN);
     return *allocated(avformat_new_stream(format_.get(), nullptr));
+}
+
+void Muxer::add_streams_of(const AVFormatContext& other) {
+    for (const AVStream* stream : std::span(other.streams, other.nb_streams)) {
+        AVStream& copy = add_stream();
+        check(avcodec_parameters_copy(copy.codecpar, stream->codecpar), failure_);
+        copy.time_base = stream->time_base;
+        copy.disposition = stream->disposition;
+        if (other.oformat != nullptr) copy.avg_frame_rate = stream->avg_frame_rate;
+        check(av_dict_copy(&copy.metadata, stream->metadata, 0), failure_);
+    }
 }
 
 void Muxer::add_chapter(double start, double end, const std::string& title) {
@@ -134,8 +141,22 @@ void Muxer::begin(RecordFile file, Options& options) {
     check_written(avformat_write_header(format_.get(), options.get()));
 }
 
+int Muxer::connect(const std::string& url, const AVIOInterruptCB& interrupt, AVDictionary** options) {
+    failure_ = path_;
+    av_free(std::exchange(format_->url, allocated(av_strdup(url.c_str()))));
+    format_->interrupt_callback = interrupt;
+    if ((format_->oformat->flags & AVFMT_NOFILE) == 0) {
+        const int status = avio_open2(&format_->pb, url.c_str(), AVIO_FLAG_WRITE, &interrupt, options);
+        if (status < 0) return status;
+        connection_.reset(format_->pb);
+    }
+    const int status = avformat_write_header(format_.get(), options);
+    is_in_session_ = status >= 0;
+    return status;
+}
+
 void Muxer::check_written(int status) const {
-    output_->failure.rethrow();
+    if (output_) output_->failure.rethrow();
     check(status, failure_);
 }
 
@@ -154,19 +175,26 @@ void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base
 }
 
 void Muxer::finish() {
+    is_in_session_ = false;
     check_written(av_write_trailer(format_.get()));
+    if (!output_) return;
     avio_flush(format_->pb);
     check_written(format_->pb->error);
     output_->file.close();
 }
 
 bool defragment(const fs::path& path, const std::string& format, double last_frame_seconds,
-                const Additions& additions, const std::stop_token& stop) {
-    if (!is_regular_file(path) || stop.stop_requested()) return false;
-    Draft draft(path);
-    if (!copy_streams(path, draft, format, last_frame_seconds, additions, stop)) return false;
-    draft.commit();
-    return true;
+                const Additions& additions, const Log& log, const std::stop_token& stop) {
+    try {
+        if (!is_regular_file(path) || stop.stop_requested()) return false;
+        Draft draft(path);
+        if (!copy_streams(path, draft, format, last_frame_seconds, additions, stop)) return false;
+        draft.commit();
+        return true;
+    } catch (const std::exception& error) {
+        log.warn(path.string() + " is whole, but stays a fragmented MP4: " + error.what());
+        return false;
+    }
 }
 
 }  // namespace framelane

@@ -90,7 +90,7 @@ private:
     bool write_silence(const Sink& sink) {
         if (!silence_) silence_ = silent_packet_like(input_, samples_);
         if (!*silence_) return false;
-        write(*AvPacket(allocated(av_packet_clone(silence_->get()))), sink);
+        write(*copy_of(**silence_), sink);
         return true;
     }
 

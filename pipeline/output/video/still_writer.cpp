@@ -8,6 +8,7 @@
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/video/frame_exporter.hpp"
+#include "pipeline/output/video/still_encoder.hpp"
 
 namespace framelane {
 namespace {
@@ -47,6 +48,7 @@ public:
     static void check_settings(const SinkSettings& settings) {
         if (!settings.codec.empty())
             throw UsageError("--codec is for videos; a picture's format follows from its extension");
+        if (settings.bit_rate) throw UsageError("--bitrate is for videos; a JPEG takes --quality");
         if (settings.quality == Quality::lossless && still_format_of(settings).codec == AV_CODEC_ID_MJPEG)
             throw UsageError("JPEG is never lossless; write .png");
     }
@@ -76,54 +78,18 @@ public:
         }
         const bool gray = frame.is_gray() && !context_.settings.overlay;
         const AvPacket packet =
-            encode(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color));
+            encode_still(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color),
+                         format_.codec, context_.settings.quality, path);
         RecordFile file = pattern_ ? context_.files.create_next(path) : context_.files.create(path);
         file.write({reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)});
         file.close();
     }
 
     void finish(const std::stop_token& /*hurry*/) override {
-        // They are the user's, so they stay, though a player would show them after the new ones.
-        const auto old = context_.files.left_over(context_.settings.path);
-        if (old.size() == 1)
-            context_.log.warn(old.front().string() + " is left from an earlier sequence; remove it");
-        if (old.size() > 1)
-            context_.log.warn(
-                fmt::format("{} pictures are left from an earlier sequence, from {} to {}; remove them",
-                            old.size(), old.front().string(), old.back().string()));
+        warn_of_left_over(context_, context_.settings.path, "pictures");
     }
 
 private:
-    /// With an encoder of its own, because each picture may have another size.
-    AvPacket encode(AVFrame& picture) const {
-        const std::string context = "cannot encode " + context_.settings.path.string();
-        const AVCodec* codec = avcodec_find_encoder(format_.codec);
-        if (codec == nullptr) throw Error(context + ": this build of FFmpeg has no encoder for it");
-        const AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
-        encoder->width = picture.width;
-        encoder->height = picture.height;
-        encoder->pix_fmt = static_cast<AVPixelFormat>(picture.format);
-        encoder->time_base = {1, 25};
-        if (format_.codec == AV_CODEC_ID_MJPEG) {
-            constexpr std::array quantizers{10, 5, 2, 1};
-            encoder->flags |= AV_CODEC_FLAG_QSCALE;
-            encoder->qmin = 1;
-            encoder->color_range = picture.color_range = AVCOL_RANGE_JPEG;
-            encoder->global_quality = picture.quality =
-                FF_QP2LAMBDA * quantizers.at(static_cast<size_t>(context_.settings.quality));
-        }
-        if (format_.codec == AV_CODEC_ID_PNG) {
-            // For photographs, a simple predictor gains more than slow compression does.
-            encoder->compression_level = 1;
-            av_opt_set(encoder->priv_data, "pred", "up", 0);
-        }
-        check(avcodec_open2(encoder.get(), codec, nullptr), context);
-        AvPacket packet = make_packet();
-        check(avcodec_send_frame(encoder.get(), &picture), context);
-        check(avcodec_receive_packet(encoder.get(), packet.get()), context);
-        return packet;
-    }
-
     SinkContext context_;
     StillFormat format_;
     std::optional<SequencePattern> pattern_;

@@ -10,14 +10,16 @@
 
 namespace framelane {
 
-TrackWriter::TrackWriter(const SinkContext& context, const Container& container, Muxer& muxer, double origin)
+TrackWriter::TrackWriter(const SinkContext& context, const Container& container, Muxer& muxer, double origin,
+                         size_t reader, const Take& take)
     : bypass_(*context.input.bypass),
       settings_(context.settings),
       log_(context.log),
       input_name_(context.input.name),
       container_(container),
       muxer_(muxer),
-      origin_(origin) {
+      origin_(origin),
+      reader_(reader) {
     std::vector<std::string> left_out = bypass_.left_out;
     for (TrackFeed& feed : bypass_.tracks) {
         Track& track = tracks_.emplace_back(Track{&feed});
@@ -26,7 +28,7 @@ TrackWriter::TrackWriter(const SinkContext& context, const Container& container,
         } catch (const Error& error) {
             left_out.push_back(fmt::format("{} ({})", feed.name, error.what()));
         }
-        if (track.output && (feed.is_sound() || !container.is_mp4())) add_stream(track, muxer);
+        if (track.output && (feed.is_sound() || !container.is_mp4())) add_stream(track, muxer, take);
     }
     if (!container.takes_chapters() && !bypass_.chapters().empty())
         left_out.push_back(fmt::format("the chapters ({} takes none)", container.extension));
@@ -37,6 +39,7 @@ TrackWriter::TrackWriter(const SinkContext& context, const Container& container,
 std::unique_ptr<OutputTrack> TrackWriter::open(const TrackFeed& feed) const {
     if (!feed.is_sound()) return make_subtitles(feed.codec(), container_);
     if (!settings_.sound) return nullptr;
+    if (container_.muxer == "flv" && muxer_.stream_count() > 1) throw Error("RTMP takes only one sound");
     std::vector<Range> mutes;
     for (const Range& mute : settings_.mutes) mutes.push_back({mute.low - origin_, mute.high - origin_});
     if (mutes.empty())
@@ -44,10 +47,10 @@ std::unique_ptr<OutputTrack> TrackWriter::open(const TrackFeed& feed) const {
     return make_sound_converter(feed.codec(), container_, muxer_.wants_global_header(), std::move(mutes));
 }
 
-void TrackWriter::add_stream(Track& track, Muxer& muxer) {
+void TrackWriter::add_stream(Track& track, Muxer& muxer, Take take) {
     const TrackFeed& feed = *track.feed;
     const bool is_main_sound = feed.is_sound() && muxer.stream_count() == 1;
-    track.muxer = &muxer;
+    track.take = std::move(take);
     track.stream = &muxer.add_stream();
     track.output->describe(*track.stream);
     track.stream->disposition = feed.disposition;
@@ -58,13 +61,11 @@ void TrackWriter::add_stream(Track& track, Muxer& muxer) {
 }
 
 OutputTrack::Sink TrackWriter::sink_of(Track& track) {
-    return [&track](AVPacket& packet, AVRational time_base) {
-        track.muxer->write(packet, *track.stream, time_base);
-    };
+    return [&track](AVPacket& packet, AVRational time_base) { track.take(packet, *track.stream, time_base); };
 }
 
 void TrackWriter::write(Track& track, double before) {
-    for (TimedPacket& packet : track.feed->take_before(before)) {
+    for (TimedPacket& packet : track.feed->take_before(before, reader_)) {
         if (!track.output) continue;
         if (track.feed->is_sound())
             reached_ = std::max(reached_, packet.end());
@@ -86,7 +87,7 @@ void TrackWriter::write_before(double time) {
     // An MP4 is held back in memory until each of its tracks has begun.
     constexpr double longest_wait = 1;
     for (Track& track : tracks_) {
-        if (track.output && track.muxer == nullptr) continue;
+        if (track.output && !track.take) continue;
         write(track, time);
         const bool holds_up = container_.is_mp4() && track.output && time > origin_ + longest_wait;
         if (holds_up && !std::exchange(track.has_packets, true)) track.output->begin_silent(sink_of(track));
@@ -98,7 +99,7 @@ void TrackWriter::finish(double last_frame, double duration) {
     reached_ = std::max(reached_, last_frame + duration);
     write_before(end_);
     for (Track& track : tracks_)
-        if (track.muxer != nullptr) track.output->finish(sink_of(track));
+        if (track.take) track.output->finish(sink_of(track));
     if (container_.takes_chapters() && !container_.is_mp4()) add_chapters(muxer_);
 }
 
@@ -120,7 +121,8 @@ bool TrackWriter::has_additions() const {
 Additions TrackWriter::additions() {
     const auto describe = [this](Muxer& plain) {
         for (Track& track : tracks_)
-            if (track.output && !track.feed->is_sound()) add_stream(track, plain);
+            if (track.output && !track.feed->is_sound())
+                add_stream(track, plain, std::bind_front(&Muxer::write, &plain));
         add_chapters(plain);
     };
     const auto write_subtitles = [this](double time) {

@@ -1,6 +1,7 @@
 #include "pipeline/output/video/video_encoder.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace framelane {
 
@@ -10,7 +11,12 @@ int64_t VideoEncoder::ticks(double seconds) const {
 
 void VideoEncoder::encode(AVFrame& picture, double time, double duration, const Sink& sink) {
     const int64_t length = std::max<int64_t>(ticks(duration), 1);
-    picture.pts = last_pts_ = std::max(ticks(time), last_pts_ + 1);
+    picture.pts = std::max(ticks(time), last_pts_ + 1);
+    const double before = seconds_of(std::exchange(last_pts_, picture.pts), context_->time_base);
+    for (const double period : key_periods_)
+        if (period_number(seconds_of(picture.pts, context_->time_base), period) >
+            period_number(before, period))
+            picture.pict_type = AV_PICTURE_TYPE_I;
     durations_[picture.pts] = length;
     // Decode times are the times of showing, delayed by the depth of the reordering. They are made here
     // because FFmpeg 5.1 to 7.0 delays NVENC's by ticks and not by frames, which muxers refuse.

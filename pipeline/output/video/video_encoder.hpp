@@ -1,11 +1,19 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <map>
 
 #include "pipeline/output/video/video_formats.hpp"
 
 namespace framelane {
+
+/// Which period of that length a time lies in, from 0. Times that were rounded to milliseconds count as
+/// meant.
+inline int64_t period_number(double time, double length) {
+    constexpr double rounding = 0.0006;
+    return static_cast<int64_t>(std::floor((time + rounding) / length));
+}
 
 /// Turns pictures into packets with whole and valid times, whichever encoder makes them.
 class VideoEncoder {
@@ -15,7 +23,7 @@ public:
 
     /// Throws `Error` if no encoder opens.
     VideoEncoder(const EncoderRequest& request, const Log& log)
-        : context_(open_video_encoder(request, log)) {}
+        : context_(open_video_encoder(request, log)), key_periods_(request.key_periods) {}
 
     const AVCodecContext& context() const { return *context_; }
 
@@ -28,6 +36,7 @@ private:
     void send(const AVFrame* picture, const Sink& sink);
 
     AvCodec context_;
+    std::vector<double> key_periods_;
     int64_t last_pts_ = -1;
     std::map<int64_t, int64_t> durations_;  // By timestamp; encoders do not pass them on.
     std::deque<int64_t> decode_times_;      // Of the packets to come.

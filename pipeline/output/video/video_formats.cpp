@@ -83,6 +83,7 @@ void set_up_nvenc(const EncoderRequest& request, AVCodecContext& encoder, Option
     // At "constant quality" the driver still caps the bit rate. Fixed quantizers have no cap. Those of key
     // frames and B-frames are about as far apart as x264's.
     options.add("preset=p4:rc=constqp:i_qfactor=0.87:i_qoffset=0:b_qfactor=1.1:b_qoffset=0");
+    if (request.bit_rate) options.set("rc", "cbr");
     const int budget = frames_to_hold(request);
     options.set("delay", std::to_string(budget));
     if (budget == 0) options.add("tune=ll:zerolatency=1:bf=0");
@@ -131,7 +132,13 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
 
     Options options;
     options.add(recipe.options);
-    if (!recipe.is_lossless())
+    if (!request.key_periods.empty()) options.set("forced-idr", "1");
+    if (request.bit_rate) {
+        // No second has much more than its share, since the rate is usually that of a link.
+        encoder->bit_rate = encoder->rc_max_rate = *request.bit_rate;
+        encoder->rc_buffer_size = static_cast<int>(*request.bit_rate);
+    }
+    if (!recipe.is_lossless() && !request.bit_rate)
         options.set(recipe.quality_option,
                     std::to_string(recipe.quality_values.at(static_cast<size_t>(request.quality))));
     if (std::string_view(recipe.encoder).starts_with("libx264")) set_up_x264(request, *encoder, options);
@@ -167,6 +174,18 @@ std::span<const Container> containers() {
     return all;
 }
 
+const Container& container_of(const SinkSettings& video) {
+    const std::string format = video.format.empty() ? "mkv" : lowercase(video.format);
+    const std::string extension =
+        video.path == "-" ? "." + format : lowercase(video.path.extension().string());
+    std::vector<std::string_view> known;
+    for (const Container& container : containers()) {
+        if (container.extension == extension || "." + container.muxer == extension) return container;
+        known.push_back(container.extension.substr(1));
+    }
+    throw UsageError(unknown_name("output format", format, known));
+}
+
 std::string_view choose_codec(const Container& container, const SinkSettings& settings) {
     const auto found = settings.codec.empty() ? container.codecs.begin()
                                               : std::ranges::find(container.codecs, settings.codec);
@@ -176,6 +195,8 @@ std::string_view choose_codec(const Container& container, const SinkSettings& se
     if (std::ranges::none_of(recipes,
                              [&](const Recipe& recipe) { return serves(recipe, *found, settings.quality); }))
         throw UsageError(fmt::format("{} has no lossless mode here; use h264, vp9 or ffv1", *found));
+    if (settings.bit_rate && *found == "ffv1")
+        throw UsageError("ffv1 is lossless, and so takes no --bitrate");
     return *found;
 }
 

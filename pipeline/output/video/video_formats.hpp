@@ -16,11 +16,15 @@ struct Container {
     /// Audio that players expect there is copied, and any other becomes the first of these.
     std::vector<AVCodecID> audio;
     std::vector<AVCodecID> subtitles;  ///< Likewise, as far as they are text.
+    bool is_whole = true;              ///< It holds the video from start to end.
+
+    /// The same for a part of the video, which takes only picture and sound. Messages call it `name`.
+    Container for_part(std::string_view name) const { return {name, muxer, codecs, audio, {}, false}; }
 
     bool is_mp4() const { return muxer == "mp4" || muxer == "mov"; }
     /// It has no timestamps: a frame's time is its place on a grid, and a sample's its count.
     bool is_avi() const { return muxer == "avi"; }
-    bool takes_chapters() const { return !is_avi() && muxer != "mpegts"; }
+    bool takes_chapters() const { return is_whole && !is_avi() && muxer != "mpegts"; }
     /// In seconds. A longer gap in the sound is left to the timestamps.
     double longest_silence() const {
         return is_avi() ? std::numeric_limits<double>::infinity() : is_mp4() ? 600 : 2;
@@ -28,6 +32,9 @@ struct Container {
 };
 
 std::span<const Container> containers();
+
+/// By a file's extension, or by the format of standard output. Throws `UsageError`.
+const Container& container_of(const SinkSettings& video);
 
 /// Throws `UsageError` if the container, codec and quality do not go together.
 std::string_view choose_codec(const Container& container, const SinkSettings& settings);
@@ -39,6 +46,10 @@ struct EncoderRequest {
     double frame_rate = 25;
     AVRational time_base{1, 25};
     bool global_header = false, in_order = false, live = false;
+    std::optional<int64_t> bit_rate;  ///< It takes the place of `quality`.
+    /// The first frame of each such period is a key frame. They are in seconds, and count from the first
+    /// frame.
+    std::vector<double> key_periods;
     std::optional<CudaHandles> gpu;  ///< The one that has the pictures. NVENC is tried on it.
 };
 

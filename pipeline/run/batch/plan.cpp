@@ -5,6 +5,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/input/folder_listing.hpp"
 #include "pipeline/input/sequence.hpp"
+#include "pipeline/output/shared_outputs.hpp"
 #include "pipeline/run/batch/resume.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
@@ -31,14 +32,14 @@ std::vector<Task> list_tasks(std::span<const std::string> inputs, bool keeps_fol
 
 [[noreturn]] void refuse_clash(const Task& one, const Task& other, const fs::path& path) {
     throw UsageError(fmt::format("{} and {} would both write {}; put {{folder}} or {{number}} into that name",
-                                 display_name(one.input), display_name(other.input), path.string()));
+                                 display_name(one.input), display_name(other.input), masked_url(path)));
 }
 
 using Writers = std::map<fs::path, const Task*>;
 
 /// Frame 11 of "a%d.png" is frame 1 of "a1%d.png".
 void refuse_clashing_numbers(const Task& task, const fs::path& sequence, const Writers& writers) {
-    const auto pattern = SequencePattern::parse(sequence);
+    const auto pattern = numbering_of(sequence);
     if (!pattern || pattern->digits >= 4) return;
     const std::string rest = sequence.filename().string().substr(pattern->prefix.size());
     for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
@@ -50,6 +51,11 @@ void refuse_clashing_numbers(const Task& task, const fs::path& sequence, const W
 
 void refuse_clashes(std::span<const Task> tasks) {
     Writers writers;
+    for (const Task& task : tasks)
+        for (const SinkSettings& sink : task.output.sinks)
+            if (sink.content == Content::pictures && is_address(sink.path))
+                if (const auto [first, is_new] = writers.emplace(sink.path, &task); !is_new)
+                    refuse_clash(*first->second, task, sink.path);
     for (const Task& task : tasks)
         for (const fs::path& path : task.output.paths())
             if (const Task* first = writers.emplace(resolved(path), &task).first->second; first != &task)
@@ -81,6 +87,17 @@ void protect_inputs(std::span<Task> tasks, const RunSettings& common) {
     for (const Task& task : tasks)
         for (const fs::path& path : task.output.paths())
             files.refuse_input(path, task.output.is_sequence(path));
+}
+
+/// Marks the outputs that all the tasks add to.
+void make_members(std::span<Task> tasks, const OutputSettings& patterns) {
+    std::set<std::string> taken;
+    for (size_t i = 0; i < tasks.size(); ++i) {
+        Member member{i + 1, short_name_of(tasks[i].input)};
+        while (!taken.insert(member.name).second) member.name += fmt::format("_{}", member.number);
+        for (size_t j = 0; j < patterns.sinks.size(); ++j)
+            if (is_for_all_inputs(patterns.sinks[j])) tasks[i].output.sinks[j].member = member;
+    }
 }
 
 /// Finds the plain mistakes, which need not wait for the GPU to wake or for the task's turn.
@@ -127,6 +144,7 @@ std::vector<Task> plan(const RunSettings& common, std::span<const std::string> i
             "these edits belong to one video; for several inputs, a file of edits may hold only masks");
     for (size_t i = 0; i < tasks.size(); ++i)
         tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);
+    if (tasks.size() > 1) make_members(tasks, common.output);
     refuse_clashes(tasks);
     protect_inputs(tasks, common);
     if (resume != Resume::no) leave_out_complete_outputs(tasks, common, resume, log);
@@ -134,6 +152,22 @@ std::vector<Task> plan(const RunSettings& common, std::span<const std::string> i
         if (!task.failure && !task.is_complete) check(task, common);
     refuse_hard_links(tasks);
     return tasks;
+}
+
+std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks) {
+    const auto first = std::ranges::find(tasks, nullptr, &Task::failure);
+    if (first == tasks.end()) return std::make_shared<SharedOutputs>(OutputFiles(false));
+    std::multiset<fs::path> names;
+    for (const Task& task : tasks)
+        for (const fs::path& path : task.output.paths()) names.insert(resolved(path));
+    OutputFiles files(first->output.overwrite, InputFiles(first->all_inputs));
+    for (const SinkSettings& sink : first->output.sinks) {
+        if (!sink.member || is_address(sink.path)) continue;
+        names.insert(resolved(sink.path));
+        if (names.count(resolved(sink.path)) > 1) throw UsageError(sink.name() + " is named for two outputs");
+        files.claim(sink.path);
+    }
+    return std::make_shared<SharedOutputs>(std::move(files));
 }
 
 }  // namespace framelane::batch

@@ -35,4 +35,7 @@ struct Task {
 std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
                        const Log& log);
 
+/// Claims the files that all the tasks add to. Throws `Error`.
+std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks);
+
 }  // namespace framelane::batch

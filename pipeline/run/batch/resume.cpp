@@ -19,14 +19,15 @@ public:
         input_digest_.clear();
         const auto stays = [&](const fs::path& path) { return may_stay(path, settings, task); };
         OutputSettings& output = task.output;
-        const bool had_any = !output.paths().empty();
+        const bool had_any = !output.is_empty();
+        // What all inputs share is made anew, from all of them.
         std::vector<SinkSettings> to_make;
         std::ranges::copy_if(output.sinks, std::back_inserter(to_make),
-                             [&](const SinkSettings& sink) { return !stays(sink.path); });
+                             [&](const SinkSettings& sink) { return sink.member || !stays(sink.path); });
         output.sinks = std::move(to_make);
         if (!output.summary.empty() && stays(output.summary)) output.summary.clear();
         output.overwrite = true;
-        task.is_complete = had_any && output.paths().empty();
+        task.is_complete = had_any && output.is_empty();
     }
 
     void warn_of_the_rest() const {

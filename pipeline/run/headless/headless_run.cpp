@@ -17,7 +17,9 @@
 #include "pipeline/review/rehearsal.hpp"
 #include "pipeline/review/replay.hpp"
 #include "pipeline/run/headless/edited_run.hpp"
+#include "pipeline/run/headless/liveness.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
+#include "pipeline/run/headless/run_totals.hpp"
 
 namespace framelane {
 namespace {
@@ -25,8 +27,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-InputSettings input_for(const RunSettings& settings, const Engine& engine) {
+InputSettings input_for(const RunSettings& settings, const Engine& engine, Liveness& liveness) {
     InputSettings input = settings.input;
+    input.on_offline = [&liveness] { liveness.note_outage(); };
     input.takes_film = true;
     for (const SinkSettings& sink : settings.output.sinks)
         if (const auto& suit_input = sink_type_for(sink).suit_input)
@@ -34,7 +37,8 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine) {
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
     const bool has_pictures = settings.output.has_pictures();
     if (!settings.watcher && (!has_pictures || input.decoders > 1))
-        input.precomputation = precomputation_for(engine, has_pictures);
+        input.precomputation =
+            precomputation_for(engine, has_pictures || settings.output.has(Content::report));
     return input;
 }
 
@@ -72,10 +76,11 @@ public:
           files_(claim_outputs(settings_)),
           provenance_(provenance_for(settings_)),
           edited_(review_for(settings_, backend, log_, stop)),
-          engine_(backend, chain_with(settings_.chain, edited_), Details::drop,
+          engine_(backend, chain_with(suited(settings_.chain), edited_), Details::drop,
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
-          decoder_(input_for(settings_, engine_), backend, log_, stop),
-          writer_(settings_.output, decoder_.info(), backend, files_, log_, stop),
+          decoder_(input_for(settings_, engine_, liveness_), backend, log_, stop),
+          writer_(settings_.output, decoder_.info(), backend, files_, log_, stop,
+                  {redacts(settings_.chain), settings_.shared_outputs}),
           review_(log_.with_prefix(decoder_.info().name + ": ")),
           summary_{.input = decoder_.info().name,
                    .backend = std::string(backend.name()),
@@ -86,12 +91,15 @@ public:
         FirstFailure failure;
         std::future<std::string> hash = hash_for(settings_, stop_);
         failure.attempt([&] { process_frames(); });
+        for (SceneEvent& event : totals_.close()) writer_.record(std::move(event));
         failure.attempt([&] { writer_.finish(); });
 
         // An interrupt is the only end that a live input has.
         summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
         review_.finish(engine_, !failure && has_read_to_the_end());
         if (edited_ && !failure && has_read_to_the_end()) warn_of_late_mutes();
+        summary_.totals = totals_.reports();
+        summary_.undelivered = writer_.undelivered();
         summary_.dropped = decoder_.dropped();
         summary_.decoders = decoder_.decoders();
         if (decoder_.info().live && summary_.frames > 0)
@@ -116,6 +124,10 @@ public:
 private:
     double elapsed() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
 
+    Chain suited(const Chain& chain) const {
+        return settings_.output.has(Content::events) ? awaited(chain) : chain;
+    }
+
     bool has_read_to_the_end() const {
         return !stop_.stop_requested() && !settings_.input.end && summary_.frames != settings_.input.frames;
     }
@@ -124,6 +136,8 @@ private:
         while (!stop_.stop_requested() && !decoder_.ended()) {
             if (SourcePointer source = decoder_.take(50ms, [&] { warm_up(backend_); }))
                 push(std::move(source));
+            else if (!wait_out_silence())
+                return;
             // While there are frames and room for them, more are started before any is waited for. A live
             // frame would only grow old there.
             const auto should_wait = [&] {
@@ -140,9 +154,19 @@ private:
         decoder_.rethrow_failure();
     }
 
+    /// Returns false if writing has failed.
+    bool wait_out_silence() {
+        const std::optional<SceneEvent> offline = liveness_.take_outage();
+        if (liveness_.has_fallen_silent(decoder_.info(), redacts(engine_.chain()), settings_.input.timeout))
+            while (auto frame = engine_.pop(Wait::to_the_end))
+                if (!emit(std::move(*frame))) return false;
+        return !offline || writer_.record(*offline);
+    }
+
     bool is_replaying() const { return edited_ && edited_->analysis; }
 
     void push(SourcePointer source) {
+        if (const auto online = liveness_.note_frame(*source)) writer_.record(*online);
         if (!std::exchange(last_pushed_, source->index) && is_replaying()) {
             review::Rehearsal rehearsal(backend_);
             rehearsal.set(settings_.chain, edited_);
@@ -174,27 +198,17 @@ private:
         reached_ = source.time + source.duration;
         latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
         times_.add(frame.times);
-        keep_totals(frame);
+        totals_.add(frame, engine_.chain());
         review_.add(engine_, source);
         frame.memories_before.clear();  // Nothing is processed twice here.
         return writer_.write(std::move(frame));
-    }
-
-    void keep_totals(const Frame& frame) {
-        summary_.totals.clear();
-        for (const StageSettings& stage : engine_.chain()) {
-            const auto report = std::ranges::find(frame.reports, stage.id, &Report::stage_id);
-            if (!stage.type->reports_totals || report == frame.reports.end()) continue;
-            std::erase_if(summary_.totals.emplace_back(*report).fields,
-                          [](const Field& field) { return !std::holds_alternative<int64_t>(field.value); });
-        }
     }
 
     void apply_edits() {
         auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
         if (!chain) return;
         log_.warn_if_fails([&] { settings_.provide(*chain, backend_); });
-        if (!engine_.edit(chain_for(*chain, settings_.input.name))) return;
+        if (!engine_.edit(chain_for(suited(*chain), settings_.input.name))) return;
         log_.note("applied " + settings_.watcher->path().string());
         review_chain(*chain, log_);
         review_.restart();
@@ -247,10 +261,12 @@ private:
     Provenance provenance_;
     std::shared_ptr<const review::Review> edited_;
     Engine engine_;
+    Liveness liveness_;
     DecodeThread decoder_;
     WriterThread writer_;
     RunReview review_;
     results::Summary summary_;
+    RunTotals totals_;
     results::StageTimes times_;
     results::Durations latencies_;
     double reached_ = 0;

@@ -36,6 +36,7 @@ struct RunSettings {
     std::optional<review::Edits> edits;
     /// A run with edits waits for this one, of the same input and chain, instead of making its own.
     std::shared_ptr<const review::AnalysisJob> analysis;
+    std::shared_ptr<SharedOutputs> shared_outputs;
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.

@@ -106,16 +106,35 @@ void fill_in_files(StageSettings& stage, const std::string& input) {
 
 }  // namespace
 
+bool is_for_all_inputs(const SinkSettings& sink) {
+    return sink.content != Content::pictures && sink.content != Content::results &&
+           filled(sink.path.string(), {}) == sink.path;
+}
+
 void require_placeholders(const OutputSettings& output) {
-    for (const fs::path& path : output.paths())
-        if (filled(path.string(), {}) == path)
+    std::vector<SinkSettings> all = output.sinks;
+    if (!output.summary.empty()) all.push_back({output.summary});
+    for (const SinkSettings& sink : all)
+        if (filled(sink.path.string(), {}) == sink.path && !is_for_all_inputs(sink))
             throw UsageError(
-                (path == "-" ? "standard output" : path.string()) +
+                sink.name() +
                 " cannot take several inputs; put {name} into each output's name, as in out/{name}.jsonl");
 }
 
+std::string short_name_of(const std::string& input) {
+    const Origin origin = origin_of(display_name(input));
+    return plain_name(input.find("://") != std::string::npos && origin.name != origin.folder
+                          ? origin.folder + "_" + origin.name
+                          : origin.name);
+}
+
 void check_output_names(const OutputSettings& output, const Log& log) {
-    for (const fs::path& path : output.paths()) check_output_name(path, log, placeholders);
+    for (const SinkSettings& sink : output.sinks) {
+        std::vector known(placeholders.begin(), placeholders.end());
+        if (sink.segment && names_segments(sink.path)) known.insert(known.end(), {"{segment}", "{time}"});
+        if (!is_address(sink.path)) check_output_name(sink.path, log, known);
+    }
+    if (!output.summary.empty()) check_output_name(output.summary, log, placeholders);
 }
 
 OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number) {
@@ -124,8 +143,13 @@ OutputSettings outputs_for(OutputSettings output, const std::string& input, size
     Values for_pictures = values;
     for (std::string& value : for_pictures)
         if (SequencePattern::parse(value)) std::ranges::replace(value, '%', '_');
+    // In an address, it must not be read as a query, a host or a wildcard.
+    Values for_addresses = values;
+    for (std::string& value : for_addresses) value = plain_name(value);
     for (SinkSettings& sink : output.sinks)
-        sink.path = filled(sink.path.string(), sink.content == Content::pictures ? for_pictures : values);
+        sink.path = filled(sink.path.string(), is_address(sink.path)               ? for_addresses
+                                               : sink.content == Content::pictures ? for_pictures
+                                                                                   : values);
     output.summary = filled(output.summary.string(), values);
     return output;
 }

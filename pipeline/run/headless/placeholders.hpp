@@ -6,8 +6,14 @@
 
 namespace framelane {
 
-/// Throws `UsageError` if an output has no placeholder, so that all inputs would write to it.
+/// Whether all inputs of a batch add to this one output: events, totals or a report without a placeholder.
+bool is_for_all_inputs(const SinkSettings& sink);
+
+/// Throws `UsageError` if any other output has no placeholder, so that all inputs would write to it.
 void require_placeholders(const OutputSettings& output);
+
+/// What tells an input from most others, in `plain_name`'s letters.
+std::string short_name_of(const std::string& input);
 
 /// As `check_output_name`, for names whose placeholders are still to be filled in.
 void check_output_names(const OutputSettings& output, const Log& log);

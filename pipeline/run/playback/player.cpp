@@ -38,6 +38,7 @@ void Player::publish(Change change) {
         change();
         status_.busy = owed_ > 0 || commands_.since;
         status_.recording = recorder_ != nullptr;
+        status_.streaming = recorder_ && recorder_->is_streaming();
     }
     on_change_();
 }
@@ -83,7 +84,7 @@ void Player::record(OutputSettings output, OutputFiles files) {
         commands_.tasks.emplace_back([this, output, files] {
             finish(std::move(recorder_));
             recorder_ = std::make_unique<Recorder>(output, files, reader_->decoder().info(), *backend_, log_);
-            if (shown_) recorder_->add(shown_->view);
+            if (shown_) record_shown_frame();
         });
     });
 }
@@ -96,8 +97,8 @@ void Player::finish(std::unique_ptr<Recorder> recorder) const {
     if (!recorder) return;
     log_.warn_if_fails([&] {
         recorder->finish();
-        log_.note(fmt::format("Saved {} frame{} to {}", recorder->frames(),
-                              recorder->frames() == 1 ? "" : "s", recorder->path().string()));
+        log_.note(fmt::format("{} {} frame{} to {}", recorder->is_streaming() ? "Streamed" : "Saved",
+                              recorder->frames(), recorder->frames() == 1 ? "" : "s", recorder->name()));
     });
 }
 
@@ -314,7 +315,13 @@ void Player::show_ready_frame(Clock::time_point wanted_since) {
     if (first_index_ < 0) first_index_ = ready_->source().index;
     review_.add(engine_->engine(), ready_->source());
     show(*std::exchange(ready_, std::nullopt), wanted_since);
-    if (recorder_ && is_new && !recorder_->add(shown_->view)) finish(std::move(recorder_));
+    if (recorder_ && is_new) record_shown_frame();
+}
+
+/// A stream gets the end of the chain, so that looking inside a redaction never publishes the original.
+void Player::record_shown_frame() {
+    if (!recorder_->add(recorder_->is_streaming() ? shown_->frame : shown_->view))
+        finish(std::move(recorder_));
 }
 
 void Player::show(Frame frame, Clock::time_point wanted_since) {

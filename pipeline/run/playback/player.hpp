@@ -30,7 +30,7 @@ public:
         std::exception_ptr failure;               ///< Why the input gives no more frames.
         std::string problem;                      ///< Why the chain cannot run, or was refused.
         bool busy = true;                         ///< A command's frame is still to come.
-        bool at_end = false, recording = false;
+        bool at_end = false, recording = false, streaming = false;
         bool is_replayed = false;  ///< The frame's boxes are those of the analysis.
         /// What counting stages come to over the whole input, once that is known.
         std::optional<std::vector<Report>> totals;
@@ -96,6 +96,7 @@ private:
     void feed_engine();
     void reach_end();
     bool wait_until_due(const Frame& frame);
+    void record_shown_frame();
     void show_owed_frame();
     void show_ready_frame(Clock::time_point wanted_since);
     void show(Frame frame, Clock::time_point wanted_since);

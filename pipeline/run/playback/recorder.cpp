@@ -1,6 +1,15 @@
 #include "pipeline/run/playback/recorder.hpp"
 
 namespace framelane {
+namespace {
+
+/// The player keeps the pace, and must not wait for a receiver.
+InputInfo as_live(InputInfo input) {
+    input.live = true;
+    return input;
+}
+
+}  // namespace
 
 OutputSettings single_output(const std::filesystem::path& path, bool overlay) {
     const bool is_results = find_sink_type(path, Content::results) != nullptr && path != "-";
@@ -13,8 +22,9 @@ Recorder::Recorder(OutputSettings output, OutputFiles files, InputInfo input, co
     : output_(std::move(output)),
       files_(std::move(files)),
       input_(std::move(input)),
+      as_written_(is_streaming() ? as_live(input_) : input_),
       log_(std::move(log)),
-      writer_(output_, input_, backend, files_, log_, {}) {}
+      writer_(output_, as_written_, backend, files_, log_, {}) {}
 
 bool Recorder::add(const Frame& frame) {
     const SourceFrame& source = frame.source();

@@ -4,7 +4,8 @@
 
 namespace framelane {
 
-/// One output by its extension, pictures or results, which replaces a file of that name. Throws `UsageError`.
+/// One output by its extension or scheme, pictures or results, which replaces a file of that name. Throws
+/// `UsageError`.
 OutputSettings single_output(const std::filesystem::path& path, bool overlay);
 
 /// Writes frames as they are shown. In a video they follow each other without a jump, whatever was sought.
@@ -17,13 +18,14 @@ public:
     bool add(const Frame& frame);
     void finish();
 
-    std::filesystem::path path() const { return output_.sinks.at(0).path; }
+    std::string name() const { return output_.sinks.at(0).name(); }
+    bool is_streaming() const { return is_address(output_.sinks.at(0).path); }
     int64_t frames() const { return frames_; }
 
 private:
     OutputSettings output_;
     OutputFiles files_;
-    InputInfo input_;
+    InputInfo input_, as_written_;
     Log log_;
     WriterThread writer_;
     int64_t frames_ = 0, next_index_ = -1;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "pipeline/stages/people/class_choice.hpp"
+#include "pipeline/stages/people/dropped_by_zone.hpp"
 
 namespace framelane::stages {
 
@@ -15,6 +16,7 @@ struct Count : ClassChoice {
                                         "with its `track` and `direction`",
                                     .shape = Shape::line,
                                     .reports_totals = true,
+                                    .emits_events = true,
                                     .reads_detections = true,
                                     .synonyms = "line crossing tripwire counter gate"};
 
@@ -54,8 +56,16 @@ struct Count : ClassChoice {
     static Needs needs() { return {.order = true, .results = true, .pixels = false}; }
 
     void run(Step& step) const {
+        std::vector<SceneEvent> events;
+        Tally tally = tally_after(step, events);
         std::vector<Record> crossings;
-        Tally tally = tally_after(step, crossings);
+        for (SceneEvent& event : events) {
+            const std::string direction = *event.is_forward ? "forward" : "backward";
+            crossings.push_back({{"track", *event.track}, {"direction", direction}});
+            step.emit(std::move(event));
+        }
+        look_for_dropped(step, tally);
+        step.show({.forward = tally.forward, .backward = tally.backward});
         step.report("forward", tally.forward);
         step.report("backward", tally.backward);
         step.report("crossings", std::move(crossings));
@@ -66,11 +76,18 @@ struct Count : ClassChoice {
     }
 
     void rehearse(Step& step) const {
-        std::vector<Record> unread;
+        std::vector<SceneEvent> unread;
         step.remember(tally_after(step, unread));
     }
 
-    void review(const Extent& extent, const Log& log) const { review_classes(extent, log); }
+    void review(const Extent& extent, const Log& log) const {
+        review_classes(extent, log);
+        constexpr int64_t several_people = 50;
+        if (dropped_at_line_ >= (extent.is_final ? 1 : several_people))
+            log.warn(
+                "nothing is counted, because a zone before it drops whoever comes to the line; set that "
+                "zone's keep=all");
+    }
 
 private:
     struct Place {
@@ -115,7 +132,7 @@ private:
         int64_t forward = 0, backward = 0;
     };
 
-    Tally tally_after(const Step& step, std::vector<Record>& crossings) const {
+    Tally tally_after(const Step& step, std::vector<SceneEvent>& crossings) const {
         constexpr double seconds_to_remember = 600;
         const SourceFrame& source = step.source();
         const Line line = line_in(source.size);
@@ -136,11 +153,24 @@ private:
             if (!follow(*walker, line.place_of(detection.box.centre()),
                         dead_band > 0 ? dead_band : detection.box.height / 10))
                 continue;
-            const std::string direction = walker->side > 0 ? "forward" : "backward";
-            crossings.push_back({{"track", *detection.track}, {"direction", direction}});
+            crossings.push_back(
+                {SceneEvent::Type::crossing, detection.track, detection.label, walker->side > 0});
             ++(walker->side > 0 ? tally.forward : tally.backward);
         }
         return tally;
+    }
+
+    void look_for_dropped(Step& step, const Tally& tally) const {
+        const auto* dropped = step.annotations().attachments.find<DroppedByZone>();
+        const auto is_at_line = [&](const Detection& detection) {
+            const Place place = tally.line.place_of(detection.box.centre());
+            return is_chosen(detection) && place.along >= 0 && place.along <= 1 &&
+                   std::abs(place.beyond) <= detection.box.width / 2;
+        };
+        if (tally.forward + tally.backward > 0)
+            dropped_at_line_ = 0;
+        else if (dropped != nullptr)
+            dropped_at_line_ += std::ranges::count_if(dropped->detections, is_at_line);
     }
 
     Line line_in(Size frame) const {
@@ -160,6 +190,8 @@ private:
         const int side = now.beyond > 0 ? 1 : -1;
         return std::exchange(walker.side, side) == -side && walker.passed_between_ends;
     }
+
+    mutable int64_t dropped_at_line_ = 0;  // No frame's result depends on it.
 };
 
 template const StageType& type_of<Count>();

@@ -12,12 +12,14 @@ struct Track : tracking::Settings {
         .help =
             "Follows detections by motion and colour, also while the camera pans. A cut ends every track. It "
             "leaves only the confirmed tracks, each with its id, "
-            "and bridges their gaps. Results come `gap` frames late.",
+            "and bridges their gaps. Results come `gap` frames late, unless it is `prompt`.",
         .reports = "`tracks` confirmed so far",
         .reports_totals = true,
         .reads_detections = true,
         .tracks = true,
         .synonyms = "follow id identity"};
+
+    bool prompt = false;
 
     static void declare(Params<Track>& params) {
         params.add(&Track::start_score,
@@ -49,9 +51,18 @@ struct Track : tracking::Settings {
                                     .unit = "frames",
                                     .limits = {0, 15},
                                     .slider = {0, 6}});
+        params.add(
+            &Track::prompt,
+            {.name = "prompt",
+             .help =
+                 "On a live input it holds nothing back, and so neither fills gaps nor smooths. `--events` "
+                 "and the viewer turn it on unless it is set. It has no effect where `redact` follows.",
+             .is_on_when_awaited = true});
     }
 
-    Needs needs() const { return {.order = true, .results = true, .frames_ahead = lead(), .pixels = false}; }
+    Needs needs() const {
+        return {.order = true, .results = true, .frames_ahead = lead(), .pixels = false, .prompt = prompt};
+    }
 
     static void measure(MeasureStep& step) {
         tracking::Observation observation{step.source().time, step.detections()};
@@ -79,7 +90,7 @@ struct Track : tracking::Settings {
              ++distance) {
             auto next = std::make_shared<tracking::Tracker>(distance == 0 ? *known.before
                                                                           : *known.after.back().tracker);
-            next->advance(observed(step, distance), *this, lead());
+            next->advance(observed(step, distance), *this, frames_before_report(step));
             known.after.push_back({observed(step, distance), std::move(next)});
         }
 
@@ -117,7 +128,9 @@ private:
 
     /// How many frames the tracker runs ahead of the one that is reported.
     int lead() const { return std::max({gap, 2 * confirm - 2, smooth}); }
-    bool sees_the_end(const Step& step) const { return step.frames_ahead() < lead(); }
+    /// A prompt track is reported once it is confirmed, and its label is settled by then.
+    int frames_before_report(const Step& step) const { return std::max(step.frames_awaited(), confirm - 1); }
+    static bool sees_the_end(const Step& step) { return step.frames_ahead() < step.frames_awaited(); }
 
     static const tracking::Observation& observed(const Step& step, int distance) {
         return *step.ahead(distance).attachments.find<tracking::Observation>();

@@ -10,7 +10,8 @@
 
 namespace framelane {
 
-/// A time during which a live input gives no frames: what the user is told of it, and how soon to try again.
+/// A time during which a live input or a receiver is away: what the user is told of it, and how soon to try
+/// again.
 class Outage {
 public:
     Outage(std::string name, Log log) : name_(std::move(name)), log_(std::move(log)) {}
@@ -24,12 +25,14 @@ public:
             fmt::format("{}: {}; {}", name_, reason, told_.size() == 1 ? "reconnecting" : "still trying"));
     }
 
+    bool was_reported() const { return !told_.empty(); }
+
     std::chrono::milliseconds next_pause() {
         return std::exchange(pause_, std::min(2 * pause_, std::chrono::milliseconds(1000)));
     }
 
     void report_end(double seconds) const {
-        if (!told_.empty()) log_.warn(fmt::format("{}: back after {:.1f} s", name_, seconds));
+        if (was_reported()) log_.warn(fmt::format("{}: back after {:.1f} s", name_, seconds));
     }
 
 private:

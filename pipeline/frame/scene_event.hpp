@@ -1,0 +1,53 @@
+// What happens at lines and in zones. docs/formats.md explains each type and field.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "pipeline/frame/box.hpp"
+#include "pipeline/frame/source_frame.hpp"
+
+namespace framelane {
+
+struct SceneEvent {
+    enum class Type : uint8_t { crossing, enter, leave, crowded, cleared, loitering, offline, online };
+
+    Type type;
+    std::optional<int64_t> track;
+    std::string label;
+    std::optional<bool> is_forward;
+    std::optional<double> seconds;
+    std::optional<int64_t> occupancy;
+    bool is_cut_short = false;  ///< The input ended while the track was still inside.
+
+    // A stage leaves these to its step.
+    std::string stage_id;
+    int64_t frame = 0;
+    double time = 0;
+    std::optional<ClockTime> clock;
+
+    void place_at(const SourceFrame& source) {
+        frame = source.index;
+        time = source.time;
+        clock = source.clock;
+    }
+};
+
+/// How a line or a zone stands at one frame.
+struct Gauge {
+    bool is_zone = false;
+    int64_t forward = 0, backward = 0;      ///< So far.
+    std::map<std::string, int64_t> inside;  ///< By label.
+    std::optional<bool> is_crowded;         ///< Known only for a zone with a limit.
+    /// What is still to be told if this frame is the last.
+    std::vector<SceneEvent> closing_events;
+    std::string stage_id;
+
+    int64_t occupancy() const {
+        int64_t sum = 0;
+        for (const auto& [label, count] : inside) sum += count;
+        return sum;
+    }
+};
+
+}  // namespace framelane

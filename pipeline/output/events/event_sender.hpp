@@ -1,0 +1,32 @@
+#pragma once
+
+#include "pipeline/output/courier.hpp"
+#include "pipeline/output/events/event_text.hpp"
+
+namespace framelane {
+
+/// Hands each event, as JSON, to a `Receiver` that is made from the sink's settings.
+template <class Target>
+class EventSender : public Sink {
+public:
+    static constexpr Content content = Content::events;
+
+    explicit EventSender(const SinkContext& context)
+        : context_(context),
+          target_(context.settings),
+          courier_(context, target_, most_waiting_events, "events") {}
+
+    void write(Frame& /*frame*/) override { courier_.keep_going(); }
+    void record(const SceneEvent& event) override { courier_.send({event_json(event, context_.input.name)}); }
+    void finish(const std::stop_token& /*hurry*/) final { courier_.finish(); }
+    int64_t undelivered() const final { return courier_.lost(); }
+
+protected:
+    SinkContext context_;
+    Target target_;
+
+private:
+    Courier courier_;
+};
+
+}  // namespace framelane

@@ -1,0 +1,61 @@
+#include "pipeline/output/events/event_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "pipeline/base/csv.hpp"
+#include "pipeline/output/results/value_text.hpp"
+
+namespace framelane {
+namespace {
+
+constexpr std::array<std::string_view, 14> event_columns{
+    "type",  "input",     "stage",   "frame",     "time",      "clock",      "track",
+    "label", "direction", "seconds", "occupancy", "cut_short", "local_time", "version"};
+
+/// Only the fields that apply.
+Record record_of(const SceneEvent& event, const std::string& input) {
+    constexpr std::array types{"crossing", "enter",     "leave",   "crowded",
+                               "cleared",  "loitering", "offline", "online"};
+    Record record{{"type", std::string(types.at(static_cast<size_t>(event.type)))},
+                  {"input", input},
+                  {"stage", event.stage_id},
+                  {"frame", event.frame},
+                  {"time", event.time}};
+    if (event.clock) record.push_back({"clock", iso_text(*event.clock)});
+    if (event.track) record.insert(record.end(), {{"track", *event.track}, {"label", event.label}});
+    if (event.is_forward)
+        record.push_back({"direction", std::string(*event.is_forward ? "forward" : "backward")});
+    if (event.seconds) record.push_back({"seconds", *event.seconds});
+    if (event.occupancy) record.push_back({"occupancy", *event.occupancy});
+    if (event.is_cut_short) record.push_back({"cut_short", true});
+    record.push_back({"version", int64_t{events_version}});
+    return record;
+}
+
+}  // namespace
+
+std::string event_json(const SceneEvent& event, const std::string& input) {
+    return results::json_object(record_of(event, input));
+}
+
+std::string event_csv_header() {
+    return fmt::format("{}\n", fmt::join(event_columns, ","));
+}
+
+std::string event_csv(const SceneEvent& event, const std::string& input) {
+    Record record = record_of(event, input);
+    if (event.clock)
+        record.push_back({"local_time", local_text(local_seconds(*event.clock), spreadsheet_time)});
+    std::array<std::string, event_columns.size()> cells;
+    for (const Field& field : record) {
+        const auto* text = std::get_if<std::string>(&field.value);
+        cells.at(std::ranges::find(event_columns, field.name) - event_columns.begin()) =
+            text != nullptr ? csv_text(*text) : results::json_value(field);
+    }
+    return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+}  // namespace framelane

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+
+#include "pipeline/output/totals.hpp"
+
+namespace framelane::report {
+
+/// The figures of a run over time. Its periods grow longer as the run does, so its size has a bound.
+class History {
+public:
+    /// Stays are counted in classes, each of which ends before that many seconds.
+    static constexpr std::array<double, 13> dwell_limits{1,   2,   5,   10,   20,   30,  60,
+                                                         120, 300, 600, 1800, 3600, 1e18};
+    using Dwell = std::array<int64_t, dwell_limits.size()>;
+
+    explicit History(double shortest_period) : period_(shortest_period) {}
+
+    void add(const SourceFrame& frame, std::span<const Gauge> gauges);
+    void add(const SceneEvent& event);
+
+    const Totals& whole() const { return whole_; }
+    /// In seconds.
+    double period() const { return period_; }
+    /// By their numbers, which count in `period_seconds`. One without any frame is missing.
+    const std::map<int64_t, Totals>& periods() const { return periods_; }
+    const std::array<Totals, 24>& hours_of_day() const { return hours_; }
+    /// By stage.
+    const std::map<std::string, Dwell>& dwell() const { return dwell_; }
+
+    bool has_clock = false;
+    double first = 0, last = 0;  ///< In `period_seconds`.
+    int64_t frames = 0, outages = 0;
+    double seconds_offline = 0;
+
+private:
+    template <class Item>
+    void add_at(double seconds, const Item& item);
+    void lengthen_periods();
+
+    double period_;
+    Totals whole_;
+    std::map<int64_t, Totals> periods_;
+    std::array<Totals, 24> hours_;
+    std::map<std::string, Dwell> dwell_;
+};
+
+}  // namespace framelane::report

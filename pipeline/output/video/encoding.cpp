@@ -1,0 +1,73 @@
+#include "pipeline/output/video/encoding.hpp"
+
+namespace framelane {
+namespace {
+
+/// Every common frame rate, those of NTSC too, is a whole number of these.
+constexpr AVRational fine_time_base{1, 120000};
+
+/// AVI has a slot for every tick, and leaves those empty that get no frame.
+AVRational avi_time_base(const InputInfo& input) {
+    constexpr double least_slots = 120;
+    const double slots_per_frame =
+        input.even_rate ? 1 : std::max(std::ceil(least_slots / input.frame_rate), 2.0);
+    return av_inv_q(av_d2q(input.frame_rate * slots_per_frame, 1000000));
+}
+
+}  // namespace
+
+std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Container& container) {
+    const SinkSettings& settings = context.settings;
+    const std::tuple key{choose_codec(container, settings), settings.quality, settings.bit_rate,
+                         settings.overlay, container.is_avi()};
+    auto& encoding =
+        context.commons.get<std::map<std::remove_const_t<decltype(key)>, std::shared_ptr<Encoding>>>()[key];
+    if (!encoding) encoding = std::make_shared<Encoding>(context, container);
+    return encoding;
+}
+
+Encoding::Encoding(const SinkContext& context, const Container& container)
+    : log_(context.log),
+      backend_(context.backend.fork()),
+      exporter_(*backend_, context.settings.overlay),
+      request_{.codec = choose_codec(container, context.settings),
+               .quality = context.settings.quality,
+               .frame_rate = context.input.frame_rate,
+               .time_base = container.is_avi() ? avi_time_base(context.input) : fine_time_base,
+               .in_order = container.is_avi(),
+               .live = context.input.live,
+               .bit_rate = context.settings.bit_rate,
+               .gpu = backend_->cuda_handles()} {}
+
+size_t Encoding::join(bool wants_global_header, std::optional<double> key_period) {
+    request_.global_header |= wants_global_header;
+    if (key_period) request_.key_periods.push_back(*key_period);
+    outputs_.emplace_back();
+    return outputs_.size() - 1;
+}
+
+void Encoding::add(Frame& frame, size_t output) {
+    if (++outputs_.at(output).frames <= frames_) return;
+    ++frames_;
+    const SourceFrame& source = frame.source();
+    if (!encoder_) {
+        request_.size = frame.size();
+        origin_ = source.time;
+        encoder_.emplace(request_, log_);
+    }
+    if (frame.size() != request_.size && !std::exchange(said_scaling_, true))
+        log_.note("the picture's size changed; the video keeps its first size");
+    const AvFrame picture = exporter_.render_for(codec(), frame, request_.size);
+    encoder_->encode(*picture, source.time - origin_, source.duration,
+                     [&](AVPacket& packet) { hand_out(packet); });
+}
+
+void Encoding::finish() {
+    if (!std::exchange(is_finished_, true)) encoder_->finish([&](AVPacket& packet) { hand_out(packet); });
+}
+
+void Encoding::hand_out(const AVPacket& packet) {
+    for (Output& output : outputs_) output.packets.push_back(copy_of(packet));
+}
+
+}  // namespace framelane

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "pipeline/output/video/frame_exporter.hpp"
+#include "pipeline/output/video/video_encoder.hpp"
+
+namespace framelane {
+
+/// One encoder, for all the outputs of a run that have its settings. The first frame sets the size, and later
+/// ones are scaled to that.
+class Encoding {
+public:
+    /// The run's encoding for that sink, which is made if no other sink has one alike.
+    static std::shared_ptr<Encoding> shared(const SinkContext& context, const Container& container);
+
+    Encoding(const SinkContext& context, const Container& container);
+
+    /// Each output calls it before the first frame, and gets its number.
+    size_t join(bool wants_global_header, std::optional<double> key_period);
+    /// Each output calls it for each frame, and the first to do so has it encoded.
+    void add(Frame& frame, size_t output);
+    /// Makes the encoder give up what it holds.
+    void finish();
+    /// Those that the output has not had yet. Their times count from the first frame.
+    std::vector<AvPacket> take_packets(size_t output) {
+        return std::exchange(outputs_.at(output).packets, {});
+    }
+
+    /// After the first frame.
+    const AVCodecContext& codec() const { return encoder_->context(); }
+
+private:
+    struct Output {
+        int64_t frames = 0;
+        std::vector<AvPacket> packets;
+    };
+
+    void hand_out(const AVPacket& packet);
+
+    const Log& log_;
+    std::unique_ptr<Backend> backend_;
+    FrameExporter exporter_;
+    EncoderRequest request_;
+    std::optional<VideoEncoder> encoder_;
+    std::vector<Output> outputs_;
+    int64_t frames_ = 0;
+    double origin_ = 0;  // In the input's time.
+    bool said_scaling_ = false, is_finished_ = false;
+};
+
+}  // namespace framelane

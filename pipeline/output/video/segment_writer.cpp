@@ -1,0 +1,114 @@
+#include "pipeline/output/video/segment_writer.hpp"
+
+#include <fmt/format.h>
+
+namespace framelane {
+namespace {
+
+std::string replaced(std::string text, std::string_view field, const std::string& value) {
+    for (size_t at = text.find(field); at != std::string::npos; at = text.find(field, at))
+        text.replace(at, field.size(), value);
+    return text;
+}
+
+/// Without colons, which many file systems refuse. The zone keeps apart the hour that comes twice in autumn.
+std::string time_in_name(int64_t seconds, bool is_clock) {
+    if (!is_clock) return fmt::format("{:02}-{:02}-{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    const std::string text = iso_text(ClockTime(std::chrono::seconds(seconds)), false);
+    const size_t zone = text.size() - std::string_view("+01:00").size();
+    return replaced(text.substr(0, zone), ":", "-") + replaced(text.substr(zone), ":", "");
+}
+
+}  // namespace
+
+SegmentWriter::SegmentWriter(const SinkContext& context, const SinkSettings& files, double seconds)
+    : VideoSink(context, container_of(files).for_part("a segment"), seconds),
+      pattern_(files.path),
+      is_numbered_(pattern_.filename().native().find("{time}") == std::string::npos),
+      seconds_(seconds) {}
+
+void SegmentWriter::write(Frame& frame) {
+    // A camera's times drift from the clock, so each frame says anew when the first one was.
+    const SourceFrame& source = frame.source();
+    if (!interleaver_) origin_ = source.time;
+    if (source.clock) origin_clock_ = seconds_after(*source.clock, origin_ - source.time);
+    VideoSink::write(frame);
+}
+
+void SegmentWriter::begin(const SourceFrame& /*first*/) {
+    // A file may keep its sound some seconds behind, and a live input must not lose those to a kill.
+    interleaver_.emplace(muxer_.stream_count(), context_.input.live ? 0.7 : 5);
+    open_segment(0);
+}
+
+void SegmentWriter::take(AVPacket& packet, const AVStream& stream, AVRational time_base) {
+    interleaver_->push(packet, stream.index, time_base);
+    pass_on(false);
+}
+
+void SegmentWriter::end(const std::stop_token& /*hurry*/) {
+    pass_on(true);
+    if (!current_) return;
+    close_segment(segment_.end, true);
+    if (defragmenting_.valid()) defragmenting_.get();
+    warn_of_left_over(context_, pattern_, "segments");
+}
+
+void SegmentWriter::pass_on(bool has_ended) {
+    // After a failure between two segments there is nowhere to write to.
+    while (const AvPacket packet = current_ ? interleaver_->pop(has_ended) : nullptr) {
+        const double time = seconds_of(packet->pts, packet->time_base);
+        if (Interleaver::is_key_frame(*packet) &&
+            period_number(time, seconds_) > period_number(segment_.start, seconds_)) {
+            close_segment(time, false);
+            open_segment(time);
+        }
+        if (packet->stream_index == video_index)
+            segment_.end = std::max(segment_.end, time + seconds_of(packet->duration, packet->time_base));
+        // Transport streams keep their times, so that they can simply be put end to end. Those start at a
+        // second, because the muxer would shift the first segment alone if it began before 0.
+        Interleaver::shift(*packet, container_.muxer == "mpegts" ? -1 : segment_.start);
+        current_->write(*packet, current_->stream(packet->stream_index), packet->time_base);
+    }
+}
+
+void SegmentWriter::open_segment(double start) {
+    RecordFile file = create_file(start);
+    segment_ = {file.name(), start, start};
+    auto muxer = std::make_unique<Muxer>(segment_.path, container_.muxer);
+    muxer->add_streams_of(muxer_.format());
+    Options options;
+    set_prompt_muxing(options);
+    // Their packet counters start afresh.
+    if (number_ > 1) options.set("mpegts_flags", "+initial_discontinuity");
+    muxer->begin(std::move(file), options);
+    current_ = std::move(muxer);
+}
+
+RecordFile SegmentWriter::create_file(double start) {
+    ++number_;
+    if (is_numbered_) return context_.files.create_next(pattern_);
+    const double seconds =
+        origin_clock_ ? std::chrono::duration<double>(origin_clock_->time_since_epoch()).count() : origin_;
+    // Frames that come in a burst must not give two files one name.
+    last_second_ = std::max(period_number(seconds + start, 1), last_second_ + 1);
+    const std::string name =
+        replaced(pattern_.filename(), "{time}", time_in_name(last_second_, origin_clock_.has_value()));
+    return context_.files.create(pattern_.parent_path() /
+                                 replaced(name, "{segment}", fmt::format("{:06}", number_)));
+}
+
+void SegmentWriter::close_segment(double end, bool is_last) {
+    const double last_frame = last_duration_;
+    std::exchange(current_, nullptr)->finish();
+    segment_.end = end;
+    completed(segment_, is_last);
+    if (!container_.is_mp4()) return;
+    // That reads the whole file, for which a live input cannot wait.
+    if (defragmenting_.valid()) defragmenting_.get();
+    defragmenting_ = std::async(std::launch::async, [this, path = segment_.path, last_frame] {
+        defragment(path, container_.muxer, last_frame, {}, context_.log, context_.hurry);
+    });
+}
+
+}  // namespace framelane

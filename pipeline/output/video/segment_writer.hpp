@@ -1,0 +1,50 @@
+#pragma once
+
+#include <future>
+
+#include "pipeline/output/video/interleaver.hpp"
+#include "pipeline/output/video/video_sink.hpp"
+
+namespace framelane {
+
+/// A video as a row of files, each of which starts with a key frame and plays alone. One is whole before the
+/// next is made. Together they hold each packet once.
+class SegmentWriter : public VideoSink {
+public:
+    /// The name of `files` has `{segment}` or `{time}`.
+    SegmentWriter(const SinkContext& context, const SinkSettings& files, double seconds);
+
+    void write(Frame& frame) final;
+
+protected:
+    struct Segment {
+        std::filesystem::path path;
+        double start = 0, end = 0;  ///< In seconds after the first frame.
+    };
+
+    /// Its file has just been closed.
+    virtual void completed(const Segment& /*segment*/, bool /*is_last*/) {}
+
+private:
+    void begin(const SourceFrame& first) final;
+    void take(AVPacket& packet, const AVStream& stream, AVRational time_base) final;
+    void end(const std::stop_token& hurry) final;
+
+    void pass_on(bool has_ended);
+    void open_segment(double start);
+    RecordFile create_file(double start);
+    void close_segment(double end, bool is_last);
+
+    std::filesystem::path pattern_;
+    bool is_numbered_;
+    double seconds_;
+    std::optional<Interleaver> interleaver_;
+    std::unique_ptr<Muxer> current_;
+    Segment segment_;
+    int64_t number_ = 0, last_second_ = INT64_MIN;
+    double origin_ = 0;  // In the input's time.
+    std::optional<ClockTime> origin_clock_;
+    std::future<void> defragmenting_;
+};
+
+}  // namespace framelane

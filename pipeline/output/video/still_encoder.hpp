@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pipeline/libav/libav.hpp"
+#include "pipeline/output/sink.hpp"
+
+namespace framelane {
+
+/// The bytes of a picture's file. It opens an encoder each time, because each picture may have another size.
+/// Throws `Error` that gives `name`.
+AvPacket encode_still(AVFrame& picture, AVCodecID format, Quality quality, const std::string& name);
+
+}  // namespace framelane

@@ -1,0 +1,94 @@
+#include "pipeline/output/video/stream_receiver.hpp"
+
+#include "pipeline/base/pause.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/input/demux/certificates.hpp"
+#include "pipeline/output/video/video_sink.hpp"
+
+namespace framelane {
+
+/// A failure ends the connection.
+template <class Work>
+void StreamReceiver::within_timeout(const std::stop_token& stop, const Work& work) {
+    stop_ = stop;
+    deadline_ = Clock::now() + context_.settings.timeout;
+    try {
+        work();
+    } catch (const Error&) {
+        const bool is_silent = Clock::now() > deadline_ && !context_.settings.is_pipe();
+        disconnect();
+        if (is_silent) throw Error("it does not answer");
+        throw;
+    }
+}
+
+bool StreamReceiver::deliver(const Parcel& parcel, const std::stop_token& stop) {
+    const AvPacket packet = copy_of(*parcel.packet);
+    awaits_key_frame_ |= parcel.number > std::exchange(last_number_, parcel.number) + 1;
+    if (awaits_key_frame_) {
+        // Live video that has waited would stay that late.
+        const bool is_stale =
+            context_.input.live && Clock::now() - parcel.sent_at > std::chrono::duration<double>(key_period);
+        if (!Interleaver::is_key_frame(*packet) || is_stale) return false;
+        if (!muxer_) within_timeout(stop, [&] { connect(*packet, stop); });
+        awaits_key_frame_ = false;
+    }
+    if (!context_.input.live) pause_until(schedule_.due(seconds_of(packet->dts, packet->time_base)), stop);
+    Interleaver::shift(*packet, origin_);
+    within_timeout(stop,
+                   [&] { muxer_->write(*packet, muxer_->stream(packet->stream_index), packet->time_base); });
+    return true;
+}
+
+void StreamReceiver::close(const std::stop_token& stop) {
+    if (muxer_) within_timeout(stop, [&] { muxer_->finish(); });
+    muxer_.reset();
+}
+
+void StreamReceiver::connect(const AVPacket& key_frame, const std::stop_token& stop) {
+    muxer_ = std::make_unique<Muxer>(context_.settings.name(), layout_.format().oformat->name);
+    muxer_->add_streams_of(layout_.format());
+    Options options;
+    set_prompt_muxing(options);
+    if (context_.settings.is_pipe())
+        muxer_->begin(open_pipe(context_.settings.path, stop), options);
+    else
+        connect_to_server(options);
+    origin_ = seconds_of(key_frame.dts, key_frame.time_base);
+    schedule_ = {};
+}
+
+void StreamReceiver::connect_to_server(Options& options) {
+    const SinkSettings& settings = context_.settings;
+    const size_t colon = settings.path.native().find(':');
+    const std::string scheme = lowercase(settings.path.native().substr(0, colon));
+    const std::string url = scheme + settings.path.native().substr(colon);
+    options.add("rtsp_transport=tcp:tcp_nodelay=1:flvflags=no_duration_filesize");
+    // Seven packets of a transport stream fit into one of Ethernet. SRT would drop what it still holds at the
+    // end.
+    if (scheme == "udp" || scheme == "srt") options.add("pkt_size=1316:linger=1");
+    const AVIOInterruptCB interrupt{
+        [](void* self) {
+            const auto& receiver = *static_cast<StreamReceiver*>(self);
+            return receiver.stop_.stop_requested() || Clock::now() > receiver.deadline_ ? 1 : 0;
+        },
+        this};
+
+    InputSettings trust{.name = url, .strict_tls = true};
+    if (!settings.ca_file.empty()) trust.options["ca_file"] = settings.ca_file;
+    Certificates certificates(trust, context_.log, "--ca-file ");
+    std::string refusal = scheme == "rtsps" ? certificates.check_ahead(url, interrupt) : "";
+    if (!refusal.empty()) throw Error(refusal);
+    const auto open = [&](AVDictionary** all) { return muxer_->connect(url, interrupt, all); };
+    const int status = scheme == "rtmps" ? certificates.open_checked(url, options.get(), open, refusal)
+                                         : open(options.get());
+    if (status < 0) throw Error(refusal.empty() ? error_text(status) : refusal);
+}
+
+void StreamReceiver::disconnect() {
+    deadline_ = {};  // So that saying goodbye waits for nothing.
+    muxer_.reset();
+    awaits_key_frame_ = true;
+}
+
+}  // namespace framelane

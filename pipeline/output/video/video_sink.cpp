@@ -1,0 +1,73 @@
+#include "pipeline/output/video/video_sink.hpp"
+
+namespace framelane {
+
+/// Further tracks and subtitles could give away what the chain hides, or what is muted.
+void VideoSink::suit_input(const SinkSettings& settings, bool redacts, InputSettings& input) {
+    input.carry = redacts || !settings.mutes.empty() ? Carry::main_sound : Carry::everything;
+}
+
+VideoSink::VideoSink(const SinkContext& context, Container container, std::optional<double> key_period)
+    : context_(context),
+      container_(std::move(container)),
+      muxer_(is_address(context.settings.path) ? context.settings.name() : context.settings.path.string(),
+             container_.muxer),
+      encoding_(Encoding::shared(context, container_)),
+      encoding_output_(encoding_->join(muxer_.wants_global_header(), key_period)),
+      track_reader_(context.input.bypass ? context.input.bypass->add_reader() : 0) {
+    initialize_libav();
+}
+
+void VideoSink::write(Frame& frame) {
+    const SourceFrame& source = frame.source();
+    encoding_->add(frame, encoding_output_);
+    if (!has_begun_) {
+        describe_streams(source);
+        begin(source);
+        has_begun_ = true;
+    }
+    pass_on_pictures();
+    last_time_ = source.time;
+    last_duration_ = source.duration;
+    if (tracks_) tracks_->write_before(source.time + source.duration);
+}
+
+void VideoSink::finish(const std::stop_token& hurry) {
+    if (!has_begun_) return;
+    encoding_->finish();
+    pass_on_pictures();
+    if (tracks_) tracks_->finish(last_time_, last_duration_);
+    end(hurry);
+}
+
+void VideoSink::describe_streams(const SourceFrame& first) {
+    const AVCodecContext& codec = encoding_->codec();
+    video_stream_ = &muxer_.add_stream();
+    check(avcodec_parameters_from_context(video_stream_->codecpar, &codec), "cannot describe the video");
+    if (codec.hw_frames_ctx != nullptr) video_stream_->codecpar->format = AV_PIX_FMT_YUV420P;
+    video_stream_->time_base = codec.time_base;
+    video_stream_->avg_frame_rate = codec.framerate;
+    // Apple's players take HEVC only under this name.
+    if (container_.is_mp4() && codec.codec_id == AV_CODEC_ID_HEVC)
+        video_stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+    if (context_.input.bypass)
+        tracks_.emplace(context_, container_, muxer_, first.time, track_reader_,
+                        std::bind_front(&VideoSink::take, this));
+}
+
+void VideoSink::pass_on_pictures() {
+    for (const AvPacket& packet : encoding_->take_packets(encoding_output_))
+        take(*packet, *video_stream_, encoding_->codec().time_base);
+}
+
+void set_prompt_muxing(Options& options) {
+    options.set("flush_packets", "1");
+    options.set("max_interleave_delta", "400000");
+    options.set("cluster_time_limit", "400");
+    options.set("frag_duration", "400000");
+    options.set("movflags", "+delay_moov+default_base_moof");
+    // Or a transport stream gives only one in several packets of sound its time.
+    options.set("pes_payload_size", "0");
+}
+
+}  // namespace framelane

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "pipeline/output/video/encoding.hpp"
+#include "pipeline/output/video/track_writer.hpp"
+
+namespace framelane {
+
+/// What files, segments and streams have in common: it makes packets of the frames and of the input's tracks.
+class VideoSink : public Sink {
+public:
+    static constexpr Content content = Content::pictures;
+    static constexpr int video_index = 0;
+
+    static void suit_input(const SinkSettings& settings, bool redacts, InputSettings& input);
+
+    void write(Frame& frame) override;
+    void finish(const std::stop_token& hurry) final;
+
+protected:
+    /// With a `key_period`, a key frame starts each such number of seconds.
+    VideoSink(const SinkContext& context, Container container,
+              std::optional<double> key_period = std::nullopt);
+
+    /// The streams of `muxer_` have just been described.
+    virtual void begin(const SourceFrame& first) = 0;
+    /// Times count from the first frame. It may take the packet's data.
+    virtual void take(AVPacket& packet, const AVStream& stream, AVRational time_base) = 0;
+    /// No packet follows.
+    virtual void end(const std::stop_token& hurry) = 0;
+
+    SinkContext context_;
+    Container container_;
+    /// A sink with muxers of its own never begins this one, and only copies its streams.
+    Muxer muxer_;
+    std::optional<TrackWriter> tracks_;
+    double last_duration_ = 0;
+
+private:
+    void describe_streams(const SourceFrame& first);
+    void pass_on_pictures();
+
+    std::shared_ptr<Encoding> encoding_;
+    size_t encoding_output_, track_reader_;
+    AVStream* video_stream_ = nullptr;
+    double last_time_ = 0;
+    bool has_begun_ = false;
+};
+
+/// Whatever is written with these leaves within half a second of video, in a form that plays as it is.
+void set_prompt_muxing(Options& options);
+
+}  // namespace framelane

@@ -1,0 +1,69 @@
+#include "pipeline/tracking/stays.hpp"
+
+#include <utility>
+
+namespace framelane::tracking {
+namespace {
+
+using Type = SceneEvent::Type;
+
+/// How long a stay lasts while its track is just outside, and while it is not seen at all.
+constexpr double seconds_at_border = 1, seconds_unseen = 3;
+constexpr double seconds_to_crowd = 1, seconds_to_clear = 3;
+/// Sums of frames' times are not exact.
+constexpr double rounding = 1e-6;
+
+}  // namespace
+
+SceneEvent Stays::Stay::event(Type type) const {
+    return {.type = type,
+            .track = track,
+            .label = label,
+            .seconds = type == Type::enter ? std::nullopt : std::optional(until - since)};
+}
+
+void Stays::advance(const SourceFrame& frame, std::span<const Sighting> sightings, double loiter,
+                    std::vector<SceneEvent>& events) {
+    now_ = frame.time + frame.duration;
+    const auto track_of = [](const Sighting& sighting) { return *sighting.detection->track; };
+    std::erase_if(stays_, [&](const Stay& stay) {
+        const auto seen = std::ranges::find(sightings, stay.track, track_of);
+        const Place place = seen != sightings.end() ? seen->place : Place::inside;
+        const double patience = place == Place::at_border ? seconds_at_border : seconds_unseen;
+        const bool has_left = place == Place::outside || frame.time - stay.until >= patience - rounding;
+        if (has_left) events.push_back(stay.event(Type::leave));
+        return has_left;
+    });
+    for (const Sighting& sighting : sightings) {
+        if (sighting.place != Place::inside) continue;
+        auto stay = std::ranges::find(stays_, track_of(sighting), &Stay::track);
+        if (stay == stays_.end()) {
+            stay = stays_.insert(stay, {track_of(sighting), sighting.detection->label, frame.time});
+            events.push_back(stay->event(Type::enter));
+        }
+        stay->until = now_;
+        if (loiter > 0 && now_ - stay->since > loiter + rounding && !std::exchange(stay->has_loitered, true))
+            events.push_back(stay->event(Type::loitering));
+    }
+}
+
+std::vector<SceneEvent> Stays::closing_events() const {
+    std::vector<SceneEvent> events;
+    for (const Stay& stay : stays_)
+        events.emplace_back(stay.event(Type::leave)).is_cut_short = stay.until == now_;
+    return events;
+}
+
+bool Crowding::advance(const SourceFrame& frame, bool is_over_limit) {
+    // One frame after an outage does not speak for all of that.
+    const double seconds = std::min(frame.time - last_time_.value_or(frame.time - frame.duration),
+                                    std::max(frame.duration, 0.5));
+    last_time_ = frame.time;
+    doubt_ = std::max(doubt_ + (is_over_limit != is_crowded_ ? seconds : -seconds), 0.0);
+    if (doubt_ < (is_crowded_ ? seconds_to_clear : seconds_to_crowd) - rounding) return false;
+    is_crowded_ = !is_crowded_;
+    doubt_ = 0;
+    return true;
+}
+
+}  // namespace framelane::tracking
