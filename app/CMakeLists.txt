@@ -1,7 +1,7 @@
 add_executable(framelane)
 framelane_sources(framelane commands
-  console.cpp devices.cpp eval.cpp fetch.cpp interrupts.cpp main.cpp pipeline_options.cpp process.cpp reports.cpp
-  stages.cpp train.cpp)
+  console.cpp devices.cpp eval.cpp fetch.cpp interrupts.cpp main.cpp output_review.cpp pipeline_options.cpp
+  process.cpp reports.cpp stages.cpp train.cpp)
 set_target_properties(framelane PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(framelane PRIVATE framelane_parser framelane_pipeline)
 if(FRAMELANE_VIEWER)

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
+#include "app/output_review.hpp"
 #include "app/reports.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/chain/chain_review.hpp"
@@ -53,36 +54,6 @@ void warn_of_unused_edits(std::span<const batch::Task> tasks, const Log& log) {
     for (const batch::Task& task : tasks)
         if (std::error_code ignored; exists(review::edits_beside(task.input), ignored))
             log.warn(review::edits_beside(task.input).string() + " is not applied; name it with --edits");
-}
-
-/// Tells of outputs that will stay empty, and of answers that no output takes.
-void review_outputs(const OutputSettings& output, const Chain& chain, const Log& log) {
-    const auto first_that = [&](auto is_it) {
-        const auto found = std::ranges::find_if(
-            chain, [&](const StageSettings& stage) { return stage.enabled && is_it(*stage.type); });
-        return found != chain.end() ? &*found : nullptr;
-    };
-    const StageSettings* counter = first_that([](const StageType& type) { return type.emits_events; });
-    const bool has_answers =
-        output.has(Content::events) || output.has(Content::totals) || output.has(Content::report);
-    if (has_answers && counter == nullptr)
-        log.warn(
-            "the chain has no line or zone, so there is nothing to count; add count or zone after track, or "
-            "use --preset traffic");
-
-    const StageSettings* reporter = counter != nullptr ? counter : first_that([](const StageType& type) {
-        return !type.reports.empty() && !type.tracks;
-    });
-    const auto holds_only_boxes = [](const SinkSettings& sink) {
-        return sink.content != Content::results ||
-               find_sink_type(sink.path, sink.content) != find_sink_type("-", sink.content);
-    };
-    if (reporter != nullptr && !has_answers && output.has(Content::results) &&
-        std::ranges::all_of(output.sinks, holds_only_boxes))
-        log.note(
-            fmt::format("{} holds only boxes; for what {} reports, add {}--results FILE.jsonl",
-                        std::ranges::find(output.sinks, Content::results, &SinkSettings::content)->name(),
-                        reporter->id, counter != nullptr ? "--totals FILE.csv, --events FILE.csv or " : ""));
 }
 
 batch::Resume resume_mode(const ProcessOptions& wanted) {

@@ -48,10 +48,10 @@ void Courier::finish() {
     is_closing_ = true;
     changed_.notify_all();
     const auto has_ended = [&] { return has_ended_; };
-    if (context_.input.live)
+    if (!context_.input.live) changed_.wait(lock, context_.hurry, has_ended);
+    // A live input that has ended waits only while something gets through.
+    for (int64_t before = -1; std::exchange(before, delivered_) != delivered_;)
         changed_.wait_for(lock, context_.hurry, context_.settings.timeout, has_ended);
-    else
-        changed_.wait(lock, context_.hurry, has_ended);
     // An interrupt is a live input's normal end, so a receiver that is there still gets the rest.
     changed_.wait_for(lock, 1s, has_ended);
     lock.unlock();

@@ -4,6 +4,7 @@
 // the receiver stays away.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <thread>
@@ -80,11 +81,11 @@ private:
     std::deque<Parcel> queue_;
     bool is_closing_ = false, has_ended_ = false;
     std::exception_ptr failure_;
+    std::atomic<int64_t> delivered_ = 0;
 
     // These are the thread's own.
     std::optional<Outage> outage_;
     Clock::time_point tried_at_, away_since_;
-    int64_t delivered_ = 0;
     bool was_reached_ = false, said_refusal_ = false;
     std::jthread thread_;
 };

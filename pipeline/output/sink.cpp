@@ -35,6 +35,15 @@ std::string extension_of(const std::filesystem::path& path, Content content) {
 
 }  // namespace
 
+std::string SinkSettings::name() const {
+    if (path == "-") return "standard output";
+    std::string masked = masked_url(path);
+    // In rtmp://HOST/APPLICATION/KEY, the key lets anybody publish, however plain it looks.
+    if (is_address(path) && lowercase(masked).starts_with("rtmp") && std::ranges::count(masked, '/') > 3)
+        masked.replace(masked.rfind('/') + 1, std::string::npos, "***");
+    return masked;
+}
+
 const SinkType* find_sink_type(const std::filesystem::path& path, Content content) {
     const std::string extension = extension_of(path, content);
     for (const SinkType* type : sink_types())

@@ -56,7 +56,7 @@ struct SinkSettings {
     std::chrono::milliseconds timeout{5000};
 
     /// Safe to show.
-    std::string name() const { return path == "-" ? "standard output" : masked_url(path); }
+    std::string name() const;
     bool is_pipe() const { return path == "-" || is_stream(path); }
 };
 

@@ -1,16 +1,18 @@
-"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [many] [live] [neural] [cpu]
+"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [many] [live] [events] [neural] [cpu]
 
-VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a part named, all run that this machine can, but for `neural`,
-which needs 'framelane fetch'.
+VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a part named, all run that this machine can, but for `events` and `neural`,
+which need 'framelane fetch'.
 """
 
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from datetime import datetime
 from pathlib import Path
 
 STANDARD_JOB = "hog=model=opencv:min_height=96:scale=1.05:threshold=0:padding=0"
@@ -108,6 +110,17 @@ def live(program, video, folder):
         print(f"| {size.replace(':', 'x')} | {used[0]} | {used[1]} |")
 
 
+def event_latency(program, video, folder, preset):
+    """From the clock time that a decoded frame gets to when its event has been read from a pipe."""
+    command = [program, "process", make_clip(folder, video, 60, 1800), "-q", "--live", "on", "--preset", preset]
+    line = [f"--set=count.{name}" for name in ("x1=1250", "x2=1250", "y2=1080")]
+    with subprocess.Popen([*command, *line, "--events", "-"], stdout=subprocess.PIPE) as process:
+        arrivals = [(time.time(), json.loads(event)) for event in process.stdout]
+    delays = sorted(1000 * (now - datetime.fromisoformat(event["clock"]).timestamp()) for now, event in arrivals)
+    median, p99 = delays[len(delays) // 2], delays[math.ceil(0.99 * len(delays)) - 1]
+    print(f"{preset}: {len(delays)} events, median {median:.2f} ms, 99th percentile {p99:.2f} ms")
+
+
 def main(build, video, *parts):
     program, bench = Path(build, "framelane"), [Path(build, "tests/bench/bench"), "--video", video]
     parts = parts or (("gpu", "files", "many", "live", "cpu") if shutil.which("nvidia-smi") else ("cpu",))
@@ -120,6 +133,9 @@ def main(build, video, *parts):
             many(program, video, Path(folder))
         if "live" in parts:
             live(program, video, Path(folder))
+        if "events" in parts:
+            for preset in ("count", "traffic"):
+                event_latency(program, video, Path(folder), preset)
         if "neural" in parts:
             neural(program, video, Path(folder))
     if "cpu" in parts:

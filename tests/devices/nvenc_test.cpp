@@ -103,12 +103,22 @@ TEST_F(Nvenc, AVariableRateKeepsItsTimes) {
 TEST_F(Nvenc, FramesStayOnTheirCardAndQualityHasNoCap) {
     PosingAsGpu::copies_of_pictures = 0;
     write({.path = "v.mp4", .overlay = false}, "hog");
-    write({"drawn.mp4"}, "hog");
     EXPECT_EQ(PosingAsGpu::copies_of_pictures, 0);
     EXPECT_THAT(
         folder.read("sessions"),
         HasSubstr(fmt::format("context={} from_device=23 from_host=0 profile=high rate_control=constqp",
                               backend->cuda_handles()->context)));
+}
+
+TEST_F(Nvenc, OutputsAlikeShareOneSession) {
+    const auto expected = read_clip(*open_cpu_backend(), input).frames;
+    const OutputSettings output{
+        {{folder / "a.mp4"}, {folder / "b.ts"}, {.path = folder / "c{segment}.mkv", .segment = 1.5}}};
+    run_headless({input, parse_chain("source"), output}, *backend, {}, {});
+    EXPECT_THAT(lines_of(folder.read("sessions")), ElementsAre(HasSubstr("from_device=23")));
+    expect_equal(read_clip(folder / "b.ts").frames, expected);
+    expect_equal(read_clip(folder / "c000001.mkv").frames, {expected.begin(), expected.begin() + 15});
+    EXPECT_EQ(read_clip(folder / "c000002.mkv").frames.size(), 8U);
 }
 
 TEST_F(Nvenc, DetectionsAreDrawn) {

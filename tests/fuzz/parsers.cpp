@@ -90,6 +90,13 @@ void fuzz_names(const std::string& text) {
     require(parse_time(text) >= 0);
 }
 
+void fuzz_amounts(const std::string& text) {
+    if (const auto time = parse_clock_time(text); time && iso_text(*time) < "9999")
+        require(iso_text(*time).size() >= 32);
+    if (text.size() % 2 == 0) require(parse_duration(text) >= 1);
+    require(parse_bit_rate(text) >= 10'000);
+}
+
 void fuzz_photo(const std::string& bytes) {
     rare_picture_format(bytes);
     if (const auto film = film_offset(bytes)) require(bytes.substr(*film + 4, 4) == "ftyp");
@@ -129,11 +136,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     using namespace framelane;
     static const auto parser = [] {
         const std::map<std::string, void (*)(const std::string&)> all{
-            {"chain", fuzz_chain},      {"preset", fuzz_preset},     {"model", fuzz_model},
-            {"cascade", fuzz_cascade},  {"boxes", fuzz_boxes},       {"names", fuzz_names},
-            {"photo", fuzz_photo},      {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
-            {"dataset", fuzz_dataset},  {"onnx", fuzz_onnx},         {"edits", fuzz_edits},
-            {"analysis", fuzz_analysis}};
+            {"chain", fuzz_chain},       {"preset", fuzz_preset},     {"model", fuzz_model},
+            {"cascade", fuzz_cascade},   {"boxes", fuzz_boxes},       {"names", fuzz_names},
+            {"photo", fuzz_photo},       {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
+            {"dataset", fuzz_dataset},   {"onnx", fuzz_onnx},         {"edits", fuzz_edits},
+            {"analysis", fuzz_analysis}, {"amounts", fuzz_amounts}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

@@ -5,6 +5,8 @@
 #include "pipeline/chain/preset.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/desktop.hpp"
+#include "tests/support/loopback_server.hpp"
+#include "tests/support/redaction.hpp"
 
 namespace framelane::test {
 namespace {
@@ -129,6 +131,28 @@ TEST_F(Viewer, ABadInputLeavesWhatWasOpenAndAnExportEqualsProcess) {
     EXPECT_EQ(shell(folder, command).status, 0) << command;
     EXPECT_EQ(folder.read("all.jsonl"), folder.read("results.jsonl"));
     EXPECT_EQ(shown_results("shown.jsonl"), lines_of(folder.read("all.jsonl")).at(1) + "\n");
+    quit();
+}
+
+TEST_F(Viewer, AStreamNeverShowsWhatIsLookedAtInsideARedaction) {
+    const std::string address =
+        fmt::format("udp://127.0.0.1:{}?localaddr=127.0.0.1", LoopbackServer::free_port());
+    Process listener(folder, "exec ffmpeg -v debug -f mpegts -i '" + address +
+                                 "&timeout=30000000' -frames:v 30 -c copy heard.ts");
+    ASSERT_TRUE(eventually([&] { return listener.err().find("udp @") != std::string::npos; }))
+        << listener.err();
+    std::string boxes;
+    for (int frame = 1; frame <= 80; ++frame) boxes += fmt::format("{},1,100,100,300,300,1\n", frame);
+    folder.write("boxes.txt", boxes);
+    start("$SAMPLE -p import=file=boxes.txt,redact=mode=fill");
+    desktop.answer("ctrl+shift+r", address);
+    desktop.xdotool("keydown o");
+    listener.wait();
+    desktop.xdotool("keyup o");
+    const Clip heard = read_clip(folder / "heard.ts");
+    ASSERT_EQ(heard.frames.size(), 30U) << viewer->err();
+    for (const Decoded& frame : heard.frames)
+        EXPECT_EQ(black_share(frame.picture, {100, 100, 300, 300}), 1) << frame.index;
     quit();
 }
 

@@ -9,6 +9,7 @@
 #include "pipeline/review/analysis.hpp"
 #include "pipeline/review/edits_file.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/walks.hpp"
 
 namespace framelane::test {
 namespace {
@@ -126,6 +127,24 @@ TEST_P(ReleasedReview, AnAnalysisOpensWhole) {
     EXPECT_EQ(analysis.remarks(3).reports.back(), (Report{"track", {{"tracks", int64_t{1}}}}));
     EXPECT_EQ(analysis.remarks(3).outlines.at(0).caption, "1 inside");
     EXPECT_NE(analysis.portrait(1), nullptr);
+}
+
+TEST_P(ReleasedReview, EventsAndTotalsKeepTheirFields) {
+    const std::string chain = chain_of_walks(folder, 2);
+    ASSERT_EQ(shell(folder,
+                    "TZ=UTC framelane process - <$SAMPLE --frames 12 --clock 2026-03-01T08:00 --events "
+                    "e.jsonl --events e.csv --totals t.csv " +
+                        chain)
+                  .status,
+              0);
+    const auto stored_events = json_lines(text_of("events.jsonl"));
+    const auto events = json_lines(folder.read("e.jsonl"));
+    ASSERT_EQ(events.size(), stored_events.size());
+    for (size_t i = 0; i < events.size(); ++i) expect_all_fields(stored_events[i], events[i], "events");
+    for (const auto& [then, now] : {std::pair{"events.csv", "e.csv"}, {"totals.csv", "t.csv"}})
+        for (const size_t row : {0, 1})
+            EXPECT_THAT(lines_of(folder.read(now)).at(row),
+                        testing::StartsWith(lines_of(text_of(then)).at(row)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, ReleasedReview, testing::Values("0.2"));

@@ -35,6 +35,10 @@ LoopbackServer::LoopbackServer(std::function<void(const std::string&, const Send
             recv(client.get(), request.data(), request.size() - 1, 0);
             std::string method, path;
             std::istringstream(request.data()) >> method >> path;
+            {
+                const std::lock_guard lock(mutex_);
+                requests_.emplace_back(request.data());
+            }
             ++connections_;
             bool has_answered = false;
             serve(path, [&](std::string_view bytes) {

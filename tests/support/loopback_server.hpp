@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "pipeline/base/file_descriptor.hpp"
 
@@ -25,6 +27,11 @@ public:
         return "http://127.0.0.1:" + std::to_string(port_) + path;
     }
     int connections() const { return connections_; }
+    /// The start of each request so far, with its headers and a short body.
+    std::vector<std::string> requests() const {
+        const std::lock_guard lock(mutex_);
+        return requests_;
+    }
 
     /// One that nothing listens on just now.
     static int free_port() {
@@ -35,6 +42,8 @@ private:
     FileDescriptor socket_;
     int port_ = 0;
     std::atomic<int> connections_ = 0;
+    mutable std::mutex mutex_;
+    std::vector<std::string> requests_;
     std::jthread thread_;
 };
 

@@ -173,7 +173,8 @@ TEST_P(Stages, MotionFollowsARunningBackground) {
             inputs[i] = generate(
                 size, 1, [&](int x, int y, int /*c*/) { return x / 4 == i % 9 ? 221 : 60 + y % 9 + i; });
         std::vector<double> background(inputs[0].bytes.begin(), inputs[0].bytes.end());
-        for (Frame& frame : run_frames(backend(), parse_chain("motion=rate=0.25"), inputs)) {
+        for (Frame& frame :
+             run_frames(backend(), parse_chain("motion=rate=0.25:exposure=false:ghosts=false"), inputs)) {
             const HostImage& input = inputs[frame.source().index];
             HostImage mask(size);
             for (size_t i = 0; i < background.size(); ++i) {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pipeline/chain/chain.hpp"
+#include "pipeline/output/output_settings.hpp"
+
+namespace framelane::app {
+
+/// Tells of outputs that will stay empty, and of answers that no output takes.
+void review_outputs(const OutputSettings& output, const Chain& chain, const Log& log);
+
+}  // namespace framelane::app
