@@ -59,6 +59,25 @@ def check_counting(video: Path, found: Path) -> None:
     require("backward", counts["backward"], 18, 20)
 
 
+def check_moving() -> None:
+    line = [f"--set=count.{value}" for value in ("y1=216", "x2=768", "y2=216")]
+    summary = run(PROGRAM, "process", DATA / "everyday/cars.mp4", "-q", "--preset", "count-moving", *line, "--summary", "-")
+    for direction, count in json.loads(summary)["count"].items():
+        require(f"cars {direction}", count, 2, 2)
+
+
+def check_dwell(video: Path) -> None:
+    labels = video.with_name("gt.txt")
+    rows = np.loadtxt(labels, delimiter=",")
+    x, y = rows[:, 2] + rows[:, 4] / 2, rows[:, 3] + rows[:, 5]
+    inside = {(frame, track) for frame, track in rows[(x >= 300) & (x < 620) & (y >= 200) & (y < 420), :2]}
+    stays = sum((frame - 1, track) not in inside for frame, track in inside)
+    chain = f"import=file={labels},zone=polygon='300 200 620 200 620 420 300 420'"
+    zone = json.loads(run(PROGRAM, "process", video, "-q", "-p", chain, "--summary", "-"))["zone"]
+    require("stays", zone["entered"], stays, stays)
+    require("  error of their mean", abs(zone["mean_seconds"] - len(inside) / 10 / stays), 0, 0.001)
+
+
 def check_network(work: Path) -> None:
     tracked = []
     for video, least_ap in ((DATA / "KITTI-17/video.mp4", 0.82), (DATA / "PETS09-S2L1/video.avi", 0.88)):
@@ -106,5 +125,7 @@ with tempfile.TemporaryDirectory() as folder:
     check_hiding()
     check_sequence(DATA / "KITTI-17/video.mp4", Path(folder), {"ap50": 0.66, "mota": 0.55})
     pets = DATA / "PETS09-S2L1/video.avi"
+    check_moving()
+    check_dwell(pets)
     check_counting(pets, check_sequence(pets, Path(folder), {"ap50": 0.91, "mota": 0.85, "idf1": 0.82}))
 sys.exit("\n".join(failures) or None)

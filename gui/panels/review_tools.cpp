@@ -89,6 +89,7 @@ std::optional<Box> ReviewTools::shape_of(const Session& session, Handle handle) 
 
 std::vector<ReviewTools::Handle> ReviewTools::all_handles(const Session& session) {
     std::vector<Handle> handles;
+    handles.reserve(session.document.edits.hides.size() + session.document.edits.masks.size());
     for (size_t i = 0; i < session.document.edits.hides.size(); ++i)
         handles.push_back({Handle::Kind::drawn, i});
     for (size_t i = 0; i < session.document.edits.masks.size(); ++i)

@@ -112,13 +112,14 @@ def live(program, video, folder):
 
 def event_latency(program, video, folder, preset):
     """From the clock time that a decoded frame gets to when its event has been read from a pipe."""
-    command = [program, "process", make_clip(folder, video, 60, 1800), "-q", "--live", "on", "--preset", preset]
+    command = [program, "process", make_clip(folder, video, 60, 2400), "-q", "--live", "on", "--preset", preset]
     line = [f"--set=count.{name}" for name in ("x1=1250", "x2=1250", "y2=1080")]
-    with subprocess.Popen([*command, *line, "--events", "-"], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([*command, *line, "--events", "-", "-y", "--summary", folder / "s.json"], stdout=subprocess.PIPE) as process:
         arrivals = [(time.time(), json.loads(event)) for event in process.stdout]
     delays = sorted(1000 * (now - datetime.fromisoformat(event["clock"]).timestamp()) for now, event in arrivals)
     median, p99 = delays[len(delays) // 2], delays[math.ceil(0.99 * len(delays)) - 1]
     print(f"{preset}: {len(delays)} events, median {median:.2f} ms, 99th percentile {p99:.2f} ms")
+    print("  all frames, up to their results:", json.loads((folder / "s.json").read_text())["latency_ms"])
 
 
 def main(build, video, *parts):

@@ -10,7 +10,7 @@ constexpr int events_version = 1;
 /// How many may wait for a receiver. They take about 25 MB.
 constexpr size_t most_waiting_events = 100'000;
 /// A spreadsheet takes this for a date and a time, which it does not do with a time zone.
-constexpr const char* spreadsheet_time = "%F %T";
+constexpr const char* spreadsheet_time = "%FT%T";
 
 /// Without a line end.
 std::string event_json(const SceneEvent& event, const std::string& input);

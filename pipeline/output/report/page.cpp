@@ -143,10 +143,14 @@ std::string dwell_html(const History::Dwell& dwell) {
     BarChart chart{"Dwell", {"stays"}};
     const size_t end =
         dwell.rend() - std::find_if(dwell.rbegin(), dwell.rend(), [](int64_t stays) { return stays > 0; });
-    for (size_t i = 0; i < end; ++i)
+    for (size_t i = 0; i < end; ++i) {
+        const std::string from = i == 0 ? "0" : duration_text(History::dwell_limits.at(i - 1));
+        const std::string to = i + 1 == dwell.size() ? "+" : "-" + duration_text(History::dwell_limits.at(i));
+        // The unit stands once if both ends have it.
+        const bool is_one_unit = to.ends_with(from.substr(from.find(' ') + 1));
         chart.groups.push_back(
-            {i + 1 == dwell.size() ? "longer" : "< " + duration_text(History::dwell_limits.at(i)),
-             {static_cast<double>(dwell.at(i))}});
+            {(is_one_unit ? from.substr(0, from.find(' ')) : from) + to, {static_cast<double>(dwell.at(i))}});
+    }
     return chart.html();
 }
 

@@ -5,8 +5,10 @@
 
 #include "kernels/algorithms.hpp"
 
+// NOLINTBEGIN(readability-identifier-naming): FreeType sets the names.
 struct FT_LibraryRec_;
 struct FT_FaceRec_;
+// NOLINTEND(readability-identifier-naming)
 
 namespace framelane {
 

@@ -40,8 +40,8 @@ std::unique_ptr<OutputTrack> TrackWriter::open(const TrackFeed& feed) const {
     if (!feed.is_sound()) return make_subtitles(feed.codec(), container_);
     if (!settings_.sound) return nullptr;
     if (container_.muxer == "flv" && muxer_.stream_count() > 1) throw Error("RTMP takes only one sound");
-    std::vector<Range> mutes;
-    for (const Range& mute : settings_.mutes) mutes.push_back({mute.low - origin_, mute.high - origin_});
+    std::vector<Range> mutes = settings_.mutes;
+    for (Range& mute : mutes) mute = {mute.low - origin_, mute.high - origin_};
     if (mutes.empty())
         if (auto copy = make_sound_copy(feed.codec(), container_, muxer_.wants_global_header())) return copy;
     return make_sound_converter(feed.codec(), container_, muxer_.wants_global_header(), std::move(mutes));

@@ -68,9 +68,10 @@ Remarks remarks_of(Frame& frame, const Chain& stages) {
 }
 
 /// Returns whether it reached the input's end.
-bool run_stages(InputSettings input, const Chain& stages, Analysis& analysis, Backend& backend,
+bool run_stages(const InputSettings& whole, const Chain& stages, Analysis& analysis, Backend& backend,
                 const std::stop_token& stop, const OnAnalysed& on_frame) {
     Engine engine(backend, stages);
+    InputSettings input = whole;
     input.takes_film = true;
     input.precomputation = precomputation_for(engine, true);
     // Whoever shows or writes the frames reads the input too, and tells of its faults.

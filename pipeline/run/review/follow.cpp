@@ -92,9 +92,9 @@ void follow_backwards(VideoReader& reader, int64_t start, Pursuit& pursuit) {
 
 }  // namespace
 
-void follow(InputSettings input, const Keyframe& start, int direction, Backend& backend,
+void follow(const InputSettings& video, const Keyframe& start, int direction, Backend& backend,
             const std::stop_token& stop, const std::function<void(const Box&)>& take) {
-    input = whole_input(std::move(input));
+    InputSettings input = whole_input(video);
     input.will_seek = true;
     input.takes_film = true;
     VideoReader reader(input, backend, Log{}, stop);

@@ -13,7 +13,7 @@ namespace framelane::review {
 
 /// Gives `take` a box in whole pixels for each frame after `start`, or with a `direction` of -1, before it.
 /// It returns once the content is lost, the input ends or `stop` is requested. Throws `Error`.
-void follow(InputSettings input, const Keyframe& start, int direction, Backend& backend,
+void follow(const InputSettings& video, const Keyframe& start, int direction, Backend& backend,
             const std::stop_token& stop, const std::function<void(const Box&)>& take);
 
 /// The same in the background. Destroying it stops it.
