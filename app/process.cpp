@@ -79,6 +79,7 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
     };
     if (!options.edits.empty()) {
         common.edits = review::parse_edits(review::read_edits_text(options.edits), options.edits).edits;
+        if (common.edits->is_empty()) console.log().note(options.edits.string() + " holds no edits");
         preset->add_file(options.edits);
         review::check_chain(common.chain, *common.edits, Log{});
     }

@@ -1,4 +1,6 @@
 // Row loops around the operations of ops/. The compiler vectorises them for each instruction set.
+#include <cstring>
+
 #include "kernels/cpu/cpu_backend.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -40,6 +42,20 @@ void run_rows(const Op& shared, int width, int top, int bottom) {
     const Op op = shared;
     for (int y = top; y < bottom; ++y)
         for (int x = 0; x < width; ++x) op(x, y);
+}
+
+/// Most of a picture is not in the mask, and needs no look at its neighbours.
+void run_rows(const ClearGhosts& shared, int width, int top, int bottom) {
+    const ClearGhosts op = shared;
+    for (int y = top; y < bottom; ++y) {
+        std::memset(op.steady.row(y), 0, width);
+        const uint8_t* mask = op.mask.row(y);
+        for (int x = 0; x < width; ++x) {
+            const auto* moving = static_cast<const uint8_t*>(std::memchr(mask + x, 255, width - x));
+            if (moving == nullptr) break;
+            for (x = static_cast<int>(moving - mask); x < width && mask[x] != 0; ++x) op(x, y);
+        }
+    }
 }
 
 /// A row's windows share their top and bottom, which leaves one row of prefix sums to look into.

@@ -156,7 +156,8 @@ std::string dwell_html(const History::Dwell& dwell) {
 
 std::string stage_html(const History& history, const StageTotals& stage) {
     const std::string& id = stage.stage_id;
-    std::string html = fmt::format("<h3>{} {}</h3>\n", stage.is_zone ? "Zone" : "Line", escaped(id));
+    const std::string name = id == "zone" || id == "count" ? "" : " " + escaped(id);
+    std::string html = fmt::format("<h3>{}{}</h3>\n", stage.is_zone ? "Zone" : "Line", name);
     if (!stage.is_zone)
         return html + charts_html(history, id, {"Crossings", {"forward", "backward"}, crossings_of});
     if (stage.crowded + stage.loitering > 0)
