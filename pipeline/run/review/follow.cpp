@@ -1,6 +1,7 @@
 #include "pipeline/run/review/follow.hpp"
 
 #include <ranges>
+#include <utility>
 
 #include "pipeline/base/priority.hpp"
 #include "pipeline/frame/mapping.hpp"
