@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "app/commands.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"

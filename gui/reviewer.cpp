@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <ranges>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/output/provenance.hpp"

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include "gui/theme.hpp"
 #include "kernels/error.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 #include "gui/panels/panels.hpp"
 #include "gui/widgets.hpp"

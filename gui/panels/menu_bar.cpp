@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "gui/actions.hpp"
 #include "gui/panels/offers.hpp"
 #include "gui/panels/panels.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "gui/user_files.hpp"
 #include "gui/widgets.hpp"
 #include "pipeline/base/assets.hpp"

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "gui/panels/overlays.hpp"
 #include "gui/panels/panels.hpp"
 #include "pipeline/base/text.hpp"

@@ -1,5 +1,7 @@
 #include "gui/panels/review_tools.hpp"
 
+#include <utility>
+
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/review/corrections.hpp"

@@ -1,5 +1,7 @@
 #include <GLFW/glfw3.h>
 
+#include <utility>
+
 #include "gui/panels/panels.hpp"
 #include "gui/widgets.hpp"
 #include "pipeline/base/text.hpp"

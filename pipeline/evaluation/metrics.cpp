@@ -2,6 +2,7 @@
 
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/detection/classes.hpp"

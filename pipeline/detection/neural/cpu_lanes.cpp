@@ -2,6 +2,7 @@
 #include <future>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "kernels/devices.hpp"
 #include "pipeline/base/bounded_queue.hpp"

@@ -1,5 +1,7 @@
 #include "pipeline/input/reader/connection.hpp"
 
+#include <utility>
+
 #include "kernels/error.hpp"
 #include "pipeline/base/pause.hpp"
 

@@ -1,5 +1,7 @@
 #include "pipeline/input/reader/decode_thread.hpp"
 
+#include <utility>
+
 #include "pipeline/base/schedule.hpp"
 
 namespace framelane {

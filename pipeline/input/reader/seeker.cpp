@@ -1,5 +1,7 @@
 #include "pipeline/input/reader/seeker.hpp"
 
+#include <utility>
+
 namespace framelane {
 
 void Seeker::aim_at(SeekTarget target) {

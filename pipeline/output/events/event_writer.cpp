@@ -1,4 +1,6 @@
 // Events as JSON Lines or CSV.
+#include <utility>
+
 #include "pipeline/base/text.hpp"
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/events/event_sender.hpp"

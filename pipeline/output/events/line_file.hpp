@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "pipeline/output/shared_outputs.hpp"
 
 namespace framelane {

@@ -1,6 +1,8 @@
 // CSV with a row for each period, stage and label, written as each period ends.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "pipeline/base/csv.hpp"
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/events/event_text.hpp"

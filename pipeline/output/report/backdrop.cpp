@@ -1,5 +1,7 @@
 #include "pipeline/output/report/backdrop.hpp"
 
+#include <utility>
+
 #include "pipeline/output/video/still_encoder.hpp"
 
 namespace framelane::report {

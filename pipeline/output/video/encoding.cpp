@@ -1,5 +1,7 @@
 #include "pipeline/output/video/encoding.hpp"
 
+#include <utility>
+
 namespace framelane {
 namespace {
 

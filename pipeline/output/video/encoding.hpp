@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "pipeline/output/video/frame_exporter.hpp"
 #include "pipeline/output/video/video_encoder.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/first_failure.hpp"

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <ranges>
+#include <utility>
 
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/video/segment_writer.hpp"

@@ -1,5 +1,7 @@
 #include "pipeline/output/video/stream_receiver.hpp"
 
+#include <utility>
+
 #include "pipeline/base/pause.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/input/demux/certificates.hpp"

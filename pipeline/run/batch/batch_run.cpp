@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <list>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"

@@ -2,6 +2,7 @@
 #include <sys/file.h>
 
 #include <thread>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/record_file.hpp"

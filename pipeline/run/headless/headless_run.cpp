@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "kernels/algorithms.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/warning_record.hpp"

@@ -1,6 +1,7 @@
 #include "pipeline/run/review/analysis_cache.hpp"
 
 #include <fstream>
+#include <utility>
 
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/libav/digest.hpp"

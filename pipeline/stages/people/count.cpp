@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "pipeline/stages/people/class_choice.hpp"
 #include "pipeline/stages/people/dropped_by_zone.hpp"
 

@@ -1,4 +1,5 @@
 #include <deque>
+#include <utility>
 
 #include "pipeline/stages/define.hpp"
 #include "pipeline/tracking/tracker.hpp"

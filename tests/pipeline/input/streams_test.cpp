@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <utility>
 
 #include "kernels/devices.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
