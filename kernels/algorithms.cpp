@@ -42,6 +42,16 @@ Picture reoriented(Backend& backend, const Picture& src, Orientation orientation
     return dst;
 }
 
+Picture warped(Backend& backend, ConstPixels src, Size size, const SamplingGrid& grid, Surround surround) {
+    Picture dst = backend.image(size, src.channels);
+    if (src.channels == 1)
+        backend.for_each_pixel(dst.size, Warp<uint8_t>{src, dst, grid, surround});
+    else
+        backend.for_each_pixel(dst.size,
+                               Warp<uint32_t>{src.as<uint32_t>(), dst.as<uint32_t>(), grid, surround});
+    return dst;
+}
+
 Picture resized(Backend& backend, const Picture& src, Size size) {
     if (size == src.size) return src;
     Picture dst = backend.image(size, src.channels);

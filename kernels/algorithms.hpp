@@ -19,6 +19,7 @@ Picture with_luma(Backend& backend, ConstPixels color, ConstPixels before, Const
 
 Picture copied(Backend& backend, ConstPixels src, Memory memory = Memory::device);
 Picture reoriented(Backend& backend, const Picture& src, Orientation orientation);
+Picture warped(Backend& backend, ConstPixels src, Size size, const SamplingGrid& grid, Surround surround);
 Picture resized(Backend& backend, const Picture& src, Size size);
 /// Enlarges by repeating pixels.
 Picture repeated(Backend& backend, ConstPixels src, Size size);

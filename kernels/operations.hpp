@@ -6,6 +6,8 @@
 #include "kernels/detect/letterbox.hpp"
 #include "kernels/ops/appearance.hpp"
 #include "kernels/ops/color.hpp"
+#include "kernels/ops/color_cube.hpp"
+#include "kernels/ops/deinterlace.hpp"
 #include "kernels/ops/drawing.hpp"
 #include "kernels/ops/edges.hpp"
 #include "kernels/ops/ellipse.hpp"
@@ -16,7 +18,9 @@
 #include "kernels/ops/measures.hpp"
 #include "kernels/ops/morphology.hpp"
 #include "kernels/ops/point.hpp"
+#include "kernels/ops/shrink_noise.hpp"
 #include "kernels/ops/tone_map.hpp"
+#include "kernels/ops/warp.hpp"
 #include "kernels/ops/window_sums.hpp"
 
 namespace framelane {
@@ -39,18 +43,24 @@ struct Binary {
 };
 
 /// Functions of the elements at one position.
-using Transform = std::variant<Unary<ExpandLuma<uint8_t>>, Unary<ExpandLuma<uint16_t>>, Unary<LumaOfRgba>,
-                               Unary<GrayToRgba>, Unary<Keep<uint8_t>>, Unary<Keep<Rgba>>, Unary<Lookup>,
-                               Unary<Threshold>, Unary<StartAverage>, Unary<RoundAverage>,
-                               Unary<ShiftAverage>, Binary<Threshold>, Binary<AbsoluteDifference>,
-                               Binary<CentredDifference>, Binary<AddDetail>, Binary<UpdateAverage>>;
+using Transform =
+    std::variant<Unary<ExpandLuma<uint8_t>>, Unary<ExpandLuma<uint16_t>>, Unary<LumaOfRgba>,
+                 Unary<GrayToRgba>, Unary<Keep<uint8_t>>, Unary<Keep<Rgba>>, Unary<Lookup>, Unary<Threshold>,
+                 Unary<StartAverage>, Unary<RoundAverage>, Unary<ShiftAverage>, Unary<RoundDenoised>,
+                 Binary<Threshold>, Binary<AbsoluteDifference>, Binary<CentredDifference>, Binary<AddDetail>,
+                 Binary<UpdateAverage>>;
 
 /// Functors that are called with each position, and read and write what they like.
-using PixelOp = std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>,
-                             RgbaToYuv420, ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>,
-                             Reorient<Rgba>, RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean,
-                             WindowDeviation, SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear,
-                             DescribeAppearance, CopyEllipse, Letterbox, DrawLine, DrawCaption,
-                             SampleExposure, ProposeShift, ChooseShift, ClearGhosts>;
+using PixelOp =
+    std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
+                 ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
+                 RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowMean, WindowDeviation,
+                 SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance,
+                 CopyEllipse, Letterbox, DrawLine, DrawCaption, SampleExposure, ProposeShift, ChooseShift,
+                 ClearGhosts, Deinterlace<uint8_t>, Deinterlace<uint16_t>, Warp<uint8_t>, Warp<uint32_t>,
+                 ApplyCube, SplitColor, JoinColor, SampleNoise, EstimateNoise>;
+
+/// Functors that are called with a `Scratch` of theirs and each tile's column and row; see ops/tile.hpp.
+using TileOp = std::variant<FuseFrames, ShrinkNoise>;
 
 }  // namespace framelane

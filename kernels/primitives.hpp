@@ -3,7 +3,9 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
+#include "kernels/code_arguments.hpp"
 #include "kernels/detect/cascade.hpp"
 #include "kernels/detect/forest.hpp"
 #include "kernels/detect/hog.hpp"
@@ -42,6 +44,16 @@ public:
     /// Calls `op(x, y)` for each position, in any order. `ToneMap` and an antialiased `Letterbox` may differ
     /// by a level between backends, because only the GPU fuses its multiplications and additions.
     virtual void for_each_pixel(Size size, const PixelOp& op) = 0;
+    virtual void for_each_tile(Size tiles, const TileOp& op) = 0;
+
+    // Users' kernels.
+
+    /// What they are compiled for: "cpu", or a GPU's architecture such as "sm_90".
+    virtual std::string code_target() const = 0;
+    /// Loads a shared library or a cubin for good, and returns its `framelane_entry`. That serves every
+    /// backend on the same device. Throws `Error`.
+    virtual void* load_code(const std::string& file) = 0;
+    virtual void run_code(void* entry, const CodeArguments& arguments) = 0;
 
     // Filters.
 
@@ -85,11 +97,14 @@ public:
     /// Of the pixels where `mask` is not zero, or of all without one.
     virtual void statistics(ConstPixels gray, ConstPixels mask, Statistics* result) = 0;
     virtual void channel_sums(ConstPixels src, ChannelSums* result) = 0;
+    /// The sum may differ between backends in its last bits. Each backend repeats itself exactly.
+    virtual void summarize(ImageView<const float> values, ValueSummary* result) = 0;
     /// The sum of each row and of each column.
     virtual void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) = 0;
     /// From each row of `queries` to each row of `candidates`, which is equally long; query by query.
     virtual void distances(Metric metric, ImageView<const uint32_t> queries,
                            ImageView<const uint32_t> candidates, uint64_t* results) = 0;
+    virtual void match_blocks(const BlockSearch& search) = 0;
 
     // Detection.
 

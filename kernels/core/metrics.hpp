@@ -8,6 +8,7 @@
 namespace framelane::core {
 
 struct L1 {
+    HOST_DEVICE uint32_t operator()(uint8_t a, uint8_t b) const { return magnitude(a - b); }
     HOST_DEVICE uint64_t operator()(uint32_t a, uint32_t b) const { return a > b ? a - b : b - a; }
     HOST_DEVICE float operator()(float a, float b) const { return a > b ? a - b : b - a; }
 };

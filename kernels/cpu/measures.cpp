@@ -134,6 +134,18 @@ void CpuBackend::channel_sums(ConstPixels src, ChannelSums* result) {
     });
 }
 
+void CpuBackend::summarize(ImageView<const float> values, ValueSummary* result) {
+    // Rows are added in order, so that the rounding does not depend on the number of threads.
+    std::vector<ValueSummary> rows(values.size.height);
+    for_each_band(values.size, 0, [&](int top, int bottom) {
+        for (int y = top; y < bottom; ++y)
+            rows[y] = std::transform_reduce(values.row(y), values.row(y) + values.size.width, ValueSummary{},
+                                            CombineSummaries{},
+                                            [](float value) { return ValueSummary{value, value, value}; });
+    });
+    *result = std::accumulate(rows.begin(), rows.end(), ValueSummary{}, CombineSummaries{});
+}
+
 void CpuBackend::profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) {
     std::fill_n(columns, gray.size.width, 0);
     std::mutex mutex;

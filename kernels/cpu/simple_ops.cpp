@@ -44,6 +44,27 @@ void run_rows(const Op& shared, int width, int top, int bottom) {
         for (int x = 0; x < width; ++x) op(x, y);
 }
 
+/// An operation that finds its rows ahead of the loop leaves one that vectorises.
+template <class Op>
+    requires requires(Op op) { op.row(0); }
+HWY_FLATTEN void run_rows(const Op& op, int width, int top, int bottom) {
+    for (int y = top; y < bottom; ++y) {
+        const auto row = op.row(y);
+        INDEPENDENT
+        for (int x = 0; x < width; ++x) row(x);
+    }
+}
+
+/// A quarter turn reads down columns, so it goes in strips whose rows stay in the cache.
+template <class Pixel>
+void run_rows(const Reorient<Pixel>& shared, int width, int top, int bottom) {
+    const Reorient<Pixel> op = shared;
+    const int strip = op.orientation.transpose ? 64 : width;
+    for (int left = 0; left < width; left += strip)
+        for (int y = top; y < bottom; ++y)
+            for (int x = left; x < std::min(left + strip, width); ++x) op(x, y);
+}
+
 /// Most of a picture is not in the mask, and needs no look at its neighbours.
 void run_rows(const ClearGhosts& shared, int width, int top, int bottom) {
     const ClearGhosts op = shared;

@@ -1,7 +1,5 @@
 #include "kernels/gpu/cuda_backend.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -10,6 +8,7 @@
 #include "kernels/algorithms.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
+#include "kernels/gpu/driver.hpp"
 
 namespace framelane {
 namespace gpu {
@@ -106,12 +105,9 @@ size_t free_device_bytes() {
     return free;
 }
 
-/// Linking the driver would keep the program from starting where there is none.
 void* current_context() {
-    static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    const auto get_current = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
     void* context = nullptr;
-    if (get_current == nullptr || get_current(&context) != 0) throw Error("the CUDA driver gave no context");
+    call_driver("cuCtxGetCurrent", &context);
     return context;
 }
 

@@ -42,6 +42,10 @@ public:
     void copy(const void* src, void* dst, size_t bytes) override;
 
     void for_each_pixel(Size size, const PixelOp& op) override;
+    void for_each_tile(Size tiles, const TileOp& op) override;
+    std::string code_target() const override;
+    void* load_code(const std::string& file) override;
+    void run_code(void* entry, const CodeArguments& arguments) override;
     void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) override;
     void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) override;
     void box_mean(ConstPixels src, Pixels dst, int radius, Border border) override;
@@ -62,9 +66,11 @@ public:
     void apply_tile_tables(ConstPixels gray, TileGrid grid, const uint32_t* corners, Pixels dst) override;
     void statistics(ConstPixels gray, ConstPixels mask, Statistics* result) override;
     void channel_sums(ConstPixels src, ChannelSums* result) override;
+    void summarize(ImageView<const float> values, ValueSummary* result) override;
     void profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) override;
     void distances(Metric metric, ImageView<const uint32_t> queries, ImageView<const uint32_t> candidates,
                    uint64_t* results) override;
+    void match_blocks(const BlockSearch& search) override;
     std::unique_ptr<HogScanner> make_hog_scanner(const HogPyramid& pyramid,
                                                  const HogTemplate& model) override;
     void judge_peaks(const PeakSearch& search, std::span<HogHit> hits, int* count) override;

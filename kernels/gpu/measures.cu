@@ -78,6 +78,14 @@ struct ColorSumReducer {
     }
 };
 
+struct SummaryReducer {
+    using Value = ValueSummary;
+    using Op = CombineSummaries;
+
+    __device__ static Value identity() { return {}; }
+    __device__ static Value of(float value, int /*index*/) { return {value, value, value}; }
+};
+
 struct LineSumReducer {
     using Value = uint32_t;
     using Op = core::Sum;
@@ -147,6 +155,10 @@ void CudaBackend::statistics(ConstPixels gray, ConstPixels mask, Statistics* res
 void CudaBackend::channel_sums(ConstPixels src, ChannelSums* result) {
     if (src.channels == 1) return reduce<GraySumReducer>(*this, src, {}, result);
     reduce<ColorSumReducer>(*this, src.as<Rgba>(), {}, result);
+}
+
+void CudaBackend::summarize(ImageView<const float> values, ValueSummary* result) {
+    reduce<SummaryReducer>(*this, values, {}, result);
 }
 
 void CudaBackend::profiles(ConstPixels gray, uint32_t* rows, uint32_t* columns) {

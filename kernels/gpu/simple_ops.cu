@@ -14,7 +14,24 @@ void launch(cudaStream_t stream, const Binary<Function>& op) {
     core::transform(stream, op.function, op.dst, op.mask, op.src, op.other);
 }
 
+template <class Op>
+__global__ void __launch_bounds__(threads_per_tile) per_tile_kernel(const __grid_constant__ Op op) {
+    __shared__ typename Op::Scratch scratch;
+    core::await_earlier_work();
+    op(scratch, blockIdx.x, blockIdx.y);
+}
+
+template <class Op>
+void launch_per_tile(cudaStream_t stream, Size tiles, const Op& op) {
+    core::launch(per_tile_kernel<Op>, dim3(tiles.width, tiles.height), threads_per_tile, 0, stream, op);
+    check_launch();
+}
+
 }  // namespace
+
+void CudaBackend::for_each_tile(Size tiles, const TileOp& op) {
+    std::visit([&](const auto& functor) { launch_per_tile(stream(), tiles, functor); }, op);
+}
 
 void CudaBackend::run_transform(const Transform& transform) {
     std::visit([&](const auto& op) { launch(stream(), op); }, transform);

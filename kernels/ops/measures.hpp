@@ -1,6 +1,7 @@
 // The results of reductions over pictures, and what is compared between pictures.
 #pragma once
 
+#include <cfloat>
 #include <climits>
 
 #include "kernels/core/operators.hpp"
@@ -19,6 +20,15 @@ using CombineStatistics =
     core::Members<core::Member<&Statistics::sum, core::Sum>, core::Member<&Statistics::square_sum, core::Sum>,
                   core::Member<&Statistics::count, core::Sum>, core::Member<&Statistics::min, core::Least>,
                   core::Member<&Statistics::max, core::Greatest>>;
+
+struct ValueSummary {
+    double sum = 0;
+    float min = FLT_MAX, max = -FLT_MAX;
+};
+
+using CombineSummaries =
+    core::Members<core::Member<&ValueSummary::sum, core::Sum>, core::Member<&ValueSummary::min, core::Min>,
+                  core::Member<&ValueSummary::max, core::Max>>;
 
 /// A gray picture fills only the first.
 using ChannelSums = core::Values<uint64_t, 4>;

@@ -1,0 +1,122 @@
+#include "kernels/denoise.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace framelane {
+namespace {
+
+template <class T>
+struct OwnedPlanes {
+    PlaneStack<T> planes;
+    Buffer owner;
+};
+
+/// With room for whole tiles of that side.
+template <class T>
+OwnedPlanes<T> make_planes(Backend& backend, Size size, int count, int tile) {
+    const int rows = round_up(size.height, tile);
+    const Image<T> stack = backend.image<T>({round_up(size.width, tile), rows * count});
+    return {{{stack.data, size, stack.pitch}, count, rows}, stack.owner};
+}
+
+struct Fused {
+    Fused(Backend& backend, Size size, int count)
+        : values(make_planes<int16_t>(backend, size, count, FuseFrames::side)),
+          noise_left(make_planes<uint8_t>(backend, size, 1, FuseFrames::side)) {}
+
+    FusedPlanes view() const { return {values.planes, noise_left.planes.first}; }
+
+    OwnedPlanes<int16_t> values;
+    OwnedPlanes<uint8_t> noise_left;
+};
+
+Size tiles_of(Size size, int side) {
+    return {ceil_div(size.width, side), ceil_div(size.height, side)};
+}
+
+Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
+                           std::span<const NoisyFrame* const> others, const MatchField& motion,
+                           double deviation) {
+    constexpr double enough_samples = 8000;
+    const Size size = frame.planes.first.size;
+    const int stride =
+        round_up(static_cast<int>(std::sqrt(static_cast<double>(size.area()) / enough_samples)) + 1,
+                 SampleNoise::cell);
+    const Size grid = tiles_of(size, stride);
+    const Picture samples = backend.image({grid.width, grid.height * SampleNoise::kinds}, 4);
+    // The next frame may be a repeat, or have its noise copied by an encoder.
+    const int target = others.empty() ? 0 : lesser(2, static_cast<int>(others.size()) - 1);
+    backend.for_each_pixel(grid, SampleNoise{frame.planes, (others.empty() ? frame : *others[target]).planes,
+                                             motion, target, stride, samples});
+
+    auto levels = backend.array<NoiseLevel>(frame.planes.count);
+    EstimateNoise estimate{.count = static_cast<int>(grid.area()),
+                           .has_other_frame = !others.empty(),
+                           .stated = static_cast<int>(std::ceil(deviation * (1 << denoise_bits))),
+                           .levels = levels.data()};
+    std::array<Array<uint32_t>, SampleNoise::kinds> histograms;
+    for (int kind = 0; kind < SampleNoise::kinds; ++kind) {
+        histograms.at(kind) =
+            histogram_of(backend, samples.crop({0, kind * grid.height, grid.width, grid.height}));
+        estimate.histograms[kind] = histograms.at(kind).data();
+    }
+    backend.for_each_pixel({frame.planes.count, 1}, estimate);
+    return levels;
+}
+
+}  // namespace
+
+NoisyFrame::NoisyFrame(Backend& backend, const Picture& picture) {
+    Picture luma = picture;
+    if (picture.channels == 4) {
+        const auto split = make_planes<uint8_t>(backend, picture.size, 3, 1);
+        backend.for_each_pixel(picture.size, SplitColor{picture.as<uint32_t>(), split.planes});
+        luma = {split.planes.first, split.owner};
+    }
+    planes = {luma, picture.channels == 4 ? 3 : 1, picture.size.height};
+    owner = luma.owner;
+    pyramid = make_match_pyramid(backend, luma);
+}
+
+Denoised denoised(Backend& backend, const Picture& picture, const NoisyFrame& frame,
+                  std::span<const NoisyFrame* const> others, double deviation) {
+    if (frame.pyramid.empty()) others = {};
+    std::vector<const MatchPyramid*> targets;
+    for (const NoisyFrame* other : others) targets.push_back(&other->pyramid);
+    const BlockMotion motion =
+        others.empty() ? BlockMotion{} : find_block_motion(backend, frame.pyramid, targets, {.inertia = 5});
+    const Array<NoiseLevel> noise = noise_of(backend, frame, others, motion.field, deviation);
+
+    const Size size = picture.size;
+    const int count = frame.planes.count;
+    const Fused full(backend, size, count), small(backend, tiles_of(size, blotch_scale), count);
+    FuseFrames fuse{.now = frame.planes,
+                    .other_count = static_cast<int>(others.size()),
+                    .motion = motion.field,
+                    .noise = noise.data(),
+                    .full = full.view(),
+                    .small = small.view()};
+    for (size_t i = 0; i < others.size(); ++i) fuse.others[i] = others[i]->planes;
+    backend.for_each_tile(tiles_of(size, FuseFrames::side), fuse);
+
+    const auto shrink = [&](const FusedPlanes& src, PlaneStack<const int16_t> blotches) {
+        auto dst = make_planes<int16_t>(backend, src.noise_left.size, count, ShrinkNoise::side);
+        const Size tiles = tiles_of(src.noise_left.size, ShrinkNoise::side);
+        backend.for_each_tile({tiles.width, tiles.height * count},
+                              ShrinkNoise{src, noise.data(), blotches, dst.planes});
+        return dst;
+    };
+    const auto blotches = shrink(small.view(), {});
+    const auto shrunk = shrink(full.view(), blotches.planes.to_read());
+
+    Picture result = backend.image_like(picture);
+    if (count == 1)
+        backend.transform(RoundDenoised{}, shrunk.planes.first, result);
+    else
+        backend.for_each_pixel(size, JoinColor{picture.as<uint32_t>(), frame.planes, shrunk.planes.to_read(),
+                                               result.as<uint32_t>()});
+    return {result, noise};
+}
+
+}  // namespace framelane

@@ -1,0 +1,31 @@
+// Denoising a frame with the help of those around it.
+#pragma once
+
+#include "kernels/block_motion.hpp"
+
+namespace framelane {
+
+/// What denoising needs of a frame. It is made once, and serves the frame's neighbours too.
+struct NoisyFrame {
+    NoisyFrame(Backend& backend, const Picture& picture);
+
+    bool is_like(const NoisyFrame& other) const {
+        return planes.first.size == other.planes.first.size && planes.count == other.planes.count;
+    }
+
+    PlaneStack<const uint8_t> planes;
+    Buffer owner;
+    MatchPyramid pyramid;
+};
+
+struct Denoised {
+    Picture picture;
+    Array<NoiseLevel> noise;  ///< For each plane, in device memory.
+};
+
+/// `frame` was made from `picture`. There are at most `max_match_targets` others, like it and the nearest
+/// first. `deviation` is that of the noise in levels, or 0 to estimate it.
+Denoised denoised(Backend& backend, const Picture& picture, const NoisyFrame& frame,
+                  std::span<const NoisyFrame* const> others, double deviation);
+
+}  // namespace framelane
