@@ -12,6 +12,7 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-static
   - cuda-nvtx-dev
+  - cuda-nvrtc  # For users' kernels.
   - ffmpeg * gpl*
   - libhwy
   - tbb-devel

@@ -14,15 +14,17 @@ struct PipelineOptions {
     InputSettings input;
     std::optional<std::string> chain;
     std::string preset = "people";
+    bool names_preset = false;
     std::vector<std::string> overrides;
     std::filesystem::path edits;
-    bool watch = false, offline = false;
+    bool watch = false, offline = false, allow_code = false;
     BackendChoice backend = BackendChoice::automatic;
     std::optional<int> device;
     int threads = 0;
 
-    Chain make_chain() const;
-    std::optional<PresetWatcher> make_watcher() const;
+    /// Throws `UsageError` if a preset names code, unless `allows_code`.
+    Chain make_chain(bool allows_code) const;
+    std::optional<PresetWatcher> make_watcher(bool allows_code) const;
     fetch::Context fetch_context(Console& console, const std::stop_token& stop) const;
     /// Announces a fallback to the CPU.
     std::unique_ptr<Backend> open_backend(const Log& log) const;

@@ -66,16 +66,21 @@ void add_chain_options(CLI::App& command, PipelineOptions& options) {
         add(command, "-p,--pipeline", "CHAIN",
             "Stages, such as gray,gaussian=sigma=2,hog=threshold=0.3:min_height=60", store_in(options.chain))
             ->group(group);
-    auto* preset = add(command, "--preset", "NAME|FILE.toml", "A built-in or saved chain (default: people)",
-                       store_in(options.preset))
-                       ->group(group)
-                       ->excludes(chain);
+    add(command, "--preset", "NAME|FILE.toml", "A built-in or saved chain (default: people)",
+        [&](const std::string& name) {
+            options.preset = name;
+            options.names_preset = true;
+        })
+        ->group(group)
+        ->excludes(chain);
     repeatable(add(command, "--set", "STAGE.PARAM=VALUE", "Overrides one parameter; repeatable",
                    [&](const std::string& text) { options.overrides.push_back(text); }))
         ->group(group);
-    command.add_flag("--watch", options.watch, "Applies the preset file whenever it is saved")
-        ->group(group)
-        ->needs(preset);
+    command
+        .add_flag("--watch", options.watch, "Applies the preset file, or a kernel's, whenever it is saved")
+        ->group(group);
+    command.add_flag("--allow-code", options.allow_code, "Runs the kernels that a preset file names")
+        ->group(group);
     command.add_flag("--offline", options.offline, "Downloads nothing")->group(group);
 }
 

@@ -5,15 +5,18 @@
 
 namespace framelane::app {
 
-Chain PipelineOptions::make_chain() const {
+Chain PipelineOptions::make_chain(bool allows_code) const {
     Chain result = chain ? parse_chain(*chain) : load_preset(find_preset(preset));
+    if (!chain && !allows_code) refuse_code(result, find_preset(preset));
     for (const std::string& assignment : overrides) apply_override(result, assignment);
+    if (watch && !names_preset && code_files(result).empty())
+        throw UsageError("--watch requires --preset, or a kernel with a file of yours");
     return result;
 }
 
-std::optional<PresetWatcher> PipelineOptions::make_watcher() const {
-    if (!watch) return std::nullopt;
-    return PresetWatcher(find_preset(preset), overrides);
+std::optional<PresetWatcher> PipelineOptions::make_watcher(bool allows_code) const {
+    if (!watch || chain) return std::nullopt;
+    return PresetWatcher(find_preset(preset), overrides, allows_code);
 }
 
 fetch::Context PipelineOptions::fetch_context(Console& console, const std::stop_token& stop) const {

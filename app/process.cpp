@@ -68,11 +68,12 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
     const auto preset = std::make_shared<InputFiles>();
     if (!options.chain) preset->add_file(find_preset(options.preset));
     RunSettings common{options.input,
-                       options.make_chain(),
+                       options.make_chain(options.allow_code),
                        wanted.output,
-                       options.make_watcher(),
+                       options.make_watcher(options.allow_code),
                        [&](const Progress& progress) { console.show_progress(progress); },
                        preset};
+    common.watches_code = options.watch;
     common.provide = [&](const Chain& chain, const Backend& backend) {
         fetch::provide(chain, backend, options.fetch_context(console, stop));
         console.clear_progress();

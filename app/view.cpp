@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
 #include "kernels/error.hpp"
@@ -8,13 +10,32 @@
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
+namespace {
+
+Chain without_code(Chain chain) {
+    std::erase_if(chain, [](const StageSettings& stage) { return !stage.code_file().empty(); });
+    return chain;
+}
+
+}  // namespace
 
 void view(const PipelineOptions& options, const OutputSettings& stream, Console& console,
           const std::stop_token& stop) {
-    gui::ViewerSettings settings{options.input,   options.make_chain(), {},    options.make_watcher(),
-                                 options.offline, options.edits,        stream};
-    if (!options.chain && !is_built_in(find_preset(options.preset)))
+    // The window asks before it runs a preset's code. A stream starts at once, and must not lack a stage.
+    gui::ViewerSettings settings{options.input,
+                                 options.make_chain(options.allow_code || stream.sinks.empty()),
+                                 {},
+                                 options.make_watcher(true),
+                                 options.offline,
+                                 options.edits,
+                                 stream,
+                                 options.allow_code};
+    if (!options.chain && !is_built_in(find_preset(options.preset))) {
         settings.preset = absolute(find_preset(options.preset));
+        if (!options.allow_code && !code_files(load_preset(settings.preset)).empty())
+            settings.unapproved = std::exchange(settings.chain, without_code(settings.chain));
+    }
+    settings.input.is_deinterlaced = deinterlaces(settings.chain);
 
     // Mistakes on the command line are reported before a window flashes up.
     if (!options.input.name.empty()) classify(options.input);
@@ -37,6 +58,7 @@ void view(const PipelineOptions& options, const OutputSettings& stream, Console&
     if (!options.offline && !fetch::missing_for(trial, *backend).empty())
         std::erase_if(trial, [](const StageSettings& stage) { return stage.type->runs_network; });
     if (options.input.name.empty()) std::erase_if(trial, depends_on_input);
+    trial = without_code(trial);  // The window has an editor for mending it.
     std::ignore = Engine(*backend, chain_for(trial, options.input.name));
     if (!options.chain) review_preset(find_preset(options.preset), log);
     review_chain(settings.chain, log, edits.hides_anything());

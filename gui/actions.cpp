@@ -6,6 +6,7 @@
 #include <imgui_internal.h>
 
 #include "gui/command_text.hpp"
+#include "gui/panels/code_panel.hpp"
 #include "gui/panels/export_dialog.hpp"
 #include "pipeline/input/input_settings.hpp"
 
@@ -192,6 +193,7 @@ std::vector<Action> make_actions() {
          "Add a stage...",
          {GLFW_KEY_A},
          [](Workspace& w) { w.stage_picker.wants_to_open = w.shows_panels = true; }},
+        {"Edit", "New kernel...", {GLFW_KEY_K, control}, [](Workspace& w) { ask_new_kernel(w); }},
         {"Edit",
          "Undo",
          {GLFW_KEY_Z, control},

@@ -35,6 +35,14 @@ void ChainDocument::amend(const std::function<void(review::Edits&)>& change) {
         for (State& state : *states) change(state.edits);
 }
 
+void ChainDocument::amend(const SavedCode& code) {
+    code.apply_to(chain);
+    code.apply_to(committed_.chain);
+    if (saved_) code.apply_to(*saved_);
+    for (auto* states : {&past_, &future_})
+        for (State& state : *states) code.apply_to(state.chain);
+}
+
 void ChainDocument::replace(Chain loaded, std::filesystem::path file) {
     update_draft();
     draft_.clear();
@@ -44,8 +52,8 @@ void ChainDocument::replace(Chain loaded, std::filesystem::path file) {
     commit();
 }
 
-void ChainDocument::restore(const std::filesystem::path& draft) {
-    replace(load_preset(draft), {});
+void ChainDocument::restore(Chain loaded, const std::filesystem::path& draft) {
+    replace(std::move(loaded), {});
     saved_.reset();
     draft_ = draft;
     drafted_ = chain;

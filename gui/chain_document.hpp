@@ -3,7 +3,7 @@
 #include <deque>
 #include <filesystem>
 
-#include "pipeline/chain/chain.hpp"
+#include "pipeline/chain/code_watcher.hpp"
 #include "pipeline/review/edits.hpp"
 
 namespace framelane::gui {
@@ -27,6 +27,8 @@ public:
 
     /// Changes the edits now and throughout the history, without a step of its own.
     void amend(const std::function<void(review::Edits&)>& change);
+    /// The same for code that has been saved, as a file has only one version.
+    void amend(const SavedCode& code);
 
     const std::filesystem::path& file() const { return file_; }
     bool is_modified() const { return !saved_ || chain != *saved_; }
@@ -37,7 +39,7 @@ public:
 
     /// It can be undone, and a draft of the chain that it replaces stays.
     void replace(Chain loaded, std::filesystem::path file);
-    void restore(const std::filesystem::path& draft);
+    void restore(Chain loaded, const std::filesystem::path& draft);
     void save(const std::filesystem::path& file);
     /// Writes the draft, or removes it if it is no longer needed.
     void update_draft();

@@ -16,7 +16,8 @@ namespace framelane::gui {
 
 Session::Session(ViewerSettings settings, const Backend& backend, const Log& terminal)
     : notices(terminal),
-      document(std::move(settings.chain), std::move(settings.preset)),
+      document(std::move(settings.chain), settings.unapproved ? "" : settings.preset),
+      approval(settings.allows_code),
       backend_(backend),
       terminal_(terminal),
       log_(notices.log()),
@@ -25,6 +26,11 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       first_edits_(std::move(settings.edits)),
       first_stream_(std::move(settings.stream)),
       sent_chain_(document.chain) {
+    approval.trust(document.chain);
+    if (settings.unapproved)
+        approval.submit(std::move(*settings.unapproved), [this, file = settings.preset](Chain chain) {
+            document.replace(std::move(chain), file);
+        });
     look_for_missing();
     input_.decoder = settings.input.decoder;
     input_.timeout = settings.input.timeout;
@@ -64,7 +70,14 @@ bool Session::refresh() {
     bool changed = notices.drop_old();
     changed |= finish_opening();
     if (auto chain = watcher_ ? watcher_->poll(log_) : std::nullopt; chain && *chain != document.chain) {
-        attempt([&] { document.replace(std::move(*chain), document.file()); });
+        attempt([&] {
+            approval.submit(std::move(*chain),
+                            [this](Chain saved) { document.replace(std::move(saved), document.file()); });
+        });
+        changed = true;
+    }
+    for (const SavedCode& code : code_watcher_.poll(document.chain, log_)) {
+        document.amend(code);
         changed = true;
     }
     if (export_ && export_->has_ended()) {
@@ -126,6 +139,10 @@ void Session::apply(bool in_gesture) {
     if (!is_running(drawing)) drawing.clear();
     if (!is_running(controls.inspection.stage_id)) controls.inspection.stage_id.clear();
 
+    // Before a kernel gets to run, as it may crash.
+    if (!in_gesture) attempt([&] { document.update_draft(); });
+    approval.trust(document.chain);
+
     const Player::Controls wanted = effective_controls();
     const auto update = [&](Player& player, const InputSettings& input, Reviewer& reviewer,
                             const review::Edits& edits, Plan& sent) {
@@ -143,13 +160,15 @@ void Session::apply(bool in_gesture) {
     if (fetch::needs_of(document.chain) != fetch::needs_of(sent_chain_)) look_for_missing();
     sent_controls_ = wanted;
     sent_chain_ = document.chain;
-    if (in_gesture) return;
-    document.commit();
-    attempt([&] { document.update_draft(); });
+    if (!in_gesture) document.commit();
 }
 
 void Session::open(const std::string& name) {
-    begin_opening({.name = name, .reads_folder = true, .decoder = input_.decoder, .timeout = input_.timeout});
+    begin_opening({.name = name,
+                   .reads_folder = true,
+                   .decoder = input_.decoder,
+                   .timeout = input_.timeout,
+                   .is_deinterlaced = deinterlaces(document.chain)});
 }
 
 void Session::begin_opening(InputSettings input) {
@@ -216,9 +235,16 @@ void Session::open_any(const std::filesystem::path& path) {
 
 void Session::load_preset(const std::string& name_or_path) {
     const std::filesystem::path file = absolute(find_preset(name_or_path));
-    document.replace(framelane::load_preset(file), is_built_in(file) ? "" : file);
-    review_preset(file, log_);
-    if (watcher_) watcher_.emplace(file, std::vector<std::string>());
+    approval.submit(framelane::load_preset(file), [this, file](Chain chain) {
+        document.replace(std::move(chain), is_built_in(file) ? "" : file);
+        review_preset(file, log_);
+        if (watcher_) watcher_.emplace(file, std::vector<std::string>(), true);
+    });
+}
+
+void Session::restore(const std::filesystem::path& draft) {
+    approval.submit(framelane::load_preset(draft),
+                    [this, draft](Chain chain) { document.restore(std::move(chain), draft); });
 }
 
 void Session::save_preset(const std::filesystem::path& path) {
@@ -226,7 +252,7 @@ void Session::save_preset(const std::filesystem::path& path) {
     files_in_use().refuse(path);
     document.save(path);
     // The file now holds what the command line had overridden.
-    if (watcher_) watcher_.emplace(path, std::vector<std::string>());
+    if (watcher_) watcher_.emplace(path, std::vector<std::string>(), true);
     log_.note("Saved " + path.string());
 }
 

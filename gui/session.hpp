@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gui/chain_document.hpp"
+#include "gui/code_approval.hpp"
 #include "gui/fetch_job.hpp"
 #include "gui/label_check.hpp"
 #include "gui/notices.hpp"
@@ -34,6 +35,7 @@ public:
 
     Notices notices;
     ChainDocument document;
+    CodeApproval approval;
     Player::Controls controls;
     Overlays overlays;
     std::string drawing;  ///< The id of the stage whose shape is being drawn.
@@ -78,6 +80,7 @@ public:
     /// By its extension: a preset, labels or an input.
     void open_any(const std::filesystem::path& path);
     void load_preset(const std::string& name_or_path);
+    void restore(const std::filesystem::path& draft);
     void save_preset(const std::filesystem::path& path);
     void load_labels(const std::filesystem::path& path);
     void snapshot(const std::filesystem::path& path);
@@ -115,6 +118,7 @@ private:
     const Backend& backend_;
     Log terminal_, log_;
     std::optional<PresetWatcher> watcher_;
+    CodeWatcher code_watcher_;
     InputSettings input_, opening_input_;
     bool opening_is_fatal_ = false, is_offline_;
     std::vector<std::string> missing_;

@@ -18,6 +18,9 @@ void load_font(float pixels) {
     void* owned_by_atlas = std::memcpy(IM_ALLOC(file.size()), file.data(), file.size());
     fonts.AddFontFromMemoryTTF(owned_by_atlas, static_cast<int>(file.size()), std::round(18 * pixels),
                                nullptr, ranges);
+    ImFontConfig for_code;
+    for_code.SizePixels = std::round(13 * pixels);
+    fonts.AddFontDefault(&for_code);
 }
 
 void set_color(ImU32 color, std::initializer_list<ImGuiCol> roles) {

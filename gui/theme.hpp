@@ -26,6 +26,11 @@ constexpr ImU32 faded(ImU32 color, ImU32 alpha) {
 /// which the window system applies by itself, as Wayland does and X11 does not.
 void apply_theme(float content_scale, float pixels_per_unit);
 
+/// Its letters are all equally wide.
+inline ImFont* code_font() {
+    return ImGui::GetIO().Fonts->Fonts.back();
+}
+
 /// A length in multiples of the font's size, which follows the content scale.
 inline float em(float count) {
     return count * ImGui::GetFontSize();

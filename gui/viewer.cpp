@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gui/actions.hpp"
+#include "gui/panels/code_panel.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/panels/timeline_lanes.hpp"
 #include "gui/theme.hpp"
@@ -37,7 +38,8 @@ void lay_out(Workspace& workspace) {
     const auto side = [&](float share, float least, float most) {
         return workspace.shows_panels ? std::round(std::clamp(share * screen.x, em(least), em(most))) : 0;
     };
-    const float left = side(0.2F, 16, 20), right = side(0.16F, 13.5F, 17);
+    const float left = side(0.2F, 16, 20),
+                right = workspace.editor.document ? side(0.42F, 20, 40) : side(0.16F, 13.5F, 17);
     ReviewTools& tools = workspace.review_tools;
     tools.is_active &= workspace.session.is_reviewable();
     const bool has_strip = tools.is_active && workspace.shows_panels && workspace.session.reviewer()->job();
@@ -52,12 +54,18 @@ void lay_out(Workspace& workspace) {
               [&] { draw_people_strip(workspace); });
     if (workspace.shows_panels) {
         panel("chain", {0, top}, {left, height}, colors::panel, [&] { draw_chain_panel(workspace); });
-        panel("inspector", {screen.x - right, top}, {right, height}, colors::panel,
+        // The editor takes the inspector's side, and leaves it room for what a kernel measures.
+        const float editor = workspace.editor.document ? std::round(0.66F * height) : 0;
+        if (editor > 0)
+            panel("code", {screen.x - right, top}, {right, editor}, colors::panel,
+                  [&] { draw_code_panel(workspace); });
+        panel("inspector", {screen.x - right, top + editor}, {right, height - editor}, colors::panel,
               [&] { draw_inspector_panel(workspace); });
     }
     panel("timeline", {0, top + height}, {screen.x, timeline}, colors::panel,
           [&] { draw_timeline_panel(workspace); });
     workspace.chooser.draw(workspace.window.pressed().key == GLFW_KEY_ESCAPE);
+    draw_code_question(workspace);
     draw_help(workspace);
 }
 
@@ -102,7 +110,8 @@ void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log,
     workspace.offers.look();
     std::shared_ptr<const ShownFrame> presented;
     while (!workspace.window.should_close() && !stop.stop_requested()) {
-        const bool woken = workspace.window.wait_for_events(0.1);
+        const bool woken =
+            workspace.window.wait_for_events(code_files(session.document.chain).empty() ? 0.1 : 0.03);
         if (!session.refresh() && !woken) continue;
 
         const bool is_new = std::exchange(presented, session.status().shown) != session.status().shown;

@@ -17,6 +17,9 @@ struct ViewerSettings {
     bool is_offline = false;
     std::filesystem::path edits;  ///< For the first input, if they are not kept in the usual place.
     OutputSettings stream;        ///< Where the first input goes, if anywhere.
+    bool allows_code = false;     ///< Any preset's, without asking.
+    /// What the preset holds, if the user has to be asked first. `chain` then lacks its kernels.
+    std::optional<Chain> unapproved;
 };
 
 /// Returns when the window is closed or `stop` is requested. Throws `Error` if the window, or the input of

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gui/code_document.hpp"
 #include "gui/file_chooser.hpp"
 #include "gui/panels/review_tools.hpp"
 #include "gui/panels/shape_editor.hpp"
@@ -38,6 +39,13 @@ struct StagePicker {
     std::string added;  ///< The id of a new stage that is still to be scrolled to.
 };
 
+struct CodeEditor {
+    std::optional<CodeDocument> document;  ///< Empty while the editor is closed.
+    std::string problem;                   ///< Why the last save did not reach the chain.
+    int example = 0;                       ///< The one that a new kernel starts from.
+    bool wants_focus = false, wants_save = false;
+};
+
 /// Everything that the panels work on.
 struct Workspace {
     Workspace(ViewerSettings settings, const Backend& backend, const Log& log)
@@ -53,6 +61,7 @@ struct Workspace {
     std::string device;
     FileChooser chooser;
     StagePicker stage_picker;
+    CodeEditor editor;
     ShapeEditor shapes;
     ReviewTools review_tools;
     PortraitTextures portraits;

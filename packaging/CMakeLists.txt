@@ -29,7 +29,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-pip)  # It gets ONNX Runtime.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, g++")  # They get ONNX Runtime, and compile users' kernels.
 if(FRAMELANE_HAS_CUDA)
   # The driver is loaded only if it is there.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, libnvcuvid1, libnvidia-encode1")

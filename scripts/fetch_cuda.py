@@ -9,7 +9,7 @@ import sys
 
 from rattler import VirtualPackage, install, solve
 
-PACKAGES = ("cuda-nvcc-impl", "cuda-nvcc-tools", "cuda-cudart-dev", "cuda-cudart-static")
+PACKAGES = ("cuda-nvcc-impl", "cuda-nvcc-tools", "cuda-cudart-dev", "cuda-cudart-static", "cuda-nvrtc")
 
 
 async def fetch(folder: str, version: str) -> None:

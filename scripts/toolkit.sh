@@ -31,7 +31,7 @@ install_toolkit() {
       "$toolkit"/targets/x86_64-linux/include/crt/math_functions.{h,hpp} || return
   else
     toolkit=$draft/nvidia/cu13
-    pip_into "$draft" "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvtx]==$2.*" || return
+    pip_into "$draft" "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvtx,nvrtc]==$2.*" || return
     # Wheels cannot hold links, and nvcc and CMake look for these names.
     ln -s lib "$toolkit/lib64" && ln -s libcudart.so.13 "$toolkit/lib/libcudart.so" || return
   fi

@@ -12,21 +12,21 @@ struct Canvas {
     ImDrawList& list = *ImGui::GetWindowDrawList();
 
     /// The canvas of the source frame, given the mapping of this one's picture.
-    Canvas of_source(const Mapping& mapping) const {
-        const auto on_screen = [&](Point point) { return to_screen.to_source(mapping.to_picture(point)); };
-        const Point origin = on_screen({0, 0});
-        const Point right = on_screen({1, 0});
-        const Point below = on_screen({0, 1});
-        return {{right.x - origin.x, below.y - origin.y, origin.x, origin.y, below.x - origin.x,
-                 right.y - origin.y}};
-    }
+    Canvas of_source(const Mapping& mapping) const { return {to_screen.through(mapping.inverse())}; }
 
     ImVec2 at(Point point) const {
         const Point on_screen = to_screen.to_source(point);
         return snapped(on_screen.x, on_screen.y);
     }
-    ImVec2 low(const Box& box) const { return at({box.x, box.y}); }
-    ImVec2 high(const Box& box) const { return at({box.right(), box.bottom()}); }
+    /// These two are the top left and bottom right on the screen, however the picture is turned.
+    ImVec2 low(const Box& box) const {
+        const Box on_screen = to_screen.to_source(box);
+        return snapped(on_screen.x, on_screen.y);
+    }
+    ImVec2 high(const Box& box) const {
+        const Box on_screen = to_screen.to_source(box);
+        return snapped(on_screen.right(), on_screen.bottom());
+    }
     Point pointer() const {
         return to_screen.to_picture(Point{ImGui::GetMousePos().x, ImGui::GetMousePos().y});
     }
@@ -37,8 +37,9 @@ struct Canvas {
 
     void image(unsigned texture, const Box& box, ImU32 alpha = 255) const {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): an ImTextureID is a pointer or an integer, by version.
-        list.AddImage((ImTextureID)uintptr_t{texture}, low(box), high(box), {0, 0}, {1, 1},
-                      colors::faded(IM_COL32_WHITE, alpha));
+        list.AddImageQuad((ImTextureID)uintptr_t{texture}, at({box.x, box.y}), at({box.right(), box.y}),
+                          at({box.right(), box.bottom()}), at({box.x, box.bottom()}), {0, 0}, {1, 0}, {1, 1},
+                          {0, 1}, colors::faded(IM_COL32_WHITE, alpha));
     }
 
     /// Stands on `foot`, unless that would put it outside the window.

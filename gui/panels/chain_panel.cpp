@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "gui/actions.hpp"
+#include "gui/panels/code_panel.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/panels/param_widget.hpp"
 #include "gui/widgets.hpp"
@@ -37,7 +38,12 @@ void draw_stage_menu(Chain& chain, size_t index, Rearrangement& change) {
     if (ImGui::MenuItem("Move up", nullptr, false, index > 0)) change = moving(index, index - 1);
     if (ImGui::MenuItem("Move down", nullptr, false, index + 1 < chain.size()))
         change = moving(index, index + 1);
-    if (ImGui::MenuItem("Reset all values")) chain[index].values = StageSettings(*chain[index].type).values;
+    if (ImGui::MenuItem("Reset all values")) {
+        StageSettings& stage = chain[index];
+        // A kernel keeps its code.
+        for (size_t i = stage.type->for_code != nullptr ? 1 : 0; i < stage.values.size(); ++i)
+            stage.values[i] = stage.params()[i].default_value;
+    }
     ImGui::EndPopup();
 }
 
@@ -113,16 +119,25 @@ void draw_values(Workspace& workspace, StageSettings& stage) {
             draw_awaited_flag(session, stage, i);
             continue;
         }
-        if (draw_param(param, stage.values[i]) != ParamWish::file) continue;
-        workspace.chooser.ask({fmt::format("Choose the {} of {}", param.name, stage.id),
-                               "Choose",
-                               std::string(param.help),
-                               {".onnx", ".json", ".xml", ".yml", ".yaml", ".txt", ".csv", ".jsonl"},
-                               "",
-                               [&session, id = stage.id, name = param.name](const std::string& path) {
-                                   for (StageSettings& candidate : session.document.chain)
-                                       if (candidate.id == id) candidate.set(name, path);
-                               }});
+        Value value = stage.values[i];
+        const ParamWish wish = draw_param(param, value);
+        if (value != stage.values[i]) session.attempt([&] { stage.set(param.name, value); });
+        if (wish != ParamWish::file) continue;
+        workspace.chooser.ask(
+            {fmt::format("Choose the {} of {}", param.name, stage.id),
+             "Choose",
+             std::string(param.help),
+             {".onnx", ".json", ".xml", ".yml", ".yaml", ".txt", ".csv", ".jsonl", ".cube", ".cu"},
+             "",
+             [&session, id = stage.id, name = param.name](const std::string& path) {
+                 for (StageSettings& candidate : session.document.chain)
+                     if (candidate.id == id) candidate.set(name, path);
+             }});
+    }
+    if (const std::string file = stage.code_file(); !file.empty()) {
+        if (ImGui::Button("Edit the code", {-1, 0})) session.attempt([&] { edit_code(workspace, file); });
+    } else if (stage.type->for_code != nullptr && ImGui::Button("Edit a copy...", {-1, 0})) {
+        ask_new_kernel(workspace, stage.id);
     }
     if (stage.type->shape == Shape::none || !stage.enabled) return;
     const bool is_drawing = session.drawing == stage.id;
@@ -179,7 +194,8 @@ void draw_chain_panel(Workspace& workspace) {
 
     // It stands below the list, or a slider would move from under the pointer when its value is refused.
     const std::string& problem = session.status().problem;
-    const std::string note = problem.empty() ? "" : problem + "\nThe picture is not from this chain.";
+    const std::string note =
+        problem.empty() || workspace.editor.document ? "" : problem + "\nThe picture is not from this chain.";
     const float note_height =
         note.empty() ? 0
                      : ImGui::CalcTextSize(note.c_str(), nullptr, false, ImGui::GetContentRegionAvail().x).y +

@@ -57,7 +57,7 @@ void draw_unsaved_offers(Workspace& workspace) {
         std::string date = draft.filename().string().substr(0, std::string_view("2000-01-01_00.00").size());
         std::ranges::replace(date, '_', ' ');
         std::ranges::replace(date, '.', ':');
-        if (offer(date, draft.string())) session.attempt([&] { session.document.restore(draft); });
+        if (offer(date, draft.string())) session.attempt([&] { session.restore(draft); });
     }
 }
 

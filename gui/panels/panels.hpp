@@ -9,6 +9,9 @@ namespace framelane::gui {
 float draw_menu_bar(Workspace& workspace);
 void draw_chain_panel(Workspace& workspace);
 void draw_stage_picker(Workspace& workspace);
+/// After the stage whose output was chosen to be shown. Without one, a filter goes before the detectors, and
+/// anything else to the end. Throws `Error`.
+void add_stage(Workspace& workspace, const StageType& type);
 /// Needs a frame to show.
 void draw_picture_panel(Workspace& workspace);
 void draw_start_panel(Workspace& workspace);

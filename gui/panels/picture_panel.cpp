@@ -53,9 +53,10 @@ void pan(Viewpoint& viewpoint, Size size, double scale) {
 /// Only where it lies on `frame`.
 void draw_layer(const Canvas& source, const Frame& frame, const Presenter& presenter, const Layer& layer,
                 ImU32 alpha) {
-    const Box shown = frame.mapping()->to_source(box_of(frame.size()));
-    source.list.PushClipRect(source.low(shown), source.high(shown), true);
-    source.image(presenter.texture(), layer.mapping.to_source(box_of(layer.rgba.size)), alpha);
+    const Canvas shown{source.to_screen.through(*frame.mapping())},
+        own{source.to_screen.through(layer.mapping)};
+    source.list.PushClipRect(shown.low(box_of(frame.size())), shown.high(box_of(frame.size())), true);
+    own.image(presenter.texture(), box_of(layer.rgba.size), alpha);
     source.list.PopClipRect();
 }
 
@@ -73,7 +74,7 @@ bool draw_split(Workspace& workspace, const Canvas& source, const Layer& before)
 
     const ImVec2 grip = divider(), top = snapped(grip.x, room.y), bottom = snapped(grip.x, room.bottom());
     source.list.PushClipRect(snapped(room.x, room.y), bottom, true);
-    workspace.before.set_blocky(source.to_screen.scale_x * before.mapping.scale_x >= 3);
+    workspace.before.set_blocky(source.to_screen.through(before.mapping).row_height() >= 3);
     draw_layer(source, workspace.session.shown()->view, workspace.before, before, 255);
     source.list.PopClipRect();
     source.list.AddLine(top, bottom, colors::text);

@@ -31,34 +31,6 @@ std::vector<const StageType*> stages_matching(std::string_view typed) {
     return found;
 }
 
-/// After the stage whose output was chosen to be shown. Without one, a filter goes before the detectors, and
-/// anything else to the end.
-void add_stage(Workspace& workspace, const StageType& type) {
-    Session& session = workspace.session;
-    Chain chain = session.document.chain;
-    std::string& shown = session.controls.inspection.stage_id;
-    const auto after = std::ranges::find(chain, shown, &StageSettings::id);
-    const auto detector =
-        std::ranges::find_if(chain, [](const StageSettings& stage) { return stage.type->detects; });
-    const bool helps_detector = after == chain.end() && type.prepares_picture && detector != chain.end();
-    const auto place = chain.emplace(helps_detector         ? detector
-                                     : after == chain.end() ? after
-                                                            : after + 1,
-                                     type);
-    assign_ids(chain);
-    // Unless it says what to hide, a new zone only counts, and so leaves a later line everybody.
-    if (type.shape == Shape::polygon &&
-        !std::any_of(place, chain.end(), [](const StageSettings& stage) { return stage.type->redacts; }))
-        place->set("keep", std::string("all"));
-    if (helps_detector)
-        session.notices.log().note(place->id + " goes before " + place[1].id +
-                                   ", which now sees its picture. Drag it down to change only the video.");
-    workspace.stage_picker.added = place->id;
-    if (!shown.empty()) shown = place->id;
-    if (type.shape != Shape::none) session.drawing = place->id;
-    session.document.chain = std::move(chain);
-}
-
 const StageType* draw_matches(std::span<const StageType* const> matches, int chosen, bool follows_keys,
                               bool has_groups) {
     const StageType* clicked = nullptr;
@@ -81,6 +53,34 @@ const StageType* draw_matches(std::span<const StageType* const> matches, int cho
 }
 
 }  // namespace
+
+void add_stage(Workspace& workspace, const StageType& type) {
+    Session& session = workspace.session;
+    Chain chain = session.document.chain;
+    std::string& shown = session.controls.inspection.stage_id;
+    const auto after = std::ranges::find(chain, shown, &StageSettings::id);
+    const auto detector =
+        std::ranges::find_if(chain, [](const StageSettings& stage) { return stage.type->detects; });
+    const bool helps_detector =
+        after == chain.end() && type.prepares_picture && detector != chain.end() && !type.deinterlaces;
+    const auto usual = after == chain.end() ? after : after + 1;
+    const auto place = chain.emplace(type.deinterlaces ? chain.begin()
+                                     : helps_detector  ? detector
+                                                       : usual,
+                                     type);
+    assign_ids(chain);
+    // Unless it says what to hide, a new zone only counts, and so leaves a later line everybody.
+    if (type.shape == Shape::polygon &&
+        !std::any_of(place, chain.end(), [](const StageSettings& stage) { return stage.type->redacts; }))
+        place->set("keep", std::string("all"));
+    if (helps_detector)
+        session.notices.log().note(place->id + " goes before " + place[1].id +
+                                   ", which now sees its picture. Drag it down to change only the video.");
+    workspace.stage_picker.added = place->id;
+    if (!shown.empty()) shown = place->id;
+    if (type.shape != Shape::none) session.drawing = place->id;
+    session.document.chain = std::move(chain);
+}
 
 void draw_stage_picker(Workspace& workspace) {
     StagePicker& picker = workspace.stage_picker;

@@ -67,7 +67,12 @@ StageSettings parse_stage(std::string_view text) {
         throw UsageError(fmt::format("{}: an id must follow '@'", stage.type->name));
     if (equals == not_found) return stage;
 
-    for (const std::string_view setting : split(text.substr(equals + 1), ':')) {
+    std::vector<std::string_view> settings = split(text.substr(equals + 1), ':');
+    if (stage.type->for_code != nullptr)
+        std::ranges::stable_partition(settings, [&](std::string_view setting) {
+            return trimmed(setting.substr(0, setting.find('='))) == stage.params().front().name;
+        });
+    for (const std::string_view setting : settings) {
         const size_t sign = find_unquoted(setting, '=');
         if (sign == not_found) {
             const auto& params = stage.params();
@@ -97,6 +102,26 @@ void check_id(const std::string& id) {
 
 StageSettings::StageSettings(const StageType& stage_type) : type(&stage_type) {
     for (const Param& param : params()) values.push_back(param.default_value);
+    if (type->for_code != nullptr) adopt(type->for_code(std::get<std::string>(values.front())));
+}
+
+std::string StageSettings::code_file() const {
+    return type->for_code != nullptr && params().front().is_path(values.front())
+               ? std::get<std::string>(values.front())
+               : "";
+}
+
+void StageSettings::adopt(const StageType& version) {
+    std::vector<Value> adopted{values.front()};
+    for (const Param& param : std::span(version.params).subspan(1)) {
+        const auto old = std::ranges::find(params(), param.name, &Param::name);
+        const bool was_changed = old != params().end() && value_of(param.name) != old->default_value;
+        adopted.push_back(was_changed ? std::clamp(std::get<double>(value_of(param.name)), param.limits.low,
+                                                   param.limits.high)
+                                      : param.default_value);
+    }
+    values = std::move(adopted);
+    type = &version;
 }
 
 void StageSettings::set(std::string_view param, const Value& value) {
@@ -109,7 +134,9 @@ void StageSettings::set(std::string_view param, const Value& value) {
         std::ranges::transform(params(), names.begin(), &Param::name);
         const size_t index = std::ranges::find(names, param) - names.begin();
         if (index == names.size()) throw UsageError(unknown_name("parameter", param, names));
-        values[index] = params()[index].accept(value);
+        Value accepted = params()[index].accept(value);
+        if (index == 0 && type->for_code != nullptr) adopt(type->for_code(std::get<std::string>(accepted)));
+        values[index] = std::move(accepted);
         declined.erase(names[index]);
         if (params()[index].is_on_when_awaited && values[index] == Value(false))
             declined.insert(names[index]);
@@ -171,6 +198,19 @@ Chain awaited(Chain chain) {
 bool redacts(const Chain& chain) {
     return std::ranges::any_of(
         chain, [](const StageSettings& stage) { return stage.enabled && stage.type->redacts; });
+}
+
+bool deinterlaces(const Chain& chain) {
+    return std::ranges::any_of(
+        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->deinterlaces; });
+}
+
+std::vector<std::string> code_files(const Chain& chain) {
+    std::vector<std::string> files;
+    for (const StageSettings& stage : chain)
+        if (std::string file = stage.code_file(); !file.empty() && std::ranges::count(files, file) == 0)
+            files.push_back(std::move(file));
+    return files;
 }
 
 void apply_override(Chain& chain, std::string_view assignment) {

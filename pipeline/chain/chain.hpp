@@ -35,6 +35,11 @@ struct StageSettings {
     /// be valid.
     void set(std::string_view param, const Value& value);
 
+    /// The user's own file of code that the stage runs. It is empty for any other stage, and for an example.
+    std::string code_file() const;
+    /// Becomes another version of the same stage. Values that were changed stay, as far as it allows them.
+    void adopt(const StageType& version);
+
     bool operator==(const StageSettings&) const = default;
 };
 
@@ -55,6 +60,10 @@ Chain awaited(Chain chain);
 
 /// Whether an enabled stage hides things.
 bool redacts(const Chain& chain);
+bool deinterlaces(const Chain& chain);
+
+/// Each once, of disabled stages too.
+std::vector<std::string> code_files(const Chain& chain);
 
 /// Applies `STAGE.PARAM=VALUE`, where STAGE is an id. Throws `UsageError`.
 void apply_override(Chain& chain, std::string_view assignment);

@@ -17,6 +17,10 @@ struct Needs {
     int frames_aside = 0;
     /// How many earlier frames it has to rehearse, if it needs pixels, to remember their boxes after a seek.
     int frames_behind = 0;
+    /// How many earlier pictures its own depends on. After a seek, the viewer runs it on those first.
+    int pictures_behind = 0;
+    /// Its `measure` sees every frame in order too, and has a memory of its own.
+    bool measures_in_order = false;
     /// It does without `frames_ahead` on a live input, unless a later stage redacts.
     bool prompt = false;
 

@@ -53,16 +53,23 @@ private:
         point_at(table);
         if (!table.contains("name")) throw UsageError("this stage has no name");
         StageSettings stage(find_stage_type(text_of(*table.get("name"), "name")));
-        for (const auto& [key, node] : table) {
-            if (key == "id")
-                stage.id = text_of(node, "id");
-            else if (key != "name")
-                stage.set(key.str(), value_of(node));
+        if (const toml::node* id = table.get("id")) stage.id = text_of(*id, "id");
+        // Files come first, because one of code declares the other parameters.
+        const std::vector<Param> declared = stage.params();
+        for (const Param& param : declared) {
+            const toml::node* node = table.get(param.name);
+            if (node == nullptr || param.kind != ParamKind::file) continue;
+            Value value = value_of(*node);
+            if (const auto* name = std::get_if<std::string>(&value);
+                name != nullptr && !name->empty() && param.is_path(value))
+                value = (fs::absolute(path()).parent_path() / *name).string();
+            stage.set(param.name, value);
         }
-        for (size_t i = 0; i < stage.values.size(); ++i)
-            if (stage.params()[i].is_path(stage.values[i]))
-                stage.values[i] =
-                    (fs::absolute(path()).parent_path() / std::get<std::string>(stage.values[i])).string();
+        for (const auto& [key, node] : table) {
+            const auto param = std::ranges::find(declared, key.str(), &Param::name);
+            const bool is_file = param != declared.end() && param->kind == ParamKind::file;
+            if (key != "name" && key != "id" && !is_file) stage.set(key.str(), value_of(node));
+        }
         return stage;
     }
 
@@ -126,6 +133,14 @@ Chain load_preset(const fs::path& path) {
 
 Chain parse_preset(std::string_view text, const fs::path& path) {
     return PresetReader(path).read_chain(text);
+}
+
+void refuse_code(const Chain& chain, const fs::path& preset) {
+    if (const auto files = code_files(chain); !files.empty())
+        throw UsageError(
+            fmt::format("{} runs the code in {}, which can do whatever you can; read that, and then add "
+                        "--allow-code",
+                        preset.string(), fmt::join(files, " and ")));
 }
 
 std::string preset_text(const Chain& chain, const fs::path& path) {

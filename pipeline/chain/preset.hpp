@@ -22,6 +22,9 @@ Chain load_preset(const std::filesystem::path& path);
 /// `path` is where the text came from: errors name it, and paths in the text are relative to it.
 Chain parse_preset(std::string_view text, const std::filesystem::path& path);
 
+/// Throws `UsageError` if the chain of that preset names code, other than the examples.
+void refuse_code(const Chain& chain, const std::filesystem::path& preset);
+
 /// Has every value, so that it outlives a change of defaults. Paths are written relative to `path`.
 std::string preset_text(const Chain& chain, const std::filesystem::path& path);
 

@@ -7,8 +7,12 @@
 
 namespace framelane {
 
-PresetWatcher::PresetWatcher(std::filesystem::path path, std::vector<std::string> overrides)
-    : path_(std::move(path)), overrides_(std::move(overrides)), applied_(stamp()), seen_(applied_) {}
+PresetWatcher::PresetWatcher(std::filesystem::path path, std::vector<std::string> overrides, bool allows_code)
+    : path_(std::move(path)),
+      overrides_(std::move(overrides)),
+      allows_code_(allows_code),
+      applied_(stamp()),
+      seen_(applied_) {}
 
 PresetWatcher::Stamp PresetWatcher::stamp() const {
     std::error_code ignored;
@@ -26,6 +30,7 @@ std::optional<Chain> PresetWatcher::poll(const Log& log) {
     applied_ = seen_;
     try {
         Chain chain = load_preset(path_);
+        if (!allows_code_) refuse_code(chain, path_);
         for (const std::string& assignment : overrides_) apply_override(chain, assignment);
         return chain;
     } catch (const Error& error) {

@@ -17,8 +17,9 @@ inline void warn_of_bad_edit(const Log& log, const std::string& reason) {
 /// that replace the file, and on network file systems.
 class PresetWatcher {
 public:
-    /// `overrides` are applied to every version of the file.
-    PresetWatcher(std::filesystem::path path, std::vector<std::string> overrides);
+    /// `overrides` are applied to every version of the file. Without `allows_code`, one that names code is
+    /// bad.
+    PresetWatcher(std::filesystem::path path, std::vector<std::string> overrides, bool allows_code = false);
 
     /// The new chain, once for each save; cheap to call often. A bad save is warned about, once.
     std::optional<Chain> poll(const Log& log);
@@ -31,6 +32,7 @@ private:
 
     std::filesystem::path path_;
     std::vector<std::string> overrides_;
+    bool allows_code_;
     Stamp applied_, seen_;
     std::chrono::steady_clock::time_point next_look_;
 };

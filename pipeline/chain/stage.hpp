@@ -39,6 +39,8 @@ struct StageInfo {
     bool redacts = false;
     /// Its picture comes from the source frame, whatever earlier stages did.
     bool reads_source = false;
+    /// It needs the picture as it was decoded, so it belongs at the start of a chain.
+    bool deinterlaces = false;
     /// It changes the picture in a way that is meant to help a detector.
     bool prepares_picture = false;
     /// Other words that users may know it by, with a space between them.
@@ -61,6 +63,9 @@ public:
 
     /// The answer never changes.
     virtual Needs needs() const { return {}; }
+
+    /// Gets ready for a backend that is about to run it. It may be called again, and throws `Error`.
+    virtual void load(Backend& /*backend*/) {}
 
     /// Whether the stage has a `measure` phase.
     virtual bool measures() const { return false; }
@@ -85,6 +90,9 @@ struct StageType : StageInfo {
     std::vector<Param> params;
     /// Takes an accepted value for each parameter. Throws `Error` if they do not go together.
     std::function<std::unique_ptr<Stage>(std::span<const Value>)> make;
+    /// Set if the first parameter names code, which declares the others. It reads that file, and returns the
+    /// type for the code as it is now, which is the same for the same code. Throws `Error`.
+    const StageType& (*for_code)(const std::string& file) = nullptr;
 };
 
 }  // namespace framelane

@@ -92,6 +92,20 @@ public:
         then(std::move(work));
     }
 
+    /// What this phase remembered at the previous frame; null at the first, and after a seek. It takes
+    /// `Needs::order`, or in `measure`, `Needs::measures_in_order`.
+    template <class T>
+    const T* memory() const {
+        require(turn_.needs.order, "order");
+        return static_cast<const T*>(turn_.memory.get());
+    }
+    /// For the next frame. Processing this frame again starts from the same memory as this time.
+    template <class T>
+    void remember(T value) {
+        require(turn_.needs.order, "order");
+        turn_.next_memory = std::make_shared<const T>(std::move(value));
+    }
+
 protected:
     Frame& frame() const { return *turn_.frames.front(); }
     Backend& backend_for_pixels() const;
@@ -128,20 +142,6 @@ public:
     /// A later frame as the earlier stages left it, or at a distance of 0, this one.
     const Frame& ahead(int distance) const;
     const Picture& luma_ahead(int distance) const;
-
-    /// What the stage remembered at the previous frame; null at the first, and after a seek. It takes
-    /// `Needs::order`.
-    template <class T>
-    const T* memory() const {
-        require(turn_.needs.order, "order");
-        return static_cast<const T*>(turn_.memory.get());
-    }
-    /// For the next frame. Processing this frame again starts from the same memory as this time.
-    template <class T>
-    void remember(T value) {
-        require(turn_.needs.order, "order");
-        turn_.next_memory = std::make_shared<const T>(std::move(value));
-    }
 
 private:
     Frame& frame_at(int distance) const;

@@ -42,6 +42,12 @@ bool Engine::is_full() const {
     return jobs_.size() >= room;
 }
 
+int Engine::pictures_behind() const {
+    int count = 0;
+    for (const Link& link : links_) count += link.needs().pictures_behind;
+    return count;
+}
+
 std::optional<Frame> Engine::pop(Wait wait) {
     if (has_failed_) rewind(links_.size());
     try {
@@ -80,6 +86,20 @@ std::optional<Frame> Engine::advance(Wait wait) {
     return std::nullopt;
 }
 
+template <class Phase>
+void Engine::with_memory(const std::string& key, Turn& turn, Phase phase) {
+    // A stage may have been retuned to need no memory. It then forgets, but a rewind brings that back.
+    if (turn.needs.order || memories_.contains(key)) {
+        turn.memory = memories_[key];
+        turn.frames.front()->memories_before[key] = turn.memory;
+    }
+    phase();
+    if (turn.needs.order)
+        memories_[key] = std::move(turn.next_memory);
+    else
+        memories_.erase(key);
+}
+
 /// Gives the frame's next stage its next phase. Returns false if that has to wait.
 bool Engine::take_turn(size_t index, Wait wait) {
     Job& job = jobs_[index];
@@ -88,9 +108,11 @@ bool Engine::take_turn(size_t index, Wait wait) {
     if (link.measures() && !job.is_measured()) {
         const bool needs_results = link.needs().waits_for_results();
         if (needs_results && !job.is_idle()) return false;
+        const bool in_order = link.needs().measures_in_order;
+        if (in_order && index > 0 && !jobs_[index - 1].has_measured(job.started())) return false;
         const std::array frames{&job.frame()};
-        Turn turn{backend_, frames, {.results = needs_results}, details_};
-        job.measure(link, turn);
+        Turn turn{backend_, frames, {.order = in_order, .results = needs_results}, details_};
+        with_memory(link.measure_key(), turn, [&] { job.measure(link, turn); });
         return true;
     }
     if (!may_run(index, wait)) return false;
@@ -130,18 +152,7 @@ void Engine::run_next_stage(size_t index) {
     for (size_t i = index; i <= index + needs.frames_ahead && i < jobs_.size(); ++i)
         frames.push_back(&jobs_[i].frame());
     Turn turn{backend_, frames, needs, details_};
-
-    // A stage may have been retuned to need no memory. It then forgets, but a rewind brings that back.
-    const std::string& key = link.memory_key();
-    if (link.needs().order || memories_.contains(key)) {
-        turn.memory = memories_[key];
-        job.frame().memories_before[key] = turn.memory;
-    }
-    job.run(link, turn);
-    if (link.needs().order)
-        memories_[key] = std::move(turn.next_memory);
-    else
-        memories_.erase(key);
+    with_memory(link.memory_key(), turn, [&] { job.run(link, turn); });
 }
 
 bool Engine::edit(Chain chain, std::span<const Frame* const> again) {
@@ -163,7 +174,8 @@ bool Engine::edit(Chain chain, std::span<const Frame* const> again) {
     trial_ = {std::exchange(chain_, std::move(chain)), std::exchange(links_, std::move(links)),
               std::move(before_oldest)};
     std::erase_if(memories_, [&](const auto& entry) {
-        return std::ranges::count(links_, entry.first, &Link::memory_key) == 0;
+        return std::ranges::count(links_, entry.first, &Link::memory_key) == 0 &&
+               std::ranges::count(links_, entry.first, &Link::measure_key) == 0;
     });
     return true;
 }
@@ -174,7 +186,7 @@ std::vector<Link> Engine::links_for(const Chain& chain) const {
     for (const StageSettings& settings : chain) {
         if (!settings.enabled) continue;
         const auto unchanged = std::ranges::find(links_, settings, &Link::settings);
-        links.push_back(unchanged != links_.end() ? *unchanged : Link(settings));
+        links.push_back(unchanged != links_.end() ? *unchanged : Link(settings, backend_));
     }
     return links;
 }
@@ -188,8 +200,10 @@ void Engine::rewind(size_t stages_kept) {
     for (Job& job : jobs_) {
         // No frame may stay ahead of an older one.
         stages_kept = std::min(stages_kept, job.finished());
-        for (const Link& link : links_ | std::views::drop(stages_kept))
+        for (const Link& link : links_ | std::views::drop(stages_kept)) {
             restored.insert(job.frame().memories_before.extract(link.memory_key()));
+            restored.insert(job.frame().memories_before.extract(link.measure_key()));
+        }
         job = Job(job.frame().after_stages(stages_kept), stages_kept, true);
     }
     restored.merge(memories_);

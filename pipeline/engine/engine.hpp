@@ -27,6 +27,9 @@ public:
     /// The stages that the next frame will meet.
     std::span<const Link> links() const { return links_; }
 
+    /// How many earlier frames the chain has to see for a picture to be as in a whole run.
+    int pictures_behind() const;
+
     /// A frame skips the stages that were precomputed for it. The chain can then no longer be edited.
     void push(SourcePointer source);
     /// Whether enough frames are under way to keep the device busy.
@@ -71,6 +74,8 @@ private:
     void roll_back();
 
     std::optional<Frame> advance(Wait wait);
+    template <class Phase>
+    void with_memory(const std::string& key, Turn& turn, Phase phase);
     bool take_turn(size_t job, Wait wait);
     Needs next_needs_of(const Job& job) const;
     bool may_run(size_t job, Wait wait) const;

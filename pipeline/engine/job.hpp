@@ -21,6 +21,7 @@ public:
     size_t finished() const { return finished_; }
     /// Whether the next stage has had its `measure` phase.
     bool is_measured() const { return is_measured_; }
+    bool has_measured(size_t stage) const { return started_ > stage || (started_ == stage && is_measured_); }
     bool is_idle() const { return pending_.empty(); }
 
     /// These two give the next stage its turn. `link` stays in place until the job is idle or dropped.

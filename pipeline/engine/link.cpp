@@ -22,12 +22,15 @@ auto in_stage(const std::string& id, Work work) {
 
 }  // namespace
 
-Link::Link(StageSettings settings)
+Link::Link(StageSettings settings, Backend& backend)
     : settings_(std::move(settings)),
       stage_(settings_.stand_in ? settings_.stand_in
                                 : in_stage(id(), [&] { return settings_.type->make(settings_.values); })),
       needs_(stage_->needs()),
-      memory_key_(std::string(settings_.type->name) + "@" + id()) {}
+      memory_key_(std::string(settings_.type->name) + "@" + id()),
+      measure_key_(memory_key_ + ".measure") {
+    in_stage(id(), [&] { stage_->load(backend); });
+}
 
 void Link::measure(Turn& turn) const {
     MeasureStep step(turn);

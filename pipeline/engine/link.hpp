@@ -8,12 +8,14 @@ namespace framelane {
 class Link {
 public:
     /// Throws `Error` if the stage cannot be set up.
-    explicit Link(StageSettings settings);
+    Link(StageSettings settings, Backend& backend);
 
     const StageSettings& settings() const { return settings_; }
     const std::string& id() const { return settings_.id; }
     /// The stage's key in `Memories`. It stays the same when parameters change.
     const std::string& memory_key() const { return memory_key_; }
+    /// The same for what its `measure` remembers.
+    const std::string& measure_key() const { return measure_key_; }
     const Needs& needs() const { return needs_; }
     bool measures() const { return stage_->measures(); }
 
@@ -26,7 +28,7 @@ private:
     StageSettings settings_;
     std::shared_ptr<Stage> stage_;
     Needs needs_;
-    std::string memory_key_;
+    std::string memory_key_, measure_key_;
 };
 
 }  // namespace framelane

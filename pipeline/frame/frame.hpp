@@ -40,6 +40,8 @@ public:
     const Picture& picture(Backend& backend);
     const Picture& luma(Backend& backend);
     Size size() const { return edited_ ? current_.picture.size : source_->size; }
+    /// Whether a stage has replaced the picture.
+    bool is_edited() const { return edited_; }
     bool is_gray() const { return edited_ ? current_.picture.channels == 1 : source_->is_gray(); }
     /// Maps this picture to source pixels. Empty after a mosaic, which has no single mapping.
     const std::optional<Mapping>& mapping() const { return mapping_; }

@@ -15,6 +15,10 @@ Point vector_to_picture(const Mapping& map, Point vector) {
             (vector.y * map.scale_x - vector.x * map.shear_y) / determinant};
 }
 
+Mapping from_axes(Point corner, Point across, Point down) {
+    return {across.x, down.y, corner.x, corner.y, down.x, across.y};
+}
+
 Box around_parallelogram(Point corner, Point side, Point other_side) {
     return {corner.x + std::min(side.x, 0.0) + std::min(other_side.x, 0.0),
             corner.y + std::min(side.y, 0.0) + std::min(other_side.y, 0.0),
@@ -51,7 +55,39 @@ Mapping Mapping::showing(const Box& region, Size size) const {
             .offset_x = corner.x,
             .offset_y = corner.y,
             .shear_x = down.x / size.height,
-            .shear_y = across.y / size.width};
+            .shear_y = across.y / size.width,
+            .steady = steady ? std::make_shared<Mapping>(steady->showing(region, size)) : nullptr};
+}
+
+Mapping Mapping::of_turned(Size size, double radians, double zoom) {
+    const Point across{std::cos(radians) / zoom, -std::sin(radians) / zoom};
+    const Point centre = box_of(size).centre();
+    const Mapping turned = from_axes({}, across, {-across.y, across.x});
+    const Point moved = turned.to_source(centre);
+    return from_axes({centre.x - moved.x, centre.y - moved.y}, across, {-across.y, across.x});
+}
+
+Mapping Mapping::through(const Mapping& to_this) const {
+    Mapping result = from_axes(to_source(to_this.to_source(Point{})),
+                               vector_to_source(*this, vector_to_source(to_this, {1, 0})),
+                               vector_to_source(*this, vector_to_source(to_this, {0, 1})));
+    if (steady || to_this.steady)
+        result.steady = std::make_shared<Mapping>(
+            (steady ? *steady : *this).through(to_this.steady ? *to_this.steady : to_this));
+    return result;
+}
+
+Mapping Mapping::inverse() const {
+    return from_axes(to_picture(Point{}), vector_to_picture(*this, {1, 0}), vector_to_picture(*this, {0, 1}));
+}
+
+SamplingGrid Mapping::sampling_grid() const {
+    const auto fixed = [](Point point) {
+        return SamplingGrid::Place{std::llround(std::ldexp(point.x, SamplingGrid::fraction_bits)),
+                                   std::llround(std::ldexp(point.y, SamplingGrid::fraction_bits))};
+    };
+    const Point first = to_source(Point{0.5, 0.5});
+    return {fixed({first.x - 0.5, first.y - 0.5}), fixed({scale_x, shear_y}), fixed({shear_x, scale_y})};
 }
 
 }  // namespace framelane

@@ -19,6 +19,9 @@ void check_picture_size(Size size);
 
 struct PrecomputedStages;
 
+/// Which of the stored rows were filmed first.
+enum class FieldOrder : uint8_t { progressive, top_first, bottom_first };
+
 /// A decoded frame in a backend's memory, as the decoder left it. Never changed once made.
 struct SourceFrame {
     int64_t index = 0;  ///< Counted from the first frame of the whole input.
@@ -34,6 +37,7 @@ struct SourceFrame {
 
     Size size;  ///< Upright and with square pixels.
     Orientation orientation;
+    FieldOrder field_order = FieldOrder::progressive;
 
     /// Planes without chroma are a gray video.
     std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>> pixels;

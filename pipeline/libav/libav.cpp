@@ -148,6 +148,14 @@ bool is_interlaced(const AVFrame& frame) {
 #endif
 }
 
+bool has_top_field_first(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_TOP_FIELD_FIRST
+    return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+    return frame.top_field_first != 0;
+#endif
+}
+
 const uint8_t* side_data_of(const AVStream& stream, AVPacketSideDataType type) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
     const AVCodecParameters& codec = *stream.codecpar;

@@ -133,6 +133,7 @@ private:
 /// In the stream's time base; 0 if unknown.
 int64_t duration_of(const AVFrame& frame);
 bool is_interlaced(const AVFrame& frame);
+bool has_top_field_first(const AVFrame& frame);
 /// Null if it has none.
 const uint8_t* side_data_of(const AVStream& stream, AVPacketSideDataType type);
 

@@ -30,7 +30,7 @@ void Rehearsal::set(const Chain& chain, std::shared_ptr<const Review> review) {
     for (const StageSettings& stage : chain | std::views::drop(analysed_length(chain))) {
         if (!stage.enabled) continue;
         if (stage.type->detects || stage.type->tracks) break;  // The analysis does not know what follows.
-        if (stage.type->reads_detections) links_.emplace_back(stage);
+        if (stage.type->reads_detections) links_.emplace_back(stage, backend_);
     }
     std::vector<Link> counters;
     std::ranges::copy_if(links_, std::back_inserter(counters),

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "pipeline/chain/registry.hpp"
+#include "pipeline/stages/code/kernel.hpp"
 
 namespace framelane {
 namespace stages {
@@ -16,7 +17,13 @@ using All = List<
     struct Gray,
     struct Crop,
     struct Resize,
+    struct Rotate,
+    struct Flip,
     struct Levels,
+    struct Lut,
+    struct Deinterlacer,
+    struct Denoise,
+    struct Stabilize,
     struct Gaussian,
     struct BoxBlur,
     struct Convolve,
@@ -29,6 +36,7 @@ using All = List<
     struct Dilate,
     struct Canny,
     struct Binarize,
+    struct Kernel,
     struct Pyramid,
     struct Integral,
     struct Histogram,

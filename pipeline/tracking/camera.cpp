@@ -95,13 +95,22 @@ Point refined(const Detail& before, const Detail& after, const Fit& fit) {
     return std::hypot(shift.x, shift.y) < noise ? Point{} : shift;
 }
 
+/// The thumbnails of a stabilised picture do not show it, but boxes are in source pixels and do.
+Point removed_shake(const Mapping& before, const Mapping& after) {
+    if (!before.steady || !after.steady) return {};
+    const Point centre = box_of(Thumbnail::size).centre();
+    const Point from = before.to_source(centre), to = after.to_source(centre);
+    return {to.x - from.x, to.y - from.y};
+}
+
 CameraMove move_between(const Thumbnail& before, const Thumbnail& after) {
     if (before.background.is_textured && after.background.is_textured) {
         const Fit fit = best_fit(before.background, after.background);
         if (fit.correlation >= convincing) {
             const Point from = after.mapping.to_source(Point{});
             const Point to = after.mapping.to_source(refined(before.background, after.background, fit));
-            return {{to.x - from.x, to.y - from.y}};
+            const Point shake = removed_shake(before.mapping, after.mapping);
+            return {{to.x - from.x + shake.x, to.y - from.y + shake.y}};
         }
         if (fit.correlation >= related) return {};
     }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "pipeline/code/program.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace framelane::bench {
@@ -18,6 +19,20 @@ struct Operation {
     /// A format without one is not timed.
     std::optional<double> gray, color;
 };
+
+Call users_kernel(Backend& backend) {
+    const auto program = std::make_shared<code::Program>(
+        R"(PARAM(gain, 1.5, 0, 4, "") Color pixel(int x, int y) { Color c = input(x, y); c.r *= gain; return c; })",
+        "redder.cu");
+    return [&backend, program](const Operands& o) {
+        const int stride = static_cast<int>(o.src.pitch / 4);
+        backend.run_code(
+            program->entry_for(backend),
+            {.input = {const_cast<uint8_t*>(o.src.data), frame_size.width, frame_size.height, stride},
+             .output = {o.dst.data, frame_size.width, frame_size.height, stride},
+             .values = {1.5}});
+    };
+}
 
 std::vector<Operation> operations(Backend& b) {
     const auto separable = [&b](const SeparableFilter& filter) -> Call {
@@ -63,6 +78,7 @@ std::vector<Operation> operations(Backend& b) {
         {"absolute difference",
          [&b](const Operands& o) { b.combine(AbsoluteDifference{}, o.src, o.other, o.dst); }, 11.7, 36},
         {"nv12 to rgb", [&b, nv12](const Operands& o) { b.yuv_to_rgba(nv12(o), o.dst); }, {}, 19.8},
+        {"kernel that scales red", users_kernel(b), {}, not_stated},
     };
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/chain/preset.hpp"
+#include "pipeline/code/declarations.hpp"
 #include "pipeline/detection/neural/onnx_file.hpp"
 #include "pipeline/detection/opencv_files.hpp"
 #include "pipeline/input/demux/picture_bytes.hpp"
@@ -18,6 +19,7 @@
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/review/doubts.hpp"
 #include "pipeline/review/edits_file.hpp"
+#include "pipeline/stages/picture/cube_file.hpp"
 
 namespace framelane {
 namespace {
@@ -32,7 +34,7 @@ void fuzz_chain(const std::string& text) {
     require(parse_chain(chain_text(chain)) == chain);
     if (line_end != std::string::npos) apply_override(chain, text.substr(line_end + 1));
     for (const StageSettings& stage : chain)
-        if (stage.type->group != "Detection")
+        if (stage.type->group != "Detection" && stage.type->name != "lut")
             stage.type->make(stage.values);  // Those would open the files they name.
 }
 
@@ -97,6 +99,22 @@ void fuzz_amounts(const std::string& text) {
     require(parse_bit_rate(text) >= 10'000);
 }
 
+void fuzz_cube(const std::string& text) {
+    const stages::ColorCube cube = stages::parse_cube(text, "look.cube");
+    const int side = cube.side;
+    require(std::ssize(cube.nodes) == ptrdiff_t{side} * side * side);
+    for (int i = 0, stride = 1; i < 3 * 256; stride *= ++i % 256 == 0 ? side : 1) {
+        const CubePlace place = cube.places.at(i);
+        require(place.offset >= 0 && place.offset <= (side - 2) * stride);
+        require(place.weight >= 0 && place.weight <= 1 << CubePlace::weight_bits);
+    }
+}
+
+void fuzz_kernel(const std::string& text) {
+    for (const code::DeclaredParam& param : code::read_declarations(text, "kernel.cu").params)
+        require(!param.name.empty() && param.least <= param.initial && param.initial <= param.most);
+}
+
 void fuzz_photo(const std::string& bytes) {
     rare_picture_format(bytes);
     if (const auto film = film_offset(bytes)) require(bytes.substr(*film + 4, 4) == "ftyp");
@@ -140,7 +158,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             {"cascade", fuzz_cascade},   {"boxes", fuzz_boxes},       {"names", fuzz_names},
             {"photo", fuzz_photo},       {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
             {"dataset", fuzz_dataset},   {"onnx", fuzz_onnx},         {"edits", fuzz_edits},
-            {"analysis", fuzz_analysis}, {"amounts", fuzz_amounts}};
+            {"analysis", fuzz_analysis}, {"amounts", fuzz_amounts},   {"cube", fuzz_cube},
+            {"kernel", fuzz_kernel}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

@@ -1,4 +1,5 @@
 #include "gui/chain_document.hpp"
+#include "gui/code_document.hpp"
 #include "gui/command_text.hpp"
 #include "gui/user_files.hpp"
 #include "pipeline/chain/preset.hpp"
@@ -30,13 +31,35 @@ TEST_F(Editing, AGestureIsOneStepAndANewEditEndsRedo) {
     EXPECT_FALSE(document.can_redo());
 }
 
+TEST_F(Editing, TypedCodeOutlivesTheProgramAndAnotherEditor) {
+    const std::filesystem::path file = folder.write("my.cu", "first");
+    gui::CodeDocument(file).edit("typed");
+    gui::CodeDocument code(file);
+    EXPECT_EQ(code.text(), "typed");
+    EXPECT_EQ(folder.read("my.cu"), "first");
+
+    const auto write_elsewhere = [&](const char* text) {
+        const auto later = last_write_time(file) + std::chrono::seconds(1);
+        last_write_time(folder.write("my.cu", text), later);
+        code.refresh();
+    };
+    write_elsewhere("second");
+    EXPECT_EQ(code.text(), "typed");
+    EXPECT_TRUE(code.is_outdated());
+    code.save();
+    EXPECT_EQ(folder.read("my.cu"), "typed");
+    write_elsewhere("third");
+    EXPECT_EQ(code.text(), "third");
+    EXPECT_EQ(gui::CodeDocument(file).text(), "third");
+}
+
 TEST_F(Editing, ADraftStaysUntilItsChainIsSaved) {
     document.chain = parse_chain("box=radius=9");
     document.replace(parse_chain("gray"), {});
     document.update_draft();
     ASSERT_EQ(gui::unsaved_chains().size(), 1U);
 
-    document.restore(gui::unsaved_chains()[0]);
+    document.restore(load_preset(gui::unsaved_chains()[0]), gui::unsaved_chains()[0]);
     EXPECT_ANY_THROW(document.save(folder.write("file", "") / "mine.toml"));
     EXPECT_EQ(gui::unsaved_chains().size(), 1U);
     document.save(folder / "new/mine.toml");

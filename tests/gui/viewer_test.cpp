@@ -99,6 +99,74 @@ TEST_F(Viewer, WhatIsTunedAndSavedGivesTheSameResultsHeadless) {
     EXPECT_FALSE(exists(folder / "state/framelane/unsaved") && !is_empty(folder / "state/framelane/unsaved"));
 }
 
+TEST_F(Viewer, AKernelIsWrittenTunedBrokenAndMendedAndGivesTheSamePictureHeadless) {
+    const auto write_code = [&](const std::string& code) {
+        desktop.click(1000, 300);
+        desktop.keys("ctrl+a");
+        desktop.xdotool("type --delay 2 '" + code + "'");
+        ASSERT_TRUE(eventually([&] {
+            return !shell(folder, "grep -F '" + code + "' state/framelane/unsaved/*.cu").out.empty();
+        }));
+        desktop.keys("ctrl+s");
+        ASSERT_TRUE(eventually([&] { return folder.read("mine.cu") == code; }));
+        desktop.keys("Escape");
+    };
+    const auto comes_to_show = [&](int x, int y, const std::function<bool(int, int)>& is_wanted) {
+        return eventually([&] {
+            const HostImage screen = desktop.screenshot();
+            return is_wanted(screen.at(x, y, 0), screen.at(x, y, 1));
+        });
+    };
+    const auto picture_has_red = [&](int least, int most) {
+        return comes_to_show(500, 350, [&](int red, int /*green*/) { return red >= least && red <= most; });
+    };
+    const std::string head = R"(PARAM(red, 0.2, 0, 1, "Red.") Color pixel(int x, int y) { return {red, )";
+
+    start("$SAMPLE -p source");
+    ASSERT_NO_FATAL_FAILURE(pause_at(2));
+    desktop.answer("ctrl+k", "mine.cu");
+    ASSERT_TRUE(desktop.title_comes_to_have("*sample.mp4"));
+    ASSERT_NO_FATAL_FAILURE(write_code(head + "0, 0}; }"));
+    ASSERT_TRUE(picture_has_red(51, 51));
+    desktop.drag(150, 172, 230, 172);
+    ASSERT_TRUE(picture_has_red(150, 254));
+
+    ASSERT_NO_FATAL_FAILURE(write_code(head + "green, 0}; }"));
+    const auto shows_a_problem = [&] {
+        const HostImage screen = desktop.screenshot();
+        for (int i = 0; i < 400 * 60; ++i)
+            if (screen.at(760 + i % 400, 380 + i / 400, 0) == 255 &&
+                screen.at(760 + i % 400, 380 + i / 400, 1) == 140)
+                return true;
+        return false;
+    };
+    EXPECT_TRUE(eventually(shows_a_problem));
+    EXPECT_TRUE(picture_has_red(150, 254));
+    ASSERT_NO_FATAL_FAILURE(write_code(head + "0.2 + input(x, y).g, 0}; }"));
+    ASSERT_TRUE(comes_to_show(500, 350, [](int red, int green) { return red >= 150 && green >= 51; }));
+    EXPECT_FALSE(shows_a_problem());
+
+    save("mine.toml");
+    desktop.answer("ctrl+p", "shown.png");
+    ASSERT_TRUE(said("shown.png"));
+    quit();
+    ASSERT_EQ(
+        shell(folder, "framelane process $SAMPLE --preset mine.toml --allow-code --frames 3 -o out/%d.png")
+            .status,
+        0);
+    EXPECT_TRUE(images_near(read_clip(folder / "shown.png").frames.at(0).picture,
+                            read_clip(folder / "out/3.png").frames.at(0).picture));
+
+    // Opened again, the preset's code waits for approval.
+    std::filesystem::remove_all(folder / "cache");
+    start("$SAMPLE --preset mine.toml");
+    ASSERT_TRUE(desktop.title_comes_to_have("sample.mp4"));
+    EXPECT_FALSE(exists(folder / "cache/framelane/kernels"));
+    desktop.click(320, 608);
+    EXPECT_TRUE(eventually([&] { return exists(folder / "cache/framelane/kernels"); }));
+    quit();
+}
+
 TEST_F(Viewer, ARectangleIsDrawnOnThePictureAndUnsavedChangesOutliveTheWindow) {
     start("$SAMPLE -p gray");
     ASSERT_NO_FATAL_FAILURE(pause_at(0));

@@ -147,6 +147,15 @@ TEST_P(ReleasedReview, EventsAndTotalsKeepTheirFields) {
                         testing::StartsWith(lines_of(text_of(then)).at(row)));
 }
 
+TEST_P(ReleasedReview, AKernelAndItsPresetStillRun) {
+    const Outcome outcome =
+        shell(folder,
+              "XDG_CACHE_HOME=$PWD framelane process $SAMPLE --frames 2 --results - --allow-code --preset '" +
+                  stored("restore.toml").string() + "'");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(json_lines(outcome.out).at(1)["kernel"]["mean"], 2.0 * 576 / 768);
+}
+
 INSTANTIATE_TEST_SUITE_P(Formats, ReleasedReview, testing::Values("0.2"));
 
 }  // namespace

@@ -9,6 +9,7 @@ extern "C" {
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/input/decode/frame_importer.hpp"
 
 namespace framelane {
 
@@ -31,8 +32,7 @@ void DecodingNotes::lost_at_start(double seconds, bool is_live) {
 }
 
 void DecodingNotes::review_stream(const AVStream& stream) {
-    const AVCodecID codec = stream.codecpar->codec_id;
-    has_fields_ = codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_APNG && codec != AV_CODEC_ID_GIF;
+    has_fields_ = Presentation::of(stream).can_have_fields;
     const auto* dolby = reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(
         side_data_of(stream, AV_PKT_DATA_DOVI_CONF));
     // Profile 4 and 7 have a usable base layer, whatever this older field says.
@@ -45,11 +45,10 @@ void DecodingNotes::review_stream(const AVStream& stream) {
 }
 
 void DecodingNotes::review_frame(const AVFrame& frame) {
-    // A PNG or GIF that is interlaced merely stores its rows in another order.
-    if (is_interlaced(frame) && has_fields_ && !std::exchange(said_interlaced_, true))
+    if (is_interlaced(frame) && has_fields_ && !is_deinterlaced_ && !std::exchange(said_interlaced_, true))
         log_.warn(name_ +
-                  ": the video is interlaced, and its fields stay woven together, so whatever moves "
-                  "will look combed");
+                  ": the video is interlaced, so whatever moves looks combed unless the chain starts with "
+                  "deinterlace");
     const bool has_captions = av_frame_get_side_data(&frame, AV_FRAME_DATA_A53_CC) != nullptr;
     if (writes_video_ && has_captions && !std::exchange(said_captions_, true))
         log_.warn(name_ + ": its closed captions are left out of the video");

@@ -14,6 +14,7 @@ public:
         : name_(display_name(input.name)),
           needs_nvdec_(input.decoder == DecoderChoice::nvdec),
           writes_video_(input.carry != Carry::nothing),
+          is_deinterlaced_(input.is_deinterlaced),
           log_(std::move(log)) {}
 
     void damage_near(double time);
@@ -28,7 +29,7 @@ public:
 
 private:
     std::string name_;
-    bool needs_nvdec_, writes_video_;
+    bool needs_nvdec_, writes_video_, is_deinterlaced_;
     bool has_fields_ = true;
     bool said_software_ = false, said_interlaced_ = false, said_captions_ = false;
     std::atomic<bool> met_damage_ = false;

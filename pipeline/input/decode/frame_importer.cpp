@@ -160,6 +160,10 @@ Presentation Presentation::of(const AVStream& stream) {
     Presentation stated{stream.sample_aspect_ratio};
     if (const uint8_t* matrix = side_data_of(stream, AV_PKT_DATA_DISPLAYMATRIX); matrix != nullptr)
         std::copy_n(reinterpret_cast<const int32_t*>(matrix), 9, stated.display_matrix.emplace().begin());
+    // A PNG or GIF that is interlaced merely stores its rows in another order.
+    const AVCodecID codec = stream.codecpar->codec_id;
+    stated.can_have_fields =
+        codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_APNG && codec != AV_CODEC_ID_GIF;
     return stated;
 }
 
@@ -171,6 +175,8 @@ SourceFrame FrameImporter::import(AvFrame frame, const Presentation& presentatio
     if (matrix == nullptr && presentation.display_matrix) matrix = presentation.display_matrix->data();
     source.orientation = orientation_of(matrix);
     source.decoded_on_gpu = on_gpu(*frame);
+    if (presentation.can_have_fields && is_interlaced(*frame))
+        source.field_order = has_top_field_first(*frame) ? FieldOrder::top_first : FieldOrder::bottom_first;
 
     double aspect = 1;
     for (const AVRational stated : {frame->sample_aspect_ratio, presentation.pixel_aspect})

@@ -12,6 +12,7 @@ namespace framelane {
 struct Presentation {
     AVRational pixel_aspect{0, 1};
     std::optional<std::array<int32_t, 9>> display_matrix;
+    bool can_have_fields = true;
 
     static Presentation of(const AVStream& stream);
 };

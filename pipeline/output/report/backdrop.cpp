@@ -17,6 +17,13 @@ void Backdrop::add(const Frame& frame, FrameExporter& exporter) {
     Frame plain = frame;
     if (!redacts_) plain.restore_source();
     if (!plain.mapping()) return;
+    // The maps that are laid over it are in source pixels.
+    if (!plain.mapping()->is_upright() || plain.mapping()->steady) {
+        Backend& backend = exporter.backend();
+        plain.set_picture(warped(backend, plain.picture(backend), plain.source().size,
+                                 plain.mapping()->inverse().sampling_grid(), Surround::black),
+                          Mapping{});
+    }
     if (const Box region = plain.mapping()->to_source(box_of(plain.size()));
         std::exchange(region_, region) != region)
         samples_.clear();

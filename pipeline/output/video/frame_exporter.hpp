@@ -14,6 +14,8 @@ public:
         if (overlay) overlay_.emplace(backend);
     }
 
+    Backend& backend() const { return backend_; }
+
     /// The picture is scaled to `size`. As 4:2:0, an odd last row or column is repeated to make it even.
     AvFrame render(Frame& frame, Size size, AVPixelFormat format);
 

@@ -8,6 +8,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/warning_record.hpp"
 #include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/code_watcher.hpp"
 #include "pipeline/engine/engine.hpp"
 #include "pipeline/engine/precompute.hpp"
 #include "pipeline/engine/run_review.hpp"
@@ -33,12 +34,13 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine, Liven
     InputSettings input = settings.input;
     input.on_offline = [&liveness] { liveness.note_outage(); };
     input.takes_film = true;
+    input.is_deinterlaced = deinterlaces(settings.chain);
     for (const SinkSettings& sink : settings.output.sinks)
         if (const auto& suit_input = sink_type_for(sink).suit_input)
             suit_input(sink, redacts(settings.chain), input);
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
     const bool has_pictures = settings.output.has_pictures();
-    if (!settings.watcher && (!has_pictures || input.decoders > 1))
+    if (!settings.watcher && !settings.watches_code && (!has_pictures || input.decoders > 1))
         input.precomputation =
             precomputation_for(engine, has_pictures || settings.output.has(Content::report));
     return input;
@@ -207,14 +209,24 @@ private:
     }
 
     void apply_edits() {
-        auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt;
-        if (!chain) return;
-        log_.warn_if_fails([&] { settings_.provide(*chain, backend_); });
-        if (!engine_.edit(chain_for(suited(*chain), settings_.input.name))) return;
-        log_.note("applied " + settings_.watcher->path().string());
-        review_chain(*chain, log_);
+        if (auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt) {
+            wanted_ = std::move(*chain);
+            apply_wanted(settings_.watcher->path());
+        }
+        if (!settings_.watches_code) return;
+        for (const SavedCode& saved : code_watcher_.poll(wanted_, log_)) {
+            saved.apply_to(wanted_);
+            apply_wanted(saved.file);
+        }
+    }
+
+    void apply_wanted(const std::string& saved_file) {
+        log_.warn_if_fails([&] { settings_.provide(wanted_, backend_); });
+        if (!engine_.edit(chain_for(suited(wanted_), settings_.input.name))) return;
+        log_.note("applied " + saved_file);
+        review_chain(wanted_, log_);
         review_.restart();
-        if (*chain != settings_.chain) provenance_.chain = "edited";
+        if (wanted_ != settings_.chain) provenance_.chain = "edited";
     }
 
     void report_progress() {
@@ -254,6 +266,9 @@ private:
     }
 
     RunSettings settings_;
+    /// As the files were last saved, even if that was refused: mending any one of them may make it run.
+    Chain wanted_ = settings_.chain;
+    CodeWatcher code_watcher_;
     Backend& backend_;
     WarningRecord record_;
     Log log_;

@@ -37,6 +37,7 @@ struct RunSettings {
     /// A run with edits waits for this one, of the same input and chain, instead of making its own.
     std::shared_ptr<const review::AnalysisJob> analysis;
     std::shared_ptr<SharedOutputs> shared_outputs;
+    bool watches_code = false;  ///< Applies the files of its kernels whenever they are saved.
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.

@@ -206,6 +206,7 @@ void Player::edit(Plan plan) {
     is_counting_ = true;
     if (!engine_->edit(std::move(plan), frames_to_redo())) return;
     review_.restart();
+    is_stale_ = shown_ && engine_->engine().pictures_behind() > 0;
     owe_a_new_frame();
 }
 
@@ -228,6 +229,9 @@ void Player::count_on() {
 void Player::start_afresh() {
     engine_->reset();
     next_ = nullptr;
+    needs_lead_in_ = true;
+    lead_in_end_ = 0;
+    is_stale_ = false;
     owe_a_new_frame();
 }
 
@@ -247,13 +251,24 @@ void Player::stall() {
 bool Player::make_frame_ready() {
     const bool has_all = reader_->ended() && !next_;
     if (!ready_) ready_ = engine_->pop(has_all ? Wait::to_the_end : Wait::for_device);
-    if (ready_) return true;
+    if (ready_ && ready_->source().index >= lead_in_end_) return true;
+    if (std::exchange(ready_, std::nullopt)) return false;
     if (!next_) next_ = reader_->take(20ms);
+    if (next_ && std::exchange(needs_lead_in_, false) && go_back_for_lead_in()) return false;
     if (next_)
         feed_engine();
     else if (reader_->ended() && engine_->engine().is_empty())
         reach_end();
     return false;
+}
+
+/// A seek by time finds its frame first, so only now can earlier ones be counted.
+bool Player::go_back_for_lead_in() {
+    const auto count = static_cast<int>(std::min<int64_t>(engine_->engine().pictures_behind(),
+                                                          next_->index - std::max<int64_t>(first_index_, 0)));
+    if (count <= 0 || !reader_->rewind(*next_, count)) return false;
+    lead_in_end_ = std::exchange(next_, nullptr)->index;
+    return true;
 }
 
 void Player::feed_engine() {
@@ -306,12 +321,23 @@ void Player::show_owed_frame() {
     --owed_;
     // Playing goes on from now, unless the frame on screen has only been processed again.
     if (!shown_ || ready_->source().index != shown_->frame.source().index) shown_at_ = Clock::now();
+    // An edit shows at once, from what stages remember. Once the slider rests, the frame is made properly.
+    const bool is_remade = is_stale_ && owed_ == 0 && controls_.paused &&
+                           reader_->decoder().info().is_seekable() && !is_superseded();
+    if (is_remade) owed_ = 1;  // So that it stays busy.
     show_ready_frame(owed_since_);
+    if (is_remade && reader_->rewind(shown_->frame.source(), 0)) start_afresh();
+}
+
+bool Player::is_superseded() const {
+    const std::lock_guard lock(mutex_);
+    return commands_.plan || commands_.seek;
 }
 
 void Player::show_ready_frame(Clock::time_point wanted_since) {
     const bool is_new = !shown_ || ready_->source().index != shown_->frame.source().index;
     continues_ = true;
+    is_stale_ &= controls_.paused;
     if (first_index_ < 0) first_index_ = ready_->source().index;
     review_.add(engine_->engine(), ready_->source());
     show(*std::exchange(ready_, std::nullopt), wanted_since);

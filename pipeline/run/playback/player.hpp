@@ -93,11 +93,13 @@ private:
     void owe_a_new_frame();
     void stall();
     bool make_frame_ready();
+    bool go_back_for_lead_in();
     void feed_engine();
     void reach_end();
     bool wait_until_due(const Frame& frame);
     void record_shown_frame();
     void show_owed_frame();
+    bool is_superseded() const;
     void show_ready_frame(Clock::time_point wanted_since);
     void show(Frame frame, Clock::time_point wanted_since);
     void finish(std::unique_ptr<Recorder> recorder) const;
@@ -120,6 +122,9 @@ private:
     int owed_ = 1;                ///< How many frames to show at once, paused or not.
     bool stalled_ = false;        ///< Nothing will come without a command.
     bool continues_ = false;      ///< The next frame out of the engine is the one after `shown_`.
+    bool needs_lead_in_ = false;  ///< The next frame is the first after a seek.
+    int64_t lead_in_end_ = 0;     ///< Frames before it only give stages their earlier pictures.
+    bool is_stale_ = false;       ///< The earlier pictures that stages remember are from before an edit.
     int64_t first_index_ = -1;
     Clock::time_point owed_since_ = Clock::now(), shown_at_;
 

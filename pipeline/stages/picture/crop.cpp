@@ -32,13 +32,16 @@ struct Crop {
     void run(Step& step) const {
         const Mapping map = step.mapping();
         const Size size = step.size();
-        const Box wanted = map.to_picture({1.0 * x, 1.0 * y, 1.0 * width, 1.0 * height});
+        // A rectangle that followed the source would shake again.
+        const Mapping fixed = map.steady ? *map.steady : map;
+        const Box shown = fixed.to_source(box_of(size));
+        const Box wanted =
+            fixed.to_picture({1.0 * x, 1.0 * y, width > 0 ? width : std::max(shown.right() - x, 0.0),
+                              height > 0 ? height : std::max(shown.bottom() - y, 0.0)});
         const auto whole = [](double edge) { return static_cast<int>(std::lround(edge)); };
         const int left = whole(wanted.x), top = whole(wanted.y);
-        const Rect rect{left, top, (width > 0 ? whole(wanted.right()) : size.width) - left,
-                        (height > 0 ? whole(wanted.bottom()) : size.height) - top};
+        const Rect rect{left, top, whole(wanted.right()) - left, whole(wanted.bottom()) - top};
         if (rect.empty() || intersection(rect, size) != rect) {
-            const Box shown = map.to_source(box_of(size));
             throw Error(fmt::format("{}x{} at ({}, {}) is not inside the picture, which is {}x{} at ({}, {})",
                                     width, height, x, y, whole(shown.width), whole(shown.height),
                                     whole(shown.x), whole(shown.y)));

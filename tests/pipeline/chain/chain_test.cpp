@@ -145,7 +145,9 @@ TEST(Presets, AnyChainSurvivesBothFormats) {
         for (int count = *rc::gen::inRange(1, 6); count > 0; --count) {
             StageSettings& stage =
                 chain.emplace_back(*stage_types()[*rc::gen::inRange<size_t>(0, stage_types().size())]);
-            for (const Param& param : stage.params()) stage.set(param.name, any_value(param));
+            // A kernel's file changes which parameters follow.
+            for (size_t i = 0; i < stage.values.size(); ++i)
+                stage.set(stage.params()[i].name, any_value(stage.params()[i]));
         }
         assign_ids(chain);
         RC_ASSERT((parse_chain(chain_text(chain)) == chain));

@@ -21,7 +21,7 @@ constexpr bool can_replace = requires(Phase& step) { step.replace(Picture{}); };
 template <class Phase>
 constexpr bool can_enqueue = requires(Phase& step) { step.backend(); };
 
-static_assert(can_remember<Step> && !can_remember<HostStep> && !can_remember<MeasureStep>);
+static_assert(can_remember<Step> && can_remember<MeasureStep> && !can_remember<HostStep>);
 static_assert(can_replace<Step> && !can_replace<HostStep> && !can_replace<MeasureStep>);
 static_assert(can_enqueue<Step> && can_enqueue<MeasureStep> && !can_enqueue<HostStep>);
 
@@ -243,11 +243,11 @@ TEST_P(Running, OnlyStagesThatTakeFramesInAnyOrderArePrecomputed) {
 }
 
 TEST_P(Running, AWarmChainOfEveryStageAllocatesNothing) {
-    Chain chain = after_detector({0, 9, 19, 29, 39},
+    Chain chain = after_detector({0, 9, 19, 29, 39, 49, 59, 69},
                                  "threshold=mode=otsu,source,box@wide=radius=9,gaussian@long=sigma=4,"
                                  "integral@spread=show=deviation,source");
     for (const StageType* type : stage_types())
-        if (type->name != "import" && !type->runs_network) chain.emplace_back(*type);
+        if (type->name != "import" && type->name != "lut" && !type->runs_network) chain.emplace_back(*type);
     assign_ids(chain);
     Engine engine(backend(), chain);
     const SourceFrame first = *make_source(backend(), scene({640, 480}, 4));
@@ -255,8 +255,8 @@ TEST_P(Running, AWarmChainOfEveryStageAllocatesNothing) {
         return backend().pool(Memory::device).allocations() + backend().pool(Memory::host).allocations();
     };
     int64_t when_warm = 0;
-    for (int i = 0; i < 40; ++i) {
-        if (i == 20) when_warm = allocations();
+    for (int i = 0; i < 70; ++i) {
+        if (i == 50) when_warm = allocations();
         auto source = std::make_shared<SourceFrame>(first);
         source->index = i;
         engine.push(source);

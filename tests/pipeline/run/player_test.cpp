@@ -66,6 +66,34 @@ TEST_P(Playing, SeekingAndSteppingLandOnTheFramesOfAPlainRead) {
     }
 }
 
+TEST_P(Playing, APausedFrameLooksAsItWillInTheOutput) {
+    const Scratch folder;
+    FFMPEG(folder, "-i $SAMPLE -frames:v 50 -vf 'crop=256:192:300+6*sin(n*n):150' -c:v mpeg4 -g 10 a.avi");
+    const InputSettings input{.name = folder / "a.avi"};
+    std::vector<HostImage> images;
+    for (const Decoded& frame : read_clip(backend(), input).frames) images.push_back(frame.picture);
+    const auto expect_as_in_output = [&](const PausedPlayer& player, const std::string& chain, size_t index) {
+        const auto shown = player.settled();
+        ASSERT_EQ(shown->frame.source().index, index);
+        Frame whole = run_frames(backend(), parse_chain(chain), images).at(index);
+        EXPECT_TRUE(
+            images_near(download(backend(), shown->rgba), download(backend(), whole.picture(backend()))))
+            << chain;
+    };
+    const std::string chain = "denoise=strength=8,stabilize=smooth=6";
+    PausedPlayer player(backend(), chain, input);
+    player.seek({.time = 3.001});
+    expect_as_in_output(player, chain, 30);
+    player.step(-1);
+    expect_as_in_output(player, chain, 29);
+    for (const std::string& edited : {"levels=gamma=2," + chain, std::string("flip,stabilize=smooth=12")}) {
+        player.set_plan({parse_chain(edited)});
+        expect_as_in_output(player, edited, 29);
+    }
+    player.seek({.index = 2});
+    expect_as_in_output(player, "flip,stabilize=smooth=12", 2);
+}
+
 TEST_P(Playing, StaysWithinTheStartAndTheEnd) {
     for (const auto& input : {InputSettings{.name = assets_folder() / "sample.mp4", .start = 2, .end = 3},
                               {.name = assets_folder() / "sample.mp4", .start = 2, .frames = 10}}) {

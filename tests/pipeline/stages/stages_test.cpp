@@ -242,7 +242,9 @@ Chain random_chain(std::mt19937& random) {
     Chain chain;
     for (auto count = 1 + random() % 5; count > 0; --count) {
         StageSettings& stage = chain.emplace_back(*stage_types()[random() % stage_types().size()]);
-        stage.enabled = !stage.type->runs_network;  // That needs downloads, and has its own tests.
+        // These need downloads or a compiler, and have their own tests.
+        stage.enabled = !stage.type->runs_network && stage.type->for_code == nullptr;
+        if (!stage.enabled) continue;
         for (const Param& param : stage.params()) {
             if (random() % 2 == 0) continue;
             // Positions and sizes have sliders for whole frames, and these pictures are small.

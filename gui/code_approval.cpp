@@ -1,0 +1,29 @@
+#include "gui/code_approval.hpp"
+
+#include <utility>
+
+#include "pipeline/code/program.hpp"
+
+namespace framelane::gui {
+
+void CodeApproval::trust(const Chain& chain) {
+    for (std::string& file : code_files(chain)) trusted_.insert(std::move(file));
+}
+
+void CodeApproval::submit(Chain chain, std::function<void(Chain)> take) {
+    std::vector<Listing> unknown;
+    for (const std::string& file : code_files(chain)) {
+        if (allows_all_ || trusted_.contains(file)) continue;
+        unknown.push_back({file, code::read_kernel(file)});
+    }
+    question_ = std::move(unknown);
+    if (question_.empty()) return take(std::move(chain));
+    on_approval_ = [chain = std::move(chain), take = std::move(take)] { take(chain); };
+}
+
+void CodeApproval::answer(bool approves) {
+    question_.clear();
+    if (const auto take = std::exchange(on_approval_, nullptr); approves) take();
+}
+
+}  // namespace framelane::gui

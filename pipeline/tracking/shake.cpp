@@ -1,0 +1,130 @@
+#include "pipeline/tracking/shake.hpp"
+
+#include <numbers>
+#include <vector>
+
+namespace framelane::tracking {
+namespace {
+
+using Vector = std::complex<double>;
+
+struct Arrow {
+    Vector from, to;
+};
+
+/// It scales too, so that a camera that moves forward still finds all of the picture agreeing.
+struct Similarity {
+    Vector factor{1, 0}, shift;
+
+    double squared_miss(const Arrow& arrow) const {
+        const Vector from = arrow.from;
+        const double x =
+            factor.real() * from.real() - factor.imag() * from.imag() + shift.real() - arrow.to.real();
+        const double y =
+            factor.real() * from.imag() + factor.imag() * from.real() + shift.imag() - arrow.to.imag();
+        return x * x + y * y;
+    }
+};
+
+/// Tukey's biweight.
+double agreement(const Similarity& model, const Arrow& arrow, double tolerance) {
+    const double share = std::max(1 - model.squared_miss(arrow) / (tolerance * tolerance), 0.0);
+    return share * share;
+}
+
+std::vector<Arrow> arrows_of(const MatchField& field, Size size) {
+    constexpr int least_sharpness = match_side * match_side / 4;
+    std::vector<Arrow> arrows;
+    for (int row = 0; row < field.grid.height; ++row)
+        for (int column = 0; column < field.grid.width; ++column) {
+            const BlockMatch& match = field.at(column, row);
+            // Noise alone makes a dent in the cost too, but a shallow one.
+            if (match.sharpness < least_sharpness + match.cost / 8) continue;
+            const Vector from(field.start(column, size.width) + (match_side - size.width) / 2.0,
+                              field.start(row, size.height) + (match_side - size.height) / 2.0);
+            const Vector fine = Vector(match.fine_x, match.fine_y) / double{BlockMatch::fine_steps};
+            arrows.push_back({from, from + Vector(match.x, match.y) + fine});
+        }
+    return arrows;
+}
+
+/// Pairs of blocks far apart each propose a move, and the one with the most agreement wins.
+Similarity best_proposal(std::span<const Arrow> arrows) {
+    constexpr size_t proposals = 24, most_judges = 160;
+    const size_t count = arrows.size(), stride = count / most_judges + 1;
+    Similarity best;
+    double best_votes = -1;
+    for (size_t i = 0; i < proposals; ++i) {
+        const size_t first = i * 7919 % count;
+        const Arrow &a = arrows[first], &b = arrows[(first + count / 4 + i * 613 % (count / 2)) % count];
+        if (a.from == b.from) continue;
+        const Vector factor = (b.to - a.to) / (b.from - a.from);
+        if (std::abs(factor - 1.0) > 0.15) continue;
+        const Similarity proposal{factor, a.to - factor * a.from};
+        double votes = 0;
+        for (size_t judge = 0; judge < count; judge += stride) votes += agreement(proposal, arrows[judge], 1);
+        if (votes <= best_votes) continue;
+        best = proposal;
+        best_votes = votes;
+    }
+    return best;
+}
+
+/// One round of weighted least squares.
+Similarity refitted(const Similarity& model, std::span<const Arrow> arrows, double tolerance) {
+    double total = 0, spread = 0;
+    Vector from, to, product;
+    for (const Arrow& arrow : arrows) {
+        const double weight = agreement(model, arrow, tolerance);
+        total += weight;
+        from += weight * arrow.from;
+        to += weight * arrow.to;
+        spread += weight * (arrow.from * std::conj(arrow.from)).real();
+        product += weight * arrow.to * std::conj(arrow.from);
+    }
+    if (total < 2) return model;
+    const Vector factor = (product - to * std::conj(from) / total) / (spread - std::norm(from) / total);
+    return {factor, (to - factor * from) / total};
+}
+
+}  // namespace
+
+std::optional<RigidMove> fit_rigid_move(const MatchField& field, Size size) {
+    constexpr size_t least_blocks = 6;
+    const std::vector<Arrow> arrows = arrows_of(field, size);
+    if (arrows.size() < least_blocks) return std::nullopt;
+    Similarity model = best_proposal(arrows);
+    for (const double tolerance : {1.5, 1.0, 0.7}) model = refitted(model, arrows, tolerance);
+    size_t agreeing = 0;
+    for (const Arrow& arrow : arrows) agreeing += model.squared_miss(arrow) < 1 ? 1 : 0;
+    if (agreeing < std::max(least_blocks, arrows.size() / 5)) return std::nullopt;
+    return RigidMove{model.shift, std::arg(model.factor)};
+}
+
+RigidMove steadying_move(std::span<const RigidMove> moves, size_t now) {
+    if (moves.size() < 2) return {};
+    std::vector<RigidMove> path(moves.size() + 1);
+    for (size_t i = now; i < moves.size(); ++i) path[i + 1] = path[i].then(moves[i]);
+    for (size_t i = now; i > 0; --i) path[i - 1] = path[i].then(moves[i - 1].inverse());
+
+    // A straight line through the path. The weights fade toward both ends, so that no frame comes or goes
+    // with a jolt, even where the stretch ends at `now`.
+    const double middle = static_cast<double>(moves.size()) / 2, lead = static_cast<double>(now) - middle;
+    std::vector<double> weights;
+    double total = 0, spread = 0;
+    for (size_t i = 0; i < path.size(); ++i) {
+        const double offset = static_cast<double>(i) - middle;
+        weights.push_back(1 + std::cos(std::numbers::pi * offset / (middle + 1)));
+        total += weights.back();
+        spread += weights.back() * offset * offset;
+    }
+    RigidMove steady;
+    for (size_t i = 0; i < path.size(); ++i) {
+        const double share = weights[i] * (1 / total + lead * (static_cast<double>(i) - middle) / spread);
+        steady.shift += share * path[i].shift;
+        steady.turn += share * path[i].turn;
+    }
+    return steady;
+}
+
+}  // namespace framelane::tracking
