@@ -58,7 +58,8 @@ void view(const PipelineOptions& options, const OutputSettings& stream, Console&
     if (!options.offline && !fetch::missing_for(trial, *backend).empty())
         std::erase_if(trial, [](const StageSettings& stage) { return stage.type->runs_network; });
     if (options.input.name.empty()) std::erase_if(trial, depends_on_input);
-    trial = without_code(trial);  // The window has an editor for mending it.
+    // The window has an editor for mending code, but a stream must not go out without its chain.
+    if (stream.sinks.empty()) trial = without_code(trial);
     std::ignore = Engine(*backend, chain_for(trial, options.input.name));
     if (!options.chain) review_preset(find_preset(options.preset), log);
     review_chain(settings.chain, log, edits.hides_anything());

@@ -5,16 +5,25 @@
 #include "pipeline/code/program.hpp"
 
 namespace framelane::gui {
+namespace {
+
+std::string plain_path(const std::string& file) {
+    std::error_code ignored;
+    const std::filesystem::path resolved = std::filesystem::canonical(file, ignored);
+    return resolved.empty() ? file : resolved.string();
+}
+
+}  // namespace
 
 void CodeApproval::trust(const Chain& chain) {
-    for (std::string& file : code_files(chain)) trusted_.insert(std::move(file));
+    for (const std::string& file : code_files(chain)) trusted_.insert(plain_path(file));
 }
 
 void CodeApproval::submit(Chain chain, std::function<void(Chain)> take) {
     std::vector<Listing> unknown;
     for (const std::string& file : code_files(chain)) {
-        if (allows_all_ || trusted_.contains(file)) continue;
-        unknown.push_back({file, code::read_kernel(file)});
+        if (allows_all_ || trusted_.contains(plain_path(file))) continue;
+        unknown.push_back({plain_path(file), code::read_kernel(file)});
     }
     question_ = std::move(unknown);
     if (question_.empty()) return take(std::move(chain));

@@ -74,6 +74,8 @@ public:
     const SourceFrame& source() const { return frame().source(); }
     const Picture& picture() const { return frame().picture(backend_for_pixels()); }
     const Picture& luma() const { return frame().luma(backend_for_pixels()); }
+    /// As it was before any stage, though deinterlaced if the chain does that.
+    const Picture& original() const { return frame().original(backend_for_pixels()); }
     Size size() const { return frame().size(); }
     bool is_gray() const { return frame().is_gray(); }
     /// False after a mosaic, whose positions have no place in the source.
@@ -126,6 +128,8 @@ public:
     /// Keeps a colour picture's chroma.
     void replace_luma(Picture luma);
     void restore_source();
+    /// For the same frame with other planes. Colour is then made only if something asks for it.
+    void mend_source(SourcePointer mended) { frame().mend_source(std::move(mended)); }
 
     /// What earlier stages found, to be edited. It takes `Needs::results`.
     Annotations& annotations();

@@ -37,13 +37,21 @@ void compile_for_host(const std::string& text, const std::filesystem::path& bina
     for (std::string& word : words) arguments.push_back(word.data());
     arguments.push_back(nullptr);
 
+    // Its messages are searched for the word "error", and shown in a font without curly quotes.
+    std::string plain_messages = "LC_ALL=C";
+    std::vector<char*> variables{plain_messages.data()};
+    for (char** variable = environ; *variable != nullptr; ++variable)
+        if (!std::string_view(*variable).starts_with("LC_ALL=")) variables.push_back(*variable);
+    variables.push_back(nullptr);
+
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, source.get(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&files, log.get(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, log.get(), STDERR_FILENO);
     pid_t child = 0;
-    const int failure = posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
+    const int failure =
+        posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), variables.data());
     posix_spawn_file_actions_destroy(&files);
     if (failure != 0)
         throw Error(

@@ -3,15 +3,18 @@
 namespace framelane {
 
 const Picture& Frame::picture(Backend& backend) {
-    if (edited_) return current_.picture;
-    if (!original_.picture) original_.picture = source_->make_picture(backend);
+    return edited_ ? current_.picture : original(backend);
+}
+
+const Picture& Frame::original(Backend& backend) {
+    if (!original_.picture) original_.picture = planes().make_picture(backend);
     return original_.picture;
 }
 
 const Picture& Frame::luma(Backend& backend) {
     Picture& luma = (edited_ ? current_ : original_).luma;
     if (!luma)
-        luma = !edited_ && source_->has_luma_plane() ? source_->make_luma(backend)
+        luma = !edited_ && source_->has_luma_plane() ? planes().make_luma(backend)
                                                      : to_gray(backend, picture(backend));
     return luma;
 }
@@ -28,20 +31,26 @@ void Frame::restore_source() {
     mapping_ = Mapping{};
 }
 
+void Frame::mend_source(SourcePointer mended) {
+    if (mended != mended_) original_ = {};
+    mended_ = std::move(mended);
+}
+
 void Frame::go_on_from(const StageOutput& output) {
+    mend_source(output.mended_source);
     if (output.picture) set_picture(output.picture, output.mapping);
     static_cast<Annotations&>(*this) = output.annotations;
 }
 
 StageOutput Frame::output_of(const std::string& stage_id) const {
-    return {stage_id, current_.picture, mapping_, {}};
+    return {stage_id, current_.picture, mapping_, {}, mended_};
 }
 
 Frame Frame::after_stages(size_t count) const {
     Frame earlier(source_);
-    earlier.original_ = original_;
+    if (count > 0) earlier.go_on_from(stage_outputs.at(count - 1));
+    if (earlier.mended_ == mended_) earlier.original_ = original_;
     if (count == 0) return earlier;
-    earlier.go_on_from(stage_outputs.at(count - 1));
     earlier.stage_outputs.assign(stage_outputs.begin(), stage_outputs.begin() + count);
     earlier.times.assign(times.begin(), times.begin() + count);
     earlier.memories_before = memories_before;

@@ -15,6 +15,7 @@ struct StageOutput {
     Picture picture;  ///< Empty while the picture is still the source's.
     std::optional<Mapping> mapping;
     Annotations annotations;
+    SourcePointer mended_source;  ///< Null unless a stage has replaced the decoded planes.
 };
 
 /// What the first stages of a chain made of a frame, on the thread that decoded it.
@@ -40,6 +41,8 @@ public:
     const Picture& picture(Backend& backend);
     const Picture& luma(Backend& backend);
     Size size() const { return edited_ ? current_.picture.size : source_->size; }
+    /// The picture that `restore_source` brings back.
+    const Picture& original(Backend& backend);
     /// Whether a stage has replaced the picture.
     bool is_edited() const { return edited_; }
     bool is_gray() const { return edited_ ? current_.picture.channels == 1 : source_->is_gray(); }
@@ -48,6 +51,8 @@ public:
 
     void set_picture(Picture picture, const std::optional<Mapping>& mapping);
     void restore_source();
+    /// From here on, pictures are made from these planes in place of the decoded ones.
+    void mend_source(SourcePointer mended);
 
     /// Takes over a stage's picture and annotations.
     void go_on_from(const StageOutput& output);
@@ -69,7 +74,9 @@ private:
         Picture picture, luma;
     };
 
-    SourcePointer source_;
+    const SourceFrame& planes() const { return mended_ ? *mended_ : *source_; }
+
+    SourcePointer source_, mended_;
     Pictures original_, current_;
     bool edited_ = false;
     std::optional<Mapping> mapping_ = Mapping{};

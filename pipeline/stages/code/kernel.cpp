@@ -42,8 +42,7 @@ public:
         const code::Declarations& declared = program_.declarations();
         Backend& backend = step.backend();
         const Picture input = to_rgba(backend, step.picture());
-        const Picture source =
-            declared.reads_source ? to_rgba(backend, step.source().make_picture(backend)) : input;
+        const Picture source = declared.reads_source ? to_rgba(backend, step.original()) : input;
         const Picture* last = declared.reads_previous ? step.memory<Picture>() : nullptr;
         const Picture output = declared.has_pixel ? backend.image_like(input) : input;
         const Image<float> measures =

@@ -52,7 +52,8 @@ struct Deinterlacer {
                                   like_these(step.frames_ahead() > 0 ? &step.ahead(1).source() : nullptr));
             },
             result.pixels);
-        step.replace(result.make_picture(step.backend()));
+        result.planes_owner = std::make_shared<std::vector<Buffer>>(std::move(fields.owners));
+        step.mend_source(std::make_shared<const SourceFrame>(std::move(result)));
     }
 
 private:

@@ -72,7 +72,8 @@ TEST_P(OverTime, DeinterlacingMatchesReference) {
             const std::vector images{scene(size, channels, 1), scene(size, channels, 2),
                                      scene(size, channels, 3)};
             EXPECT_TRUE(images_near(
-                filmed(backend(), kept == 0 ? "deinterlace=order=top" : "deinterlace=order=bottom", images)
+                filmed(backend(),
+                       kept == 0 ? "deinterlace=order=top" : "deinterlace=order=bottom,gray,source", images)
                     .at(1),
                 plainly_deinterlaced(images[0], images[1], images[2], kept), 2));
         }
