@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +7,7 @@
 #include <sstream>
 
 #include "pipeline/base/file_descriptor.hpp"
+#include "pipeline/base/spawn.hpp"
 #include "pipeline/base/user_folders.hpp"
 #include "pipeline/code/compilers.hpp"
 
@@ -33,31 +32,14 @@ void compile_for_host(const std::string& text, const std::filesystem::path& bina
         throw Error("cannot hand the kernel to the compiler: " + std::generic_category().message(errno));
     std::vector<std::string> words = host_compiler_command();
     words.insert(words.end(), {"-", "-o", binary.string()});
-    std::vector<char*> arguments;
-    for (std::string& word : words) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
-
-    // Its messages are searched for the word "error", and shown in a font without curly quotes.
-    std::string plain_messages = "LC_ALL=C";
-    std::vector<char*> variables{plain_messages.data()};
-    for (char** variable = environ; *variable != nullptr; ++variable)
-        if (!std::string_view(*variable).starts_with("LC_ALL=")) variables.push_back(*variable);
-    variables.push_back(nullptr);
-
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, source.get(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, log.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, log.get(), STDERR_FILENO);
     pid_t child = 0;
-    const int failure =
-        posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), variables.data());
-    posix_spawn_file_actions_destroy(&files);
-    if (failure != 0)
-        throw Error(
-            fmt::format("a kernel needs a C++ compiler, and {} cannot be started ({}); install g++, or name "
-                        "another in CXX",
-                        words[0], std::generic_category().message(failure)));
+    try {
+        child = spawn(words,
+                      {{STDIN_FILENO, source.get()}, {STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}});
+    } catch (const Error& error) {
+        throw Error(fmt::format("a kernel needs a C++ compiler, and {}; install g++, or name another in CXX",
+                                error.what()));
+    }
     int status = -1;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }

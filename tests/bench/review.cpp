@@ -58,7 +58,8 @@ void measure_hour(const std::filesystem::path& folder) {
               "ffmpeg -stream_loop 359 -i a.mp4 -c copy '" +
                   input.name + "'");
     std::ofstream(folder / "hour.txt") << detections_text(walkers({640, 360}, frames, 1100, 1000));
-    Chain chain = parse_chain("import=file=" + (folder / "hour.txt").string() + ",track=patience=0,count,redact");
+    Chain chain =
+        parse_chain("import=file=" + (folder / "hour.txt").string() + ",track=patience=0,count,redact");
 
     const auto backend = open_cpu_backend(0);
     std::shared_ptr<review::Analysis> analysis;

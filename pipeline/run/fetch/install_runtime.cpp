@@ -2,7 +2,6 @@
 // library in them is used, so the Python that they were built for does not matter.
 #include <fcntl.h>
 #include <fmt/ranges.h>
-#include <spawn.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -10,6 +9,7 @@
 #include <thread>
 
 #include "kernels/error.hpp"
+#include "pipeline/base/spawn.hpp"
 #include "pipeline/detection/neural/store.hpp"
 #include "pipeline/run/fetch/transfer.hpp"
 
@@ -61,21 +61,15 @@ Words pip_command(const RuntimeBuild& build, const fs::path& folder) {
 }
 
 /// The child keeps the lock, so that a run that is killed does not leave its pip and another in one folder.
-pid_t spawn(Words words, const fs::path& log, const FileDescriptor& lock) {
-    std::vector<char*> arguments;
-    for (std::string& word : words) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, lock.get(), lock.get());
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0666);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child = 0;
-    const int failure = posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&files);
-    if (failure != 0) throw Error("cannot start pip: " + std::generic_category().message(failure));
-    return child;
+pid_t start_pip(Words words, const fs::path& log_file, const FileDescriptor& lock) {
+    const FileDescriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    const FileDescriptor log(open(log_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    if (!log)
+        throw Error("cannot write " + log_file.string() + ": " + std::generic_category().message(errno));
+    return spawn(std::move(words), {{STDIN_FILENO, nothing.get()},
+                                    {STDOUT_FILENO, log.get()},
+                                    {STDERR_FILENO, log.get()},
+                                    {lock.get(), lock.get()}});
 }
 
 double megabytes_in(const fs::path& folder) {
@@ -100,7 +94,7 @@ void run_pip(const RuntimeBuild& build, const fs::path& draft, const FileDescrip
     Words words = pip_command(build, draft / "whole");
     // The system's temporary folder is often too small.
     words.insert(words.begin(), {"env", "TMPDIR=" + draft.string()});
-    const pid_t pip = spawn(words, draft / "log", lock);
+    const pid_t pip = start_pip(words, draft / "log", lock);
     int status = -1;
     while (waitpid(pip, &status, WNOHANG) == 0) {
         if (context.stop.stop_requested()) kill(pip, SIGKILL);
