@@ -1,5 +1,5 @@
 // Leaves a fading trail behind whatever moves.
-PARAM(length, 0.8, 0, 0.98, "The share that outlasts a frame.")
+PARAM(length, 0.65, 0, 0.98, "The share that outlasts a frame.")
 
 Color pixel(int x, int y) {
     Color now = input(x, y);
