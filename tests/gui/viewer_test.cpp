@@ -213,6 +213,7 @@ TEST_F(Viewer, AStreamNeverShowsWhatIsLookedAtInsideARedaction) {
     for (int frame = 1; frame <= 80; ++frame) boxes += fmt::format("{},1,100,100,300,300,1\n", frame);
     folder.write("boxes.txt", boxes);
     start("$SAMPLE -p import=file=boxes.txt,redact=mode=fill");
+    ASSERT_TRUE(desktop.title_comes_to_have("sample.mp4"));
     desktop.answer("ctrl+shift+r", address);
     desktop.xdotool("keydown o");
     listener.wait();
