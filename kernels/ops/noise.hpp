@@ -131,7 +131,8 @@ struct SampleNoise {
         const int left = x * stride, top = y * stride, rows = samples.size.height / kinds;
         const BlockMatch shift =
             motion.matches != nullptr ? motion.at(left / match_side, top / match_side, target) : BlockMatch{};
-        for (int kind = 0; kind < kinds; ++kind) samples(x, kind * rows + y, 3) = 0;  // Histograms load it too.
+        for (int kind = 0; kind < kinds; ++kind)
+            samples(x, kind * rows + y, 3) = 0;  // Histograms load it too.
         bool is_clipped = false;
         for (int plane = 0; plane < 3; ++plane) {
             const int index = lesser(plane, now.count - 1);
