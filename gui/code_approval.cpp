@@ -16,7 +16,9 @@ std::string plain_path(const std::string& file) {
 }  // namespace
 
 void CodeApproval::trust(const Chain& chain) {
-    for (const std::string& file : code_files(chain)) trusted_.insert(plain_path(file));
+    const std::vector<std::string> files = code_files(chain);
+    if (std::exchange(last_trusted_, files) == files) return;
+    for (const std::string& file : files) trusted_.insert(plain_path(file));
 }
 
 void CodeApproval::submit(Chain chain, std::function<void(Chain)> take) {

@@ -28,6 +28,7 @@ public:
 private:
     bool allows_all_;
     std::set<std::string> trusted_;
+    std::vector<std::string> last_trusted_;  // `trust` is called for every frame that is drawn.
     std::vector<Listing> question_;
     std::function<void()> on_approval_;
 };

@@ -92,8 +92,6 @@ struct Deinterlace {
         rows.kept_out = dst.row(copied);
         return rows;
     }
-
-    HOST_DEVICE void operator()(int x, int pair) const { row(pair)(x); }
 };
 
 }  // namespace framelane

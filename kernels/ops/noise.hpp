@@ -38,7 +38,6 @@ struct SplitColor {
             red[x] = static_cast<uint8_t>((r - level + 256) >> 1);
         };
     }
-    HOST_DEVICE void operator()(int x, int y) const { row(y)(x); }
 };
 
 /// Moves each colour pixel by what its planes have changed, so that splitting them has lost nothing.
@@ -74,7 +73,6 @@ struct JoinColor {
                 {after[0].row(y), after[1].row(y), after[2].row(y)},
                 dst.row(y)};
     }
-    HOST_DEVICE void operator()(int x, int y) const { row(y)(x); }
 };
 
 struct RoundDenoised {

@@ -15,14 +15,19 @@ std::filesystem::path assets_folder() {
                 home.string());
 }
 
+std::filesystem::path users_file(std::string_view kind, const std::string& name_or_path,
+                                 std::span<const std::string_view> known_names) {
+    std::filesystem::path path = name_or_path;
+    if (std::error_code ignored; !path.has_extension() && !path.has_parent_path() && !exists(path, ignored))
+        throw UsageError(unknown_name(kind, name_or_path, known_names));
+    return path;
+}
+
 std::filesystem::path find_model(const std::string& name_or_path, std::span<const std::string_view> built_in,
                                  std::string_view extension) {
     if (std::ranges::count(built_in, name_or_path) > 0)
         return assets_folder() / "models" / (name_or_path + std::string(extension));
-    std::filesystem::path path = name_or_path;
-    if (std::error_code ignored; !path.has_extension() && !path.has_parent_path() && !exists(path, ignored))
-        throw UsageError(unknown_name("model", name_or_path, built_in));
-    return path;
+    return users_file("model", name_or_path, built_in);
 }
 
 std::filesystem::path built_in_model_file(const std::string& name) {

@@ -8,8 +8,11 @@ namespace framelane {
 /// The folder of built-in models and presets and of the sample, found relative to the running program.
 std::filesystem::path assets_folder();
 
-/// The file of a built-in model, whose name lacks `extension`, or else the path itself. Throws `UsageError`
-/// for what looks like a mistyped name.
+/// For what is none of the `known_names`. Throws `UsageError` if it looks like a mistyped name, and no path.
+std::filesystem::path users_file(std::string_view kind, const std::string& name_or_path,
+                                 std::span<const std::string_view> known_names);
+
+/// The file of a built-in model, whose name lacks `extension`, or else as `users_file`.
 std::filesystem::path find_model(const std::string& name_or_path, std::span<const std::string_view> built_in,
                                  std::string_view extension);
 

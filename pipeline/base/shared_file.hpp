@@ -1,10 +1,14 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <tuple>
+
+#include "pipeline/base/file_stamp.hpp"
 
 namespace framelane {
 
@@ -13,14 +17,13 @@ namespace framelane {
 template <class T, class Make>
 std::shared_ptr<const T> share_by_file(const std::filesystem::path& path, Make make) {
     static std::mutex mutex;
-    static std::map<std::tuple<std::filesystem::path, std::filesystem::file_time_type, uintmax_t>,
-                    std::weak_ptr<const T>>
-        known;
+    // A forked process has the table, but not the threads that may belong to what is in it.
+    static std::map<std::tuple<pid_t, std::filesystem::path, FileStamp>, std::weak_ptr<const T>> known;
     const std::lock_guard lock(mutex);
     std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
     std::error_code ignored;
     std::weak_ptr<const T>& entry =
-        known[{absolute(path, ignored), last_write_time(path, ignored), file_size(path, ignored)}];
+        known[{getpid(), absolute(path, ignored), FileStamp::of(path)}];
     std::shared_ptr<const T> content = entry.lock();
     if (!content) entry = content = make(path);
     return content;

@@ -22,13 +22,9 @@ std::vector<SavedCode> CodeWatcher::poll(const Chain& chain, const Log& log) {
     for (const StageSettings& stage : chain) {
         const std::string file = stage.code_file();
         if (file.empty()) continue;
-        std::error_code absent;
-        const std::pair stamp(std::filesystem::last_write_time(file, absent),
-                              std::filesystem::file_size(file, absent));
+        const FileStamp stamp = FileStamp::of(file);
         // An editor may be in the middle of replacing it.
-        if (absent || stamp.second == 0 ||
-            abs(std::filesystem::file_time_type::clock::now() - stamp.first) < interval)
-            continue;
+        if (stamp.size == 0 || abs(std::filesystem::file_time_type::clock::now() - stamp.written) < interval) continue;
         if (std::exchange(seen_[file], stamp) == stamp) continue;
         try {
             if (const StageType& version = stage.type->for_code(file); &version != stage.type)

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <map>
 
+#include "pipeline/base/file_stamp.hpp"
 #include "pipeline/base/log.hpp"
 #include "pipeline/chain/chain.hpp"
 
@@ -25,7 +25,7 @@ public:
     std::vector<SavedCode> poll(const Chain& chain, const Log& log);
 
 private:
-    std::map<std::string, std::pair<std::filesystem::file_time_type, uintmax_t>> seen_;
+    std::map<std::string, FileStamp> seen_;
     std::chrono::steady_clock::time_point next_look_;
 };
 

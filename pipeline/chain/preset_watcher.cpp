@@ -11,13 +11,8 @@ PresetWatcher::PresetWatcher(std::filesystem::path path, std::vector<std::string
     : path_(std::move(path)),
       overrides_(std::move(overrides)),
       allows_code_(allows_code),
-      applied_(stamp()),
+      applied_(FileStamp::of(path_)),
       seen_(applied_) {}
-
-PresetWatcher::Stamp PresetWatcher::stamp() const {
-    std::error_code ignored;
-    return {last_write_time(path_, ignored), file_size(path_, ignored)};
-}
 
 std::optional<Chain> PresetWatcher::poll(const Log& log) {
     const auto now = std::chrono::steady_clock::now();
@@ -25,7 +20,7 @@ std::optional<Chain> PresetWatcher::poll(const Log& log) {
     next_look_ = now + std::chrono::milliseconds(80);
 
     // A file that is still being written differs from one look to the next.
-    const Stamp before = std::exchange(seen_, stamp());
+    const FileStamp before = std::exchange(seen_, FileStamp::of(path_));
     if (seen_ != before || seen_ == applied_) return std::nullopt;
     applied_ = seen_;
     try {

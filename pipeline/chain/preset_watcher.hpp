@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "pipeline/base/file_stamp.hpp"
 #include "pipeline/base/log.hpp"
 #include "pipeline/chain/chain.hpp"
 
@@ -27,13 +28,10 @@ public:
     const std::filesystem::path& path() const { return path_; }
 
 private:
-    using Stamp = std::pair<std::filesystem::file_time_type, uintmax_t>;
-    Stamp stamp() const;
-
     std::filesystem::path path_;
     std::vector<std::string> overrides_;
     bool allows_code_;
-    Stamp applied_, seen_;
+    FileStamp applied_, seen_;
     std::chrono::steady_clock::time_point next_look_;
 };
 

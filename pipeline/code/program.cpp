@@ -98,10 +98,7 @@ std::string read_kernel(const fs::path& file) {
 fs::path kernel_file(const std::string& name_or_path) {
     if (std::ranges::count(examples, name_or_path) > 0)
         return assets_folder() / "kernels" / (name_or_path + ".cu");
-    fs::path path = name_or_path;
-    if (std::error_code ignored; !path.has_extension() && !path.has_parent_path() && !exists(path, ignored))
-        throw UsageError(unknown_name("example", name_or_path, examples));
-    return path;
+    return users_file("example", name_or_path, examples);
 }
 
 Program::Program(std::string_view text, const std::string& file_name)

@@ -50,13 +50,10 @@ Mapping Mapping::showing(const Box& region, Size size) const {
     const Point corner = to_source(Point{region.x, region.y});
     const Point across = vector_to_source(*this, {region.width, 0});
     const Point down = vector_to_source(*this, {0, region.height});
-    return {.scale_x = across.x / size.width,
-            .scale_y = down.y / size.height,
-            .offset_x = corner.x,
-            .offset_y = corner.y,
-            .shear_x = down.x / size.height,
-            .shear_y = across.y / size.width,
-            .steady = steady ? std::make_shared<Mapping>(steady->showing(region, size)) : nullptr};
+    Mapping result = from_axes(corner, {across.x / size.width, across.y / size.width},
+                               {down.x / size.height, down.y / size.height});
+    if (steady) result.steady = std::make_shared<Mapping>(steady->showing(region, size));
+    return result;
 }
 
 Mapping Mapping::of_turned(Size size, double radians, double zoom) {

@@ -6,6 +6,7 @@
 
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/base/assets.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/base/user_folders.hpp"
 
@@ -42,10 +43,7 @@ fs::path model_file(const std::string& name_or_path) {
         throw Error(fmt::format("the model {0} is not here yet; run 'framelane fetch {0}', or {1}",
                                 model->name, how_to_place(*model)));
     }
-    fs::path path = name_or_path;
-    if (std::error_code ignored; !path.has_extension() && !path.has_parent_path() && !exists(path, ignored))
-        throw UsageError(unknown_name("model", name_or_path, published_names()));
-    return path;
+    return users_file("model", name_or_path, published_names());
 }
 
 std::string how_to_place(const PublishedModel& model) {
