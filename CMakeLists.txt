@@ -3,7 +3,7 @@ project(framelane VERSION 0.1.0 LANGUAGES CXX)
 
 option(FRAMELANE_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(FRAMELANE_ALL_GPUS "Compile for every GPU from compute capability 7.5 on, as for a release" OFF)
-option(FRAMELANE_VIEWER "Build the viewer, which needs OpenGL, GLFW and Dear ImGui" ON)
+option(FRAMELANE_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(FRAMELANE_TESTS "Build the tests and benchmarks" OFF)
 option(FRAMELANE_UNITY "Compile groups of files as one, which is quicker from scratch" ON)
 option(FRAMELANE_WERROR "Treat compiler warnings as errors" OFF)
@@ -13,6 +13,8 @@ set(FRAMELANE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as addres
 include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/font.cmake)
+framelane_check_needs()
+option(FRAMELANE_VIEWER "Build the viewer, which needs OpenGL, GLFW and Dear ImGui" ${viewer_by_default})
 include(cmake/sources.cmake)
 
 add_subdirectory(kernels)
@@ -22,6 +24,13 @@ if(FRAMELANE_VIEWER)
 endif()
 add_subdirectory(app)
 add_subdirectory(packaging)
+
+# The Python module holds these too.
+set_target_properties(framelane_kernels framelane_pipeline framelane_parser framelane_options PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+if(FRAMELANE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(FRAMELANE_TESTS)
   enable_testing()

@@ -34,50 +34,47 @@ void take_extras(const CLI::App& command, bool is_top, std::vector<std::string>*
 
 }  // namespace
 
-void run_command_line(int argc, const char* const* argv, Console& console, const std::stop_token& stop) {
+Request parse_command_line(const std::vector<std::string>& words) {
     CLI::App app("Filters video and finds people in it, on the GPU or the CPU.", "framelane");
     app.allow_extras()->require_subcommand(0, 1);
     app.set_version_flag("--version", "framelane " FRAMELANE_VERSION);
 
-    PipelineOptions options;
+    Request request;
+    PipelineOptions& options = request.pipeline;
+    ProcessOptions& processing = request.processing;
     OutputOptions output;
-    ProcessOptions processing;
     CLI::App& view_command = *app.add_subcommand("view", "Shows a chain in a window, to tune it live");
     add_view_options(view_command, options, processing.output, output);
 
     CLI::App& process_command = *app.add_subcommand("process", "Runs a chain without a window");
     add_process_options(process_command, options, processing, output);
 
-    std::vector<std::string> to_fetch;
     CLI::App& fetch_command =
         *app.add_subcommand("fetch", "Gets ONNX Runtime and models for the detect stage");
-    add_fetch_options(fetch_command, options, to_fetch, output.quiet);
+    add_fetch_options(fetch_command, options, request.to_fetch, output.quiet);
 
-    StagesOptions listing;
     CLI::App& stages_command =
         *app.add_subcommand("stages", "Lists the stages with their parameters, ranges and defaults");
-    add_stages_options(stages_command, listing);
+    add_stages_options(stages_command, request.listing);
 
     const CLI::App& devices_command =
         *app.add_subcommand("devices", "Lists GPUs, hardware codecs and cameras");
 
-    EvalOptions evaluation;
     CLI::App& eval_command = *app.add_subcommand("eval", "Scores detections or tracks against labels");
-    add_eval_options(eval_command, evaluation);
+    add_eval_options(eval_command, request.evaluation);
 
-    TrainOptions training;
     CLI::App& train_command =
         *app.add_subcommand("train", "Makes a model for the hog stage from labelled pictures");
-    add_train_options(train_command, training, output.quiet);
+    add_train_options(train_command, request.training, output.quiet);
 
-    const std::vector<std::string> words(argv, argv + argc);
-    const auto options_end = argc > 1 && words[1] == "process" ? std::ranges::find(words, "--") : words.end();
+    const auto options_end =
+        !words.empty() && words[0] == "process" ? std::ranges::find(words, "--") : words.end();
     try {
-        app.parse(static_cast<int>(options_end - words.begin()), argv);
+        app.parse(std::vector(std::reverse_iterator(options_end), words.rend()));
     } catch (const CLI::CallForHelp&) {
-        return print_data(app.help());
+        return {.answer = app.help()};
     } catch (const CLI::Success& version) {
-        return print_data(std::string(version.what()) + "\n");
+        return {.answer = std::string(version.what()) + "\n"};
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     }
@@ -89,23 +86,20 @@ void run_command_line(int argc, const char* const* argv, Console& console, const
     if (options.input.end && *options.input.end <= options.input.start)
         throw UsageError("--end must be later than --start");
 
-    console.set_quiet(output.quiet);
-    if (eval_command) return evaluate(evaluation, console.log());
-    if (train_command) return train(training, console, stop);
-    if (fetch_command) return fetch_ahead(options, to_fetch, console, stop);
+    request.is_quiet = output.quiet;
     output.apply_to(processing.output.sinks, options.input);
-    if (view_command) return view(options, processing.output, console, stop);
-    if (stages_command)
-        return list_stages(listing.name, listing.json       ? Listing::json
-                                         : listing.markdown ? Listing::markdown
-                                                            : Listing::text);
-    if (devices_command) return list_devices();
-    if (!process_command)
+    const std::map<const CLI::App*, Command> commands{
+        {&view_command, Command::view},       {&process_command, Command::process},
+        {&fetch_command, Command::fetch},     {&stages_command, Command::stages},
+        {&devices_command, Command::devices}, {&eval_command, Command::eval},
+        {&train_command, Command::train}};
+    if (app.get_subcommands().empty())
         throw UsageError(
             "name a command: view, process, fetch, stages, devices, eval or train; --help says more");
-    if (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0)
+    request.command = commands.at(app.get_subcommands().front());
+    if (process_command && (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0))
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
-    process(options, processing, console, stop);
+    return request;
 }
 
 }  // namespace framelane::app

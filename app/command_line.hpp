@@ -1,10 +1,25 @@
 #pragma once
 
-#include "app/console.hpp"
+#include "app/commands.hpp"
 
 namespace framelane::app {
 
-/// Parses the arguments and runs the command that they name. Throws `UsageError` if they are wrong.
-void run_command_line(int argc, const char* const* argv, Console& console, const std::stop_token& stop);
+enum class Command : uint8_t { answer, view, process, fetch, stages, devices, eval, train };
+
+/// What a command line asks for.
+struct Request {
+    Command command = Command::answer;
+    std::string answer;  ///< To `--help` or `--version`.
+    bool is_quiet = false;
+    PipelineOptions pipeline;
+    ProcessOptions processing;
+    std::vector<std::string> to_fetch;
+    StagesOptions listing;
+    EvalOptions evaluation;
+    TrainOptions training;
+};
+
+/// `words` follow the program's name. Throws `UsageError`.
+Request parse_command_line(const std::vector<std::string>& words);
 
 }  // namespace framelane::app

@@ -15,6 +15,7 @@ struct PipelineOptions {
     std::optional<std::string> chain;
     std::string preset = "people";
     bool names_preset = false;
+    bool is_plain = false;  ///< It has no stages, which `chain` cannot say.
     std::vector<std::string> overrides;
     std::filesystem::path edits;
     bool watch = false, offline = false, allow_code = false;
@@ -52,7 +53,10 @@ struct TrainOptions {
     bool overwrite = false;
 };
 
-enum class Listing : uint8_t { text, json, markdown };
+struct StagesOptions {
+    std::string name;  ///< Empty for all of them.
+    bool json = false, markdown = false;
+};
 
 void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop);
@@ -63,8 +67,7 @@ void fetch_ahead(const PipelineOptions& options, const std::vector<std::string>&
                  const std::stop_token& stop);
 void evaluate(const EvalOptions& options, const Log& log);
 void train(TrainOptions options, Console& console, const std::stop_token& stop);
-/// All stages if `name` is empty.
-void list_stages(const std::string& name, Listing listing);
+void list_stages(const StagesOptions& options);
 void list_devices();
 
 }  // namespace framelane::app

@@ -3,6 +3,26 @@
 #include "kernels/error.hpp"
 #include "pipeline/detection/neural/runtime.hpp"
 
+namespace framelane::app {
+namespace {
+
+void carry_out(const Request& request, Console& console, const std::stop_token& stop) {
+    console.set_quiet(request.is_quiet);
+    switch (request.command) {
+        case Command::answer: return print_data(request.answer);
+        case Command::view: return view(request.pipeline, request.processing.output, console, stop);
+        case Command::process: return process(request.pipeline, request.processing, console, stop);
+        case Command::fetch: return fetch_ahead(request.pipeline, request.to_fetch, console, stop);
+        case Command::stages: return list_stages(request.listing);
+        case Command::devices: return list_devices();
+        case Command::eval: return evaluate(request.evaluation, console.log());
+        case Command::train: return train(request.training, console, stop);
+    }
+}
+
+}  // namespace
+}  // namespace framelane::app
+
 int main(int argc, char** argv) {
     using namespace framelane;
     neural::forbid_telemetry();
@@ -14,7 +34,7 @@ int main(int argc, char** argv) {
         return status;
     };
     try {
-        app::run_command_line(argc, argv, console, interrupts.token());
+        app::carry_out(app::parse_command_line({argv + 1, argv + argc}), console, interrupts.token());
     } catch (const Interrupted&) {
         return app::Interrupts::exit_status;
     } catch (const UsageError& error) {

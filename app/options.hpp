@@ -16,11 +16,6 @@ struct OutputOptions {
     void apply_to(std::vector<SinkSettings>& sinks, const InputSettings& input) const;
 };
 
-struct StagesOptions {
-    std::string name;
-    bool json = false, markdown = false;
-};
-
 void add_view_options(CLI::App& command, PipelineOptions& options, OutputSettings& stream,
                       OutputOptions& output);
 void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOptions& processing,

@@ -1,12 +1,14 @@
 #include "app/commands.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
+#include "kernels/guest.hpp"
 #include "pipeline/chain/preset.hpp"
 
 namespace framelane::app {
 
 Chain PipelineOptions::make_chain(bool allows_code) const {
-    Chain result = chain ? parse_chain(*chain) : load_preset(find_preset(preset));
+    Chain result;
+    if (!is_plain) result = chain ? parse_chain(*chain) : load_preset(find_preset(preset));
     if (!chain && !allows_code) refuse_code(result, find_preset(preset));
     for (const std::string& assignment : overrides) apply_override(result, assignment);
     if (watch && !names_preset && code_files(result).empty())
@@ -34,7 +36,9 @@ std::unique_ptr<Backend> PipelineOptions::open_backend(const Log& log) const {
             backend == BackendChoice::cuda || (has_gpu && device) || input.decoder == DecoderChoice::nvdec;
         if (insists) throw Error(std::string("cannot use CUDA: ") + error.what());
         // Having no card is ordinary. Having one that fails is worth looking into.
-        (has_gpu ? log.warn : log.note)(std::string("running on the CPU, because ") + error.what());
+        // A guest's notes are seldom shown, so there a driver is enough.
+        (has_gpu || (is_guest && driver_cuda_version() > 0) ? log.warn : log.note)(
+            std::string("running on the CPU, because ") + error.what());
     }
     return open_cpu_backend(threads);
 }

@@ -1,15 +1,11 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "app/output_review.hpp"
+#include "app/planning.hpp"
 #include "app/reports.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/chain/chain_review.hpp"
-#include "pipeline/chain/preset.hpp"
 #include "pipeline/engine/engine.hpp"
 #include "pipeline/output/shared_outputs.hpp"
-#include "pipeline/review/edits_file.hpp"
-#include "pipeline/review/review.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::app {
@@ -49,48 +45,18 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
         throw Error(fmt::format("{} of {} inputs failed", failed, tasks.size()));
 }
 
-/// Whoever has corrected a video in the viewer expects the corrections in what is published.
-void warn_of_unused_edits(std::span<const batch::Task> tasks, const Log& log) {
-    for (const batch::Task& task : tasks)
-        if (std::error_code ignored; exists(review::edits_beside(task.input), ignored))
-            log.warn(review::edits_beside(task.input).string() + " is not applied; name it with --edits");
-}
-
-batch::Resume resume_mode(const ProcessOptions& wanted) {
-    if (wanted.refresh) return batch::Resume::refresh;
-    return wanted.resume ? batch::Resume::yes : batch::Resume::no;
-}
-
 }  // namespace
 
 void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop) {
-    const auto preset = std::make_shared<InputFiles>();
-    if (!options.chain) preset->add_file(find_preset(options.preset));
-    RunSettings common{options.input,
-                       options.make_chain(options.allow_code),
-                       wanted.output,
-                       options.make_watcher(options.allow_code),
-                       [&](const Progress& progress) { console.show_progress(progress); },
-                       preset};
-    common.watches_code = options.watch;
+    Plan plan = plan_processing(options, wanted, console.log());
+    RunSettings& common = plan.common;
+    const std::vector<batch::Task>& tasks = plan.tasks;
+    common.on_progress = [&](const Progress& progress) { console.show_progress(progress); };
     common.provide = [&](const Chain& chain, const Backend& backend) {
         fetch::provide(chain, backend, options.fetch_context(console, stop));
         console.clear_progress();
     };
-    if (!options.edits.empty()) {
-        common.edits = review::parse_edits(review::read_edits_text(options.edits), options.edits).edits;
-        if (common.edits->is_empty()) console.log().note(options.edits.string() + " holds no edits");
-        preset->add_file(options.edits);
-        review::check_chain(common.chain, *common.edits, Log{});
-    }
-    const std::vector<batch::Task> tasks =
-        batch::plan(common, wanted.inputs, resume_mode(wanted), console.log());
-    if (!options.chain) review_preset(find_preset(options.preset), console.log());
-    review_chain(common.chain, console.log(), common.edits && common.edits->hides_anything());
-    if (!common.edits && redacts(common.chain)) warn_of_unused_edits(tasks, console.log());
-    review_outputs(wanted.output, common.chain, console.log());
-    common.shared_outputs = batch::claim_shared_outputs(tasks);
     if (wanted.dry_run) return list_plan(tasks, wanted.output);
     if (tasks.size() == 1)
         process_one(options, common, tasks.front(), console, stop);

@@ -45,11 +45,11 @@ std::string as_markdown(std::span<const StageType* const> types) {
 
 }  // namespace
 
-void list_stages(const std::string& name, Listing listing) {
-    const StageType* named = name.empty() ? nullptr : &find_stage_type(name);
+void list_stages(const StagesOptions& options) {
+    const StageType* named = options.name.empty() ? nullptr : &find_stage_type(options.name);
     const std::span<const StageType* const> types = named != nullptr ? std::span(&named, 1) : stage_types();
-    if (listing == Listing::json) return print_data(stage_types_json(types));
-    print_data(listing == Listing::markdown ? as_markdown(types) : as_text(types));
+    if (options.json) return print_data(stage_types_json(types));
+    print_data(options.markdown ? as_markdown(types) : as_text(types));
 }
 
 }  // namespace framelane::app

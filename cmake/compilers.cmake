@@ -31,7 +31,12 @@ endif()
 set(FRAMELANE_HAS_CUDA OFF)
 if(FRAMELANE_CUDA)
   if(NOT CMAKE_CUDA_COMPILER)
-    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/find_nvcc ${PROJECT_BINARY_DIR}
+    set(toolkits ${PROJECT_BINARY_DIR})
+    if(SKBUILD)
+      execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/toolkit_for_pip
+                      OUTPUT_VARIABLE toolkits OUTPUT_STRIP_TRAILING_WHITESPACE)
+    endif()
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/find_nvcc ${toolkits}
                     OUTPUT_VARIABLE nvcc OUTPUT_STRIP_TRAILING_WHITESPACE)
     if(NOT nvcc)
       message(NOTICE "No nvcc suits this machine, so only the CPU backend is built. With an NVIDIA card and its "

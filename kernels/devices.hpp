@@ -24,6 +24,9 @@ std::vector<GpuInfo> list_gpus();
 /// Throws `Error` with the reason if that GPU cannot be used.
 std::unique_ptr<Backend> open_cuda_backend(int device = 0);
 
+/// Using a backend makes its GPU the calling thread's current one. Dropping this brings back the former.
+std::shared_ptr<void> keep_current_gpu();
+
 /// With 0 `threads`, one per core.
 std::unique_ptr<Backend> open_cpu_backend(int threads = 0);
 

@@ -23,9 +23,13 @@ struct MemoryPool::Store {
     std::mutex mutex;
     std::vector<Block> idle;  // Oldest first.
     int64_t requests = 0, allocations = 0;
+    bool is_closed = false;
 
-    ~Store() {
+    void close() {
+        const std::lock_guard lock(mutex);
+        is_closed = true;
         for (const Block& block : idle) release(block.address);
+        idle.clear();
     }
 
     /// Frees what a change of frame size or of the chain left behind.
@@ -56,7 +60,10 @@ struct MemoryPool::Store {
 
     void give_back(void* address, size_t bytes) {
         const std::lock_guard lock(mutex);
-        idle.push_back({address, bytes, requests});
+        if (is_closed)
+            release(address);
+        else
+            idle.push_back({address, bytes, requests});
     }
 };
 
@@ -64,6 +71,10 @@ MemoryPool::MemoryPool(std::function<void*(size_t)> allocate, std::function<void
     : store_(std::make_shared<Store>()) {
     store_->allocate = std::move(allocate);
     store_->release = std::move(release);
+}
+
+MemoryPool::~MemoryPool() {
+    if (store_) store_->close();
 }
 
 Buffer MemoryPool::take(size_t bytes) {

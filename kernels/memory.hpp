@@ -32,6 +32,10 @@ struct Array : std::span<T> {
 class MemoryPool {
 public:
     MemoryPool(std::function<void*(size_t)> allocate, std::function<void(void*)> release);
+    /// Frees the idle blocks, so that a buffer that outlives it holds no more than its own.
+    ~MemoryPool();
+    MemoryPool(MemoryPool&&) = default;
+    MemoryPool& operator=(MemoryPool&&) = delete;
 
     Buffer take(size_t bytes);
 

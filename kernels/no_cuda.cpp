@@ -13,6 +13,10 @@ int driver_cuda_version() {
     return 0;
 }
 
+std::shared_ptr<void> keep_current_gpu() {
+    return nullptr;
+}
+
 std::vector<GpuInfo> list_gpus() {
     throw Error(reason);
 }

@@ -53,6 +53,8 @@ public:
     virtual int host_threads() const = 0;
 
     virtual Marker mark() = 0;
+    /// Follows all that the process has enqueued on this device so far, whichever library did so.
+    virtual Marker mark_whole_device() { return mark(); }
     void finish() { mark()->wait(); }
     /// Later work starts only once another queue of the same device has reached `event`.
     virtual void wait_for(const Event& event) = 0;

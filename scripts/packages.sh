@@ -11,7 +11,7 @@ product_packages=(
   libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev)
 test_packages=(
   ffmpeg libgtest-dev libgmock-dev librapidcheck-dev libegl-dev libegl-mesa0 libgl1-mesa-dri
-  libopencv-objdetect-dev libopencv-imgproc-dev xvfb xdotool libffmpeg-nvenc-dev openssl)
+  libopencv-objdetect-dev libopencv-imgproc-dev xvfb xdotool libffmpeg-nvenc-dev openssl python3-dev python3-venv)
 
 has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 

@@ -21,7 +21,7 @@ install_toolkit() {
   local draft toolkit
   draft=$(dirname "$1")/.toolkit.part
   echo "Installing NVIDIA's CUDA $2 compiler into $1, under NVIDIA's licence"
-  if has_apt; then install_missing python3-pip || return; fi
+  python3 -m pip --version >/dev/null 2>&1 || install_missing python3-pip || return
   rm -rf "$draft"
   if [[ $2 == 12.* ]]; then
     toolkit=$draft/cuda
@@ -45,25 +45,33 @@ forget_toolkit() {
     -U CMAKE_CUDA_COMPILER -U 'CUDA*' -U NVTX_INCLUDE_DIR
 }
 
+has_usable_gpu() {
+  read_gpu
+  [[ -n $driver ]] && ((${architecture:-75} >= 75))
+}
+
+# fetch_toolkit FOLDER: fails, with a warning, unless find_nvcc then finds a compiler. Call read_gpu first.
+fetch_toolkit() {
+  local version
+  "$scripts/find_nvcc" "$1" >/dev/null && return
+  case $(newest_cuda_for "$driver") in
+    13) version=13.0 ;;
+    12) version=$widest_cuda ;;
+    *) echo "warning: building for the CPU alone, because NVIDIA's driver is $driver and 525 is needed" && return 1 ;;
+  esac
+  if [[ -d $1/toolkit-$version ]] || ! install_toolkit "$1/toolkit-$version" $version; then
+    echo "warning: building for the CPU alone, because no CUDA compiler that suits this machine could be installed"
+    return 1
+  fi
+}
+
 # provide_toolkit BUILD_FOLDER: sees to it that the build has a compiler that suits the card, if there is a card.
 provide_toolkit() {
-  local driver architecture version in_use
+  local driver architecture in_use
   grep -qs '^FRAMELANE_CUDA:BOOL=OFF' "$1/CMakeCache.txt" && return
-  read_gpu
-  [[ -n $driver ]] && ((${architecture:-75} >= 75)) || return 0
+  has_usable_gpu || return 0
   in_use=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$1/CMakeCache.txt" 2>/dev/null) || true
   "$scripts/find_nvcc" --check "$in_use" 2>/dev/null && return
-
-  if ! "$scripts/find_nvcc" "$1" >/dev/null; then
-    case $(newest_cuda_for "$driver") in
-      13) version=13.0 ;;
-      12) version=$widest_cuda ;;
-      *) echo "warning: building for the CPU alone, because NVIDIA's driver is $driver and 525 is needed" && return ;;
-    esac
-    if [[ -d $1/toolkit-$version ]] || ! install_toolkit "$1/toolkit-$version" $version; then
-      echo "warning: building for the CPU alone, because no CUDA compiler that suits this machine could be installed"
-      return
-    fi
-  fi
+  fetch_toolkit "$1" || return 0
   forget_toolkit "$1" || true # The next configuration says what is missing.
 }

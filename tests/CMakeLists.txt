@@ -63,6 +63,11 @@ target_link_libraries(review_bench PRIVATE test_support)
 add_test(NAME Cluster COMMAND ${PROJECT_SOURCE_DIR}/cluster/tests/run $<TARGET_FILE:framelane>)
 set_tests_properties(Cluster PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 600)
 
+if(FRAMELANE_PYTHON)
+  add_test(NAME Python COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(Python PROPERTIES TIMEOUT 600 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
 # OpenCV is only an oracle and a peer. Its -dev packages for single modules have no CMake files.
 find_path(OPENCV_INCLUDE_DIR opencv2/objdetect.hpp PATH_SUFFIXES opencv4)
 if(OPENCV_INCLUDE_DIR)

@@ -1,13 +1,14 @@
 """The command line."""
 
 import argparse
+import os
 import shutil
 import sys
 from pathlib import Path
 
 from tqdm import tqdm
 
-from framelane_ray import dispatch, report
+from framelane_ray import dispatch, report, worker
 from framelane_ray.plan import Refusal, Task, Work
 
 
@@ -90,6 +91,7 @@ def run(wanted: argparse.Namespace, work: Work) -> int:
 
 
 def main() -> int:
+    os.environ["PATH"] = worker.search_path()
     try:
         return run(*parse(sys.argv[1:]))
     except Refusal as refusal:

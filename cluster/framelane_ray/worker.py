@@ -1,6 +1,8 @@
 """What runs on the cluster's machines. It travels there by value, so it imports nothing of this package."""
 
+import os
 import subprocess
+import sysconfig
 import time
 from dataclasses import dataclass
 
@@ -17,11 +19,17 @@ class Attempt:
     warnings: list[str]
 
 
+def search_path() -> str:
+    """It ends where pip puts the program, for an environment that has not been activated."""
+    return os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+
+
 def process(command: list[str], folder: str) -> Attempt:
     # The program must die with its worker, or it would go on writing beside the next try.
     run = subprocess.run(
         ["setpriv", "--pdeathsig", "KILL", *command],
         cwd=folder,
+        env=os.environ | {"PATH": search_path()},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

@@ -9,6 +9,7 @@
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
 #include "kernels/gpu/driver.hpp"
+#include "kernels/guest.hpp"
 
 namespace framelane {
 namespace gpu {
@@ -17,6 +18,10 @@ void check(cudaError_t status) {
     if (status == cudaSuccess) return;
     cudaGetLastError();  // Or a later, innocent launch would report it again.
     if (status == cudaErrorMemoryAllocation) throw Error("the GPU is out of memory");
+    if (status == cudaErrorInitializationError && is_guest)
+        throw Error(
+            "CUDA does not start, as in any process that is forked after its parent has used CUDA; "
+            "start workers with 'spawn', as in DataLoader(..., multiprocessing_context='spawn')");
     throw Error(std::string("CUDA failed: ") + cudaGetErrorString(status));
 }
 
@@ -52,10 +57,7 @@ namespace {
 
 class CudaEvent final : public Event {
 public:
-    CudaEvent(std::shared_ptr<EventPool> pool, cudaStream_t stream)
-        : pool_(std::move(pool)), event_(pool_->take()) {
-        check(cudaEventRecord(event_, stream));
-    }
+    explicit CudaEvent(std::shared_ptr<EventPool> pool) : pool_(std::move(pool)), event_(pool_->take()) {}
     ~CudaEvent() override { pool_->give_back(event_); }
     CudaEvent(const CudaEvent&) = delete;
     CudaEvent& operator=(const CudaEvent&) = delete;
@@ -81,7 +83,7 @@ public:
         return elapsed;
     }
 
-    void hold_up(cudaStream_t stream) const { check(cudaStreamWaitEvent(stream, event_)); }
+    cudaEvent_t handle() const { return event_; }
 
 private:
     std::shared_ptr<EventPool> pool_;
@@ -155,11 +157,27 @@ std::unique_ptr<Backend> CudaBackend::fork() const {
 }
 
 Marker CudaBackend::mark() {
-    return std::make_shared<CudaEvent>(events_, stream());
+    cudaStream_t current = stream();
+    auto event = std::make_shared<CudaEvent>(events_);
+    check(cudaEventRecord(event->handle(), current));
+    return event;
+}
+
+Marker CudaBackend::mark_whole_device() {
+    check(cudaSetDevice(device_));
+    const std::lock_guard lock(capture_mutex);
+    // Drivers before 555 can only wait.
+    if (driver_function("cuCtxRecordEvent") == nullptr) {
+        check(cudaDeviceSynchronize());
+        return mark();
+    }
+    auto event = std::make_shared<CudaEvent>(events_);
+    call_driver("cuCtxRecordEvent", current_context(), event->handle());
+    return event;
 }
 
 void CudaBackend::wait_for(const Event& event) {
-    static_cast<const CudaEvent&>(event).hold_up(stream());
+    check(cudaStreamWaitEvent(stream(), static_cast<const CudaEvent&>(event).handle()));
 }
 
 int CudaBackend::host_threads() const {
@@ -183,12 +201,22 @@ int driver_cuda_version() {
     return version / 1000;
 }
 
+std::shared_ptr<void> keep_current_gpu() {
+    static const auto get = reinterpret_cast<int (*)(void**)>(gpu::driver_function("cuCtxGetCurrent"));
+    static const auto set = reinterpret_cast<int (*)(void*)>(gpu::driver_function("cuCtxSetCurrent"));
+    if (get == nullptr) return nullptr;
+    void* context = nullptr;
+    get(&context);  // It fails, and leaves null, until CUDA has started.
+    return {context, set};
+}
+
 std::vector<GpuInfo> list_gpus() {
     int count = 0;
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
         cudaGetLastError();
         const int driver = driver_cuda_version();
         if (driver == 0) throw Error("no NVIDIA driver is installed");
+        if (status == cudaErrorInitializationError) gpu::check(status);
         if (status != cudaErrorInsufficientDriver) throw Error(cudaGetErrorString(status));
         throw Error("NVIDIA's driver runs CUDA " + std::to_string(driver) + ", and this build needs " +
                     std::to_string(CUDART_VERSION / 1000) + "; update the driver, or build on this machine");
@@ -208,9 +236,9 @@ std::unique_ptr<Backend> open_cuda_backend(int device) {
     if (device < 0 || device >= std::ssize(gpus))
         throw Error("there is no GPU " + std::to_string(device) + "; the last is " +
                     std::to_string(gpus.size() - 1));
-    // Decoders wait inside the driver, and many of them must not each spin on a core.
     gpu::check(cudaSetDevice(device));
-    gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    // Decoders wait inside the driver, and many of them should not each spin on a core.
+    if (!is_guest) gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
     auto backend = std::make_unique<gpu::CudaBackend>(device);
     try {
         warm_up(*backend);

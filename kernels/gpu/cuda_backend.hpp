@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <shared_mutex>
+
 #include "kernels/backend.hpp"
 #include "kernels/core/grid_workspace.hpp"
 
@@ -12,6 +14,9 @@ void check(cudaError_t status);
 inline void check_launch() {
     check(cudaGetLastError());
 }
+
+/// Held while a stream is captured, which anything that concerns the whole device would spoil.
+inline std::shared_mutex capture_mutex;
 
 class EventPool;
 
@@ -35,6 +40,7 @@ public:
     std::unique_ptr<Backend> fork() const override;
     int host_threads() const override;
     Marker mark() override;
+    Marker mark_whole_device() override;
     void wait_for(const Event& event) override;
     Work record(const Work& work) override;
     MemoryPool& pool(Memory memory) override { return memory == Memory::device ? device_pool_ : host_pool_; }

@@ -10,6 +10,7 @@ using Graph = std::shared_ptr<CUgraph_st>;
 
 /// Null if the work did what a graph cannot hold, such as waiting for the stream.
 Graph capture(cudaStream_t stream, const Queue::Work& work) {
+    const std::shared_lock lock(capture_mutex);
     // In any other mode, another thread's cudaMalloc would fail meanwhile, and spoil the graph too.
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
     bool has_failed = false;

@@ -7,8 +7,15 @@
 
 namespace framelane {
 
+std::filesystem::path& program_file() {
+    static std::filesystem::path file = "/proc/self/exe";
+    return file;
+}
+
 std::filesystem::path assets_folder() {
-    const auto home = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    // Unlike `canonical`, this works for a program that has been replaced since it started.
+    const std::filesystem::path& file = program_file();
+    const auto home = (is_symlink(file) ? file.parent_path() / read_symlink(file) : file).parent_path();
     for (const char* candidate : {"../share/framelane", "assets", "../assets", "../../assets"})
         if (is_directory(home / candidate / "presets")) return canonical(home / candidate);
     throw Error("the built-in models and presets are missing; looked for assets/ beside and above " +

@@ -5,7 +5,10 @@
 
 namespace framelane {
 
-/// The folder of built-in models and presets and of the sample, found relative to the running program.
+/// The running program. A guest sets it at the start, to the program that was installed with it.
+std::filesystem::path& program_file();
+
+/// The folder of built-in models and presets and of the sample, found relative to the program.
 std::filesystem::path assets_folder();
 
 /// For what is none of the `known_names`. Throws `UsageError` if it looks like a mistyped name, and no path.

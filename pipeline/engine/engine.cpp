@@ -123,8 +123,10 @@ bool Engine::take_turn(size_t index, Wait wait) {
 Needs Engine::next_needs_of(const Job& job) const {
     Needs needs = links_[job.started()].needs();
     const auto redacts = [](const Link& link) { return link.settings().type->redacts; };
-    if (needs.prompt && job.frame().source().is_live &&
-        std::ranges::none_of(links_ | std::views::drop(job.started()), redacts))
+    const SourceFrame& source = job.frame().source();
+    if (needs.prompt &&
+        (source.is_awaited ||
+         (source.is_live && std::ranges::none_of(links_ | std::views::drop(job.started()), redacts))))
         needs.frames_ahead = 0;
     return needs;
 }

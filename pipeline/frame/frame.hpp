@@ -32,7 +32,7 @@ using Memories = std::map<std::string, std::shared_ptr<const void>>;
 /// A frame on its way through the chain: the working picture, and the results so far.
 class Frame : public Annotations {
 public:
-    explicit Frame(SourcePointer source) : source_(std::move(source)) {}
+    explicit Frame(SourcePointer source) : source_(std::move(source)) { detections = source_->detections; }
 
     const SourceFrame& source() const { return *source_; }
     const SourcePointer& source_pointer() const { return source_; }

@@ -7,6 +7,7 @@
 
 #include "kernels/algorithms.hpp"
 #include "pipeline/base/clock_time.hpp"
+#include "pipeline/frame/box.hpp"
 
 namespace framelane {
 
@@ -31,6 +32,8 @@ struct SourceFrame {
     std::chrono::steady_clock::time_point decoded_at;
     std::optional<ClockTime> clock;  ///< When it was filmed, or for a live input, when it came.
     bool is_live = false;
+    /// Its results are wanted before the next frame comes, so a prompt stage holds nothing back.
+    bool is_awaited = false;
     bool decoded_on_gpu = false;
     /// It has no pixels and goes to no output. It only shows stages the boxes around the real frames.
     bool is_rehearsal = false;
@@ -42,7 +45,8 @@ struct SourceFrame {
     /// Planes without chroma are a gray video.
     std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>> pixels;
     Buffer planes_owner;
-    Array<ToneCurves> tone_curves;  ///< One for HDR or BT.2020 video, else none.
+    Array<ToneCurves> tone_curves;      ///< One for HDR or BT.2020 video, else none.
+    std::vector<Detection> detections;  ///< Of a caller's own detector. The chain starts with them.
     /// The results of stages that have run already. The pixels are gone if nothing later reads them.
     std::shared_ptr<const PrecomputedStages> precomputed;
 

@@ -3,14 +3,19 @@
 #include <array>
 #include <cstdlib>
 #include <utility>
+#include <vector>
 
 #include "kernels/error.hpp"
+#include "kernels/guest.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane {
 namespace {
 
 thread_local LibavWarnings* capture = nullptr;
+
+/// Added to the level of a line, it makes that less important than any that is shown.
+constexpr int hushed = 128;
 
 LibavWarnings* listener_of(void* source, int level, std::string_view text) {
     if (source == nullptr || level > AV_LOG_INFO) return nullptr;
@@ -42,6 +47,33 @@ void route_log(void* source, int level, const char* format, va_list arguments) {
 
 }  // namespace
 
+AvCodec make_codec(const AVCodec& codec) {
+    AvCodec context(allocated(avcodec_alloc_context3(&codec)));
+    if (is_guest) context->log_level_offset = hushed;
+    return context;
+}
+
+/// A container has no field for the offset, but its class may name any, and libavformat never reads this one.
+void hush_in_guest(AVFormatContext& format) {
+    static const AVClass with_offset = [] {
+        AVClass kind = *avformat_get_class();
+        kind.log_level_offset_offset = offsetof(AVFormatContext, event_flags);
+        return kind;
+    }();
+    if (!is_guest) return;
+    format.av_class = &with_offset;
+    format.event_flags = hushed;
+}
+
+int find_stream_info(AVFormatContext& format) {
+    // It opens decoders of its own.
+    std::vector<AVDictionary*> options(format.nb_streams);
+    for (AVDictionary*& each : options) av_dict_set_int(&each, "log_level_offset", is_guest ? hushed : 0, 0);
+    const int status = avformat_find_stream_info(&format, options.empty() ? nullptr : options.data());
+    for (AVDictionary*& each : options) av_dict_free(&each);
+    return status;
+}
+
 AvFrame make_video_frame(AVPixelFormat format, int width, int height) {
     AvFrame frame = make_frame();
     frame->format = format;
@@ -71,7 +103,7 @@ AvCodec open_decoder(const AVCodecParameters& input, AVRational time_base) {
     if (codec == nullptr)
         throw Error("this build of FFmpeg cannot decode " +
                     (input.codec_id == AV_CODEC_ID_NONE ? "it" : name));
-    AvCodec decoder(allocated(avcodec_alloc_context3(codec)));
+    AvCodec decoder = make_codec(*codec);
     check(avcodec_parameters_to_context(decoder.get(), &input), "cannot decode " + name);
     decoder->pkt_timebase = time_base;
     check(avcodec_open2(decoder.get(), codec, nullptr), "cannot decode " + name);
@@ -110,7 +142,7 @@ int check(int status, std::string_view context) {
 void initialize_libav() {
     static std::once_flag once;
     std::call_once(once, [] {
-        av_log_set_callback(route_log);
+        if (!is_guest) av_log_set_callback(route_log);
         avdevice_register_all();
         avformat_network_init();
     });

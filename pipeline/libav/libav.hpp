@@ -102,8 +102,14 @@ std::string error_text(int status);
 /// Passes on a status that is not negative. Otherwise throws `Error`: "`context`: the reason".
 int check(int status, std::string_view context);
 
-/// Registers devices, and takes over libav's log, which is noisy even for healthy files.
+/// Registers devices, and takes over libav's log, which is noisy even for healthy files. A guest leaves the
+/// log alone, and so hears nothing of it.
 void initialize_libav();
+
+// In a guest, these three keep our own contexts out of the host's log.
+AvCodec make_codec(const AVCodec& codec);
+void hush_in_guest(AVFormatContext& format);
+int find_stream_info(AVFormatContext& format);
 
 /// What a demuxer or decoder logged about faults. Point its `opaque` here.
 class LibavWarnings {

@@ -80,7 +80,7 @@ Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, 
 }
 
 bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device) {
-    context_.reset(allocated(avcodec_alloc_context3(&codec)));
+    context_ = make_codec(codec);
     check(avcodec_parameters_to_context(context_.get(), stream.codecpar), "cannot set up the decoder");
     context_->opaque = &warnings_;
     context_->pkt_timebase = stream.time_base;

@@ -35,9 +35,13 @@ StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>&
 AvPacket StreamDecoder::read_video() {
     while (AvPacket packet = demuxer_.read()) {
         if (packet->stream_index != demuxer_.video().index) {
-            on_track_(std::move(packet));
+            if (diverted_)
+                waiting_tracks_.push_back(std::move(packet));
+            else
+                on_track_(std::move(packet));
             continue;
         }
+        if (diverted_) waiting_tracks_.emplace_back();
         entry_points_.mark(*packet);
         if (diverted_ && demuxer_.take_damage()) set_mark(*packet, Mark::after_damage);
         return packet;
@@ -193,8 +197,21 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target, const OnKey& 
                                   });
 }
 
+bool StreamDecoder::release_tracks() {
+    const bool had_any = !waiting_tracks_.empty();
+    while (!waiting_tracks_.empty()) {
+        AvPacket packet = std::move(waiting_tracks_.front());
+        waiting_tracks_.pop_front();
+        if (!packet) break;
+        on_track_(std::move(packet));
+    }
+    return had_any;
+}
+
 void StreamDecoder::read_tracks_until(const std::function<bool()>& enough) {
-    while (!enough() && read_video()) {
+    for (bool has_more = true; has_more && !enough();) {
+        if (waiting_tracks_.empty()) has_more = read_video() != nullptr;
+        release_tracks();
     }
 }
 

@@ -42,6 +42,9 @@ public:
 
     /// From now on it decodes what `source` gives, and `read_video` is for others.
     void divert(std::function<AvPacket()> source) { diverted_ = std::move(source); }
+    /// Others read far ahead, so the tracks' packets then wait. Each call passes on those that a plain read
+    /// would have met with one more frame, and returns false if none was waiting.
+    bool release_tracks();
     /// Null at the end.
     AvPacket read_video();
 
@@ -60,6 +63,8 @@ private:
     std::vector<AvPacket> opening_;  ///< What was sent before the first frame came.
     std::deque<AvPacket> held_;      ///< Read, but still to be sent.
     std::deque<KeyPacket> keys_;     ///< The last few that were sent.
+    /// While it is diverted. A null stands where a packet of the video came.
+    std::deque<AvPacket> waiting_tracks_;
     AvFrame landed_on_;
     std::optional<int64_t> first_pts_;  ///< If the first packet was no key frame.
     double lost_at_start_ = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/guest.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane {
@@ -31,6 +32,27 @@ std::string certificate_fault(const std::string& logged) {
     return logged.substr(begin, logged.find('\n', word) - begin);
 }
 
+/// For a guest, which does not hear the log: a bare handshake, which gives nothing away, fails only with the
+/// check.
+std::string fault_by_handshakes(const std::string& url, const AVDictionary* given,
+                                std::chrono::microseconds timeout) {
+    const auto shakes_hands = [&](const char* verifies) {
+        constexpr int https_port = 443;
+        Options options;
+        av_dict_copy(options.get(), given, 0);
+        options.set("tls_verify", verifies);
+        options.set("timeout", std::to_string(timeout.count()));
+        AVIOContext* connection = nullptr;
+        const int status = avio_open2(&connection, ("tls://" + server_of(url, https_port)).c_str(),
+                                      AVIO_FLAG_READ, nullptr, options.get());
+        avio_closep(&connection);
+        return status >= 0;
+    };
+    const std::string scheme = lowercase(url.substr(0, url.find("://")));
+    const bool has_tls = scheme == "https" || scheme == "rtmps" || scheme == "tls";
+    return has_tls && !shakes_hands("1") && shakes_hands("0") ? "it fails the check" : "";
+}
+
 }  // namespace
 
 bool Certificates::takes(std::string_view option) {
@@ -55,7 +77,9 @@ int Certificates::open_checked(const std::string& url, AVDictionary** options, c
         av_dict_set(options, "tls_verify", "1", 0);
         LogCapture logged;
         const int status = open(options);
-        const std::string fault = status < 0 ? certificate_fault(logged.take()) : "";
+        if (status >= 0 || status == AVERROR_EXIT) return status;
+        const std::string fault = is_guest ? fault_by_handshakes(url, *unused.get(), input_.timeout)
+                                           : certificate_fault(logged.take());
         if (fault.empty()) return status;
         const std::string message =
             fmt::format("the certificate of {} cannot be trusted ({})", server, fault);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "kernels/guest.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/input/demux/photos.hpp"
 #include "pipeline/input/sequence.hpp"
@@ -55,6 +56,15 @@ std::optional<std::chrono::milliseconds> peek_segment_length(AVIOContext& io) {
     const std::optional<double> seconds = parse_number(rest.substr(0, rest.find('\n')));
     if (!seconds) return std::nullopt;
     return std::chrono::milliseconds(std::lround(1000 * std::clamp(*seconds, 0.0, 3600.0)));
+}
+
+bool is_like_mp4(const std::string& path) {
+    AVIOContext* io = nullptr;
+    const AVInputFormat* format = nullptr;
+    if (avio_open(&io, ("file:" + path).c_str(), AVIO_FLAG_READ) < 0) return false;
+    av_probe_input_buffer(io, &format, path.c_str(), nullptr, 0, 0);
+    avio_closep(&io);
+    return format == av_find_input_format("mov");
 }
 
 }  // namespace
@@ -191,6 +201,7 @@ void Demuxer::refuse(const std::string& reason) const {
 
 void Demuxer::open() {
     Owned<AVFormatContext, avformat_free_context> unopened(allocated(avformat_alloc_context()));
+    hush_in_guest(*unopened);
     warnings_.demuxer = this;
     unopened->opaque = static_cast<LibavWarnings*>(&warnings_);
     unopened->interrupt_callback = {
@@ -226,8 +237,7 @@ void Demuxer::open() {
 void Demuxer::find_stream_info() {
     // Frames say what they are, so a stream that is not understood by now may still decode.
     allow(2 * input_.timeout);
-    if (const int status = avformat_find_stream_info(format_.get(), nullptr);
-        status < 0 && format_->nb_streams == 0)
+    if (const int status = framelane::find_stream_info(*format_); status < 0 && format_->nb_streams == 0)
         refuse(reason(status));
 }
 
@@ -309,7 +319,10 @@ std::string Demuxer::reason(int status) {
     const std::string logged = warnings_.take();  // Left there, it would be taken for damage.
     if (camera_ && status == AVERROR(ENODEV)) return "the camera was unplugged";
     if (timed_out()) return "no answer in time";
-    if (logged.find("moov atom not found") != std::string::npos)
+    // A guest does not hear the log.
+    if (logged.find("moov atom not found") != std::string::npos ||
+        (is_guest && !format_ && status == AVERROR_INVALIDDATA && kind_ == InputKind::file &&
+         is_like_mp4(input_.name)))
         return "the file has no index; its recording was cut off, or it is no video";
     if (logged.find("not on whitelist") != std::string::npos)
         return "a playlist may not mix local files and the network";

@@ -121,6 +121,9 @@ private:
         const TraceRange range("decode");
         DecodedFrame decoded = parallel_ ? parallel_->next() : DecodedFrame{decoder().next()};
         if (!parallel_) decoded.damaged = decoder().take_damage();
+        // After the last frame, all that still waits is due.
+        while (decoder().release_tracks() && !decoded.frame) {
+        }
         // While others read the packets, damage travels on them, and no packet follows a cut-off end.
         if (parallel_ && !decoded.frame) decoded.damaged |= demuxer().take_damage();
         return decoded;
@@ -193,13 +196,11 @@ private:
         return source;
     }
 
-    /// One decoder stays where tracks are carried, because they would be read too far ahead of their frames.
-    /// It also stays for PQ video, whose peak brightness is carried from frame to frame.
+    /// One decoder stays for PQ video, whose peak brightness is carried from frame to frame.
     void spread_over_decoders(const SourceFrame& first) {
-        const bool carries_tracks = !demuxer().streams().tracks.empty();
         const bool is_pq = demuxer().video().codecpar->color_trc == AVCOL_TRC_SMPTE2084;
-        if (!input_.precomputation.make || demuxer().kind() != InputKind::file || info_.live ||
-            carries_tracks || is_pq || !decoder().has_packet_per_frame())
+        if (!input_.precomputation.make || demuxer().kind() != InputKind::file || info_.live || is_pq ||
+            !decoder().has_packet_per_frame())
             return;
         std::optional<int64_t> frames_left = input_.frames;
         if (const double end = std::min(input_.end.value_or(1e9), info_.duration.value_or(1e9)); end < 1e9)
@@ -216,7 +217,7 @@ private:
         if (!has_delivered_) throw Error(info_.name + ": no frame lies between the start and the end");
         // Files keep sound up to a few seconds behind its video.
         int packets_left = static_cast<int>(5 * info_.frame_rate);
-        if (tracks_ && !info_.live && !parallel_)
+        if (tracks_ && !info_.live)
             decoder().read_tracks_until([&] { return tracks_->has_reached(end) || --packets_left < 0; });
         finish_tracks(end);
         return nullptr;

@@ -11,6 +11,15 @@ TrackFeed::TrackFeed(const AVStream& stream, std::string description)
     check(avcodec_parameters_copy(codec_.get(), stream.codecpar), "cannot copy a track's format");
 }
 
+TrackFeed::TrackFeed(const TrackFeed& other)
+    : name(other.name),
+      language(other.language),
+      title(other.title),
+      disposition(other.disposition),
+      codec_(allocated(avcodec_parameters_alloc())) {
+    check(avcodec_parameters_copy(codec_.get(), &other.codec()), "cannot copy a track's format");
+}
+
 void TrackFeed::add(TimedPacket packet) {
     const std::lock_guard lock(mutex_);
     packets_.push_back(std::move(packet));

@@ -21,6 +21,9 @@ struct TimedPacket {
 class TrackFeed {
 public:
     TrackFeed(const AVStream& stream, std::string description);
+    /// The same track, without its packets and readers.
+    TrackFeed(const TrackFeed& other);
+    TrackFeed& operator=(const TrackFeed&) = delete;
 
     const AVCodecParameters& codec() const { return *codec_; }
     bool is_sound() const { return codec_->codec_type == AVMEDIA_TYPE_AUDIO; }
@@ -40,7 +43,7 @@ private:
     AvParameters codec_;
     std::mutex mutex_;
     std::deque<TimedPacket> packets_;
-    std::vector<std::deque<TimedPacket>> unread_;  // For each reader. Only the writer's thread uses them.
+    std::vector<std::deque<TimedPacket>> unread_;  // For each reader.
 };
 
 struct Chapter {

@@ -1,4 +1,6 @@
 // JSON Lines: an object for each frame, with every report and detection.
+#include "pipeline/output/results/json_lines_writer.hpp"
+
 #include <fmt/format.h>
 
 #include "pipeline/base/json_text.hpp"
@@ -6,6 +8,41 @@
 #include "pipeline/output/results/value_text.hpp"
 
 namespace framelane {
+namespace {
+
+std::string object_for(const Detection& detection) {
+    using namespace results;
+    const Box& box = detection.box;
+    std::string text =
+        fmt::format(R"({{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{})", position_text(box.x),
+                    position_text(box.y), length_text(box.width), length_text(box.height),
+                    score_text(detection.score), json_string(detection.label));
+    if (detection.track) text += fmt::format(R"(,"track":{})", *detection.track);
+    if (detection.interpolated) text += R"(,"interpolated":true)";
+    return text + (detection.is_kept ? R"(,"kept":true})" : "}");
+}
+
+}  // namespace
+
+std::string json_line(const Frame& frame) {
+    const SourceFrame& source = frame.source();
+    std::string line = fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index,
+                                   results::time_text(source.time), source.size.width, source.size.height);
+    // A stage could have one of these ids before the fields were added.
+    const auto is_free = [&](std::string_view name) {
+        return std::ranges::count(frame.reports, name, &Report::stage_id) == 0;
+    };
+    if (!source.file.empty() && is_free("file")) line += R"(,"file":)" + json_string(source.file);
+    if (source.clock && is_free("clock")) line += fmt::format(R"(,"clock":"{}")", iso_text(*source.clock));
+    for (const Report& report : frame.reports)
+        line += "," + json_string(report.stage_id) + ":" + results::json_object(report.fields);
+    line += R"(,"detections":[)";
+    for (const Detection& detection : frame.detections) {
+        if (!line.ends_with('[')) line += ',';
+        line += object_for(detection);
+    }
+    return line + "]}\n";
+}
 
 class JsonLinesWriter final : public TextSink {
 public:
@@ -13,39 +50,7 @@ public:
     static std::vector<std::string_view> extensions() { return {".jsonl"}; }
 
 private:
-    std::string lines(const Frame& frame) const override {
-        const SourceFrame& source = frame.source();
-        std::string line =
-            fmt::format(R"({{"frame":{},"time":{},"width":{},"height":{})", source.index,
-                        results::time_text(source.time), source.size.width, source.size.height);
-        // A stage could have one of these ids before the fields were added.
-        const auto is_free = [&](std::string_view name) {
-            return std::ranges::count(frame.reports, name, &Report::stage_id) == 0;
-        };
-        if (!source.file.empty() && is_free("file")) line += R"(,"file":)" + json_string(source.file);
-        if (source.clock && is_free("clock"))
-            line += fmt::format(R"(,"clock":"{}")", iso_text(*source.clock));
-        for (const Report& report : frame.reports)
-            line += "," + json_string(report.stage_id) + ":" + results::json_object(report.fields);
-        line += R"(,"detections":[)";
-        for (const Detection& detection : frame.detections) {
-            if (!line.ends_with('[')) line += ',';
-            line += object_for(detection);
-        }
-        return line + "]}\n";
-    }
-
-    static std::string object_for(const Detection& detection) {
-        using namespace results;
-        const Box& box = detection.box;
-        std::string text =
-            fmt::format(R"({{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{})",
-                        position_text(box.x), position_text(box.y), length_text(box.width),
-                        length_text(box.height), score_text(detection.score), json_string(detection.label));
-        if (detection.track) text += fmt::format(R"(,"track":{})", *detection.track);
-        if (detection.interpolated) text += R"(,"interpolated":true)";
-        return text + (detection.is_kept ? R"(,"kept":true})" : "}");
-    }
+    std::string lines(const Frame& frame) const override { return json_line(frame); }
 };
 
 template const SinkType& sink_type_of<JsonLinesWriter>();

@@ -23,7 +23,8 @@ bool copy_streams(const fs::path& from, Draft& to, const std::string& format, do
         avformat_open_input(&opened, ("file:" + from.string()).c_str(), av_find_input_format("mov"), nullptr),
         failure);
     const AvInput input(opened);
-    check(avformat_find_stream_info(opened, nullptr), failure);
+    hush_in_guest(*opened);
+    check(find_stream_info(*opened), failure);
 
     Muxer output(from, format);
     output.add_streams_of(*input);
@@ -97,6 +98,7 @@ Muxer::Muxer(fs::path path, const std::string& format)
     if (avformat_alloc_output_context2(&context, nullptr, format.c_str(), nullptr) < 0)
         throw Error(failure_ + ": this build of FFmpeg cannot write " + format);
     format_.reset(context);
+    hush_in_guest(*context);
 }
 
 Muxer::~Muxer() {

@@ -32,7 +32,7 @@ AvCodec open_sound_encoder(AVCodecID id, int channels, bool global_header) {
         id == AV_CODEC_ID_OPUS ? avcodec_find_encoder_by_name("libopus") : avcodec_find_encoder(id);
     if (codec == nullptr)
         throw Error(fmt::format("this build of FFmpeg cannot encode {}", avcodec_get_name(id)));
-    AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
+    AvCodec encoder = make_codec(*codec);
     av_channel_layout_default(&encoder->ch_layout, channels);
     encoder->sample_fmt = id == AV_CODEC_ID_AAC ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_S16;
     encoder->sample_rate = output_rate;

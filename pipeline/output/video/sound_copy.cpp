@@ -31,7 +31,7 @@ private:
 AvPacket silent_packet_like(const AVCodecParameters& input, int samples) {
     const AVCodec* codec = avcodec_find_encoder(input.codec_id);
     if (codec == nullptr) return nullptr;
-    const AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
+    const AvCodec encoder = make_codec(*codec);
     encoder->sample_fmt = AV_SAMPLE_FMT_FLTP;
     encoder->sample_rate = input.sample_rate;
     encoder->flags |= AV_CODEC_FLAG_BITEXACT;

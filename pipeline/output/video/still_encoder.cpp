@@ -10,7 +10,7 @@ AvPacket encode_still(AVFrame& picture, AVCodecID format, Quality quality, const
     const std::string context = "cannot encode " + name;
     const AVCodec* codec = avcodec_find_encoder(format);
     if (codec == nullptr) throw Error(context + ": this build of FFmpeg has no encoder for it");
-    const AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
+    const AvCodec encoder = make_codec(*codec);
     encoder->width = picture.width;
     encoder->height = picture.height;
     encoder->pix_fmt = static_cast<AVPixelFormat>(picture.format);

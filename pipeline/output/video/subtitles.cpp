@@ -40,7 +40,7 @@ public:
         const AVCodec* codec = avcodec_find_encoder(output);
         if (codec == nullptr)
             throw Error(fmt::format("this build of FFmpeg cannot encode {}", avcodec_get_name(output)));
-        encoder_.reset(allocated(avcodec_alloc_context3(codec)));
+        encoder_ = make_codec(*codec);
         encoder_->time_base = microseconds;
         if (decoder_->subtitle_header != nullptr) {  // It holds the styles that the lines refer to.
             encoder_->subtitle_header = reinterpret_cast<uint8_t*>(allocated(av_strndup(

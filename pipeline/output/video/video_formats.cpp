@@ -109,7 +109,7 @@ std::string reason_not_to_open(const std::string& logged, int status) {
 AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
     const AVCodec* codec = avcodec_find_encoder_by_name(recipe.encoder);
     if (codec == nullptr) throw Error(fmt::format("this build of FFmpeg has no {}", recipe.encoder));
-    AvCodec encoder(allocated(avcodec_alloc_context3(codec)));
+    AvCodec encoder = make_codec(*codec);
     const bool subsampled = recipe.format == AV_PIX_FMT_YUV420P;
     encoder->width = round_up(request.size.width, subsampled ? 2 : 1);
     encoder->height = round_up(request.size.height, subsampled ? 2 : 1);

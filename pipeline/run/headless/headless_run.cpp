@@ -35,14 +35,15 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine, Liven
     input.on_offline = [&liveness] { liveness.note_outage(); };
     input.takes_film = true;
     input.is_deinterlaced = deinterlaces(settings.chain);
+    if (settings.on_frame) input.carry = Carry::main_sound;
     for (const SinkSettings& sink : settings.output.sinks)
         if (const auto& suit_input = sink_type_for(sink).suit_input)
             suit_input(sink, redacts(settings.chain), input);
     // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
     const bool has_pictures = settings.output.has_pictures();
     if (!settings.watcher && !settings.watches_code && (!has_pictures || input.decoders > 1))
-        input.precomputation =
-            precomputation_for(engine, has_pictures || settings.output.has(Content::report));
+        input.precomputation = precomputation_for(
+            engine, has_pictures || settings.on_frame || settings.output.has(Content::report));
     return input;
 }
 
@@ -93,6 +94,7 @@ public:
     results::Summary run() {
         // The first failure is reported, but only after everything that can be saved has been.
         FirstFailure failure;
+        if (settings_.on_open) settings_.on_open(decoder_.info());
         std::future<std::string> hash = hash_for(settings_, stop_);
         failure.attempt([&] { process_frames(); });
         for (SceneEvent& event : totals_.close()) writer_.record(std::move(event));
@@ -205,7 +207,10 @@ private:
         totals_.add(frame, engine_.chain());
         review_.add(engine_, source);
         frame.memories_before.clear();  // Nothing is processed twice here.
-        return writer_.write(std::move(frame));
+        if (!settings_.on_frame) return writer_.write(std::move(frame));
+        const bool is_written = writer_.write(frame);
+        settings_.on_frame(frame, engine_.chain());
+        return is_written;
     }
 
     void apply_edits() {
@@ -293,12 +298,15 @@ private:
 }  // namespace
 
 OutputFiles claim_outputs(const RunSettings& settings) {
-    const OutputSettings& output = settings.output;
     InputFiles inputs(settings.other_inputs);
     inputs.add_input(settings.input, *settings.sequences);
     inputs.add_chain(settings.chain);
-    OutputFiles files(output.overwrite, std::move(inputs), settings.sequences);
+    return claim_outputs(settings.output, std::move(inputs), settings.sequences);
+}
 
+OutputFiles claim_outputs(const OutputSettings& output, InputFiles inputs,
+                          std::shared_ptr<SequenceIndex> sequences) {
+    OutputFiles files(output.overwrite, std::move(inputs), std::move(sequences));
     for (const SinkSettings& sink : output.sinks) sink_type_for(sink);
     const std::vector<std::filesystem::path> paths = output.paths();
     if (std::ranges::count(paths, "-") > 1) throw UsageError("only one output can go to standard output");

@@ -38,9 +38,14 @@ struct RunSettings {
     std::shared_ptr<const review::AnalysisJob> analysis;
     std::shared_ptr<SharedOutputs> shared_outputs;
     bool watches_code = false;  ///< Applies the files of its kernels whenever they are saved.
+    /// For a caller that takes the frames too. The first is called once, and the second may wait.
+    std::function<void(const InputInfo&)> on_open;
+    std::function<void(const Frame&, const Chain&)> on_frame;
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.
+OutputFiles claim_outputs(const OutputSettings& output, InputFiles inputs,
+                          std::shared_ptr<SequenceIndex> sequences = nullptr);
 OutputFiles claim_outputs(const RunSettings& settings);
 
 /// Returns when the input has ended or `stop` is requested. Whatever was written is completed first, also

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <utility>
 
+#include "pipeline/base/assets.hpp"
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/libav/digest.hpp"
 #include "pipeline/output/provenance.hpp"
@@ -23,7 +24,7 @@ std::string analysis_key(const InputSettings& input, const Chain& stages, const 
     digest.add(backend.name())
         .add(backend.description())
         .add(std::to_string(static_cast<int>(input.decoder)));
-    return digest.add_sample("/proc/self/exe").finish();
+    return digest.add_sample(program_file()).finish();
 }
 
 bool AnalysisCache::load(const std::string& key, Analysis& analysis) const {

@@ -1,0 +1,58 @@
+#include "pipeline/input/tracks/sound_relay.hpp"
+
+#include "pipeline/input/tracks/bypass.hpp"
+
+namespace framelane {
+
+struct SoundRelay::Piece {
+    std::vector<TimedPacket> packets;
+};
+
+SoundRelay::SoundRelay(std::shared_ptr<Bypass> input)
+    : input_(std::move(input)), reader_(input_->add_reader()) {}
+
+SoundRelay::PiecePointer SoundRelay::cut_before(double time) {
+    PiecePointer piece;
+    // The other tracks are taken too, or they would wait for this reader.
+    for (TrackFeed& track : input_->tracks) {
+        std::vector<TimedPacket> packets = track.take_before(time, reader_);
+        if (&track == &input_->tracks.front() && track.is_sound() && !packets.empty())
+            piece = std::make_shared<const Piece>(Piece{std::move(packets)});
+    }
+    return piece;
+}
+
+SoundRelay::PiecePointer SoundRelay::cut(const SourceFrame& frame) {
+    return cut_before(frame.time + frame.duration);
+}
+
+void SoundRelay::cut_rest() {
+    const std::lock_guard lock(mutex_);
+    rest_ = cut_before(std::numeric_limits<double>::infinity());
+}
+
+std::shared_ptr<Bypass> SoundRelay::make_bypass() const {
+    auto bypass = std::make_shared<Bypass>();
+    bypass->left_out = input_->left_out;
+    for (const TrackFeed& track : input_->tracks) {
+        if (&track == &input_->tracks.front() && track.is_sound())
+            bypass->tracks.emplace_back(track);
+        else
+            bypass->left_out.push_back(track.name);
+    }
+    return bypass;
+}
+
+void SoundRelay::feed(Bypass& target, const PiecePointer& piece) {
+    if (!piece) return;
+    for (const TimedPacket& packet : piece->packets)
+        target.tracks.front().add({copy_of(*packet.data), packet.time, packet.duration});
+}
+
+void SoundRelay::feed_rest(Bypass& target, const SourceFrame& last) const {
+    const std::lock_guard lock(mutex_);
+    feed(target, rest_);
+    target.set_end(last.time, input_->end_after(last.time, last.duration));
+}
+
+}  // namespace framelane

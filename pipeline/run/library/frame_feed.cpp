@@ -1,0 +1,92 @@
+#include "pipeline/run/library/frame_feed.hpp"
+
+#include <utility>
+
+#include "kernels/error.hpp"
+
+namespace framelane::library {
+
+FrameFeed::FrameFeed(RunSettings settings, std::unique_ptr<Backend> backend, Log log,
+                     const std::stop_token& stop)
+    : exchange_(std::make_shared<ImageExchange>(backend->fork())),
+      thread_(std::bind_front(&FrameFeed::run, this), std::move(settings), std::move(backend),
+              std::move(log)) {
+    const std::stop_callback pass_on(stop, [this] { stop_.request_stop(); });
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return origin_ || is_over_; });
+    if (!origin_) std::rethrow_exception(failure_);
+}
+
+FrameFeed::~FrameFeed() {
+    stop_.request_stop();
+}
+
+template <class Change>
+void FrameFeed::announce(Change change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    changed_.notify_all();
+}
+
+void FrameFeed::run(RunSettings settings, std::unique_ptr<Backend> backend, const Log& log) {
+    settings.on_open = [this, files = settings.other_inputs](const InputInfo& info) {
+        // A folder of stills has no tracks.
+        const Origin origin{info, files, info.bypass ? std::make_shared<SoundRelay>(info.bypass) : nullptr};
+        announce([&] { origin_ = std::make_shared<const Origin>(origin); });
+    };
+    settings.on_frame = [this](const Frame& frame, const Chain& chain) {
+        offer({frame,
+               {origin_, origin_->sound ? origin_->sound->cut(frame.source()) : nullptr, redacts(chain)},
+               exchange_});
+    };
+    std::exception_ptr failure;
+    try {
+        run_headless(std::move(settings), *backend, log, stop_.get_token());
+        if (origin_->sound) origin_->sound->cut_rest();
+    } catch (const Interrupted&) {
+        if (!origin_) failure = std::current_exception();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    backend = nullptr;
+    announce([&] {
+        failure_ = failure;
+        is_over_ = true;
+    });
+}
+
+void FrameFeed::offer(HeldFrame frame) {
+    // A live frame would only grow old here, so the next is not even begun until this one is taken.
+    const size_t most_waiting = origin_->info.live ? 0 : 3;
+    std::unique_lock lock(mutex_);
+    if (stop_.stop_requested()) return;
+    frames_.push_back(std::move(frame));
+    changed_.notify_all();
+    changed_.wait(lock, stop_.get_token(), [&] { return frames_.size() <= most_waiting; });
+}
+
+std::optional<HeldFrame> FrameFeed::take(std::chrono::milliseconds timeout) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, timeout, [&] { return !frames_.empty() || is_over_; });
+    if (frames_.empty()) return std::nullopt;
+    HeldFrame frame = std::move(frames_.front());
+    frames_.pop_front();
+    changed_.notify_all();
+    return frame;
+}
+
+bool FrameFeed::has_ended() const {
+    const std::lock_guard lock(mutex_);
+    return is_over_ && frames_.empty();
+}
+
+void FrameFeed::close() {
+    stop_.request_stop();
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return is_over_; });
+    frames_.clear();
+    exchange_->trim();
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+}  // namespace framelane::library

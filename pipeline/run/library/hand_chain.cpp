@@ -1,0 +1,120 @@
+#include "pipeline/run/library/hand_chain.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "kernels/error.hpp"
+#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/preset_watcher.hpp"
+
+namespace framelane::library {
+namespace {
+
+/// In the order in which a detector gives them.
+std::vector<Detection> checked(std::vector<Detection> detections) {
+    for (const auto& [box, score, label, track, interpolated, is_crowd, is_kept] : detections) {
+        const auto is_sane = [](double pixels) { return std::abs(pixels) <= 100.0 * max_side; };
+        if (!std::ranges::all_of(std::array{box.x, box.y, box.width, box.height}, is_sane) || box.width < 0 ||
+            box.height < 0 || !std::isfinite(score))
+            throw UsageError(
+                fmt::format("x={} y={} width={} height={} score={} is no detection; it needs finite numbers, "
+                            "in pixels, and no negative size",
+                            box.x, box.y, box.width, box.height, score));
+    }
+    std::erase_if(detections, [](const Detection& detection) { return detection.box.area() == 0; });
+    std::ranges::stable_sort(detections, std::greater{}, &Detection::score);
+    return detections;
+}
+
+void show(SourceFrame& source, Picture picture) {
+    source.size = picture.size;
+    source.orientation = {};
+    source.field_order = FieldOrder::progressive;
+    source.pixels = std::move(picture);
+    source.planes_owner = nullptr;
+    source.tone_curves = {};
+}
+
+}  // namespace
+
+HandChain::HandChain(Chain chain, std::unique_ptr<Backend> backend, double rate, Log log)
+    : log_(std::move(log)),
+      backend_(std::move(backend)),
+      exchange_(std::make_shared<ImageExchange>(backend_->fork())),
+      wanted_(std::move(chain)),
+      engine_(*backend_, awaited(wanted_), Details::drop,
+              [this](const std::string& reason) { refusal_ = reason; }),
+      review_(log_),
+      own_origin_(std::make_shared<const Origin>(Origin{{.name = "arrays", .frame_rate = rate}})) {
+    if (!(rate >= 0.001 && rate <= 1000))
+        throw UsageError(fmt::format("rate must be between 0.001 and 1000, got {}", rate));
+}
+
+void HandChain::set(std::string_view assignment,
+                    const std::function<void(const Chain&, const Backend&)>& provide) {
+    Chain chain = wanted_;
+    apply_override(chain, assignment);
+    provide(chain, *backend_);
+    if (!engine_.edit(awaited(chain))) throw Error(std::exchange(refusal_, std::nullopt).value_or(""));
+    wanted_ = std::move(chain);
+    review_.restart();
+}
+
+SourceFrame HandChain::source_for(const Handed& handed) {
+    const double rate = own_origin_->info.frame_rate;
+    SourceFrame source{.index = pushed_, .time = static_cast<double>(pushed_) / rate, .duration = 1 / rate};
+    if (handed.frame != nullptr) {
+        const StageOutput output = handed.frame->frame.output_of("");
+        source = output.mended_source ? *output.mended_source : handed.frame->frame.source();
+        source.precomputed = nullptr;
+        if (output.picture) show(source, output.picture);
+    }
+    if (handed.array) show(source, exchange_->take(*handed.array));
+    source.time = handed.time.value_or(source.time);
+    if (!(std::abs(source.time) < 1e12))
+        throw UsageError(fmt::format("{} is no time in seconds", source.time));
+    source.is_awaited = handed.is_awaited;
+    return source;
+}
+
+void HandChain::push(Handed handed) {
+    auto source = std::make_shared<SourceFrame>(source_for(handed));
+    if (pushed_ == 0) review_chain(wanted_, log_, handed.detections.has_value());
+    source->detections = checked(std::move(handed.detections).value_or(std::vector<Detection>{}));
+    engine_.push(std::move(source));
+    inside_.push_back(handed.frame != nullptr ? handed.frame->lineage : Lineage{own_origin_});
+    ++pushed_;
+}
+
+std::optional<HeldFrame> HandChain::pop() {
+    return pop(engine_.is_full() ? Wait::for_device : Wait::no);
+}
+
+std::optional<HeldFrame> HandChain::pop_now() {
+    return pop(Wait::to_the_end);
+}
+
+std::optional<HeldFrame> HandChain::pop(Wait wait) {
+    std::optional<Frame> frame;
+    try {
+        frame = engine_.pop(wait);
+    } catch (...) {
+        engine_.reset();
+        inside_.clear();
+        throw;
+    }
+    if (const auto reason = std::exchange(refusal_, std::nullopt)) {
+        warn_of_bad_edit(log_, *reason);
+        wanted_ = engine_.chain();
+    }
+    if (!frame) return std::nullopt;
+    review_.add(engine_, frame->source());
+    frame->memories_before.clear();
+    HeldFrame held{std::move(*frame), std::move(inside_.front()), exchange_};
+    inside_.pop_front();
+    held.lineage.is_redacted |= redacts(wanted_);
+    return held;
+}
+
+}  // namespace framelane::library

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+
+#include "pipeline/engine/run_review.hpp"
+#include "pipeline/run/library/held_frame.hpp"
+
+namespace framelane::library {
+
+/// What a caller hands to a chain: a frame, an array, or a frame with an array in place of its picture.
+struct Handed {
+    const HeldFrame* frame = nullptr;  ///< Without an array, it is on the chain's device.
+    std::optional<Array> array;
+    std::optional<double> time;
+    std::optional<std::vector<Detection>> detections;  ///< In the pixels of that picture.
+    bool is_awaited = false;
+};
+
+/// An engine that a caller feeds by hand. One thread uses it at a time.
+class HandChain {
+public:
+    /// Arrays come at `rate` frames a second, unless they have times. Throws `Error`.
+    HandChain(Chain chain, std::unique_ptr<Backend> backend, double rate, Log log);
+
+    ImageExchange& exchange() const { return *exchange_; }
+
+    /// Applies `STAGE.PARAM=VALUE` from the next frame on. It calls `provide` first, and changes nothing if
+    /// it throws.
+    void set(std::string_view assignment, const std::function<void(const Chain&, const Backend&)>& provide);
+
+    /// Throws `Error` if what is handed is wrong.
+    void push(Handed handed);
+    /// Waits for the device only if enough frames are under way. If a stage fails, the frames inside are
+    /// dropped.
+    std::optional<HeldFrame> pop();
+    /// The same, but stages go ahead without the later frames that they would look at.
+    std::optional<HeldFrame> pop_now();
+    /// Has the stages say what they have to say at the end of an input.
+    void review_end() { review_.finish(engine_, false); }
+
+private:
+    std::optional<HeldFrame> pop(Wait wait);
+    SourceFrame source_for(const Handed& handed);
+
+    Log log_;
+    std::unique_ptr<Backend> backend_;
+    std::shared_ptr<ImageExchange> exchange_;
+    Chain wanted_;
+    std::optional<std::string> refusal_;
+    Engine engine_;
+    RunReview review_;
+    std::shared_ptr<const Origin> own_origin_;
+    std::deque<Lineage> inside_;
+    int64_t pushed_ = 0;
+};
+
+}  // namespace framelane::library

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "pipeline/input/input_files.hpp"
+#include "pipeline/input/tracks/sound_relay.hpp"
+#include "pipeline/run/library/image_exchange.hpp"
+
+namespace framelane::library {
+
+/// Where a series of frames comes from.
+struct Origin {
+    InputInfo info;
+    std::shared_ptr<const InputFiles> files;
+    std::shared_ptr<SoundRelay> sound;  ///< Null for a caller's arrays.
+};
+
+/// What stays with a frame through any further chains, for the sake of its outputs.
+struct Lineage {
+    std::shared_ptr<const Origin> origin;
+    SoundRelay::PiecePointer sound;
+    bool is_redacted = false;
+};
+
+/// A finished frame in a caller's hands. It never changes, and outlives whatever made it.
+struct HeldFrame {
+    Frame frame;
+    Lineage lineage;
+    std::shared_ptr<ImageExchange> exchange;  ///< On the device that has its pixels.
+};
+
+}  // namespace framelane::library

@@ -1,0 +1,154 @@
+"""A chain that is fed by hand."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from framelane._errors import UsageError
+from framelane._frames import Frame, tensor_of
+from framelane._load import native
+from framelane._options import ChainOptions, Name, Value, command_line, text_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+Detections: TypeAlias = Iterable[Mapping[str, Any]]
+
+
+def _row_of(detection: Mapping[str, Any]) -> tuple[float, float, float, float, float, str, int | None]:
+    # A bare row of numbers could as well be two corners, and a wrong guess would leave people visible.
+    if not isinstance(detection, Mapping) or not all(key in detection for key in ("x", "y", "width", "height")):
+        raise UsageError(f"a detection is a dict with x, y, width and height, and if you like score and label; got {detection!r}")
+    track = detection.get("track")
+    return (
+        float(detection["x"]),
+        float(detection["y"]),
+        float(detection["width"]),
+        float(detection["height"]),
+        float(detection.get("score", 1)),
+        text_of(detection.get("label", "person")),
+        None if track is None else int(track),
+    )
+
+
+class Chain:
+    """Stages for your own arrays or frames, which remember from one call to the next.
+
+    A copy, or a chain in another process such as a `DataLoader`'s worker, has the same parameters and starts afresh.
+
+    Args:
+        pipeline: Stages, such as `"gaussian=sigma=3"` or `"track,count"`.
+        rate: Frames a second, which gives arrays their times.
+        options: `backend`, `device`, `threads`, `set`, `allow_code` and `offline`, as for `open`.
+    """
+
+    def __init__(self, pipeline: str, *, rate: float = 30, **options: Unpack[ChainOptions]) -> None:
+        self._begin(command_line(ChainOptions, options, pipeline=pipeline), rate)
+
+    @classmethod
+    def from_preset(cls, preset: Name, *, rate: float = 30, **options: Unpack[ChainOptions]) -> Self:
+        """The chain of a built-in preset or a preset file."""
+        chain = cls.__new__(cls)
+        chain._begin(command_line(ChainOptions, options, preset=preset), rate)
+        return chain
+
+    def set(self, name: str, value: Value) -> None:
+        """Sets a parameter such as `"gaussian.sigma"`, from the next frame that comes out. Stages keep their memory."""
+        assignment = os.fsencode(f"{name}={text_of(value)}")
+        with self._turn() as chain:
+            chain.set(assignment)
+            # Dictionaries keep their order, and a later setting may depend on an earlier one.
+            self._assignments[name] = assignment
+
+    def __call__(self, image: Any, detections: Detections | None = None, *, time: float | None = None) -> Frame:
+        """Runs the stages on one picture, and returns its frame at once.
+
+        No stage can look ahead, so `track` reports somebody only once it is sure of them, and `redact` hides them only
+        from their first detection on. For files, `map` does better.
+
+        Args:
+            image: A `Frame`, whose number, time and sound carry over. Or any DLPack array of uint8, on the host or a
+                GPU: height x width x 3 (RGB), x 4 (RGBA) or x 1, or height x width. It is not changed.
+            detections: Your own, as dicts with `x`, `y`, `width` and `height` in that picture's pixels. `score` is 1
+                and `label` is "person" unless you give them, and `track` is an id of your own.
+            time: In seconds, for arrays that do not come at the chain's rate.
+        """
+        with self._turn() as chain:
+            self._refuse_during_map()
+            self._push(chain, image, detections, time, is_awaited=True)
+            (frame,) = iter(lambda: chain.pop(True), None)
+        return Frame(frame)
+
+    def map(self, items: Iterable[Any]) -> Iterator[Frame]:
+        """Yields a frame for each item in turn, some items late, so that stages look ahead as in the command.
+
+        Each item is a picture as for a call, or a tuple of one and its detections.
+        """
+        self._refuse_during_map()
+        self._is_mapping = True
+        try:
+            for item in items:
+                image, detections = item if isinstance(item, tuple) else (item, None)
+                with self._turn() as chain:
+                    self._push(chain, image, detections, None, is_awaited=False)
+                yield from self._pop(is_due=False)
+            yield from self._pop(is_due=True)
+            with self._turn() as chain:
+                chain.review_end()
+        finally:
+            self._is_mapping = False
+            for _ in self._pop(is_due=True):
+                pass
+
+    def __getstate__(self) -> tuple[list[bytes], float, dict[str, bytes]]:
+        return self._words, self._rate, dict(self._assignments)
+
+    def __setstate__(self, state: tuple[list[bytes], float, dict[str, bytes]]) -> None:
+        self._words, self._rate, self._assignments = state
+        self._process = 0
+
+    def _begin(self, words: list[bytes], rate: float) -> None:
+        self.__setstate__((words, float(rate), {}))
+        self._start_here()
+
+    def _start_here(self) -> None:
+        *options, dashes, input_name = self._words
+        settings = [b"--set=" + assignment for assignment in self._assignments.values()]
+        self._native = native.Chain([*options, *settings, dashes, input_name], self._rate)
+        self._lock = threading.Lock()
+        self._is_mapping = False
+        self._process = os.getpid()
+
+    @contextmanager
+    def _turn(self) -> Iterator[native.Chain]:
+        if self._process != os.getpid():
+            self._start_here()
+        with self._lock:
+            yield self._native
+
+    def _refuse_during_map(self) -> None:
+        if self._process != os.getpid():
+            self._start_here()
+        if self._is_mapping:
+            raise UsageError("the chain still holds frames for an unfinished map(); use another Chain meanwhile")
+
+    def _pop(self, is_due: bool) -> Iterator[Frame]:
+        while True:
+            with self._turn() as chain:
+                frame = chain.pop(is_due)
+            if frame is None:
+                return
+            yield Frame(frame)
+
+    @staticmethod
+    def _push(chain: native.Chain, image: Any, detections: Detections | None, time: float | None, is_awaited: bool) -> None:
+        rows = None if detections is None else [_row_of(detection) for detection in detections]
+        if not isinstance(image, Frame):
+            return chain.push(None, tensor_of(image, chain.stream_on), time, rows, is_awaited)
+        needs_image = image._stack.is_shared or image._native.gpu != chain.gpu
+        tensor = tensor_of(image.image, chain.stream_on) if needs_image else None
+        return chain.push(image._native, tensor, time, rows, is_awaited)

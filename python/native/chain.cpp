@@ -1,0 +1,88 @@
+#include "pipeline/run/library/hand_chain.hpp"
+#include "python/native/bindings.hpp"
+
+namespace framelane::python {
+namespace {
+
+/// x, y, width, height, score, label and track.
+using Row = std::tuple<double, double, double, double, double, std::string, std::optional<int64_t>>;
+
+/// The Python class around it lets one thread in at a time.
+class BoundChain {
+public:
+    BoundChain(const std::vector<nb::bytes>& words, double rate) {
+        const app::PipelineOptions options = parse_options(words).pipeline;
+        is_offline_ = options.offline;
+        std::stop_source stop;
+        run_interruptibly(stop, [&] {
+            Chain chain = options.make_chain(options.allow_code);
+            std::unique_ptr<Backend> backend = options.open_backend(queued_log());
+            provider(stop)(chain, *backend);
+            chain_.emplace(std::move(chain), std::move(backend), rate, queued_log());
+        });
+    }
+
+    std::optional<int> gpu() const { return chain_->exchange().gpu(); }
+
+    uintptr_t stream_on(int device) const {
+        return reinterpret_cast<uintptr_t>(
+            run_unlocked(device, [&] { return chain_->exchange().stream_on(device); }));
+    }
+
+    void set(const nb::bytes& assignment) {
+        std::stop_source stop;
+        run_interruptibly(stop,
+                          [&, text = std::string(assignment.c_str())] { chain_->set(text, provider(stop)); });
+    }
+
+    void push(const library::HeldFrame* frame, const std::optional<Tensor>& tensor,
+              std::optional<double> time, const std::optional<std::vector<Row>>& rows, bool is_awaited) {
+        library::Handed handed{frame, array_of(tensor), time, std::nullopt, is_awaited};
+        if (rows) {
+            std::vector<Detection>& detections = handed.detections.emplace();
+            for (const auto& [x, y, width, height, score, label, track] : *rows)
+                detections.push_back({{x, y, width, height}, score, label, track});
+        }
+        run_unlocked(handed.array && handed.array->gpu ? handed.array->gpu : gpu(),
+                     [&] { chain_->push(std::move(handed)); });
+    }
+
+    std::optional<library::HeldFrame> pop(bool is_due) {
+        auto frame = run_unlocked(gpu(), [&] { return is_due ? chain_->pop_now() : chain_->pop(); });
+        pass_on_log();
+        return frame;
+    }
+
+    void review_end() {
+        chain_->review_end();
+        pass_on_log();
+    }
+
+private:
+    std::function<void(const Chain&, const Backend&)> provider(const std::stop_source& stop) const {
+        const fetch::Context context{
+            .log = queued_log(), .stop = stop.get_token(), .is_offline = is_offline_};
+        return [context](const Chain& chain, const Backend& backend) {
+            fetch::provide(chain, backend, context);
+        };
+    }
+
+    bool is_offline_ = false;
+    ProcessLocal<library::HandChain> chain_;
+};
+
+}  // namespace
+
+void bind_chain(nb::module_& module) {
+    nb::class_<BoundChain>(module, "Chain")
+        .def(nb::init<const std::vector<nb::bytes>&, double>())
+        .def_prop_ro("gpu", &BoundChain::gpu)
+        .def("stream_on", &BoundChain::stream_on)
+        .def("set", &BoundChain::set)
+        .def("push", &BoundChain::push, nb::arg().none(), nb::arg().none(), nb::arg().none(),
+             nb::arg().none(), nb::arg())
+        .def("pop", &BoundChain::pop)
+        .def("review_end", &BoundChain::review_end);
+}
+
+}  // namespace framelane::python

@@ -1,0 +1,37 @@
+#include "pipeline/run/library/hand_writer.hpp"
+#include "python/native/bindings.hpp"
+
+namespace framelane::python {
+namespace {
+
+/// The Python class around it lets one thread in at a time.
+class Writer {
+public:
+    explicit Writer(const std::vector<nb::bytes>& words) {
+        const OutputSettings settings = parse_options(words).processing.output;
+        run_interruptibly(hurry_, [&] { writer_.emplace(settings, queued_log(), hurry_.get_token()); });
+    }
+
+    void write(const library::HeldFrame& frame, const std::optional<Tensor>& tensor) {
+        run_interruptibly(hurry_, [&, array = array_of(tensor)] { writer_->write(frame, array); });
+    }
+
+    void close(bool is_complete) {
+        if (writer_.is_here()) run_interruptibly(hurry_, [&] { writer_->close(is_complete); });
+    }
+
+private:
+    std::stop_source hurry_;
+    ProcessLocal<library::HandWriter> writer_;
+};
+
+}  // namespace
+
+void bind_writer(nb::module_& module) {
+    nb::class_<Writer>(module, "Writer")
+        .def(nb::init<const std::vector<nb::bytes>&>())
+        .def("write", &Writer::write, nb::arg(), nb::arg().none())
+        .def("close", &Writer::close);
+}
+
+}  // namespace framelane::python

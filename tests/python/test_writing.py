@@ -1,0 +1,89 @@
+import framelane
+import numpy as np
+import pytest
+from conftest import PROGRAM, SAMPLE, ffmpeg, run
+
+
+def packets_of(path):
+    return ffmpeg("-i", path, "-c", "copy", "-f", "framemd5", "-")
+
+
+def write_all(frames, *arguments, **options):
+    with framelane.Writer(*arguments, **options) as writer:
+        for frame in frames:
+            writer.write(frame)
+
+
+@pytest.mark.parametrize(("name", "options"), [("out.mp4", {}), ("out.mkv", {"start": 2, "end": 6}), ("out.mp4", {"decoders": 3})])
+def test_a_video_and_its_sound_are_the_commands(name, options, with_sound, tmp_path, capfd):
+    write_all(map(framelane.Chain("flip"), framelane.open(with_sound, "gaussian", **options)), tmp_path / name, quality="lossless")
+    assert capfd.readouterr().err == ""
+    words = [f"--{key}={value}" for key, value in (options | {"decoders": 1}).items()]
+    run(PROGRAM, "process", with_sound, "-p", "gaussian,flip", *words, "--quality=lossless", "-o", tmp_path / f"command-{name}")
+    assert "audio" in packets_of(tmp_path / name)
+    assert packets_of(tmp_path / name) == packets_of(tmp_path / f"command-{name}")
+    assert not list(tmp_path.glob("*.incomplete"))
+
+
+def test_a_video_that_is_begun_late_has_its_own_stretch_of_sound(with_sound, tmp_path):
+    write_all((frame for frame in framelane.open(with_sound) if 90 <= frame.number < 150), tmp_path / "part.mkv")
+    probe = ["ffprobe", "-v", "error", "-select_streams", "a", "-show_entries", "packet=pts_time", "-of", "csv=p=0"]
+    times = [float(line.strip(",")) for line in run(*probe, tmp_path / "part.mkv").stdout.split()]
+    assert times[0] == pytest.approx(0, abs=0.05) and times[-1] == pytest.approx(2, abs=0.05)
+
+
+def test_results_events_and_totals_are_the_commands(tmp_path):
+    pipeline = "motion,blobs,track,count,zone"
+    names = {"results": "boxes.csv", "events": "events.jsonl", "totals": "totals.csv"}
+    write_all(framelane.open(SAMPLE, pipeline), **{key: tmp_path / "ours" / name for key, name in names.items()})
+    run(PROGRAM, "process", SAMPLE, "-p", pipeline, *(f"--{key}={tmp_path / name}" for key, name in names.items()))
+    for name in names.values():
+        assert (tmp_path / "ours" / name).read_text() == (tmp_path / name).read_text()
+        assert (tmp_path / name).read_text().count("\n") > 1
+
+
+def test_open_writes_outputs_too(pattern, tmp_path):
+    assert len(list(framelane.open(pattern, frames=5, output=tmp_path / "out.mp4", summary=tmp_path / "s.json"))) == 5
+    assert len(list(framelane.open(tmp_path / "out.mp4"))) == 5 and (tmp_path / "s.json").exists()
+
+
+def test_arrays_and_changed_images_are_written(pattern, backend, tmp_path):
+    levels = [np.full((180, 322, 3), level, np.uint8) for level in (10, 20, 30)]
+    write_all(levels, tmp_path / "arrays.mkv", codec="ffv1", rate=5)
+    with framelane.Writer(tmp_path / "changed.mkv", codec="ffv1") as writer:
+        for frame, level in zip(framelane.open(pattern, frames=3, backend=backend), levels, strict=True):
+            if backend == "cpu" and frame.number > 0:
+                frame.image[:] = level
+                writer.write(frame)
+            else:
+                writer.write(frame, level)
+    for name, times in ("arrays.mkv", [0, 0.2, 0.4]), ("changed.mkv", [0, 0.033, 0.067]):
+        frames = list(framelane.open(tmp_path / name))
+        assert np.array_equal([np.asarray(frame.image) for frame in frames], levels)
+        assert [frame.time for frame in frames] == pytest.approx(times, abs=0.001)
+
+
+def test_nothing_of_the_users_is_replaced(pattern, tmp_path):
+    path = tmp_path / "in.mp4"
+    path.write_bytes(pattern.read_bytes())
+    with pytest.raises(framelane.Error, match="exists"):
+        framelane.Writer(path)
+    with pytest.raises(framelane.UsageError, match="is an input"):
+        write_all(list(framelane.open(path, frames=2)), path, overwrite=True)
+    assert path.read_bytes() == pattern.read_bytes()
+
+
+def test_frames_out_of_order_are_refused_and_the_video_still_plays(pattern, tmp_path):
+    frames = list(framelane.open(pattern, frames=5))
+    with pytest.raises(framelane.UsageError, match="frame 1 comes after frame 4"):
+        write_all([*frames, frames[1]], tmp_path / "out.mp4")
+    assert len(list(framelane.open(tmp_path / "out.mp4"))) == 5
+    assert (tmp_path / "out.mp4.incomplete").exists()
+    with pytest.raises(framelane.UsageError, match="one input"):
+        write_all([*frames, *framelane.open(pattern, start=1, frames=1)], tmp_path / "joined.mp4")
+
+
+def test_a_full_disk_is_an_exception(pattern, tmp_path):
+    (tmp_path / "full.mkv").symlink_to("/dev/full")
+    with pytest.raises(framelane.Error, match="No space"):
+        write_all(framelane.open(pattern), tmp_path / "full.mkv", overwrite=True)
