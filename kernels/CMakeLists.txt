@@ -9,12 +9,13 @@ framelane_sources(framelane_kernels common
 # Highway includes each of these once per instruction set, so they stay apart.
 set(vector_sources
   cpu/bilateral.cpp cpu/box.cpp cpu/color.cpp cpu/edges.cpp cpu/integral.cpp cpu/measures.cpp
-  cpu/rank_filters.cpp cpu/resample.cpp cpu/separable.cpp cpu/simple_ops.cpp cpu/tiles.cpp
-  detect/cpu/hog.cpp detect/cpu/peaks.cpp)
+  cpu/rank_filters.cpp cpu/resample.cpp cpu/separable.cpp cpu/simple_ops.cpp cpu/smoothing.cpp
+  cpu/tiles.cpp detect/cpu/hog.cpp detect/cpu/peaks.cpp)
 target_sources(framelane_kernels PRIVATE ${vector_sources} cpu/block_matching.cpp)
 # Without contraction, every instruction set rounds alike; without errno, square roots vectorise.
+# OpenMP's pragmas, which need no library here, vectorise prefix sums.
 target_compile_options(framelane_kernels PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fopenmp-simd>")
 set_source_files_properties(${vector_sources} cpu/block_matching.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(framelane_kernels PRIVATE TBB::tbb ${CMAKE_DL_LIBS} PUBLIC PkgConfig::highway Threads::Threads)

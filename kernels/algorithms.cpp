@@ -119,16 +119,7 @@ Picture filtered(Backend& backend, ConstPixels src, const SeparableFilter& filte
 
 Picture window_means(Backend& backend, ConstPixels src, int radius, Border border) {
     Picture dst = backend.image_like(src);
-    if (radius >= 1 && radius <= max_direct_box_radius) {
-        backend.box_mean(src, dst, radius, border);
-        return dst;
-    }
-    if (src.channels == 4) fill(backend, dst, 0);  // Nothing else writes the fourth byte.
-    const auto sums = backend.image<uint32_t>(src.size);
-    for (int channel = 0; channel < std::min(src.channels, 3); ++channel) {
-        backend.integral(src, channel, sums);
-        backend.for_each_pixel(dst.size, WindowMean{sums, dst, channel, radius, border});
-    }
+    backend.box_mean(src, dst, radius, border);
     return dst;
 }
 

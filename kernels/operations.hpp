@@ -52,13 +52,14 @@ using Transform =
                  Binary<UpdateAverage>>;
 
 /// Functors that are called with each position, and read and write what they like.
-using PixelOp = std::variant<
-    YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420, ReplaceLuma,
-    Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>, RepeatPixels<uint8_t>, RepeatPixels<Rgba>,
-    PyramidUp, WindowMean, WindowDeviation, SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear,
-    DescribeAppearance, CopyEllipse, Letterbox, DrawLine, DrawCaption, SampleExposure, ProposeShift,
-    ChooseShift, ClearGhosts, Deinterlace<uint8_t>, Deinterlace<uint16_t>, Warp<uint8_t>, Warp<uint32_t>,
-    ApplyCube, SplitColor, JoinColor, SampleNoise, EstimateNoise, PackRgb, GatherGray, GatherRgb>;
+using PixelOp =
+    std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
+                 ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
+                 RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowDeviation, SpreadExtreme,
+                 PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance, CopyEllipse, Letterbox,
+                 DrawLine, DrawCaption, SampleExposure, ProposeShift, ChooseShift, ClearGhosts,
+                 Deinterlace<uint8_t>, Deinterlace<uint16_t>, Warp<uint8_t>, Warp<uint32_t>, ApplyCube,
+                 SplitColor, JoinColor, SampleNoise, EstimateNoise, PackRgb, GatherGray, GatherRgb>;
 
 /// Functors that are called with a `Scratch` of theirs and each tile's column and row; see ops/tile.hpp.
 using TileOp = std::variant<FuseFrames, ShrinkNoise>;

@@ -60,7 +60,8 @@ public:
     virtual void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) = 0;
     virtual void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter,
                                   Border border) = 0;
-    /// The exact, rounded mean of each square of radius 1 to `max_direct_box_radius`.
+    /// The exact, rounded mean of each square of radius 0 to `max_window_radius`. `border` reflects or
+    /// replicates.
     virtual void box_mean(ConstPixels src, Pixels dst, int radius, Border border) = 0;
     /// Reflects at the border.
     virtual void edge_filter(ConstPixels src, Pixels dst, EdgeFilter filter) = 0;

@@ -1,8 +1,8 @@
 // Integral images. Bands work in parallel, each starting from the column sums of all rows above it.
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/prefix_sums.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/integral.cpp"
@@ -24,6 +24,10 @@ void add_to_columns(ConstPixels src, int channel, int y, Summand summand, uint32
     (src.channels == 1 ? add_row<1> : add_row<4>)(src.row(y) + channel, src.size.width, summand, columns);
 }
 
+void sum_along_row(const uint32_t* columns, int width, uint32_t* out) {
+    inclusive_sums(columns, width, out);
+}
+
 }  // namespace framelane::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -32,10 +36,12 @@ namespace framelane::cpu {
 namespace {
 
 HWY_EXPORT(add_to_columns);
+HWY_EXPORT(sum_along_row);
 
 template <class Sum>
 void integrate(CpuBackend& backend, ConstPixels src, int channel, ImageView<Sum> dst, Summand summand) {
-    constexpr int band_rows = 64;
+    // Every band but the last is read twice, so there are no more than threads.
+    const int band_rows = std::max(ceil_div(src.size.height, backend.host_threads()), 64);
     const int width = src.size.width, bands = ceil_div(src.size.height, band_rows);
     const auto columns = backend.image<uint32_t>({width, bands});
     std::fill_n(columns.row(0), width, 0);
@@ -52,7 +58,10 @@ void integrate(CpuBackend& backend, ConstPixels src, int channel, ImageView<Sum>
         uint32_t* sums = columns.row(band);
         for (int y = band * band_rows; y < std::min((band + 1) * band_rows, src.size.height); ++y) {
             HWY_DYNAMIC_DISPATCH(add_to_columns)(src, channel, y, summand, sums);
-            std::inclusive_scan(sums, sums + width, dst.row(y), std::plus<Sum>{}, Sum{0});
+            if constexpr (sizeof(Sum) == sizeof(uint32_t))
+                HWY_DYNAMIC_DISPATCH(sum_along_row)(sums, width, dst.row(y));
+            else
+                inclusive_sums(sums, width, dst.row(y));
         }
     });
 }

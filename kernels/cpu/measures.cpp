@@ -1,5 +1,6 @@
 // Reductions of pictures, and distances between vectors.
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <numeric>
 #include <vector>
@@ -9,23 +10,61 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/measures.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace framelane::cpu::HWY_NAMESPACE {
 
+/// Takes as much of a row as fills whole vectors, and returns how much that is.
+int add_vectors([[maybe_unused]] const uint8_t* row, [[maybe_unused]] int width,
+                [[maybe_unused]] uint8_t& low, [[maybe_unused]] uint8_t& high, [[maybe_unused]] uint32_t& sum,
+                [[maybe_unused]] uint32_t& square_sum) {
+    int x = 0;
+#if HWY_TARGET != HWY_SCALAR
+    namespace hn = hwy::HWY_NAMESPACE;
+    const hn::ScalableTag<uint8_t> bytes;
+    const hn::ScalableTag<int16_t> halves;
+    const hn::ScalableTag<int32_t> words;
+    auto least = hn::Set(bytes, 255), greatest = hn::Zero(bytes);
+    auto sums = hn::Zero(words), squares = hn::Zero(words), more_squares = hn::Zero(words);
+    constexpr int lanes = hn::MaxLanes(bytes);
+    if (width < lanes) return 0;
+    for (; x + lanes <= width; x += lanes) {
+        const auto values = hn::LoadU(bytes, row + x);
+        hwy::Prefetch(row + x + 2048);
+        least = hn::Min(least, values);
+        greatest = hn::Max(greatest, values);
+        sums = hn::Add(sums, hn::BitCast(words, hn::SumsOf8(values)));
+        const auto pairs = hn::BitCast(hn::ScalableTag<uint16_t>{}, values);
+        const auto even = hn::And(hn::BitCast(halves, pairs), hn::Set(halves, 255)),
+                   odd = hn::BitCast(halves, hn::ShiftRight<8>(pairs));
+        squares = hn::ReorderWidenMulAccumulate(words, even, even, squares, more_squares);
+        squares = hn::ReorderWidenMulAccumulate(words, odd, odd, squares, more_squares);
+    }
+    std::array<uint8_t, lanes> lows{}, highs{};
+    hn::StoreU(least, bytes, lows.data());
+    hn::StoreU(greatest, bytes, highs.data());
+    for (int i = 0; i < lanes; ++i) {
+        low = lesser(low, lows[i]);
+        high = greater(high, highs[i]);
+    }
+    sum = hn::GetLane(hn::SumOfLanes(words, sums));
+    square_sum = hn::GetLane(hn::SumOfLanes(words, hn::Add(squares, more_squares)));
+#endif
+    return x;
+}
+
 /// Takes a whole row at once, and searches it only if it holds a new extreme.
 void add_row(Statistics& total, const uint8_t* row, int width, int first_index) {
     uint32_t sum = 0, square_sum = 0;
     uint8_t low = 255, high = 0;
-    for (int x = 0; x < width; ++x) {
+    for (ptrdiff_t x = add_vectors(row, width, low, high, sum, square_sum); x < width; ++x) {
         low = lesser(low, row[x]);
         high = greater(high, row[x]);
-    }
-    for (int x = 0; x < width; ++x) {
         sum += row[x];
-        square_sum += static_cast<uint16_t>(row[x] * row[x]);
+        square_sum += row[x] * row[x];
     }
     const auto index_of = [&](uint8_t level) HWY_ATTR {
         return first_index + static_cast<int>(std::find(row, row + width, level) - row);

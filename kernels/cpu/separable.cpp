@@ -2,6 +2,7 @@
 // applies two taps.
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cpu/rows.hpp"
+#include "kernels/cpu/smoothing.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/separable.cpp"
@@ -120,7 +121,8 @@ HWY_EXPORT(filter_band);
 
 void CpuBackend::separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter, Border border) {
     for_each_band(src.size, filter.column_radius(), [&](int top, int bottom) {
-        HWY_DYNAMIC_DISPATCH(filter_band)(src, dst, filter, border, top, bottom);
+        if (!try_smoothing(src, dst, filter, border, top, bottom))
+            HWY_DYNAMIC_DISPATCH(filter_band)(src, dst, filter, border, top, bottom);
     });
 }
 

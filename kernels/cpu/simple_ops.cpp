@@ -96,40 +96,6 @@ void run_rows(const ClearGhosts& shared, int width, int top, int bottom) {
     }
 }
 
-/// A row's windows share their top and bottom, which leaves one row of prefix sums to look into.
-void run_rows(const WindowMean& shared, int width, int top, int bottom) {
-    const auto [table, dst, channel, radius, border] = shared;
-    const int first_inner = std::min(radius, width), inner_end = std::max(width - radius, first_inner);
-    std::vector<std::pair<int, PrefixTerms>> at_borders;
-    for (int x = 0; x < width; ++x)
-        if (x < first_inner || x >= inner_end)
-            at_borders.emplace_back(x, PrefixTerms(x, radius, width, border));
-
-    std::vector<uint32_t> prefix_row(width + 1), sum_row(width);
-    uint32_t *HWY_RESTRICT prefixes = prefix_row.data(), *HWY_RESTRICT sums = sum_row.data();
-    // The area is odd, so no mean lies halfway between two levels, and a double rounds it exactly.
-    const double area = (2 * radius + 1) * (2 * radius + 1), reciprocal = 1 / area;
-    for (int y = top; y < bottom; ++y) {
-        std::fill_n(prefixes, width + 1, 0);
-        const PrefixTerms rows(y, radius, table.size.height, border);
-        for (int j = 0; j < PrefixTerms::count; ++j) {
-            if (rows.factor[j] == 0 || rows.length[j] == 0) continue;
-            const uint32_t* row = table.row(rows.length[j] - 1);
-            for (int x = 0; x < width; ++x) prefixes[x + 1] += rows.factor[j] * row[x];
-        }
-        for (int x = first_inner; x < inner_end; ++x)
-            sums[x] = prefixes[x + radius + 1] - prefixes[x - radius];
-        for (const auto& [x, columns] : at_borders) {
-            sums[x] = 0;
-            for (int i = 0; i < PrefixTerms::count; ++i)
-                sums[x] += columns.factor[i] * prefixes[columns.length[i]];
-        }
-        for (int x = 0; x < width; ++x) sums[x] = static_cast<int>((sums[x] + area / 2) * reciprocal);
-        uint8_t* HWY_RESTRICT out = &dst(0, y, channel);
-        for (int x = 0; x < width; ++x) out[x * dst.channels] = static_cast<uint8_t>(sums[x]);
-    }
-}
-
 void run_band(const PixelOp& op, int width, int top, int bottom) {
     std::visit([&](const auto& functor) HWY_ATTR { run_rows(functor, width, top, bottom); }, op);
 }

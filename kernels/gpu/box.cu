@@ -1,8 +1,11 @@
-// The mean of small squares, by sums that slide down the columns and then along the rows.
+// The mean of small squares, by sums that slide down the columns and then along the rows. Large ones
+// are read from the integral image.
 #include <array>
 #include <utility>
 
+#include "kernels/algorithms.hpp"
 #include "kernels/core/launch.cuh"
+#include "kernels/gpu/per_pixel.cuh"
 #include "kernels/gpu/stencil.cuh"
 
 namespace framelane::gpu {
@@ -96,6 +99,15 @@ auto box_kernel_for(int radius, std::integer_sequence<int, Below...> /*radii*/) 
 }  // namespace
 
 void CudaBackend::box_mean(ConstPixels src, Pixels dst, int radius, Border border) {
+    if (radius < 1 || radius > max_direct_box_radius) {
+        if (src.channels == 4) fill(*this, dst, 0);  // Nothing else writes the fourth byte.
+        const auto sums = image<uint32_t>(src.size);
+        for (int channel = 0; channel < std::min(src.channels, 3); ++channel) {
+            integral(src, channel, sums);
+            launch_per_pixel(stream(), dst.size, WindowMean{sums, dst, channel, radius, border});
+        }
+        return;
+    }
     const dim3 grid(ceil_div(dst.row_length(), box_bytes), ceil_div(dst.size.height, box_rows));
     with_channels(src, [&](auto channels) {
         core::launch(

@@ -9,7 +9,7 @@
 
 namespace framelane {
 
-/// Up to here a square's sum has 16 bits, and needs no integral image.
+/// Up to here a square's sum has 16 bits.
 constexpr int max_direct_box_radius = 7;
 
 /// Sums of 32 bits may wrap, because every window's true sum still fits.
