@@ -16,6 +16,9 @@ public:
     virtual std::string description() const = 0;
     /// Another queue on the same device, for another thread.
     virtual std::unique_ptr<Backend> fork() const = 0;
+    /// From now on, a fork that is dropped leaves its memory to the next one, for as long as this backend
+    /// lives. That pays where forks are short-lived, because allocating on a GPU holds up all its threads.
+    virtual void recycle_forks() {}
 };
 
 }  // namespace framelane

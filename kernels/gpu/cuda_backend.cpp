@@ -115,27 +115,78 @@ void* current_context() {
 
 }  // namespace
 
-CudaBackend::CudaBackend(int device)
-    : device_(device),
-      device_pool_(make_pool(device, cudaMalloc, cudaFree)),
-      host_pool_(make_pool(device, cudaMallocHost, cudaFreeHost)),
-      events_(std::make_shared<EventPool>()) {
+struct CudaBackend::Resources {
+    explicit Resources(int device)
+        : device_pool(make_pool(device, cudaMalloc, cudaFree)),
+          host_pool(make_pool(device, cudaMallocHost, cudaFreeHost)) {
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    }
+    ~Resources() { cudaStreamDestroy(stream); }
+    Resources(const Resources&) = delete;
+    Resources& operator=(const Resources&) = delete;
+
+    cudaStream_t stream = nullptr;
+    MemoryPool device_pool, host_pool;
+    std::shared_ptr<EventPool> events = std::make_shared<EventPool>();
+    Array<std::byte> partials;
+    Array<unsigned> zeroed;  // The workspace's ticket, then the counters.
+};
+
+class CudaBackend::Spares {
+public:
+    /// Null if there is none.
+    std::unique_ptr<Resources> take() {
+        const std::lock_guard lock(mutex_);
+        if (idle_.empty()) return nullptr;
+        std::unique_ptr<Resources> spare = std::move(idle_.back());
+        idle_.pop_back();
+        return spare;
+    }
+
+    void give_back(std::unique_ptr<Resources> spare) {
+        const std::lock_guard lock(mutex_);
+        idle_.push_back(std::move(spare));
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<Resources>> idle_;
+};
+
+CudaBackend::CudaBackend(int device, std::weak_ptr<Spares> spares)
+    : device_(device), spares_(std::move(spares)) {
     check(cudaSetDevice(device));
     check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device));
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
-    partials_ = array<std::byte>(core::GridWorkspace::max_blocks * core::GridWorkspace::max_value_bytes);
-    zeroed_ = array<unsigned>(32 + counter_count);
-    check(cudaMemsetAsync(zeroed_.data(), 0, zeroed_.size_bytes(), stream_));
+    if (const auto kept = spares_.lock()) own_ = kept->take();
+    if (!own_) {
+        own_ = std::make_unique<Resources>(device);
+        own_->partials =
+            array<std::byte>(core::GridWorkspace::max_blocks * core::GridWorkspace::max_value_bytes);
+        own_->zeroed = array<unsigned>(32 + counter_count);
+    }
+    check(cudaMemsetAsync(own_->zeroed.data(), 0, own_->zeroed.size_bytes(), own_->stream));
 }
 
 CudaBackend::~CudaBackend() {
-    cudaStreamSynchronize(stream_);
-    cudaStreamDestroy(stream_);
+    cudaStreamSynchronize(own_->stream);
+    if (const auto kept = spares_.lock()) kept->give_back(std::move(own_));
 }
 
 cudaStream_t CudaBackend::stream() const {
     check(cudaSetDevice(device_));
-    return stream_;
+    return own_->stream;
+}
+
+core::GridWorkspace CudaBackend::workspace() const {
+    return {own_->partials.data(), own_->zeroed.data()};
+}
+
+unsigned* CudaBackend::counters() const {
+    return own_->zeroed.data() + 32;
+}
+
+MemoryPool& CudaBackend::pool(Memory memory) {
+    return memory == Memory::device ? own_->device_pool : own_->host_pool;
 }
 
 int CudaBackend::blocks_for(int64_t items, int items_per_block, int blocks_per_multiprocessor) const {
@@ -153,12 +204,16 @@ std::optional<CudaHandles> CudaBackend::cuda_handles() const {
 }
 
 std::unique_ptr<Backend> CudaBackend::fork() const {
-    return std::make_unique<CudaBackend>(device_);
+    return std::make_unique<CudaBackend>(device_, spares_);
+}
+
+void CudaBackend::recycle_forks() {
+    spares_ = spares_of_forks_ = std::make_shared<Spares>();
 }
 
 Marker CudaBackend::mark() {
     cudaStream_t current = stream();
-    auto event = std::make_shared<CudaEvent>(events_);
+    auto event = std::make_shared<CudaEvent>(own_->events);
     check(cudaEventRecord(event->handle(), current));
     return event;
 }
@@ -171,7 +226,7 @@ Marker CudaBackend::mark_whole_device() {
         check(cudaDeviceSynchronize());
         return mark();
     }
-    auto event = std::make_shared<CudaEvent>(events_);
+    auto event = std::make_shared<CudaEvent>(own_->events);
     call_driver("cuCtxRecordEvent", current_context(), event->handle());
     return event;
 }
@@ -221,13 +276,17 @@ std::vector<GpuInfo> list_gpus() {
         throw Error("NVIDIA's driver runs CUDA " + std::to_string(driver) + ", and this build needs " +
                     std::to_string(CUDART_VERSION / 1000) + "; update the driver, or build on this machine");
     }
-    std::vector<GpuInfo> gpus;
-    for (int device = 0; device < count; ++device) {
-        cudaDeviceProp properties{};
-        gpu::check(cudaGetDeviceProperties(&properties, device));
-        gpus.push_back(
-            {properties.name, properties.major * 10 + properties.minor, properties.totalGlobalMem});
-    }
+    // Asking for the properties takes the driver milliseconds, and every run wants its device's name.
+    static const std::vector<GpuInfo> gpus = [count] {
+        std::vector<GpuInfo> found;
+        for (int device = 0; device < count; ++device) {
+            cudaDeviceProp properties{};
+            gpu::check(cudaGetDeviceProperties(&properties, device));
+            found.push_back(
+                {properties.name, properties.major * 10 + properties.minor, properties.totalGlobalMem});
+        }
+        return found;
+    }();
     return gpus;
 }
 

@@ -18,19 +18,20 @@ inline void check_launch() {
 /// Held while a stream is captured, which anything that concerns the whole device would spoil.
 inline std::shared_mutex capture_mutex;
 
-class EventPool;
-
 /// A CUDA stream with its memory. Each group of primitives is defined in the .cu file named after it.
 class CudaBackend final : public Backend {
 public:
-    explicit CudaBackend(int device);
+    struct Resources;
+    class Spares;
+
+    explicit CudaBackend(int device, std::weak_ptr<Spares> spares = {});
     ~CudaBackend() override;
     CudaBackend(const CudaBackend&) = delete;
     CudaBackend& operator=(const CudaBackend&) = delete;
 
     /// Also makes this backend's GPU the calling thread's current one.
     cudaStream_t stream() const;
-    core::GridWorkspace workspace() const { return {partials_.data(), zeroed_.data()}; }
+    core::GridWorkspace workspace() const;
     /// How many blocks should share `items`: enough to fill the GPU, but no idle ones.
     int blocks_for(int64_t items, int items_per_block, int blocks_per_multiprocessor) const;
 
@@ -38,12 +39,13 @@ public:
     std::string description() const override;
     std::optional<CudaHandles> cuda_handles() const override;
     std::unique_ptr<Backend> fork() const override;
+    void recycle_forks() override;
     int host_threads() const override;
     Marker mark() override;
     Marker mark_whole_device() override;
     void wait_for(const Event& event) override;
     Work record(const Work& work) override;
-    MemoryPool& pool(Memory memory) override { return memory == Memory::device ? device_pool_ : host_pool_; }
+    MemoryPool& pool(Memory memory) override;
     void copy(ConstPixels src, Pixels dst) override;
     void copy(const void* src, void* dst, size_t bytes) override;
 
@@ -87,18 +89,16 @@ public:
 
     /// Counters that every launch finds zero and leaves so, which spares it a memset.
     static constexpr int counter_count = 3 * levels;
-    unsigned* counters() const { return zeroed_.data() + 32; }
+    unsigned* counters() const;
 
 private:
     void run_transform(const Transform& transform) override;
 
     int device_;
     int multiprocessors_ = 0;
-    cudaStream_t stream_ = nullptr;
-    MemoryPool device_pool_, host_pool_;
-    std::shared_ptr<EventPool> events_;
-    Array<std::byte> partials_;
-    Array<unsigned> zeroed_;  // The workspace's ticket, then the counters.
+    std::shared_ptr<Spares> spares_of_forks_;
+    std::weak_ptr<Spares> spares_;
+    std::unique_ptr<Resources> own_;
 };
 
 }  // namespace framelane::gpu

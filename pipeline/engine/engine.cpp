@@ -33,7 +33,8 @@ void Engine::push(SourcePointer source) {
         frame.reports = precomputed->reports;
         frame.times = precomputed->times;
     }
-    jobs_.emplace_back(std::move(frame), precomputed ? precomputed->stages : 0, is_timed);
+    jobs_.emplace_back(std::move(frame), precomputed ? precomputed->stages : 0, is_timed,
+                       precomputed && precomputed->is_next_measured);
 }
 
 bool Engine::is_full() const {

@@ -10,8 +10,12 @@ namespace framelane {
 class Job {
 public:
     /// `frame` has been through the first `stages` of the chain. Only a timed job fills in `Frame::times`.
-    Job(Frame frame, size_t stages, bool is_timed)
-        : frame_(std::move(frame)), started_(stages), finished_(stages), is_timed_(is_timed) {}
+    Job(Frame frame, size_t stages, bool is_timed, bool is_measured = false)
+        : frame_(std::move(frame)),
+          started_(stages),
+          finished_(stages),
+          is_timed_(is_timed),
+          is_measured_(is_measured) {}
 
     Frame& frame() { return frame_; }
     const Frame& frame() const { return frame_; }
@@ -54,7 +58,7 @@ private:
     Frame frame_;
     size_t started_, finished_;
     bool is_timed_;
-    bool is_measured_ = false;
+    bool is_measured_;
     std::vector<Pending> pending_;
     bool awaits_device_ = false;
     Marker device_done_;  // Follows all of this job's work on the device. It is made when first needed.

@@ -6,8 +6,9 @@
 
 namespace framelane {
 
-/// Covers the stages before the first that needs its frames in order. A frame then holds only its results,
-/// unless `pictures_are_wanted` at the end of the chain, or a later stage needs them.
+/// Covers the stages before the first that needs its frames in order, and that one's `measure` if it is the
+/// last to read pixels. A frame then holds only its results, unless `pictures_are_wanted` at the end of the
+/// chain, or a later stage needs them.
 Precomputation precomputation_for(const Engine& engine, bool pictures_are_wanted);
 
 }  // namespace framelane

@@ -24,6 +24,7 @@ struct PrecomputedStages {
     StageOutput last;
     std::vector<Report> reports;
     std::vector<StageTime> times;
+    bool is_next_measured = false;  ///< The stage after those has had its `measure` phase.
 };
 
 /// What each stage remembers from one frame to the next. A value is never changed, only replaced.
@@ -43,6 +44,8 @@ public:
     Size size() const { return edited_ ? current_.picture.size : source_->size; }
     /// The picture that `restore_source` brings back.
     const Picture& original(Backend& backend);
+    /// What that is made from.
+    const SourceFrame& planes() const { return mended_ ? *mended_ : *source_; }
     /// Whether a stage has replaced the picture.
     bool is_edited() const { return edited_; }
     bool is_gray() const { return edited_ ? current_.picture.channels == 1 : source_->is_gray(); }
@@ -73,8 +76,6 @@ private:
     struct Pictures {
         Picture picture, luma;
     };
-
-    const SourceFrame& planes() const { return mended_ ? *mended_ : *source_; }
 
     SourcePointer source_, mended_;
     Pictures original_, current_;

@@ -22,6 +22,7 @@ public:
     /// Null if it needs another packet, or has ended.
     AvFrame receive();
     bool ended() const { return ended_; }
+    bool tries_gpu() const { return context_->hw_device_ctx != nullptr; }
     /// Forgets all frames, to go on at another key frame. Those shown before that may then come out damaged.
     void flush();
     /// For `Use::segments`, at first and once it has ended. Where it can, it does without `flush`, after

@@ -11,7 +11,7 @@ namespace {
 
 /// Going on to another segment costs a decoder a few frames' time, or a few hundred in H.264's open GOPs.
 constexpr int64_t shortest_costly_segment = 300;
-constexpr int64_t shortest_segment = 48, longest_segment = 300;
+constexpr int64_t shortest_segment = 48, longest_segment = 300, jpegs_in_segment = 4;
 /// A segment with no end in sight is read only this far ahead.
 constexpr size_t most_packet_bytes = 32 << 20;
 
@@ -43,24 +43,33 @@ size_t pixel_bytes(const SourceFrame& source) {
 }  // namespace
 
 std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& input,
-                                                           const SourceFrame& first, const Backend& backend,
+                                                           const SourceFrame& first, AVCodecID codec,
+                                                           const Backend& backend,
                                                            std::optional<int64_t> frames_left) {
     // Setting decoders up takes about as long as one needs for this many pixels. Tiny frames are not that
     // quick.
     constexpr int64_t pixels_that_pay = 1'000'000'000, least_frame_pixels = 300'000;
-    const bool pays =
-        frames_left.value_or(INT_MAX) >= pixels_that_pay / std::max(first.size.area(), least_frame_pixels);
-    if (input.decoders == 1 || (input.decoders == 0 && !(first.decoded_on_gpu && pays))) return std::nullopt;
+    // libavcodec has no threads for JPEG, and a decoder for it costs next to nothing.
+    const bool are_jpegs = codec == AV_CODEC_ID_MJPEG;
+    const int64_t frames_that_pay =
+        pixels_that_pay / (are_jpegs ? 8 : 1) / std::max(first.size.area(), least_frame_pixels);
+    const bool pays = (first.decoded_on_gpu || are_jpegs) && frames_left.value_or(INT_MAX) >= frames_that_pay;
+    if (input.decoders == 1 || (input.decoders == 0 && !pays)) return std::nullopt;
 
     // A decoder's surfaces and a chain's buffers come to about this many bytes a pixel.
     constexpr size_t decoder_bytes_per_pixel = 80, default_budget = 2'000'000'000;
     const std::optional<CudaHandles> gpu = backend.cuda_handles();
     const size_t free = gpu ? gpu->free_bytes() : SIZE_MAX, pixels = first.size.area();
-    Plan plan{input.decoders, frames_left, input.precomputation.keeps_pixels, pixel_bytes(first),
-              input.decode_budget.value_or(std::min(default_budget, free / 4)) / input.inputs_on_device};
+    Plan plan{input.decoders,
+              frames_left,
+              input.precomputation.keeps_pixels,
+              pixel_bytes(first),
+              input.decode_budget.value_or(std::min(default_budget, free / 4)) / input.inputs_on_device,
+              are_jpegs};
     if (plan.decoders == 0)
-        plan.decoders = static_cast<int>(std::min<size_t>(busy_decoders(),
-                                                          free / 2 / (decoder_bytes_per_pixel * pixels))) /
+        plan.decoders = static_cast<int>(std::min<size_t>(
+                            are_jpegs ? backend.host_threads() : busy_decoders(),
+                            (gpu ? free / 2 : 2 * default_budget) / (decoder_bytes_per_pixel * pixels))) /
                         input.inputs_on_device;
     return plan.decoders > 1 ? std::optional(plan) : std::nullopt;
 }
@@ -101,6 +110,7 @@ bool ParallelDecoder::has_room(const Worker& worker) const {
 
 /// Long segments at first, and shorter ones toward the end, so that all workers finish together.
 int64_t ParallelDecoder::segment_length() const {
+    if (plan_.are_jpegs) return jpegs_in_segment;
     if (segments_read_ == 0) return shortest_segment;
     int64_t length = (plan_.frames_left.value_or(INT_MAX) - packets_read_) / (2 * plan_.decoders);
     length = std::min(length, frames_in_budget() / plan_.decoders / 2);
@@ -182,6 +192,7 @@ DecodedFrame ParallelDecoder::next() {
         segments_.pop_front();
     }
 
+    bool follows_damage = false;
     Lock lock(mutex_);
     while (!segments_.empty()) {
         // Dealing comes first: it is quick, and keeps the workers fed.
@@ -192,15 +203,18 @@ DecodedFrame ParallelDecoder::next() {
             oldest.frames.pop_front();
             if (!has_room(*oldest.worker)) to_workers_.notify_all();
             --oldest.worker->frames_waiting;
+            decoded.damaged |= follows_damage;
             return decoded;
         }
         if (oldest.failure) std::rethrow_exception(oldest.failure);
-        if (oldest.is_decoded)
+        if (oldest.is_decoded) {
+            follows_damage |= oldest.ends_in_damage;
             segments_.pop_front();
-        else
+        } else {
             to_caller_.wait(lock);
+        }
     }
-    return {};
+    return {.damaged = follows_damage};
 }
 
 void ParallelDecoder::work(Worker& worker) {
@@ -221,6 +235,8 @@ void ParallelDecoder::work(Worker& worker) {
         try {
             if (!step) step = precomputation_.make(*worker.backend);
             decode(*segment, worker, importer, step);
+            // A JPEG that is lost altogether leaves no frame to carry that.
+            if (plan_.are_jpegs) segment->ends_in_damage = worker.decoder->take_damage();
         } catch (...) {
             failure = std::current_exception();
         }
@@ -258,7 +274,7 @@ void ParallelDecoder::decode(Segment& segment, Worker& worker, FrameImporter& im
             continue;
         }
         // What is shown before the key frame cannot be decoded from here, and belongs to the segment before.
-        if (!has_begun) decoder.take_damage();
+        if (!has_begun && !plan_.are_jpegs) decoder.take_damage();
         if (!has_begun && frame->pts < segment.first_pts) continue;
         has_begun = true;
 

@@ -29,10 +29,11 @@ public:
         std::optional<int64_t> frames_left;
         bool holds_pixels;
         size_t bytes_per_frame, budget;
+        bool are_jpegs = false;
     };
 
     /// Nothing if one decoder is best. `first` is the frame that it gave last.
-    static std::optional<Plan> plan(const InputSettings& input, const SourceFrame& first,
+    static std::optional<Plan> plan(const InputSettings& input, const SourceFrame& first, AVCodecID codec,
                                     const Backend& backend, std::optional<int64_t> frames_left);
 
     /// All arguments outlive it.
@@ -57,7 +58,7 @@ private:
         std::deque<DecodedFrame> frames;
         Worker* worker = nullptr;
         std::exception_ptr failure;
-        bool is_taken = false, is_read = false, is_decoded = false;
+        bool is_taken = false, is_read = false, is_decoded = false, ends_in_damage = false;
     };
 
     struct Worker {

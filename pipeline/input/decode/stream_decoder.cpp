@@ -30,7 +30,7 @@ StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>&
       on_track_(std::move(on_track)),
       entry_points_(*demuxer.video().codecpar),
       decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, use_of(demuxer))),
-      trying_gpu_(gpu.has_value()) {}
+      trying_gpu_(decoder_->tries_gpu()) {}
 
 AvPacket StreamDecoder::read_video() {
     while (AvPacket packet = demuxer_.read()) {

@@ -26,7 +26,6 @@ double rate_of(const InputSettings& input) {
 
 FolderReader::FolderReader(InputSettings input, Backend& backend, Log log, std::stop_token stop)
     : input_(std::move(input)),
-      backend_(backend),
       log_(std::move(log)),
       stop_(std::move(stop)),
       files_(list_stills(input_.name, log_)),
@@ -41,6 +40,18 @@ FolderReader::FolderReader(InputSettings input, Backend& backend, Log log, std::
       next_(begin_) {
     if (begin_ >= end_) throw Error(info_.name + ": no frame lies between the start and the end");
     if (input_.live == Live::on) log_.warn(info_.name + ": --live does nothing for a folder");
+    // What is read ahead is wasted at each seek.
+    const int useful =
+        input_.will_seek ? 1 : std::clamp(backend.host_threads() / input_.inputs_on_device, 1, 16);
+    decoders_.resize(std::min<int64_t>(input_.decoders > 0 ? input_.decoders : useful, end_ - begin_));
+    std::ranges::generate(decoders_, [&] { return backend.fork(); });
+}
+
+void FolderReader::read_ahead() {
+    for (int64_t index = next_ + std::ssize(under_way_); index < end_ && under_way_.size() < decoders_.size();
+         ++index)
+        under_way_.push_back(std::async(std::launch::async, &FolderReader::read, this, index,
+                                        std::ref(*decoders_[index % decoders_.size()])));
 }
 
 int64_t FolderReader::first_from(double time) const {
@@ -49,13 +60,20 @@ int64_t FolderReader::first_from(double time) const {
 }
 
 void FolderReader::seek(SeekTarget target) {
+    under_way_.clear();
     next_ = std::clamp(std::max(first_from(target.time), target.index), begin_, end_ - 1);
 }
 
 SourcePointer FolderReader::next(const std::stop_token& pause) {
     while (next_ < end_ && !stop_.stop_requested() && !pause.stop_requested()) {
+        read_ahead();
+        std::future<SourcePointer> oldest = std::move(under_way_.front());
+        under_way_.pop_front();
+        ++next_;
         try {
-            if (SourcePointer frame = read(next_++)) return frame;
+            SourcePointer frame = oldest.get();
+            has_delivered_ |= frame != nullptr;
+            if (frame) return frame;
         } catch (const Error& error) {
             if (stop_.stop_requested()) break;
             log_.warn(std::string(error.what()) + "; it is left out");
@@ -67,14 +85,13 @@ SourcePointer FolderReader::next(const std::stop_token& pause) {
     return nullptr;
 }
 
-SourcePointer FolderReader::read(int64_t index) {
+SourcePointer FolderReader::read(int64_t index, Backend& backend) {
     // Setting NVDEC up takes longer than decoding one picture without it.
-    VideoReader reader({.name = files_[index], .decoder = DecoderChoice::software}, backend_,
+    VideoReader reader({.name = files_[index], .decoder = DecoderChoice::software}, backend,
                        {.warn = log_.warn}, stop_);
     const SourcePointer still = reader.next();
     if (!still) return nullptr;
     if (reader.met_damage()) met_damage_ = true;
-    has_delivered_ = true;
     const auto frame = std::make_shared<SourceFrame>(*still);
     frame->index = index;
     frame->time = static_cast<double>(index) / info_.frame_rate;

@@ -199,14 +199,14 @@ private:
     /// One decoder stays for PQ video, whose peak brightness is carried from frame to frame.
     void spread_over_decoders(const SourceFrame& first) {
         const bool is_pq = demuxer().video().codecpar->color_trc == AVCOL_TRC_SMPTE2084;
-        if (!input_.precomputation.make || demuxer().kind() != InputKind::file || info_.live || is_pq ||
-            !decoder().has_packet_per_frame())
+        if (!input_.precomputation.make || !info_.is_seekable() || is_pq || !decoder().has_packet_per_frame())
             return;
         std::optional<int64_t> frames_left = input_.frames;
         if (const double end = std::min(input_.end.value_or(1e9), info_.duration.value_or(1e9)); end < 1e9)
             frames_left = std::min<int64_t>(std::llround((end - first.time) * info_.frame_rate),
                                             frames_left.value_or(INT64_MAX));
-        if (const auto plan = ParallelDecoder::plan(input_, first, backend_, frames_left))
+        if (const auto plan = ParallelDecoder::plan(input_, first, demuxer().video().codecpar->codec_id,
+                                                    backend_, frames_left))
             parallel_ = std::make_unique<ParallelDecoder>(*plan, demuxer(), decoder(), backend_,
                                                           first.decoded_on_gpu, input_.precomputation);
     }

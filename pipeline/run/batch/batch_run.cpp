@@ -12,7 +12,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-int jobs_that_fill(std::span<const std::unique_ptr<Backend>> devices) {
+bool are_stills(std::span<const Task> tasks) {
+    return std::ranges::all_of(tasks, [](const Task& task) { return is_named_like_a_still(task.input); });
+}
+
+int jobs_that_fill(std::span<const Task> tasks, std::span<const std::unique_ptr<Backend>> devices) {
+    // A still is decoded on one core, and its job then waits for the disk. Photos are large, so there is a
+    // limit.
+    if (are_stills(tasks)) return std::min(devices.front()->host_threads() * 3 / 2 + 1, 24);
     int jobs = 0;
     // A second job works while the first opens or closes its files.
     for (const auto& device : devices) jobs += std::max(device->cuda_handles() ? busy_decoders() : 0, 2);
@@ -28,7 +35,7 @@ public:
           devices_(devices),
           log_(log),
           stop_(std::move(stop)),
-          most_jobs_(settings.jobs > 0 ? settings.jobs : jobs_that_fill(devices)),
+          most_jobs_(settings.jobs > 0 ? settings.jobs : jobs_that_fill(tasks, devices)),
           outcomes_(tasks.size()) {}
 
     std::vector<Outcome> run() {
@@ -153,6 +160,8 @@ private:
 std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Task> tasks,
                                std::span<const std::unique_ptr<Backend>> devices, const Log& log,
                                const std::stop_token& stop) {
+    if (are_stills(tasks))
+        for (const auto& device : devices) device->recycle_forks();
     return BatchRun(settings, tasks, devices, log, stop).run();
 }
 

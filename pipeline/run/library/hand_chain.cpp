@@ -65,10 +65,9 @@ SourceFrame HandChain::source_for(const Handed& handed) {
     const double rate = own_origin_->info.frame_rate;
     SourceFrame source{.index = pushed_, .time = static_cast<double>(pushed_) / rate, .duration = 1 / rate};
     if (handed.frame != nullptr) {
-        const StageOutput output = handed.frame->frame.output_of("");
-        source = output.mended_source ? *output.mended_source : handed.frame->frame.source();
+        source = handed.frame->frame.planes();
         source.precomputed = nullptr;
-        if (output.picture) show(source, output.picture);
+        if (const Picture edited = handed.frame->frame.output_of("").picture) show(source, edited);
     }
     if (handed.array) show(source, exchange_->take(*handed.array));
     source.time = handed.time.value_or(source.time);

@@ -66,7 +66,8 @@ struct Track : tracking::Settings {
     }
 
     static void measure(MeasureStep& step) {
-        tracking::Observation observation{step.source().time, step.detections()};
+        // The frame may not have its time yet.
+        tracking::Observation observation{.detections = step.detections()};
         observation.appearances.resize(observation.detections.size());
         std::optional<tracking::AppearanceJob> job;
         if (!observation.detections.empty() && step.has_mapping())
@@ -91,7 +92,9 @@ struct Track : tracking::Settings {
              ++distance) {
             auto next = std::make_shared<tracking::Tracker>(distance == 0 ? *known.before
                                                                           : *known.after.back().tracker);
-            next->advance(observed(step, distance), *this, frames_before_report(step));
+            tracking::Observation timed = observed(step, distance);
+            timed.time = step.ahead(distance).source().time;
+            next->advance(timed, *this, frames_before_report(step));
             known.after.push_back({observed(step, distance), std::move(next)});
         }
 

@@ -231,7 +231,10 @@ TEST_P(Running, OnlyStagesThatTakeFramesInAnyOrderArePrecomputed) {
         chain.insert(chain.begin() + 1, scripted_stage("s", needs, nothing));
         EXPECT_EQ(precomputed(chain).precomputed->stages, 1);
     }
-    EXPECT_TRUE(precomputed(parse_chain("gray,track")).precomputed->last.picture);
+    EXPECT_FALSE(precomputed(parse_chain("gray,track,count")).precomputed->last.picture);
+    for (const char* reads_pixels_in_order : {"gray,track,redact", "gray,zone,track", "gray,stabilize"})
+        EXPECT_TRUE(precomputed(parse_chain(reads_pixels_in_order)).precomputed->last.picture)
+            << reads_pixels_in_order;
 
     const Chain chain = parse_chain("gaussian,stats,zone");
     const auto source = std::make_shared<SourceFrame>(precomputed(chain));

@@ -63,6 +63,35 @@ TEST_P(Decoders, StagesWithMemorySeeTheSameFramesWithinAnyBudget) {
     EXPECT_GT(expect_equal_results(folder, GetParam(), arguments, "--decode-memory 5"), 1);
 }
 
+TEST_P(Decoders, TracksAreTheSameWithoutAnyRoomForPixels) {
+    const Scratch folder;
+    FFMPEG(folder, fmt::format("{} {} a.mp4", small_clip, open_gops));
+    EXPECT_EQ(expect_equal_results(
+                  folder, GetParam(),
+                  "a.mp4 -p flip,hog=min_height=80:scale=1.5:threshold=-2,track=start_score=-2,count",
+                  "--decode-memory 0"),
+              4);
+}
+
+TEST_P(Decoders, StillsAreDecodedSideBySide) {
+    const Scratch folder;
+    create_directory(folder / "stills");
+    FFMPEG(folder, fmt::format("{} -frames:v 150 stills/%03d.jpg", small_clip));
+    FFMPEG(folder, "-i stills/%03d.jpg -c copy a.avi");
+    for (const char* input :
+         {"stills/%03d.jpg", "stills --sequence", "stills --sequence --start 0.5", "a.avi"})
+        EXPECT_EQ(expect_equal_results(folder, GetParam(), fmt::format("{} -p stats,scenecut", input)), 4)
+            << input;
+    // One of these begins a segment, and one ends it.
+    for (const char* name : {"077.jpg", "078.jpg", "079.jpg", "080.jpg", "150.jpg"}) {
+        const std::string path = std::string("stills/") + name, sound = folder.read(path);
+        folder.write(path, "no picture");
+        for (const char* input : {"stills/%03d.jpg", "stills --sequence"})
+            expect_equal_results(folder, GetParam(), fmt::format("{} -p stats", input));
+        folder.write(path, sound);
+    }
+}
+
 TEST_P(Decoders, WhatCannotBeSplitSafelyIsNot) {
     const Scratch folder;
     FFMPEG(folder,
