@@ -245,6 +245,11 @@ void add_output_options(CLI::App& command, OutputSettings& settings, OutputOptio
     command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group(group);
     command.add_flag("--no-audio", output.no_audio, "Leaves the sound out of a video")->group(group);
     add_encoding_options(command, output.common, target);
+    add(command, "--encoders", "N",
+        "How many encode one file at once (default: enough for the cores or NVENC engines)",
+        [&](const std::string& text) { output.common.encoders = whole_number(text, 0, 32); })
+        ->group(group)
+        ->needs(target);
     add(command, "--segment", "TIME",
         "A new file at that pace, such as 10m; its name has {segment} or {time}",
         [&](const std::string& text) { output.common.segment = parse_duration(text); })

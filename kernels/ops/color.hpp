@@ -22,6 +22,8 @@ struct LumaScale {
     int black, gain;
     int top;  ///< The greatest valid sample.
 
+    bool operator==(const LumaScale&) const = default;
+
     /// A damaged file can have bits set above its depth, which would overflow the products.
     template <class Sample>
     HOST_DEVICE int valid(Sample sample) const {
@@ -39,6 +41,8 @@ struct WideRgb {
 struct YuvMatrix {
     LumaScale luma;
     int neutral, r_from_v, g_from_u, g_from_v, b_from_u;
+
+    bool operator==(const YuvMatrix&) const = default;
 
     /// Samples have `depth` significant bits, shifted left by `shift`.
     static YuvMatrix make(LumaWeights weights, bool full_range, int depth = 8, int shift = 0);
@@ -145,8 +149,33 @@ struct RgbaToYuv420 {
     ImageView<const Rgba> src;
     Pixels luma, u, v;
     RgbMatrix matrix;
+    /// If these are given, the size is even. Where `src` still equals `original`, the `decoded` samples that
+    /// it was made from are copied, so that the way through RGB loses nothing.
+    ImageView<const uint32_t> original;
+    YuvPlanes<uint8_t> decoded;
+
+    /// Black does not count: it may have been painted over detail that lies below black.
+    HOST_DEVICE bool is_untouched(int x, int y) const {
+        bool is_same = true;
+        UNROLL
+        for (int i = 0; i < 4; ++i) {
+            constexpr uint32_t colors = 0xffffff;
+            const int column = 2 * x + i % 2, row = 2 * y + i / 2;
+            const uint32_t pixel = reinterpret_cast<const uint32_t*>(src.row(row))[column] & colors;
+            is_same &= pixel != 0 && pixel == (original(column, row) & colors);
+        }
+        return is_same;
+    }
 
     HOST_DEVICE void operator()(int x, int y) const {
+        if (original && is_untouched(x, y)) {
+            UNROLL
+            for (int i = 0; i < 4; ++i)
+                luma(2 * x + i % 2, 2 * y + i / 2) = decoded.y(2 * x + i % 2, 2 * y + i / 2);
+            u(x, y) = decoded.u(x, y, 0);
+            v(x, y) = decoded.v(x, y, 0);
+            return;
+        }
         WideRgb sum{};
         UNROLL
         for (int i = 0; i < 4; ++i) {

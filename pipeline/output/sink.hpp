@@ -45,6 +45,7 @@ struct SinkSettings {
     bool sound = true;
     std::vector<Range> mutes;  ///< In seconds of the input.
     std::optional<int64_t> bit_rate;
+    int encoders = 0;               ///< For one file at once. 0 takes as many as pay.
     std::optional<double> segment;  ///< In seconds.
     std::string format;             ///< Of standard output; empty for Matroska.
 
@@ -77,6 +78,7 @@ private:
 struct RunFacts {
     bool redacts = false;
     std::shared_ptr<SharedOutputs> shared;  ///< For the sinks that have a `member`.
+    int runs_at_once = 1;                   ///< On this device, and so on its share of the cores.
 };
 
 /// What every sink works with. All of it outlives the sink.

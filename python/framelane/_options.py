@@ -32,6 +32,7 @@ class WriterOptions(TypedDict, total=False):
     codec: Literal["h264", "hevc", "vp9", "av1", "ffv1"]
     quality: Literal["low", "medium", "high", "best", "lossless"]
     bitrate: int | str
+    encoders: int | None
     segment: Time
     output_format: str
     ca_file: Name

@@ -121,6 +121,18 @@ TEST_F(Nvenc, OutputsAlikeShareOneSession) {
     EXPECT_EQ(read_clip(folder / "c000002.mkv").frames.size(), 8U);
 }
 
+TEST_F(Nvenc, SeveralSessionsShareAFileAsFarAsTheCardAllows) {
+    input.frames = 70;
+    const auto expected = read_clip(*open_cpu_backend(), input).frames;
+    expect_equal(write({.path = "three.mp4", .encoders = 3}), expected);
+    EXPECT_THAT(lines_of(folder.read("sessions")),
+                testing::UnorderedElementsAre(HasSubstr("from_device=30"), HasSubstr("from_device=20"),
+                                              HasSubstr("from_device=20")));
+    setenv("STAND_IN_NVENC_SESSIONS", "2", 1);
+    expect_equal(write({.path = "two.mp4", .encoders = 3}), expected);
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("going on with 2 of 3 encoders")));
+}
+
 TEST_F(Nvenc, DetectionsAreDrawn) {
     input.frames = 3;
     const auto drawn = write({"drawn.mp4"}, "hog"),

@@ -16,6 +16,13 @@ AVRational avi_time_base(const InputInfo& input) {
     return av_inv_q(av_d2q(input.frame_rate * slots_per_frame, 1000000));
 }
 
+/// A short video gains nothing from several, and what has no known length may come at a camera's pace.
+int encoders_for(const SinkContext& context) {
+    constexpr double seconds_that_pay = 20;
+    const int wanted = context.settings.encoders;
+    return wanted == 0 && context.input.duration.value_or(0) < seconds_that_pay ? 1 : wanted;
+}
+
 }  // namespace
 
 std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Container& container) {
@@ -39,9 +46,17 @@ Encoding::Encoding(const SinkContext& context, const Container& container)
                .in_order = container.is_avi(),
                .live = context.input.live,
                .bit_rate = context.settings.bit_rate,
-               .gpu = backend_->cuda_handles()} {}
+               .gpu = backend_->cuda_handles(),
+               .encoders = encoders_for(context),
+               .cores = std::max(backend_->host_threads() / context.run.runs_at_once, 1)} {}
 
-size_t Encoding::join(bool wants_global_header, std::optional<double> key_period) {
+size_t Encoding::join(const SinkSettings& settings, bool wants_global_header,
+                      std::optional<double> key_period) {
+    // Somebody waits for a stream's next packet, and a bit rate has to hold across segments.
+    if (request_.live || request_.bit_rate || key_period || settings.is_pipe() || is_address(settings.path)) {
+        if (std::exchange(request_.encoders, 1) > 1)
+            log_.note("--encoders does nothing with a live input, a stream, a pipe, segments or --bitrate");
+    }
     request_.global_header |= wants_global_header;
     if (key_period) request_.key_periods.push_back(*key_period);
     outputs_.emplace_back();

@@ -17,7 +17,7 @@ public:
     Encoding(const SinkContext& context, const Container& container);
 
     /// Each output calls it before the first frame, and gets its number.
-    size_t join(bool wants_global_header, std::optional<double> key_period);
+    size_t join(const SinkSettings& settings, bool wants_global_header, std::optional<double> key_period);
     /// Each output calls it for each frame, and the first to do so has it encoded.
     void add(Frame& frame, size_t output);
     /// Makes the encoder give up what it holds.
@@ -29,6 +29,7 @@ public:
 
     /// After the first frame.
     const AVCodecContext& codec() const { return encoder_->context(); }
+    bool lags() const { return encoder_->lags(); }
 
 private:
     struct Output {

@@ -17,8 +17,36 @@ std::array<Pixels, 3> yuv420_planes(const AVFrame& frame) {
             plane_of(frame, 2, half_size(size))};
 }
 
-RgbMatrix matrix_for(Size size) {
-    return RgbMatrix::make(is_high_definition(size) ? bt709 : bt601);
+LumaWeights weights_for(Size size) {
+    return is_high_definition(size) ? bt709 : bt601;
+}
+
+/// Null unless the frame was decoded to just what is to be encoded.
+const YuvPlanes<uint8_t>* reusable_planes(const Frame& frame, Size size) {
+    const SourceFrame& source = frame.planes();
+    const auto* planes = std::get_if<YuvPlanes<uint8_t>>(&source.pixels);
+    const bool fits = planes != nullptr && planes->u && planes->shift_x == 1 && planes->shift_y == 1 &&
+                      planes->y.size == size && source.size == size && size.width % 2 == 0 &&
+                      size.height % 2 == 0 && planes->matrix == YuvMatrix::make(weights_for(size), false);
+    return fits && !frame.is_gray() && source.tone_curves.empty() && source.orientation == Orientation{}
+               ? planes
+               : nullptr;
+}
+
+/// The frame keeps the memory alive.
+AvFrame frame_on(const std::array<Pixels, 3>& planes, Buffer memory) {
+    AvFrame frame = make_frame();
+    frame->format = AV_PIX_FMT_YUV420P;
+    frame->width = planes[0].size.width;
+    frame->height = planes[0].size.height;
+    for (size_t i = 0; i < planes.size(); ++i) {
+        frame->data[i] = planes[i].data;
+        frame->linesize[i] = static_cast<int>(planes[i].pitch);
+    }
+    const auto release = [](void* owner, uint8_t* /*data*/) { delete static_cast<Buffer*>(owner); };
+    frame->buf[0] = allocated(av_buffer_create(planes[0].data, planes[0].pitch * frame->height * 3 / 2,
+                                               release, new Buffer(std::move(memory)), 0));
+    return frame;
 }
 
 }  // namespace
@@ -57,20 +85,29 @@ Picture FrameExporter::drawn(Frame& frame, Size size) {
 
 void FrameExporter::convert_to_yuv420(Frame& frame, Size size, const Planes& planes) {
     const Picture rgba = drawn(frame, size);
-    backend_.for_each_pixel(half_size(size),
-                            RgbaToYuv420{rgba.as<Rgba>(), planes[0], planes[1], planes[2], matrix_for(size)});
+    RgbaToYuv420 conversion{rgba.as<Rgba>(), planes[0], planes[1], planes[2],
+                            RgbMatrix::make(weights_for(size))};
+    if (const YuvPlanes<uint8_t>* decoded = reusable_planes(frame, size)) {
+        conversion.original = frame.original(backend_).as<uint32_t>();
+        conversion.decoded = *decoded;
+    }
+    backend_.for_each_pixel(half_size(size), conversion);
 }
 
 AvFrame FrameExporter::render_yuv420(Frame& frame, Size size) {
-    const Size half = half_size(size), even{2 * half.width, 2 * half.height};
-    const std::array converted{backend_.image(even), backend_.image(half), backend_.image(half)};
-    convert_to_yuv420(frame, size, {converted[0], converted[1], converted[2]});
-
-    AvFrame out = make_video_frame(AV_PIX_FMT_YUV420P, even.width, even.height);
-    const Planes planes = yuv420_planes(*out);
-    for (size_t i = 0; i < planes.size(); ++i) backend_.copy(converted[i], planes[i]);
+    // The chroma planes lie side by side below the luma, so that one copy brings all three to the host.
+    const Size half = half_size(size);
+    const int half_pitch = round_up(half.width, 64);
+    const auto planes_in = [&](Pixels block) -> Planes {
+        return {block.crop({0, 0, 2 * half.width, 2 * half.height}),
+                block.crop({0, 2 * half.height, half.width, half.height}),
+                block.crop({half_pitch, 2 * half.height, half.width, half.height})};
+    };
+    Picture block = backend_.image({2 * half_pitch, 3 * half.height});
+    convert_to_yuv420(frame, size, planes_in(block));
+    if (backend_.cuda_handles()) block = copied(backend_, block, Memory::host);
     backend_.finish();
-    return out;
+    return frame_on(planes_in(block), block.owner);
 }
 
 AvFrame FrameExporter::download(const Picture& picture) {

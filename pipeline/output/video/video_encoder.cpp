@@ -5,6 +5,11 @@
 
 namespace framelane {
 
+VideoEncoder::VideoEncoder(EncoderRequest request, const Log& log)
+    : context_(open_video_encoder(request, log)), key_periods_(request.key_periods) {
+    if (request.encoders > 1) parallel_.emplace(*context_, std::move(request), log);
+}
+
 int64_t VideoEncoder::ticks(double seconds) const {
     return std::llround(seconds / av_q2d(context_->time_base));
 }
@@ -28,19 +33,22 @@ void VideoEncoder::encode(AVFrame& picture, double time, double duration, const 
 }
 
 void VideoEncoder::send(const AVFrame* picture, const Sink& sink) {
-    constexpr std::string_view failure = "cannot encode the video";
-    check(avcodec_send_frame(context_.get(), picture), failure);
-    for (const AvPacket packet = make_packet();;) {
-        const int status = avcodec_receive_packet(context_.get(), packet.get());
-        if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
-        check(status, failure);
-        if (const auto duration = durations_.extract(packet->pts)) packet->duration = duration.mapped();
+    const auto stamp = [&](AVPacket& packet) {
+        if (const auto duration = durations_.extract(packet.pts)) packet.duration = duration.mapped();
         if (!decode_times_.empty()) {
-            packet->dts = decode_times_.front();
+            packet.dts = decode_times_.front();
             decode_times_.pop_front();
         }
-        sink(*packet);
-    }
+        // A fragment of an MP4 begins where the last one's durations end, so these must add up to the decode
+        // times. The last frame's own duration ends the video.
+        if (!decode_times_.empty() && packet.pts != last_pts_)
+            packet.duration = decode_times_.front() - packet.dts;
+        sink(packet);
+    };
+    if (parallel_)
+        parallel_->send(picture, stamp);
+    else
+        encode_with(*context_, picture, stamp);
 }
 
 }  // namespace framelane

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "pipeline/output/video/video_formats.hpp"
+#include "pipeline/output/video/parallel_encoder.hpp"
 
 namespace framelane {
 
@@ -19,13 +19,14 @@ inline int64_t period_number(double time, double length) {
 class VideoEncoder {
 public:
     /// Packets have times in the context's time base.
-    using Sink = std::function<void(AVPacket&)>;
+    using Sink = PacketSink;
 
     /// Throws `Error` if no encoder opens.
-    VideoEncoder(const EncoderRequest& request, const Log& log)
-        : context_(open_video_encoder(request, log)), key_periods_(request.key_periods) {}
+    VideoEncoder(EncoderRequest request, const Log& log);
 
     const AVCodecContext& context() const { return *context_; }
+    /// Whether packets come in bursts, many seconds after their pictures.
+    bool lags() const { return parallel_.has_value(); }
 
     /// `picture` is in the context's format. Times are in seconds of the output.
     void encode(AVFrame& picture, double time, double duration, const Sink& sink);
@@ -36,6 +37,7 @@ private:
     void send(const AVFrame* picture, const Sink& sink);
 
     AvCodec context_;
+    std::optional<ParallelEncoder> parallel_;
     std::vector<double> key_periods_;
     int64_t last_pts_ = -1;
     std::map<int64_t, int64_t> durations_;  // By timestamp; encoders do not pass them on.

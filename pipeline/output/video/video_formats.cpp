@@ -24,6 +24,7 @@ struct Recipe {
 
     bool is_lossless() const { return quality_option == nullptr; }
     bool is_nvenc() const { return std::string_view(encoder).ends_with("_nvenc"); }
+    bool is_x264() const { return std::string_view(encoder).starts_with("libx264"); }
 };
 
 /// In the order they are tried. Lossless ones keep RGB, since 4:2:0 is itself a loss.
@@ -61,6 +62,26 @@ int frames_to_hold(const EncoderRequest& request) {
     return request.live || frames < 3 ? 0 : frames;
 }
 
+int key_interval(const EncoderRequest& request) {
+    return std::max(static_cast<int>(2 * request.frame_rate), 1);
+}
+
+int how_many_of(const Recipe& recipe, const EncoderRequest& request) {
+    if (!recipe.is_x264() && !recipe.is_nvenc()) return 1;
+    if (request.encoders > 0) return request.encoders;
+    // One x264 keeps about this many cores busy. No card has more NVENC engines than this, and none says how
+    // many.
+    constexpr int cores_for_x264 = 4, most_x264 = 8, most_nvenc = 3;
+    // Each has up to a segment of pictures waiting for it.
+    constexpr size_t most_bytes = 1'000'000'000;
+    const size_t room =
+        recipe.is_nvenc() ? std::min(most_bytes, request.gpu.value().free_bytes() / 4) : most_bytes;
+    const size_t bytes = request.size.area() * (recipe.is_lossless() ? 8 : 3) / 2 * segment_frames(request);
+    const int useful = std::min(request.cores / (recipe.is_nvenc() ? 2 : cores_for_x264),
+                                recipe.is_nvenc() ? most_nvenc : most_x264);
+    return std::max(static_cast<int>(std::min<size_t>(room / bytes, useful)), 1);
+}
+
 void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
     const int budget = frames_to_hold(request);
     if (budget == 0) {
@@ -71,6 +92,9 @@ void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options
     // Each thread takes about 25 MB at 1080p, and on the CPU backend the stages need the cores too.
     const int most_threads = request.gpu ? budget : std::min(budget, 4);
     encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, most_threads);
+    // Each of its threads waits about a third of the time for the frames before.
+    if (request.encoders > 1)
+        encoder.thread_count = std::clamp(3 * request.cores / request.encoders / 2, 1, budget);
     options.set("x264-params", fmt::format("sync-lookahead=0:rc-lookahead={}", std::min(budget, 10)));
 }
 
@@ -117,7 +141,7 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
     encoder->sample_aspect_ratio = {1, 1};
     encoder->time_base = request.time_base;
     encoder->framerate = av_d2q(request.frame_rate, 100000);
-    encoder->gop_size = std::max(static_cast<int>(2 * request.frame_rate), 1);
+    encoder->gop_size = key_interval(request);
     encoder->bit_rate = 0;
     encoder->thread_count = 0;
     encoder->color_primaries = AVCOL_PRI_BT709;
@@ -132,7 +156,7 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
 
     Options options;
     options.add(recipe.options);
-    if (!request.key_periods.empty()) options.set("forced-idr", "1");
+    if (!request.key_periods.empty() || request.encoders > 1) options.set("forced-idr", "1");
     if (request.bit_rate) {
         // No second has much more than its share, since the rate is usually that of a link.
         encoder->bit_rate = encoder->rc_max_rate = *request.bit_rate;
@@ -141,7 +165,7 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
     if (!recipe.is_lossless() && !request.bit_rate)
         options.set(recipe.quality_option,
                     std::to_string(recipe.quality_values.at(static_cast<size_t>(request.quality))));
-    if (std::string_view(recipe.encoder).starts_with("libx264")) set_up_x264(request, *encoder, options);
+    if (recipe.is_x264()) set_up_x264(request, *encoder, options);
     if (recipe.is_nvenc()) set_up_nvenc(request, *encoder, options);
     LogCapture logged;
     if (const int status = avcodec_open2(encoder.get(), codec, options.get()); status < 0)
@@ -200,12 +224,17 @@ std::string_view choose_codec(const Container& container, const SinkSettings& se
     return *found;
 }
 
-AvCodec open_video_encoder(const EncoderRequest& request, const Log& log) {
+AvCodec open_video_encoder(EncoderRequest& request, const Log& log) {
     std::string reason;
     for (const Recipe& recipe : recipes) {
         if (!serves(recipe, request.codec, request.quality) || (recipe.is_nvenc() && !request.gpu)) continue;
         try {
-            AvCodec encoder = open_recipe(recipe, request);
+            EncoderRequest settled = request;
+            settled.encoders = how_many_of(recipe, request);
+            AvCodec encoder = open_recipe(recipe, settled);
+            if (settled.encoders < request.encoders)
+                log.note(fmt::format("--encoders does nothing for {}", recipe.encoder));
+            request.encoders = settled.encoders;
             if (!reason.empty())
                 log.note(
                     fmt::format("encoding with {}, because NVENC does not open: {}", recipe.encoder, reason));
@@ -216,6 +245,27 @@ AvCodec open_video_encoder(const EncoderRequest& request, const Log& log) {
     }
     throw Error(fmt::format("no encoder opens for {} at {}x{}: {}; choose another --codec", request.codec,
                             request.size.width, request.size.height, reason));
+}
+
+AvCodec open_another(const AVCodecContext& first, const EncoderRequest& request) {
+    return open_recipe(*std::ranges::find(recipes, std::string_view(first.codec->name), &Recipe::encoder),
+                       request);
+}
+
+int segment_frames(const EncoderRequest& request) {
+    constexpr int fewest = 20;
+    return round_up(fewest, key_interval(request));
+}
+
+void encode_with(AVCodecContext& encoder, const AVFrame* picture, const PacketSink& sink) {
+    constexpr std::string_view failure = "cannot encode the video";
+    check(avcodec_send_frame(&encoder, picture), failure);
+    for (const AvPacket packet = make_packet();;) {
+        const int status = avcodec_receive_packet(&encoder, packet.get());
+        if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+        check(status, failure);
+        sink(*packet);
+    }
 }
 
 std::vector<std::string> nvenc_codecs(const CudaHandles& gpu) {

@@ -51,9 +51,22 @@ struct EncoderRequest {
     /// frame.
     std::vector<double> key_periods;
     std::optional<CudaHandles> gpu;  ///< The one that has the pictures. NVENC is tried on it.
+    /// How many may work on segments of the video at once. 0 takes as many as pay.
+    int encoders = 1;
+    int cores = 1;  ///< That they share.
 };
 
-/// Opens the first of the codec's encoders that works. Throws `Error` if none does.
-AvCodec open_video_encoder(const EncoderRequest& request, const Log& log);
+/// Opens the first of the codec's encoders that works, and sets `request.encoders` to how many of it are to
+/// run. Throws `Error` if none opens.
+AvCodec open_video_encoder(EncoderRequest& request, const Log& log);
+/// One whose packets can follow those of `first`. Throws `Error`.
+AvCodec open_another(const AVCodecContext& first, const EncoderRequest& request);
+
+/// How many frames each of several encoders takes at a time: whole groups of pictures.
+int segment_frames(const EncoderRequest& request);
+
+using PacketSink = std::function<void(AVPacket&)>;
+/// Passes on the packets that are ready. A null `picture` brings out all the rest. Throws `Error`.
+void encode_with(AVCodecContext& encoder, const AVFrame* picture, const PacketSink& sink);
 
 }  // namespace framelane

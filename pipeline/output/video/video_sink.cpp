@@ -13,7 +13,7 @@ VideoSink::VideoSink(const SinkContext& context, Container container, std::optio
       muxer_(is_address(context.settings.path) ? context.settings.name() : context.settings.path.string(),
              container_.muxer),
       encoding_(Encoding::shared(context, container_)),
-      encoding_output_(encoding_->join(muxer_.wants_global_header(), key_period)),
+      encoding_output_(encoding_->join(context.settings, muxer_.wants_global_header(), key_period)),
       track_reader_(context.input.bypass ? context.input.bypass->add_reader() : 0) {
     initialize_libav();
 }
@@ -22,6 +22,7 @@ void VideoSink::write(Frame& frame) {
     const SourceFrame& source = frame.source();
     encoding_->add(frame, encoding_output_);
     if (!has_begun_) {
+        first_time_ = source.time;
         describe_streams(source);
         begin(source);
         has_begun_ = true;
@@ -29,7 +30,7 @@ void VideoSink::write(Frame& frame) {
     pass_on_pictures();
     last_time_ = source.time;
     last_duration_ = source.duration;
-    if (tracks_) tracks_->write_before(source.time + source.duration);
+    if (tracks_ && !encoding_->lags()) tracks_->write_before(source.time + source.duration);
 }
 
 void VideoSink::finish(const std::stop_token& hurry) {
@@ -56,8 +57,12 @@ void VideoSink::describe_streams(const SourceFrame& first) {
 }
 
 void VideoSink::pass_on_pictures() {
-    for (const AvPacket& packet : encoding_->take_packets(encoding_output_))
-        take(*packet, *video_stream_, encoding_->codec().time_base);
+    for (const AvPacket& packet : encoding_->take_packets(encoding_output_)) {
+        const AVRational time_base = encoding_->codec().time_base;
+        if (tracks_ && encoding_->lags())
+            tracks_->write_before(first_time_ + seconds_of(packet->dts, time_base));
+        take(*packet, *video_stream_, time_base);
+    }
 }
 
 void set_prompt_muxing(Options& options) {

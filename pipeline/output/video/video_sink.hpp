@@ -42,7 +42,7 @@ private:
     std::shared_ptr<Encoding> encoding_;
     size_t encoding_output_, track_reader_;
     AVStream* video_stream_ = nullptr;
-    double last_time_ = 0;
+    double first_time_ = 0, last_time_ = 0;
     bool has_begun_ = false;
 };
 

@@ -1,5 +1,5 @@
-// A video in one file, with the input's timestamps and sound. It can be played at any moment, less about its
-// last second.
+// A video in one file, with the input's timestamps and sound. It can be played at any moment, less what is
+// still being encoded.
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/video/segment_writer.hpp"
 #include "pipeline/output/video/stream_writer.hpp"

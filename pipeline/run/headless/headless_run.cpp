@@ -39,11 +39,11 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine, Liven
     for (const SinkSettings& sink : settings.output.sinks)
         if (const auto& suit_input = sink_type_for(sink).suit_input)
             suit_input(sink, redacts(settings.chain), input);
-    // An encoder is slower than one decoder, and an edit needs frames that no stage has seen.
-    const bool has_pictures = settings.output.has_pictures();
-    if (!settings.watcher && !settings.watches_code && (!has_pictures || input.decoders > 1))
-        input.precomputation = precomputation_for(
-            engine, has_pictures || settings.on_frame || settings.output.has(Content::report));
+    const bool keeps_pictures =
+        settings.output.has_pictures() || settings.output.has(Content::report) || settings.on_frame;
+    // An edit needs frames that no stage has seen.
+    if (!settings.watcher && !settings.watches_code)
+        input.precomputation = precomputation_for(engine, keeps_pictures);
     return input;
 }
 
@@ -85,7 +85,7 @@ public:
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
           decoder_(input_for(settings_, engine_, liveness_), backend, log_, stop),
           writer_(settings_.output, decoder_.info(), backend, files_, log_, stop,
-                  {redacts(settings_.chain), settings_.shared_outputs}),
+                  {redacts(settings_.chain), settings_.shared_outputs, settings_.input.inputs_on_device}),
           review_(log_.with_prefix(decoder_.info().name + ": ")),
           summary_{.input = decoder_.info().name,
                    .backend = std::string(backend.name()),

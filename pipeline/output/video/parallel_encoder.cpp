@@ -1,0 +1,95 @@
+#include "pipeline/output/video/parallel_encoder.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/error.hpp"
+
+namespace framelane {
+
+ParallelEncoder::Lane::Lane(AVCodecContext& encoder, AvCodec owner, size_t most_waiting)
+    : codec(encoder), own_codec(std::move(owner)), pictures(most_waiting), thread([this] { work(); }) {}
+
+void ParallelEncoder::Lane::work() {
+    const auto keep = [&](AVPacket& packet) { packets.push(copy_of(packet)); };
+    try {
+        while (!pictures.exhausted())
+            if (const auto picture = pictures.pop(std::chrono::seconds(1)))
+                encode_with(codec, picture->get(), keep);
+        encode_with(codec, nullptr, keep);
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    pictures.close();
+    packets.close();
+}
+
+ParallelEncoder::ParallelEncoder(AVCodecContext& first, EncoderRequest request, Log log)
+    : first_(first),
+      request_(std::move(request)),
+      log_(std::move(log)),
+      segment_length_(segment_frames(request_)) {}
+
+ParallelEncoder::~ParallelEncoder() {
+    for (Lane& lane : lanes_) lane.pictures.close();
+}
+
+ParallelEncoder::Lane& ParallelEncoder::next_lane() {
+    if (lanes_.empty()) {
+        lanes_.emplace_back(first_, nullptr, segment_length_);
+    } else if (std::ssize(lanes_) < request_.encoders) {
+        try {
+            AvCodec another = open_another(first_, request_);
+            AVCodecContext& codec = *another;
+            lanes_.emplace_back(codec, std::move(another), segment_length_);
+        } catch (const Error& error) {
+            log_.note(fmt::format("going on with {} of {} encoders, because {}", lanes_.size(),
+                                  request_.encoders, error.what()));
+            request_.encoders = static_cast<int>(lanes_.size());
+        }
+    }
+    return lanes_[turn_++ % lanes_.size()];
+}
+
+void ParallelEncoder::send(const AVFrame* picture, const PacketSink& sink) {
+    if (picture == nullptr) {
+        for (Lane& lane : lanes_) lane.pictures.close();
+        return pass_on(sink, true);
+    }
+    AvFrame own(allocated(av_frame_clone(picture)));
+    if (segments_.empty() || segments_.back().pictures == segment_length_) {
+        Lane& lane = next_lane();
+        segments_.push_back({&lane, picture->pts - lane.next_pts});
+        own->pict_type = AV_PICTURE_TYPE_I;
+    }
+    Segment& segment = segments_.back();
+    Lane& lane = *segment.lane;
+    // x264 would take a frame before a jump in time for a very long one, and spend many bits on it.
+    own->pts -= segment.pts_offset;
+    lane.next_pts =
+        own->pts + std::max<int64_t>(av_rescale_q(1, av_inv_q(first_.framerate), first_.time_base), 1);
+    ++segment.pictures;
+    if (!lane.pictures.push(std::move(own))) std::rethrow_exception(lane.failure);
+    pass_on(sink, false);
+}
+
+void ParallelEncoder::pass_on(const PacketSink& sink, bool waits) {
+    while (!segments_.empty()) {
+        Segment& oldest = segments_.front();
+        Lane& lane = *oldest.lane;
+        if (oldest.packets == oldest.pictures) {
+            if (oldest.pictures < segment_length_) return;
+            segments_.pop_front();
+        } else if (const auto packet = lane.packets.pop(std::chrono::seconds(waits ? 1 : 0))) {
+            ++oldest.packets;
+            (*packet)->pts += oldest.pts_offset;
+            sink(**packet);
+        } else if (lane.packets.exhausted()) {
+            if (lane.failure) std::rethrow_exception(lane.failure);
+            throw Error("cannot encode the video: the encoder has left out a frame");
+        } else if (!waits) {
+            return;
+        }
+    }
+}
+
+}  // namespace framelane

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <thread>
+
+#include "pipeline/base/bounded_queue.hpp"
+#include "pipeline/output/video/video_formats.hpp"
+
+namespace framelane {
+
+/// Deals a video out to several encoders, a segment to each in turn, and gives their packets back in order.
+///
+/// An encoder stays open from one of its segments to the next, as if they followed each other after a cut. A
+/// new one would give its first key frame less quality.
+class ParallelEncoder {
+public:
+    /// The others are opened like `first` as they are needed. It outlives this.
+    ParallelEncoder(AVCodecContext& first, EncoderRequest request, Log log);
+    ~ParallelEncoder();
+
+    /// As `encode_with`, but packets come up to `2 * encoders + 1` segments late.
+    void send(const AVFrame* picture, const PacketSink& sink);
+
+private:
+    struct Lane {
+        Lane(AVCodecContext& encoder, AvCodec owner, size_t most_waiting);
+        ~Lane() { pictures.close(); }
+        void work();
+
+        AVCodecContext& codec;
+        AvCodec own_codec;
+        BoundedQueue<AvFrame> pictures;
+        BoundedQueue<AvPacket> packets{SIZE_MAX};
+        int64_t next_pts = 0;
+        std::exception_ptr failure;  ///< It is set before the queues are closed.
+        std::jthread thread;
+    };
+
+    struct Segment {
+        Lane* lane;
+        int64_t pts_offset;  ///< From the lane's times to the video's.
+        int pictures = 0, packets = 0;
+    };
+
+    Lane& next_lane();
+    void pass_on(const PacketSink& sink, bool waits);
+
+    AVCodecContext& first_;
+    EncoderRequest request_;
+    Log log_;
+    int segment_length_;
+    std::deque<Lane> lanes_;
+    size_t turn_ = 0;
+    std::deque<Segment> segments_;
+};
+
+}  // namespace framelane
