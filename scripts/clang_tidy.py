@@ -49,6 +49,7 @@ def main(build: Path, wanted: list[str]) -> int:
         for entry in json.loads((build / "compile_commands.json").read_text())
         if Path(entry["file"]).is_relative_to(ROOT)
         and not entry["file"].endswith(LEFT_OUT)
+        and "/site-packages/" not in entry["file"]
         and (not wanted or any(part in entry["file"] for part in wanted))
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
