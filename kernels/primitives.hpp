@@ -57,6 +57,7 @@ public:
 
     // Filters.
 
+    /// On the CPU, `dst` may have three channels if chroma is halved along rows.
     virtual void yuv_to_rgba(const YuvPlanes<uint8_t>& src, Pixels dst) = 0;
     virtual void separable_filter(ConstPixels src, Pixels dst, const SeparableFilter& filter,
                                   Border border) = 0;

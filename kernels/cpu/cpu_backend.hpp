@@ -80,4 +80,7 @@ private:
 /// Of that many threads at most, or with 0, of one for each core.
 std::shared_ptr<CpuBackend::Team> make_team(int threads);
 
+/// Runs rows of the operations that color.cpp has loops for. Returns false for any other.
+bool convert_colors(const PixelOp& op, int width, int top, int bottom);
+
 }  // namespace framelane::cpu

@@ -5,6 +5,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/rank_filters.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -31,6 +32,15 @@ void store(hn::Vec<Bytes> values, uint8_t* row, int x, int length) {
     std::copy_n(tail, length - x, row + x);
 }
 
+/// Memory is the limit, so the rows that the next step reads and writes are fetched during this one.
+struct NextRows {
+    const uint8_t *in, *out;
+
+    NextRows(ConstPixels src, ConstPixels dst, int y, int radius)
+        : in(src.row(std::min(y + radius + 1, src.size.height - 1))),
+          out(dst.row(std::min(y + 1, dst.size.height - 1))) {}
+};
+
 template <int Radius>
 void median_rows(ConstPixels src, Pixels dst, int top, int bottom) {
     constexpr int side = 2 * Radius + 1;
@@ -42,9 +52,11 @@ void median_rows(ConstPixels src, Pixels dst, int top, int bottom) {
     RowWindow window(src, Radius, Border::replicate);
     for (int y = top; y < bottom; ++y) {
         window.move_to(y);
+        const NextRows next(src, dst, y, Radius);
         const uint8_t* rows[side];
         for (int i = 0; i < side; ++i) rows[i] = window.row(i - Radius) - halo;
         for (int x = 0; x < length + 2 * halo; x += lanes) {
+            hwy::Prefetch(next.in + x);
             hn::Vec<Bytes> column[side];
             UNROLL
             for (int i = 0; i < side; ++i) column[i] = hn::LoadU(d, rows[i] + x);
@@ -53,6 +65,7 @@ void median_rows(ConstPixels src, Pixels dst, int top, int bottom) {
             for (int i = 0; i < side; ++i) hn::StoreU(column[i], d, sorted + i * stride + x);
         }
         for (int x = 0; x < length; x += lanes) {
+            hwy::Prefetch(next.out + x);
             hn::Vec<Bytes> values[side][side];
             UNROLL
             for (int i = 0; i < side * side; ++i)
@@ -81,15 +94,18 @@ void morphology_band(ConstPixels src, Pixels dst, int radius, Extreme extreme, i
     RowWindow window(src, radius, Border::replicate);
     for (int y = top; y < bottom; ++y) {
         window.move_to(y);
+        const NextRows next(src, dst, y, radius);
         // Five taps serve both radii: with a radius of 1, the outer ones count twice.
         const uint8_t* rows[] = {window.row(-radius), window.row(-1), window.row(0), window.row(1),
                                  window.row(radius)};
         for (int x = -halo; x < length + halo; x += lanes) {
+            hwy::Prefetch(next.in + x + halo);
             auto best = hn::LoadU(d, rows[0] + x);
             for (int i = 1; i < 5; ++i) best = pick(best, hn::LoadU(d, rows[i] + x));
             hn::StoreU(best, d, columns + halo + x);
         }
         for (int x = 0; x < length; x += lanes) {
+            hwy::Prefetch(next.out + x);
             auto best = hn::LoadU(d, columns + halo + x);
             for (const int offset : {-halo, -step, step, halo})
                 best = pick(best, hn::LoadU(d, columns + halo + x + offset));

@@ -55,23 +55,6 @@ HWY_FLATTEN void run_rows(const Op& op, int width, int top, int bottom) {
     }
 }
 
-/// Compilers do not find the shuffles for three bytes a pixel.
-void run_rows(const PackRgb& op, int width, int top, int bottom) {
-    namespace hn = hwy::HWY_NAMESPACE;
-    const hn::ScalableTag<uint8_t> bytes;
-    const auto lanes = static_cast<ptrdiff_t>(hn::Lanes(bytes));
-    for (int y = top; y < bottom; ++y) {
-        const auto* in = reinterpret_cast<const uint8_t*>(op.src.row(y));
-        uint8_t* out = op.dst.row(y);
-        ptrdiff_t x = 0;
-        for (hn::Vec<decltype(bytes)> red, green, blue, unused; x + lanes <= width; x += lanes) {
-            hn::LoadInterleaved4(bytes, in + 4 * x, red, green, blue, unused);
-            hn::StoreInterleaved3(red, green, blue, bytes, out + 3 * x);
-        }
-        for (const auto row = op.row(y); x < width; ++x) row(x);
-    }
-}
-
 /// A quarter turn reads down columns, so it goes in strips whose rows stay in the cache.
 template <class Pixel>
 void run_rows(const Reorient<Pixel>& shared, int width, int top, int bottom) {
@@ -145,8 +128,10 @@ void CpuBackend::apply_tile_tables(ConstPixels gray, TileGrid grid, const uint32
 }
 
 void CpuBackend::for_each_pixel(Size size, const PixelOp& op) {
-    for_each_band(size, 0,
-                  [&](int top, int bottom) { HWY_DYNAMIC_DISPATCH(run_band)(op, size.width, top, bottom); });
+    for_each_band(size, 0, [&](int top, int bottom) {
+        if (!convert_colors(op, size.width, top, bottom))
+            HWY_DYNAMIC_DISPATCH(run_band)(op, size.width, top, bottom);
+    });
 }
 
 }  // namespace framelane::cpu

@@ -153,18 +153,23 @@ struct RgbaToYuv420 {
     /// it was made from are copied, so that the way through RGB loses nothing.
     ImageView<const uint32_t> original;
     YuvPlanes<uint8_t> decoded;
+    /// Black then never counts as untouched, because it may cover detail that lies below black.
+    bool has_black_covers = false;
 
-    /// Black does not count: it may have been painted over detail that lies below black.
+    HOST_DEVICE bool is_same(uint32_t pixel, uint32_t former) const {
+        constexpr uint32_t colors = 0xffffff;
+        return ((pixel ^ former) & colors) == 0 &&
+               (pixel & colors) >= static_cast<uint32_t>(has_black_covers);
+    }
+
     HOST_DEVICE bool is_untouched(int x, int y) const {
-        bool is_same = true;
+        bool all = true;
         UNROLL
         for (int i = 0; i < 4; ++i) {
-            constexpr uint32_t colors = 0xffffff;
             const int column = 2 * x + i % 2, row = 2 * y + i / 2;
-            const uint32_t pixel = reinterpret_cast<const uint32_t*>(src.row(row))[column] & colors;
-            is_same &= pixel != 0 && pixel == (original(column, row) & colors);
+            all &= is_same(src.as<uint32_t>()(column, row), original(column, row));
         }
-        return is_same;
+        return all;
     }
 
     HOST_DEVICE void operator()(int x, int y) const {

@@ -56,6 +56,7 @@ struct Annotations {
     std::vector<SceneEvent> events;
     std::vector<Gauge> gauges;
     Attachments attachments;
+    bool has_black_covers = false;  ///< Nothing may show through the picture's black.
 };
 
 }  // namespace framelane

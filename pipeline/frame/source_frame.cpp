@@ -54,6 +54,13 @@ bool SourceFrame::is_gray() const {
         pixels);
 }
 
+const YuvPlanes<uint8_t>* SourceFrame::plain_420() const {
+    const auto* planes = std::get_if<YuvPlanes<uint8_t>>(&pixels);
+    const bool is_420 = planes != nullptr && planes->u && planes->shift_x == 1 && planes->shift_y == 1;
+    return is_420 && planes->y.size == size && orientation == Orientation{} && tone_curves.empty() ? planes
+                                                                                                   : nullptr;
+}
+
 Picture SourceFrame::make_luma(Backend& backend) const {
     const Picture stored = std::visit([&](const auto& planes) { return luma_of(backend, planes); }, pixels);
     return resized(backend, reoriented(backend, stored, orientation), size);

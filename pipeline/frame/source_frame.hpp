@@ -53,6 +53,8 @@ struct SourceFrame {
     bool is_gray() const;
     /// Whether luma can be had without making the colour picture.
     bool has_luma_plane() const { return pixels.index() != 0 && tone_curves.empty(); }
+    /// Its planes if they are 8-bit 4:2:0 that need no turning, scaling or tone mapping, or else null.
+    const YuvPlanes<uint8_t>* plain_420() const;
 
     /// Needs `has_luma_plane`. Full range, upright and with square pixels, like `make_picture`.
     Picture make_luma(Backend& backend) const;

@@ -14,6 +14,7 @@ struct Settings {
     std::string video;
     std::string filter;  ///< Only rows whose name holds this.
     int threads = 0;
+    std::string peers;  ///< A file with the times of peers that run in a process of their own.
 };
 
 /// Seven frames of the video in host memory, scaled bicubically.

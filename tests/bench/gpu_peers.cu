@@ -84,6 +84,9 @@ private:
                    NppiPoint{7, 7});
             // Any separable filter of that size would do the job.
             inside(peers, nppiFilterGauss_8u_C1R_Ctx, nppiFilterGauss_8u_C4R_Ctx, NPP_MASK_SIZE_15_X_15);
+        } else if (name == "box 17x17") {
+            bordered(peers, nppiFilterBoxBorder_8u_C1R_Ctx, nppiFilterBoxBorder_8u_C4R_Ctx, NppiSize{17, 17},
+                     NppiPoint{8, 8});
         } else if (name == "sobel dx") {
             inside(peers, nppiFilterSobelVert_8u_C1R_Ctx, nppiFilterSobelVert_8u_C4R_Ctx);
             bordered(peers, nppiFilterSobelVertBorder_8u_C1R_Ctx, nppiFilterSobelVertBorder_8u_C4R_Ctx);

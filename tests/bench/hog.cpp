@@ -14,8 +14,6 @@ struct Job {
     std::string name;
     Size size;
     Chain chain;
-    /// OpenCV's CUDA module at its best on an H100. No package has it, so it cannot run beside ours.
-    std::optional<double> stated;
 };
 
 std::vector<Job> jobs() {
@@ -23,9 +21,9 @@ std::vector<Job> jobs() {
     Chain people = load_preset(find_preset("people"));
     const Chain people_by_default = people;
     apply_override(people, "hog.min_height=96");
-    return {{"hog", {768, 576}, standard, 2.56},
-            {"hog", {1920, 1080}, standard, 5.76},
-            {"hog", {3840, 2160}, standard, 16.1},
+    return {{"hog", {768, 576}, standard},
+            {"hog", {1920, 1080}, standard},
+            {"hog", {3840, 2160}, standard},
             {"hog", {7680, 4320}, standard},
             {"people", {768, 576}, people_by_default},
             {"people from 96 px", {1920, 1080}, people},
@@ -66,14 +64,13 @@ void run_hog(Backend& backend, const Settings& settings) {
             backend, job, job.chain.size() > 1 || is_neural ? load_frames(settings, job.size, 4) : gray);
         // No detector can do less than read each pixel once and bring a number to the host.
         const double floor = time_job(backend, {"", job.size, parse_chain("integral")}, gray);
-        std::optional<double> peer = job.stated;
+        std::optional<double> peer;
         if (!on_gpu && job.name != "cascade" && !is_neural)
             peer = median_milliseconds([&, detect = opencv_hog()](int i) { detect(gray[i % gray.size()]); });
         if (std::exchange(first, false))
             fmt::print(
-                "\n| Job | Ours, ms | Floor, ms | OpenCV's HOG{}, ms | Times faster "
-                "|\n|---|---|---|---|---|\n",
-                on_gpu ? " on CUDA as stated" : "");
+                "\n| Job | Ours, ms | Floor, ms | OpenCV's HOG, ms | Times faster "
+                "|\n|---|---|---|---|---|\n");
         fmt::print("| {} | {:.3g} | {:.3g} | {} |\n", name, ours, floor,
                    peer ? fmt::format("{:.3g} | {:.1f}", *peer, *peer / ours) : "|");
     }

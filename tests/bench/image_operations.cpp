@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
+#include <fstream>
+#include <map>
 
+#include "kernels/error.hpp"
 #include "pipeline/code/program.hpp"
 #include "tests/bench/bench.hpp"
 
@@ -10,14 +12,13 @@ namespace framelane::bench {
 namespace {
 
 constexpr Size frame_size{3840, 2160};
-constexpr double not_stated = std::numeric_limits<double>::infinity();
+
+enum class Formats : uint8_t { both, gray, color };
 
 struct Operation {
     std::string name;
     Call call;
-    /// The best time known for any variant of NPP, CUB or OpenCV's CUDA module on an H100, in microseconds.
-    /// A format without one is not timed.
-    std::optional<double> gray, color;
+    Formats formats = Formats::both;
 };
 
 Call users_kernel(Backend& backend) {
@@ -45,40 +46,34 @@ std::vector<Operation> operations(Backend& b) {
         return YuvPlanes<uint8_t>{luma, u, {u.data + 1, u.size, u.pitch, 2},
                                   1,    1, YuvMatrix::make(bt709, false)};
     };
+    const auto box = [&b](int radius) -> Call {
+        return [&b, radius](const Operands& o) { b.box_mean(o.src, o.dst, radius, Border::reflect); };
+    };
+    using enum Formats;
     return {
-        {"gaussian 5x5", separable(SeparableFilter::gaussian(0.7)), 53.5, 92.7},
-        {"gaussian 15x15", separable(SeparableFilter::gaussian(2.3)), 88, 195},
-        {"box 15x15", [&b](const Operands& o) { window_means(b, o.src, 7); }, 88, 195},
-        {"box 17x17", [&b](const Operands& o) { window_means(b, o.src, 8); }, not_stated, {}},
-        {"box 201x201", [&b](const Operands& o) { window_means(b, o.src, 100); }, not_stated, {}},
-        {"box 2001x2001", [&b](const Operands& o) { window_means(b, o.src, 1000); }, not_stated, {}},
-        {"sobel dx", [&b](const Operands& o) { b.edge_filter(o.src, o.dst, EdgeFilter::sobel_x); }, 15.5,
-         48.3},
-        {"median 3x3", [&b](const Operands& o) { b.median(o.src, o.dst, 1); }, 47.7, 105},
-        {"median 5x5", [&b](const Operands& o) { b.median(o.src, o.dst, 2); }, 150, 455},
-        {"bilateral 9", [&b, bilateral](const Operands& o) { b.bilateral(o.src, o.dst, bilateral); }, 503,
-         812},
-        {"dilate 5x5", [&b](const Operands& o) { b.morphology(o.src, o.dst, 2, Extreme::greatest); }, 21.8,
-         72.6},
-        {"canny", [&b](const Operands& o) { canny_edges(b, o.src, 50, 150); }, 450, {}},
-        {"pyramid down", [&b](const Operands& o) { halved(b, o.src); }, 24.2, 33.2},
-        {"integral",
-         [&b](const Operands& o) { b.integral(o.src, 0, b.image<uint32_t>(frame_size)); },
-         223,
-         {}},
-        {"histogram", [&b](const Operands& o) { histogram_of(b, o.src); }, 10.9, 32},
-        {"equalize", [&b](const Operands& o) { equalized(b, o.src); }, 39.4, {}},
-        {"clahe", [&b](const Operands& o) { clahe_equalized(b, o.src, 8, 2); }, 203, {}},
-        {"sum", [&b](const Operands& o) { b.channel_sums(o.src, b.array<ChannelSums>(1).data()); }, 10.7,
-         24.4},
+        {"gaussian 5x5", separable(SeparableFilter::gaussian(0.7))},
+        {"gaussian 15x15", separable(SeparableFilter::gaussian(2.3))},
+        {"box 15x15", box(7)},
+        {"box 17x17", box(8)},
+        {"box 201x201", box(100), gray},
+        {"sobel dx", [&b](const Operands& o) { b.edge_filter(o.src, o.dst, EdgeFilter::sobel_x); }},
+        {"median 3x3", [&b](const Operands& o) { b.median(o.src, o.dst, 1); }},
+        {"median 5x5", [&b](const Operands& o) { b.median(o.src, o.dst, 2); }},
+        {"bilateral 9", [&b, bilateral](const Operands& o) { b.bilateral(o.src, o.dst, bilateral); }},
+        {"dilate 5x5", [&b](const Operands& o) { b.morphology(o.src, o.dst, 2, Extreme::greatest); }},
+        {"canny", [&b](const Operands& o) { canny_edges(b, o.src, 50, 150); }, gray},
+        {"pyramid down", [&b](const Operands& o) { halved(b, o.src); }},
+        {"integral", [&b](const Operands& o) { b.integral(o.src, 0, b.image<uint32_t>(frame_size)); }, gray},
+        {"histogram", [&b](const Operands& o) { histogram_of(b, o.src); }},
+        {"equalize", [&b](const Operands& o) { equalized(b, o.src); }, gray},
+        {"clahe", [&b](const Operands& o) { clahe_equalized(b, o.src, 8, 2); }, gray},
+        {"sum", [&b](const Operands& o) { b.channel_sums(o.src, b.array<ChannelSums>(1).data()); }},
         {"min and max at",
-         [&b](const Operands& o) { b.statistics(o.src, {}, b.array<Statistics>(1).data()); },
-         43.5,
-         {}},
+         [&b](const Operands& o) { b.statistics(o.src, {}, b.array<Statistics>(1).data()); }, gray},
         {"absolute difference",
-         [&b](const Operands& o) { b.combine(AbsoluteDifference{}, o.src, o.other, o.dst); }, 11.7, 36},
-        {"nv12 to rgb", [&b, nv12](const Operands& o) { b.yuv_to_rgba(nv12(o), o.dst); }, {}, 19.8},
-        {"kernel that scales red", users_kernel(b), {}, not_stated},
+         [&b](const Operands& o) { b.combine(AbsoluteDifference{}, o.src, o.other, o.dst); }},
+        {"nv12 to rgb", [&b, nv12](const Operands& o) { b.yuv_to_rgba(nv12(o), o.dst); }, color},
+        {"kernel that scales red", users_kernel(b), color},
     };
 }
 
@@ -93,22 +88,25 @@ public:
         }
     }
 
-    double microseconds(const Call& call) const {
-        const auto nth = [&](size_t i) {
-            call({inputs_[i % inputs_.size()], inputs_[(i + inputs_.size() / 2) % inputs_.size()],
-                  outputs_[i % inputs_.size()]});
-        };
-        if (!backend_.cuda_handles()) return 1000 * median_milliseconds(nth);
-        constexpr size_t batch = 50;
-        std::vector<double> times;
-        for (size_t first = 0; first < 7 * batch; first += batch) {
-            const Marker start = backend_.mark();
-            for (size_t i = first; i < first + batch; ++i) nth(i);
-            const Marker end = backend_.mark();
-            end->wait();
-            times.push_back(1000 * end->milliseconds_since(*start) / batch);
-        }
-        return median(times);
+    /// The median for each call. They take turns, so that a host whose speed wavers treats all alike.
+    std::vector<double> microseconds(const std::vector<Call>& calls) const {
+        const int batch = backend_.cuda_handles() ? 50 : 1, rounds = backend_.cuda_handles() ? 7 : 21;
+        std::vector<std::vector<double>> times(calls.size());
+        size_t next = 0;
+        for (int round = 0; round < rounds; ++round)
+            for (size_t i = 0; i < calls.size(); ++i) {
+                const Marker start = backend_.mark();
+                for (int n = 0; n < batch; ++n, ++next)
+                    calls[i]({inputs_[next % inputs_.size()],
+                              inputs_[(next + inputs_.size() / 2) % inputs_.size()],
+                              outputs_[next % inputs_.size()]});
+                const Marker end = backend_.mark();
+                end->wait();
+                times[i].push_back(1000 * end->milliseconds_since(*start) / batch);
+            }
+        std::vector<double> medians(calls.size());
+        std::ranges::transform(times, medians.begin(), median);
+        return medians;
     }
 
 private:
@@ -116,20 +114,17 @@ private:
     std::vector<Picture> inputs_, outputs_;
 };
 
-struct Timed {
-    std::string name;
-    double microseconds;
-};
+/// The peers' times by row, from lines of "ROW<tab>PEER<tab>MICROSECONDS".
+using Timings = std::multimap<std::string, std::pair<double, std::string>>;
 
-Timed best_peer(Backend& backend, const Workbench& bench, const Operation& operation, int channels) {
-    const bool on_gpu = backend.cuda_handles().has_value();
-    Timed best{"as stated", not_stated};
-    if (on_gpu) best.microseconds = (channels == 1 ? operation.gray : operation.color).value_or(not_stated);
-    for (const Peer& peer :
-         on_gpu ? gpu_peers(backend, operation.name, frame_size, channels) : cpu_peers(operation.name))
-        if (const double time = bench.microseconds(peer.call); time < best.microseconds)
-            best = {peer.name, time};
-    return best;
+Timings read_timings(const std::string& path) {
+    Timings timings;
+    std::ifstream file(path);
+    if (!path.empty() && !file) throw Error("cannot read " + path);
+    for (std::string row, peer, time;
+         getline(file, row, '\t') && getline(file, peer, '\t') && getline(file, time);)
+        timings.emplace(row, std::pair(std::stod(time), peer));
+    return timings;
 }
 
 }  // namespace
@@ -141,26 +136,40 @@ void run_image_operations(Backend& backend, const Settings& settings) {
     });
     if (chosen.empty()) return;
     fmt::print("\n| 3840x2160 | Ours, µs | Copies | Best peer, µs | Times faster |\n|---|---|---|---|---|\n");
+    Timings timings = read_timings(settings.peers);
     double log_sum = 0;
     int compared = 0;
     for (const int channels : {1, 4}) {
         const Workbench bench(backend, settings, channels);
         const char* format = channels == 1 ? "gray" : "colour";
-        const double copy = bench.microseconds([&](const Operands& o) {
-            backend.copy(o.src.data, o.dst.data, o.src.pitch * frame_size.height);
-        });
+        const double copy = bench
+                                .microseconds({[&](const Operands& o) {
+                                    backend.copy(o.src.data, o.dst.data, o.src.pitch * frame_size.height);
+                                }})
+                                .front();
         fmt::print("| copy, {} | {:.1f} | 1 | | |\n", format, copy);
         for (const Operation& operation : chosen) {
-            if (!(channels == 1 ? operation.gray : operation.color)) continue;
-            const double ours = bench.microseconds(operation.call);
-            const Timed peer = best_peer(backend, bench, operation, channels);
-            fmt::print("| {}, {} | {:.1f} | {:.1f} | ", operation.name, format, ours, ours / copy);
-            if (std::isinf(peer.microseconds)) {
+            if (operation.formats == (channels == 1 ? Formats::color : Formats::gray)) continue;
+            const std::vector<Peer> peers = backend.cuda_handles()
+                                                ? gpu_peers(backend, operation.name, frame_size, channels)
+                                                : cpu_peers(operation.name);
+            std::vector<Call> calls{operation.call};
+            for (const Peer& peer : peers) calls.push_back(peer.call);
+            const std::vector<double> times = bench.microseconds(calls);
+            const std::string row = fmt::format("{}, {}", operation.name, format);
+            for (size_t i = 0; i < peers.size(); ++i)
+                timings.emplace(row, std::pair(times[i + 1], peers[i].name));
+
+            const double ours = times.front();
+            fmt::print("| {} | {:.1f} | {:.1f} | ", row, ours, ours / copy);
+            const auto [first, end] = timings.equal_range(row);
+            if (first == end) {
                 fmt::print("| |\n");
                 continue;
             }
-            fmt::print("{:.1f} {} | {:.2f} |\n", peer.microseconds, peer.name, peer.microseconds / ours);
-            log_sum += std::log(peer.microseconds / ours);
+            const auto& [best, name] = std::min_element(first, end)->second;
+            fmt::print("{:.1f} {} | {:.2f} |\n", best, name, best / ours);
+            log_sum += std::log(best / ours);
             ++compared;
         }
     }

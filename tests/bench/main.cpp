@@ -62,13 +62,17 @@ int main(int argc, char** argv) try {
     std::map<std::string, std::string> options{{"--backend", "cuda"},
                                                {"--video", assets_folder() / "sample.mp4"},
                                                {"--filter", ""},
-                                               {"--threads", "0"}};
+                                               {"--threads", "0"},
+                                               {"--peers", ""}};
     for (int i = 1; i < argc; i += 2) {
         if (i + 1 == argc || !options.contains(argv[i]))
-            throw Error("usage: bench [--backend cuda|cpu] [--video FILE] [--filter TEXT] [--threads N]");
+            throw Error(
+                "usage: bench [--backend cuda|cpu] [--video FILE] [--filter TEXT] [--threads N] [--peers "
+                "FILE]");
         options[argv[i]] = argv[i + 1];
     }
-    const bench::Settings settings{options["--video"], options["--filter"], std::stoi(options["--threads"])};
+    const bench::Settings settings{options["--video"], options["--filter"], std::stoi(options["--threads"]),
+                                   options["--peers"]};
     const auto backend =
         options["--backend"] == "cpu" ? open_cpu_backend(settings.threads) : open_cuda_backend();
     bench::set_opencv_threads(settings.threads);

@@ -41,6 +41,8 @@ std::vector<Peer> cpu_peers(const std::string& operation) {
         {"gaussian 5x5", [](const Mats& m) { cv::GaussianBlur(m.src, m.dst, {5, 5}, 0.7); }},
         {"gaussian 15x15", [](const Mats& m) { cv::GaussianBlur(m.src, m.dst, {15, 15}, 2.3); }},
         {"box 15x15", [](const Mats& m) { cv::blur(m.src, m.dst, {15, 15}); }},
+        {"box 17x17", [](const Mats& m) { cv::blur(m.src, m.dst, {17, 17}); }},
+        {"box 201x201", [](const Mats& m) { cv::blur(m.src, m.dst, {201, 201}); }},
         {"sobel dx", [](const Mats& m) { cv::Sobel(m.src, m.dst, -1, 1, 0); }},
         {"median 3x3", [](const Mats& m) { cv::medianBlur(m.src, m.dst, 3); }},
         {"median 5x5", [](const Mats& m) { cv::medianBlur(m.src, m.dst, 5); }},

@@ -1,13 +1,21 @@
-"""Run every benchmark and print Markdown tables: run.py BUILD_FOLDER VIDEO [gpu] [files] [many] [live] [events] [neural] [cpu]
+"""Run benchmarks and print Markdown tables: run.py BUILD_FOLDER VIDEO [PART...]
 
-VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a part named, all run that this machine can, but for `events` and `neural`,
-which need 'framelane fetch'.
+VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a PART, all run that this machine can, but for `deface`.
+
+  files   whole files, results only      out     a whole file to a video      stills  2,000 JPEGs
+  start   one frame, from start to exit  gpu     single frames, and image operations
+  many    many inputs at once            live    latency and GPU memory       events  latency to an event
+  cpu     the CPU backend                deface  hiding faces on the CPU, beside the program deface
+
+Presets with networks need 'framelane fetch'. CV-CUDA joins the peers of `gpu` if it and PyTorch are installed.
 """
 
+import importlib.util
 import json
 import math
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,7 +27,7 @@ STANDARD_JOB = "hog=model=opencv:min_height=96:scale=1.05:threshold=0:padding=0"
 
 
 def run(*words):
-    return subprocess.run(list(map(str, words)), check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(list(map(str, words)), check=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
 
 
 def seconds(*words):
@@ -39,16 +47,95 @@ def make_clip(folder, video, interval, frames, size="1920:1080"):
     return long
 
 
+def decode_on_gpu(clip, *options):
+    return seconds("ffmpeg", "-v", "error", "-hwaccel", "cuda", "-hwaccel_output_format", "cuda", "-i", clip, *options, "-f", "null", "-")
+
+
 def files(program, video, folder):
-    print("\n| 20,000 frames | Decoders | Ours, s | Floor, s | ffmpeg, s | Times faster |\n|---|---|---|---|---|---|")
-    for interval in (60, 250):
-        clip = make_clip(folder, video, interval, 20000)
-        peer = seconds("ffmpeg", "-v", "error", "-hwaccel", "cuda", "-hwaccel_output_format", "cuda", "-i", clip, "-f", "null", "-")
-        floor = seconds(program, "process", clip, "-q", "-p", "source")
-        for name, chain in (("standard job", ["-p", STANDARD_JOB]), ("people", ["--set", "hog.min_height=96"])):
-            ours = seconds(program, "process", clip, *chain, "-qy", "--results", folder / "r.jsonl", "--summary", folder / "s.json")
-            decoders = json.loads((folder / "s.json").read_text())["decoders"]
-            print(f"| {name}, key frames every {interval} | {decoders} | {ours:.2f} | {floor:.2f} | {peer:.2f} | {peer / ours:.2f} |")
+    clip = make_clip(folder, video, 250, 20000)
+    peer = decode_on_gpu(clip)
+    print("\n| 20,000 frames | Decoders | Ours, s | ffmpeg, s | Times faster |\n|---|---|---|---|---|")
+    for chain in (["-p", "source"], ["--preset", "people"], ["--preset", "objects"]):
+        ours = seconds(program, "process", clip, *chain, "-qy", "--results", folder / "r.jsonl", "--summary", folder / "s.json")
+        decoders = json.loads((folder / "s.json").read_text())["decoders"]
+        print(f"| {chain[1]} | {decoders} | {ours:.2f} | {peer:.2f} | {peer / ours:.2f} |")
+
+
+def with_sound(clip):
+    path = clip.with_suffix(".sound.mp4")
+    run("ffmpeg", "-v", "error", "-y", "-i", clip, "-f", "lavfi", "-i", "sine", "-c:v", "copy", "-shortest", path)
+    return path
+
+
+def out(program, video, folder):
+    """The peer has the settings that we give x264."""
+    clip = with_sound(make_clip(folder, video, 250, 9000))
+    x264 = ["-c:v", "libx264", "-preset", "veryfast", "-crf", 19, "-g", 60]
+    peer = seconds("ffmpeg", "-v", "error", "-y", "-i", clip, *x264, "-c:a", "copy", folder / "peer.mp4")
+    job = [program, "process", clip, "-qy", "--preset", "hide-faces", "--no-overlay"]
+    ours = seconds(*job, "-o", folder / "ours.mp4", "--results", folder / "faces.jsonl")
+    print(f"\nhide-faces, 9,000 frames: {ours:.1f} s; ffmpeg {peer:.1f} s; {peer / ours:.2f} times faster")
+    lines = [json.loads(line) for line in (folder / "faces.jsonl").read_text().splitlines()]
+    for name, psnr in zip(("ours", "peer"), psnr_outside(lines[:1000], clip, folder / "ours.mp4", folder / "peer.mp4")):
+        print(f"  {name}: {(folder / f'{name}.mp4').stat().st_size / 1e6:.1f} MB, {psnr:.2f} dB of luma outside the boxes")
+
+
+def psnr_outside(lines, original, *videos):
+    """Over every seventh of those frames. What is left out is wider than any cover, in time too."""
+    import numpy as np
+
+    def lumas(path):
+        every = ["-vf", "select='not(mod(n,7))'", "-fps_mode", "passthrough", "-frames:v", str(len(lines[::7]))]
+        raw = subprocess.check_output(["ffmpeg", "-nostdin", "-v", "error", "-i", path, *every, "-f", "rawvideo", "-"])
+        return np.frombuffer(raw, np.uint8).reshape(-1, 1620, 1920)[:, :1080]
+
+    truth = lumas(original)
+    outside = np.ones(truth.shape, bool)
+    for mask, number in zip(outside, range(0, len(lines), 7)):
+        for box in (box for line in lines[max(number - 20, 0) : number + 21] for box in line["detections"]):
+            x, y, width, height = (round(box[key]) for key in ("x", "y", "width", "height"))
+            mask[max(y - height, 0) : y + 2 * height, max(x - width, 0) : x + 2 * width] = False
+    for path in videos:
+        errors = sum(np.square(a[mask].astype(np.int32) - b[mask]).sum() for a, b, mask in zip(truth, lumas(path), outside))
+        yield 10 * math.log10(255**2 * outside.sum() / errors)
+
+
+def stills(program, video, folder):
+    pictures = folder / "stills"
+    pictures.mkdir()
+    run("ffmpeg", "-v", "error", "-i", make_clip(folder, video, 250, 500), "-q:v", 3, pictures / "%04d.jpg")
+    for number in range(500, 2000):
+        os.link(pictures / f"{number % 500 + 1:04}.jpg", pictures / f"{number + 1:04}.jpg")
+    print()
+    for name, words in (
+        ("a folder, with a file of results each", [pictures, "--results", folder / "each/{name}.jsonl"]),
+        ("a folder as one input", [pictures, "--sequence", "--results", folder / "r.jsonl"]),
+        ("a numbered sequence", [pictures / "%04d.jpg", "--results", folder / "r.jsonl"]),
+    ):
+        print(f"2,000 JPEGs through hog, {name}: {2000 / seconds(program, 'process', *words, '-qy', '-p', 'hog'):.0f} a second")
+
+
+def start(program, video, folder):
+    clip = make_clip(folder, video, 250, 500)
+    job = [program, "process", clip, "-qy", "--frames", 1, "--results", folder / "r.jsonl"]
+    rounds = [(seconds(*job), decode_on_gpu(clip, "-frames:v", 1)) for _ in range(5)]
+    ours, peer = map(statistics.median, zip(*rounds))
+    print(f"\nOne frame from start to exit: people {ours:.2f} s; ffmpeg {peer:.2f} s; objects {seconds(*job, '--preset', 'objects'):.2f} s")
+
+
+def gpu(bench, video, folder):
+    if not all(map(importlib.util.find_spec, ("cvcuda", "torch"))):
+        return print("CV-CUDA is not installed, and so is none of the peers.\n" + run(*bench))
+    (folder / "peers.txt").write_text(run(sys.executable, Path(__file__).with_name("cvcuda_peers.py"), video))
+    print(run(*bench, "--peers", folder / "peers.txt"))
+
+
+def deface(program, video, folder):
+    """Both take every core that the process may use."""
+    clip = with_sound(make_clip(folder, video, 60, 100))
+    peer = seconds("deface", clip, "--keep-audio", "-o", folder / "peer.mp4")
+    ours = seconds(program, "process", clip, "-qy", "--backend", "cpu", "--preset", "hide-faces", "--no-overlay", "-o", folder / "ours.mp4")
+    print(f"\nhide-faces on the CPU, 100 frames: {ours:.1f} s; deface {peer:.1f} s; {peer / ours:.1f} times faster")
 
 
 def copies(clip, folder, count):
@@ -66,7 +153,8 @@ def many(program, video, folder):
         frames = sum(path.read_text().count("\n") for path in archive.glob("*.jsonl"))
         print(f"28 files, {name}: {frames} frames in {taken:.2f} s, {frames / taken:.0f} fps")
 
-    live_streams(program, video, folder, "people")
+    for preset in ("people", "objects"):
+        live_streams(program, video, folder, preset)
 
 
 def live_streams(program, video, folder, preset):
@@ -78,16 +166,6 @@ def live_streams(program, video, folder, preset):
     longest = max(json.loads(path.read_text())["seconds"] for path in streams.glob("*.json"))
     last = f", the last being frame {max(missing)}" if missing else ""
     print(f"{len(seen)} live streams of 26.7 s, {preset}: done in {longest:.1f} s, {len(missing)} frames dropped{last}")
-
-
-def neural(program, video, folder):
-    clip = make_clip(folder, video, 60, 20000)
-    job = [program, "process", clip, "-qy", "--preset", "objects", "--results", folder / "r.jsonl"]
-    print(f"\nobjects, one frame from start to exit: {seconds(*job, '--frames', 1):.2f} s")
-    peer = seconds("ffmpeg", "-v", "error", "-hwaccel", "cuda", "-hwaccel_output_format", "cuda", "-i", clip, "-f", "null", "-")
-    ours = seconds(*job)
-    print(f"objects, 20,000 frames: {ours:.2f} s; ffmpeg {peer:.2f} s; {peer / ours:.2f} times faster")
-    live_streams(program, video, folder, "objects")
 
 
 def most_gpu_memory(program, clip, *options):
@@ -122,26 +200,23 @@ def event_latency(program, video, folder, preset):
     print("  all frames, up to their results:", json.loads((folder / "s.json").read_text())["latency_ms"])
 
 
-def main(build, video, *parts):
+def events(program, video, folder):
+    for preset in ("count", "traffic"):
+        event_latency(program, video, folder, preset)
+
+
+def cpu(bench, video, folder):
+    for threads in sorted({1, len(os.sched_getaffinity(0))}):
+        print("\n" + run(*bench, "--backend", "cpu", "--threads", threads))
+
+
+def main(build, video, *names):
     program, bench = Path(build, "framelane"), [Path(build, "tests/bench/bench"), "--video", video]
-    parts = parts or (("gpu", "files", "many", "live", "cpu") if shutil.which("nvidia-smi") else ("cpu",))
+    on_gpu = [files, out, stills, start, gpu, many, live, events]
+    by_name = {part.__name__: part for part in [*on_gpu, cpu, deface]}
     with tempfile.TemporaryDirectory() as folder:
-        if "gpu" in parts:
-            print(run(*bench))
-        if "files" in parts:
-            files(program, video, Path(folder))
-        if "many" in parts:
-            many(program, video, Path(folder))
-        if "live" in parts:
-            live(program, video, Path(folder))
-        if "events" in parts:
-            for preset in ("count", "traffic"):
-                event_latency(program, video, Path(folder), preset)
-        if "neural" in parts:
-            neural(program, video, Path(folder))
-    if "cpu" in parts:
-        for threads in sorted({1, len(os.sched_getaffinity(0))}):
-            print("\n" + run(*bench, "--backend", "cpu", "--threads", threads))
+        for part in [by_name[name] for name in names] or [*(on_gpu if shutil.which("nvidia-smi") else []), cpu]:
+            part(bench if part in (gpu, cpu) else program, video, Path(folder))
 
 
 if __name__ == "__main__":

@@ -100,6 +100,37 @@ TEST_P(Color, EncodingRepeatsAnOddEdgeAndRoundTrips) {
     EXPECT_TRUE(images_near(download(backend(), back), blocks(even), 2));  // Limited range has coarser steps.
 }
 
+TEST_P(Color, EachSquareForAnEncoderIsConvertedOrCopied) {
+    for (const Size size : {Size{532, 12}, Size{257, 7}}) {
+        const Size half = half_size(size), even{2 * half.width, 2 * half.height};
+        const HostImage former = noise(size, 4), luma = noise(even, 1, 2), chroma = noise(half, 1, 3);
+        const HostImage edited = generate(size, 4, [&](int x, int y, int c) {
+            return former.at(x, y, c) ^ (y < 4 || (y < 8 && (x * x + y) % 11 == 0) ? 1 : 0);
+        });
+        const auto convert = [&](auto place, auto run, std::array<Pixels, 3> out) {
+            const auto src = place(edited), original = place(former), y = place(luma), u = place(chroma);
+            RgbaToYuv420 op{src.template as<Rgba>(), out[0], out[1], out[2], RgbMatrix::make(bt709)};
+            if (size == even) {
+                op.original = original.template as<uint32_t>();
+                op.decoded = {y, u, u, 1, 1};
+            }
+            run(op);
+        };
+        std::array expected{HostImage(even), HostImage(half), HostImage(half)};
+        convert([](const HostImage& image) { return image.view(); },
+                [&](const RgbaToYuv420& op) {
+                    for (int i = 0; i < half.area(); ++i) op(i % half.width, i / half.width);
+                },
+                {expected[0].view(), expected[1].view(), expected[2].view()});
+        const std::array planes{backend().image(even), backend().image(half), backend().image(half)};
+        convert([&](const HostImage& image) { return upload(backend(), image); },
+                [&](const RgbaToYuv420& op) { backend().for_each_pixel(half, op); },
+                {planes[0], planes[1], planes[2]});
+        for (int i = 0; i < 3; ++i)
+            EXPECT_TRUE(images_near(download(backend(), planes.at(i)), expected.at(i), 0)) << size;
+    }
+}
+
 TEST_P(Color, LumaOfColorMatchesReference) {
     for (const Size size : ragged_sizes) {
         const HostImage input = noise(size, 4);

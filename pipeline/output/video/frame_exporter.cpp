@@ -23,14 +23,10 @@ LumaWeights weights_for(Size size) {
 
 /// Null unless the frame was decoded to just what is to be encoded.
 const YuvPlanes<uint8_t>* reusable_planes(const Frame& frame, Size size) {
-    const SourceFrame& source = frame.planes();
-    const auto* planes = std::get_if<YuvPlanes<uint8_t>>(&source.pixels);
-    const bool fits = planes != nullptr && planes->u && planes->shift_x == 1 && planes->shift_y == 1 &&
-                      planes->y.size == size && source.size == size && size.width % 2 == 0 &&
+    const YuvPlanes<uint8_t>* planes = frame.planes().plain_420();
+    const bool fits = planes != nullptr && planes->y.size == size && size.width % 2 == 0 &&
                       size.height % 2 == 0 && planes->matrix == YuvMatrix::make(weights_for(size), false);
-    return fits && !frame.is_gray() && source.tone_curves.empty() && source.orientation == Orientation{}
-               ? planes
-               : nullptr;
+    return fits && !frame.is_gray() ? planes : nullptr;
 }
 
 /// The frame keeps the memory alive.
@@ -90,6 +86,7 @@ void FrameExporter::convert_to_yuv420(Frame& frame, Size size, const Planes& pla
     if (const YuvPlanes<uint8_t>* decoded = reusable_planes(frame, size)) {
         conversion.original = frame.original(backend_).as<uint32_t>();
         conversion.decoded = *decoded;
+        conversion.has_black_covers = frame.has_black_covers;
     }
     backend_.for_each_pixel(half_size(size), conversion);
 }

@@ -55,21 +55,36 @@ void ParallelEncoder::send(const AVFrame* picture, const PacketSink& sink) {
         for (Lane& lane : lanes_) lane.pictures.close();
         return pass_on(sink, true);
     }
-    AvFrame own(allocated(av_frame_clone(picture)));
-    if (segments_.empty() || segments_.back().pictures == segment_length_) {
-        Lane& lane = next_lane();
-        segments_.push_back({&lane, picture->pts - lane.next_pts});
-        own->pict_type = AV_PICTURE_TYPE_I;
+    if (segments_.empty() || segments_.back().pictures == segment_length_) begin_segment(*picture);
+    deal(*picture);
+    if (first_.hw_frames_ctx == nullptr && std::ssize(lanes_) < request_.encoders) {
+        constexpr size_t most_rehearsed = 12;
+        latest_.emplace_back(allocated(av_frame_clone(picture)));
+        if (latest_.size() > most_rehearsed) latest_.pop_front();
     }
+    pass_on(sink, false);
+}
+
+void ParallelEncoder::begin_segment(const AVFrame& first) {
+    Lane& lane = next_lane();
+    if (lane.next_pts == 0 && !latest_.empty()) {
+        segments_.push_back({&lane, latest_.front()->pts, true});
+        for (const AvFrame& picture : latest_) deal(*picture);
+    }
+    latest_.clear();
+    // x264 would take a frame before a jump in time for a very long one, and spend many bits on it.
+    segments_.push_back({&lane, first.pts - lane.next_pts, false});
+}
+
+void ParallelEncoder::deal(const AVFrame& picture) {
     Segment& segment = segments_.back();
     Lane& lane = *segment.lane;
-    // x264 would take a frame before a jump in time for a very long one, and spend many bits on it.
+    AvFrame own(allocated(av_frame_clone(&picture)));
+    if (segment.pictures++ == 0) own->pict_type = AV_PICTURE_TYPE_I;
     own->pts -= segment.pts_offset;
     lane.next_pts =
         own->pts + std::max<int64_t>(av_rescale_q(1, av_inv_q(first_.framerate), first_.time_base), 1);
-    ++segment.pictures;
     if (!lane.pictures.push(std::move(own))) std::rethrow_exception(lane.failure);
-    pass_on(sink, false);
 }
 
 void ParallelEncoder::pass_on(const PacketSink& sink, bool waits) {
@@ -77,12 +92,12 @@ void ParallelEncoder::pass_on(const PacketSink& sink, bool waits) {
         Segment& oldest = segments_.front();
         Lane& lane = *oldest.lane;
         if (oldest.packets == oldest.pictures) {
-            if (oldest.pictures < segment_length_) return;
+            if (segments_.size() == 1) return;
             segments_.pop_front();
         } else if (const auto packet = lane.packets.pop(std::chrono::seconds(waits ? 1 : 0))) {
             ++oldest.packets;
             (*packet)->pts += oldest.pts_offset;
-            sink(**packet);
+            if (!oldest.is_rehearsal) sink(**packet);
         } else if (lane.packets.exhausted()) {
             if (lane.failure) std::rethrow_exception(lane.failure);
             throw Error("cannot encode the video: the encoder has left out a frame");

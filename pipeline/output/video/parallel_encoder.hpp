@@ -9,8 +9,9 @@ namespace framelane {
 
 /// Deals a video out to several encoders, a segment to each in turn, and gives their packets back in order.
 ///
-/// An encoder stays open from one of its segments to the next, as if they followed each other after a cut. A
-/// new one would give its first key frame less quality.
+/// An encoder stays open from one of its segments to the next, as if they followed each other after a cut.
+/// x264 gives its very first key frame less quality, so a new one first rehearses the pictures just before
+/// its segment.
 class ParallelEncoder {
 public:
     /// The others are opened like `first` as they are needed. It outlives this.
@@ -38,10 +39,13 @@ private:
     struct Segment {
         Lane* lane;
         int64_t pts_offset;  ///< From the lane's times to the video's.
+        bool is_rehearsal;
         int pictures = 0, packets = 0;
     };
 
     Lane& next_lane();
+    void begin_segment(const AVFrame& first);
+    void deal(const AVFrame& picture);
     void pass_on(const PacketSink& sink, bool waits);
 
     AVCodecContext& first_;
@@ -51,6 +55,7 @@ private:
     std::deque<Lane> lanes_;
     size_t turn_ = 0;
     std::deque<Segment> segments_;
+    std::deque<AvFrame> latest_;  // To be rehearsed.
 };
 
 }  // namespace framelane

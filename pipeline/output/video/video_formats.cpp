@@ -162,9 +162,14 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
         encoder->bit_rate = encoder->rc_max_rate = *request.bit_rate;
         encoder->rc_buffer_size = static_cast<int>(*request.bit_rate);
     }
-    if (!recipe.is_lossless() && !request.bit_rate)
-        options.set(recipe.quality_option,
-                    std::to_string(recipe.quality_values.at(static_cast<size_t>(request.quality))));
+    if (!recipe.is_lossless() && !request.bit_rate) {
+        // Told where its segments end, x264 spends a hundredth fewer bits, and loses 0.03 dB. This makes up
+        // for it.
+        const double finer = recipe.is_x264() && request.encoders > 1 ? 0.1 : 0;
+        options.set(
+            recipe.quality_option,
+            fmt::format("{}", recipe.quality_values.at(static_cast<size_t>(request.quality)) - finer));
+    }
     if (recipe.is_x264()) set_up_x264(request, *encoder, options);
     if (recipe.is_nvenc()) set_up_nvenc(request, *encoder, options);
     LogCapture logged;

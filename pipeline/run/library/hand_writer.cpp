@@ -56,6 +56,7 @@ void HandWriter::write(const HeldFrame& held, const std::optional<Array>& array)
         std::optional<Mapping> mapping = frame.mapping();
         if (mapping) mapping = mapping->showing(box_of(frame.size()), array->size);
         frame.set_picture(held.exchange->take(*array), mapping);
+        frame.has_black_covers = true;
     }
     last_ = held;
     totals_.add(frame, {});

@@ -6,6 +6,22 @@
 #include "kernels/devices.hpp"
 
 namespace framelane::library {
+namespace {
+
+void pack(Backend& backend, const Frame& frame, Pixels packed) {
+    // The CPU is bound by memory, and so does without the working picture where it can.
+    const YuvPlanes<uint8_t>* planes = frame.planes().plain_420();
+    if (planes != nullptr && !frame.is_edited() && !backend.cuda_handles())
+        return backend.yuv_to_rgba(*planes, packed);
+    // The frame itself would keep that picture, for as long as the caller keeps the frame.
+    const Picture picture = Frame(frame).picture(backend);
+    if (packed.channels == 1)
+        backend.copy(picture, packed);
+    else
+        backend.for_each_pixel(packed.size, PackRgb{picture.as<uint32_t>(), packed});
+}
+
+}  // namespace
 
 /// A library may drop a tensor while its kernels have yet to read it, and does not say on which streams. So
 /// returned blocks wait in groups, each for a marker on the whole device.
@@ -81,12 +97,7 @@ PackedImages ImageExchange::lend(std::span<const Frame* const> frames) {
     Pixels packed{static_cast<uint8_t*>(images.bytes.get()), images.size,
                   ptrdiff_t{images.size.width} * images.channels, images.channels};
     for (const Frame* frame : frames) {
-        // The frame itself would keep the working picture, for as long as the caller keeps the frame.
-        const Picture picture = Frame(*frame).picture(backend);
-        if (images.channels == 1)
-            backend.copy(picture, packed);
-        else
-            backend.for_each_pixel(images.size, PackRgb{picture.as<uint32_t>(), packed});
+        pack(backend, *frame, packed);
         packed.data += images.bytes_each();
     }
     backend.finish();

@@ -77,6 +77,7 @@ struct Redact : ClassChoice {
         const Picture result = covered(step.backend(), step.picture(), covers);
         spare_the_kept(step, targets, moving, result);
         step.replace(result);
+        step.annotations().has_black_covers |= mode == Mode::fill;
     }
 
     void rehearse(Step& step) const {

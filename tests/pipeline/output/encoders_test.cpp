@@ -107,6 +107,8 @@ TEST_P(Encoders, GetTheDecodedSamplesWhereThePictureIsUntouched) {
     const Picture edited = copied(backend(), frame.picture(backend()));
     fill(backend(), edited.crop(painted), 255);
     frame.set_picture(edited, Mapping{});
+    EXPECT_EQ(FrameExporter(backend(), false).render(frame, size, AV_PIX_FMT_YUV420P)->data[0][1], 5);
+    frame.has_black_covers = true;
     const AvFrame out = FrameExporter(backend(), false).render(frame, size, AV_PIX_FMT_YUV420P);
     for (int y = 0; y < size.height; ++y)
         for (int x = 0; x < size.width; ++x) {
