@@ -22,7 +22,9 @@ Detections: TypeAlias = Iterable[Mapping[str, Any]]
 def _row_of(detection: Mapping[str, Any]) -> tuple[float, float, float, float, float, str, int | None]:
     # A bare row of numbers could as well be two corners, and a wrong guess would leave people visible.
     if not isinstance(detection, Mapping) or not all(key in detection for key in ("x", "y", "width", "height")):
-        raise UsageError(f"a detection is a dict with x, y, width and height, and if you like score and label; got {detection!r}")
+        raise UsageError(
+            f"a detection is a dict with x, y, width and height, and if you like score and label; got {detection!r}"
+        )
     track = detection.get("track")
     return (
         float(detection["x"]),
@@ -145,7 +147,9 @@ class Chain:
             yield Frame(frame)
 
     @staticmethod
-    def _push(chain: native.Chain, image: Any, detections: Detections | None, time: float | None, is_awaited: bool) -> None:
+    def _push(
+        chain: native.Chain, image: Any, detections: Detections | None, time: float | None, is_awaited: bool
+    ) -> None:
         rows = None if detections is None else [_row_of(detection) for detection in detections]
         if not isinstance(image, Frame):
             return chain.push(None, tensor_of(image, chain.stream_on), time, rows, is_awaited)

@@ -9,6 +9,7 @@ _Row: TypeAlias = tuple[float, float, float, float, float, str, int | None]
 version: str
 
 def set_program(path: bytes, /) -> None: ...
+
 @final
 class Frame:
     @property
@@ -40,7 +41,13 @@ class Chain:
     def stream_on(self, gpu: int, /) -> int: ...
     def set(self, assignment: bytes, /) -> None: ...
     def push(
-        self, frame: Frame | None, tensor: _Tensor | None, time: float | None, rows: list[_Row] | None, is_awaited: bool, /
+        self,
+        frame: Frame | None,
+        tensor: _Tensor | None,
+        time: float | None,
+        rows: list[_Row] | None,
+        is_awaited: bool,
+        /,
     ) -> None: ...
     def pop(self, is_due: bool, /) -> Frame | None: ...
     def review_end(self) -> None: ...

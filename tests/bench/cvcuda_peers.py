@@ -17,7 +17,16 @@ MIRROR = cvcuda.Border.REFLECT101
 
 def frames_of(video, channels):
     chosen = f"select='gt(n,0)*not(mod(n,100))',scale={WIDTH}:{HEIGHT}"
-    form = ["-fps_mode", "passthrough", "-frames:v", "7", "-pix_fmt", "gray" if channels == 1 else "rgba", "-f", "rawvideo"]
+    form = [
+        "-fps_mode",
+        "passthrough",
+        "-frames:v",
+        "7",
+        "-pix_fmt",
+        "gray" if channels == 1 else "rgba",
+        "-f",
+        "rawvideo",
+    ]
     raw = subprocess.check_output(["ffmpeg", "-nostdin", "-v", "error", "-i", video, "-vf", chosen, *form, "-"])
     return torch.frombuffer(bytearray(raw), dtype=torch.uint8).reshape(-1, 1, HEIGHT, WIDTH, channels).cuda()
 
@@ -37,7 +46,10 @@ def operations(channels, src):
         "dilate 5x5": lambda dst, src: cvcuda.morphology_into(dst, src, cvcuda.MorphologyType.DILATE, (5, 5), (2, 2)),
     }
     if channels == 4:
-        nv12 = [tensor_of(torch.randint(16, 236, (1, HEIGHT * 3 // 2, WIDTH, 1), dtype=torch.uint8, device="cuda")) for _ in range(16)]
+        nv12 = [
+            tensor_of(torch.randint(16, 236, (1, HEIGHT * 3 // 2, WIDTH, 1), dtype=torch.uint8, device="cuda"))
+            for _ in range(16)
+        ]
         rgb = [tensor_of(torch.empty((1, HEIGHT, WIDTH, 3), dtype=torch.uint8, device="cuda")) for _ in range(8)]
         pairs, code = zip(itertools.cycle(rgb), itertools.cycle(nv12)), cvcuda.ColorConversion.YUV2RGB_NV12
         return both | {"nv12 to rgb": lambda *_: cvcuda.advcvtcolor_into(*next(pairs), code, cvcuda.ColorSpec.BT709)}
@@ -75,7 +87,10 @@ def main(video):
         for channels, form in (1, "gray"), (4, "colour"):
             frames = frames_of(video, channels)
             count = -(-200_000_000 // (WIDTH * HEIGHT * channels))
-            pairs = [(tensor_of(torch.empty_like(frames[0])), tensor_of(frames[i % len(frames)].clone())) for i in range(count)]
+            pairs = [
+                (tensor_of(torch.empty_like(frames[0])), tensor_of(frames[i % len(frames)].clone()))
+                for i in range(count)
+            ]
             for name, call in operations(channels, pairs[0][1]).items():
                 print(f"{name}, {form}\tCV-CUDA\t{microseconds(call, pairs):.2f}", flush=True)
 

@@ -29,7 +29,9 @@ def gpu(clip):
     import torch
 
     def peer():
-        decoder = nvc.ThreadedDecoder(clip, buffer_size=32, use_device_memory=True, output_color_type=nvc.OutputColorType.RGB)
+        decoder = nvc.ThreadedDecoder(
+            clip, buffer_size=32, use_device_memory=True, output_color_type=nvc.OutputColorType.RGB
+        )
         while frames := decoder.get_batch_frames(16):
             yield from map(torch.from_dlpack, frames)
         torch.cuda.synchronize()

@@ -13,8 +13,8 @@ SAMPLE = ROOT / "assets/sample.mp4"
 PROGRAM = Path(framelane._native.__file__).parent / "bin/framelane"
 
 
-def run(*words, **options):
-    return subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=120, **{"check": True, **options})
+def run(*words, check=True):
+    return subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=120, check=check)
 
 
 def command_results(*words):

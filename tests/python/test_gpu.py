@@ -65,7 +65,13 @@ def test_what_a_slow_stream_draws_on_a_frame_is_written(torch, pattern, tmp_path
             torch.cuda._sleep(50_000_000)
             tensor.fill_(frame.number)
             writer.write(frame)
-    assert [np.unique(np.asarray(frame.image)).tolist() for frame in framelane.open(tmp_path / "out.mkv")] == [[0], [1], [2], [3], [4]]
+    assert [np.unique(np.asarray(frame.image)).tolist() for frame in framelane.open(tmp_path / "out.mkv")] == [
+        [0],
+        [1],
+        [2],
+        [3],
+        [4],
+    ]
 
 
 def test_the_devices_flags_stay(torch):

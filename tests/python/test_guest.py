@@ -25,7 +25,11 @@ def open_files():
     return {os.path.realpath(entry) for entry in os.scandir("/proc/self/fd")}
 
 
-@pytest.mark.parametrize("order", [*itertools.permutations(["av", "cv2", "framelane"]), ("torch", "cv2", "framelane"), ("framelane", "cv2", "torch")], ids="-".join)
+@pytest.mark.parametrize(
+    "order",
+    [*itertools.permutations(["av", "cv2", "framelane"]), ("torch", "cv2", "framelane"), ("framelane", "cv2", "torch")],
+    ids="-".join,
+)
 def test_any_order_of_import_works(order):
     if absent := [name for name in order if importlib.util.find_spec(name) is None]:
         pytest.skip(f"{absent[0]} is not installed")
@@ -84,7 +88,9 @@ def test_other_threads_run_while_it_waits(tmp_path):
 def test_ctrl_c_interrupts(wait, tmp_path):
     os.mkfifo(tmp_path / "pipe.mkv")
     script = f"import framelane, signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\nsample, pipe = {str(SAMPLE)!r}, 'pipe.mkv'\nprint(flush=True)\n{wait}"
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as child:
         try:
             child.stdout.readline()
             time.sleep(0.5)
@@ -95,7 +101,8 @@ def test_ctrl_c_interrupts(wait, tmp_path):
 
 
 def test_the_interpreter_may_exit_with_all_still_open(tmp_path):
-    said = run_script("""
+    said = run_script(
+        """
 import framelane, sys, threading
 video, chain, writer = framelane.open(sample, preset='people'), framelane.Chain('gray'), framelane.Writer(sys.argv[1])
 frame = chain(next(video))
@@ -103,7 +110,9 @@ writer.write(frame)
 image = frame.image
 threading.Thread(target=lambda: [frame.image for frame in framelane.open(sample, live=True)], daemon=True).start()
 next(video)
-""", tmp_path / "out.mp4")
+""",
+        tmp_path / "out.mp4",
+    )
     assert said.stderr == ""
     assert len(list(framelane.open(tmp_path / "out.mp4"))) == 1
 
@@ -150,12 +159,15 @@ if __name__ == '__main__':
 
 
 def test_a_missing_library_names_its_package():
-    said = run_script("""
+    said = run_script(
+        """
 import importlib.machinery
 def fail(loader, spec):
     raise ImportError('libavformat.so.59: cannot open shared object file: No such file or directory')
 import numpy
 importlib.machinery.ExtensionFileLoader.create_module = fail
 import framelane
-""", check=False)
+""",
+        check=False,
+    )
     assert "install the package libavformat59" in said.stderr

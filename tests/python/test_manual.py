@@ -1,4 +1,5 @@
 import re
+import runpy
 import shutil
 
 import framelane
@@ -14,12 +15,17 @@ def test_the_examples_run(example, tmp_path, monkeypatch, capsys):
         pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
     shutil.copy(SAMPLE, "walk.mp4")
-    exec(example, {"framelane": framelane})
-    assert capsys.readouterr().out or len(list(tmp_path.iterdir())) > 1
+    (tmp_path / "example.py").write_text(example)
+    runpy.run_path("example.py", {"framelane": framelane})
+    assert capsys.readouterr().out or len(list(tmp_path.iterdir())) > 2
 
 
 def test_all_that_is_public_has_a_docstring():
     for name in framelane.__all__:
         thing = getattr(framelane, name)
-        members = [member for key, member in vars(thing).items() if key[0] != "_" and (callable(member) or isinstance(member, property))]
+        members = [
+            member
+            for key, member in vars(thing).items()
+            if key[0] != "_" and (callable(member) or isinstance(member, property))
+        ]
         assert all(each.__doc__ for each in [thing, *members]), name

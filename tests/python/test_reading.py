@@ -29,7 +29,9 @@ def test_results_are_the_commands(preset, backend):
 
 def test_options_mean_what_they_mean_to_the_command(backend):
     frames = list(framelane.open(SAMPLE, "clahe,hog", start=1.5, frames=4, set={"hog.threshold": 0.1}, backend=backend))
-    lines = command_results(SAMPLE, "-p", "clahe,hog", "--start=1.5", "--frames=4", "--set=hog.threshold=0.1", "--backend", backend)
+    lines = command_results(
+        SAMPLE, "-p", "clahe,hog", "--start=1.5", "--frames=4", "--set=hog.threshold=0.1", "--backend", backend
+    )
     assert [(frame.number, frame.time, frame.detections) for frame in frames] == [
         (line["frame"], line["time"], line["detections"]) for line in lines
     ]
@@ -39,14 +41,18 @@ def test_options_mean_what_they_mean_to_the_command(backend):
 def test_every_option_for_one_input_is_a_keyword():
     lines = run(PROGRAM, "process", "--help").stdout.splitlines()
     flags = {line.split()[0].split("--")[-1].replace("-", "_") for line in lines if line.startswith("  -")}
-    assert flags - {"help", "quiet", "pipeline", "jobs", "resume", "refresh", "dry_run"} == set(ReaderOptions.__annotations__)
+    assert flags - {"help", "quiet", "pipeline", "jobs", "resume", "refresh", "dry_run"} == set(
+        ReaderOptions.__annotations__
+    )
 
 
 @pytest.mark.parametrize(("pipeline", "channels"), [("source", 3), ("resize=width=101", 3), ("gray", 1)])
 def test_images_are_the_commands(pipeline, channels, pattern, backend, tmp_path):
     ours = images_of(pattern, pipeline, frames=3, backend=backend)
     run(PROGRAM, "process", pattern, "-p", pipeline, "--frames", 3, "--backend", backend, "-o", tmp_path / "%d.png")
-    ffmpeg("-i", tmp_path / "%d.png", "-pix_fmt", "rgb24" if channels == 3 else "gray", "-f", "rawvideo", tmp_path / "raw")
+    ffmpeg(
+        "-i", tmp_path / "%d.png", "-pix_fmt", "rgb24" if channels == 3 else "gray", "-f", "rawvideo", tmp_path / "raw"
+    )
     assert ours.shape[3] == channels and ours.dtype == np.uint8
     assert ours.tobytes() == (tmp_path / "raw").read_bytes()
 
@@ -125,7 +131,9 @@ def test_damage_is_logged_and_not_printed(pattern, tmp_path, caplog, capfd):
     content[len(content) // 2 : len(content) // 2 + 3000] = bytes(3000)
     (tmp_path / "damaged.mp4").write_bytes(content)
     assert len(list(framelane.open(tmp_path / "damaged.mp4"))) > 200
-    assert any(record[:2] == ("framelane", logging.WARNING) and "damage" in record[2] for record in caplog.record_tuples)
+    assert any(
+        record[:2] == ("framelane", logging.WARNING) and "damage" in record[2] for record in caplog.record_tuples
+    )
     assert capfd.readouterr().err == ""
 
 

@@ -14,12 +14,28 @@ def write_all(frames, *arguments, **options):
             writer.write(frame)
 
 
-@pytest.mark.parametrize(("name", "options"), [("out.mp4", {}), ("out.mkv", {"start": 2, "end": 6}), ("out.mp4", {"decoders": 3})])
+@pytest.mark.parametrize(
+    ("name", "options"), [("out.mp4", {}), ("out.mkv", {"start": 2, "end": 6}), ("out.mp4", {"decoders": 3})]
+)
 def test_a_video_and_its_sound_are_the_commands(name, options, with_sound, tmp_path, capfd):
-    write_all(map(framelane.Chain("flip"), framelane.open(with_sound, "gaussian", **options)), tmp_path / name, quality="lossless")
+    write_all(
+        map(framelane.Chain("flip"), framelane.open(with_sound, "gaussian", **options)),
+        tmp_path / name,
+        quality="lossless",
+    )
     assert capfd.readouterr().err == ""
     words = [f"--{key}={value}" for key, value in (options | {"decoders": 1}).items()]
-    run(PROGRAM, "process", with_sound, "-p", "gaussian,flip", *words, "--quality=lossless", "-o", tmp_path / f"command-{name}")
+    run(
+        PROGRAM,
+        "process",
+        with_sound,
+        "-p",
+        "gaussian,flip",
+        *words,
+        "--quality=lossless",
+        "-o",
+        tmp_path / f"command-{name}",
+    )
     assert "audio" in packets_of(tmp_path / name)
     assert packets_of(tmp_path / name) == packets_of(tmp_path / f"command-{name}")
     assert not list(tmp_path.glob("*.incomplete"))
