@@ -100,7 +100,9 @@ std::vector<fs::path> list_inputs(const fs::path& folder, const Log& log) {
     if (reason) throw Error(fmt::format("{}: {}", folder.string(), reason.message()));
 
     const std::string remark =
-        skipped.empty() ? "" : fmt::format("skipped {}; what is named by itself is tried", skipped.text());
+        skipped.empty()
+            ? ""
+            : fmt::format("skipped {}; to read one of those, name it as an input", skipped.text());
     if (sorted.empty())
         throw Error(fmt::format("{}: there is no video or picture in this folder{}", folder.string(),
                                 skipped.empty() ? "" : " (" + remark + ")"));

@@ -8,8 +8,9 @@ Warnings and notes go to the logger "framelane".
 """
 
 from framelane._chain import Chain
+from framelane._detections import Detection
 from framelane._errors import Error, UsageError
-from framelane._frames import Batch, Detection, Frame, GpuImage
+from framelane._frames import Batch, Frame, GpuImage
 from framelane._load import native as _loaded
 from framelane._reader import Reader, open
 from framelane._writer import Writer

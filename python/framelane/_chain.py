@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+import weakref
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
+from framelane._detections import Detections, rows_of
 from framelane._errors import UsageError
 from framelane._frames import Frame, tensor_of
 from framelane._load import native
@@ -15,26 +17,6 @@ from framelane._options import ChainOptions, Name, Value, command_line, text_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
-
-Detections: TypeAlias = Iterable[Mapping[str, Any]]
-
-
-def _row_of(detection: Mapping[str, Any]) -> tuple[float, float, float, float, float, str, int | None]:
-    # A bare row of numbers could as well be two corners, and a wrong guess would leave people visible.
-    if not isinstance(detection, Mapping) or not all(key in detection for key in ("x", "y", "width", "height")):
-        raise UsageError(
-            f"a detection is a dict with x, y, width and height, and if you like score and label; got {detection!r}"
-        )
-    track = detection.get("track")
-    return (
-        float(detection["x"]),
-        float(detection["y"]),
-        float(detection["width"]),
-        float(detection["height"]),
-        float(detection.get("score", 1)),
-        text_of(detection.get("label", "person")),
-        None if track is None else int(track),
-    )
 
 
 class Chain:
@@ -73,14 +55,15 @@ class Chain:
         from their first detection on. For files, `map` does better.
 
         Args:
-            image: A `Frame`, whose number, time and sound carry over. Or any DLPack array of uint8, on the host or a
+            image: A `Frame`, whose number, time, sound and detections carry over. Or any DLPack array of uint8, on the host or a
                 GPU: height x width x 3 (RGB), x 4 (RGBA) or x 1, or height x width. It is not changed.
             detections: Your own, as dicts with `x`, `y`, `width` and `height` in that picture's pixels. `score` is 1
-                and `label` is "person" unless you give them, and `track` is an id of your own.
+                and `label` is "person" unless you give them, and `track` is an id of your own. They replace a frame's, but
+                may include those very dicts, which are then moved to where its picture shows them.
             time: In seconds, for arrays that do not come at the chain's rate.
         """
         with self._turn() as chain:
-            self._refuse_during_map()
+            self._clear(chain)
             self._push(chain, image, detections, time, is_awaited=True)
             (frame,) = iter(lambda: chain.pop(True), None)
         return Frame(frame)
@@ -90,11 +73,12 @@ class Chain:
 
         Each item is a picture as for a call, or a tuple of one and its detections.
         """
-        self._refuse_during_map()
-        self._is_mapping = True
+        with self._turn() as chain:
+            self._clear(chain)
+            self._is_mapping = True
         try:
             for item in items:
-                image, detections = item if isinstance(item, tuple) else (item, None)
+                image, detections = item if isinstance(item, tuple | list) else (item, None)
                 with self._turn() as chain:
                     self._push(chain, image, detections, None, is_awaited=False)
                 yield from self._pop(is_due=False)
@@ -103,8 +87,6 @@ class Chain:
                 chain.review_end()
         finally:
             self._is_mapping = False
-            for _ in self._pop(is_due=True):
-                pass
 
     def __getstate__(self) -> tuple[list[bytes], float, dict[str, bytes]]:
         return self._words, self._rate, dict(self._assignments)
@@ -124,6 +106,8 @@ class Chain:
         self._lock = threading.Lock()
         self._is_mapping = False
         self._process = os.getpid()
+        # Calls have no last frame, so this is when a stage can say that it has never hidden anything.
+        weakref.finalize(self, self._native.review_end)
 
     @contextmanager
     def _turn(self) -> Iterator[native.Chain]:
@@ -132,11 +116,12 @@ class Chain:
         with self._lock:
             yield self._native
 
-    def _refuse_during_map(self) -> None:
-        if self._process != os.getpid():
-            self._start_here()
+    def _clear(self, chain: native.Chain) -> None:
+        """Drops the frames of a map that was left, or of a call that was interrupted."""
         if self._is_mapping:
             raise UsageError("the chain still holds frames for an unfinished map(); use another Chain meanwhile")
+        while chain.pop(True) is not None:
+            pass
 
     def _pop(self, is_due: bool) -> Iterator[Frame]:
         while True:
@@ -150,9 +135,11 @@ class Chain:
     def _push(
         chain: native.Chain, image: Any, detections: Detections | None, time: float | None, is_awaited: bool
     ) -> None:
-        rows = None if detections is None else [_row_of(detection) for detection in detections]
+        has_detector = detections is not None
         if not isinstance(image, Frame):
-            return chain.push(None, tensor_of(image, chain.stream_on), time, rows, is_awaited)
+            rows = rows_of(() if detections is None else detections, ())
+            return chain.push(None, tensor_of(image, chain.stream_on), time, rows, has_detector, is_awaited)
+        rows = rows_of(image.detections if detections is None else detections, image.detections)
         needs_image = image._stack.is_shared or image._native.gpu != chain.gpu
         tensor = tensor_of(image.image, chain.stream_on) if needs_image else None
-        return chain.push(image._native, tensor, time, rows, is_awaited)
+        return chain.push(image._native, tensor, time, rows, has_detector, is_awaited)

@@ -3,32 +3,17 @@
 import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias, TypedDict, overload
+from typing import Any, NoReturn, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from framelane._detections import Detection
+from framelane._errors import UsageError
 from framelane._load import native
 
 _HOST = 1  # DLPack's numbers for kinds of device.
 _GPUS = (2, 13)
-
-
-class _Box(TypedDict):
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-class Detection(_Box, total=False):
-    """A box in the input's pixels, from its top left corner. Those of a frame always have a score and a label."""
-
-    score: float
-    label: str
-    track: int
-    interpolated: bool
-    kept: bool
 
 
 class _Stack:
@@ -82,7 +67,7 @@ class GpuImage:
         copy: bool | None = None,
     ) -> Any:
         if dl_device is not None and dl_device[0] == _HOST and copy is not False:
-            return self.__array__(copy=True).__dlpack__()
+            return self.__array__(copy=copy).__dlpack__(max_version=max_version)
         if copy or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("the image is shared only where it is; copy it after that, or to the host")
         self._stack.is_shared = True
@@ -146,6 +131,9 @@ class Frame:
         """
         return self._stack.image(self._index)
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a frame cannot leave its process; pass on its results and np.array(frame.image)")
+
     def __repr__(self) -> str:
         return f"<framelane.Frame {self.number} at {self.time:g} s with {len(self.detections)} detections>"
 
@@ -191,4 +179,6 @@ def tensor_of(array: Any, stream_on: Callable[[int], int]) -> tuple[object, bool
     gpu = gpu_of(array)
     if isinstance(array, GpuImage):
         return array._images.view(array._index), array._stack.is_shared
+    if isinstance(array, np.ndarray) and array.dtype != np.uint8:
+        raise UsageError(f"an image must be of uint8, with levels from 0 to 255, got {array.dtype}")
     return (array if gpu is None else array.__dlpack__(stream=stream_on(gpu))), False

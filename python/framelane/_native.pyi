@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Tensor: TypeAlias = tuple[object, bool]
-_Row: TypeAlias = tuple[float, float, float, float, float, str, int | None]
+_Row: TypeAlias = tuple[float, float, float, float, float, str, int | None, bool]
 
 version: str
 
@@ -30,6 +30,10 @@ class Images:
 @final
 class Reader:
     def __init__(self, words: list[bytes], /) -> None: ...
+    @property
+    def rate(self) -> float: ...
+    @property
+    def duration(self) -> float | None: ...
     def next(self) -> Frame | None: ...
     def close(self) -> None: ...
 
@@ -45,7 +49,8 @@ class Chain:
         frame: Frame | None,
         tensor: _Tensor | None,
         time: float | None,
-        rows: list[_Row] | None,
+        rows: list[_Row],
+        has_detector: bool,
         is_awaited: bool,
         /,
     ) -> None: ...

@@ -11,6 +11,8 @@ Names: TypeAlias = Name | Sequence[Name]
 Time: TypeAlias = float | str
 Value: TypeAlias = bool | float | Name | Sequence[float] | Sequence[str]
 
+_OUTPUTS = ("output", "results", "events", "totals", "report", "summary")
+
 
 class ChainOptions(TypedDict, total=False):
     set: Mapping[str, Value] | Sequence[str] | str
@@ -67,8 +69,11 @@ def text_of(value: object) -> str:
         return "on" if value else "off"
     if isinstance(value, datetime):
         return value.isoformat()
-    if isinstance(value, list | tuple):
-        return " ".join(map(text_of, value))
+    if isinstance(value, list | tuple | set | frozenset):
+        # A space parts the members, so a class of two words is written with `_`.
+        return " ".join(each.replace(" ", "_") if isinstance(each, str) else text_of(each) for each in value)
+    if value is None:
+        raise TypeError("None is no value here")
     if hasattr(value, "tolist"):
         return text_of(value.tolist())
     return os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else str(value)
@@ -84,8 +89,10 @@ def _words_of(name: str, value: object) -> Iterator[str]:
         yield f"{flag}={'x'.join(map(text_of, value))}"
     elif isinstance(value, list | tuple):
         yield from (word for each in value for word in _words_of(name, each))
-    elif value is not None and value != "":
-        yield f"{flag}={text_of(value)}"
+    elif value is not None and (text := text_of(value)):
+        # Some files are made late, when the program may have changed its folder.
+        is_file = name in _OUTPUTS and text != "-" and "://" not in text
+        yield f"{flag}={os.path.join(os.getcwd(), text) if is_file else text}"
 
 
 def command_line(

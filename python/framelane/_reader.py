@@ -29,6 +29,16 @@ class Reader(Generic[Item]):
         # This also runs when the interpreter exits, while our threads can still be joined.
         self._close: weakref.finalize[[], Self] = weakref.finalize(self, self._native.close)
 
+    @property
+    def rate(self) -> float:
+        """Frames a second, on average."""
+        return self._native.rate
+
+    @property
+    def duration(self) -> float | None:
+        """Of the whole input in seconds, if it states one."""
+        return self._native.duration
+
     def close(self) -> None:
         """Frees the decoders, and completes any outputs. Frames and images that you have kept stay valid."""
         self._waiting = []
@@ -91,11 +101,14 @@ def open(
         batch: Gives a `Batch` of that many frames at a time. One is shorter at the end, or where the size changes.
         options: Those of `framelane process`, with `_` for `-`, such as `preset="people"`, `start=10`,
             `backend="cpu"` or `set={"hog.threshold": 0.5}`. A flag takes `True`, and a repeated option a list.
+            `output=` gets the chain's picture, without what you draw on it; use a `Writer` for that.
 
     Raises:
         UsageError: The chain or an option is wrong.
         Error: The input does not open. Iterating raises it too, if reading breaks off.
     """
+    if isinstance(input, int):
+        raise TypeError(f"an input is a name; for a camera, open 'camera:{input}'")
     if batch is not None and operator.index(batch) < 1:
         raise UsageError(f"batch must be at least 1, got {batch}")
     return Reader(command_line(ReaderOptions, options, input, pipeline=pipeline), batch)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 import weakref
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,11 @@ from framelane._options import Names, WriterOptions, command_line
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+
+def _close_unasked(writer: native.Writer) -> None:
+    has_crashed = hasattr(sys, "last_value")
+    writer.close(not has_crashed)
 
 
 class Writer:
@@ -33,7 +39,7 @@ class Writer:
         self._rate = rate
         self._arrays: Chain | None = None
         self._lock = threading.Lock()
-        self._close = weakref.finalize(self, self._native.close, True)
+        weakref.finalize(self, _close_unasked, self._native)
 
     def write(self, frame: Any, image: Any = None) -> None:
         """Writes a `Frame`, or an array as a `Chain` takes it. With `image`, that array replaces the frame's picture."""
@@ -50,13 +56,11 @@ class Writer:
     def close(self) -> None:
         """Writes what is left, and completes the files."""
         with self._lock:
-            self._close()
+            self._native.close(True)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *exception: object) -> None:
-        if kind is not None:
-            with self._lock:
-                self._native.close(False)
-        self.close()
+        with self._lock:
+            self._native.close(kind is None)

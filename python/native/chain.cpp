@@ -4,8 +4,8 @@
 namespace framelane::python {
 namespace {
 
-/// x, y, width, height, score, label and track.
-using Row = std::tuple<double, double, double, double, double, std::string, std::optional<int64_t>>;
+/// x, y, width, height, score, label, track, and whether it is one of the frame's own.
+using Row = std::tuple<double, double, double, double, double, std::string, std::optional<int64_t>, bool>;
 
 /// The Python class around it lets one thread in at a time.
 class BoundChain {
@@ -36,13 +36,11 @@ public:
     }
 
     void push(const library::HeldFrame* frame, const std::optional<Tensor>& tensor,
-              std::optional<double> time, const std::optional<std::vector<Row>>& rows, bool is_awaited) {
-        library::Handed handed{frame, array_of(tensor), time, std::nullopt, is_awaited};
-        if (rows) {
-            std::vector<Detection>& detections = handed.detections.emplace();
-            for (const auto& [x, y, width, height, score, label, track] : *rows)
-                detections.push_back({{x, y, width, height}, score, label, track});
-        }
+              std::optional<double> time, const std::vector<Row>& rows, bool has_detector, bool is_awaited) {
+        library::Handed handed{frame, array_of(tensor), time, {}, {}, has_detector, is_awaited};
+        for (const auto& [x, y, width, height, score, label, track, is_frames] : rows)
+            (is_frames ? handed.frames_detections : handed.detections)
+                .push_back({{x, y, width, height}, score, label, track});
         run_unlocked(handed.array && handed.array->gpu ? handed.array->gpu : gpu(),
                      [&] { chain_->push(std::move(handed)); });
     }
@@ -54,7 +52,7 @@ public:
     }
 
     void review_end() {
-        chain_->review_end();
+        if (chain_.is_here()) chain_->review_end();
         pass_on_log();
     }
 
@@ -79,8 +77,8 @@ void bind_chain(nb::module_& module) {
         .def_prop_ro("gpu", &BoundChain::gpu)
         .def("stream_on", &BoundChain::stream_on)
         .def("set", &BoundChain::set)
-        .def("push", &BoundChain::push, nb::arg().none(), nb::arg().none(), nb::arg().none(),
-             nb::arg().none(), nb::arg())
+        .def("push", &BoundChain::push, nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg(),
+             nb::arg(), nb::arg())
         .def("pop", &BoundChain::pop)
         .def("review_end", &BoundChain::review_end);
 }

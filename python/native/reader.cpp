@@ -22,6 +22,9 @@ public:
         }
     }
 
+    double rate() const { return feed_->info().frame_rate; }
+    std::optional<double> duration() const { return feed_->info().duration; }
+
     void close() {
         if (std::stop_source stop; feed_.is_here()) run_interruptibly(stop, [&] { feed_->close(); });
     }
@@ -56,6 +59,8 @@ private:
 void bind_reader(nb::module_& module) {
     nb::class_<Reader>(module, "Reader")
         .def(nb::init<const std::vector<nb::bytes>&>())
+        .def_prop_ro("rate", &Reader::rate)
+        .def_prop_ro("duration", &Reader::duration)
         .def("next", &Reader::next)
         .def("close", &Reader::close);
 }

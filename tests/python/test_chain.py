@@ -124,9 +124,46 @@ def test_what_is_no_detection_is_refused(detection):
         framelane.Chain("redact")(NOISE, [detection])
 
 
+@pytest.mark.parametrize("detection", [BOX | {"confidence": 0.2}, {"x": 0.2, "y": 0.3, "width": 0.4, "height": 0.5}])
+def test_what_would_be_misread_is_refused(detection):
+    with pytest.raises(framelane.UsageError, match="detection"):
+        framelane.Chain("redact")(NOISE, [detection])
+
+
+@pytest.mark.parametrize("chosen", [lambda frame: None, lambda frame: [each for each in frame.detections if each["score"]]])
+def test_a_frames_own_detections_are_hidden_where_its_picture_shows_them(chosen, caplog):
+    stages = "flip,crop=x=6,resize=scale=2"
+    frame = framelane.Chain(stages)(NOISE, [BOX])
+    expected = framelane.Chain(f"{stages},redact=mode=fill")(NOISE, [BOX])
+    assert np.array_equal(picture_of(framelane.Chain("redact=mode=fill")(frame, chosen(frame))), picture_of(expected))
+    assert not picture_of(expected).all() and not caplog.text
+
+
+def test_classes_may_be_any_collection_and_a_chain_that_hid_nothing_says_so(caplog):
+    chain = framelane.Chain("redact=mode=fill:hold=0", set={"redact.classes": {"license plate"}})
+    assert not picture_of(chain(NOISE, [BOX | {"label": "license plate"}])).all()
+    with pytest.raises(TypeError):
+        chain.set("redact.classes", None)
+    framelane.Chain("redact=classes=face")(NOISE, [BOX])
+    assert "nothing was hidden" in caplog.text
+
+
+def test_an_interrupted_call_leaves_no_frame_behind(monkeypatch):
+    chain, push = framelane.Chain("gray"), framelane.Chain._push
+
+    def push_and_interrupt(*arguments, **keywords):
+        push(*arguments, **keywords)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(chain, "_push", push_and_interrupt)
+        chain(NOISE)
+    assert [frame.number for frame in chain.map([NOISE])] == [1]
+
+
 def test_redacting_without_any_detector_warns(caplog):
     framelane.Chain("redact")(NOISE, [])
-    assert not caplog.text
+    assert "cannot hide anything" not in caplog.text
     framelane.Chain("redact")(NOISE)
     assert "cannot hide anything" in caplog.text
 

@@ -135,6 +135,22 @@ assert os.wait()[1] == 0 and next(video).number == 1
     assert "open it in the worker" in said.stdout
 
 
+def test_a_forked_process_runs_a_network_that_its_parent_has_run():
+    try:
+        framelane.Chain("detect", backend="cpu", offline=True)
+    except framelane.Error as error:
+        (pytest.fail if os.environ.get("FRAMELANE_REQUIRE_NETWORKS") else pytest.skip)(str(error))
+    run_script("""
+import framelane, os, signal, sys
+chain, image = framelane.Chain('detect', backend='cpu'), next(framelane.open(sample, backend='cpu')).image
+expected = chain(image).detections
+if os.fork() == 0:
+    signal.alarm(30)
+    sys.exit(chain(image).detections != expected)
+assert expected and os.wait()[1] == 0
+""")
+
+
 @pytest.mark.parametrize("start", ["fork", "spawn"])
 def test_a_data_loader_may_have_workers(start, tmp_path):
     pytest.importorskip("torch")

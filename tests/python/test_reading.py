@@ -148,7 +148,7 @@ def test_a_name_is_never_taken_for_an_option(pattern, tmp_path, monkeypatch):
 
 def test_an_input_is_read_once(pattern):
     video = framelane.open(pattern)
-    assert next(video).number == 0
+    assert (video.rate, video.duration, next(video).number) == (30, 8, 0)
     for frame in video:
         assert frame.number == 1
         break

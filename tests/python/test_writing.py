@@ -1,7 +1,10 @@
+import base64
+import re
+
 import framelane
 import numpy as np
 import pytest
-from conftest import PROGRAM, SAMPLE, ffmpeg, run
+from conftest import PROGRAM, SAMPLE, ffmpeg, run, run_script
 
 
 def packets_of(path):
@@ -97,6 +100,29 @@ def test_frames_out_of_order_are_refused_and_the_video_still_plays(pattern, tmp_
     assert (tmp_path / "out.mp4.incomplete").exists()
     with pytest.raises(framelane.UsageError, match="one input"):
         write_all([*frames, *framelane.open(pattern, start=1, frames=1)], tmp_path / "joined.mp4")
+
+
+def test_a_report_shows_only_what_was_written(tmp_path, capfd):
+    with framelane.Writer(report=tmp_path / "report.html") as writer:
+        for frame in framelane.open(SAMPLE, frames=5):
+            writer.write(frame, np.full((576, 768, 3), (200, 30, 90), np.uint8))
+    assert capfd.readouterr().err == ""
+    (tmp_path / "shown.jpg").write_bytes(base64.b64decode(re.search("image/jpeg;base64,([^\"')]+)", (tmp_path / "report.html").read_text())[1]))
+    assert np.abs(np.asarray(next(framelane.open(tmp_path / "shown.jpg")).image) - np.array([200, 30, 90])).max() <= 2
+
+
+def test_outputs_stay_in_the_folder_where_they_were_named(pattern, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with framelane.Writer("out.mp4", report="report.html") as writer:
+        monkeypatch.chdir(pattern.parent)
+        writer.write(next(framelane.open(pattern)))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.mp4", "report.html"]
+
+
+def test_a_crashed_scripts_video_plays_but_is_marked(tmp_path):
+    script = "import framelane, sys\nwriter = framelane.Writer(sys.argv[1])\nwriter.write(next(framelane.open(sample)))\n1 / 0"
+    assert run_script(script, tmp_path / "out.mp4", check=False).returncode == 1
+    assert len(list(framelane.open(tmp_path / "out.mp4"))) == 1 and (tmp_path / "out.mp4.incomplete").exists()
 
 
 def test_a_full_disk_is_an_exception(pattern, tmp_path):

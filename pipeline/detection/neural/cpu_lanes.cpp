@@ -1,4 +1,6 @@
 // A small network gains little from many threads, so the cores are shared out among a few frames at once.
+#include <unistd.h>
+
 #include <future>
 #include <map>
 #include <thread>
@@ -19,10 +21,12 @@ class Workers {
 public:
     static std::shared_ptr<Workers> shared(int count) {
         static std::mutex mutex;
-        static std::map<int, std::weak_ptr<Workers>> known;
+        // A forked process has none of its parent's threads.
+        static std::map<std::pair<pid_t, int>, std::weak_ptr<Workers>> known;
         const std::lock_guard lock(mutex);
-        std::shared_ptr<Workers> workers = known[count].lock();
-        if (!workers) known[count] = workers = std::make_shared<Workers>(count);
+        std::weak_ptr<Workers>& entry = known[{getpid(), count}];
+        std::shared_ptr<Workers> workers = entry.lock();
+        if (!workers) entry = workers = std::make_shared<Workers>(count);
         return workers;
     }
 

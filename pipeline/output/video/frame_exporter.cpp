@@ -52,9 +52,15 @@ AvFrame FrameExporter::render(Frame& frame, Size size, AVPixelFormat format) {
     if (format == AV_PIX_FMT_YUV420P) return render_yuv420(frame, size);
 
     const AvFrame rgb = download(drawn(frame, size));
-    converter_.reset(allocated(sws_getCachedContext(
-        converter_.release(), size.width, size.height, AV_PIX_FMT_RGB0, size.width, size.height, format,
-        SWS_POINT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INP, nullptr, nullptr, nullptr)));
+    // libswscale complains of the formats that name their range.
+    const bool is_jpeg = format == AV_PIX_FMT_YUVJ444P;
+    converter_.reset(allocated(
+        sws_getCachedContext(converter_.release(), size.width, size.height, AV_PIX_FMT_RGB0, size.width,
+                             size.height, is_jpeg ? AV_PIX_FMT_YUV444P : format,
+                             SWS_POINT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INP, nullptr, nullptr, nullptr)));
+    constexpr int unchanged = 1 << 16;
+    const int* matrix = sws_getCoefficients(SWS_CS_ITU601);
+    if (is_jpeg) sws_setColorspaceDetails(converter_.get(), matrix, 1, matrix, 1, 0, unchanged, unchanged);
     AvFrame converted = make_video_frame(format, size.width, size.height);
     sws_scale(converter_.get(), rgb->data, rgb->linesize, 0, size.height, converted->data,
               converted->linesize);

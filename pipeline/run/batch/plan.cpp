@@ -31,9 +31,9 @@ std::vector<Task> list_tasks(std::span<const std::string> inputs, bool keeps_fol
 }
 
 [[noreturn]] void refuse_clash(const Task& one, const Task& other, const fs::path& path) {
-    throw UsageError(fmt::format("{} and {} would both write {}; put {{folder}} or {{number}} into that name",
-                                 display_name(one.input), display_name(other.input),
-                                 SinkSettings{path}.name()));
+    throw UsageError(fmt::format(
+        "{} and {} would both write {}; put {{number}} into that name, or {{folder}} if theirs differ",
+        display_name(one.input), display_name(other.input), SinkSettings{path}.name()));
 }
 
 using Writers = std::map<fs::path, const Task*>;

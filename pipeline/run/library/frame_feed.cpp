@@ -36,7 +36,7 @@ void FrameFeed::run(RunSettings settings, std::unique_ptr<Backend> backend, cons
     };
     settings.on_frame = [this](const Frame& frame, const Chain& chain) {
         offer({frame,
-               {origin_, origin_->sound ? origin_->sound->cut(frame.source()) : nullptr, redacts(chain)},
+               {origin_, origin_->sound ? origin_->sound->cut(frame.source()) : nullptr, detects(chain)},
                exchange_});
     };
     std::exception_ptr failure;

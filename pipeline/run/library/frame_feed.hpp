@@ -16,6 +16,8 @@ public:
     FrameFeed(RunSettings settings, std::unique_ptr<Backend> backend, Log log, const std::stop_token& stop);
     ~FrameFeed();
 
+    const InputInfo& info() const { return origin_->info; }
+
     /// Nothing if no frame comes within `timeout`, or if the run has ended.
     std::optional<HeldFrame> take(std::chrono::milliseconds timeout);
     bool has_ended() const;

@@ -27,6 +27,18 @@ std::vector<Detection> checked(std::vector<Detection> detections) {
     return detections;
 }
 
+/// Many models give them, and they would leave everybody visible.
+void refuse_fractions(std::span<const Detection> detections, Size picture) {
+    const auto is_fraction = [](const Detection& detection) {
+        const Box& box = detection.box;
+        return box.area() > 0 && box.area() < 1 && std::max(box.right(), box.bottom()) <= 1.5;
+    };
+    if (!detections.empty() && std::ranges::all_of(detections, is_fraction))
+        throw UsageError(
+            fmt::format("these detections look like fractions of the picture; give them in pixels of {}x{}",
+                        picture.width, picture.height));
+}
+
 void show(SourceFrame& source, Picture picture) {
     source.size = picture.size;
     source.orientation = {};
@@ -79,10 +91,21 @@ SourceFrame HandChain::source_for(const Handed& handed) {
 
 void HandChain::push(Handed handed) {
     auto source = std::make_shared<SourceFrame>(source_for(handed));
-    if (pushed_ == 0) review_chain(wanted_, log_, handed.detections.has_value());
-    source->detections = checked(std::move(handed.detections).value_or(std::vector<Detection>{}));
+    refuse_fractions(handed.detections, source->size);
+    for (Detection& detection : handed.frames_detections) {
+        const std::optional<Mapping>& mapping = handed.frame->frame.mapping();
+        if (!mapping)
+            throw UsageError("the frame's detections have no place in its picture, which is a mosaic");
+        detection.box = mapping->to_picture(detection.box);
+        handed.detections.push_back(std::move(detection));
+    }
+    source->detections = checked(std::move(handed.detections));
+    Lineage lineage = handed.frame != nullptr ? handed.frame->lineage : Lineage{own_origin_};
+    lineage.was_searched |= handed.has_detector;
+    if (pushed_ == 0) review_chain(wanted_, log_, lineage.was_searched);
+    lineage.was_searched |= detects(wanted_);
     engine_.push(std::move(source));
-    inside_.push_back(handed.frame != nullptr ? handed.frame->lineage : Lineage{own_origin_});
+    inside_.push_back(std::move(lineage));
     ++pushed_;
 }
 
@@ -112,7 +135,6 @@ std::optional<HeldFrame> HandChain::pop(Wait wait) {
     frame->memories_before.clear();
     HeldFrame held{std::move(*frame), std::move(inside_.front()), exchange_};
     inside_.pop_front();
-    held.lineage.is_redacted |= redacts(wanted_);
     return held;
 }
 

@@ -12,7 +12,9 @@ struct Handed {
     const HeldFrame* frame = nullptr;  ///< Without an array, it is on the chain's device.
     std::optional<Array> array;
     std::optional<double> time;
-    std::optional<std::vector<Detection>> detections;  ///< In the pixels of that picture.
+    std::vector<Detection> detections;         ///< In the pixels of that picture.
+    std::vector<Detection> frames_detections;  ///< In the pixels of the frame's own input.
+    bool has_detector = false;
     bool is_awaited = false;
 };
 

@@ -33,8 +33,8 @@ void HandWriter::begin(const HeldFrame& first) {
     input_ = origin.info;
     input_.bypass = origin.sound ? origin.sound->make_bypass() : nullptr;
     exchange_ = first.exchange;
-    writer_.emplace(settings_, input_, exchange_->backend(), files_, log_, hurry_,
-                    RunFacts{first.lineage.is_redacted});
+    // The caller may have hidden somebody, so a report shows nothing but the pictures that are written.
+    writer_.emplace(settings_, input_, exchange_->backend(), files_, log_, hurry_, RunFacts{.redacts = true});
 }
 
 void HandWriter::write(const HeldFrame& held, const std::optional<Array>& array) {

@@ -13,12 +13,17 @@ struct Origin {
     std::shared_ptr<SoundRelay> sound;  ///< Null for a caller's arrays.
 };
 
-/// What stays with a frame through any further chains, for the sake of its outputs.
+/// What stays with a frame through any further chains.
 struct Lineage {
     std::shared_ptr<const Origin> origin;
     SoundRelay::PiecePointer sound;
-    bool is_redacted = false;
+    bool was_searched = false;  ///< A detector has seen it, whether or not that found anything.
 };
+
+inline bool detects(const Chain& chain) {
+    return std::ranges::any_of(
+        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->detects; });
+}
 
 /// A finished frame in a caller's hands. It never changes, and outlives whatever made it.
 struct HeldFrame {

@@ -84,7 +84,6 @@ ImageExchange::Lender& ImageExchange::lender() {
 void ImageExchange::trim() {
     const std::lock_guard lock(mutex_);
     lender_ = nullptr;
-    elsewhere_.clear();
 }
 
 PackedImages ImageExchange::lend(std::span<const Frame* const> frames) {
@@ -113,7 +112,7 @@ void ImageExchange::download(const uint8_t* lent, std::span<uint8_t> host, bool 
 }
 
 Backend& ImageExchange::backend_on(std::optional<int> gpu) {
-    if (gpu == gpu_) return *lender().backend;
+    if (gpu == gpu_) return *backend_;
     std::unique_ptr<Backend>& other = elsewhere_[gpu];
     if (!other) other = gpu ? open_cuda_backend(*gpu) : open_cpu_backend();
     return *other;
@@ -127,7 +126,7 @@ void* ImageExchange::stream_on(int gpu) {
 Picture ImageExchange::take(const Array& array) {
     check_picture_size(array.size);
     const std::lock_guard lock(mutex_);
-    Backend &near = backend_on(array.gpu), &own = *lender().backend;
+    Backend &near = backend_on(array.gpu), &own = *backend_;
     if (array.has_unknown_writers) near.wait_for(*near.mark_whole_device());
 
     const int channels = array.channels == 1 ? 1 : 4;
