@@ -45,12 +45,13 @@ struct Deinterlace {
             const Wide motion = greater(wide(most_change >> 1), least_motion);
 
             // Weaving that makes a comb is wrong, however little the fields seem to have changed.
-            const Wide up = wide(woven - above), down = wide(woven - below);
-            const Wide far_up = wide((over_time(1) >> 1) - above),
-                       far_down = wide((over_time(3) >> 1) - below);
-            const Wide ridge = lesser(lesser(up, down), greater(far_up, far_down));
-            const Wide trough = greater(greater(up, down), lesser(far_up, far_down));
-            const Wide leeway = motion == 0 ? motion : greater(motion, greater(ridge, wide(-trough)));
+            const Wide far_above = wide(over_time(1) >> 1), far_below = wide(over_time(3) >> 1);
+            // Neither is made by negating the other: ptxas 13.0 loses a negation between two maximums.
+            const Wide ridge = lesser(wide(woven - greater(above, below)),
+                                      greater(wide(far_above - above), wide(far_below - below)));
+            const Wide trough = lesser(wide(lesser(above, below) - woven),
+                                       greater(wide(above - far_above), wide(below - far_below)));
+            const Wide leeway = motion == 0 ? motion : greater(motion, greater(ridge, trough));
 
             // The other field adds its vertical detail, unless it changes too fast for that to be real.
             const Wide near = wide(above + below), far = wide(kept[0][x] + kept[3][x]);
