@@ -1,4 +1,5 @@
 #include "kernels/core/transform.cuh"
+#include "kernels/gpu/fuse_frames.cuh"
 #include "kernels/gpu/per_pixel.cuh"
 
 namespace framelane::gpu {
@@ -24,6 +25,14 @@ __global__ void __launch_bounds__(threads_per_tile) per_tile_kernel(const __grid
 template <class Op>
 void launch_per_tile(cudaStream_t stream, Size tiles, const Op& op) {
     core::launch(per_tile_kernel<Op>, dim3(tiles.width, tiles.height), threads_per_tile, 0, stream, op);
+    check_launch();
+}
+
+void launch_per_tile(cudaStream_t stream, Size tiles, const FuseFrames& op) {
+    using namespace fusing;
+    core::launch(op.now.count == 1 ? kernel<1> : kernel<3>,
+                 dim3(ceil_div(tiles.width, tiles_in_block), tiles.height), threads_for_tile * tiles_in_block,
+                 0, stream, op, tiles.width);
     check_launch();
 }
 

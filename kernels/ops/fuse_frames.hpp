@@ -22,6 +22,7 @@ HOST_DEVICE int rounded_ratio(int a, int b) {
 
 /// Averages each pixel with its matches in other frames. A match counts as far as the 5x5 patches around
 /// the two differ by no more than noise would, so what has changed leaves no ghost.
+/// The GPU has a body of its own, in gpu/fuse_frames.cuh.
 struct FuseFrames {
     static constexpr int side = match_side, halo = 2, stride = side + 2 * halo;
     static constexpr int area = stride * stride, inner = side * stride - 2 * halo;
@@ -33,6 +34,32 @@ struct FuseFrames {
     MatchField motion;
     const NoiseLevel* noise;
     FusedPlanes full, small;
+
+    /// The weight falls from 1.2 times the distance that noise alone gives, to nothing at 2.7 times.
+    struct Weighing {
+        int too_far, per_distance;
+
+        /// `variance` is the sum over the planes.
+        HOST_DEVICE Weighing(int variance, NoiseLevel luma) {
+            const int expected = 25 * 2 * (variance + luma.coarse * luma.coarse / 8) >> 2 * denoise_bits;
+            too_far = expected * 27 / 10;
+            per_distance = (full_weight << 20) / greater(expected * 3 / 2, 1);
+        }
+
+        /// Of a patch, from its sums of squared differences and of differences in luma.
+        HOST_DEVICE int operator()(int squares, int change) const {
+            // A faint thing that moves shows in the mean of a patch long before it does in the pixels.
+            const int distance = squares + (change * change >> 3);
+            return lesser(greater(too_far - distance, 0) * per_distance >> 20, int{full_weight});
+        }
+    };
+
+    HOST_DEVICE static int mean_of(int sum, int weights) {
+        return rounded_ratio(sum << denoise_bits, weights);
+    }
+    HOST_DEVICE static int noise_left_of(int squared_weights, int weights) {
+        return rounded_ratio(255 * squared_weights, weights * weights);
+    }
 
     /// Rows are taken as one long row, with the halo between them worked on in vain.
     struct Scratch {
@@ -61,10 +88,7 @@ struct FuseFrames {
             for (int x = 0; x <= 2 * halo; ++x) change += s.own[0][i + x] - s.other[0][i + x];
             s.row_changes[i] = static_cast<int16_t>(change);
         });
-        // The weight falls from 1.2 times the distance that noise alone gives, to nothing at 2.7 times.
-        const int expected = 25 * 2 * (variance + noise[0].coarse * noise[0].coarse / 8) >> 2 * denoise_bits;
-        const int too_far = expected * 27 / 10,
-                  per_distance = (full_weight << 20) / greater(expected * 3 / 2, 1);
+        const Weighing weigh(variance, noise[0]);
         tile_step<inner>([&](int i, int /*y*/) {
             int distance = 0, change = 0;
             UNROLL
@@ -72,10 +96,7 @@ struct FuseFrames {
                 distance += s.row_sums[i + row * stride];
                 change += s.row_changes[i + row * stride];
             }
-            // A faint thing that moves shows in the mean of a patch long before it does in the pixels.
-            distance += change * change >> 3;
-            const auto weight = static_cast<uint16_t>(
-                lesser(greater(too_far - distance, 0) * per_distance >> 20, int{full_weight}));
+            const auto weight = static_cast<uint16_t>(weigh(distance, change));
             s.weights[i] += weight;
             s.squared_weights[i] += weight * weight;
             UNROLL
@@ -126,9 +147,9 @@ struct FuseFrames {
         }
         for (int plane = 0; plane < Planes; ++plane)
             store(s, full.planes[plane], small.planes[plane], column, row,
-                  [&](int i) { return rounded_ratio(s.sums[plane][i] << denoise_bits, s.weights[i]); });
+                  [&](int i) { return mean_of(s.sums[plane][i], s.weights[i]); });
         store(s, full.noise_left, small.noise_left, column, row,
-              [&](int i) { return rounded_ratio(255 * s.squared_weights[i], s.weights[i] * s.weights[i]); });
+              [&](int i) { return noise_left_of(s.squared_weights[i], s.weights[i]); });
     }
 
     HOST_DEVICE void operator()(Scratch& scratch, int column, int row) const {

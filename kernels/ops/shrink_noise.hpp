@@ -31,7 +31,7 @@ struct ShrinkNoise {
         int deviations[blocks][blocks];  ///< As a share of the plane's, in 256ths.
         /// They turn a coefficient into 16ths of the noise's deviation, with `scale_bits`.
         int16_t low_scales[blocks][lines], high_scales[blocks][lines];
-        /// The two spare columns keep a GPU's threads on different banks when it is transposed.
+        /// The two spare columns keep a GPU's threads on different banks when they read down a column.
         int16_t by_line[lines][span + 2];
         int16_t by_column[span][lines + 2], removed[span][lines + 2];
     };
@@ -82,7 +82,8 @@ struct ShrinkNoise {
             const int block = 2 * nth + Parity, left = block * step;
             Dct8 values{};
             UNROLL
-            for (int i = 0; i < 8; ++i) values.at[i] = s.by_column[left + i][line];
+            for (int i = 0; i < 8; ++i)
+                values.at[i] = steps_are_loops ? s.by_column[left + i][line] : s.by_line[line][left + i];
             values = values.forward();
             values.at[0] = line % 8 == 0 ? 0 : values.at[0];  // A block keeps its mean.
             values = noise_in(values, s.low_scales[block][line], s.high_scales[block][line]).faded_inverse();
@@ -139,16 +140,21 @@ struct ShrinkNoise {
             UNROLL
             for (int i = 0; i < 8; ++i) s.by_line[8 * block + i][x] = static_cast<int16_t>(values.at[i]);
         });
-        tile_step<lines, span>([&](int line, int x) { s.by_column[x][line] = s.by_line[line][x]; });
+        if (steps_are_loops)
+            tile_step<lines, span>([&](int line, int x) { s.by_column[x][line] = s.by_line[line][x]; });
         shrink_along_lines<0>(s);
         shrink_along_lines<1>(s);
-        tile_step<side, lines>([&](int x, int line) { s.by_line[line][x] = s.removed[x + step][line]; });
+        if (steps_are_loops)
+            tile_step<side, lines>([&](int x, int line) { s.by_line[line][x] = s.removed[x + step][line]; });
+        const auto removed_at = [&](int x, int line) {
+            return steps_are_loops ? s.by_line[line][x] : s.removed[x + step][line];
+        };
         tile_step<side, side / step>([&](int x, int block) {
             Dct8 upper{}, lower{};
             UNROLL
             for (int i = 0; i < 8; ++i) {
-                upper.at[i] = s.by_line[8 * block + i][x];
-                lower.at[i] = s.by_line[8 * block + 8 + i][x];
+                upper.at[i] = removed_at(x, 8 * block + i);
+                lower.at[i] = removed_at(x, 8 * block + 8 + i);
             }
             upper = upper.faded_inverse();
             lower = lower.faded_inverse();

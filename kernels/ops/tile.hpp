@@ -10,6 +10,13 @@ namespace framelane {
 
 constexpr int threads_per_tile = 128;
 
+/// Only a loop needs the values for neighbouring `x` side by side in memory.
+#ifdef __CUDA_ARCH__
+constexpr bool steps_are_loops = false;
+#else
+constexpr bool steps_are_loops = true;
+#endif
+
 /// One step. No call of `work(x, y)` may read what another writes, but the next step sees it all.
 template <int Width, int Height = 1, class Work>
 HOST_DEVICE void tile_step(Work work) {
