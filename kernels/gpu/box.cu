@@ -1,5 +1,5 @@
-// The mean of small squares, by sums that slide down the columns and then along the rows. Large ones
-// are read from the integral image.
+// The mean of small squares, by sums that slide down the columns and then along the rows. Middling
+// ones have a kernel of their own, and large ones are read from the integral image.
 #include <array>
 #include <utility>
 
@@ -7,6 +7,7 @@
 #include "kernels/core/launch.cuh"
 #include "kernels/gpu/per_pixel.cuh"
 #include "kernels/gpu/stencil.cuh"
+#include "kernels/gpu/wide_box.cuh"
 
 namespace framelane::gpu {
 namespace {
@@ -26,7 +27,6 @@ __device__ core::Chunk<uint8_t> means_along(const uint4* sums) {
         pairs[4 * i] = eight.x;
         pairs[4 * i + 1] = eight.y;
         pairs[4 * i + 2] = eight.z;
-
         pairs[4 * i + 3] = eight.w;
     }
     // Colour slides two channels at once.
@@ -99,7 +99,7 @@ auto box_kernel_for(int radius, std::integer_sequence<int, Below...> /*radii*/) 
 }  // namespace
 
 void CudaBackend::box_mean(ConstPixels src, Pixels dst, int radius, Border border) {
-    if (radius < 1 || radius > max_direct_box_radius) {
+    if (radius < 1 || radius > (src.channels == 1 ? WideBox<1>::max_radius : WideBox<4>::max_radius)) {
         if (src.channels == 4) fill(*this, dst, 0);  // Nothing else writes the fourth byte.
         const auto sums = image<uint32_t>(src.size);
         for (int channel = 0; channel < std::min(src.channels, 3); ++channel) {
@@ -108,8 +108,15 @@ void CudaBackend::box_mean(ConstPixels src, Pixels dst, int radius, Border borde
         }
         return;
     }
-    const dim3 grid(ceil_div(dst.row_length(), box_bytes), ceil_div(dst.size.height, box_rows));
     with_channels(src, [&](auto channels) {
+        if (radius > max_direct_box_radius) {
+            using Box = WideBox<channels>;
+            const Box box{src, dst, radius, border};
+            const dim3 grid(ceil_div(dst.size.width, box.pixels_in_block()),
+                            ceil_div(dst.size.height, Box::rows));
+            return core::launch(wide_box_kernel<channels>, grid, Box::threads, 0, stream(), box);
+        }
+        const dim3 grid(ceil_div(dst.row_length(), box_bytes), ceil_div(dst.size.height, box_rows));
         core::launch(
             box_kernel_for<channels>(radius, std::make_integer_sequence<int, max_direct_box_radius>{}), grid,
             box_threads, 0, stream(), src, dst, border);

@@ -221,6 +221,14 @@ TEST_P(Filters, WindowMeansAreExactAtAnyRadius) {
     check_filter(backend(), mean_filter(max_window_radius, Border::reflect), HostImage({9, 9}, 1, 255));
 }
 
+TEST_P(Filters, WindowMeansAreExactWhereTheMethodChanges) {
+    const Size size{1100, 35};
+    for (const int channels : {1, 4})
+        for (const int radius : {7, 8, 44, 45, 127, 128})
+            for (const HostImage& input : {noise(size, channels), HostImage({40, 9}, channels, 255)})
+                check_filter(backend(), mean_filter(radius, Border::reflect), input);
+}
+
 TEST_P(Filters, WindowDeviationsMatchReference) {
     for (const Size size : ragged_sizes)
         for (const int radius : {0, 3, 40}) {
