@@ -29,7 +29,7 @@ bool reads_pixels_only_ahead_of_order(const Link& link) {
 
 }  // namespace
 
-Precomputation precomputation_for(const Engine& engine, bool pictures_are_wanted) {
+Precomputation precomputation_for(const Engine& engine, Wanted wanted) {
     const std::span<const Link> links = engine.links();
     const auto ordered = std::ranges::find_if(
         links, [](const Link& link) { return !link.needs().takes_frames_in_any_order(); });
@@ -37,12 +37,11 @@ Precomputation precomputation_for(const Engine& engine, bool pictures_are_wanted
     for (const Link& link : std::span(links.begin(), ordered)) first_stages.push_back(link.settings());
 
     const size_t count = first_stages.size();
-    const bool measures_next = !pictures_are_wanted && ordered != links.end() &&
+    const bool measures_next = wanted == Wanted::results && ordered != links.end() &&
                                reads_pixels_only_ahead_of_order(*ordered) &&
                                std::none_of(ordered + 1, links.end(), reads_pixels);
     if (measures_next) first_stages.push_back(ordered->settings());
-    const bool keeps_pixels =
-        pictures_are_wanted || (!measures_next && std::any_of(ordered, links.end(), reads_pixels));
+    if (!measures_next && std::any_of(ordered, links.end(), reads_pixels)) wanted = Wanted::source;
 
     const auto make = [=](Backend& backend) -> Precomputation::Step {
         Chain chain = first_stages;
@@ -53,15 +52,16 @@ Precomputation precomputation_for(const Engine& engine, bool pictures_are_wanted
             PrecomputedStages kept{count, done.output_of(""), done.reports, done.times, measures_next};
             if (kept.times.size() > count) kept.times.pop_back();
             kept.last.annotations = done;
-            if (!keeps_pixels) {
-                kept.last.picture = {};
+            if (wanted == Wanted::results) kept.last.picture = {};
+            // A video reuses the decoded samples, but only for a picture of their size.
+            if (wanted == Wanted::results || (wanted == Wanted::picture && done.size() != source.size)) {
                 source.pixels = {};
                 source.planes_owner = nullptr;
             }
             source.precomputed = std::make_shared<const PrecomputedStages>(std::move(kept));
         };
     };
-    return {make, keeps_pixels};
+    return {make, wanted != Wanted::results};
 }
 
 }  // namespace framelane

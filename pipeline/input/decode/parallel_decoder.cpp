@@ -293,7 +293,8 @@ void ParallelDecoder::decode(Segment& segment, Worker& worker, FrameImporter& im
         lock.lock();
         segment.frames.push_back(std::move(decoded));
         ++worker.frames_waiting;
-        bytes_per_frame_ = std::max(bytes_per_frame_, bytes);
+        // The plan knew only a frame as it is decoded, and the first stages may have made it smaller.
+        bytes_per_frame_ = std::exchange(has_weighed_, true) ? std::max(bytes_per_frame_, bytes) : bytes;
         if (&segment == &segments_.front()) to_caller_.notify_one();
     }
 }

@@ -100,7 +100,7 @@ private:
     std::list<Segment> segments_;
     size_t bytes_per_frame_;
     int64_t useful_workers_ = 1;
-    bool is_closing_ = false;
+    bool has_weighed_ = false, is_closing_ = false;
     std::list<Worker> workers_;
 };
 

@@ -39,11 +39,12 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine, Liven
     for (const SinkSettings& sink : settings.output.sinks)
         if (const auto& suit_input = sink_type_for(sink).suit_input)
             suit_input(sink, redacts(settings.chain), input);
-    const bool keeps_pictures =
-        settings.output.has_pictures() || settings.output.has(Content::report) || settings.on_frame;
+    const Wanted wanted = settings.output.has(Content::report)                  ? Wanted::source
+                          : settings.output.has_pictures() || settings.on_frame ? Wanted::picture
+                                                                                : Wanted::results;
     // An edit needs frames that no stage has seen.
     if (!settings.watcher && !settings.watches_code)
-        input.precomputation = precomputation_for(engine, keeps_pictures);
+        input.precomputation = precomputation_for(engine, wanted);
     return input;
 }
 

@@ -73,7 +73,7 @@ bool run_stages(const InputSettings& whole, const Chain& stages, Analysis& analy
     Engine engine(backend, stages);
     InputSettings input = whole;
     input.takes_film = true;
-    input.precomputation = precomputation_for(engine, true);
+    input.precomputation = precomputation_for(engine, Wanted::source);
     // Whoever shows or writes the frames reads the input too, and tells of its faults.
     DecodeThread decoder(input, backend, Log{}, stop);
     RunReview stage_review({.warn = [&](const std::string& line) { analysis.add_warning(line); }});

@@ -222,7 +222,7 @@ TEST_P(Running, ResetDropsFramesAndMemory) {
 TEST_P(Running, OnlyStagesThatTakeFramesInAnyOrderArePrecomputed) {
     const auto precomputed = [&](const Chain& chain) {
         SourceFrame source = *make_source(backend(), scene({64, 48}));
-        precomputation_for(Engine(backend(), chain), false).make(backend())(source);
+        precomputation_for(Engine(backend(), chain), Wanted::results).make(backend())(source);
         return source;
     };
     const auto nothing = [](Step& /*step*/) {};
