@@ -164,10 +164,12 @@ private:
         const FramePosition position = placed.position;
         const std::shared_ptr<SourceFrame> source = to_source_frame(std::move(placed));
         last_delivered_ = position.time;
-        if (!std::exchange(has_delivered_, true)) {
-            if (input_.frames) last_index_ = position.index + *input_.frames - 1;
+        if (!std::exchange(has_delivered_, true) && input_.frames)
+            last_index_ = position.index + *input_.frames - 1;
+        // Starting and ending many hardware decoders takes a second, and a caller may want only a first look.
+        constexpr int frames_of_a_look = 24;
+        if (delivered_++ == (source->decoded_on_gpu && input_.decoders == 0 ? frames_of_a_look : 0))
             spread_over_decoders(*source);
-        }
         if (info_.bursty) schedule_.forgive_wait(position.time, asked_at_);
         keep_pace(position.time);
         source->decoded_at = Schedule::Clock::now();
@@ -199,9 +201,11 @@ private:
     /// One decoder stays for PQ video, whose peak brightness is carried from frame to frame.
     void spread_over_decoders(const SourceFrame& first) {
         const bool is_pq = demuxer().video().codecpar->color_trc == AVCOL_TRC_SMPTE2084;
-        if (!input_.precomputation.make || !info_.is_seekable() || is_pq || !decoder().has_packet_per_frame())
+        if (parallel_ || !input_.precomputation.make || !info_.is_seekable() || is_pq ||
+            !decoder().has_packet_per_frame())
             return;
-        std::optional<int64_t> frames_left = input_.frames;
+        std::optional<int64_t> frames_left;
+        if (last_index_) frames_left = *last_index_ - first.index + 1;
         if (const double end = std::min(input_.end.value_or(1e9), info_.duration.value_or(1e9)); end < 1e9)
             frames_left = std::min<int64_t>(std::llround((end - first.time) * info_.frame_rate),
                                             frames_left.value_or(INT64_MAX));
@@ -262,6 +266,7 @@ private:
     Schedule::Clock::time_point asked_at_;
 
     std::optional<int64_t> last_index_;  // Of the last frame that `--frames` allows.
+    int64_t delivered_ = 0;
     double last_delivered_ = 0;
     Placed passed_;  // The last frame on the way to the target, in case no other comes.
     bool has_delivered_ = false, finished_ = false;
