@@ -89,13 +89,17 @@ void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options
         encoder.thread_type = FF_THREAD_SLICE;
         return;
     }
+    options.set("x264-params",
+                fmt::format("{}rc-lookahead={}",
+                            request.encoders > 1 ? "" : "sync-lookahead=0:", std::min(budget, 10)));
+    if (request.encoders > 1) {
+        // Its threads wait half of the time for the frames before.
+        encoder.thread_count = std::clamp(2 * request.cores / request.encoders, 1, budget);
+        return;
+    }
     // Each thread takes about 25 MB at 1080p, and on the CPU backend the stages need the cores too.
     const int most_threads = request.gpu ? budget : std::min(budget, 4);
     encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, most_threads);
-    // Each of its threads waits about a third of the time for the frames before.
-    if (request.encoders > 1)
-        encoder.thread_count = std::clamp(3 * request.cores / request.encoders / 2, 1, budget);
-    options.set("x264-params", fmt::format("sync-lookahead=0:rc-lookahead={}", std::min(budget, 10)));
 }
 
 void set_up_nvenc(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
