@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <future>
+
 #include "app/commands.hpp"
 #include "app/planning.hpp"
 #include "app/reports.hpp"
@@ -27,7 +29,9 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
                   std::span<const batch::Task> tasks, Console& console, const std::stop_token& stop) {
     const auto started = std::chrono::steady_clock::now();
     const Log log = console.log();
-    const auto devices = options.open_all_backends(log);
+    // Giving all their memory back piece by piece would only delay the exit.
+    static auto& devices = *new std::vector<std::unique_ptr<Backend>>;
+    devices = options.open_all_backends(log);
     settings.common.provide(settings.common.chain, *devices.front());
     // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
     // loaded.
@@ -49,6 +53,12 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
 
 void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
              const std::stop_token& stop) {
+    // Waking a GPU and planning thousands of inputs each take some tenths of a second.
+    std::future<void> waking;
+    if (std::error_code ignored;
+        !wanted.dry_run &&
+        (wanted.inputs.size() > 100 || std::filesystem::is_directory(wanted.inputs.front(), ignored)))
+        waking = std::async(std::launch::async, [&] { options.open_backend(Log{}); });
     Plan plan = plan_processing(options, wanted, console.log());
     RunSettings& common = plan.common;
     const std::vector<batch::Task>& tasks = plan.tasks;
