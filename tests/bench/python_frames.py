@@ -5,9 +5,13 @@ Each time runs from opening the file to its last frame.
 """
 
 import itertools
+import math
 import os
+import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import framelane
@@ -24,17 +28,37 @@ def compare(name, ours, peer_name, peer):
     print(f"{name}: {count} frames at {rate:.0f} a second; {peer_name} {peer:.0f}; {rate / peer:.2f} times", flush=True)
 
 
-def gpu(clip):
+def nvidia(clip, kind):
+    """Prints its rate. It has a process of its own, because version 3.0 may crash."""
     import PyNvVideoCodec as nvc
     import torch
 
-    def peer():
-        decoder = nvc.ThreadedDecoder(
-            clip, buffer_size=32, use_device_memory=True, output_color_type=nvc.OutputColorType.RGB
-        )
-        while frames := decoder.get_batch_frames(16):
-            yield from map(torch.from_dlpack, frames)
+    def frames():
+        options = {"use_device_memory": True, "output_color_type": nvc.OutputColorType.RGB}
+        decoder = nvc.ThreadedDecoder(clip, 32, **options) if kind == "threaded" else nvc.SimpleDecoder(clip, **options)
+        kept.append(decoder)
+        for _ in range(len(decoder) // 16 - 1):
+            yield from map(torch.from_dlpack, decoder.get_batch_frames(16))
         torch.cuda.synchronize()
+
+    kept = []
+    torch.zeros(1, device="cuda")
+    print(rate_of(frames())[1], flush=True)
+    os._exit(0)
+
+
+def rate_of_nvidia(clip):
+    for kind in "threaded", "simple":
+        said = subprocess.run([sys.executable, __file__, clip, kind], stdout=subprocess.PIPE, text=True, check=False)
+        if said.returncode == 0:
+            print(f"PyNvVideoCodec runs with its {kind} decoder")
+            return float(said.stdout.split()[-1])
+        print(f"PyNvVideoCodec's {kind} decoder ends with status {said.returncode}")
+    return math.nan
+
+
+def gpu(clip):
+    import torch
 
     def ours(pipeline):
         for number, frame in enumerate(framelane.open(clip, pipeline, backend="cuda")):
@@ -46,7 +70,7 @@ def gpu(clip):
             yield from torch.from_dlpack(batch.image)
 
     torch.zeros(1, device="cuda")
-    peer_rate = rate_of(peer())[1]
+    peer_rate = rate_of_nvidia(clip)
     compare("640x360", ours("resize=width=640:height=360"), "PyNvVideoCodec at full size", peer_rate)
     compare("Full size", ours(""), "PyNvVideoCodec", peer_rate)
     compare("Full size in batches of 32", ours_in_batches(""), "PyNvVideoCodec", peer_rate)
@@ -80,16 +104,22 @@ def memory(clip):
         take(frame.image)
         if count % 20_000 == 10_000:
             print(f"Frame {count}: {megabytes()}", flush=True)
-    del frames
-    for count in range(1, 1001):
+    del frames, frame
+
+    def leave_early(count):
+        # Several decoders start only after some frames.
         for frame in framelane.open(clip):
             take(frame.image)
-            if frame.number == 2:
+            if frame.number == (300 if count % 100 == 0 else 2):
                 break
-        if count in (100, 500, 1000):
-            print(f"Early exit {count}: {megabytes()}", flush=True)
+
+    with ThreadPoolExecutor(4) as threads:
+        for first, end in (0, 200), (200, 600), (600, 1000):
+            list(threads.map(leave_early, range(first, end)))
+            print(f"Early exit {end}: {megabytes()}", flush=True)
 
 
 if __name__ == "__main__":
+    parts = {"gpu": gpu, "cpu": cpu, "memory": memory} | {kind: partial(nvidia, kind=kind) for kind in ("threaded", "simple")}
     for part in sys.argv[2:]:
-        {"gpu": gpu, "cpu": cpu, "memory": memory}[part](sys.argv[1])
+        parts[part](sys.argv[1])
