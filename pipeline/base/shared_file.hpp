@@ -22,8 +22,7 @@ std::shared_ptr<const T> share_by_file(const std::filesystem::path& path, Make m
     const std::lock_guard lock(mutex);
     std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
     std::error_code ignored;
-    std::weak_ptr<const T>& entry =
-        known[{getpid(), absolute(path, ignored), FileStamp::of(path)}];
+    std::weak_ptr<const T>& entry = known[{getpid(), absolute(path, ignored), FileStamp::of(path)}];
     std::shared_ptr<const T> content = entry.lock();
     if (!content) entry = content = make(path);
     return content;

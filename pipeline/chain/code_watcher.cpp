@@ -24,7 +24,8 @@ std::vector<SavedCode> CodeWatcher::poll(const Chain& chain, const Log& log) {
         if (file.empty()) continue;
         const FileStamp stamp = FileStamp::of(file);
         // An editor may be in the middle of replacing it.
-        if (stamp.size == 0 || abs(std::filesystem::file_time_type::clock::now() - stamp.written) < interval) continue;
+        if (stamp.size == 0 || abs(std::filesystem::file_time_type::clock::now() - stamp.written) < interval)
+            continue;
         if (std::exchange(seen_[file], stamp) == stamp) continue;
         try {
             if (const StageType& version = stage.type->for_code(file); &version != stage.type)
