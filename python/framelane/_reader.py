@@ -27,7 +27,7 @@ class Reader(Generic[Item]):
         self._waiting: list[native.Frame] = []
         self._has_ended = False
         # This also runs when the interpreter exits, while our threads can still be joined.
-        self._close: weakref.finalize[[], Self] = weakref.finalize(self, self._native.close)
+        self._close: weakref.finalize[[], Reader[Item]] = weakref.finalize(self, self._native.close)
 
     @property
     def rate(self) -> float:
