@@ -78,6 +78,7 @@ void run_interruptibly(std::stop_source& stop, const std::function<void()>& work
 }
 
 nb::str text_of(std::string_view text) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed.
     return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

@@ -59,7 +59,7 @@ HandChain::HandChain(Chain chain, std::unique_ptr<Backend> backend, double rate,
               [this](const std::string& reason) { refusal_ = reason; }),
       review_(log_),
       own_origin_(std::make_shared<const Origin>(Origin{{.name = "arrays", .frame_rate = rate}})) {
-    if (!(rate >= 0.001 && rate <= 1000))
+    if (std::isnan(rate) || rate < 0.001 || rate > 1000)
         throw UsageError(fmt::format("rate must be between 0.001 and 1000, got {}", rate));
 }
 
