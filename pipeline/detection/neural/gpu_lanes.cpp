@@ -2,6 +2,7 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <shared_mutex>
 #include <utility>
 
 #include "pipeline/detection/neural/lanes.hpp"
@@ -9,7 +10,7 @@
 namespace framelane::neural {
 namespace {
 
-constexpr size_t most_gpu_lanes = 8;
+constexpr size_t most_gpu_lanes = 8, most_set_up_at_once = 4;
 
 class GpuInference final : public Inference {
 public:
@@ -47,9 +48,13 @@ private:
 
     std::unique_ptr<Lane> make_lane(const Backend& backend) const {
         // Setting one lane up waits for the whole device, which would spoil another's recording.
-        static std::mutex one_at_a_time;
-        const std::lock_guard lock(one_at_a_time);
-        return std::make_unique<Lane>(model_, size_, backend.fork(), 1);
+        static std::shared_mutex device;
+        std::shared_lock setting_up(device);
+        auto lane = std::make_unique<Lane>(model_, size_, backend.fork(), 1);
+        setting_up.unlock();
+        const std::lock_guard recording(device);
+        lane->record();
+        return lane;
     }
 
     std::shared_ptr<const Inference> start(Backend& caller, Request request) override {
@@ -82,17 +87,17 @@ private:
         return *slot;
     }
 
-    /// It takes as long as hundreds of frames, so no frame waits for it. After a failure no more are tried.
+    /// It takes as long as hundreds of frames, so no frame waits for it. One that fails is not tried again.
     void add_lane_soon() {
-        if (slots_.size() >= most_gpu_lanes || std::exchange(is_growing_, true)) return;
-        growth_ = std::async(std::launch::async, [this, &first = slots_.front().lane->backend()] {
+        const size_t begun = 1 + growth_.size(), unfinished = begun - slots_.size();
+        if (begun == most_gpu_lanes || unfinished == most_set_up_at_once) return;
+        growth_.push_back(std::async(std::launch::async, [=, this, &first = slots_.front().lane->backend()] {
             // Decoders and other models need room too.
-            if (first.cuda_handles()->free_bytes() < 4 * bytes_per_lane_) return;
+            if (first.cuda_handles()->free_bytes() < (4 + unfinished) * bytes_per_lane_) return;
             std::unique_ptr<Lane> lane = make_lane(first);
             const std::lock_guard lock(mutex_);
             slots_.emplace_back(std::move(lane));
-            is_growing_ = false;
-        });
+        }));
     }
 
     const Model& model_;
@@ -101,8 +106,7 @@ private:
     std::mutex mutex_;
     std::deque<Slot> slots_;
     size_t turn_ = 0;
-    bool is_growing_ = false;
-    std::future<void> growth_;  // It comes last, so that it is waited for first.
+    std::vector<std::future<void>> growth_;  // It comes last, so that it is waited for first.
 };
 
 }  // namespace

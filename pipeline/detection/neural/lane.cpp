@@ -14,7 +14,6 @@ Lane::Lane(const Model& model, Size size, std::unique_ptr<Backend> backend, int 
     for (Tensor& output : outputs_) output.memory = backend_->pool(Memory::device).take(output.bytes());
     session_.bind_outputs(outputs_);
     predictions_ = model.family().predictions(outputs_);
-    if (backend_->cuda_handles()) record();
 }
 
 Lane::~Lane() {

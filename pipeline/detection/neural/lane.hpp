@@ -24,11 +24,12 @@ public:
     Backend& backend() const { return *backend_; }
     /// How many candidates a run can give.
     size_t capacity() const { return predictions_.items(); }
+    /// On a GPU, makes later runs one launch. It fails quietly if any thread waits for the whole device
+    /// meanwhile.
+    void record();
     void enqueue(const Request& request);
 
 private:
-    void record();
-
     std::unique_ptr<Backend> backend_;
     PixelCoding coding_;
     Size size_;
