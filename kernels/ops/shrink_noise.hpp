@@ -28,12 +28,14 @@ struct ShrinkNoise {
         int16_t pixels[span * span];
         uint8_t shares[span * span];
         int16_t blotches[blotch_span * blotch_span], wide_blotches[blotch_span][span];
-        int deviations[blocks][blocks];  ///< As a share of the plane's, in 256ths.
         /// They turn a coefficient into 16ths of the noise's deviation, with `scale_bits`.
+        int16_t coarse_scales[blocks][blocks], fine_scales[blocks][blocks];
+        /// The same for each line's low and high horizontal frequencies.
         int16_t low_scales[blocks][lines], high_scales[blocks][lines];
         /// The two spare columns keep a GPU's threads on different banks when they read down a column.
-        int16_t by_line[lines][span + 2];
-        int16_t by_column[span][lines + 2], removed[span][lines + 2];
+        int16_t by_line[lines][span + 2], removed[span][lines + 2];
+        /// Only loops use it, and a GPU runs more tiles at once the less memory each takes.
+        int16_t by_column[steps_are_loops ? span : 1][lines + 2];
     };
 
     HOST_DEVICE static void find_scales(Scratch& s, NoiseLevel level) {
@@ -42,15 +44,19 @@ struct ShrinkNoise {
             UNROLL
             for (int i = 0; i < 4; ++i)
                 sum += s.shares[(row * step + 2 + i / 2 * 3) * span + column * step + 2 + i % 2 * 3];
-            s.deviations[column][row] = static_cast<int>(sqrtf(static_cast<float>(64 * sum)));
-        });
-        tile_step<lines, blocks>([&](int line, int column) {
+            // Of the plane's deviation, in 256ths.
+            const int share = static_cast<int>(sqrtf(static_cast<float>(64 * sum)));
             const auto scale = [&](int deviation) {
-                const int left = greater(deviation * s.deviations[column][line / 8], 4 * 256);
+                const int left = greater(deviation * share, 4 * 256);
                 return static_cast<int16_t>(rounded_ratio(16 * 256 << scale_bits, left));
             };
-            s.low_scales[column][line] = scale(line % 8 < 4 ? level.coarse : level.fine);
-            s.high_scales[column][line] = scale(level.fine);
+            s.coarse_scales[column][row] = scale(level.coarse);
+            s.fine_scales[column][row] = scale(level.fine);
+        });
+        tile_step<lines, blocks>([&](int line, int column) {
+            const int16_t coarse = s.coarse_scales[column][line / 8], fine = s.fine_scales[column][line / 8];
+            s.low_scales[column][line] = line % 8 < 4 ? coarse : fine;
+            s.high_scales[column][line] = fine;
         });
     }
 
