@@ -29,7 +29,7 @@ def compare(name, ours, peer_name, peer):
 
 
 def nvidia(clip, kind):
-    """Prints its rate. It has a process of its own, because version 3.0 may crash."""
+    """Prints its rate. It has a process of its own, so that its threads and memory are gone before ours are timed."""
     import PyNvVideoCodec as nvc
     import torch
 
@@ -114,9 +114,9 @@ def memory(clip):
                 break
 
     with ThreadPoolExecutor(4) as threads:
-        for first, end in (0, 200), (200, 600), (600, 1000):
-            list(threads.map(leave_early, range(first, end)))
-            print(f"Early exit {end}: {megabytes()}", flush=True)
+        for first in range(0, 1000, 200):
+            list(threads.map(leave_early, range(first, first + 200)))
+            print(f"Early exit {first + 200}: {megabytes()}", flush=True)
 
 
 if __name__ == "__main__":
