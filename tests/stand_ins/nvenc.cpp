@@ -17,6 +17,7 @@ extern "C" {
 #include <deque>
 #include <fstream>
 #include <list>
+#include <string>
 #include <vector>
 
 namespace {
@@ -30,7 +31,7 @@ struct Surface {
 struct Session {
     void* cuda_context;
     NV_ENC_INITIALIZE_PARAMS parameters{};
-    NV_ENC_CONFIG config{};
+    NV_ENC_CONFIG config{};  // NOLINT(bugprone-invalid-enum-default-initialization): NVIDIA asks for zeros.
     AVCodecContext* x264 = nullptr;
     std::list<Surface> surfaces;
     std::deque<AVPacket*> waiting;  ///< The output buffers of the frames that are held back.
@@ -116,7 +117,7 @@ NVENCSTATUS encode_picture(void* handle, NV_ENC_PIC_PARAMS* picture) {
 
 NVENCSTATUS open_session(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS* parameters, void** handle) {
     const char* limit = std::getenv("STAND_IN_NVENC_SESSIONS");
-    if (limit != nullptr && open_sessions >= std::atoi(limit)) return NV_ENC_ERR_OUT_OF_MEMORY;
+    if (limit != nullptr && open_sessions >= std::stoi(limit)) return NV_ENC_ERR_OUT_OF_MEMORY;
     ++open_sessions;
     *handle = new Session{parameters->device};
     return NV_ENC_SUCCESS;
