@@ -6,6 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/integral.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -24,8 +25,13 @@ void add_to_columns(ConstPixels src, int channel, int y, Summand summand, uint32
     (src.channels == 1 ? add_row<1> : add_row<4>)(src.row(y) + channel, src.size.width, summand, columns);
 }
 
-void sum_along_row(const uint32_t* columns, int width, uint32_t* out) {
-    inclusive_sums(columns, width, out);
+/// Writing is the limit, so the row below is fetched piece by piece meanwhile.
+void sum_along_row(const uint32_t* columns, int width, uint32_t* out, const uint32_t* below) {
+    constexpr int piece = 128, per_line = 16;
+    for (int x = 0; x < width; x += piece) {
+        for (int i = 0; i < piece; i += per_line) hwy::Prefetch(below + x + i);
+        inclusive_sums(columns + x, std::min(piece, width - x), out + x, x == 0 ? 0 : out[x - 1]);
+    }
 }
 
 }  // namespace framelane::cpu::HWY_NAMESPACE
@@ -59,7 +65,8 @@ void integrate(CpuBackend& backend, ConstPixels src, int channel, ImageView<Sum>
         for (int y = band * band_rows; y < std::min((band + 1) * band_rows, src.size.height); ++y) {
             HWY_DYNAMIC_DISPATCH(add_to_columns)(src, channel, y, summand, sums);
             if constexpr (sizeof(Sum) == sizeof(uint32_t))
-                HWY_DYNAMIC_DISPATCH(sum_along_row)(sums, width, dst.row(y));
+                HWY_DYNAMIC_DISPATCH(sum_along_row)(sums, width, dst.row(y),
+                                                    dst.row(std::min(y + 1, src.size.height - 1)));
             else
                 inclusive_sums(sums, width, dst.row(y));
         }

@@ -96,17 +96,16 @@ Statistics measure_band(ConstPixels gray, ConstPixels mask, int top, int bottom)
 
 ChannelSums sum_band(ConstPixels src, int top, int bottom) {
     ChannelSums total{};
-    const int width = src.size.width;
+    if (src.channels == 1) {
+        // Memory is the limit, so the other statistics cost nothing.
+        total.at[0] = measure_band(src, {}, top, bottom).sum;
+        return total;
+    }
     for (int y = top; y < bottom; ++y) {
         uint32_t sums[4] = {};
-        if (src.channels == 1) {
-            const uint8_t* row = src.row(y);
-            for (int x = 0; x < width; ++x) sums[0] += row[x];
-        } else {
-            const uint32_t* row = src.as<uint32_t>().row(y);
-            for (int x = 0; x < width; ++x)
-                for (int c = 0; c < 4; ++c) sums[c] += row[x] >> 8 * c & 255;
-        }
+        const uint32_t* row = src.as<uint32_t>().row(y);
+        for (int x = 0; x < src.size.width; ++x)
+            for (int c = 0; c < 4; ++c) sums[c] += row[x] >> 8 * c & 255;
         for (int c = 0; c < 4; ++c) total.at[c] += sums[c];
     }
     return total;

@@ -43,35 +43,39 @@ struct NextRows {
 
 template <int Radius>
 void median_rows(ConstPixels src, Pixels dst, int top, int bottom) {
-    constexpr int side = 2 * Radius + 1;
+    // A row goes in pieces, whose sorted columns stay in the first-level cache.
+    constexpr int side = 2 * Radius + 1, piece = 1024, stride = piece + row_slack;
     const Bytes d;
-    const int length = src.row_length(), step = src.channels, halo = Radius * step,
-              stride = length + 2 * halo + row_slack;
-    std::vector<uint8_t> storage(static_cast<size_t>(side) * stride);
-    uint8_t* sorted = storage.data();
+    const int length = src.row_length(), step = src.channels, halo = Radius * step;
+    HWY_ALIGN uint8_t sorted[side * stride] = {};
     RowWindow window(src, Radius, Border::replicate);
     for (int y = top; y < bottom; ++y) {
         window.move_to(y);
         const NextRows next(src, dst, y, Radius);
+        uint8_t* out = dst.row(y);
         const uint8_t* rows[side];
         for (int i = 0; i < side; ++i) rows[i] = window.row(i - Radius) - halo;
-        for (int x = 0; x < length + 2 * halo; x += lanes) {
-            hwy::Prefetch(next.in + x);
-            hn::Vec<Bytes> column[side];
-            UNROLL
-            for (int i = 0; i < side; ++i) column[i] = hn::LoadU(d, rows[i] + x);
-            sort_network(OrderLanes{}, column);
-            UNROLL
-            for (int i = 0; i < side; ++i) hn::StoreU(column[i], d, sorted + i * stride + x);
-        }
-        for (int x = 0; x < length; x += lanes) {
-            hwy::Prefetch(next.out + x);
-            hn::Vec<Bytes> values[side][side];
-            UNROLL
-            for (int i = 0; i < side * side; ++i)
-                values[i / side][i % side] = hn::LoadU(d, sorted + i % side * stride + x + i / side * step);
-            select_median(OrderLanes{}, values);
-            store(values[Radius][Radius], dst.row(y), x, length);
+        for (int start = 0; start < length; start += piece) {
+            const int count = std::min(piece, length - start);
+            for (int x = 0; x < count + 2 * halo; x += lanes) {
+                hwy::Prefetch(next.in + start + x);
+                hn::Vec<Bytes> column[side];
+                UNROLL
+                for (int i = 0; i < side; ++i) column[i] = hn::LoadU(d, rows[i] + start + x);
+                sort_network(OrderLanes{}, column);
+                UNROLL
+                for (int i = 0; i < side; ++i) hn::Store(column[i], d, sorted + i * stride + x);
+            }
+            for (int x = 0; x < count; x += lanes) {
+                hwy::Prefetch(next.out + start + x);
+                hn::Vec<Bytes> values[side][side];
+                UNROLL
+                for (int i = 0; i < side * side; ++i)
+                    values[i / side][i % side] =
+                        hn::LoadU(d, sorted + i % side * stride + x + i / side * step);
+                select_median(OrderLanes{}, values);
+                store(values[Radius][Radius], out, start + x, length);
+            }
         }
     }
 }
