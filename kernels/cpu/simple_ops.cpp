@@ -22,6 +22,33 @@ void transform_row(Function function, int length, Out* out, const uint8_t* mask,
         if (mask[x] != 0) out[x] = function(in[x]...);
 }
 
+#if HWY_TARGET <= HWY_AVX2
+namespace hn = hwy::HWY_NAMESPACE;
+using Bytes = hn::ScalableTag<uint8_t>;
+
+/// A shuffle looks up 16 entries, and each higher bit of a value chooses between two halves of the table.
+template <int Entries>
+HWY_INLINE hn::Vec<Bytes> look_up(const uint8_t* table, hn::Vec<Bytes> values) {
+    const Bytes d;
+    constexpr int half = Entries / 2;
+    if constexpr (Entries == 16)
+        return hn::TableLookupBytes(hn::LoadDup128(d, table), hn::And(values, hn::Set(d, 15)));
+    else
+        return hn::IfThenElse(hn::TestBit(values, hn::Set(d, half)), look_up<half>(table + half, values),
+                              look_up<half>(table, values));
+}
+
+/// The compiler cannot vectorise a table of bytes. With narrower vectors, shuffles would gain nothing.
+void transform_row(Lookup lookup, int length, uint8_t* out, const uint8_t* mask, const uint8_t* in) {
+    const Bytes d;
+    constexpr int lanes = hn::MaxLanes(d);
+    int x = 0;
+    for (; mask == nullptr && x + lanes <= length; x += lanes)
+        hn::StoreU(look_up<levels>(lookup.table, hn::LoadU(d, in + x)), d, out + x);
+    transform_row<Lookup>(lookup, length - x, out + x, mask, in + x);
+}
+#endif
+
 void transform_band(const Transform& transform, int top, int bottom) {
     std::visit(
         [&](const auto& op) HWY_ATTR {

@@ -166,6 +166,15 @@ TEST_P(Measures, EqualisationMatchesReference) {
                                 reference::equalize(image), 1));
 }
 
+TEST_P(Measures, EachLevelIsLookedUpExactly) {
+    const HostImage table = noise({levels, 1}, 1, 2), image = noise({257, 67});
+    const auto entries = backend().upload<uint8_t>(table.bytes);
+    const HostImage expected =
+        generate(image.size, 1, [&](int x, int y, int /*c*/) { return table.bytes[image.at(x, y)]; });
+    EXPECT_TRUE(images_near(
+        download(backend(), looked_up(backend(), upload(backend(), image), entries.data())), expected));
+}
+
 TEST_P(Measures, ClaheMatchesReference) {
     for (const HostImage& image : level_test_images())
         for (const auto& [tiles, clip] : {std::pair{8, 2.0}, {1, 0.0}, {3, 1000.0}, {5, 0.01}})
