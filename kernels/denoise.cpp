@@ -1,6 +1,7 @@
 #include "kernels/denoise.hpp"
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace framelane {
@@ -35,6 +36,39 @@ Size tiles_of(Size size, int side) {
     return {ceil_div(size.width, side), ceil_div(size.height, side)};
 }
 
+int low_bits_of(const YuvMatrix& matrix) {
+    return static_cast<int>(std::bit_width(static_cast<unsigned>(matrix.luma.top))) - 8;
+}
+
+OwnedPlanes<uint8_t> split(Backend& backend, const Picture& picture) {
+    if (picture.channels == 1) return {{picture, 1, picture.size.height}, picture.owner};
+    auto result = make_planes<uint8_t>(backend, picture.size, 3, 1);
+    backend.for_each_pixel(picture.size, SplitColor{picture.as<uint32_t>(), result.planes});
+    return result;
+}
+
+template <class Sample>
+OwnedPlanes<uint8_t> split(Backend& backend, const YuvPlanes<Sample>& decoded) {
+    auto result = make_planes<uint8_t>(backend, decoded.y.size, 3, 1);
+    backend.for_each_pixel(decoded.y.size,
+                           SplitYuv<Sample>{decoded, low_bits_of(decoded.matrix), result.planes});
+    return result;
+}
+
+void join(Backend& backend, const Picture& picture, const NoisyFrame& frame, PlaneStack<const int16_t> after,
+          const Picture& dst) {
+    if (picture.channels == 1) return backend.transform(RoundDenoised{}, after.first, dst);
+    backend.for_each_pixel(dst.size,
+                           JoinColor{picture.as<uint32_t>(), frame.planes, after, dst.as<uint32_t>()});
+}
+
+template <class Sample>
+void join(Backend& backend, const YuvPlanes<Sample>& decoded, const NoisyFrame& /*frame*/,
+          PlaneStack<const int16_t> after, const Picture& dst) {
+    backend.for_each_pixel(dst.size,
+                           JoinYuv<Sample>{decoded, low_bits_of(decoded.matrix), after, dst.as<uint32_t>()});
+}
+
 Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
                            std::span<const NoisyFrame* const> others, const MatchField& motion,
                            double deviation) {
@@ -47,8 +81,10 @@ Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
     const Picture samples = backend.image({grid.width, grid.height * SampleNoise::kinds}, 4);
     // The next frame may be a repeat, or have its noise copied by an encoder.
     const int target = others.empty() ? 0 : lesser(2, static_cast<int>(others.size()) - 1);
-    backend.for_each_pixel(grid, SampleNoise{frame.planes, (others.empty() ? frame : *others[target]).planes,
-                                             motion, target, stride, samples});
+    const bool is_limited = frame.matrix && frame.matrix->luma.black > 0;
+    backend.for_each_pixel(
+        grid, SampleNoise{frame.planes, (others.empty() ? frame : *others[target]).planes, motion, target,
+                          stride, samples, is_limited ? 16 : 0, is_limited ? 235 : 255});
 
     auto levels = backend.array<NoiseLevel>(frame.planes.count);
     EstimateNoise estimate{.count = static_cast<int>(grid.area()),
@@ -67,19 +103,19 @@ Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
 
 }  // namespace
 
-NoisyFrame::NoisyFrame(Backend& backend, const Picture& picture) {
-    Picture luma = picture;
-    if (picture.channels == 4) {
-        const auto split = make_planes<uint8_t>(backend, picture.size, 3, 1);
-        backend.for_each_pixel(picture.size, SplitColor{picture.as<uint32_t>(), split.planes});
-        luma = {split.planes.first, split.owner};
-    }
-    planes = {luma, picture.channels == 4 ? 3 : 1, picture.size.height};
-    owner = luma.owner;
-    pyramid = make_match_pyramid(backend, luma);
+NoisyFrame::NoisyFrame(Backend& backend, const NoisyPixels& pixels) {
+    const OwnedPlanes<uint8_t> parts = std::visit(
+        [&](const auto& stored) {
+            if constexpr (requires { stored.matrix; }) matrix = stored.matrix;
+            return split(backend, stored);
+        },
+        pixels);
+    planes = parts.planes.to_read();
+    owner = parts.owner;
+    pyramid = make_match_pyramid(backend, {parts.planes.first, owner});
 }
 
-Denoised denoised(Backend& backend, const Picture& picture, const NoisyFrame& frame,
+Denoised denoised(Backend& backend, const NoisyPixels& pixels, const NoisyFrame& frame,
                   std::span<const NoisyFrame* const> others, double deviation) {
     if (frame.pyramid.empty()) others = {};
     std::vector<const MatchPyramid*> targets;
@@ -88,7 +124,7 @@ Denoised denoised(Backend& backend, const Picture& picture, const NoisyFrame& fr
         others.empty() ? BlockMotion{} : find_block_motion(backend, frame.pyramid, targets, {.inertia = 5});
     const Array<NoiseLevel> noise = noise_of(backend, frame, others, motion.field, deviation);
 
-    const Size size = picture.size;
+    const Size size = frame.planes.first.size;
     const int count = frame.planes.count;
     const Fused full(backend, size, count), small(backend, tiles_of(size, blotch_scale), count);
     FuseFrames fuse{.now = frame.planes,
@@ -110,12 +146,9 @@ Denoised denoised(Backend& backend, const Picture& picture, const NoisyFrame& fr
     const auto blotches = shrink(small.view(), {});
     const auto shrunk = shrink(full.view(), blotches.planes.to_read());
 
-    Picture result = backend.image_like(picture);
-    if (count == 1)
-        backend.transform(RoundDenoised{}, shrunk.planes.first, result);
-    else
-        backend.for_each_pixel(size, JoinColor{picture.as<uint32_t>(), frame.planes, shrunk.planes.to_read(),
-                                               result.as<uint32_t>()});
+    const Picture result = backend.image(size, count == 1 ? 1 : 4);
+    std::visit([&](const auto& stored) { join(backend, stored, frame, shrunk.planes.to_read(), result); },
+               pixels);
     return {result, noise};
 }
 

@@ -1,20 +1,28 @@
 // Denoising a frame with the help of those around it.
 #pragma once
 
+#include <optional>
+#include <variant>
+
 #include "kernels/block_motion.hpp"
 
 namespace framelane {
 
+/// Planes have chroma.
+using NoisyPixels = std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>>;
+
 /// What denoising needs of a frame. It is made once, and serves the frame's neighbours too.
 struct NoisyFrame {
-    NoisyFrame(Backend& backend, const Picture& picture);
+    NoisyFrame(Backend& backend, const NoisyPixels& pixels);
 
     bool is_like(const NoisyFrame& other) const {
-        return planes.first.size == other.planes.first.size && planes.count == other.planes.count;
+        return planes.first.size == other.planes.first.size && planes.count == other.planes.count &&
+               matrix == other.matrix;
     }
 
     PlaneStack<const uint8_t> planes;
     Buffer owner;
+    std::optional<YuvMatrix> matrix;  ///< If it was made from decoded planes.
     MatchPyramid pyramid;
 };
 
@@ -23,9 +31,9 @@ struct Denoised {
     Array<NoiseLevel> noise;  ///< For each plane, in device memory.
 };
 
-/// `frame` was made from `picture`. There are at most `max_match_targets` others, like it and the nearest
+/// `frame` was made from `pixels`. There are at most `max_match_targets` others, like it and the nearest
 /// first. `deviation` is that of the noise in levels, or 0 to estimate it.
-Denoised denoised(Backend& backend, const Picture& picture, const NoisyFrame& frame,
+Denoised denoised(Backend& backend, const NoisyPixels& pixels, const NoisyFrame& frame,
                   std::span<const NoisyFrame* const> others, double deviation);
 
 }  // namespace framelane

@@ -59,7 +59,8 @@ using PixelOp =
                  PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance, CopyEllipse, Letterbox,
                  DrawLine, DrawCaption, SampleExposure, ProposeShift, ChooseShift, ClearGhosts,
                  Deinterlace<uint8_t>, Deinterlace<uint16_t>, Warp<uint8_t>, Warp<uint32_t>, ApplyCube,
-                 SplitColor, JoinColor, SampleNoise, EstimateNoise, PackRgb, GatherGray, GatherRgb>;
+                 SplitColor, JoinColor, SplitYuv<uint8_t>, SplitYuv<uint16_t>, JoinYuv<uint8_t>,
+                 JoinYuv<uint16_t>, SampleNoise, EstimateNoise, PackRgb, GatherGray, GatherRgb>;
 
 /// Functors that are called with a `Scratch` of theirs and each tile's column and row; see ops/tile.hpp.
 using TileOp = std::variant<FuseFrames, ShrinkNoise>;

@@ -55,6 +55,10 @@ struct YuvMatrix {
     }
 };
 
+struct YuvSamples {
+    int y, u, v;
+};
+
 /// Three planes of samples. Where chroma is interleaved, `u` and `v` have two channels and overlap.
 template <class Sample>
 struct YuvPlanes {
@@ -62,11 +66,15 @@ struct YuvPlanes {
     int shift_x = 0, shift_y = 0;  ///< Chroma subsampling, as powers of two.
     YuvMatrix matrix{};
 
-    HOST_DEVICE WideRgb rgb(int column, int row) const {
+    HOST_DEVICE YuvSamples at(int column, int row) const {
         const int chroma_x = column >> shift_x, chroma_y = row >> shift_y;
         const LumaScale& scale = matrix.luma;
-        return matrix(scale.valid(y(column, row)), scale.valid(u(chroma_x, chroma_y, 0)),
-                      scale.valid(v(chroma_x, chroma_y, 0)));
+        return {scale.valid(y(column, row)), scale.valid(u(chroma_x, chroma_y, 0)),
+                scale.valid(v(chroma_x, chroma_y, 0))};
+    }
+    HOST_DEVICE WideRgb rgb(int column, int row) const {
+        const YuvSamples samples = at(column, row);
+        return matrix(samples.y, samples.u, samples.v);
     }
 };
 

@@ -1,86 +1,10 @@
-// A picture as planes of luma and chroma, and how much noise each has.
+// How much noise each plane of a picture has.
 #pragma once
 
 #include "kernels/ops/block_matching.hpp"
-#include "kernels/ops/color.hpp"
+#include "kernels/ops/luma_chroma.hpp"
 
 namespace framelane {
-
-/// One or three planes of equal size, one below the other.
-template <class T>
-struct PlaneStack {
-    ImageView<T> first;
-    int count;
-    int rows_apart;
-
-    HOST_DEVICE ImageView<T> operator[](int index) const {
-        return {first.row(index * rows_apart), first.size, first.pitch};
-    }
-    HOST_DEVICE PlaneStack<const T> to_read() const {
-        return {{first.data, first.size, first.pitch}, count, rows_apart};
-    }
-};
-
-/// Denoised planes, and levels of noise, keep this many bits below a level.
-constexpr int denoise_bits = 4;
-
-/// Makes luma, and half of what blue and red differ from it.
-struct SplitColor {
-    ImageView<const uint32_t> src;
-    PlaneStack<uint8_t> dst;
-
-    HOST_DEVICE auto row(int y) const {
-        return [in = src.row(y), luma = dst[0].row(y), blue = dst[1].row(y), red = dst[2].row(y)](int x) {
-            const auto r = static_cast<uint8_t>(in[x]), b = static_cast<uint8_t>(in[x] >> 16);
-            const uint8_t level = LumaOfRgba{}({r, static_cast<uint8_t>(in[x] >> 8), b, 0});
-            luma[x] = level;
-            blue[x] = static_cast<uint8_t>((b - level + 256) >> 1);
-            red[x] = static_cast<uint8_t>((r - level + 256) >> 1);
-        };
-    }
-};
-
-/// Moves each colour pixel by what its planes have changed, so that splitting them has lost nothing.
-struct JoinColor {
-    ImageView<const uint32_t> src;
-    PlaneStack<const uint8_t> before;
-    PlaneStack<const int16_t> after;
-    ImageView<uint32_t> dst;
-
-    struct Rows {
-        const uint32_t* in;
-        const uint8_t* before[3];
-        const int16_t* after[3];
-        uint32_t* out;
-
-        HOST_DEVICE void operator()(int x) const {
-            const auto change = [&](int plane) {
-                return after[plane][x] - (before[plane][x] << denoise_bits);
-            };
-            const auto moved = [&](int shift, int by) {
-                const int level = static_cast<int>(in[x] >> shift & 255) + round_shift(by, denoise_bits);
-                return static_cast<uint32_t>(clamped(level, 0, 255)) << shift;
-            };
-            const int luma = change(0), blue = 2 * change(1), red = 2 * change(2);
-            const int green = -round_shift(130 * red + 50 * blue, 8);
-            out[x] = moved(0, luma + red) | moved(8, luma + green) | moved(16, luma + blue) | 0xff000000;
-        }
-    };
-
-    HOST_DEVICE Rows row(int y) const {
-        return {src.row(y),
-                {before[0].row(y), before[1].row(y), before[2].row(y)},
-                {after[0].row(y), after[1].row(y), after[2].row(y)},
-                dst.row(y)};
-    }
-};
-
-struct RoundDenoised {
-    using In = int16_t;
-    using Out = uint8_t;
-
-    HOST_DEVICE uint8_t operator()(int16_t value) const { return saturate(round_shift(value, denoise_bits)); }
-};
 
 /// A plane's standard deviations, with `denoise_bits`. White noise has the same at both scales. Compression
 /// and halved chroma leave more at the coarse one.
@@ -104,12 +28,13 @@ struct SampleNoise {
     /// One grid of samples below the other for each kind, with a channel for each plane. Each is twice the
     /// size of a normal deviate.
     Pixels samples;
+    int black, white;  ///< Luma's levels.
 
     struct Detail {
         int fine, coarse;
         bool is_clipped;
     };
-    HOST_DEVICE static Detail detail_at(ConstPixels plane, int left, int top) {
+    HOST_DEVICE Detail detail_at(ConstPixels plane, int left, int top) const {
         Detail detail{};
         int sum = 0;
         UNROLL
@@ -121,7 +46,7 @@ struct SampleNoise {
             detail.coarse += x / 2 == y / 2 ? level : -level;
             sum += level;
         }
-        detail.is_clipped = sum < 3 * cell * cell || sum > 252 * cell * cell;
+        detail.is_clipped = sum < (black + 3) * cell * cell || sum > (white - 3) * cell * cell;
         return detail;
     }
 

@@ -45,6 +45,11 @@ Backend& MeasureStep::backend_for_pixels() const {
     return backend();
 }
 
+const SourceFrame* MeasureStep::planes() const {
+    require(turn_.needs.pixels, "pixels");
+    return frame().is_edited() ? nullptr : &frame().planes();
+}
+
 const Mapping& MeasureStep::mapping() const {
     if (!has_mapping())
         throw Error("positions in a mosaic have no place in the source; put 'source' before this stage");

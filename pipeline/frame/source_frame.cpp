@@ -63,12 +63,16 @@ const YuvPlanes<uint8_t>* SourceFrame::plain_420() const {
 
 Picture SourceFrame::make_luma(Backend& backend) const {
     const Picture stored = std::visit([&](const auto& planes) { return luma_of(backend, planes); }, pixels);
-    return resized(backend, reoriented(backend, stored, orientation), size);
+    return upright(backend, stored);
 }
 
 Picture SourceFrame::make_picture(Backend& backend) const {
     const Picture stored = std::visit(
         [&](const auto& planes) { return picture_of(backend, planes, tone_curves.data()); }, pixels);
+    return upright(backend, stored);
+}
+
+Picture SourceFrame::upright(Backend& backend, const Picture& stored) const {
     return resized(backend, reoriented(backend, stored, orientation), size);
 }
 

@@ -59,6 +59,8 @@ struct SourceFrame {
     /// Needs `has_luma_plane`. Full range, upright and with square pixels, like `make_picture`.
     Picture make_luma(Backend& backend) const;
     Picture make_picture(Backend& backend) const;
+    /// Gives a picture of the planes' shape that of this frame.
+    Picture upright(Backend& backend, const Picture& stored) const;
 };
 
 using SourcePointer = std::shared_ptr<const SourceFrame>;

@@ -62,7 +62,7 @@ def psnr(frames, truth):
 
 
 def make_clean(layout, count=FRAMES):
-    ffmpeg("-i", ARGUMENTS.video, "-frames:v", count, "-vf", f"crop=trunc(iw/4)*4:trunc(ih/4)*4,format={layout}",
+    ffmpeg("-i", ARGUMENTS.video, "-frames:v", count, "-vf", f"crop=trunc(iw/4)*4:trunc(ih/4)*4,setsar=1,format={layout}",
            "-color_range", "pc" if layout == "gray" else "tv", "-c:v", "ffv1", "clean.mkv")
 
 

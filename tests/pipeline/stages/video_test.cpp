@@ -196,6 +196,27 @@ TEST_P(OverTime, DenoisingGivesTheSameBytesEverywhereAtAnySize) {
     }
 }
 
+TEST_P(Shaking, DenoisingKeepsDarkAndVividColoursAndLeavesCleanPlanes) {
+    SKIP_WITHOUT("filters", "noise");
+    const Scratch folder;
+    const auto shown = [&](const std::string& file, const std::string& chain) {
+        shell(folder, "framelane process " + file + " -qy -p " + chain +
+                          " -o out.mkv --codec ffv1 --backend " + GetParam());
+        return read_clip(folder / "out.mkv").frames.at(3).picture;
+    };
+    for (const std::string layout : {"format=yuv420p", "format=yuv422p10", "format=yuv444p,setsar=2"}) {
+        const std::string making =
+            "-y -f lavfi -i 'color=0x100400:160x96:d=0.3,drawbox=0:0:80:96:red:t=fill,format=yuv444p' -c:v "
+            "ffv1 -vf ";
+        FFMPEG(folder, making + layout + " clean.mkv");
+        FFMPEG(folder, making + "noise=alls=18:allf=t," + layout + " noisy.mkv");
+        const HostImage clean = shown("clean.mkv", "flip");
+        EXPECT_TRUE(images_near(shown("clean.mkv", "denoise,flip"), clean)) << layout;
+        EXPECT_GT(mean_error(shown("noisy.mkv", "flip"), clean), 4) << layout;
+        EXPECT_LT(mean_error(shown("noisy.mkv", "denoise,flip"), clean), 1) << layout;
+    }
+}
+
 struct Pose {
     double x = 0, y = 0, degrees = 0;
 };
