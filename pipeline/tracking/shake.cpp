@@ -33,7 +33,7 @@ double agreement(const Similarity& model, const Arrow& arrow, double tolerance) 
 }
 
 std::vector<Arrow> arrows_of(const MatchField& field, Size size) {
-    constexpr int least_sharpness = match_side * match_side / 4;
+    constexpr int least_sharpness = 12;  // The faint marks on a bare wall count.
     std::vector<Arrow> arrows;
     for (int row = 0; row < field.grid.height; ++row)
         for (int column = 0; column < field.grid.width; ++column) {
@@ -48,12 +48,27 @@ std::vector<Arrow> arrows_of(const MatchField& field, Size size) {
     return arrows;
 }
 
-/// Pairs of blocks far apart each propose a move, and the one with the most agreement wins.
+/// The number of agreeing blocks times the variance of their places. A subject may have more detail than the
+/// background, but the background lies all around it.
+double support_for(const Similarity& model, std::span<const Arrow> arrows) {
+    constexpr size_t most_judges = 160;
+    double votes = 0, squares = 0;
+    Vector places;
+    for (size_t judge = 0; judge < arrows.size(); judge += arrows.size() / most_judges + 1) {
+        const double vote = agreement(model, arrows[judge], 1);
+        votes += vote;
+        places += vote * arrows[judge].from;
+        squares += vote * std::norm(arrows[judge].from);
+    }
+    return votes > 0 ? squares - std::norm(places) / votes : 0;
+}
+
+/// Pairs of blocks far apart each propose a move. The one with the most support wins, or else standing still.
 Similarity best_proposal(std::span<const Arrow> arrows) {
-    constexpr size_t proposals = 24, most_judges = 160;
-    const size_t count = arrows.size(), stride = count / most_judges + 1;
+    constexpr size_t proposals = 24;
+    const size_t count = arrows.size();
     Similarity best;
-    double best_votes = -1;
+    double best_support = support_for(best, arrows);
     for (size_t i = 0; i < proposals; ++i) {
         const size_t first = i * 7919 % count;
         const Arrow &a = arrows[first], &b = arrows[(first + count / 4 + i * 613 % (count / 2)) % count];
@@ -61,11 +76,10 @@ Similarity best_proposal(std::span<const Arrow> arrows) {
         const Vector factor = (b.to - a.to) / (b.from - a.from);
         if (std::abs(factor - 1.0) > 0.15) continue;
         const Similarity proposal{factor, a.to - factor * a.from};
-        double votes = 0;
-        for (size_t judge = 0; judge < count; judge += stride) votes += agreement(proposal, arrows[judge], 1);
-        if (votes <= best_votes) continue;
+        const double support = support_for(proposal, arrows);
+        if (support <= best_support) continue;
         best = proposal;
-        best_votes = votes;
+        best_support = support;
     }
     return best;
 }
@@ -94,11 +108,16 @@ std::optional<RigidMove> fit_rigid_move(const MatchField& field, Size size) {
     const std::vector<Arrow> arrows = arrows_of(field, size);
     if (arrows.size() < least_blocks) return std::nullopt;
     Similarity model = best_proposal(arrows);
-    for (const double tolerance : {1.5, 1.0, 0.7}) model = refitted(model, arrows, tolerance);
-    size_t agreeing = 0;
-    for (const Arrow& arrow : arrows) agreeing += model.squared_miss(arrow) < 1 ? 1 : 0;
-    if (agreeing < std::max(least_blocks, arrows.size() / 5)) return std::nullopt;
-    return RigidMove{model.shift, std::arg(model.factor)};
+    // A subject that fills the picture and is not rigid agrees only roughly. Taking that for a cut would
+    // jolt.
+    for (const double leeway : {1.0, 6.0}) {
+        for (const double tolerance : {1.5, 1.0, 0.7}) model = refitted(model, arrows, tolerance * leeway);
+        size_t agreeing = 0;
+        for (const Arrow& arrow : arrows) agreeing += model.squared_miss(arrow) < leeway * leeway ? 1 : 0;
+        if (agreeing >= std::max(least_blocks, arrows.size() / 5))
+            return RigidMove{model.shift, std::arg(model.factor)};
+    }
+    return std::nullopt;
 }
 
 RigidMove steadying_move(std::span<const RigidMove> moves, size_t now) {

@@ -20,7 +20,7 @@ struct RigidMove {
     RigidMove inverse() const { return {-shift * std::polar(1.0, -turn), -turn}; }
 };
 
-/// What most blocks of a picture of `size` agree on, so that people who walk through have no say. It is
+/// What blocks all over a picture of `size` agree on, so that people who walk through have no say. It is
 /// empty if too few agree, as at a cut. `field` is in host memory.
 std::optional<RigidMove> fit_rigid_move(const MatchField& field, Size size);
 
