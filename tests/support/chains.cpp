@@ -18,18 +18,24 @@ SourcePointer make_source(Backend& backend, const HostImage& image, int64_t inde
                                                      .pixels = upload(backend, image)});
 }
 
-std::vector<Frame> run_frames(Backend& backend, const Chain& chain, const std::vector<HostImage>& images) {
+std::vector<Frame> run_sources(Backend& backend, const Chain& chain, std::span<const SourcePointer> sources) {
     Engine engine(backend, chain);
     std::vector<Frame> frames;
     const auto drain = [&](Wait wait) {
         while (auto frame = engine.pop(wait)) frames.push_back(std::move(*frame));
     };
-    for (int64_t i = 0; i < std::ssize(images); ++i) {
-        engine.push(make_source(backend, images[i], i));
+    for (const SourcePointer& source : sources) {
+        engine.push(source);
         drain(engine.is_full() ? Wait::for_device : Wait::no);
     }
     drain(Wait::to_the_end);
     return frames;
+}
+
+std::vector<Frame> run_frames(Backend& backend, const Chain& chain, const std::vector<HostImage>& images) {
+    std::vector<SourcePointer> sources(images.size());
+    for (int64_t i = 0; i < std::ssize(images); ++i) sources[i] = make_source(backend, images[i], i);
+    return run_sources(backend, chain, sources);
 }
 
 Frame run_chain(Backend& backend, std::string_view chain, const HostImage& image) {
@@ -84,12 +90,15 @@ std::string written_by(const SinkType& type, const std::string& file_name, std::
     return folder.read(file_name);
 }
 
-std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start) {
-    VideoReader reader({.name = assets_folder() / "sample.mp4", .start = start, .frames = count}, backend, {},
-                       {});
+std::vector<SourcePointer> read_sources(Backend& backend, const InputSettings& input) {
+    VideoReader reader(input, backend, {}, {});
     std::vector<SourcePointer> frames;
     while (SourcePointer frame = reader.next()) frames.push_back(std::move(frame));
     return frames;
+}
+
+std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start) {
+    return read_sources(backend, {.name = assets_folder() / "sample.mp4", .start = start, .frames = count});
 }
 
 HostImage sample_luma(Backend& backend, double time) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/engine/engine.hpp"
+#include "pipeline/input/input_settings.hpp"
 #include "pipeline/output/sink.hpp"
 #include "tests/support/host_image.hpp"
 
@@ -10,6 +11,7 @@ namespace framelane::test {
 /// At 25 frames per second.
 SourcePointer make_source(Backend& backend, const HostImage& image, int64_t index = 0);
 
+std::vector<Frame> run_sources(Backend& backend, const Chain& chain, std::span<const SourcePointer> sources);
 std::vector<Frame> run_frames(Backend& backend, const Chain& chain, const std::vector<HostImage>& images);
 Frame run_chain(Backend& backend, std::string_view chain, const HostImage& image);
 HostImage picture_after(Backend& backend, std::string_view chain, const HostImage& image);
@@ -22,6 +24,8 @@ Chain after_detector(const std::vector<int64_t>& frames, std::string_view rest);
 /// What a results sink writes for these frames, into a file of that name.
 std::string written_by(const SinkType& type, const std::string& file_name, std::vector<Frame> frames);
 
+/// As they are decoded, before any conversion.
+std::vector<SourcePointer> read_sources(Backend& backend, const InputSettings& input);
 /// Frames of the sample clip.
 std::vector<SourcePointer> sample_frames(Backend& backend, int64_t count, double start = 0);
 HostImage sample_luma(Backend& backend, double time);

@@ -70,12 +70,11 @@ TEST_P(Playing, APausedFrameLooksAsItWillInTheOutput) {
     const Scratch folder;
     FFMPEG(folder, "-i $SAMPLE -frames:v 50 -vf 'crop=256:192:300+6*sin(n*n):150' -c:v mpeg4 -g 10 a.avi");
     const InputSettings input{.name = folder / "a.avi"};
-    std::vector<HostImage> images;
-    for (const Decoded& frame : read_clip(backend(), input).frames) images.push_back(frame.picture);
+    const std::vector<SourcePointer> decoded = read_sources(backend(), input);
     const auto expect_as_in_output = [&](const PausedPlayer& player, const std::string& chain, size_t index) {
         const auto shown = player.settled();
         ASSERT_EQ(shown->frame.source().index, index);
-        Frame whole = run_frames(backend(), parse_chain(chain), images).at(index);
+        Frame whole = run_sources(backend(), parse_chain(chain), decoded).at(index);
         EXPECT_TRUE(
             images_near(download(backend(), shown->rgba), download(backend(), whole.picture(backend()))))
             << chain;
