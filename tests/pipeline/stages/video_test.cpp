@@ -209,7 +209,7 @@ TEST_P(Shaking, DenoisingKeepsDarkAndVividColoursAndLeavesCleanPlanes) {
             "-y -f lavfi -i 'color=0x100400:160x96:d=0.3,drawbox=0:0:80:96:red:t=fill,format=yuv444p' -c:v "
             "ffv1 -vf ";
         FFMPEG(folder, making + layout + " clean.mkv");
-        FFMPEG(folder, making + "noise=alls=18:allf=t," + layout + " noisy.mkv");
+        FFMPEG(folder, fmt::format("{}noise=alls=18:allf=t,{} noisy.mkv", making, layout));
         const HostImage clean = shown("clean.mkv", "flip");
         EXPECT_TRUE(images_near(shown("clean.mkv", "denoise,flip"), clean)) << layout;
         EXPECT_GT(mean_error(shown("noisy.mkv", "flip"), clean), 4) << layout;
