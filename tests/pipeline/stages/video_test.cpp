@@ -1,4 +1,6 @@
 // deinterlace, denoise and stabilize.
+#include <fmt/format.h>
+
 #include <numbers>
 #include <random>
 
