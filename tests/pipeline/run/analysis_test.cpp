@@ -18,15 +18,6 @@ InputSettings the_sample() {
     return {.name = assets_folder() / "sample.mp4"};
 }
 
-std::vector<Frame> straight_through(Backend& backend, const Chain& chain,
-                                    std::span<const SourcePointer> sources) {
-    Engine engine(backend, chain);
-    for (const SourcePointer& source : sources) engine.push(source);
-    std::vector<Frame> frames;
-    while (auto frame = engine.pop(Wait::to_the_end)) frames.push_back(std::move(*frame));
-    return frames;
-}
-
 std::shared_ptr<const ShownFrame> replayed_frame(const Player& player) {
     const auto has_come = [&] {
         const Player::Status status = player.status();
@@ -43,7 +34,7 @@ TEST_P(Analysing, AnyWayToAFrameShowsWhatAPlainRunGivesThere) {
         "resize=width=512,hog=threshold=0.3:scale=1.15,zone@early=keep=all,track=start_score=0.8,"
         "zone=polygon='0 0 700 0 700 576 0 576',count,redact=hold=4");
     const auto sources = sample_frames(backend(), 80);
-    std::vector<Frame> plain = straight_through(backend(), chain, sources);
+    std::vector<Frame> plain = run_sources(backend(), chain, sources);
 
     // The player starts while the analysis grows, and far ahead of it.
     const review::AnalysisJob job(the_sample(), chain, backend(), {});
@@ -64,7 +55,7 @@ TEST_P(Analysing, AnyWayToAFrameShowsWhatAPlainRunGivesThere) {
         if (move == 15) {
             for (const auto& [name, value] : {std::pair{"x1", 500.0}, {"x2", 500.0}, {"y2", 576.0}})
                 chain[5].set(name, value);
-            plain = straight_through(backend(), chain, sources);
+            plain = run_sources(backend(), chain, sources);
             ASSERT_TRUE(job.wait_for(std::chrono::minutes(2)));
             player.set_plan({chain, std::make_shared<review::Review>(review::Edits{}, job.analysis())});
         } else if (const int steps = std::uniform_int_distribution(-2, 2)(random);
