@@ -36,7 +36,7 @@ void Player::publish(Change change) {
     {
         const std::lock_guard lock(mutex_);
         change();
-        status_.busy = owed_ > 0 || commands_.since;
+        status_.busy = owed_ > 0 || is_obeying_ || commands_.since;
         status_.recording = recorder_ != nullptr;
         status_.streaming = recorder_ && recorder_->is_streaming();
     }
@@ -171,6 +171,7 @@ bool Player::may_take(const Commands& commands) const {
 }
 
 void Player::obey(Commands commands) {
+    is_obeying_ = true;
     const Inspection inspected = controls_.inspection;
     if (commands.controls) controls_ = std::move(*commands.controls);
     if (commands.plan) edit(std::move(*commands.plan));
@@ -188,6 +189,7 @@ void Player::obey(Commands commands) {
     for (const auto& task : commands.tasks) log_.warn_if_fails(task);
     if (state() != State::catching_up && shown_ && controls_.inspection != inspected)
         show(shown_->frame, *commands.since);
+    is_obeying_ = false;
     publish([&] { status_.at_end &= stalled_; });
 }
 
@@ -244,6 +246,7 @@ void Player::owe_a_new_frame() {
 
 void Player::stall() {
     stalled_ = true;
+    is_obeying_ = false;
     owed_ = 0;
 }
 

@@ -120,6 +120,7 @@ private:
     bool is_counting_ = false;
     std::optional<Frame> ready_;  ///< Finished, but not yet due.
     int owed_ = 1;                ///< How many frames to show at once, paused or not.
+    bool is_obeying_ = false;     ///< Commands have been taken, and may not be owed their frame yet.
     bool stalled_ = false;        ///< Nothing will come without a command.
     bool continues_ = false;      ///< The next frame out of the engine is the one after `shown_`.
     bool needs_lead_in_ = false;  ///< The next frame is the first after a seek.

@@ -1,6 +1,8 @@
 #include "pipeline/run/playback/player.hpp"
 
+#include <atomic>
 #include <random>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
@@ -136,6 +138,28 @@ TEST_P(Playing, ARefusedChainLeavesTheLastGoodOneLooping) {
     player.set_controls({.loop = false});
     EXPECT_TRUE(eventually([&] { return player.status().at_end; }));
     EXPECT_EQ(player.index(), 4);
+}
+
+TEST_P(Playing, StaysBusyUntilAnEditIsShown) {
+    // The player's own thread edits and looks, so that no change of its status goes unseen.
+    std::atomic<Player*> watched = nullptr;
+    std::atomic<int> width_at_rest = 0;
+    bool has_edited = false;
+    const auto watch = [&] {
+        watched.wait(nullptr);
+        const Player::Status status = watched.load()->status();
+        if (status.busy || !status.shown || width_at_rest != 0) return;
+        if (std::exchange(has_edited, true))
+            width_at_rest = status.shown->rgba.size.width;
+        else
+            watched.load()->set_plan({parse_chain("resize=width=50")});
+    };
+    Player player({.name = assets_folder() / "sample.mp4"}, {parse_chain("resize=width=100")},
+                  {.paused = true}, backend(), {}, watch);
+    watched = &player;
+    watched.notify_one();
+    ASSERT_TRUE(eventually([&] { return width_at_rest != 0; }));
+    EXPECT_EQ(width_at_rest, 50);
 }
 
 TEST_P(Playing, AnErrorOnTheHostEndsWithTheNextEdit) {
