@@ -68,36 +68,36 @@ def with_sound(clip):
 
 
 def out(program, video, folder):
-    """The peer has the settings that we give x264."""
+    """The peer has the settings that we give a single x264."""
     clip = with_sound(make_clip(folder, video, 250, 9000))
     x264 = ["-c:v", "libx264", "-preset", "veryfast", "-crf", 19, "-g", 60]
     peer = seconds("ffmpeg", "-v", "error", "-y", "-i", clip, *x264, "-c:a", "copy", folder / "peer.mp4")
     job = [program, "process", clip, "-qy", "--preset", "hide-faces", "--no-overlay"]
-    ours = seconds(*job, "-o", folder / "ours.mp4", "--results", folder / "faces.jsonl")
+    ours = seconds(*job, "-o", folder / "ours.mp4")
     print(f"\nhide-faces, 9,000 frames: {ours:.1f} s; ffmpeg {peer:.1f} s; {peer / ours:.2f} times faster")
-    lines = [json.loads(line) for line in (folder / "faces.jsonl").read_text().splitlines()]
-    for name, psnr in zip(("ours", "peer"), psnr_outside(lines[:1000], clip, folder / "ours.mp4", folder / "peer.mp4")):
-        print(f"  {name}: {(folder / f'{name}.mp4').stat().st_size / 1e6:.1f} MB, {psnr:.2f} dB of luma outside the boxes")
+
+    # Results do not list all that is hidden, such as detections that no track confirms. Black covers show it all.
+    run(*job, "--set", "redact.mode=fill", "--frames", 1100, "-o", folder / "black.mp4")
+    outside = blocks_without_black(sampled_lumas(folder / "black.mp4"))
+    truth = sampled_lumas(clip)
+    for path in folder / "ours.mp4", folder / "peer.mp4":
+        errors = sum(((a[mask].astype(int) - b[mask]) ** 2).sum() for a, b, mask in zip(truth, sampled_lumas(path), outside))
+        psnr = 10 * math.log10(255**2 * outside.sum() / errors)
+        print(f"  {path.stem}: {path.stat().st_size / 1e6:.1f} MB, {psnr:.3f} dB over the {outside.mean():.1%} outside the covers")
 
 
-def psnr_outside(lines, original, *videos):
-    """Over every seventh of those frames. What is left out is wider than any cover, in time too."""
+def sampled_lumas(path):
+    """Of every seventh of the first 1,000 frames."""
     import numpy as np
 
-    def lumas(path):
-        every = ["-vf", "select='not(mod(n,7))'", "-fps_mode", "passthrough", "-frames:v", str(len(lines[::7]))]
-        raw = subprocess.check_output(["ffmpeg", "-nostdin", "-v", "error", "-i", path, *every, "-f", "rawvideo", "-"])
-        return np.frombuffer(raw, np.uint8).reshape(-1, 1620, 1920)[:, :1080]
+    every = ["-vf", "select='not(mod(n,7))'", "-fps_mode", "passthrough", "-frames:v", "143"]
+    raw = subprocess.check_output(["ffmpeg", "-nostdin", "-v", "error", "-i", path, *every, "-f", "rawvideo", "-"])
+    return np.frombuffer(raw, np.uint8).reshape(-1, 1620, 1920)[:, :1080]
 
-    truth = lumas(original)
-    outside = np.ones(truth.shape, bool)
-    for mask, number in zip(outside, range(0, len(lines), 7)):
-        for box in (box for line in lines[max(number - 20, 0) : number + 21] for box in line["detections"]):
-            x, y, width, height = (round(box[key]) for key in ("x", "y", "width", "height"))
-            mask[max(y - height, 0) : y + 2 * height, max(x - width, 0) : x + 2 * width] = False
-    for path in videos:
-        errors = sum(np.square(a[mask].astype(np.int32) - b[mask]).sum() for a, b, mask in zip(truth, lumas(path), outside))
-        yield 10 * math.log10(255**2 * outside.sum() / errors)
+
+def blocks_without_black(lumas, side=24, nearly_black=20):
+    darkest = lumas.reshape(len(lumas), 1080 // side, side, 1920 // side, side).min(axis=(2, 4))
+    return (darkest > nearly_black).repeat(side, axis=1).repeat(side, axis=2)
 
 
 def stills(program, video, folder):
