@@ -1,5 +1,7 @@
 #include "pipeline/run/library/frame_feed.hpp"
 
+#include <malloc.h>
+
 #include <utility>
 
 #include "kernels/error.hpp"
@@ -86,6 +88,7 @@ void FrameFeed::close() {
     changed_.wait(lock, [&] { return is_over_; });
     frames_.clear();
     exchange_->trim();
+    malloc_trim(0);  // What decoders freed would stay in the heaps of threads that have ended.
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
