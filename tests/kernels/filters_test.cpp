@@ -1,3 +1,4 @@
+#include <cmath>
 #include <functional>
 #include <random>
 
@@ -70,6 +71,24 @@ Filter bilateral_filter(int radius) {
                 backend.bilateral(src, dst, BilateralFilter::make(radius, 3, 60));
             },
             [=](const HostImage& input) { return reference::bilateral(input, radius, 3, 60); }, 1};
+}
+
+/// With the filter's own whole weights, whose products every backend has to round alike.
+HostImage bilateral_in_integers(const HostImage& input, const BilateralFilter& filter) {
+    return generate(input.size, input.channels, [&](int x, int y, int c) {
+        double sum = 0, total = 0;
+        for (const BilateralFilter::Tap& tap : filter.taps) {
+            const auto near = [&](int k) { return reference::sample(input, x + tap.dx, y + tap.dy, k); };
+            int unlike = 0;
+            for (int k = 0; k < std::min(input.channels, 3); ++k)
+                unlike += std::abs(static_cast<int>(near(k)) - input.at(x, y, k));
+            const double weight =
+                std::round(std::ldexp(tap.weight * filter.likeness[unlike], -BilateralFilter::weight_bits));
+            sum += weight * near(c);
+            total += weight;
+        }
+        return sum / total;
+    });
 }
 
 Filter mean_filter(int radius, Border border) {
@@ -210,6 +229,20 @@ TEST_P(Filters, BilateralMatchesReference) {
     check_at_ragged_sizes(backend(), bilateral_filter(2));
     for (const int channels : {1, 4})
         check_filter(backend(), bilateral_filter(max_bilateral_radius), scene({67, 18}, channels));
+}
+
+TEST_P(Filters, BilateralRoundsEachWeightToTheNearestAndHalvesUp) {
+    BilateralFilter halves = BilateralFilter::make(1, 1, 100);
+    for (BilateralFilter::Tap& tap : halves.taps) tap.weight = 1 << (BilateralFilter::weight_bits - 1);
+    for (const BilateralFilter& filter :
+         {halves, BilateralFilter::make(4, 3, 30), BilateralFilter::make(9, 2, 200),
+          BilateralFilter::make(max_bilateral_radius, 1000, 1000)}) {
+        const Filter exact{"bilateral " + std::to_string(filter.radius),
+                           [&](Backend& on, ConstPixels src, Pixels dst) { on.bilateral(src, dst, filter); },
+                           [&](const HostImage& input) { return bilateral_in_integers(input, filter); }};
+        for (const int channels : {1, 4}) check_filter(backend(), exact, noise({33, 17}, channels));
+        check_filter(backend(), exact, HostImage({3, 3}, 1, 255));
+    }
 }
 
 TEST_P(Filters, WindowMeansAreExactAtAnyRadius) {
