@@ -136,6 +136,10 @@ __global__ void link_weak_pixels(Hysteresis work) {
             touches_strong |= mark == strong_edge;
             if (near < 4 && mark == weak_edge) earlier_weak |= 1 << near;
         }
+        // Neighbours that touch each other are joined by their own threads, so one of them is enough.
+        constexpr unsigned above_left = 1, above = 2, left = 8;
+        if ((earlier_weak & above) != 0) earlier_weak = above;
+        if ((earlier_weak & above_left) != 0) earlier_weak &= ~left;
         if (touches_strong) unite(work.parents, node, anchored);
         for (; earlier_weak != 0; earlier_weak &= earlier_weak - 1) {
             const int near = __ffs(earlier_weak) - 1;
