@@ -71,7 +71,7 @@ int how_many_of(const Recipe& recipe, const EncoderRequest& request) {
     if (request.encoders > 0) return request.encoders;
     // One x264 keeps about this many cores busy. No card has more NVENC engines than this, and none says how
     // many.
-    constexpr int cores_for_x264 = 4, most_x264 = 8, most_nvenc = 3;
+    constexpr int cores_for_x264 = 3, most_x264 = 8, most_nvenc = 3;
     // Each has up to a segment of pictures waiting for it.
     constexpr size_t most_bytes = 1'000'000'000;
     const size_t room =
@@ -84,19 +84,20 @@ int how_many_of(const Recipe& recipe, const EncoderRequest& request) {
 
 void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
     const int budget = frames_to_hold(request);
+    if (request.encoders > 1) {
+        // Each may hold back a segment, which is long enough for the usual lookahead at any frame rate. Its
+        // threads wait half of the time for the frames before.
+        encoder.thread_count = std::clamp(2 * request.cores / request.encoders, 1, std::max(budget, 4));
+        return;
+    }
     if (budget == 0) {
         options.set("tune", "zerolatency");
         encoder.thread_type = FF_THREAD_SLICE;
         return;
     }
+    constexpr int usual_lookahead = 10;
     options.set("x264-params",
-                fmt::format("{}rc-lookahead={}",
-                            request.encoders > 1 ? "" : "sync-lookahead=0:", std::min(budget, 10)));
-    if (request.encoders > 1) {
-        // Its threads wait half of the time for the frames before.
-        encoder.thread_count = std::clamp(2 * request.cores / request.encoders, 1, budget);
-        return;
-    }
+                fmt::format("sync-lookahead=0:rc-lookahead={}", std::min(budget, usual_lookahead)));
     // Each thread takes about 25 MB at 1080p, and on the CPU backend the stages need the cores too.
     const int most_threads = request.gpu ? budget : std::min(budget, 4);
     encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, most_threads);
@@ -167,9 +168,8 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
         encoder->rc_buffer_size = static_cast<int>(*request.bit_rate);
     }
     if (!recipe.is_lossless() && !request.bit_rate) {
-        // Told where its segments end, x264 spends a hundredth fewer bits, and loses 0.03 dB. This makes up
-        // for it.
-        const double finer = recipe.is_x264() && request.encoders > 1 ? 0.1 : 0;
+        // Told where its segments end, x264 spends fewer bits on their last frames. This makes up for it.
+        const double finer = recipe.is_x264() && request.encoders > 1 ? 0.2 : 0;
         options.set(
             recipe.quality_option,
             fmt::format("{}", recipe.quality_values.at(static_cast<size_t>(request.quality)) - finer));

@@ -52,6 +52,21 @@ TEST_P(Encoders, GiveTheFramesTimesAndSoundOfOne) {
     }
 }
 
+TEST_P(Encoders, LookAsFarAheadAtLowFrameRates) {
+    const Scratch folder;
+    for (const int rate : {1, 10}) {
+        FFMPEG(folder, fmt::format("-y -f lavfi -i testsrc2=size=192x108:rate={} -frames:v 70 in.mkv", rate));
+        const Outcome outcome = shell(
+            folder, fmt::format("framelane process in.mkv -qyp flip --backend {} --encoders 3 -o out.mkv",
+                                backend().name()));
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(read_clip(folder / "out.mkv").frames.size(), 70U);
+        // x264 writes its settings into the stream, and never looks further than to the next key frame.
+        EXPECT_THAT(folder.read("out.mkv"),
+                    testing::HasSubstr(fmt::format("rc_lookahead={} ", std::min(2 * rate, 10))));
+    }
+}
+
 TEST_P(Encoders, AKilledRunLeavesAVideoWithItsSound) {
     const Scratch folder;
     FFMPEG(folder,
