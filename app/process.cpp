@@ -13,14 +13,20 @@
 namespace framelane::app {
 namespace {
 
+/// Giving all their memory back piece by piece would only delay the exit.
+std::vector<std::unique_ptr<Backend>>& devices_kept_to_the_end() {
+    static auto& devices = *new std::vector<std::unique_ptr<Backend>>;
+    return devices;
+}
+
 void process_one(const PipelineOptions& options, const RunSettings& common, const batch::Task& task,
                  Console& console, const std::stop_token& stop) {
     if (task.failure) std::rethrow_exception(task.failure);
     if (task.is_complete) return console.say(display_name(task.input) + " is complete already");
     const Log log = console.log();
-    const auto backend = options.open_backend(log);
-    common.provide(common.chain, *backend);
-    const results::Summary summary = run_headless(task.settings(common), *backend, log, stop);
+    Backend& backend = *devices_kept_to_the_end().emplace_back(options.open_backend(log));
+    common.provide(common.chain, backend);
+    const results::Summary summary = run_headless(task.settings(common), backend, log, stop);
     console.clear_progress();
     if (summary.frames > 0) report_run(console, summary);
 }
@@ -29,8 +35,7 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
                   std::span<const batch::Task> tasks, Console& console, const std::stop_token& stop) {
     const auto started = std::chrono::steady_clock::now();
     const Log log = console.log();
-    // Giving all their memory back piece by piece would only delay the exit.
-    static auto& devices = *new std::vector<std::unique_ptr<Backend>>;
+    auto& devices = devices_kept_to_the_end();
     devices = options.open_all_backends(log);
     settings.common.provide(settings.common.chain, *devices.front());
     // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
