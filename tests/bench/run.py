@@ -78,26 +78,34 @@ def out(program, video, folder):
 
     # Results do not list all that is hidden, such as detections that no track confirms. Black covers show it all.
     run(*job, "--set", "redact.mode=fill", "--frames", 1100, "-o", folder / "black.mp4")
-    outside = blocks_without_black(sampled_lumas(folder / "black.mp4"))
-    truth = sampled_lumas(clip)
-    for path in folder / "ours.mp4", folder / "peer.mp4":
-        errors = sum(((a[mask].astype(int) - b[mask]) ** 2).sum() for a, b, mask in zip(truth, sampled_lumas(path), outside))
-        psnr = 10 * math.log10(255**2 * outside.sum() / errors)
-        print(f"  {path.stem}: {path.stat().st_size / 1e6:.1f} MB, {psnr:.3f} dB over the {outside.mean():.1%} outside the covers")
+    videos = [folder / "ours.mp4", folder / "peer.mp4"]
+    share, psnrs = psnr_outside_black(folder / "black.mp4", clip, videos, 1000)
+    for path, psnr in zip(videos, psnrs):
+        print(f"  {path.stem}: {path.stat().st_size / 1e6:.1f} MB, {psnr:.3f} dB over the {share:.1%} outside the covers")
 
 
-def sampled_lumas(path):
-    """Of every seventh of the first 1,000 frames."""
+def luma_blocks(path, frames, side=24):
+    """Yields each frame's luma by row of blocks, row within them, column of blocks and column within them."""
     import numpy as np
 
-    every = ["-vf", "select='not(mod(n,7))'", "-fps_mode", "passthrough", "-frames:v", "143"]
-    raw = subprocess.check_output(["ffmpeg", "-nostdin", "-v", "error", "-i", path, *every, "-f", "rawvideo", "-"])
-    return np.frombuffer(raw, np.uint8).reshape(-1, 1620, 1920)[:, :1080]
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-i", path, "-frames:v", str(frames), "-f", "rawvideo", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as decoder:
+        while raw := decoder.stdout.read(1920 * 1620):
+            yield np.frombuffer(raw, np.uint8, 1920 * 1080).reshape(1080 // side, side, 1920 // side, side)
 
 
-def blocks_without_black(lumas, side=24, nearly_black=20):
-    darkest = lumas.reshape(len(lumas), 1080 // side, side, 1920 // side, side).min(axis=(2, 4))
-    return (darkest > nearly_black).repeat(side, axis=1).repeat(side, axis=2)
+def psnr_outside_black(covered, original, videos, frames, nearly_black=20):
+    """Returns the share of the blocks in which `covered` has no black, and each video's PSNR of luma in those."""
+    import numpy as np
+
+    pixels, errors = 0, np.zeros(len(videos))
+    for covers, truth, *lumas in zip(*(luma_blocks(path, frames) for path in (covered, original, *videos)), strict=True):
+        outside = covers.min(axis=1).min(axis=2) > nearly_black
+        pixels += outside.mean() * truth.size
+        for index, luma in enumerate(lumas):
+            squares = np.square(np.maximum(luma, truth) - np.minimum(luma, truth), dtype=np.uint16)
+            errors[index] += squares.sum(axis=1, dtype=np.uint32).sum(axis=2)[outside].sum()
+    return pixels / (frames * 1920 * 1080), 10 * np.log10(255**2 * pixels / errors)
 
 
 def stills(program, video, folder):
