@@ -30,8 +30,6 @@ dependencies:
   # The viewer.
   - glfw
   - imgui
-  - sdl2  # imgui asks for these two.
-  - libvulkan-headers
   - libgl-devel
   - libopengl-devel
   # The tests.

@@ -44,12 +44,21 @@ framelane_find_modules(ffmpeg "libavformat>=59.27;libavcodec;libavdevice;libavut
 find_path(LIBLINEAR_INCLUDE_DIR linear.h PATH_SUFFIXES liblinear)
 find_library(LIBLINEAR_LIBRARY linear)
 
+# Dear ImGui's own CMake file would ask for SDL and Vulkan too, which the viewer does not use.
+find_package(glfw3 3.3 QUIET)
+find_library(IMGUI_LIBRARY imgui)
+find_path(IMGUI_BACKEND_HEADERS imgui_impl_glfw.h PATH_SUFFIXES imgui imgui/backends)
+if(IMGUI_BACKEND_HEADERS MATCHES "/backends$")
+  # Debian leaves the backends out of the library, and ships their sources among its examples.
+  find_path(IMGUI_BACKEND_SOURCES imgui_impl_glfw.cpp
+    HINTS ${IMGUI_BACKEND_HEADERS} /usr/share/doc/libimgui-dev/examples/backends)
+  set(has_imgui ${IMGUI_BACKEND_SOURCES})
+else()
+  set(has_imgui ${IMGUI_BACKEND_HEADERS})
+endif()
+
 # pip often installs on servers, so there the viewer is built only if what it needs is at hand.
 set(viewer_by_default ON)
-if(SKBUILD)
-  find_package(glfw3 3.3 QUIET)
-  find_package(imgui CONFIG QUIET)
-  if(NOT glfw3_FOUND OR NOT (imgui_FOUND OR EXISTS /usr/share/doc/libimgui-dev/examples/backends/imgui_impl_glfw.cpp))
-    set(viewer_by_default OFF)
-  endif()
+if(SKBUILD AND NOT (glfw3_FOUND AND has_imgui))
+  set(viewer_by_default OFF)
 endif()

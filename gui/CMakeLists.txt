@@ -1,22 +1,20 @@
-find_package(glfw3 3.3 REQUIRED)
+framelane_need(glfw3_FOUND libglfw3-dev)
+framelane_need(has_imgui libimgui-dev)
+framelane_check_needs()
 set(OpenGL_GL_PREFERENCE GLVND)
 find_package(OpenGL REQUIRED)
 
-find_package(imgui CONFIG QUIET)
-if(imgui_FOUND)
-  add_library(imgui_backends INTERFACE)
-  target_link_libraries(imgui_backends INTERFACE imgui::imgui glfw OpenGL::GL)
-else()
-  # Debian ships Dear ImGui's backends only as sources, among its examples.
+if(IMGUI_BACKEND_SOURCES)
   pkg_check_modules(debian_imgui REQUIRED IMPORTED_TARGET imgui)
-  find_path(IMGUI_BACKEND_HEADERS imgui_impl_glfw.h HINTS ${debian_imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
-  find_path(IMGUI_BACKEND_SOURCES imgui_impl_glfw.cpp
-    HINTS ${IMGUI_BACKEND_HEADERS} /usr/share/doc/libimgui-dev/examples/backends REQUIRED)
   add_library(imgui_backends STATIC
     ${IMGUI_BACKEND_SOURCES}/imgui_impl_glfw.cpp ${IMGUI_BACKEND_SOURCES}/imgui_impl_opengl3.cpp)
   target_include_directories(imgui_backends SYSTEM PUBLIC ${IMGUI_BACKEND_HEADERS})
   target_compile_options(imgui_backends PRIVATE -w -fno-sanitize=undefined)  # Not our code.
   target_link_libraries(imgui_backends PUBLIC PkgConfig::debian_imgui glfw OpenGL::GL ${CMAKE_DL_LIBS})
+else()
+  add_library(imgui_backends INTERFACE)
+  target_include_directories(imgui_backends SYSTEM INTERFACE ${IMGUI_BACKEND_HEADERS})
+  target_link_libraries(imgui_backends INTERFACE ${IMGUI_LIBRARY} glfw OpenGL::GL)
 endif()
 
 add_library(framelane_gui STATIC)

@@ -1,6 +1,8 @@
 // Colour conversion to and from planes whose chroma is halved along rows, as in nearly all video.
 #include "kernels/cpu/cpu_backend.hpp"
 
+#include <algorithm>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/color.cpp"
 #include <hwy/foreach_target.h>

@@ -1,6 +1,7 @@
 #include "pipeline/input/input_files.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
