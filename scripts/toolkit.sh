@@ -14,7 +14,34 @@ read_gpu() {
 
 newest_cuda_for() { echo $(($1 >= 580 ? 13 : $1 >= 525 ? 12 : 11)); }
 
-pip_into() { python3 -m pip install -q --root-user-action=ignore --target "$@"; }
+gcc_major() { gcc -dumpversion | cut -d. -f1; }
+
+# Nothing goes into a Python, so the user's rules for that do not apply.
+pip_into() {
+  PIP_USER=0 PIP_REQUIRE_VIRTUALENV=0 PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --target "$@"
+}
+
+# The C library declares sinpi and cospi from 2.41 on, and rsqrt from 2.42 on, each with `noexcept`. A toolkit
+# has to agree, and one that knows this has a macro in that place.
+agree_with_glibc() {
+  local headers=("$1"/crt/math_functions.{h,hpp}) name
+  for name in sinpi cospi rsqrt; do
+    grep -qE "^extern .* $name\(double x\);" "${headers[0]}" || continue
+    sed -Ei "/^(extern __DEVICE_FUNCTIONS_DECL__|__func__)/s/\b${name}f?\((const )?(double|float) [ax]\)/& noexcept(true)/" \
+      "${headers[@]}" || return
+  done
+}
+
+# CUDA 12 takes GCC 14 at most, and the systems that have a later one offer that beside it.
+give_older_gcc() {
+  (($(gcc_major) > 14)) || return 0
+  # A build by pip installs no system packages, and so has not loaded the function for that.
+  if ! command -v g++-14 >/dev/null && declare -F install_missing >/dev/null && has_apt; then install_missing g++-14; fi
+  command -v g++-14 >/dev/null || { echo "error: CUDA 12 needs g++-14; install that, or a driver from 580 on" && return 1; }
+  mkdir "$1/host" && ln -s "$(command -v g++-14)" "$1/host/g++" && ln -s "$(command -v gcc-14)" "$1/host/gcc" || return
+  # shellcheck disable=SC2016  # nvcc fills that in.
+  echo 'compiler-bindir = $(_HERE_)/../host' >>"$1/bin/nvcc.profile"
+}
 
 # install_toolkit FOLDER VERSION: the folder appears only once it is whole.
 install_toolkit() {
@@ -26,14 +53,13 @@ install_toolkit() {
   if [[ $2 == 12.* ]]; then
     toolkit=$draft/cuda
     pip_into "$draft/python" py-rattler && PYTHONPATH=$draft/python python3 "$scripts/fetch_cuda.py" "$toolkit" "$2" || return
-    # The C library declares these too from 2.41 on, with `noexcept`, and the two must agree.
-    sed -Ei '/^(extern __DEVICE_FUNCTIONS_DECL__|__func__)/s/\b(sinpi|cospi|rsqrt)f?\((const )?(double|float) [ax]\)/& noexcept(true)/' \
-      "$toolkit"/targets/x86_64-linux/include/crt/math_functions.{h,hpp} || return
+    agree_with_glibc "$toolkit/targets/x86_64-linux/include" && give_older_gcc "$toolkit" || return
   else
     toolkit=$draft/nvidia/cu13
     pip_into "$draft" "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvtx,nvrtc]==$2.*" || return
     # Wheels cannot hold links, and nvcc and CMake look for these names.
     ln -s lib "$toolkit/lib64" && ln -s libcudart.so.13 "$toolkit/lib/libcudart.so" || return
+    agree_with_glibc "$toolkit/include" || return
   fi
   mv "$toolkit" "$1" && rm -rf "$draft"
 }
@@ -55,11 +81,12 @@ fetch_toolkit() {
   local version
   "$scripts/find_nvcc" "$1" >/dev/null && return
   case $(newest_cuda_for "$driver") in
-    13) version=13.0 ;;
+    13) if (($(gcc_major) > 15)); then version=13.4; else version=13.0; fi ;;  # The first that takes this GCC.
     12) version=$widest_cuda ;;
     *) echo "warning: building for the CPU alone, because NVIDIA's driver is $driver and 525 is needed" && return 1 ;;
   esac
-  if [[ -d $1/toolkit-$version ]] || ! install_toolkit "$1/toolkit-$version" $version; then
+  if [[ -d $1/toolkit-$version ]] || ! install_toolkit "$1/toolkit-$version" $version ||
+    ! "$scripts/find_nvcc" "$1" >/dev/null; then
     echo "warning: building for the CPU alone, because no CUDA compiler that suits this machine could be installed"
     return 1
   fi
