@@ -10,6 +10,7 @@
 #include "gui/panels/code_panel.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/panels/timeline_lanes.hpp"
+#include "gui/probe.hpp"
 #include "gui/theme.hpp"
 
 namespace framelane::gui {
@@ -127,6 +128,7 @@ void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log,
         workspace.window.end_frame();
         session.speed.note_drawn(session.status(), is_new);
         workspace.window.set_title(title_of(session));
+        probe::publish(workspace.window);
     }
 }
 

@@ -98,15 +98,33 @@ Window::Window() {
     glfwSwapInterval(can_wait_for_sync() ? 1 : 0);
     shortest_frame_ = shortest_frame();
 
+    listen_for_events();
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
     ImGui_ImplGlfw_InitForOpenGL(handle_, true);
     ImGui_ImplOpenGL3_Init("#version 330 core");
-    install_callbacks();
+    take_over_keys();
 }
 
-void Window::install_callbacks() {
+/// GLFW does not say whether a wait has ended for an event, and on a busy machine the time it took says
+/// nothing. ImGui passes each event on to the callback that was there before its own.
+void Window::listen_for_events() {
     glfwSetWindowUserPointer(handle_, this);
+    const auto note = [](GLFWwindow* /*handle*/, auto... /*details*/) { has_event = true; };
+    glfwSetMouseButtonCallback(handle_, note);
+    glfwSetScrollCallback(handle_, note);
+    glfwSetCursorEnterCallback(handle_, note);
+    glfwSetWindowFocusCallback(handle_, note);
+    glfwSetWindowRefreshCallback(handle_, note);
+    glfwSetFramebufferSizeCallback(handle_, note);
+    glfwSetWindowContentScaleCallback(handle_, note);
+    glfwSetCursorPosCallback(handle_, [](GLFWwindow* handle, double x, double y) {
+        owner_of(handle).last_pointer_ = {x, y};
+        has_event = true;
+    });
+}
+
+void Window::take_over_keys() {
     glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int scancode, int action, int modifiers) {
         // A held key must not pile up behind slow frames.
         if (std::deque<KeyEvent>& keys = owner_of(handle).keys_; action != GLFW_REPEAT || keys.empty())
@@ -134,14 +152,15 @@ bool Window::wait_for_events(double most_seconds) {
     if (frames_owed_ > 0) {
         --frames_owed_;
         glfwPollEvents();
+        has_event = false;
         return true;
     }
-    const double deadline = glfwGetTime() + most_seconds;
     glfwWaitEventsTimeout(most_seconds);
-    return glfwGetTime() < deadline;
+    return has_event.exchange(false) || !keys_.empty() || !dropped_.empty();
 }
 
 void Window::wake() {
+    has_event = true;
     glfwPostEmptyEvent();
 }
 

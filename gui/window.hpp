@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <deque>
 #include <set>
@@ -40,6 +42,10 @@ public:
     bool is_held(int key) const { return held_.contains(key); }
     bool is_repeat() const { return is_repeat_; }
     std::vector<std::string> take_dropped_files() { return std::exchange(dropped_, {}); }
+    /// Where the pointer's last event put it. Every event before that one has arrived too.
+    std::array<double, 2> last_pointer() const { return last_pointer_; }
+    /// Whether the frames so far show the effect of all input.
+    bool is_settled() const { return frames_owed_ == 0; }
 
     bool should_close() const;
     void close();
@@ -51,11 +57,15 @@ private:
         unsigned character = 0;  ///< If it is text instead.
     };
 
-    void install_callbacks();
+    void listen_for_events();
+    void take_over_keys();
     void follow_content_scale();
     void deliver_keys();
 
+    static inline std::atomic<bool> has_event = false;
+
     GLFWwindow* handle_ = nullptr;
+    std::array<double, 2> last_pointer_{};
     std::string title_;
     std::deque<KeyEvent> keys_;
     std::vector<std::string> dropped_;

@@ -107,7 +107,7 @@ void draw_awaited_flag(const Session& session, StageSettings& stage, size_t inde
     const bool is_live = session.status().info && session.status().info->live;
     const Value shown = is_live ? awaited({stage}).front().values[index] : stage.values[index];
     Value value = shown;
-    draw_param(stage.params()[index], value);
+    draw_param(stage.id, stage.params()[index], value);
     if (value != shown) stage.set(stage.params()[index].name, value);
 }
 
@@ -120,7 +120,7 @@ void draw_values(Workspace& workspace, StageSettings& stage) {
             continue;
         }
         Value value = stage.values[i];
-        const ParamWish wish = draw_param(param, value);
+        const ParamWish wish = draw_param(stage.id, param, value);
         if (value != stage.values[i]) session.attempt([&] { stage.set(param.name, value); });
         if (wish != ParamWish::file) continue;
         workspace.chooser.ask(

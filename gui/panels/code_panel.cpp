@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gui/panels/panels.hpp"
+#include "gui/probe.hpp"
 #include "gui/widgets.hpp"
 #include "pipeline/base/draft.hpp"
 #include "pipeline/code/program.hpp"
@@ -145,12 +146,16 @@ void draw_code_panel(Workspace& workspace) {
     const bool is_changed = ImGui::InputTextMultiline(
         "##code", typed.data(), typed.size(), {-1, room.y - note_height}, ImGuiInputTextFlags_AllowTabInput);
     ImGui::PopStyleColor();
+    probe::name_item({"code", "text"});
     // Esc leaves the box, and would also take back all that was typed.
     const bool is_active = ImGui::GetActiveID() == ImGui::GetID("##code");
     if (is_changed && is_active)
         workspace.session.attempt([&] { document.edit(typed.substr(0, typed.find('\0'))); });
     draw_line_numbers(document.text(), left, marked);
-    if (!problem.empty()) wrapped_text(problem, colors::problem);
+    if (!problem.empty()) {
+        wrapped_text(problem, colors::problem);
+        probe::name_item({"code", "problem"});
+    }
     ImGui::PopFont();
 
     // Keys reach the box a frame or two after the window has seen them.
@@ -180,6 +185,7 @@ void draw_code_question(Workspace& workspace) {
     }
     ImGui::EndChild();
     const bool approves = ImGui::Button("Run it", {em(8), 0});
+    probe::name_item({"approval", "run"});
     ImGui::SameLine();
     const bool declines =
         ImGui::Button("Cancel", {em(8), 0}) || workspace.window.pressed().key == GLFW_KEY_ESCAPE;

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "gui/probe.hpp"
 #include "gui/widgets.hpp"
 #include "kernels/error.hpp"
 
@@ -89,7 +90,7 @@ std::optional<Value> draw_widget(const Param& param, const Value& value, ParamWi
 
 }  // namespace
 
-ParamWish draw_param(const Param& param, Value& value) {
+ParamWish draw_param(std::string_view stage_id, const Param& param, Value& value) {
     const std::string name(param.name);
     const float side = ImGui::GetFrameHeight(),
                 right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
@@ -107,6 +108,7 @@ ParamWish draw_param(const Param& param, Value& value) {
     } catch (const UsageError&) {
         ImGui::OpenPopup("refused");
     }
+    probe::name_item({"chain", stage_id, param.name});
     if (value != param.default_value) {
         ImGui::SameLine(right - side);
         if (icon_button("reset", Icon::reset,

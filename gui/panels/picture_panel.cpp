@@ -4,6 +4,7 @@
 
 #include "gui/panels/overlays.hpp"
 #include "gui/panels/panels.hpp"
+#include "gui/probe.hpp"
 
 namespace framelane::gui {
 namespace {
@@ -156,6 +157,8 @@ void draw_picture_panel(Workspace& workspace) {
     bool is_mouse_taken = false;
     if (shown.view.mapping()) {
         const Canvas source = canvas.of_source(*shown.view.mapping());
+        const Box input = box_of(shown.frame.source().size);
+        probe::name_area({"picture", "input"}, source.low(input), source.high(input));
         if (shown.hog) draw_layer(source, shown.view, workspace.hog, *shown.hog, 200);
         if (shown.before && session.shows_original)
             draw_layer(source, shown.view, workspace.before, *shown.before, 255);

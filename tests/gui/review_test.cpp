@@ -34,15 +34,10 @@ protected:
         return review::parse_edits(folder.read("three.mkv.edits.toml"), "edits");
     }
 
-    static std::pair<int, int> on_screen(Point point) {
-        constexpr double left = 288, middle = 282.5, scale = 749.0 / 640;
-        return {static_cast<int>(left + scale * point.x), static_cast<int>(middle + scale * (point.y - 180))};
-    }
-    void click(Point point) const { desktop.click(on_screen(point).first, on_screen(point).second); }
+    Point on_screen(Point point) const { return desktop.on_picture(point, {640, 360}); }
+    void click(Point point) const { desktop.click(on_screen(point)); }
     void drag_around(const Box& box) const {
-        const auto [left, top] = on_screen({box.x, box.y});
-        const auto [right, bottom] = on_screen({box.right(), box.bottom()});
-        desktop.drag(left, top, right, bottom);
+        desktop.drag(on_screen({box.x, box.y}), on_screen({box.right(), box.bottom()}));
     }
 
     const std::string chain = "import=file=three.txt,track,redact=mode=fill";
@@ -125,10 +120,8 @@ TEST_F(ViewerReview, AKilledViewerHasLostNoEditAndNothingThatWasSeen) {
     desktop.answer("ctrl+p", "shown.jsonl");
     ASSERT_TRUE(said("shown.jsonl"));
     EXPECT_THAT(folder.read("shown.jsonl"), testing::HasSubstr("\"kept\":true"));
-    const auto [x, y] = on_screen({550, 65});
-    const auto is_masked = [&, left = x, top = y] {
-        return black_share(desktop.screenshot(), {1.0 * left, 1.0 * top, 4, 4}) == 1;
-    };
+    const Point inside = on_screen({550, 65});
+    const auto is_masked = [&] { return black_share(desktop.screenshot(), {inside.x, inside.y, 4, 4}) == 1; };
     EXPECT_TRUE(eventually(is_masked));
     desktop.xdotool("keydown o");
     EXPECT_TRUE(eventually(std::not_fn(is_masked)));

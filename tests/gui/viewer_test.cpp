@@ -46,9 +46,22 @@ protected:
     }
 
     /// Where a point of the sample is on the screen.
-    static std::pair<int, int> on_screen(double x, double y) {
-        constexpr double left = 288, width = 749, middle = 350, scale = width / 768;
-        return {static_cast<int>(left + scale * x), static_cast<int>(middle + scale * (y - 288))};
+    Point on_screen(double x, double y) const { return desktop.on_picture({x, y}, {768, 576}); }
+
+    /// Drags from a slider's left end to that share of its length.
+    void slide(const std::string& widget, double share) const {
+        const Box slider = desktop.find(widget);
+        desktop.drag({slider.x + 2, slider.centre().y}, {slider.x + share * slider.width, slider.centre().y});
+    }
+
+    /// Whether any pixel of the screen in that area has such a red and green.
+    bool shows(const Box& area, const std::function<bool(int, int)>& is_wanted) const {
+        const HostImage screen = desktop.screenshot();
+        const Rect pixels = intersection(area.enclosing(), screen.size);
+        for (int y = pixels.y; y < pixels.y + pixels.height; ++y)
+            for (int x = pixels.x; x < pixels.x + pixels.width; ++x)
+                if (is_wanted(screen.at(x, y, 0), screen.at(x, y, 1))) return true;
+        return false;
     }
 
     Scratch folder;
@@ -68,7 +81,7 @@ TEST_F(Viewer, WhatIsTunedAndSavedGivesTheSameResultsHeadless) {
     ASSERT_TRUE(desktop.title_comes_to_have("frame 4)"));
     EXPECT_EQ(shown_results("again.jsonl"), untuned);
 
-    desktop.drag(112, 110, 118, 110);  // The first slider.
+    slide("chain/gaussian/sigma", 0.09);
     ASSERT_TRUE(desktop.title_comes_to_have("*sample.mp4 (paused at frame 4)"));
     desktop.answer("a", "stats");
     desktop.answer("a", "sobel");
@@ -86,14 +99,11 @@ TEST_F(Viewer, WhatIsTunedAndSavedGivesTheSameResultsHeadless) {
 
     const auto detections = nlohmann::json::parse(shown)["detections"];
     ASSERT_GE(detections.size(), 2U);
-    const HostImage screen = desktop.screenshot();
     for (const auto& box : detections) {
-        const auto [x, y] = on_screen(box["x"].get<double>() + box["width"].get<double>() / 2,
-                                      box["y"].get<double>() + box["height"].get<double>());
-        bool is_drawn = false;
-        for (int near = y - 2; near <= y + 2; ++near)
-            is_drawn |= screen.at(x, near, 1) > 200 && screen.at(x, near, 0) < 90;
-        EXPECT_TRUE(is_drawn) << box;
+        const Point foot = on_screen(box["x"].get<double>() + box["width"].get<double>() / 2,
+                                     box["y"].get<double>() + box["height"].get<double>());
+        const auto is_green = [](int red, int green) { return green > 200 && red < 90; };
+        EXPECT_TRUE(eventually([&] { return shows({foot.x, foot.y - 2, 1, 4}, is_green); })) << box;
     }
     quit();
     EXPECT_FALSE(exists(folder / "state/framelane/unsaved") && !is_empty(folder / "state/framelane/unsaved"));
@@ -101,7 +111,7 @@ TEST_F(Viewer, WhatIsTunedAndSavedGivesTheSameResultsHeadless) {
 
 TEST_F(Viewer, AKernelIsWrittenTunedBrokenAndMendedAndGivesTheSamePictureHeadless) {
     const auto write_code = [&](const std::string& code) {
-        desktop.click(1000, 300);
+        desktop.click("code/text");
         desktop.keys("ctrl+a");
         desktop.xdotool("type --delay 2 '" + code + "'");
         ASSERT_TRUE(eventually([&] {
@@ -111,14 +121,12 @@ TEST_F(Viewer, AKernelIsWrittenTunedBrokenAndMendedAndGivesTheSamePictureHeadles
         ASSERT_TRUE(eventually([&] { return folder.read("mine.cu") == code; }));
         desktop.keys("Escape");
     };
-    const auto comes_to_show = [&](int x, int y, const std::function<bool(int, int)>& is_wanted) {
-        return eventually([&] {
-            const HostImage screen = desktop.screenshot();
-            return is_wanted(screen.at(x, y, 0), screen.at(x, y, 1));
-        });
+    const auto picture_comes_to_show = [&](const std::function<bool(int, int)>& is_wanted) {
+        const Point middle = desktop.find("picture/input").centre();
+        return eventually([&] { return shows({middle.x, middle.y, 1, 1}, is_wanted); });
     };
     const auto picture_has_red = [&](int least, int most) {
-        return comes_to_show(500, 350, [&](int red, int /*green*/) { return red >= least && red <= most; });
+        return picture_comes_to_show([&](int red, int /*green*/) { return red >= least && red <= most; });
     };
     const std::string head = R"(PARAM(red, 0.2, 0, 1, "Red.") Color pixel(int x, int y) { return {red, )";
 
@@ -128,23 +136,17 @@ TEST_F(Viewer, AKernelIsWrittenTunedBrokenAndMendedAndGivesTheSamePictureHeadles
     ASSERT_TRUE(desktop.title_comes_to_have("*sample.mp4"));
     ASSERT_NO_FATAL_FAILURE(write_code(head + "0, 0}; }"));
     ASSERT_TRUE(picture_has_red(51, 51));
-    desktop.drag(150, 172, 230, 172);
+    slide("chain/kernel/red", 0.8);
     ASSERT_TRUE(picture_has_red(150, 254));
 
     ASSERT_NO_FATAL_FAILURE(write_code(head + "green, 0}; }"));
-    const auto shows_a_problem = [&] {
-        const HostImage screen = desktop.screenshot();
-        for (int i = 0; i < 400 * 60; ++i)
-            if (screen.at(760 + i % 400, 380 + i / 400, 0) == 255 &&
-                screen.at(760 + i % 400, 380 + i / 400, 1) == 140)
-                return true;
-        return false;
-    };
-    EXPECT_TRUE(eventually(shows_a_problem));
+    const Box problem = desktop.find("code/problem");
+    EXPECT_TRUE(eventually(
+        [&] { return shows(problem, [](int red, int green) { return red == 255 && green == 140; }); }));
     EXPECT_TRUE(picture_has_red(150, 254));
     ASSERT_NO_FATAL_FAILURE(write_code(head + "0.2 + input(x, y).g, 0}; }"));
-    ASSERT_TRUE(comes_to_show(500, 350, [](int red, int green) { return red >= 150 && green >= 51; }));
-    EXPECT_FALSE(shows_a_problem());
+    ASSERT_TRUE(picture_comes_to_show([](int red, int green) { return red >= 150 && green >= 51; }));
+    EXPECT_TRUE(eventually([&] { return !desktop.has("code/problem"); }));
 
     save("mine.toml");
     desktop.answer("ctrl+p", "shown.png");
@@ -162,7 +164,7 @@ TEST_F(Viewer, AKernelIsWrittenTunedBrokenAndMendedAndGivesTheSamePictureHeadles
     start("$SAMPLE --preset mine.toml");
     ASSERT_TRUE(desktop.title_comes_to_have("sample.mp4"));
     EXPECT_FALSE(exists(folder / "cache/framelane/kernels"));
-    desktop.click(320, 608);
+    desktop.click("approval/run");
     EXPECT_TRUE(eventually([&] { return exists(folder / "cache/framelane/kernels"); }));
     quit();
 }
@@ -171,9 +173,7 @@ TEST_F(Viewer, ARectangleIsDrawnOnThePictureAndUnsavedChangesOutliveTheWindow) {
     start("$SAMPLE -p gray");
     ASSERT_NO_FATAL_FAILURE(pause_at(0));
     desktop.answer("a", "crop");
-    const auto [left, top] = on_screen(100, 200);
-    const auto [right, bottom] = on_screen(400, 300);
-    desktop.drag(right, bottom, left, top);
+    desktop.drag(on_screen(400, 300), on_screen(100, 200));
     viewer->signal(SIGTERM);
     EXPECT_EQ(viewer->wait().status, 130);
 

@@ -1,6 +1,7 @@
 #include "tests/support/desktop.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "tests/support/clips.hpp"
 
@@ -12,23 +13,25 @@ Desktop::Desktop(const Scratch& folder) : folder_(folder), screen_(folder / "Xvf
         screen_ = given;
     } else {
         server_ = std::make_unique<Process>(
-            folder, "exec Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset -fbdir . 3>display");
+            folder,
+            "exec Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset -r -fbdir . 3>display");
         if (!eventually([&] { return folder.read("display").ends_with('\n'); }))
             throw std::runtime_error("Xvfb did not start: " + server_->err());
         display_ = ":" + lines_of(folder.read("display")).at(0);
     }
     prefix_ = fmt::format(
         "unset WAYLAND_DISPLAY; export DISPLAY={} XDG_STATE_HOME=\"$PWD/state\" "
-        "XDG_CACHE_HOME=\"$PWD/cache\"; ",
+        "XDG_CACHE_HOME=\"$PWD/cache\" FRAMELANE_TEST_PROBE=\"$PWD/probe.json\"; ",
         display_);
 }
 
 std::unique_ptr<Process> Desktop::start_viewer(const std::string& arguments) const {
+    remove(folder_ / "probe.json");
     auto viewer = std::make_unique<Process>(folder_, prefix_ + "exec framelane view " + arguments);
-    if (!eventually([&] { return !title().empty(); }))
+    if (!eventually([&] { return exists(folder_ / "probe.json") && !title().empty(); }))
         throw std::runtime_error("no window came: " + viewer->err());
     xdotool("search --name Framelane windowmove 0 0 windowsize 1280 720");
-    xdotool("mousemove 1200 600 sleep 0.2");
+    settle();
     return viewer;
 }
 
@@ -43,17 +46,65 @@ void Desktop::answer(const std::string& shortcut, const std::string& text) const
     keys("Return");
 }
 
-void Desktop::drag(int from_x, int from_y, int to_x, int to_y) const {
-    // The window sees the pointer once a frame, and may be slow on a busy machine.
-    xdotool(
-        fmt::format("mousemove {} {} sleep 0.6 mousedown 1 sleep 0.6 mousemove {} {} sleep 0.6 mouseup 1 "
-                    "sleep 0.3 mousemove 1200 600",
-                    from_x, from_y, to_x, to_y));
+nlohmann::json Desktop::state() const {
+    return nlohmann::json::parse(folder_.read("probe.json"));
 }
 
-void Desktop::click(int x, int y, int button) const {
-    xdotool(fmt::format("mousemove {0} {1} sleep 0.6 mousedown {2} sleep 0.6 mouseup {2} sleep 0.3", x, y,
-                        button));
+void Desktop::await(const std::string& what, const std::function<bool(const nlohmann::json&)>& holds) const {
+    if (!eventually([&] { return holds(state()); }))
+        throw std::runtime_error("waited in vain for " + what + "; the viewer says " + state().dump());
+}
+
+void Desktop::move_to(Point place) const {
+    const nlohmann::json pixel{std::round(place.x), std::round(place.y)};
+    xdotool(fmt::format("mousemove {:.0f} {:.0f}", std::round(place.x), std::round(place.y)));
+    await("the pointer",
+          [&](const auto& now) { return now["pointer"] == pixel && now["is_settled"] == true; });
+}
+
+void Desktop::set_button(bool is_pressed) const {
+    xdotool(is_pressed ? "mousedown 1" : "mouseup 1");
+    await("the button",
+          [&](const auto& now) { return now["is_pressed"] == is_pressed && now["is_settled"] == true; });
+}
+
+/// Events arrive in order, so once the viewer has seen this move, it has seen every key before it.
+void Desktop::settle() const {
+    constexpr double right = 1278, bottom = 718;
+    move_to({state()["pointer"][0] == right ? right - 1 : right, bottom});
+}
+
+void Desktop::click(Point place) const {
+    drag(place, place);
+}
+
+void Desktop::drag(Point from, Point to) const {
+    settle();
+    move_to(from);
+    set_button(true);
+    move_to(to);
+    set_button(false);
+    settle();
+}
+
+bool Desktop::has(const std::string& widget) const {
+    return state()["widgets"].contains(widget);
+}
+
+Box Desktop::find(const std::string& widget) const {
+    settle();
+    std::array<double, 4> area{};
+    await(widget, [&](const nlohmann::json& now) {
+        const bool is_there = now["widgets"].contains(widget) && now["is_settled"] == true;
+        if (is_there) now["widgets"][widget].get_to(area);
+        return is_there;
+    });
+    return {area[0], area[1], area[2], area[3]};
+}
+
+Point Desktop::on_picture(Point point, Size input) const {
+    const Box shown = find("picture/input");
+    return {shown.x + shown.width * point.x / input.width, shown.y + shown.height * point.y / input.height};
 }
 
 std::string Desktop::title() const {
