@@ -1,17 +1,14 @@
 #include "pipeline/code/program.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
 
 #include "code_texts.hpp"
 #include "pipeline/base/assets.hpp"
-#include "pipeline/base/draft.hpp"
 #include "pipeline/base/text.hpp"
-#include "pipeline/base/user_folders.hpp"
+#include "pipeline/code/cache.hpp"
 
 namespace framelane::code {
 namespace {
@@ -51,37 +48,6 @@ std::string first_error(const std::string& messages) {
     return kept.empty() ? "the compiler failed: " + std::string(trimmed(messages.substr(0, 500))) : kept;
 }
 
-/// Every save leaves a file, so those that have not been used for longest go.
-void trim_cache(const fs::path& folder) {
-    constexpr size_t most_files = 200;
-    std::error_code ignored;
-    std::vector<std::pair<fs::file_time_type, fs::path>> files;
-    for (const auto& entry : fs::directory_iterator(folder, ignored))
-        files.emplace_back(entry.last_write_time(ignored), entry.path());
-    std::ranges::sort(files, std::greater{});
-    for (size_t i = most_files; i < files.size(); ++i) remove(files[i].second, ignored);
-}
-
-void compile(const std::string& text, const std::string& target, const fs::path& binary) {
-    const fs::path folder = binary.parent_path();
-    std::error_code failure;
-    create_directories(folder, failure);
-    if (access(folder.c_str(), W_OK) != 0)
-        throw Error(
-            fmt::format("compiled kernels are kept in {}, which cannot be written; name another place in "
-                        "XDG_CACHE_HOME",
-                        folder.string()));
-    const fs::path draft = fmt::format("{}.{}.part", binary.string(), gettid());
-    if (target == "cpu")
-        compile_for_host(text, draft);
-    else
-        compile_for_gpu(text, target, draft);
-    sync_to_disk(draft);  // Half a library would crash whoever loads it.
-    rename(draft, binary, failure);
-    if (failure) throw Error(fmt::format("cannot write {}: {}", binary.string(), failure.message()));
-    trim_cache(folder);
-}
-
 }  // namespace
 
 std::string read_kernel(const fs::path& file) {
@@ -111,7 +77,7 @@ void* Program::entry_for(Backend& backend) {
     const std::lock_guard lock(mutex_);
     if (!by_device_.contains(device)) {
         try {
-            by_device_.emplace(device, load(backend));
+            by_device_.emplace(device, load_cached(whole_text_, backend));
         } catch (const CompileError& error) {
             by_device_.emplace(device, CompileError(first_error(error.what())));
         }
@@ -119,19 +85,6 @@ void* Program::entry_for(Backend& backend) {
     const auto& outcome = by_device_.at(device);
     if (const auto* error = std::get_if<CompileError>(&outcome)) throw *error;
     return std::get<void*>(outcome);
-}
-
-void* Program::load(Backend& backend) const {
-    const std::string target = backend.code_target();
-    const std::string compiler = target == "cpu" ? fmt::format("{}", fmt::join(host_compiler_command(), " "))
-                                                 : std::string(toolkit_major);
-    const fs::path binary =
-        cache_folder() / "kernels" /
-        fmt::format("{:016x}.{}", std::hash<std::string>{}(compiler + whole_text_), target);
-    std::error_code absent;
-    last_write_time(binary, fs::file_time_type::clock::now(), absent);
-    if (!exists(binary, absent)) compile(whole_text_, target, binary);
-    return backend.load_code(binary);
 }
 
 }  // namespace framelane::code

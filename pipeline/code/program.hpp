@@ -34,8 +34,6 @@ public:
     void* entry_for(Backend& backend);
 
 private:
-    void* load(Backend& backend) const;
-
     Declarations declarations_;
     std::string whole_text_;
     std::mutex mutex_;

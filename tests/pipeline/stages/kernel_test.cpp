@@ -1,6 +1,8 @@
 // Users' own kernels.
 #include <csignal>
 
+#include <fmt/format.h>
+
 #include "kernels/devices.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/code/program.hpp"
@@ -53,6 +55,20 @@ protected:
 };
 INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values("cuda", "cpu"),
                          [](const auto& named) { return named.param; });
+
+TEST_P(Kernels, ADamagedCacheIsCompiledAgain) {
+    const std::string command = process() + "--frames 1 --results - -p " + chain_with(redder);
+    const Outcome first = shell(folder, command);
+    ASSERT_EQ(first.status, 0) << first.err;
+    for (const std::string damage : {"truncate -s 0 $file", "truncate -s -1000 $file",
+                                     "dd if=/dev/zero of=$file seek=1 count=9 conv=notrunc"}) {
+        const Outcome again =
+            shell(folder, fmt::format("file=$(ls cache/framelane/kernels/*); {} 2>log; {}", damage, command));
+        EXPECT_EQ(again.status, 0) << damage << again.err;
+        EXPECT_EQ(again.out, first.out) << damage;
+    }
+    EXPECT_EQ(compiled(), 1);
+}
 
 TEST_P(Kernels, PixelsAndMeasuresMatchReferenceAndAValueCompilesNothing) {
     const std::string chain = chain_with(redder);

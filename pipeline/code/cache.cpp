@@ -1,0 +1,95 @@
+#include "pipeline/code/cache.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "code_texts.hpp"
+#include "pipeline/base/draft.hpp"
+#include "pipeline/base/user_folders.hpp"
+#include "pipeline/code/compilers.hpp"
+
+namespace framelane::code {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t hash_length = 16;
+
+std::string hash_text(std::string_view bytes) {
+    return fmt::format("{:0{}x}", std::hash<std::string_view>{}(bytes), hash_length);
+}
+
+/// Empty if it is missing, or far larger than any compiled kernel.
+std::string content_of(const fs::path& binary) {
+    constexpr uintmax_t most_bytes = 1 << 28;
+    std::ostringstream bytes;
+    if (std::error_code missing; file_size(binary, missing) <= most_bytes)
+        bytes << std::ifstream(binary, std::ios::binary).rdbuf();
+    return std::move(bytes).str();
+}
+
+/// A damaged library crashes whoever loads it, so each file ends with a hash of the rest. Loaders ignore
+/// that.
+bool is_whole(const fs::path& binary) {
+    const std::string bytes = content_of(binary);
+    return bytes.size() > hash_length &&
+           bytes.ends_with(hash_text(std::string_view(bytes).substr(0, bytes.size() - hash_length)));
+}
+
+/// Every save leaves a file, so those that have not been used for longest go.
+void trim_cache(const fs::path& folder) {
+    constexpr size_t most_files = 200;
+    std::error_code ignored;
+    std::vector<std::pair<fs::file_time_type, fs::path>> files;
+    for (const auto& entry : fs::directory_iterator(folder, ignored))
+        files.emplace_back(entry.last_write_time(ignored), entry.path());
+    std::ranges::sort(files, std::greater{});
+    for (size_t i = most_files; i < files.size(); ++i) remove(files[i].second, ignored);
+}
+
+void compile(const std::string& text, const std::string& target, const fs::path& binary) {
+    const fs::path folder = binary.parent_path();
+    std::error_code ignored;
+    create_directories(folder, ignored);
+    if (access(folder.c_str(), W_OK) != 0)
+        throw Error(
+            fmt::format("compiled kernels are kept in {}, which cannot be written; name another place in "
+                        "XDG_CACHE_HOME",
+                        folder.string()));
+    const fs::path compiled = fmt::format("{}.{}.part", binary.string(), gettid());
+    if (target == "cpu")
+        compile_for_host(text, compiled);
+    else
+        compile_for_gpu(text, target, compiled);
+    const std::string bytes = content_of(compiled);
+    remove(compiled, ignored);
+    replace_file(binary, bytes + hash_text(bytes));
+    trim_cache(folder);
+}
+
+}  // namespace
+
+void* load_cached(const std::string& text, Backend& backend) {
+    const std::string target = backend.code_target();
+    const std::string compiler = target == "cpu" ? fmt::format("{}", fmt::join(host_compiler_command(), " "))
+                                                 : std::string(toolkit_major);
+    const fs::path binary = cache_folder() / "kernels" / (hash_text(compiler + text) + "." + target);
+    std::error_code absent;
+    last_write_time(binary, fs::file_time_type::clock::now(), absent);
+    if (is_whole(binary)) {
+        try {
+            return backend.load_code(binary);
+        } catch (
+            const Error&) {  // NOLINT(bugprone-empty-catch): it was made on another system, so make it anew.
+        }
+    }
+    compile(text, target, binary);
+    return backend.load_code(binary);
+}
+
+}  // namespace framelane::code
