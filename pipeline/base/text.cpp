@@ -49,11 +49,18 @@ std::string from_utf16(std::string_view bytes, const std::filesystem::path& path
     return text;
 }
 
+[[noreturn]] void refuse_size(const std::filesystem::path& path, size_t max_bytes) {
+    const bool is_small = max_bytes < (1 << 20);
+    throw Error(fmt::format("{}: larger than the limit of {} {}", path.string(),
+                            max_bytes >> (is_small ? 10 : 20), is_small ? "kB" : "MB"));
+}
+
 /// The file may be a pipe, whose writer takes its time.
 std::string read_bytes(const std::filesystem::path& path, size_t max_bytes) {
     const auto failure = [&] { return Error(fmt::format("{}: {}", path.string(), std::strerror(errno))); };
     const FileDescriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!file) throw failure();
+    check_file_size(path, max_bytes);
     std::string bytes;
     for (std::array<char, 65536> chunk{}; bytes.size() <= max_bytes;) {
         PipeWait().until_ready(file.get(), POLLIN);
@@ -64,7 +71,7 @@ std::string read_bytes(const std::filesystem::path& path, size_t max_bytes) {
         else if (errno != EAGAIN && errno != EINTR)
             throw failure();
     }
-    throw Error(fmt::format("{}: larger than the limit of {} MB", path.string(), max_bytes >> 20));
+    refuse_size(path, max_bytes);
 }
 
 /// A number, times the factor of the unit behind it.
@@ -177,6 +184,11 @@ std::string unknown_name(std::string_view what, std::string_view typed,
     if (choices.size() > 1 && choices.size() <= 12)
         message += fmt::format(" Choices: {}", fmt::join(choices, ", "));
     return message;
+}
+
+void check_file_size(const std::filesystem::path& path, size_t max_bytes) {
+    std::error_code has_no_size;
+    if (file_size(path, has_no_size) > max_bytes && !has_no_size) refuse_size(path, max_bytes);
 }
 
 std::string read_text_file(const std::filesystem::path& path, size_t max_bytes) {

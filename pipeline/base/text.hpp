@@ -39,6 +39,9 @@ std::string_view nearest(std::string_view typed, std::span<const std::string_vie
 std::string unknown_name(std::string_view what, std::string_view typed,
                          std::span<const std::string_view> choices);
 
+/// Throws `Error`, naming the file, if its size is known and more than `max_bytes`.
+void check_file_size(const std::filesystem::path& path, size_t max_bytes);
+
 /// A text file as UTF-8 without a byte order mark. Throws `Error`, naming the file, if it cannot be read or
 /// is larger than `max_bytes`.
 std::string read_text_file(const std::filesystem::path& path, size_t max_bytes);

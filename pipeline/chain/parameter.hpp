@@ -34,6 +34,7 @@ struct Param {
     Range slider;                           ///< The useful part of `limits`; all of it if left out.
     std::vector<std::string_view> choices;  ///< In the order of the enum.
     std::string_view zero;                  ///< What a viewer shows for 0, if that stands for something else.
+    size_t max_file_bytes = size_t{1} << 31;  ///< Of the file that it names.
     /// A flag that is turned on for whoever awaits live results, unless the user has set it.
     bool is_on_when_awaited = false;
 

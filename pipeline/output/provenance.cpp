@@ -6,6 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "pipeline/base/text.hpp"
 #include "pipeline/base/user_folders.hpp"
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/libav/digest.hpp"
@@ -55,9 +56,12 @@ std::string input_digest(const InputSettings& input, SequenceIndex& sequences) {
 std::string chain_digest(const Chain& chain, const std::optional<review::Edits>& edits) {
     Chain by_content = chain;
     for (StageSettings& stage : by_content)
-        for (size_t i = 0; i < stage.values.size(); ++i)
-            if (stage.enabled && stage.params()[i].is_path(stage.values[i]))
-                stage.values[i] = Digest().add_file(std::get<std::string>(stage.values[i])).finish();
+        for (size_t i = 0; i < stage.values.size(); ++i) {
+            if (!stage.enabled || !stage.params()[i].is_path(stage.values[i])) continue;
+            const fs::path file = std::get<std::string>(stage.values[i]);
+            check_file_size(file, stage.params()[i].max_file_bytes);
+            stage.values[i] = Digest().add_file(file).finish();
+        }
     // That text leaves out defaults, so a parameter that a later release adds outdates nothing.
     Digest digest;
     digest.add(chain_text(by_content));

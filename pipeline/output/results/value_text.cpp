@@ -1,5 +1,9 @@
 #include "pipeline/output/results/value_text.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include <fmt/format.h>
 
 #include "pipeline/base/json_text.hpp"
@@ -9,6 +13,9 @@ namespace {
 
 /// Without trailing zeros, and without the exponent that the shortest form would give small numbers.
 std::string decimal(double value, int places) {
+    // A model may return anything, and no format of results has a word for infinity.
+    constexpr double largest = std::numeric_limits<float>::max();
+    if (!std::isfinite(value)) value = std::isnan(value) ? 0 : std::copysign(largest, value);
     std::string text = fmt::format("{:.{}f}", value, places);
     text.erase(text.find_last_not_of('0') + 1);
     if (text.ends_with('.')) text.pop_back();
@@ -70,7 +77,8 @@ std::string json_value(const Field& field) {
 std::string json_object(const Record& record) {
     std::string text = "{";
     for (const Field& field : record)
-        text += fmt::format(R"({}"{}":{})", text.size() > 1 ? "," : "", field.name, json_value(field));
+        text += fmt::format("{}{}:{}", text.size() > 1 ? "," : "", json_string(std::string(field.name)),
+                            json_value(field));
     return text + "}";
 }
 

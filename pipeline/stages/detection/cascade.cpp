@@ -26,7 +26,8 @@ struct Cascade {
     static void declare(Params<Cascade>& params) {
         params.add(&Cascade::model, {.name = "model",
                                      .help = "`faces` is OpenCV's lbpcascade_frontalface.xml.",
-                                     .choices = {built_in.begin(), built_in.end()}});
+                                     .choices = {built_in.begin(), built_in.end()},
+                                     .max_file_bytes = max_model_bytes});
         params.add(&Cascade::min_neighbors,
                    {.name = "min_neighbors",
                     .help = "A group needs more hits than this. 0 keeps every hit, ungrouped.",

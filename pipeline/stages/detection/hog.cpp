@@ -19,7 +19,8 @@ struct Hog : HogSettings {
                    {.name = "model",
                     .help = "`people` is ours, and `opencv` is OpenCV's default people detector. A file is "
                             "made by `framelane train` or by OpenCV's HOGDescriptor.",
-                    .choices = {built_in_hog_models.begin(), built_in_hog_models.end()}});
+                    .choices = {built_in_hog_models.begin(), built_in_hog_models.end()},
+                    .max_file_bytes = max_model_bytes});
         params.add(&Hog::threshold, {.name = "threshold",
                                      .help = "The least score. Lower finds more, and more that is wrong.",
                                      .limits = any_number,

@@ -20,7 +20,8 @@ struct Import {
             {.name = "file",
              .help = "MOT, CSV with a header, or our JSON Lines. `{name}` and `{folder}` stand for the "
                      "input's. Ids are kept, and a row without a label is a `person`.",
-             .choices = {"none"}});
+             .choices = {"none"},
+             .max_file_bytes = labels::max_box_file_bytes});
         params.add(
             &Import::threshold,
             {.name = "threshold", .help = "The least score.", .limits = any_number, .slider = {-1, 3}});

@@ -13,17 +13,19 @@ struct Lut {
 
     std::string file = "none";
 
+    static constexpr size_t max_cube_bytes = 1 << 29;
+
     static void declare(Params<Lut>& params) {
         params.add(&Lut::file, {.name = "file",
                                 .help = "A `.cube` file with a cube, with curves, or with both.",
-                                .choices = {"none"}});
+                                .choices = {"none"},
+                                .max_file_bytes = max_cube_bytes});
     }
 
     void prepare() {
         if (file == "none") throw UsageError("name the table to apply, as in lut=file=look.cube");
         cube_ = load_shared<ColorCube>(file, [](const std::filesystem::path& path) {
-            constexpr size_t most_bytes = 1 << 29;
-            return parse_cube(read_text_file(path, most_bytes), path);
+            return parse_cube(read_text_file(path, max_cube_bytes), path);
         });
     }
 
