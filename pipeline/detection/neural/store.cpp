@@ -51,9 +51,22 @@ std::string how_to_place(const PublishedModel& model) {
                        model.file, stored_path(model).parent_path().string());
 }
 
+int runtime_for(int driver_cuda, const std::vector<GpuInfo>& gpus) {
+    if (driver_cuda < 12) return cpu_runtime;
+    // The build for CUDA 13 has code only for these, and no PTX. That for CUDA 12 has PTX for later cards.
+    const auto has_code = [](const GpuInfo& gpu) {
+        const int card = gpu.compute_capability;
+        return card == 75 || card / 10 == 8 || card == 90 || card == 120;
+    };
+    return driver_cuda >= 13 && std::ranges::all_of(gpus, has_code) ? 13 : 12;
+}
+
 int runtime_for_gpu() {
-    const int driver = driver_cuda_version();
-    return driver < 12 ? cpu_runtime : std::min(driver, 13);
+    try {
+        return runtime_for(driver_cuda_version(), list_gpus());
+    } catch (const Error&) {
+        return cpu_runtime;
+    }
 }
 
 fs::path runtime_folder(int cuda_version) {
@@ -75,8 +88,11 @@ std::optional<fs::path> named_runtime() {
 
 std::optional<fs::path> find_runtime() {
     if (auto named = named_runtime()) return named;
-    // A driver runs older builds too, and every build runs on the CPU.
-    for (const int version : {runtime_for_gpu(), 12, cpu_runtime, 13})
+    // A driver runs older builds too, and every build runs on the CPU. The cards are asked only if there is a
+    // choice.
+    const bool takes_13 = installed_runtime(12) ? installed_runtime(13) && runtime_for_gpu() == 13
+                                                : driver_cuda_version() >= 13;
+    for (const int version : {takes_13 ? 13 : 12, cpu_runtime, 13})
         if (auto library = installed_runtime(version)) return library;
     return std::nullopt;
 }

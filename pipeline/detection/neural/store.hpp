@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/devices.hpp"
+
 namespace framelane::neural {
 
 struct PublishedModel {
@@ -41,7 +43,9 @@ std::string how_to_place(const PublishedModel& model);
 
 /// A build of ONNX Runtime is named by the major version of CUDA that it needs, or by this.
 constexpr int cpu_runtime = 0;
-/// The newest build that this machine's driver can run.
+/// The newest build that a driver for that CUDA can run, and that has code for all those cards.
+int runtime_for(int driver_cuda, const std::vector<GpuInfo>& gpus);
+/// The same for this machine. It starts the driver, which takes a while.
 int runtime_for_gpu();
 std::filesystem::path runtime_folder(int cuda_version);
 std::optional<std::filesystem::path> installed_runtime(int cuda_version);

@@ -1,4 +1,4 @@
-// Getting models from a server on loopback, and the runtime from a stand-in for pip.
+// Getting models from a server on loopback, and the runtime through pip from a folder.
 #include "pipeline/run/fetch/fetch.hpp"
 #include <fmt/format.h>
 #include <csignal>
@@ -97,39 +97,90 @@ TEST(Downloads, TwoRunsAtOnceFetchAModelOnceAndADamagedOneIsFetchedAgain) {
     EXPECT_EQ(server.connections(), 2);
 }
 
-TEST(Downloads, TheRuntimeComesOnlyWhenAskedForAndOnlyWhole) {
-    const Scratch folder;
-    permissions(folder.write("python3", R"(#!/bin/bash
-for word; do [[ $word == --target=* ]] && target=${word#*=}; done
-mkdir -p "$target/onnxruntime/capi" && touch "$target/onnxruntime/capi/libonnxruntime.so.1" && echo "$@" >>calls
-[[ -e slow ]] && exec sleep 60
-[[ -e works ]] || { echo "ERROR: no index"; exit 1; }
-)"),
-                std::filesystem::perms::owner_all);
-    const std::string prefix = bare_machine + std::string("PATH=$PWD:$PATH; ");
+/// The real pip, with a stand-in for the runtime's wheel.
+class RuntimeDownload : public testing::Test {
+protected:
+    void SetUp() override {
+        if (shell(folder, "python3 -m pip --version").status != 0) GTEST_SKIP() << "there is no pip";
+        const std::string info = "wheel/onnxruntime-1.32.0.dist-info/";
+        folder.write("wheel/onnxruntime/capi/libonnxruntime.so.1", "");
+        folder.write(info + "METADATA",
+                     "Metadata-Version: 2.1\nName: onnxruntime\nVersion: 1.32.0\nRequires-Python: >=3.99\n");
+        folder.write(info + "WHEEL", "Wheel-Version: 1.0\nTag: cp312-cp312-manylinux_2_28_x86_64\n");
+        ASSERT_EQ(
+            shell(folder,
+                  "python3 -m zipfile -c onnxruntime-1.32.0-cp312-cp312-manylinux_2_28_x86_64.whl wheel/*")
+                .status,
+            0);
+    }
+
+    std::string from_folder() const { return prefix + "export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD; "; }
+    std::string from_index(int port) const {
+        return fmt::format("{}export PIP_INDEX_URL=http://me:hushhush@127.0.0.1:{}/simple; ", prefix, port);
+    }
+    bool is_installed() const { return exists(installed / "onnxruntime/capi/libonnxruntime.so.1"); }
+
+    Scratch folder;
+    std::string prefix = bare_machine + std::string("unset ${!PIP_*}; export PIP_CONFIG_FILE=/dev/null; ");
+    std::string fetch = "exec framelane fetch onnxruntime --backend cpu";
+    std::filesystem::path installed = folder / "data/framelane/onnxruntime/cpu";
+};
+
+TEST_F(RuntimeDownload, ItComesOnlyWhenAskedFor) {
     const std::string process = "framelane process $SAMPLE --backend cpu --frames 1 -p ";
-    const std::string fetch = prefix + "exec framelane fetch onnxruntime --backend cpu";
-    const auto installed = folder / "data/framelane/onnxruntime/cpu";
-
-    EXPECT_THAT(shell(folder, prefix + process + "detect=model=own.onnx").err,
+    EXPECT_THAT(shell(folder, from_folder() + process + "detect=model=own.onnx").err,
                 HasSubstr("run 'framelane fetch'"));
-    EXPECT_EQ(shell(folder, prefix + "FRAMELANE_FETCH_RUNTIME=1 " + process + "hog").status, 0);
-    EXPECT_THAT(shell(folder, fetch + " --offline").err, HasSubstr(installed.string()));
-    EXPECT_FALSE(exists(folder / "calls"));
-
-    folder.write("slow", "");
-    Process slow(folder, fetch);
-    ASSERT_TRUE(eventually([&] { return exists(folder / "calls"); }));
-    slow.signal(SIGTERM);
-    EXPECT_EQ(slow.wait().status, 130);
-    remove(folder / "slow");
-    EXPECT_THAT(shell(folder, fetch).err, AllOf(HasSubstr("ERROR: no index"), HasSubstr("onnxruntime==")));
+    EXPECT_EQ(shell(folder, from_folder() + "FRAMELANE_FETCH_RUNTIME=1 " + process + "hog").status, 0);
+    EXPECT_THAT(shell(folder, from_folder() + fetch + " --offline").err, HasSubstr(installed.string()));
     EXPECT_FALSE(exists(installed));
 
-    folder.write("works", "");
-    EXPECT_THAT(shell(folder, prefix + "FRAMELANE_FETCH_RUNTIME=1 " + process + "detect=model=own.onnx").err,
-                HasSubstr("cannot load ONNX Runtime"));  // The stand-in's library is empty.
-    EXPECT_TRUE(exists(installed / "onnxruntime/capi/libonnxruntime.so.1"));
+    EXPECT_THAT(
+        shell(folder, from_folder() + "FRAMELANE_FETCH_RUNTIME=1 " + process + "detect=model=own.onnx").err,
+        HasSubstr("cannot load ONNX Runtime"));  // The stand-in's library is empty.
+    EXPECT_TRUE(is_installed());
+}
+
+TEST_F(RuntimeDownload, AnInterruptLeavesNothing) {
+    const LoopbackServer silent([](int /*connection*/) { return ""; });
+    Process slow(folder, from_index(silent.port()) + fetch);
+    ASSERT_TRUE(eventually([&] { return silent.connections() > 0; })) << slow.err();
+    slow.signal(SIGTERM);
+    EXPECT_EQ(slow.wait().status, 130);
+    EXPECT_EQ(shell(folder, "ls -A data/framelane/onnxruntime").out, ".lock\n");
+}
+
+TEST_F(RuntimeDownload, ItWorksHoweverPipIsSetUp) {
+    for (const std::string setting :
+         {"export PIP_USER=1 PIP_REQUIRE_VIRTUALENV=true PIP_PREFIX=$PWD/prefix PIP_ROOT=$PWD/root; ",
+          "python3 -m venv --without-pip bare && source bare/bin/activate; "}) {
+        const Outcome outcome = shell(folder, fmt::format("{}{}{}", from_folder(), setting, fetch));
+        EXPECT_TRUE(is_installed()) << setting << outcome.err;
+        remove_all(installed);
+    }
+}
+
+TEST_F(RuntimeDownload, AnIndexThatIsAwayIsToldFromOneThatLacksTheWheel) {
+    const auto answering = [](int status) {
+        return [=](int /*connection*/) { return fmt::format("HTTP/1.0 {} X\r\n\r\n", status); };
+    };
+    const LoopbackServer failing(answering(503)), empty(answering(404));
+    for (const int port : {LoopbackServer::free_port(), failing.port()})
+        EXPECT_THAT(shell(folder, from_index(port) + fetch).err,
+                    AllOf(HasSubstr("cannot reach its package index"), HasSubstr("onnxruntime=="),
+                          testing::Not(HasSubstr("hushhush"))));
+    EXPECT_THAT(shell(folder, from_index(empty.port()) + fetch).err, HasSubstr("No matching distribution"));
+    EXPECT_FALSE(exists(installed));
+}
+
+TEST(RuntimeChoice, ItHasCodeForEveryCard) {
+    const auto runtime_for = [](int driver_cuda, int first_card, int second_card) {
+        return neural::runtime_for(driver_cuda, {{"", first_card}, {"", second_card}});
+    };
+    for (const int card : {75, 80, 86, 89, 90, 120}) EXPECT_EQ(runtime_for(13, 90, card), 13) << card;
+    for (const int card : {100, 103, 121, 130}) EXPECT_EQ(runtime_for(13, 90, card), 12) << card;
+    EXPECT_EQ(runtime_for(14, 90, 90), 13);
+    EXPECT_EQ(runtime_for(12, 90, 90), 12);
+    EXPECT_EQ(runtime_for(11, 90, 90), neural::cpu_runtime);
 }
 
 }  // namespace
