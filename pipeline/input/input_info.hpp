@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ struct InputInfo {
     double frame_rate = 0;
     std::optional<double> duration;  ///< Of the whole input, as its container states it.
     bool even_rate = false;          ///< Each frame is known to lie on a grid of that rate.
+    /// No two frames are more seconds apart.
+    double longest_step = std::numeric_limits<double>::infinity();
     std::shared_ptr<Bypass> bypass;  ///< If anything was to be carried.
 
     bool is_seekable() const { return repeatable && !live; }

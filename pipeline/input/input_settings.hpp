@@ -53,7 +53,7 @@ struct InputSettings {
     std::optional<double> end;
     std::optional<int64_t> frames;
     Carry carry = Carry::nothing;
-    bool checks_rate = false;      ///< Finds out `InputInfo::even_rate`, for which a file is read twice.
+    bool checks_rate = false;      ///< Finds out how the frames are spaced, for which a file is read twice.
     bool takes_film = false;       ///< Of a motion photo, and not its still.
     bool is_watched = false;       ///< A stream that comes in bursts is then spread out, as a player would.
     bool will_seek = false;        ///< Notes key frames as it goes, which makes seeking quick.

@@ -8,6 +8,7 @@
 #include "kernels/error.hpp"
 #include "kernels/guest.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/libav/log_phrases.hpp"
 
 namespace framelane {
 namespace {
@@ -21,7 +22,7 @@ LibavWarnings* listener_of(void* source, int level, std::string_view text) {
     if (source == nullptr || level > AV_LOG_INFO) return nullptr;
     const AVClass* kind = *static_cast<const AVClass**>(source);
     // The check of a picture's size speaks in the name of its caller.
-    if (text.starts_with("Picture size") && kind->parent_log_context_offset != 0) {
+    if (says(Phrase::picture_too_large, text) && kind->parent_log_context_offset != 0) {
         void* caller =
             *reinterpret_cast<void**>(static_cast<char*>(source) + kind->parent_log_context_offset);
         if (caller != nullptr && *static_cast<const AVClass**>(caller) == avcodec_get_class())
@@ -29,9 +30,7 @@ LibavWarnings* listener_of(void* source, int level, std::string_view text) {
     }
     if (kind == avformat_get_class() && level <= AV_LOG_ERROR)
         return static_cast<LibavWarnings*>(static_cast<AVFormatContext*>(source)->opaque);
-    // Decoders call many harmless things errors. Concealment means that the picture suffered.
-    if (kind == avcodec_get_class() &&
-        (text.starts_with("concealing") || text.starts_with("error while decoding")))
+    if (kind == avcodec_get_class() && says(Phrase::picture_suffered, text))
         return static_cast<LibavWarnings*>(static_cast<AVCodecContext*>(source)->opaque);
     return nullptr;
 }
@@ -158,9 +157,15 @@ std::string LibavWarnings::take() {
     return std::exchange(lines_, {});
 }
 
+std::string LibavWarnings::lines() {
+    const std::lock_guard lock(mutex_);
+    return lines_;
+}
+
 LogCapture::LogCapture() : outer_(std::exchange(capture, this)) {}
 
 LogCapture::~LogCapture() {
+    if (const std::string unread = take(); outer_ != nullptr && !unread.empty()) outer_->add(unread);
     capture = outer_;
 }
 

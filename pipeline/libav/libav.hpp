@@ -117,6 +117,8 @@ public:
     void add(std::string text);
     /// Those since the last call, one per line.
     std::string take();
+    /// The same, but they stay.
+    std::string lines();
 
 private:
     std::mutex mutex_;
@@ -124,7 +126,7 @@ private:
 };
 
 /// While it lives, it gets the warnings and errors that any part of libav logs on this thread. A status says
-/// little of why something does not open.
+/// little of why something does not open. What it still holds at its end goes to the one around it.
 class LogCapture : public LibavWarnings {
 public:
     LogCapture();

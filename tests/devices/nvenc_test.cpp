@@ -7,8 +7,11 @@
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
+#include "pipeline/libav/hardware_codecs.hpp"
 #include "pipeline/run/headless/headless_run.hpp"
+#include "tests/support/chains.hpp"
 #include "tests/support/clips.hpp"
+#include "tests/support/loopback_server.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
@@ -36,6 +39,15 @@ public:
     }
 };
 
+/// It comes first, because the stand-in stays once it is loaded.
+TEST(NvencLibrary, ItsAbsenceNamesItsPackage) {
+    if (!ffmpeg_has("encoders", "h264_nvenc") || dlopen("libnvidia-encode.so.1", RTLD_LAZY) != nullptr ||
+        dlopen(stand_in("cuda/libcuda.so.1").c_str(), RTLD_NOW) == nullptr)
+        GTEST_SKIP() << "it needs an FFmpeg with NVENC, on a machine without that library";
+    EXPECT_THAT(error_of([] { nvenc_codecs(PosingAsGpu().cuda_handles().value()); }),
+                HasSubstr("libnvidia-encode1"));
+}
+
 class Nvenc : public testing::Test {
 protected:
     /// Whoever asks for a library by its name afterwards gets this one.
@@ -54,7 +66,9 @@ protected:
             backend = std::make_unique<PosingAsGpu>();
         }
         setenv("STAND_IN_NVENC_LOG", (folder / "sessions").c_str(), 1);
-        unsetenv("STAND_IN_NVENC_SESSIONS");
+        for (const char* setting :
+             {"STAND_IN_NVENC_SESSIONS", "STAND_IN_NVENC_REFUSAL", "STAND_IN_NVENC_IS_OLD"})
+            unsetenv(setting);
     }
 
     /// Returns what was written.
@@ -159,6 +173,27 @@ TEST_F(Nvenc, AFallbackSaysWhy) {
     EXPECT_THAT(notes,
                 ElementsAre(HasSubstr("with libx264, because NVENC does not open: Width 4200 exceeds 4096"),
                             HasSubstr("no further encoding session")));
+}
+
+TEST_F(Nvenc, EachRefusalOfTheDriverIsPutInPlainWords) {
+    const auto reason = [&] { return error_of([&] { nvenc_codecs(backend->cuda_handles().value()); }); };
+    constexpr const char *no_encode_device = "1", *unsupported_device = "2", *incompatible_client_key = "21";
+    for (const auto& [status, words] : {std::pair{no_encode_device, "has no encoder"},
+                                        {unsupported_device, "has no encoder"},
+                                        {incompatible_client_key, "no further encoding session"}}) {
+        setenv("STAND_IN_NVENC_REFUSAL", status, 1);
+        EXPECT_THAT(reason(), HasSubstr(words)) << status;
+    }
+    setenv("STAND_IN_NVENC_IS_OLD", "1", 1);
+    EXPECT_THAT(reason(), HasSubstr("the driver is too old for this FFmpeg. The minimum"));
+}
+
+TEST_F(Nvenc, AStreamHasNoBFrames) {
+    input.frames = 3;
+    const std::string address =
+        fmt::format("udp://127.0.0.1:{}?localaddr=127.0.0.1", LoopbackServer::free_port());
+    run_headless({input, parse_chain("source"), {.sinks = {{address}}}}, *backend, {}, {});
+    EXPECT_THAT(folder.read("sessions"), HasSubstr("b_frames=0"));
 }
 
 TEST_F(Nvenc, HevcsOptionsAreAcceptedBeforeTheCardRefusesTheCodec) {

@@ -118,8 +118,8 @@ void fuzz_kernel(const std::string& text) {
 void fuzz_photo(const std::string& bytes) {
     rare_picture_format(bytes);
     if (const auto film = film_offset(bytes)) require(bytes.substr(*film + 4, 4) == "ftyp");
-    const int orientation = exif_orientation(bytes);
-    require(orientation >= 1 && orientation <= 8);
+    for (const int orientation : {exif_orientation(bytes), heif_orientation(bytes)})
+        require(orientation >= 1 && orientation <= 8);
 }
 
 void fuzz_playlist(const std::string& text) {

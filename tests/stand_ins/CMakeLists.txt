@@ -1,4 +1,4 @@
-# Libraries that take the place of hardware. Each has a folder to itself, for LD_LIBRARY_PATH.
+# Libraries that take the place of hardware or a network. Each has a folder to itself, for LD_LIBRARY_PATH.
 function(framelane_stand_in name library)
   add_library(stand_in_${name} SHARED ${name}.cpp)
   set_target_properties(stand_in_${name} PROPERTIES OUTPUT_NAME ${library} SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${name})
@@ -7,6 +7,7 @@ function(framelane_stand_in name library)
 endfunction()
 
 framelane_stand_in(v4l2 cameras)
+framelane_stand_in(resolver resolver)
 
 find_path(FFNVCODEC_INCLUDE_DIR ffnvcodec/nvEncodeAPI.h)
 if(FFNVCODEC_INCLUDE_DIR)

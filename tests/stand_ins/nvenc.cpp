@@ -1,8 +1,9 @@
 // A stand-in for libnvidia-encode.so.1, which runs FFmpeg's real NVENC code and ours. It encodes H.264 with
 // x264, and holds back and reorders frames as the card's B-frames would.
 //
-// STAND_IN_NVENC_SESSIONS limits the sessions, as a GeForce does. Each session adds a line about itself to
-// the file that STAND_IN_NVENC_LOG names.
+// STAND_IN_NVENC_SESSIONS limits the sessions, as a GeForce does. STAND_IN_NVENC_REFUSAL is a status that
+// every session is refused with, and STAND_IN_NVENC_IS_OLD makes the driver too old. Each session adds a line
+// about itself to the file that STAND_IN_NVENC_LOG names.
 #include <dlfcn.h>
 #include <ffnvcodec/nvEncodeAPI.h>
 
@@ -116,6 +117,8 @@ NVENCSTATUS encode_picture(void* handle, NV_ENC_PIC_PARAMS* picture) {
 }
 
 NVENCSTATUS open_session(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS* parameters, void** handle) {
+    if (const char* status = std::getenv("STAND_IN_NVENC_REFUSAL"); status != nullptr)
+        return static_cast<NVENCSTATUS>(std::stoi(status));
     const char* limit = std::getenv("STAND_IN_NVENC_SESSIONS");
     if (limit != nullptr && open_sessions >= std::stoi(limit)) return NV_ENC_ERR_OUT_OF_MEMORY;
     ++open_sessions;
@@ -229,7 +232,7 @@ void offer_outputs(NV_ENCODE_API_FUNCTION_LIST& api) {
 }  // namespace
 
 NVENCSTATUS NvEncodeAPIGetMaxSupportedVersion(uint32_t* version) {
-    *version = 99 << 4;
+    *version = (std::getenv("STAND_IN_NVENC_IS_OLD") != nullptr ? 1 : 99) << 4;
     return NV_ENC_SUCCESS;
 }
 

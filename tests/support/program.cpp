@@ -100,6 +100,10 @@ bool ffmpeg_has(const std::string& kind, const std::string& name) {
            0;
 }
 
+bool ffmpeg_has_protocol(const std::string& name) {
+    return shell(Scratch(), "ffmpeg -v quiet -protocols | grep -w " + name).status == 0;
+}
+
 void make_with_ffmpeg(const Scratch& folder, const std::string& arguments) {
     const Outcome outcome = shell(folder, "ffmpeg -v error -y " + arguments);
     for (const char* lack : {"Unknown encoder", "No such filter", "Unable to find a suitable output format",

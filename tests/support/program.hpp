@@ -70,6 +70,7 @@ std::vector<std::string> lines_of(const std::string& text);
 /// Whether FFmpeg was built with a part, as `ffmpeg -filters`, `-encoders`, `-decoders`, `-muxers` or
 /// `-demuxers` lists it. `name` is a regular expression.
 bool ffmpeg_has(const std::string& kind, const std::string& name);
+bool ffmpeg_has_protocol(const std::string& name);
 
 /// Fails the test if ffmpeg fails, or skips it if ffmpeg was built without a part that is needed.
 void make_with_ffmpeg(const Scratch& folder, const std::string& arguments);

@@ -13,6 +13,7 @@
 #include "pipeline/input/decode/entry_points.hpp"
 #include "pipeline/libav/cuda_device.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
+#include "pipeline/libav/log_phrases.hpp"
 
 namespace framelane {
 namespace {
@@ -177,7 +178,7 @@ void Decoder::begin_segment(const AVPacket& first) {
 
 bool Decoder::take_damage() {
     const std::string logged = warnings_.take();
-    if (logged.find("Picture size") != std::string::npos)
+    if (says(Phrase::picture_too_large, logged))
         refusal_ =
             fmt::format("the picture is larger than the limit of {} million pixels", max_pixels / 1'000'000);
     return std::exchange(damaged_, false) || !logged.empty();

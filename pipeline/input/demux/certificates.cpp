@@ -6,51 +6,30 @@
 #include <array>
 
 #include "kernels/guest.hpp"
-#include "pipeline/base/text.hpp"
+#include "pipeline/input/demux/handshake.hpp"
+#include "pipeline/libav/log_phrases.hpp"
+#include "pipeline/libav/protocols.hpp"
 
 namespace framelane {
 namespace {
 
 constexpr std::array tls_options{"ca_file", "cafile", "cert_file", "key_file", "verifyhost"};
 
-/// HOST:PORT, or only the host if there is neither a port nor a default.
-std::string server_of(const std::string& url, int default_port = -1) {
+bool uses_tls(const std::string& url) {
+    const std::string scheme = scheme_of(url);
+    return scheme.ends_with("https") || scheme == "rtmps" || scheme == "rtsps" || scheme == "tls";
+}
+
+/// HOST:PORT, or only the host for a URL without TLS that names no port.
+std::string server_of(const std::string& url) {
+    constexpr int rtsps_port = 322, https_port = 443;
     std::array<char, 256> host{};
     int port = -1;
     av_url_split(nullptr, 0, nullptr, 0, host.data(), host.size(), &port, nullptr, 0, url.c_str());
     const bool is_ipv6 = std::string_view(host.data()).find(':') != std::string_view::npos;
     const std::string name = is_ipv6 ? fmt::format("[{}]", host.data()) : host.data();
-    if (port < 0) port = default_port;
+    if (port < 0 && uses_tls(url)) port = scheme_of(url) == "rtsps" ? rtsps_port : https_port;
     return port < 0 ? name : fmt::format("{}:{}", name, port);
-}
-
-/// The line of a TLS library's log that blames the certificate, or nothing.
-std::string certificate_fault(const std::string& logged) {
-    const size_t word = lowercase(logged).find("certificate");
-    if (word == std::string::npos) return "";
-    const size_t begin = logged.rfind('\n', word) + 1;
-    return logged.substr(begin, logged.find('\n', word) - begin);
-}
-
-/// For a guest, which does not hear the log: a bare handshake, which gives nothing away, fails only with the
-/// check.
-std::string fault_by_handshakes(const std::string& url, const AVDictionary* given,
-                                std::chrono::microseconds timeout) {
-    const auto shakes_hands = [&](const char* verifies) {
-        constexpr int https_port = 443;
-        Options options;
-        av_dict_copy(options.get(), given, 0);
-        options.set("tls_verify", verifies);
-        options.set("timeout", std::to_string(timeout.count()));
-        AVIOContext* connection = nullptr;
-        const int status = avio_open2(&connection, ("tls://" + server_of(url, https_port)).c_str(),
-                                      AVIO_FLAG_READ, nullptr, options.get());
-        avio_closep(&connection);
-        return status >= 0;
-    };
-    const std::string scheme = lowercase(url.substr(0, url.find("://")));
-    const bool has_tls = scheme == "https" || scheme == "rtmps" || scheme == "tls";
-    return has_tls && !shakes_hands("1") && shakes_hands("0") ? "it fails the check" : "";
 }
 
 }  // namespace
@@ -59,56 +38,80 @@ bool Certificates::takes(std::string_view option) {
     return option == "tls_verify" || std::ranges::count(tls_options, option) > 0;
 }
 
-int Certificates::open_checked(const std::string& url, AVDictionary** options, const Open& open,
-                               std::string& refusal) {
+/// Returns whether that server is to be checked.
+bool Certificates::add_options(const std::string& server, AVDictionary** options) const {
     // A playlist does not pass these on to its segments.
     for (const char* key : tls_options)
         if (const auto given = input_.options.find(key); given != input_.options.end())
             av_dict_set(options, key, given->second.c_str(), 0);
-    const auto stated = input_.options.find("tls_verify");
-    const bool has_stated = stated != input_.options.end();
-    const bool is_waived =
-        has_stated && !input_.strict_tls && (stated->second == "0" || stated->second == "false");
-    const std::string server = server_of(url);
+    // Before version 8, FFmpeg on OpenSSL trusts no authority unless it is given some.
+    if (!tls_checks_hosts() && !input_.options.contains("ca_file") && !input_.options.contains("cafile"))
+        set_tag(*options, "ca_file", system_authorities());
 
-    if (!is_waived && !distrusted_.contains(server)) {
-        Options unused;  // Opening takes out the options that it knows.
-        av_dict_copy(unused.get(), *options, 0);
-        av_dict_set(options, "tls_verify", "1", 0);
-        LogCapture logged;
-        const int status = open(options);
-        if (status >= 0 || status == AVERROR_EXIT) return status;
-        const std::string fault = is_guest ? fault_by_handshakes(url, *unused.get(), input_.timeout)
-                                           : certificate_fault(logged.take());
-        if (fault.empty()) return status;
-        const std::string message =
-            fmt::format("the certificate of {} cannot be trusted ({})", server, fault);
-        if (input_.strict_tls || has_stated) {
-            refusal = fmt::format("{}; to trust it, add {}FILE.pem", message, trust_option_);
-            return status;
-        }
-        log_.warn(fmt::format("{}: {}; going on all the same, which --strict-tls would refuse",
-                              display_name(input_.name), message));
-        distrusted_.insert(server);
-        std::swap(*options, *unused.get());
+    const auto stated = input_.options.find("tls_verify");
+    const bool is_waived = stated != input_.options.end() && !input_.strict_tls &&
+                           (stated->second == "0" || stated->second == "false");
+    const bool is_checked = !is_waived && !distrusted_.contains(server);
+    av_dict_set(options, "tls_verify", is_checked ? "1" : "0", 0);
+    return is_checked;
+}
+
+/// Returns whether to go on without the check, for which it sets `options`.
+bool Certificates::forgive(const std::string& server, const std::string& fault, AVDictionary** options,
+                           std::string& refusal) {
+    const std::string message = fmt::format("the certificate of {} cannot be trusted ({})", server, fault);
+    if (input_.strict_tls || input_.options.contains("tls_verify")) {
+        refusal = fmt::format("{}; to trust it, add {}FILE.pem", message, trust_option_);
+        return false;
     }
+    log_.warn(fmt::format("{}: {}; going on all the same, which --strict-tls would refuse",
+                          display_name(input_.name), message));
+    distrusted_.insert(server);
     av_dict_set(options, "tls_verify", "0", 0);
+    return true;
+}
+
+int Certificates::check_ahead(const std::string& url, AVDictionary** options,
+                              const AVIOInterruptCB& interrupt, std::string& refusal) {
+    const std::string server = server_of(url);
+    if (!add_options(server, options)) return 0;
+    const Handshake handshake = shake_hands(server, *options, interrupt);
+    const bool is_forgiven = !handshake.fault.empty() && forgive(server, handshake.fault, options, refusal);
+    return is_forgiven ? 0 : handshake.status;
+}
+
+int Certificates::open_checked(const std::string& url, AVDictionary** options,
+                               const AVIOInterruptCB& interrupt, const Open& open, std::string& refusal) {
+    if (uses_tls(url) && !tls_checks_hosts())
+        if (const int status = check_ahead(url, options, interrupt, refusal); status < 0) return status;
+    const std::string server = server_of(url);
+    if (!add_options(server, options)) return open(options);
+
+    Options unused;  // Opening takes out the options that it knows.
+    av_dict_copy(unused.get(), *options, 0);
+    LogCapture logged;
+    const int status = open(options);
+    if (status >= 0 || status == AVERROR_EXIT) return status;
+    // Only the log tells of a server behind a redirection, and a guest does not hear it.
+    const std::string fault = is_guest && uses_tls(url)
+                                  ? shake_hands(server, *unused.get(), interrupt).fault
+                                  : line_with(Phrase::certificate_failed, logged.lines());
+    if (fault.empty() || !forgive(server, fault, unused.get(), refusal)) return status;
+    std::swap(*options, *unused.get());
     return open(options);
 }
 
-std::string Certificates::check_ahead(const std::string& url, const AVIOInterruptCB& interrupt) {
-    constexpr int rtsps_port = 322;
-    const std::string address = "tls://" + server_of(url, rtsps_port);
-    const auto connect = [&](AVDictionary** options) {
-        AVIOContext* connection = nullptr;
-        const int status = avio_open2(&connection, address.c_str(), AVIO_FLAG_READ, &interrupt, options);
-        avio_closep(&connection);
-        return status;
-    };
-    Options options;
-    std::string refusal;
-    open_checked(address, options.get(), connect, refusal);
-    return refusal;
+int Certificates::check_redirection(const std::string& url, AVIOContext& opened,
+                                    const AVIOInterruptCB& interrupt, std::string& refusal) {
+    uint8_t* text = nullptr;
+    if (tls_checks_hosts() || distrusted_.contains(server_of(url)) ||
+        av_opt_get(&opened, "location", AV_OPT_SEARCH_CHILDREN, &text) < 0)
+        return 0;
+    const std::string location = reinterpret_cast<const char*>(text);
+    av_free(text);
+    if (!uses_tls(location) || server_of(location) == server_of(url)) return 0;
+    Options unused;
+    return check_ahead(location, unused.get(), interrupt, refusal);
 }
 
 }  // namespace framelane

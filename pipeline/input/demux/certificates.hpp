@@ -8,10 +8,13 @@
 
 namespace framelane {
 
-/// Checks the certificate of every server that one input leads to, which FFmpeg by itself does not.
+/// Checks the certificate of every server that one input leads to, in the same way with every FFmpeg.
+///
+/// If a certificate fails, it warns, once for each server, and goes on without the check. Where the user
+/// forbids that, it fails and sets `refusal`. Its functions return libav's status.
 class Certificates {
 public:
-    /// Opens a URL with these options, and returns libav's status.
+    /// Opens a URL with these options.
     using Open = std::function<int(AVDictionary** options)>;
 
     /// `trust_option` is how the user names an authority of their own.
@@ -22,14 +25,24 @@ public:
     /// Whether it passes that option on to each connection itself.
     static bool takes(std::string_view option);
 
-    /// If the certificate fails, it warns, once for each server, and opens without the check. Where the user
-    /// forbids that, it fails and sets `refusal`.
-    int open_checked(const std::string& url, AVDictionary** options, const Open& open, std::string& refusal);
+    /// Calls `open` with the options for the check, and a second time if it goes on without.
+    int open_checked(const std::string& url, AVDictionary** options, const AVIOInterruptCB& interrupt,
+                     const Open& open, std::string& refusal);
 
-    /// For a protocol that hides its connection from us, with a connection of its own. Returns the refusal.
-    std::string check_ahead(const std::string& url, const AVIOInterruptCB& interrupt);
+    /// Checks with a connection of its own, and puts the verdict into `options` for the one that follows.
+    /// That is for RTSP, which hides its connection from us.
+    int check_ahead(const std::string& url, AVDictionary** options, const AVIOInterruptCB& interrupt,
+                    std::string& refusal);
+
+    /// Checks the server that a redirection has led `opened` to, if FFmpeg has not done so fully.
+    int check_redirection(const std::string& url, AVIOContext& opened, const AVIOInterruptCB& interrupt,
+                          std::string& refusal);
 
 private:
+    bool add_options(const std::string& server, AVDictionary** options) const;
+    bool forgive(const std::string& server, const std::string& fault, AVDictionary** options,
+                 std::string& refusal);
+
     const InputSettings& input_;
     Log log_;
     std::string_view trust_option_;

@@ -9,10 +9,12 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "kernels/guest.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/input/demux/heif.hpp"
 #include "pipeline/input/demux/photos.hpp"
 #include "pipeline/input/sequence.hpp"
+#include "pipeline/libav/log_phrases.hpp"
+#include "pipeline/libav/protocols.hpp"
 
 namespace framelane {
 namespace {
@@ -25,7 +27,7 @@ constexpr const char* network_protocols =
     "http,https,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,ftp,httpproxy,crypto,data";
 
 bool is_realtime_url(const std::string& url) {
-    const std::string scheme = lowercase(url.substr(0, url.find("://")));
+    const std::string scheme = scheme_of(url);
     return scheme.starts_with("rt") || scheme == "udp" || scheme == "srt";
 }
 
@@ -82,6 +84,7 @@ Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
                   ": --camera-size and --camera-rate do nothing here, because this is no local camera");
     try {
         open();
+        if (is_heif_photo(*format_)) open_photo();
         const auto is_live_now = [&] {
             return input_.live == Live::automatic ? is_endless() : input_.live == Live::on;
         };
@@ -90,7 +93,7 @@ Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
                             is_format({"mpjpeg", "mjpeg", "jpeg_pipe"}) &&
                             !input_.options.contains("framerate");
         // A camera has said all, and looking further would leave frames in its driver's buffers.
-        if (!timed_by_arrival_ && !camera_) find_stream_info();
+        if (!timed_by_arrival_ && !camera_ && !was_tiled_) find_stream_info();
         live_ = is_live_now();
         bursty_ = live_ && is_format({"hls", "dash"}) && is_endless();
         streams_ = choose_streams(*format_, input_.carry);
@@ -127,10 +130,15 @@ int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url
                       AVDictionary** options) {
     Demuxer& self = *static_cast<Listener*>(static_cast<LibavWarnings*>(format->opaque))->demuxer;
     Options none;
-    const int status = self.endpoint_.certificates.open_checked(
-        url, options != nullptr ? options : none.get(),
+    Certificates& certificates = self.endpoint_.certificates;
+    int status = certificates.open_checked(
+        url, options != nullptr ? options : none.get(), format->interrupt_callback,
         [&](AVDictionary** checked) { return self.default_open_(format, io, url, flags, checked); },
         self.refusal_);
+    if (status >= 0) {
+        status = certificates.check_redirection(url, **io, format->interrupt_callback, self.refusal_);
+        if (status < 0) avio_closep(io);
+    }
     if (status >= 0 && !self.segment_length_ && lowercase(url).starts_with("http"))
         self.segment_length_ = peek_segment_length(**io);
     return status;
@@ -144,12 +152,14 @@ std::string Demuxer::prepare_network(AVFormatContext& format, Options& options, 
         options.set("protocol_whitelist", "file,udp,rtp,srtp");
         return "file:" + url;
     }
+    require_protocol(url, name_);
     options.set("rtsp_flags", "prefer_tcp");  // Over UDP, a busy moment loses packets.
     options.set("overrun_nonfatal", "1");
     default_open_ = std::exchange(format.io_open, open_url);
-    if (lowercase(url).starts_with("rtsps://"))
-        refusal_ = endpoint_.certificates.check_ahead(url, format.interrupt_callback);
-    if (!refusal_.empty()) throw Error(name_ + ": " + refusal_);
+    if (scheme_of(url) != "rtsps") return url;
+    const int status =
+        endpoint_.certificates.check_ahead(url, options.get(), format.interrupt_callback, refusal_);
+    if (status < 0) refuse(reason(status));
     return url;
 }
 
@@ -216,15 +226,20 @@ void Demuxer::open() {
     const std::string url = prepare(*unopened, options, format_name);
     // After a splice, a transport stream may carry on with the same tracks under other numbers.
     options.set("merge_pmt_versions", "1");
-    for (const auto& [key, value] : input_.options) options.set(key, value);
+    // A certificate's check has already made of these what they are to be.
+    for (const auto& [key, value] : input_.options)
+        if (!Certificates::takes(key) || !options.has(key)) options.set(key, value);
     const AVInputFormat* forced = format_name.empty() ? nullptr : av_find_input_format(format_name.c_str());
     if (!format_name.empty() && forced == nullptr)
         throw UsageError(
             fmt::format("unknown input format '{}'; 'ffmpeg -demuxers' lists them", format_name));
 
     AVFormatContext* format = unopened.release();  // Opening frees it on failure.
+    LogCapture of_protocols;
     if (const int status = avformat_open_input(&format, url.c_str(), forced, options.get()); status < 0)
-        refuse(reason(status));
+        refuse(says(Phrase::protocol_forbidden, of_protocols.take())
+                   ? "a playlist may not mix local files and the network"
+                   : reason(status));
     format_.reset(format);
     if (kind_ == InputKind::sequence)
         av_opt_get_int(format, "start_number", AV_OPT_SEARCH_CHILDREN, &first_number_);
@@ -232,6 +247,19 @@ void Demuxer::open() {
         if (options.has(key) && (kind_ != InputKind::network || !Certificates::takes(key)))
             log_.warn(fmt::format("{}: this kind of input has no option '{}'", name_, key));
     if (camera_) camera_->take_over(format_, log_);
+}
+
+void Demuxer::open_photo() {
+    try {
+        HeifPhoto photo = open_heif_photo(*format_);
+        heif_orientation_ = photo.orientation;
+        was_tiled_ = photo.joined != nullptr;
+        if (!was_tiled_) return;
+        attach_orientation(*photo.joined, photo.orientation);
+        read_ahead_.push_back(std::move(photo.joined));
+    } catch (const Error& error) {
+        throw Error(name_ + ": " + error.what());
+    }
 }
 
 void Demuxer::find_stream_info() {
@@ -287,8 +315,10 @@ std::string Demuxer::still_name(int64_t index) const {
             .file(first_number_ + index)
             .filename();
     const bool is_still =
-        kind_ == InputKind::file && is_named_like_a_still(input_.name) &&
-        (is_format({"image2"}) || std::string_view(format_->iformat->name).ends_with("_pipe"));
+        kind_ == InputKind::file &&
+        (heif_orientation_ ||
+         (is_named_like_a_still(input_.name) &&
+          (is_format({"image2"}) || std::string_view(format_->iformat->name).ends_with("_pipe"))));
     return is_still ? std::filesystem::path(input_.name).filename() : "";
 }
 
@@ -319,13 +349,8 @@ std::string Demuxer::reason(int status) {
     const std::string logged = warnings_.take();  // Left there, it would be taken for damage.
     if (camera_ && status == AVERROR(ENODEV)) return "the camera was unplugged";
     if (timed_out()) return "no answer in time";
-    // A guest does not hear the log.
-    if (logged.find("moov atom not found") != std::string::npos ||
-        (is_guest && !format_ && status == AVERROR_INVALIDDATA && kind_ == InputKind::file &&
-         is_like_mp4(input_.name)))
+    if (!format_ && status == AVERROR_INVALIDDATA && kind_ == InputKind::file && is_like_mp4(input_.name))
         return "the file has no index; its recording was cut off, or it is no video";
-    if (logged.find("not on whitelist") != std::string::npos)
-        return "a playlist may not mix local files and the network";
     const std::string text =
         status == AVERROR_INVALIDDATA ? "not a video or picture in a known format" : error_text(status);
     return logged.empty()
@@ -344,7 +369,8 @@ bool Demuxer::is_wanted(AVPacket& packet) {
     if (packet.pos >= 0) last_position_ = packet.pos;
     if (packet.stream_index >= known_streams_) warn_of_late_stream(*format_->streams[packet.stream_index]);
     if (packet.stream_index != video().index) return streams_.track_of(packet).has_value();
-    attach_orientation(packet, video().codecpar->codec_id);
+    attach_orientation(
+        packet, heif_orientation_.value_or(overlooked_orientation(packet, video().codecpar->codec_id)));
     // Many servers count a transport stream's packets anew in each segment, which looks like a loss.
     damaged_ |= (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !is_format({"hls"});
     if (timed_by_arrival_) {
@@ -390,6 +416,7 @@ AvPacket Demuxer::read_from_source() {
 }
 
 bool Demuxer::seek(const KeyPacket& key) {
+    if (was_tiled_) return false;
     // After a splice the same time comes again, so there only the position tells packets apart.
     if (has_splices())
         return key.position >= 0 &&

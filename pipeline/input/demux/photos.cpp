@@ -39,10 +39,12 @@ std::string unsupported_picture(const std::string& path) {
                        format);
 }
 
-void attach_orientation(AVPacket& packet, AVCodecID codec) {
-    if (codec != AV_CODEC_ID_TIFF && codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_WEBP) return;
-    const int orientation =
-        exif_orientation({reinterpret_cast<const char*>(packet.data), static_cast<size_t>(packet.size)});
+int overlooked_orientation(const AVPacket& packet, AVCodecID codec) {
+    if (codec != AV_CODEC_ID_TIFF && codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_WEBP) return 1;
+    return exif_orientation({reinterpret_cast<const char*>(packet.data), static_cast<size_t>(packet.size)});
+}
+
+void attach_orientation(AVPacket& packet, int orientation) {
     if (orientation == 1) return;
     // For each orientation, {a, b, c, d} takes (x, y) to (a x + c y, b x + d y).
     constexpr std::array<std::array<int32_t, 4>, 8> turns{{{1, 0, 0, 1},

@@ -11,10 +11,16 @@ namespace framelane {
 /// any other.
 std::string_view rare_picture_format(std::string_view head);
 
+/// The name of the format if a file with that major brand is a HEIF photo. Empty for any other.
+std::string_view heif_photo_format(std::string_view brand);
+
 /// Where the MP4 begins that a phone has put behind a motion photo's still.
 std::optional<size_t> film_offset(std::string_view photo);
 
 /// Exif's orientation, from 1 to 8, of a TIFF, PNG or WebP picture. 1 is upright, and stands for none too.
 int exif_orientation(std::string_view picture);
+
+/// How the main picture of a HEIC or AVIF file is to be turned and mirrored, as one of Exif's orientations.
+int heif_orientation(std::string_view head);
 
 }  // namespace framelane

@@ -10,7 +10,7 @@
 #include "pipeline/base/schedule.hpp"
 #include "pipeline/input/decode/decoding_notes.hpp"
 #include "pipeline/input/decode/parallel_decoder.hpp"
-#include "pipeline/input/demux/even_rate.hpp"
+#include "pipeline/input/demux/frame_spacing.hpp"
 #include "pipeline/input/demux/photos.hpp"
 #include "pipeline/input/reader/folder_reader.hpp"
 #include "pipeline/input/reader/seeker.hpp"
@@ -27,24 +27,28 @@ std::optional<CudaHandles> gpu_to_decode_on(const InputSettings& input, const Ba
 }
 
 /// Reads a file's packets a second time.
-bool scan_for_even_rate(InputSettings input, const std::stop_token& stop) {
+FrameSpacing scan_spacing(InputSettings input, const std::stop_token& stop) {
     input.carry = Carry::nothing;
     input.on_packet = nullptr;
     Endpoint endpoint(input, Log{});
     Demuxer demuxer(endpoint, stop, Log{});
-    return has_even_rate(demuxer, input);
+    return measure_spacing(demuxer, input);
 }
 
 InputInfo info_of(const InputSettings& input, const Demuxer& demuxer, const std::stop_token& stop) {
     const bool is_sequence = demuxer.kind() == InputKind::sequence;
     const bool is_file = demuxer.kind() == InputKind::file;
+    FrameSpacing spacing;
+    if (is_sequence) spacing = {true, 1 / av_q2d(demuxer.frame_rate())};
+    if (is_file && input.checks_rate) spacing = scan_spacing(input, stop);
     return {.name = display_name(input.name),
             .live = demuxer.is_live(),
             .bursty = demuxer.is_bursty(),
             .repeatable = is_file || is_sequence,
             .frame_rate = av_q2d(demuxer.frame_rate()),
             .duration = demuxer.duration(),
-            .even_rate = input.checks_rate && (is_sequence || (is_file && scan_for_even_rate(input, stop)))};
+            .even_rate = spacing.is_even,
+            .longest_step = spacing.longest_step};
 }
 
 }  // namespace

@@ -5,16 +5,14 @@
 
 namespace framelane {
 
-/// Hands each event, as JSON, to a `Receiver` that is made from the sink's settings.
+/// Hands each event, as JSON, to a `Receiver` that is made from the sink's context.
 template <class Target>
 class EventSender : public Sink {
 public:
     static constexpr Content content = Content::events;
 
     explicit EventSender(const SinkContext& context)
-        : context_(context),
-          target_(context.settings),
-          courier_(context, target_, most_waiting_events, "events") {}
+        : context_(context), target_(context), courier_(context, target_, most_waiting_events, "events") {}
 
     void write(Frame& /*frame*/) override { courier_.keep_going(); }
     void record(const SceneEvent& event) override { courier_.send({event_json(event, context_.input.name)}); }

@@ -15,7 +15,7 @@ bool is_csv(const SinkSettings& settings) {
 
 class EventPipe final : public Receiver {
 public:
-    explicit EventPipe(const SinkSettings& settings) : path_(settings.path) {}
+    explicit EventPipe(const SinkContext& context) : path_(context.settings.path) {}
 
     bool deliver(const Parcel& parcel, const std::stop_token& stop) override {
         tend(stop);

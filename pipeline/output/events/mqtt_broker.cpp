@@ -3,39 +3,55 @@
 #include <fmt/format.h>
 #include <mosquitto.h>
 
-#include <cstring>
+#include <map>
 #include <random>
 #include <utility>
+
+#include "pipeline/libav/digest.hpp"
+#include "pipeline/libav/log_phrases.hpp"
 
 namespace framelane {
 namespace {
 
-constexpr int at_least_once = 1;
+constexpr int at_least_once = 1, keep_alive_seconds = 15;
+/// By then a broker has given up any connection that was dead when ours began.
+constexpr std::chrono::seconds settling_time(2 * keep_alive_seconds);
+
+/// The broker was reached, so its other addresses would say the same.
+struct BrokerRefusal : Error {
+    using Error::Error;
+};
+
+/// Every broker takes an id of 23 letters and digits.
+std::string client_id_for(const std::string& topic, const std::string& input) {
+    return "framelane" + Digest().add(topic).add(input).finish().substr(0, 14);
+}
 
 MqttBroker& broker_of(void* self) {
     return *static_cast<MqttBroker*>(self);
 }
 
-std::string topic_of(const Address& address, const std::string& name) {
+}  // namespace
+
+std::string MqttBroker::topic_of(const SinkSettings& settings) {
+    const Address address = parse_address(settings);
     std::string topic = address.path.substr(std::min<size_t>(1, address.path.size()));
     topic.erase(topic.find_last_not_of('/') + 1);
     constexpr size_t longest = 1000;
     if (address.has_query || topic.size() > longest ||
         mosquitto_pub_topic_check(topic.c_str()) != MOSQ_ERR_SUCCESS ||
         mosquitto_validate_utf8(topic.c_str(), static_cast<int>(topic.size())) != MOSQ_ERR_SUCCESS)
-        throw UsageError(name +
+        throw UsageError(settings.name() +
                          ": a topic is plain text without '+', '#' or '?', as in mqtt://HOST/shop/door");
     return topic.empty() ? "framelane" : topic;
 }
 
-}  // namespace
-
-MqttBroker::MqttBroker(const SinkSettings& settings)
-    : settings_(settings),
-      address_(parse_address(settings)),
-      root_(topic_of(address_, settings.name())),
-      own_root_(settings.member ? root_ + "/" + settings.member->name : root_),
-      client_id_(fmt::format("framelane{:08x}", std::random_device()())),
+MqttBroker::MqttBroker(const SinkContext& context)
+    : settings_(context.settings),
+      address_(parse_address(settings_)),
+      root_(topic_of(settings_)),
+      own_root_(settings_.member ? root_ + "/" + settings_.member->name : root_),
+      client_id_(client_id_for(own_root_, context.input.name)),
       client_(nullptr, mosquitto_destroy) {}
 
 void MqttBroker::retain(const std::string& topic, const std::string& value) {
@@ -54,6 +70,10 @@ bool MqttBroker::tend(const std::stop_token& stop) {
     std::map<std::string, std::string> due;
     {
         const std::lock_guard lock(mutex_);
+        // The will of a dead run with another id may have come after our status.
+        if (Clock::now() - connected_at_.value() > settling_time &&
+            !std::exchange(has_repeated_status_, true) && retained_.contains(status_topic()))
+            unsent_.insert(status_topic());
         for (const std::string& topic : std::exchange(unsent_, {})) due[topic] = retained_[topic];
     }
     for (const auto& [topic, value] : due) publish(topic, value, true, stop);
@@ -79,7 +99,7 @@ void MqttBroker::set_up_client() {
     mosquitto_publish_callback_set(
         client, [](mosquitto* /*client*/, void* self, int /*id*/) { broker_of(self).is_answered_ = true; });
     mosquitto_log_callback_set(client, [](mosquitto* /*client*/, void* self, int level, const char* line) {
-        if (level == MOSQ_LOG_ERR && std::strstr(line, "verif") != nullptr)
+        if (level == MOSQ_LOG_ERR && says(Phrase::certificate_failed, line))
             broker_of(self).complaint_ =
                 "its certificate cannot be trusted; to trust it, add --ca-file FILE.pem";
     });
@@ -90,7 +110,7 @@ void MqttBroker::set_up_client() {
     if (address_.user)
         check_status(mosquitto_username_pw_set(client, address_.user->c_str(),
                                                address_.password ? address_.password->c_str() : nullptr));
-    if (address_.scheme != "mqtts") return;
+    if (!uses_tls()) return;
     check_status(settings_.ca_file.empty() ? mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1)
                                            : mosquitto_tls_set(client, settings_.ca_file.c_str(), nullptr,
                                                                nullptr, nullptr, nullptr));
@@ -98,15 +118,58 @@ void MqttBroker::set_up_client() {
 
 void MqttBroker::connect(const std::stop_token& stop) {
     if (client_) return;
-    set_up_client();
-    constexpr int keep_alive_seconds = 15;
-    is_answered_ = false;
-    check_status(mosquitto_connect_async(client_.get(), address_.host.c_str(),
-                                         address_.port.value_or(address_.scheme == "mqtts" ? 8883 : 1883),
-                                         keep_alive_seconds));
-    await_answer(stop);
+    reach_any_address(stop);
+    connected_at_ = Clock::now();
+    has_repeated_status_ = false;
     const std::lock_guard lock(mutex_);
     for (const auto& [topic, value] : retained_) unsent_.insert(topic);
+}
+
+/// libmosquitto goes on to a name's next address only where it blocks, beyond the reach of a stop.
+void MqttBroker::reach_any_address(const std::stop_token& stop) {
+    const std::vector<HostAddress> addresses = addresses_of(address_.host);
+    const auto patience = settings_.timeout / std::ssize(addresses);
+    std::set<bool> silent_families;
+    std::string reason;
+    for (const HostAddress& address : addresses) {
+        if (uses_tls() && silent_families.contains(address.is_ipv6)) continue;
+        const auto began = Clock::now();
+        try {
+            begin_connecting(address, addresses.size() == 1, patience);
+            return await_answer(patience, stop);
+        } catch (const BrokerRefusal&) {
+            throw;
+        } catch (const Error& error) {
+            reason = error.what();
+        }
+        if (Clock::now() - began >= patience) silent_families.insert(address.is_ipv6);
+        if (stop.stop_requested()) break;
+    }
+    throw Error(reason);
+}
+
+void MqttBroker::begin_connecting(const HostAddress& address, bool is_only_one,
+                                  std::chrono::milliseconds patience) {
+    set_up_client();
+    is_answered_ = false;
+    if (!uses_tls() || is_only_one) {
+        const std::string& host = uses_tls() ? address_.host : address.number;
+        return check_status(mosquitto_connect_async(client_.get(), host.c_str(), port(), keep_alive_seconds));
+    }
+    // TLS needs the name, so this has to block. That is brief, since our own address picks the family, those
+    // of it before this one have refused, and this one answers.
+    if (!accepts_connections(address, port(), patience)) give_up("it does not answer");
+    check_status(mosquitto_connect_bind(client_.get(), address_.host.c_str(), port(), keep_alive_seconds,
+                                        address.is_ipv6 ? "::" : "0.0.0.0"));
+}
+
+/// Two runs with one id would take the connection from each other for ever.
+void MqttBroker::note_loss() {
+    if (!connected_at_) return;
+    short_connections_ = Clock::now() - *connected_at_ < settling_time ? short_connections_ + 1 : 0;
+    if (short_connections_ == 2)
+        client_id_ = client_id_for(client_id_, std::to_string(std::random_device()()));
+    connected_at_.reset();
 }
 
 void MqttBroker::publish(const std::string& topic, const std::string& text, bool is_retained,
@@ -114,15 +177,14 @@ void MqttBroker::publish(const std::string& topic, const std::string& text, bool
     is_answered_ = false;
     check_status(mosquitto_publish(client_.get(), nullptr, topic.c_str(), static_cast<int>(text.size()),
                                    text.data(), at_least_once, is_retained));
-    await_answer(stop);
+    await_answer(settings_.timeout, stop);
 }
 
-void MqttBroker::await_answer(const std::stop_token& stop) {
+void MqttBroker::await_answer(std::chrono::milliseconds patience, const std::stop_token& stop) {
     constexpr int wait_ms = 50;
-    const auto deadline = std::chrono::steady_clock::now() + settings_.timeout;
+    const auto deadline = Clock::now() + patience;
     while (!is_answered_) {
-        if (stop.stop_requested() || std::chrono::steady_clock::now() > deadline)
-            give_up("it does not answer");
+        if (stop.stop_requested() || Clock::now() > deadline) give_up("it does not answer");
         check_status(mosquitto_loop(client_.get(), wait_ms, 1));
     }
 }
@@ -133,8 +195,10 @@ void MqttBroker::check_status(int status) {
 
 void MqttBroker::give_up(const std::string& reason) {
     const std::string sentence = reason.substr(0, reason.find_last_not_of('.') + 1);
-    complaint_.clear();
+    const bool was_refused = !std::exchange(complaint_, {}).empty();
     client_.reset();
+    note_loss();
+    if (was_refused) throw BrokerRefusal(sentence);
     throw Error(sentence);
 }
 

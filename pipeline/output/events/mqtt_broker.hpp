@@ -4,6 +4,7 @@
 
 #include "pipeline/output/courier.hpp"
 #include "pipeline/output/events/address.hpp"
+#include "pipeline/output/events/host_addresses.hpp"
 
 struct mosquitto;
 
@@ -12,8 +13,11 @@ namespace framelane {
 /// A connection to an MQTT broker. An event counts as delivered once the broker has acknowledged it.
 class MqttBroker final : public Receiver {
 public:
-    /// Throws `UsageError` if the address names no topic that can be published to. It does not connect yet.
-    explicit MqttBroker(const SinkSettings& settings);
+    /// It does not connect yet.
+    explicit MqttBroker(const SinkContext& context);
+
+    /// Throws `UsageError` if the address names no topic that can be published to.
+    static std::string topic_of(const SinkSettings& settings);
 
     /// Below the address's topic, and in a batch below the input's name too.
     std::string own_topic(std::string_view name) const { return own_root_ + "/" + std::string(name); }
@@ -29,22 +33,34 @@ public:
     void close(const std::stop_token& stop) override;
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    bool uses_tls() const { return address_.scheme == "mqtts"; }
+    int port() const { return address_.port.value_or(uses_tls() ? 8883 : 1883); }
+
     void connect(const std::stop_token& stop);
+    void reach_any_address(const std::stop_token& stop);
+    void begin_connecting(const HostAddress& address, bool is_only_one, std::chrono::milliseconds patience);
+    void note_loss();
     void set_up_client();
     void publish(const std::string& topic, const std::string& text, bool is_retained,
                  const std::stop_token& stop);
-    void await_answer(const std::stop_token& stop);
+    void await_answer(std::chrono::milliseconds patience, const std::stop_token& stop);
     void check_status(int status);
     [[noreturn]] void give_up(const std::string& reason);
 
     const SinkSettings& settings_;
     Address address_;
     std::string root_, own_root_;
-    /// It stays the same, so that a new connection ends the last one, and its will, first.
+    /// It is the same in each run of an input and a topic. The broker then ends a dead run's connection, and
+    /// publishes its will, before it takes ours.
     std::string client_id_;
     std::unique_ptr<mosquitto, void (*)(mosquitto*)> client_;
     bool is_answered_ = false;
-    std::string complaint_;  // What the broker or the library had against the connection.
+    std::optional<Clock::time_point> connected_at_;
+    bool has_repeated_status_ = false;
+    int short_connections_ = 0;  // In a row.
+    std::string complaint_;      // What the broker or the library had against the connection.
 
     std::mutex mutex_;
     std::map<std::string, std::string> retained_;

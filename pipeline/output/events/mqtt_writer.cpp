@@ -13,7 +13,7 @@ class MqttWriter final : public EventSender<MqttBroker> {
 public:
     using EventSender::EventSender;
     static std::vector<std::string_view> extensions() { return {"mqtt://", "mqtts://"}; }
-    static void check_settings(const SinkSettings& settings) { const MqttBroker unconnected(settings); }
+    static void check_settings(const SinkSettings& settings) { MqttBroker::topic_of(settings); }
 
     void write(Frame& frame) override {
         target_.retain(target_.status_topic(), "online");

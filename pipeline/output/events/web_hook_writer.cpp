@@ -11,9 +11,10 @@ namespace {
 
 class WebHook final : public Receiver {
 public:
-    explicit WebHook(const SinkSettings& settings)
+    explicit WebHook(const SinkContext& context)
         : headers_(allocated(curl_slist_append(nullptr, "Content-Type: application/json"))),
           handle_(allocated(curl_easy_init()), curl_easy_cleanup) {
+        const SinkSettings& settings = context.settings;
         CURL* handle = handle_.get();
         curl_easy_setopt(handle, CURLOPT_URL, settings.path.c_str());
         curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers_.get());

@@ -25,10 +25,16 @@ int encoders_for(const SinkContext& context) {
 
 }  // namespace
 
-std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Container& container) {
+std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Container& container,
+                                           std::optional<KeyFrames> keys) {
     const SinkSettings& settings = context.settings;
-    const std::tuple key{choose_codec(container, settings), settings.quality, settings.bit_rate,
-                         settings.overlay, container.is_avi()};
+    // Frames that are repeated for one output do not belong in another.
+    const std::tuple key{choose_codec(container, settings),
+                         settings.quality,
+                         settings.bit_rate,
+                         settings.overlay,
+                         container.is_avi(),
+                         keys && keys->longest_wait ? keys->period : 0};
     auto& encoding =
         context.commons.get<std::map<std::remove_const_t<decltype(key)>, std::shared_ptr<Encoding>>>()[key];
     if (!encoding) encoding = std::make_shared<Encoding>(context, container);
@@ -43,22 +49,25 @@ Encoding::Encoding(const SinkContext& context, const Container& container)
                .quality = context.settings.quality,
                .frame_rate = context.input.frame_rate,
                .time_base = container.is_avi() ? avi_time_base(context.input) : fine_time_base,
-               .in_order = container.is_avi(),
                .live = context.input.live,
+               .in_order = container.is_avi(),
                .bit_rate = context.settings.bit_rate,
                .gpu = backend_->cuda_handles(),
                .encoders = encoders_for(context),
                .cores = std::max(backend_->host_threads() / context.run.runs_at_once, 1)} {}
 
-size_t Encoding::join(const SinkSettings& settings, bool wants_global_header,
-                      std::optional<double> key_period) {
+size_t Encoding::join(const SinkSettings& settings, bool wants_global_header, std::optional<KeyFrames> keys) {
     // Somebody waits for a stream's next packet, and a bit rate has to hold across segments.
-    if (request_.live || request_.bit_rate || key_period || settings.is_pipe() || is_address(settings.path)) {
+    if (request_.live || request_.bit_rate || keys || settings.is_pipe() || is_address(settings.path)) {
         if (std::exchange(request_.encoders, 1) > 1)
             log_.note("--encoders does nothing with a live input, a stream, a pipe, segments or --bitrate");
     }
     request_.global_header |= wants_global_header;
-    if (key_period) request_.key_periods.push_back(*key_period);
+    if (keys) request_.key_periods.push_back(keys->period);
+    if (keys && keys->longest_wait) repeats_ = keys;
+    // A server cannot pass B-frames on to a browser over WebRTC. Around a pause, they would be due for
+    // decoding long before they are shown.
+    request_.in_order |= is_address(settings.path) || repeats_;
     outputs_.emplace_back();
     return outputs_.size() - 1;
 }
@@ -74,9 +83,25 @@ void Encoding::add(Frame& frame, size_t output) {
     }
     if (frame.size() != request_.size && !std::exchange(said_scaling_, true))
         log_.note("the picture's size changed; the video keeps its first size");
-    const AvFrame picture = exporter_.render_for(codec(), frame, request_.size);
-    encoder_->encode(*picture, source.time - origin_, source.duration,
-                     [&](AVPacket& packet) { hand_out(packet); });
+    const double time = source.time - origin_;
+    if (repeats_ && last_picture_) repeat_until(time, *repeats_);
+    AvFrame picture = exporter_.render_for(codec(), frame, request_.size);
+    encode(*picture, time, source.duration);
+    if (repeats_) last_picture_ = std::move(picture);
+}
+
+void Encoding::encode(AVFrame& picture, double time, double duration) {
+    last_time_ = time;
+    encoder_->encode(picture, time, duration, [&](AVPacket& packet) { hand_out(packet); });
+}
+
+void Encoding::repeat_until(double time, const KeyFrames& keys) {
+    constexpr double longest_pause = 3600;  // A longer one is a fault in the timestamps.
+    while (time - last_time_ <= longest_pause) {
+        const double start = static_cast<double>(period_number(last_time_, keys.period) + 1) * keys.period;
+        if (time - start <= keys.longest_wait) return;
+        encode(*last_picture_, start, std::min(time - start, keys.period));
+    }
 }
 
 void Encoding::finish() {

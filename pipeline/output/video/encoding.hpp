@@ -7,17 +7,25 @@
 
 namespace framelane {
 
+/// Where an output needs key frames.
+struct KeyFrames {
+    double period = 0;  ///< The first frame of each such number of seconds is one.
+    /// If no frame comes within so many seconds of a period's start, the last one is repeated there.
+    std::optional<double> longest_wait;
+};
+
 /// One encoder, for all the outputs of a run that have its settings. The first frame sets the size, and later
 /// ones are scaled to that.
 class Encoding {
 public:
     /// The run's encoding for that sink, which is made if no other sink has one alike.
-    static std::shared_ptr<Encoding> shared(const SinkContext& context, const Container& container);
+    static std::shared_ptr<Encoding> shared(const SinkContext& context, const Container& container,
+                                            std::optional<KeyFrames> keys);
 
     Encoding(const SinkContext& context, const Container& container);
 
     /// Each output calls it before the first frame, and gets its number.
-    size_t join(const SinkSettings& settings, bool wants_global_header, std::optional<double> key_period);
+    size_t join(const SinkSettings& settings, bool wants_global_header, std::optional<KeyFrames> keys);
     /// Each output calls it for each frame, and the first to do so has it encoded.
     void add(Frame& frame, size_t output);
     /// Makes the encoder give up what it holds.
@@ -37,6 +45,8 @@ private:
         std::vector<AvPacket> packets;
     };
 
+    void encode(AVFrame& picture, double time, double duration);
+    void repeat_until(double time, const KeyFrames& keys);
     void hand_out(const AVPacket& packet);
 
     const Log& log_;
@@ -45,6 +55,9 @@ private:
     EncoderRequest request_;
     std::optional<VideoEncoder> encoder_;
     std::vector<Output> outputs_;
+    std::optional<KeyFrames> repeats_;
+    AvFrame last_picture_;  // Kept only for repeats.
+    double last_time_ = 0;
     int64_t frames_ = 0;
     double origin_ = 0;  // In the input's time.
     bool said_scaling_ = false, is_finished_ = false;

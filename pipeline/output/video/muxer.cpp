@@ -177,6 +177,20 @@ void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base
     check_written(av_interleaved_write_frame(format_.get(), &packet));
 }
 
+void Muxer::close_file() {
+    check_written(av_interleaved_write_frame(format_.get(), nullptr));
+    check_written(av_write_frame(format_.get(), nullptr));
+    avio_flush(format_->pb);
+    check_written(format_->pb->error);
+    output_->file.close();
+}
+
+void Muxer::continue_in(RecordFile file) {
+    failure_ = "cannot write " + file.name();
+    output_->file = std::move(file);
+    check(av_opt_set(format_->priv_data, "mpegts_flags", "+resend_headers", 0), failure_);
+}
+
 void Muxer::finish() {
     is_in_session_ = false;
     check_written(av_write_trailer(format_.get()));

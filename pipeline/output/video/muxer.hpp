@@ -37,6 +37,10 @@ public:
     /// Takes the packet's data. If it does not come after its stream's last, sound is dropped and all else
     /// delayed.
     void write(AVPacket& packet, const AVStream& stream, AVRational time_base);
+    /// Ends the file of a transport stream that is to go on in another, with its counters of packets.
+    void close_file();
+    /// The new file begins with the tables that a player needs.
+    void continue_in(RecordFile file);
     void finish();
 
 private:

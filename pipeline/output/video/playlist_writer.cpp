@@ -1,13 +1,11 @@
 // HLS: segments in transport streams, and a playlist that grows with them.
 //
-// libavformat's own would open its files by name, past the checks that keep the user's files safe.
-#include <curl/curl.h>
-#include <fmt/format.h>
-
-#include <ranges>
+// libavformat's own muxer for it changes the target duration after a pause, and marks no gap.
+#include <cmath>
 #include <utility>
 
 #include "pipeline/output/define.hpp"
+#include "pipeline/output/video/playlist.hpp"
 #include "pipeline/output/video/segment_writer.hpp"
 
 namespace framelane {
@@ -17,60 +15,55 @@ public:
     static std::vector<std::string_view> extensions() { return {".m3u8"}; }
 
     static void check_settings(const SinkSettings& settings) {
-        choose_codec(container_of({segments_of_playlist(settings)}).for_part("HLS"), settings);
+        choose_codec(container(), settings);
         if (names_segments(settings.path))
             throw UsageError(settings.name() +
                              ": a playlist names its segments itself; leave out {segment} and {time}");
     }
 
+    static void suit_input(const SinkSettings& settings, bool redacts, InputSettings& input) {
+        VideoSink::suit_input(settings, redacts, input);
+        input.checks_rate = true;
+    }
+
     explicit PlaylistWriter(const SinkContext& context)
-        : SegmentWriter(context, {segments_of_playlist(context.settings)},
-                        context.settings.segment.value_or(2)) {}
+        : SegmentWriter(context, segments_of_playlist(context.settings), container(),
+                        key_frames_for(context)),
+          playlist_(target_for(context), context.input.live) {}
 
 private:
-    /// Of a live input. Players that have just read the playlist still find those before.
-    static constexpr size_t listed = 6, kept = 12;
+    /// Most browsers do not play AC-3.
+    static Container container() {
+        return Container{"", "mpegts", {"h264", "hevc"}, {AV_CODEC_ID_AAC, AV_CODEC_ID_MP3}}.for_part("HLS");
+    }
 
-    void completed(const Segment& segment, bool is_last) override {
-        segments_.push_back(segment);
-        longest_ = std::max(longest_, std::lround(segment.end - segment.start));
-        if (context_.input.live && segments_.size() > kept) {
-            std::error_code ignored;
-            remove(segments_.front().path, ignored);
-            segments_.pop_front();
-            ++removed_;
-        }
-        const std::string text = playlist(is_last);
+    static double period_of(const SinkContext& context) { return context.settings.segment.value_or(2); }
+
+    /// A pause in a file is a picture that stands still, and its sound goes on. A live pause is an outage.
+    static KeyFrames key_frames_for(const SinkContext& context) {
+        const bool may_pause = !context.input.live && context.input.longest_step > Playlist::leeway;
+        return {period_of(context), may_pause ? std::optional(Playlist::leeway) : std::nullopt};
+    }
+
+    /// A slow camera's segment ends only with its next frame.
+    static int target_for(const SinkContext& context) {
+        const double late = context.input.live ? 1 / context.input.frame_rate - Playlist::leeway : 0;
+        return static_cast<int>(std::ceil(period_of(context) + std::max(late, 0.0)));
+    }
+
+    void completed(const Segment& segment, std::optional<double> next_start) override {
+        const std::vector<std::filesystem::path> expired = playlist_.add(
+            segment.path, segment.end - segment.start, next_start.value_or(segment.end) - segment.start);
+        const std::string text = playlist_.text(!next_start);
         if (std::exchange(is_there_, true))
             replace_file(context_.settings.path, text);
         else
             context_.files.replace(context_.settings.path, text);
+        std::error_code ignored;
+        for (const std::filesystem::path& file : expired) remove(file, ignored);
     }
 
-    std::string playlist(bool has_ended) const {
-        const bool is_live = context_.input.live;
-        const size_t first = is_live ? segments_.size() - std::min(segments_.size(), listed) : 0;
-        std::string text = fmt::format(
-            "#EXTM3U\n#EXT-X-VERSION:3\n#EXT-X-TARGETDURATION:{}\n#EXT-X-MEDIA-SEQUENCE:{}\n{}#EXT-X-"
-            "INDEPENDENT-SEGMENTS\n",
-            longest_, removed_ + first, is_live ? "" : "#EXT-X-PLAYLIST-TYPE:EVENT\n");
-        for (const Segment& segment : segments_ | std::views::drop(first))
-            text += fmt::format("#EXTINF:{:.6f},\n{}\n", segment.end - segment.start, link_to(segment.path));
-        return has_ended ? text + "#EXT-X-ENDLIST\n" : text;
-    }
-
-    /// Players that read from the disk do not undo escapes, so only what would be misread gets them.
-    static std::string link_to(const std::filesystem::path& file) {
-        std::string name = file.filename();
-        if (name.find_first_of("#?%:\"\r\n") == std::string::npos) return name;
-        return std::unique_ptr<char, void (*)(void*)>(allocated(curl_easy_escape(nullptr, name.c_str(), 0)),
-                                                      curl_free)
-            .get();
-    }
-
-    std::deque<Segment> segments_;
-    size_t removed_ = 0;
-    long longest_ = 1;
+    Playlist playlist_;
     bool is_there_ = false;
 };
 

@@ -23,11 +23,12 @@ std::string time_in_name(int64_t seconds, bool is_clock) {
 
 }  // namespace
 
-SegmentWriter::SegmentWriter(const SinkContext& context, const SinkSettings& files, double seconds)
-    : VideoSink(context, container_of(files).for_part("a segment"), seconds),
-      pattern_(files.path),
+SegmentWriter::SegmentWriter(const SinkContext& context, std::filesystem::path pattern, Container container,
+                             KeyFrames keys)
+    : VideoSink(context, std::move(container), keys),
+      pattern_(std::move(pattern)),
       is_numbered_(pattern_.filename().native().find("{time}") == std::string::npos),
-      seconds_(seconds) {}
+      seconds_(keys.period) {}
 
 void SegmentWriter::write(Frame& frame) {
     // A camera's times drift from the clock, so each frame says anew when the first one was.
@@ -50,26 +51,26 @@ void SegmentWriter::take(AVPacket& packet, const AVStream& stream, AVRational ti
 
 void SegmentWriter::end(const std::stop_token& /*hurry*/) {
     pass_on(true);
-    if (!current_) return;
-    close_segment(segment_.end, true);
+    if (!is_open_) return;
+    close_segment(std::nullopt);
     if (defragmenting_.valid()) defragmenting_.get();
     warn_of_left_over(context_, pattern_, "segments");
 }
 
 void SegmentWriter::pass_on(bool has_ended) {
     // After a failure between two segments there is nowhere to write to.
-    while (const AvPacket packet = current_ ? interleaver_->pop(has_ended) : nullptr) {
+    while (const AvPacket packet = is_open_ ? interleaver_->pop(has_ended) : nullptr) {
         const double time = seconds_of(packet->pts, packet->time_base);
         if (Interleaver::is_key_frame(*packet) &&
             period_number(time, seconds_) > period_number(segment_.start, seconds_)) {
-            close_segment(time, false);
+            close_segment(time);
             open_segment(time);
         }
         if (packet->stream_index == video_index)
             segment_.end = std::max(segment_.end, time + seconds_of(packet->duration, packet->time_base));
         // Transport streams keep their times, so that they can simply be put end to end. Those start at a
-        // second, because the muxer would shift the first segment alone if it began before 0.
-        Interleaver::shift(*packet, container_.muxer == "mpegts" ? -1 : segment_.start);
+        // second, because the muxer would shift them if they began before 0.
+        Interleaver::shift(*packet, container_.is_transport_stream() ? -1 : segment_.start);
         current_->write(*packet, current_->stream(packet->stream_index), packet->time_base);
     }
 }
@@ -77,14 +78,16 @@ void SegmentWriter::pass_on(bool has_ended) {
 void SegmentWriter::open_segment(double start) {
     RecordFile file = create_file(start);
     segment_ = {file.name(), start, start};
-    auto muxer = std::make_unique<Muxer>(segment_.path, container_.muxer);
-    muxer->add_streams_of(muxer_.format());
-    Options options;
-    set_prompt_muxing(options);
-    // Their packet counters start afresh.
-    if (number_ > 1) options.set("mpegts_flags", "+initial_discontinuity");
-    muxer->begin(std::move(file), options);
-    current_ = std::move(muxer);
+    if (current_) {
+        current_->continue_in(std::move(file));
+    } else {
+        current_ = std::make_unique<Muxer>(segment_.path, container_.muxer);
+        current_->add_streams_of(muxer_.format());
+        Options options;
+        set_prompt_muxing(options);
+        current_->begin(std::move(file), options);
+    }
+    is_open_ = true;
 }
 
 RecordFile SegmentWriter::create_file(double start) {
@@ -100,11 +103,14 @@ RecordFile SegmentWriter::create_file(double start) {
                                  replaced(name, "{segment}", fmt::format("{:06}", number_)));
 }
 
-void SegmentWriter::close_segment(double end, bool is_last) {
+void SegmentWriter::close_segment(std::optional<double> next_start) {
     const double last_frame = last_duration_;
-    std::exchange(current_, nullptr)->finish();
-    segment_.end = end;
-    completed(segment_, is_last);
+    is_open_ = false;
+    if (next_start && container_.is_transport_stream())
+        current_->close_file();
+    else
+        std::exchange(current_, nullptr)->finish();
+    completed(segment_, next_start);
     if (!container_.is_mp4()) return;
     // That reads the whole file, for which a live input cannot wait.
     if (defragmenting_.valid()) defragmenting_.get();

@@ -11,8 +11,9 @@ namespace framelane {
 /// next is made. Together they hold each packet once.
 class SegmentWriter : public VideoSink {
 public:
-    /// The name of `files` has `{segment}` or `{time}`.
-    SegmentWriter(const SinkContext& context, const SinkSettings& files, double seconds);
+    /// `pattern` has `{segment}` or `{time}`. Each period of `keys` is a segment.
+    SegmentWriter(const SinkContext& context, std::filesystem::path pattern, Container container,
+                  KeyFrames keys);
 
     void write(Frame& frame) final;
 
@@ -22,8 +23,8 @@ protected:
         double start = 0, end = 0;  ///< In seconds after the first frame.
     };
 
-    /// Its file has just been closed.
-    virtual void completed(const Segment& /*segment*/, bool /*is_last*/) {}
+    /// Its file has just been closed. The last segment has no `next_start`.
+    virtual void completed(const Segment& /*segment*/, std::optional<double> /*next_start*/) {}
 
 private:
     void begin(const SourceFrame& first) final;
@@ -33,13 +34,15 @@ private:
     void pass_on(bool has_ended);
     void open_segment(double start);
     RecordFile create_file(double start);
-    void close_segment(double end, bool is_last);
+    void close_segment(std::optional<double> next_start);
 
     std::filesystem::path pattern_;
     bool is_numbered_;
     double seconds_;
     std::optional<Interleaver> interleaver_;
+    /// Each segment has its own, but one transport stream runs through all of them.
     std::unique_ptr<Muxer> current_;
+    bool is_open_ = false;
     Segment segment_;
     int64_t number_ = 0, last_second_ = INT64_MIN;
     double origin_ = 0;  // In the input's time.

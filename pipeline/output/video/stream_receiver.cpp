@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "pipeline/base/pause.hpp"
-#include "pipeline/base/text.hpp"
 #include "pipeline/input/demux/certificates.hpp"
+#include "pipeline/libav/protocols.hpp"
 #include "pipeline/output/video/video_sink.hpp"
 
 namespace framelane {
@@ -62,9 +62,8 @@ void StreamReceiver::connect(const AVPacket& key_frame, const std::stop_token& s
 
 void StreamReceiver::connect_to_server(Options& options) {
     const SinkSettings& settings = context_.settings;
-    const size_t colon = settings.path.native().find(':');
-    const std::string scheme = lowercase(settings.path.native().substr(0, colon));
-    const std::string url = scheme + settings.path.native().substr(colon);
+    const std::string scheme = scheme_of(settings.path);
+    const std::string url = scheme + settings.path.native().substr(scheme.size());
     options.add("rtsp_transport=tcp:tcp_nodelay=1:flvflags=no_duration_filesize");
     // Seven packets of a transport stream fit into one of Ethernet. SRT would drop what it still holds at the
     // end.
@@ -79,11 +78,12 @@ void StreamReceiver::connect_to_server(Options& options) {
     InputSettings trust{.name = url, .strict_tls = true};
     if (!settings.ca_file.empty()) trust.options["ca_file"] = settings.ca_file;
     Certificates certificates(trust, context_.log, "--ca-file ");
-    std::string refusal = scheme == "rtsps" ? certificates.check_ahead(url, interrupt) : "";
-    if (!refusal.empty()) throw Error(refusal);
+    std::string refusal;
     const auto open = [&](AVDictionary** all) { return muxer_->connect(url, interrupt, all); };
-    const int status = scheme == "rtmps" ? certificates.open_checked(url, options.get(), open, refusal)
-                                         : open(options.get());
+    int status = scheme == "rtsps" ? certificates.check_ahead(url, options.get(), interrupt, refusal) : 0;
+    if (status >= 0)
+        status = scheme == "rtmps" ? certificates.open_checked(url, options.get(), interrupt, open, refusal)
+                                   : open(options.get());
     if (status < 0) throw Error(refusal.empty() ? error_text(status) : refusal);
 }
 

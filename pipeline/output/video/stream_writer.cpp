@@ -2,6 +2,7 @@
 #include "pipeline/output/video/stream_writer.hpp"
 
 #include "pipeline/base/text.hpp"
+#include "pipeline/libav/protocols.hpp"
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/video/stream_receiver.hpp"
 #include "pipeline/output/video/video_sink.hpp"
@@ -16,7 +17,7 @@ Container stream_container(const SinkSettings& settings) {
         return Container{"", "rtsp", {"h264", "hevc"}, {AV_CODEC_ID_AAC}}.for_part("RTSP");
     if (address.starts_with("rtmp"))
         return Container{"", "flv", {"h264"}, {AV_CODEC_ID_AAC}}.for_part("RTMP");
-    return container_of({"any.ts"}).for_part("a stream");
+    return Container{"", "mpegts", {"h264", "hevc"}, {AV_CODEC_ID_AAC}}.for_part("a stream");
 }
 
 }  // namespace
@@ -32,9 +33,12 @@ public:
     }
 
     explicit StreamWriter(const SinkContext& context)
-        : VideoSink(context, stream_container(context.settings), StreamReceiver::key_period),
+        : VideoSink(context, stream_container(context.settings), KeyFrames{StreamReceiver::key_period}),
           receiver_(context, muxer_),
-          courier_(context, receiver_, packets_in(4), "frames") {}
+          courier_(context, receiver_, packets_in(4), "frames") {
+        if (is_address(context.settings.path))
+            require_protocol(context.settings.path, context.settings.name());
+    }
 
     int64_t undelivered() const override { return courier_.lost(); }
 

@@ -10,6 +10,7 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/libav/cuda_device.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
+#include "pipeline/libav/log_phrases.hpp"
 
 namespace framelane {
 namespace {
@@ -120,17 +121,14 @@ void set_up_nvenc(const EncoderRequest& request, AVCodecContext& encoder, Option
 
 /// From what libavcodec logged.
 std::string reason_not_to_open(const std::string& logged, int status) {
-    const auto says = [&](std::string_view text) { return logged.find(text) != std::string::npos; };
-    if (says("Cannot load libnvidia-encode"))
+    if (says(Phrase::nvenc_library_missing, logged))
         return "the driver's libnvidia-encode.so.1 is not installed; Debian's package is libnvidia-encode1";
-    if (says("OpenEncodeSessionEx failed: unsupported device") || says("no encode device"))
-        return "this card has no encoder";
-    if (says("OpenEncodeSessionEx failed: out of memory") || says("incompatible client key"))
+    if (says(Phrase::nvenc_absent, logged)) return "this card has no encoder";
+    if (says(Phrase::nvenc_sessions_used_up, logged))
         return "the card allows no further encoding session, or its memory is full";
-    if (says("Codec not supported")) return "this card does not encode that codec";
-    if (const size_t advice = logged.find("The minimum required"); advice != std::string::npos)
-        return "the driver is too old for this FFmpeg. " +
-               logged.substr(advice, logged.find('\n', advice) - advice);
+    if (says(Phrase::nvenc_codec_missing, logged)) return "this card does not encode that codec";
+    if (const std::string advice = line_with(Phrase::nvenc_driver_too_old, logged); !advice.empty())
+        return "the driver is too old for this FFmpeg. " + advice;
     return logged.empty() ? error_text(status) : logged.substr(0, logged.find('\n'));
 }
 
@@ -156,7 +154,6 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
                           : is_high_definition(request.size) ? AVCOL_SPC_BT709
                                                              : AVCOL_SPC_SMPTE170M;
     if (request.global_header) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    // AVI keeps no times of showing, so there frames must come in order.
     if (request.in_order) encoder->max_b_frames = 0;
 
     Options options;

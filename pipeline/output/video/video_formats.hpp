@@ -22,9 +22,10 @@ struct Container {
     Container for_part(std::string_view name) const { return {name, muxer, codecs, audio, {}, false}; }
 
     bool is_mp4() const { return muxer == "mp4" || muxer == "mov"; }
+    bool is_transport_stream() const { return muxer == "mpegts"; }
     /// It has no timestamps: a frame's time is its place on a grid, and a sample's its count.
     bool is_avi() const { return muxer == "avi"; }
-    bool takes_chapters() const { return is_whole && !is_avi() && muxer != "mpegts"; }
+    bool takes_chapters() const { return is_whole && !is_avi() && !is_transport_stream(); }
     /// In seconds. A longer gap in the sound is left to the timestamps.
     double longest_silence() const {
         return is_avi() ? std::numeric_limits<double>::infinity() : is_mp4() ? 600 : 2;
@@ -45,7 +46,8 @@ struct EncoderRequest {
     Size size;
     double frame_rate = 25;
     AVRational time_base{1, 25};
-    bool global_header = false, in_order = false, live = false;
+    bool global_header = false, live = false;
+    bool in_order = false;            ///< Without B-frames. AVI, for one, keeps no times of showing.
     std::optional<int64_t> bit_rate;  ///< It takes the place of `quality`.
     /// The first frame of each such period is a key frame. They are in seconds, and count from the first
     /// frame.

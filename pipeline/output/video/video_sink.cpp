@@ -7,13 +7,13 @@ void VideoSink::suit_input(const SinkSettings& settings, bool redacts, InputSett
     input.carry = redacts || !settings.mutes.empty() ? Carry::main_sound : Carry::everything;
 }
 
-VideoSink::VideoSink(const SinkContext& context, Container container, std::optional<double> key_period)
+VideoSink::VideoSink(const SinkContext& context, Container container, std::optional<KeyFrames> keys)
     : context_(context),
       container_(std::move(container)),
       muxer_(is_address(context.settings.path) ? context.settings.name() : context.settings.path.string(),
              container_.muxer),
-      encoding_(Encoding::shared(context, container_)),
-      encoding_output_(encoding_->join(context.settings, muxer_.wants_global_header(), key_period)),
+      encoding_(Encoding::shared(context, container_, keys)),
+      encoding_output_(encoding_->join(context.settings, muxer_.wants_global_header(), keys)),
       track_reader_(context.input.bypass ? context.input.bypass->add_reader() : 0) {
     initialize_libav();
 }

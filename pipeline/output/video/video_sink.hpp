@@ -17,9 +17,7 @@ public:
     void finish(const std::stop_token& hurry) final;
 
 protected:
-    /// With a `key_period`, a key frame starts each such number of seconds.
-    VideoSink(const SinkContext& context, Container container,
-              std::optional<double> key_period = std::nullopt);
+    VideoSink(const SinkContext& context, Container container, std::optional<KeyFrames> keys = std::nullopt);
 
     /// The streams of `muxer_` have just been described.
     virtual void begin(const SourceFrame& first) = 0;

@@ -26,7 +26,9 @@ public:
     static std::unique_ptr<Sink> make(const SinkContext& context) {
         const SinkSettings& settings = context.settings;
         if (settings.segment && names_segments(settings.path))
-            return std::make_unique<SegmentWriter>(context, settings, *settings.segment);
+            return std::make_unique<SegmentWriter>(context, settings.path,
+                                                   container_of(settings).for_part("a segment"),
+                                                   KeyFrames{*settings.segment});
         // A pipe's reader may be slow, and must not hold up a live input.
         if (context.input.live && settings.is_pipe()) return make_pipe_writer(context);
         return std::make_unique<VideoWriter>(context);

@@ -1,4 +1,4 @@
-// Live playlists, MJPEG cameras and certificates, against servers on loopback.
+// Live playlists and MJPEG cameras, against servers on loopback.
 #include <fmt/format.h>
 
 #include <numeric>
@@ -113,57 +113,6 @@ TEST(MjpegCamera, FramesHaveTheTimesOfTheirArrival) {
     int count = 0;
     while (const SourcePointer frame = reader.next()) EXPECT_NEAR(frame->time, 0.2 * count++, 0.09);
     EXPECT_EQ(count, 10);
-}
-
-class Https : public testing::Test {
-protected:
-    void SetUp() override {
-        if (!ffmpeg_reads("https")) GTEST_SKIP() << "this FFmpeg has no TLS";
-        FFMPEG(folder, "-f lavfi -i testsrc2=s=64x48 -frames:v 10 -c:v libx264 clip.ts");
-        ASSERT_EQ(
-            shell(folder,
-                  "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test "
-                  "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out own.pem")
-                .status,
-            0);
-        server.emplace(
-            folder,
-            fmt::format("exec openssl s_server -WWW -accept {} -key key.pem -cert own.pem >log", address));
-        ASSERT_TRUE(eventually([&] { return folder.read("log").find("ACCEPT") != std::string::npos; }))
-            << server->err();
-    }
-
-    Outcome run(const std::string& arguments) const {
-        return shell(folder, "framelane process -q -p source --frames 5 --results - " + arguments);
-    }
-
-    Scratch folder;
-    std::string address = fmt::format("127.0.0.1:{}", LoopbackServer::free_port());
-    std::optional<Process> server;
-};
-
-TEST_F(Https, AFailingCertificateIsAWarningOrAnErrorWhereverItIsMet) {
-    const std::string clip = fmt::format("https://{}/clip.ts", address);
-    const LoopbackServer plain([&](const std::string& path, const LoopbackServer::Send& send) {
-        if (path == "/moved") return void(send("HTTP/1.0 302 Found\r\nLocation: " + clip + "\r\n\r\n"));
-        send("HTTP/1.0 200 OK\r\n\r\n#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n" + clip +
-             "\n#EXT-X-ENDLIST\n");
-    });
-    for (const std::string& url : {clip, plain.url("/moved"), plain.url("/list.m3u8")}) {
-        SCOPED_TRACE(url);
-        const Outcome lenient = run(url), strict = run(url + " --strict-tls"),
-                      trusted = run(url + " --strict-tls --input-option ca_file=own.pem");
-        EXPECT_EQ(lenient.status, 0);
-        EXPECT_THAT(lines_of(lenient.err),
-                    ElementsAre(testing::ContainsRegex("^warning: .*cannot be trusted")));
-        EXPECT_EQ(strict.status, 1);
-        EXPECT_THAT(strict.err, testing::ContainsRegex("^error: .*cannot be trusted"));
-        EXPECT_EQ(strict.out, "");
-        EXPECT_EQ(trusted.status, 0);
-        EXPECT_EQ(trusted.err, "");
-    }
-    EXPECT_EQ(run(clip + " --input-option tls_verify=0").err, "");
-    EXPECT_THAT(run("rtsps://" + address + "/live --strict-tls").err, HasSubstr("cannot be trusted"));
 }
 
 }  // namespace

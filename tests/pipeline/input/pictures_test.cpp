@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "pipeline/input/demux/picture_bytes.hpp"
+#include "tests/support/iso_boxes.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
@@ -13,15 +14,6 @@ using namespace std::string_literals;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-std::string big_endian(uint32_t value) {
-    return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
-            static_cast<char>(value)};
-}
-
-std::string mp4_box(const std::string& name, const std::string& body) {
-    return big_endian(8 + body.size()) + name + body;
-}
 
 /// Puts a box at the end of an MP4's only track, inside each of the boxes named.
 std::string with_box(std::string mp4, const std::string& box, const std::vector<std::string>& parents) {
@@ -102,7 +94,7 @@ TEST(PictureBytes, OrientationIsFoundInPngAndWebpAndNeverBeyondTheEnd) {
 }
 
 TEST_F(Pictures, WhatIsUnsupportedOrTooLargeIsNotCalledDamaged) {
-    folder.write("photo.heic", mp4_box("ftyp", "heic\0\0\0\0mif1heic"s) + mp4_box("mdat", "pixels"));
+    folder.write("photo.heic", iso_box("ftyp", "heic\0\0\0\0mif1heic"s) + iso_box("mdat", "pixels"));
     FFMPEG(folder, "-f lavfi -i color=s=16x16 -frames:v 1 small.png");
     folder.write("huge.png", folder.read("small.png").replace(16, 8, big_endian(24000) + big_endian(12000)));
     for (const auto& [input, cause] :
@@ -138,7 +130,7 @@ TEST_F(Pictures, DolbyVisionWithoutABaseLayerGetsAWarning) {
     const auto warnings_for = [&](char profile, char compatibility) {
         const std::string record = "\1\0"s + static_cast<char>(profile << 1) + '\x0d' +
                                    static_cast<char>(compatibility << 4) + std::string(19, 0);
-        folder.write("in.mp4", with_box(folder.read("plain.mp4"), mp4_box("dvcC", record),
+        folder.write("in.mp4", with_box(folder.read("plain.mp4"), iso_box("dvcC", record),
                                         {"moov", "trak", "mdia", "minf", "stbl", "stsd", "avc1"}));
         return process("in.mp4 -q -p gray").err;
     };
@@ -152,7 +144,7 @@ TEST_F(Pictures, TheLossOfA360DegreeMarkIsSaid) {
         "\xff\xcc\x82\x63\xf8\x55\x4a\x93\x88\x14\x58\x7a\x02\x52\x1f\xdd"
         "<GSpherical:Spherical>true<GSpherical:Stitched>true<GSpherical:StitchingSoftware>"
         "<GSpherical:ProjectionType>equirectangular";
-    folder.write("in.mp4", with_box(folder.read("flat.mp4"), mp4_box("uuid", mark), {"moov", "trak"}));
+    folder.write("in.mp4", with_box(folder.read("flat.mp4"), iso_box("uuid", mark), {"moov", "trak"}));
     EXPECT_THAT(process("in.mp4 -q -p gray -o out.mp4").err, HasSubstr("360-degree"));
 }
 

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <set>
 
+#include "tests/support/certificates.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/loopback_server.hpp"
 #include "tests/support/walks.hpp"
@@ -20,12 +21,6 @@ protected:
         if (shell(folder, "PATH=$PATH:/usr/sbin command -v " + program).status == 0) return;
         if (std::getenv(variable) != nullptr) FAIL() << program << " is not on the path";
         GTEST_SKIP() << program << " is not on the path";
-    }
-
-    void make_certificate() const {
-        shell(folder,
-              "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test "
-              "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out own.pem");
     }
 
     testing::AssertionResult comes_to_have(const std::string& file, const std::string& part) const {
@@ -159,7 +154,7 @@ TEST_F(Mqtt, AKilledRunShowsAsOfflineAndEachInputHasItsOwnTopics) {
 }
 
 TEST_F(Mqtt, CertificateAndPasswordAreChecked) {
-    make_certificate();
+    make_certificate(folder);
     shell(folder, "mosquitto_passwd -b -c passwords me 'hush@hush'");
     ASSERT_NO_FATAL_FAILURE(start_broker("certfile own.pem\nkeyfile key.pem\npassword_file passwords\n"));
     const auto send = [&](const std::string& password, const std::string& options) {
@@ -172,6 +167,48 @@ TEST_F(Mqtt, CertificateAndPasswordAreChecked) {
     EXPECT_THAT(folder.read("broker.log"), Not(HasSubstr("a/events")));
     EXPECT_EQ(send("hush%40hush", "--ca-file own.pem").status, 0);
     EXPECT_THAT(folder.read("broker.log"), HasSubstr("a/events"));
+}
+
+TEST_F(Mqtt, EachAddressOfANameIsTried) {
+    make_certificate(folder, "DNS:broker.test");
+    for (const auto& [scheme, settings] :
+         {std::pair{"mqtt", ""}, {"mqtts", "certfile own.pem\nkeyfile key.pem\n"}}) {
+        ASSERT_NO_FATAL_FAILURE(start_broker(std::string("allow_anonymous true\n") + settings));
+        const Outcome outcome = shell(
+            folder, fmt::format("export LD_PRELOAD={} ASAN_OPTIONS=verify_asan_link_order=0 "
+                                "STAND_IN_ADDRESSES='::1 127.0.0.2 127.0.0.3 127.0.0.1'; "
+                                "{}$SAMPLE -q --frames 8 --ca-file own.pem --events {}://broker.test:{}/a",
+                                stand_in("resolver/libresolver.so.1").string(), process, scheme, port));
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_THAT(folder.read("broker.log"), HasSubstr("a/events"));
+        server.reset();
+    }
+}
+
+TEST_F(Mqtt, ADeadRunsWillComesBeforeTheNextRunsStatus) {
+    ASSERT_NO_FATAL_FAILURE(start_broker());
+    FFMPEG(folder, "-f lavfi -i color=s=64x64:r=1:d=200 long.mp4");
+    const Process listener(folder, subscriber("-t door/status >heard"));
+    ASSERT_TRUE(comes_to_have("broker.log", "SUBACK"));
+    const std::string command =
+        process + fmt::format("long.mp4 --live on --events mqtt://127.0.0.1:{}/door", port);
+    const Process dead(folder, command);
+    ASSERT_TRUE(comes_to_have("heard", "online"));
+    dead.signal(SIGSTOP);
+    const Process next(folder, command);
+    EXPECT_TRUE(comes_to_have("heard", "online\noffline\nonline\n"));
+}
+
+TEST_F(Mqtt, TwoRunsOfOneInputEndUpConnectedSideBySide) {
+    ASSERT_NO_FATAL_FAILURE(start_broker());
+    FFMPEG(folder, "-f lavfi -i color=s=64x64:r=5:d=200 long.mp4");
+    const std::string command =
+        process + fmt::format("long.mp4 --live on --events mqtt://127.0.0.1:{}/door", port);
+    const Process first(folder, command), second(folder, command);
+    EXPECT_TRUE(eventually([&] {
+        return lines_of(shell(folder, "grep -o ' as framelane[0-9a-f]*' broker.log | sort -u").out).size() >
+               1;
+    })) << folder.read("broker.log");
 }
 
 class Streaming : public Receivers {
@@ -210,12 +247,15 @@ protected:
 
 TEST_F(Streaming, EachKindComesBackAfterARestartAndAFileBesideThemHasEveryFrame) {
     ASSERT_NO_FATAL_FAILURE(start_server());
-    Process run(folder, process + fmt::format("--live on -o beside.mp4 --summary s.json -o "
-                                              "rtsp://127.0.0.1:{0}/a -o rtmp://127.0.0.1:{1}/b "
-                                              "-o 'srt://127.0.0.1:{0}?streamid=publish:c'",
-                                              port, rtmp_port));
-    for (const char* path : {"'a'", "'b'", "'c'"})
-        ASSERT_TRUE(comes_to_have("server.log", std::string("is publishing to path ") + path)) << run.err();
+    std::vector<std::string> paths{"a", "b"};
+    std::string outputs = fmt::format("-o rtsp://127.0.0.1:{}/a -o rtmp://127.0.0.1:{}/b", port, rtmp_port);
+    if (ffmpeg_has_protocol("srt")) {
+        paths.emplace_back("c");
+        outputs += fmt::format(" -o 'srt://127.0.0.1:{}?streamid=publish:c'", port);
+    }
+    Process run(folder, process + "--live on -o beside.mp4 --summary s.json " + outputs);
+    for (const std::string& path : paths)
+        ASSERT_TRUE(comes_to_have("server.log", "is publishing to path '" + path + "'")) << run.err();
     server->signal(SIGINT);
     server->wait();
     ASSERT_TRUE(eventually([&] { return run.err().find("reconnecting") != std::string::npos; }));
@@ -225,8 +265,9 @@ TEST_F(Streaming, EachKindComesBackAfterARestartAndAFileBesideThemHasEveryFrame)
             return line.find("is publishing") != std::string::npos;
         });
     };
-    EXPECT_TRUE(eventually([&] { return publishers() == 3; }, std::chrono::seconds(5))) << run.err();
-    for (const char* path : {"a", "b", "c"}) expect_to_play(path);
+    EXPECT_TRUE(eventually([&] { return publishers() == std::ssize(paths); }, std::chrono::seconds(5)))
+        << run.err();
+    for (const std::string& path : paths) expect_to_play(path);
     run.signal(SIGINT);
     run.wait();
     const auto summary = nlohmann::json::parse(folder.read("s.json"));
@@ -235,7 +276,7 @@ TEST_F(Streaming, EachKindComesBackAfterARestartAndAFileBesideThemHasEveryFrame)
 }
 
 TEST_F(Streaming, CertificatesAreChecked) {
-    make_certificate();
+    make_certificate(folder);
     const int secure = LoopbackServer::free_port();
     const int secure_rtmp = LoopbackServer::free_port();
     ASSERT_NO_FATAL_FAILURE(
@@ -251,6 +292,15 @@ TEST_F(Streaming, CertificatesAreChecked) {
         const Outcome trusted = shell(folder, process + "--frames 5 --ca-file own.pem -o " + url);
         EXPECT_EQ(trusted.status, 0) << trusted.err;
     }
+    const std::string camera = fmt::format("rtsps://127.0.0.1:{}/camera", secure);
+    const Process sender(folder, process + "--live on --ca-file own.pem -o " + camera);
+    ASSERT_TRUE(comes_to_have("server.log", "is publishing to path 'camera'"));
+    for (const std::string trust : {"", "--strict-tls --input-option ca_file=own.pem"}) {
+        const Outcome read =
+            shell(folder, fmt::format("framelane process {} -p source --frames 2 {}", camera, trust));
+        EXPECT_EQ(read.status, 0) << read.err;
+        EXPECT_EQ(read.err.find("cannot be trusted") != std::string::npos, trust.empty()) << read.err;
+    }
     EXPECT_THAT(
         shell(folder, fmt::format("exec framelane process $SAMPLE --frames 8 -p import=file=walks.csv,count "
                                   "--timeout 0.5 --events https://127.0.0.1:{}/",
@@ -259,7 +309,7 @@ TEST_F(Streaming, CertificatesAreChecked) {
         HasSubstr("cannot be trusted"));
 }
 
-TEST_F(Receivers, AFileGoesOverUdpWhole) {
+TEST_F(Receivers, AFileGoesOverUdpWholeAndWithoutBFrames) {
     const std::string address = fmt::format("udp://127.0.0.1:{}?localaddr=127.0.0.1", port);
     Process listener(folder,
                      "exec ffmpeg -v debug -f mpegts -i '" + address + "&timeout=3000000' -c copy heard.ts");
@@ -268,6 +318,17 @@ TEST_F(Receivers, AFileGoesOverUdpWhole) {
     ASSERT_EQ(shell(folder, process + "$SAMPLE --frames 15 -o '" + address + "'").status, 0);
     listener.wait();
     EXPECT_EQ(read_clip(folder / "heard.ts").frames.size(), 15U);
+    EXPECT_THAT(shell(folder, "ffprobe -show_entries frame=pict_type heard.ts").out,
+                AllOf(HasSubstr("pict_type=P"), Not(HasSubstr("pict_type=B"))));
+}
+
+TEST_F(Receivers, AProtocolThatFfmpegLacksIsAnErrorAtOnce) {
+    EXPECT_THAT(shell(folder, process + "nosuch://127.0.0.1/a").err, HasSubstr("has no protocol 'nosuch'"));
+    if (ffmpeg_has_protocol("srt")) GTEST_SKIP() << "this FFmpeg has every protocol that we send with";
+    const Outcome outcome =
+        shell(folder, process + fmt::format("$SAMPLE --live on -o srt://127.0.0.1:{}", port));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("has no protocol 'srt'"), Not(HasSubstr("reconnecting"))));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "pipeline/input/demux/even_rate.hpp"
+#include "pipeline/input/demux/frame_spacing.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,11 +23,7 @@ std::vector<double> frame_times(Demuxer& demuxer, const InputSettings& input) {
     return times;
 }
 
-}  // namespace
-
-bool has_even_rate(Demuxer& demuxer, const InputSettings& input) {
-    const std::vector<double> times = frame_times(demuxer, input);
-    const double rate = av_q2d(demuxer.frame_rate());
+bool is_even(const std::vector<double>& times, double rate) {
     const double tolerance = std::min(0.005, 0.2 / rate);
     double last_slot = -1;
     for (const double time : times) {
@@ -36,6 +32,17 @@ bool has_even_rate(Demuxer& demuxer, const InputSettings& input) {
         last_slot = slot;
     }
     return true;
+}
+
+}  // namespace
+
+FrameSpacing measure_spacing(Demuxer& demuxer, const InputSettings& input) {
+    const std::vector<double> times = frame_times(demuxer, input);
+    const double rate = av_q2d(demuxer.frame_rate());
+    FrameSpacing spacing{is_even(times, rate), 1 / rate};
+    for (size_t i = 1; i < times.size(); ++i)
+        spacing.longest_step = std::max(spacing.longest_step, times[i] - times[i - 1]);
+    return spacing;
 }
 
 }  // namespace framelane

@@ -1,0 +1,140 @@
+#include "pipeline/input/demux/heif.hpp"
+
+extern "C" {
+#include <libavutil/imgutils.h>
+}
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <span>
+
+#include "kernels/error.hpp"
+#include "pipeline/frame/source_frame.hpp"
+#include "pipeline/input/demux/picture_bytes.hpp"
+#include "pipeline/libav/tiled_picture.hpp"
+
+namespace framelane {
+namespace {
+
+constexpr std::string_view tile_failure = "a tile of this photo cannot be decoded";
+
+/// The description of a photo comes before its pixels, and is much shorter than this.
+std::string head_of(AVIOContext& file) {
+    constexpr int most_bytes = 1 << 20;
+    const int64_t position = avio_tell(&file);
+    std::string head(most_bytes, '\0');
+    if (avio_seek(&file, 0, SEEK_SET) < 0) return "";
+    head.resize(std::max(avio_read(&file, reinterpret_cast<uint8_t*>(head.data()), most_bytes), 0));
+    avio_seek(&file, position, SEEK_SET);
+    return head;
+}
+
+AvFrame decode_tile(const AVStream& stream, const AVPacket& packet) {
+    check_picture_size({stream.codecpar->width, stream.codecpar->height});
+    const AvCodec decoder = open_decoder(*stream.codecpar, stream.time_base);
+    AvFrame tile = make_frame();
+    check(avcodec_send_packet(decoder.get(), &packet), tile_failure);
+    check(avcodec_send_packet(decoder.get(), nullptr), tile_failure);
+    check(avcodec_receive_frame(decoder.get(), tile.get()), tile_failure);
+    return tile;
+}
+
+/// Copies as much of the tile as lies within the picture.
+void paste(const AVFrame& tile, int x, int y, AVFrame& picture) {
+    const auto layout = static_cast<AVPixelFormat>(picture.format);
+    const Size size{std::min(tile.width, picture.width - x), std::min(tile.height, picture.height - y)};
+    if (size.width <= 0 || size.height <= 0) return;
+    const int chroma_shift = av_pix_fmt_desc_get(layout)->log2_chroma_h;
+    for (int plane = 0; plane < av_pix_fmt_count_planes(layout); ++plane) {
+        const int shift = plane == 1 || plane == 2 ? chroma_shift : 0;
+        const int left = x == 0 ? 0 : av_image_get_linesize(layout, x, plane);
+        const int top = AV_CEIL_RSHIFT(y, shift);
+        av_image_copy_plane(picture.data[plane] + ptrdiff_t{top} * picture.linesize[plane] + left,
+                            picture.linesize[plane], tile.data[plane], tile.linesize[plane],
+                            av_image_get_linesize(layout, x + size.width, plane) - left,
+                            AV_CEIL_RSHIFT(y + size.height, shift) - top);
+    }
+}
+
+AvFrame join_tiles(AVFormatContext& format, const TiledPicture& grid) {
+    check_picture_size(grid.size);
+    std::map<int, AvPacket> packets;
+    for (AvPacket packet = make_packet(); av_read_frame(&format, packet.get()) >= 0; packet = make_packet())
+        packets[packet->stream_index] = copy_of(*packet);
+
+    AvFrame picture;
+    for (const TiledPicture::Tile& place : grid.tiles) {
+        const auto packet = packets.find(place.stream->index);
+        if (packet == packets.end() || (packet->second->flags & AV_PKT_FLAG_CORRUPT) != 0)
+            throw Error("a tile of this photo is missing; the file is cut off");
+        const AvFrame tile = decode_tile(*place.stream, *packet->second);
+        if (!picture) {
+            picture =
+                make_video_frame(static_cast<AVPixelFormat>(tile->format), grid.size.width, grid.size.height);
+            check(av_frame_copy_props(picture.get(), tile.get()), tile_failure);
+        }
+        // A smaller one would leave a hole with whatever the memory held.
+        const AVCodecParameters& stated = *place.stream->codecpar;
+        if (tile->format != picture->format || tile->width < stated.width || tile->height < stated.height)
+            throw Error("the tiles of this photo do not fit together");
+        paste(*tile, place.x, place.y, *picture);
+    }
+    return picture;
+}
+
+/// Makes `stream` one of raw video, and returns its only packet.
+AvPacket as_raw_video(const AVFrame& picture, AVStream& stream) {
+    const auto layout = static_cast<AVPixelFormat>(picture.format);
+    const AvParameters raw(allocated(avcodec_parameters_alloc()));
+    raw->codec_type = AVMEDIA_TYPE_VIDEO;
+    raw->codec_id = AV_CODEC_ID_RAWVIDEO;
+    raw->format = layout;
+    raw->width = picture.width;
+    raw->height = picture.height;
+    raw->color_range = picture.color_range;
+    raw->color_primaries = picture.color_primaries;
+    raw->color_trc = picture.color_trc;
+    // An untagged photo is BT.601 at any size, unlike a video.
+    raw->color_space = picture.colorspace == AVCOL_SPC_UNSPECIFIED ? AVCOL_SPC_SMPTE170M : picture.colorspace;
+    check(avcodec_parameters_copy(stream.codecpar, raw.get()), tile_failure);
+
+    AvPacket packet = make_packet();
+    const int size = check(av_image_get_buffer_size(layout, picture.width, picture.height, 1), tile_failure);
+    check(av_new_packet(packet.get(), size), tile_failure);
+    av_image_copy_to_buffer(packet->data, size, picture.data, picture.linesize, layout, picture.width,
+                            picture.height, 1);
+    packet->stream_index = stream.index;
+    packet->pts = packet->dts = 0;
+    packet->flags = AV_PKT_FLAG_KEY;
+    return packet;
+}
+
+}  // namespace
+
+bool is_heif_photo(const AVFormatContext& format) {
+    return format.pb != nullptr && !heif_photo_format(tag_of(format.metadata, "major_brand")).empty();
+}
+
+HeifPhoto open_heif_photo(AVFormatContext& format) {
+    HeifPhoto photo{.orientation = heif_orientation(head_of(*format.pb))};
+    const std::span streams(format.streams, format.nb_streams);
+    AVStream* main = nullptr;
+    if (const std::optional<TiledPicture> grid = tiled_main_picture(format)) {
+        main = grid->tiles.front().stream;
+        photo.joined = as_raw_video(*join_tiles(format, *grid), *main);
+    } else {
+        // Before version 7, libavformat gives only the photo, and does not mark it.
+        const auto marked = std::ranges::find_if(streams, [&](const AVStream* stream) {
+            return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0 || !lists_all_heif_pictures;
+        });
+        if (marked == streams.end())
+            throw Error("this kind of HEIC or AVIF picture is not supported; save it as JPEG or PNG");
+        main = *marked;
+    }
+    for (AVStream* stream : streams)
+        stream->disposition = stream == main ? AV_DISPOSITION_DEFAULT : AV_DISPOSITION_DEPENDENT;
+    return photo;
+}
+
+}  // namespace framelane
