@@ -27,8 +27,8 @@ std::map<std::string, std::array<float, 4>>& areas_of_frame() {
 
 void name_area(Id id, ImVec2 low, ImVec2 high) {
     if (probe_file())
-        areas_of_frame()[fmt::format("{}", fmt::join(id, "/"))] = {low.x, low.y, high.x - low.x,
-                                                                   high.y - low.y};
+        areas_of_frame()[fmt::format("{}", fmt::join(id.begin(), id.end(), "/"))] = {
+            low.x, low.y, high.x - low.x, high.y - low.y};
 }
 
 void name_item(Id id) {

@@ -171,8 +171,10 @@ private:
         };
         const std::string head = take(4096);
         if (playlist_kind(head, format) == Playlist::none) return "";
+        constexpr size_t max_playlist_bytes = 64 << 20;
+        check_file_size(file, max_playlist_bytes);
         std::error_code ignored;
-        return head + take(std::min<uintmax_t>(file_size(file, ignored), 64 << 20));
+        return head + take(std::min<uintmax_t>(file_size(file, ignored), max_playlist_bytes));
     }
 
     void add_sequence(const fs::path& name) {

@@ -108,7 +108,7 @@ TEST_F(Nvenc, AVariableRateKeepsItsTimes) {
     FFMPEG(folder,
            "-i $SAMPLE -frames:v 23 -vf 'setpts=(N+N*N/8)/50/TB' -enc_time_base 1:1000 -fps_mode passthrough "
            "-c:v "
-           "ffv1 -r 25 in.mkv");
+           "ffv1 in.mkv");
     input.name = folder / "in.mkv";
     expect_equal(write({"v.mp4"}), read_clip(input.name).frames);
     EXPECT_THAT(folder.read("sessions"), HasSubstr("b_frames=3"));

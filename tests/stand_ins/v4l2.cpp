@@ -278,6 +278,12 @@ int stat(const char* path, struct stat* facts) noexcept {
     return status;
 }
 
+// A library that was built for a C library before 2.33, such as conda's libstdc++, calls this instead.
+int versioned_stat(int version, const char* path, struct stat* facts) __asm__("__xstat");
+int versioned_stat(int /*version*/, const char* path, struct stat* facts) {
+    return stat(path, facts);
+}
+
 char* realpath(const char* path, char* buffer) noexcept {
     char* resolved = REAL(realpath)(redirected(path).c_str(), buffer);
     if (resolved == nullptr || !is_ours(path)) return resolved;

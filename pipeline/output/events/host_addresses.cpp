@@ -28,13 +28,16 @@ std::vector<HostAddress> addresses_of(const std::string& host) {
     return addresses;
 }
 
-bool accepts_connections(const HostAddress& address, int port, std::chrono::microseconds patience) {
+int try_connection(const HostAddress& address, int port, std::chrono::microseconds patience,
+                   std::stop_token stop) {
     const std::string host = address.is_ipv6 ? "[" + address.number + "]" : address.number;
     const std::string url = fmt::format("tcp://{}:{}?timeout={}", host, port, patience.count());
     AVIOContext* connection = nullptr;
-    const int status = avio_open(&connection, url.c_str(), AVIO_FLAG_READ);
+    const AVIOInterruptCB interrupt{
+        [](void* token) { return static_cast<std::stop_token*>(token)->stop_requested() ? 1 : 0; }, &stop};
+    const int status = avio_open2(&connection, url.c_str(), AVIO_FLAG_READ, &interrupt, nullptr);
     avio_closep(&connection);
-    return status >= 0;
+    return status;
 }
 
 }  // namespace framelane

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ struct HostAddress {
 /// In the order that they should be tried. Throws `Error` if the name has none.
 std::vector<HostAddress> addresses_of(const std::string& host);
 
-/// Whether it takes a TCP connection in that time.
-bool accepts_connections(const HostAddress& address, int port, std::chrono::microseconds patience);
+/// Tries a TCP connection, and closes it again. Returns libav's status.
+int try_connection(const HostAddress& address, int port, std::chrono::microseconds patience,
+                   std::stop_token stop);
 
 }  // namespace framelane

@@ -17,11 +17,6 @@ constexpr int at_least_once = 1, keep_alive_seconds = 15;
 /// By then a broker has given up any connection that was dead when ours began.
 constexpr std::chrono::seconds settling_time(2 * keep_alive_seconds);
 
-/// The broker was reached, so its other addresses would say the same.
-struct BrokerRefusal : Error {
-    using Error::Error;
-};
-
 /// Every broker takes an id of 23 letters and digits.
 std::string client_id_for(const std::string& topic, const std::string& input) {
     return "framelane" + Digest().add(topic).add(input).finish().substr(0, 14);
@@ -118,7 +113,8 @@ void MqttBroker::set_up_client() {
 
 void MqttBroker::connect(const std::stop_token& stop) {
     if (client_) return;
-    reach_any_address(stop);
+    begin_connecting(stop);
+    await_answer(stop);
     connected_at_ = Clock::now();
     has_repeated_status_ = false;
     const std::lock_guard lock(mutex_);
@@ -126,41 +122,31 @@ void MqttBroker::connect(const std::stop_token& stop) {
 }
 
 /// libmosquitto goes on to a name's next address only where it blocks, beyond the reach of a stop.
-void MqttBroker::reach_any_address(const std::stop_token& stop) {
+void MqttBroker::begin_connecting(const std::stop_token& stop) {
     const std::vector<HostAddress> addresses = addresses_of(address_.host);
-    const auto patience = settings_.timeout / std::ssize(addresses);
-    std::set<bool> silent_families;
-    std::string reason;
-    for (const HostAddress& address : addresses) {
-        if (uses_tls() && silent_families.contains(address.is_ipv6)) continue;
-        const auto began = Clock::now();
-        try {
-            begin_connecting(address, addresses.size() == 1, patience);
-            return await_answer(patience, stop);
-        } catch (const BrokerRefusal&) {
-            throw;
-        } catch (const Error& error) {
-            reason = error.what();
-        }
-        if (Clock::now() - began >= patience) silent_families.insert(address.is_ipv6);
-        if (stop.stop_requested()) break;
-    }
-    throw Error(reason);
-}
-
-void MqttBroker::begin_connecting(const HostAddress& address, bool is_only_one,
-                                  std::chrono::milliseconds patience) {
+    const HostAddress address = addresses.size() == 1 ? addresses.front() : first_to_answer(addresses, stop);
     set_up_client();
     is_answered_ = false;
-    if (!uses_tls() || is_only_one) {
-        const std::string& host = uses_tls() ? address_.host : address.number;
-        return check_status(mosquitto_connect_async(client_.get(), host.c_str(), port(), keep_alive_seconds));
+    // TLS needs the name, so a later address is reached only by blocking. That is brief: our own address
+    // picks the family, and the earlier ones of that family have just refused.
+    const bool blocks = uses_tls() && address.number != addresses.front().number;
+    const std::string& host = uses_tls() ? address_.host : address.number;
+    check_status(blocks ? mosquitto_connect_bind(client_.get(), host.c_str(), port(), keep_alive_seconds,
+                                                 address.is_ipv6 ? "::" : "0.0.0.0")
+                        : mosquitto_connect_async(client_.get(), host.c_str(), port(), keep_alive_seconds));
+}
+
+HostAddress MqttBroker::first_to_answer(const std::vector<HostAddress>& addresses,
+                                        const std::stop_token& stop) const {
+    std::set<bool> silent_families;
+    int status = 0;
+    for (const HostAddress& address : addresses) {
+        if (uses_tls() && silent_families.contains(address.is_ipv6)) continue;
+        status = try_connection(address, port(), settings_.timeout / 2, stop);
+        if (status >= 0) return address;
+        if (status == AVERROR(ETIMEDOUT)) silent_families.insert(address.is_ipv6);
     }
-    // TLS needs the name, so this has to block. That is brief, since our own address picks the family, those
-    // of it before this one have refused, and this one answers.
-    if (!accepts_connections(address, port(), patience)) give_up("it does not answer");
-    check_status(mosquitto_connect_bind(client_.get(), address_.host.c_str(), port(), keep_alive_seconds,
-                                        address.is_ipv6 ? "::" : "0.0.0.0"));
+    throw Error(error_text(status));
 }
 
 /// Two runs with one id would take the connection from each other for ever.
@@ -177,12 +163,12 @@ void MqttBroker::publish(const std::string& topic, const std::string& text, bool
     is_answered_ = false;
     check_status(mosquitto_publish(client_.get(), nullptr, topic.c_str(), static_cast<int>(text.size()),
                                    text.data(), at_least_once, is_retained));
-    await_answer(settings_.timeout, stop);
+    await_answer(stop);
 }
 
-void MqttBroker::await_answer(std::chrono::milliseconds patience, const std::stop_token& stop) {
+void MqttBroker::await_answer(const std::stop_token& stop) {
     constexpr int wait_ms = 50;
-    const auto deadline = Clock::now() + patience;
+    const auto deadline = Clock::now() + settings_.timeout;
     while (!is_answered_) {
         if (stop.stop_requested() || Clock::now() > deadline) give_up("it does not answer");
         check_status(mosquitto_loop(client_.get(), wait_ms, 1));
@@ -195,10 +181,9 @@ void MqttBroker::check_status(int status) {
 
 void MqttBroker::give_up(const std::string& reason) {
     const std::string sentence = reason.substr(0, reason.find_last_not_of('.') + 1);
-    const bool was_refused = !std::exchange(complaint_, {}).empty();
+    complaint_.clear();
     client_.reset();
     note_loss();
-    if (was_refused) throw BrokerRefusal(sentence);
     throw Error(sentence);
 }
 

@@ -39,13 +39,13 @@ private:
     int port() const { return address_.port.value_or(uses_tls() ? 8883 : 1883); }
 
     void connect(const std::stop_token& stop);
-    void reach_any_address(const std::stop_token& stop);
-    void begin_connecting(const HostAddress& address, bool is_only_one, std::chrono::milliseconds patience);
+    void begin_connecting(const std::stop_token& stop);
+    HostAddress first_to_answer(const std::vector<HostAddress>& addresses, const std::stop_token& stop) const;
     void note_loss();
     void set_up_client();
     void publish(const std::string& topic, const std::string& text, bool is_retained,
                  const std::stop_token& stop);
-    void await_answer(std::chrono::milliseconds patience, const std::stop_token& stop);
+    void await_answer(const std::stop_token& stop);
     void check_status(int status);
     [[noreturn]] void give_up(const std::string& reason);
 

@@ -50,6 +50,9 @@ inline AVPacket& stamped(const TimedPacket& packet) {
 inline void describe_copy(const AVCodecParameters& input, AVStream& stream) {
     check(avcodec_parameters_copy(stream.codecpar, &input), "cannot describe a track");
     stream.codecpar->codec_tag = 0;
+    // The packets that only start a decoder are not copied, so a player must not skip others in their place.
+    // Opus counts that part in its own header.
+    if (input.codec_id != AV_CODEC_ID_OPUS) stream.codecpar->initial_padding = 0;
     stream.time_base = {1, input.sample_rate > 0 ? input.sample_rate : 1000};
 }
 

@@ -97,6 +97,7 @@ private:
     void write(AVPacket& packet, const Sink& sink) {
         packet.pts = packet.dts = next_;
         packet.duration = samples_;
+        av_packet_free_side_data(&packet);  // FFmpeg 9 would shorten the packet by what that says to skip.
         next_ += samples_;
         has_begun_ = true;
         sink(packet, {1, input_.sample_rate});

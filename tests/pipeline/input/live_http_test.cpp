@@ -17,19 +17,16 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-bool ffmpeg_reads(const std::string& name) {
-    return shell(Scratch(), "(ffmpeg -demuxers; ffmpeg -protocols) | grep -w " + name).status == 0;
-}
-
 /// Segments of 2 s appear in real time, three of them at once. A frame's brightness is its number.
 class LiveHls : public testing::Test {
 protected:
     static constexpr int segments = 6, frames_per_segment = 40;
 
     void SetUp() override {
-        if (!ffmpeg_reads("hls")) GTEST_SKIP() << "this FFmpeg does not read HLS";
+        SKIP_WITHOUT("demuxers", "hls");
         FFMPEG(folder,
-               "-f lavfi -i 'color=s=64x48:r=20:d=12,format=yuvj420p,geq=N:128:128' -c:v libx264 -qp 1 -g 40 "
+               "-f lavfi -i 'color=s=64x48:r=20:d=12,format=yuv420p,geq=N:128:128,setparams=range=pc' -c:v "
+               "libx264 -qp 1 -g 40 "
                "-color_range pc "
                "-sc_threshold 0 -f segment -segment_time 2 %d.ts");
         server.emplace([this, began = std::chrono::steady_clock::now()](const std::string& path,

@@ -35,9 +35,10 @@ TEST_P(Decoders, OpenGopsAndVariableRatesAreSplitExactly) {
     FFMPEG(folder, "-i a.mp4 -c copy a.ts");
     FFMPEG(folder, "-ss 1.35 -i a.mp4 -c copy trimmed.mp4");
     // Its duration overstates its frames, so it must hold four of the longest segments.
-    FFMPEG(folder,
-           "-stream_loop 2 -i a.mp4 -vf 'setpts=(N+N*N/90)/25/TB' -vsync vfr -c:v libx264 -preset veryfast "
-           "-g 30 a.mkv");
+    FFMPEG(
+        folder,
+        "-stream_loop 2 -i a.mp4 -vf 'setpts=(N+N*N/90)/25/TB' -fps_mode vfr -c:v libx264 -preset veryfast "
+        "-g 30 a.mkv");
     FFMPEG(folder, "-i a.mp4 -c:v libx264 -preset veryfast -g 20 closed.ts");
     for (const char* input :
          {"a.mp4", "a.ts", "trimmed.mp4", "a.mkv", "closed.ts", "a.mp4 --start 7.3 --frames 290"})

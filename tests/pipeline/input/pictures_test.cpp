@@ -115,9 +115,9 @@ TEST_F(Pictures, AStartBetweenKeyFramesSaysHowMuchIsLost) {
 TEST_F(Pictures, Bt2020IsConvertedToBt709) {
     // By BT.2087, BT.709's (200, 60, 40) is BT.2020's (167, 83, 53).
     FFMPEG(folder,
-           "-f lavfi -i color=0xA75335:s=64x48:d=0.04,format=rgb24 -vf scale=out_color_matrix=bt2020 "
-           "-pix_fmt yuv444p10le "
-           "-color_primaries bt2020 -color_trc bt2020-10 -colorspace bt2020nc -c:v ffv1 wide.mkv");
+           "-f lavfi -i color=0xA75335:s=64x48:d=0.04,format=rgb24 -vf scale=out_color_matrix=bt2020,"
+           "format=yuv444p10le,setparams=color_primaries=bt2020:color_trc=bt2020-10:colorspace=bt2020nc -c:v "
+           "ffv1 wide.mkv");
     ASSERT_EQ(process("wide.mkv -p source --no-overlay -o out.png").status, 0);
     const std::string pixels = pixels_of("out.png", "rgb24");
     const std::array<int, 3> expected{200, 60, 40};

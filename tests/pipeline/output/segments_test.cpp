@@ -22,12 +22,11 @@ protected:
         return shell(folder, "framelane process in.mp4 -p source " + arguments);
     }
 
-    /// Of all the frames, and of all the samples.
+    /// Of all the frames, and of all the samples, with those that pad the last packet.
     std::string digests(const std::string& input) const {
-        const Outcome outcome =
-            shell(folder,
-                  fmt::format("ffmpeg -v error {} -map 0:v -fps_mode passthrough -f md5 - -map 0:a -f md5 -",
-                              input));
+        const Outcome outcome = shell(folder, fmt::format("ffmpeg -v error -flags2 +skip_manual {} -map 0:v "
+                                                          "-fps_mode passthrough -f md5 - -map 0:a -f md5 -",
+                                                          input));
         EXPECT_EQ(lines_of(outcome.out).size(), 2U) << input << outcome.err;
         return outcome.out;
     }

@@ -34,7 +34,8 @@ protected:
         return outcome.err;
     }
     std::vector<std::string> probe(const std::string& arguments) const {
-        return lines_of(shell(folder, "ffprobe -v error -of csv=p=0 " + arguments + " | grep .").out);
+        return lines_of(
+            shell(folder, "ffprobe -v error -of csv=p=0 " + arguments + " | grep -o '.*[^,]'").out);
     }
     double seconds_of_sound(const std::string& video) const {
         return std::stod(
@@ -133,6 +134,17 @@ TEST_F(Tracks, CopiedSoundIsUnchangedDespiteJitter) {
     };
     ASSERT_GT(after.size(), compared);
     EXPECT_EQ(last_of(after), last_of(before));
+}
+
+TEST_F(Tracks, CopiedSoundLosesNothingAtItsStart) {
+    FFMPEG(folder, "-f lavfi -i color=s=64x48:d=1 -f lavfi -i sine=d=1 -c:a aac in.mp4");
+    const auto samples_of = [&](const std::string& file) {
+        return shell(folder, "ffmpeg -v error -i " + file + " -f s16le -").out.size() / 2;
+    };
+    for (const std::string video : {"out.mp4", "out.mkv", "out.ts"}) {
+        process("in.mp4 -p gray -o " + video);
+        EXPECT_GE(samples_of(video), 44100U) << video;
+    }
 }
 
 TEST_F(Tracks, ABroadcastKeepsItsOwnProgramsSound) {

@@ -38,7 +38,7 @@ TEST_P(Playing, SeekingAndSteppingLandOnTheFramesOfAPlainRead) {
     const std::string open_gop = "-c:v libx264 -bf 3 -x264-params keyint=12:open-gop=1:scenecut=0 ";
     for (const std::string& making :
          {open_gop + "a.mp4", open_gop + "a.ts",
-          "-vf \"setpts=(N+N*N/50)/25/TB\" -vsync vfr " + open_gop + "a.mkv", open_gop + "a.h264",
+          "-vf \"setpts=(N+N*N/50)/25/TB\" -fps_mode vfr " + open_gop + "a.mkv", open_gop + "a.h264",
           std::string("-c:v mpeg4 -g 10 a.avi"), std::string("-c:v mpeg4 -bf 2 -g 10 b.avi")}) {
         SCOPED_TRACE(making);
         FFMPEG(folder, "-stream_loop 1 -i $SAMPLE -s 160x128 " + making);
