@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(framelane VERSION 0.1.0 LANGUAGES CXX)
+# The one place that states the version. Both pyproject.toml files read this line.
+project(framelane VERSION 0.3.0 LANGUAGES CXX)
 
 option(FRAMELANE_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(FRAMELANE_ALL_GPUS "Compile for every GPU from compute capability 7.5 on, as for a release" OFF)

@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 # The program finds its assets from its own place, so these two folders are fixed.
 install(TARGETS framelane DESTINATION bin)
 install(DIRECTORY ../assets/ DESTINATION share/framelane PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
-install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
 install(FILES ../assets/CREDITS.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES copyright TYPE DOC)
