@@ -1,5 +1,8 @@
 #include "pipeline/libav/libav.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <array>
 #include <cstdlib>
 #include <utility>
@@ -35,13 +38,32 @@ LibavWarnings* listener_of(void* source, int level, std::string_view text) {
     return nullptr;
 }
 
+void tell(LibavWarnings& listener, const char* format, va_list arguments) {
+    std::array<char, 512> line{};
+    std::vsnprintf(line.data(), line.size(), format, arguments);
+    listener.add(std::string(trimmed(line.data())));
+}
+
 void route_log(void* source, int level, const char* format, va_list arguments) {
     LibavWarnings* listener = listener_of(source, level, format);
     if (listener == nullptr && level <= AV_LOG_WARNING) listener = capture;
-    if (listener == nullptr) return;
-    std::array<char, 512> line{};
-    std::vsnprintf(line.data(), line.size(), format, arguments);
-    listener->add(std::string(trimmed(line.data())));
+    if (listener != nullptr) tell(*listener, format, arguments);
+}
+
+void route_shared_log(void* source, int level, const char* format, va_list arguments) {
+    if (capture == nullptr)
+        av_log_default_callback(source, level, format, arguments);
+    else if (level <= AV_LOG_WARNING)
+        tell(*capture, format, arguments);
+}
+
+/// The loader's entry for the library that holds the function. Its list is in the order of loading.
+template <class Function>
+const link_map* library_of(Function* function) {
+    Dl_info unused;
+    void* library = nullptr;
+    dladdr1(reinterpret_cast<void*>(function), &unused, &library, RTLD_DL_LINKMAP);
+    return static_cast<const link_map*>(library);
 }
 
 }  // namespace
@@ -145,6 +167,11 @@ void initialize_libav() {
         avdevice_register_all();
         avformat_network_init();
     });
+}
+
+void share_log_with_host() {
+    for (const link_map* later = library_of(route_log); later != nullptr; later = later->l_next)
+        if (later == library_of(av_log)) av_log_set_callback(route_shared_log);
 }
 
 void LibavWarnings::add(std::string text) {

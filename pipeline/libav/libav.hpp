@@ -103,8 +103,12 @@ std::string error_text(int status);
 int check(int status, std::string_view context);
 
 /// Registers devices, and takes over libav's log, which is noisy even for healthy files. A guest leaves the
-/// log alone, and so hears nothing of it.
+/// log to its host.
 void initialize_libav();
+
+/// A guest calls it when it is loaded. If libav has come with it, the host has set no logger yet.
+/// `LogCapture` then works until the host does, and all other lines are printed as ever.
+void share_log_with_host();
 
 // In a guest, these three keep our own contexts out of the host's log.
 AvCodec make_codec(const AVCodec& codec);

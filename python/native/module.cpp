@@ -1,5 +1,6 @@
 #include "kernels/guest.hpp"
 #include "pipeline/base/assets.hpp"
+#include "pipeline/libav/libav.hpp"
 #include "python/native/bindings.hpp"
 
 namespace framelane::python {
@@ -27,6 +28,7 @@ NB_MODULE(_native, module) {
     using namespace framelane;
     using namespace framelane::python;
     is_guest = true;
+    share_log_with_host();
     // A frame in a global variable is no leak.
     nb::set_leak_warnings(false);
     nb::register_exception_translator(translate_errors);

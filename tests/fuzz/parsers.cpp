@@ -118,7 +118,7 @@ void fuzz_kernel(const std::string& text) {
 void fuzz_photo(const std::string& bytes) {
     rare_picture_format(bytes);
     if (const auto film = film_offset(bytes)) require(bytes.substr(*film + 4, 4) == "ftyp");
-    for (const int orientation : {exif_orientation(bytes), heif_orientation(bytes)})
+    for (const int orientation : {exif_orientation(bytes), heif_view(bytes).orientation})
         require(orientation >= 1 && orientation <= 8);
 }
 

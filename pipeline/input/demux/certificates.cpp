@@ -92,7 +92,7 @@ int Certificates::open_checked(const std::string& url, AVDictionary** options,
     LogCapture logged;
     const int status = open(options);
     if (status >= 0 || status == AVERROR_EXIT) return status;
-    // Only the log tells of a server behind a redirection, and a guest does not hear it.
+    // Only the log tells of a server behind a redirection, and a guest may not hear it.
     const std::string fault = is_guest && uses_tls(url)
                                   ? shake_hands(server, *unused.get(), interrupt).fault
                                   : line_with(Phrase::certificate_failed, logged.lines());

@@ -15,6 +15,7 @@
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/libav/log_phrases.hpp"
 #include "pipeline/libav/protocols.hpp"
+#include "pipeline/libav/tiled_picture.hpp"
 
 namespace framelane {
 namespace {
@@ -84,7 +85,7 @@ Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
                   ": --camera-size and --camera-rate do nothing here, because this is no local camera");
     try {
         open();
-        if (is_heif_photo(*format_)) open_photo();
+        if (is_heif_photo(*format_)) read_photo();
         const auto is_live_now = [&] {
             return input_.live == Live::automatic ? is_endless() : input_.live == Live::on;
         };
@@ -93,7 +94,7 @@ Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
                             is_format({"mpjpeg", "mjpeg", "jpeg_pipe"}) &&
                             !input_.options.contains("framerate");
         // A camera has said all, and looking further would leave frames in its driver's buffers.
-        if (!timed_by_arrival_ && !camera_ && !was_tiled_) find_stream_info();
+        if (!timed_by_arrival_ && !camera_ && !is_heif_) find_stream_info();
         live_ = is_live_now();
         bursty_ = live_ && is_format({"hls", "dash"}) && is_endless();
         streams_ = choose_streams(*format_, input_.carry);
@@ -249,15 +250,13 @@ void Demuxer::open() {
     if (camera_) camera_->take_over(format_, log_);
 }
 
-void Demuxer::open_photo() {
+void Demuxer::read_photo() {
+    is_heif_ = true;
     try {
-        HeifPhoto photo = open_heif_photo(*format_);
-        heif_orientation_ = photo.orientation;
-        was_tiled_ = photo.joined != nullptr;
-        if (!was_tiled_) return;
-        attach_orientation(*photo.joined, photo.orientation);
-        read_ahead_.push_back(std::move(photo.joined));
+        read_ahead_.push_back(read_heif_photo(*format_));
     } catch (const Error& error) {
+        // An older FFmpeg hands out a grid's description as if it were the picture.
+        if (!lists_all_heif_pictures) refuse(error.what());
         throw Error(name_ + ": " + error.what());
     }
 }
@@ -316,7 +315,7 @@ std::string Demuxer::still_name(int64_t index) const {
             .filename();
     const bool is_still =
         kind_ == InputKind::file &&
-        (heif_orientation_ ||
+        (is_heif_ ||
          (is_named_like_a_still(input_.name) &&
           (is_format({"image2"}) || std::string_view(format_->iformat->name).ends_with("_pipe"))));
     return is_still ? std::filesystem::path(input_.name).filename() : "";
@@ -369,8 +368,7 @@ bool Demuxer::is_wanted(AVPacket& packet) {
     if (packet.pos >= 0) last_position_ = packet.pos;
     if (packet.stream_index >= known_streams_) warn_of_late_stream(*format_->streams[packet.stream_index]);
     if (packet.stream_index != video().index) return streams_.track_of(packet).has_value();
-    attach_orientation(
-        packet, heif_orientation_.value_or(overlooked_orientation(packet, video().codecpar->codec_id)));
+    attach_orientation(packet, overlooked_orientation(packet, video().codecpar->codec_id));
     // Many servers count a transport stream's packets anew in each segment, which looks like a loss.
     damaged_ |= (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !is_format({"hls"});
     if (timed_by_arrival_) {
@@ -384,6 +382,7 @@ bool Demuxer::is_wanted(AVPacket& packet) {
 }
 
 AvPacket Demuxer::read_from_source() {
+    LogCapture of_parsers;  // From FFmpeg 7 on, nothing else keeps them out of a host's log.
     AvPacket packet = make_packet();
     // A download has more to lose than a stream that can reconnect.
     if (!gave_up_) allow(live_ ? input_.timeout : 6 * input_.timeout);
@@ -416,7 +415,7 @@ AvPacket Demuxer::read_from_source() {
 }
 
 bool Demuxer::seek(const KeyPacket& key) {
-    if (was_tiled_) return false;
+    if (is_heif_) return false;
     // After a splice the same time comes again, so there only the position tells packets apart.
     if (has_splices())
         return key.position >= 0 &&

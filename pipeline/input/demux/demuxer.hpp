@@ -84,7 +84,7 @@ private:
     std::string prepare_file(Options& options, std::string& format_name) const;
     std::string prepare_network(AVFormatContext& format, Options& options, std::string& format_name);
     void open();
-    void open_photo();
+    void read_photo();
     void find_stream_info();
     [[noreturn]] void refuse(const std::string& reason) const;
     void warn_of_late_stream(AVStream& stream) const;
@@ -114,12 +114,11 @@ private:
     Owned<AVIOContext, free_io> pipe_io_;
     std::optional<CameraInput> camera_;
     AvInput format_;
-    std::optional<int> heif_orientation_;  ///< Only a HEIF photo has one.
     StreamChoice streams_;
     int known_streams_ = 0;
     std::deque<AvPacket> read_ahead_;
     bool live_ = false, bursty_ = false, skips_repeats_ = false, timed_by_arrival_ = false;
-    bool damaged_ = false, gave_up_ = false, was_tiled_ = false;
+    bool damaged_ = false, gave_up_ = false, is_heif_ = false;
     int64_t last_position_ = 0;
     int64_t first_number_ = 0;  ///< Of a sequence.
     std::string failure_;

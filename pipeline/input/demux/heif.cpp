@@ -6,18 +6,20 @@ extern "C" {
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <span>
 
 #include "kernels/error.hpp"
 #include "pipeline/frame/source_frame.hpp"
+#include "pipeline/input/demux/photos.hpp"
 #include "pipeline/input/demux/picture_bytes.hpp"
 #include "pipeline/libav/tiled_picture.hpp"
 
 namespace framelane {
 namespace {
 
-constexpr std::string_view tile_failure = "a tile of this photo cannot be decoded";
+constexpr std::string_view tile_failure = "this photo cannot be decoded";
 
 /// The description of a photo comes before its pixels, and is much shorter than this.
 std::string head_of(AVIOContext& file) {
@@ -59,6 +61,7 @@ void paste(const AVFrame& tile, int x, int y, AVFrame& picture) {
 
 AvFrame join_tiles(AVFormatContext& format, const TiledPicture& grid) {
     check_picture_size(grid.size);
+    if (grid.size.area() <= 0) throw Error("this photo states no size");
     std::map<int, AvPacket> packets;
     for (AvPacket packet = make_packet(); av_read_frame(&format, packet.get()) >= 0; packet = make_packet())
         packets[packet->stream_index] = copy_of(*packet);
@@ -67,7 +70,7 @@ AvFrame join_tiles(AVFormatContext& format, const TiledPicture& grid) {
     for (const TiledPicture::Tile& place : grid.tiles) {
         const auto packet = packets.find(place.stream->index);
         if (packet == packets.end() || (packet->second->flags & AV_PKT_FLAG_CORRUPT) != 0)
-            throw Error("a tile of this photo is missing; the file is cut off");
+            throw Error("a part of this photo is missing; the file is cut off");
         const AvFrame tile = decode_tile(*place.stream, *packet->second);
         if (!picture) {
             picture =
@@ -81,6 +84,26 @@ AvFrame join_tiles(AVFormatContext& format, const TiledPicture& grid) {
         paste(*tile, place.x, place.y, *picture);
     }
     return picture;
+}
+
+void crop_to(const HeifView::Crop& crop, AVFrame& picture) {
+    const auto margins = [](double length, double offset, int whole) {
+        const double kept = std::clamp<double>(std::round(length), 1, whole);
+        const double before = std::clamp(std::floor((whole - kept) / 2 + offset), 0.0, whole - kept);
+        return std::pair(static_cast<size_t>(before), static_cast<size_t>(whole - kept - before));
+    };
+    std::tie(picture.crop_left, picture.crop_right) = margins(crop.width, crop.x, picture.width);
+    std::tie(picture.crop_top, picture.crop_bottom) = margins(crop.height, crop.y, picture.height);
+    check(av_frame_apply_cropping(&picture, AV_FRAME_CROP_UNALIGNED), tile_failure);
+}
+
+TiledPicture main_picture(const AVFormatContext& format) {
+    if (std::optional<TiledPicture> grid = tiled_main_picture(format)) return std::move(*grid);
+    // Before version 7, libavformat gives only the main picture, and does not mark it.
+    for (AVStream* stream : std::span(format.streams, format.nb_streams))
+        if ((stream->disposition & AV_DISPOSITION_DEFAULT) != 0 || !lists_all_heif_pictures)
+            return {{stream->codecpar->width, stream->codecpar->height}, {{stream, 0, 0}}};
+    throw Error("this kind of HEIC or AVIF picture is not supported; save it as JPEG or PNG");
 }
 
 /// Makes `stream` one of raw video, and returns its only packet.
@@ -113,28 +136,23 @@ AvPacket as_raw_video(const AVFrame& picture, AVStream& stream) {
 }  // namespace
 
 bool is_heif_photo(const AVFormatContext& format) {
-    return format.pb != nullptr && !heif_photo_format(tag_of(format.metadata, "major_brand")).empty();
+    return format.pb != nullptr && !heif_photo_format(tag_of(format.metadata, "major_brand")).empty() &&
+           std::ranges::all_of(std::span(format.streams, format.nb_streams),
+                               [](const AVStream* stream) { return stream->nb_frames <= 1; });
 }
 
-HeifPhoto open_heif_photo(AVFormatContext& format) {
-    HeifPhoto photo{.orientation = heif_orientation(head_of(*format.pb))};
-    const std::span streams(format.streams, format.nb_streams);
-    AVStream* main = nullptr;
-    if (const std::optional<TiledPicture> grid = tiled_main_picture(format)) {
-        main = grid->tiles.front().stream;
-        photo.joined = as_raw_video(*join_tiles(format, *grid), *main);
-    } else {
-        // Before version 7, libavformat gives only the photo, and does not mark it.
-        const auto marked = std::ranges::find_if(streams, [&](const AVStream* stream) {
-            return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0 || !lists_all_heif_pictures;
-        });
-        if (marked == streams.end())
-            throw Error("this kind of HEIC or AVIF picture is not supported; save it as JPEG or PNG");
-        main = *marked;
-    }
-    for (AVStream* stream : streams)
-        stream->disposition = stream == main ? AV_DISPOSITION_DEFAULT : AV_DISPOSITION_DEPENDENT;
-    return photo;
+AvPacket read_heif_photo(AVFormatContext& format) {
+    const HeifView view = heif_view(head_of(*format.pb));
+    const TiledPicture grid = main_picture(format);
+    const AvFrame picture = join_tiles(format, grid);
+    if (view.crop) crop_to(*view.crop, *picture);
+
+    AVStream& kept = *grid.tiles.front().stream;
+    for (AVStream* stream : std::span(format.streams, format.nb_streams))
+        stream->disposition = stream == &kept ? AV_DISPOSITION_DEFAULT : AV_DISPOSITION_DEPENDENT;
+    AvPacket packet = as_raw_video(*picture, kept);
+    attach_orientation(*packet, view.orientation);
+    return packet;
 }
 
 }  // namespace framelane

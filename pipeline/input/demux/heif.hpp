@@ -5,17 +5,11 @@
 
 namespace framelane {
 
-/// What libavformat does not tell of a HEIF photo in every version.
-struct HeifPhoto {
-    int orientation = 1;  ///< As in Exif.
-    /// The whole photo as raw video, if it was stored in tiles. The container then has no packets to give.
-    AvPacket joined;
-};
-
+/// A burst or a film in such a file is a video like any other.
 bool is_heif_photo(const AVFormatContext& format);
 
-/// Leaves the photo itself as the container's only video stream. Throws `Error` if only another of its
-/// pictures could be read.
-HeifPhoto open_heif_photo(AVFormatContext& format);
+/// Decodes the photo as it is to be shown, and returns it as the one packet of raw video. The container is
+/// left with that video stream alone, and has no packets to give. Throws `Error`.
+AvPacket read_heif_photo(AVFormatContext& format);
 
 }  // namespace framelane

@@ -72,6 +72,18 @@ std::vector<uint64_t> properties_of(uint64_t item, std::string_view map) {
     return numbers;
 }
 
+/// A `clap` box holds four fractions, which refer to the picture as it has been mirrored and turned so far.
+HeifView::Crop crop_in(std::string_view box, uint64_t left_turns, bool is_mirrored) {
+    const auto fraction = [&](uint64_t offset) {
+        const uint64_t divisor = std::max<uint64_t>(number_at(box, offset + 4, 4, ByteOrder::big), 1);
+        return static_cast<int32_t>(number_at(box, offset, 4, ByteOrder::big)) / static_cast<double>(divisor);
+    };
+    HeifView::Crop crop{fraction(0), fraction(8), fraction(16), fraction(24)};
+    for (; left_turns > 0; --left_turns) crop = {crop.height, crop.width, -crop.y, crop.x};
+    if (is_mirrored) crop.x = -crop.x;
+    return crop;
+}
+
 std::string_view exif_of_png(std::string_view chunks) {
     while (chunks.size() >= 12) {
         const uint64_t size = number_at(chunks, 0, 4, ByteOrder::big);
@@ -139,26 +151,29 @@ int exif_orientation(std::string_view picture) {
     return orientation_in_tiff(picture);
 }
 
-int heif_orientation(std::string_view head) {
+HeifView heif_view(std::string_view head) {
     constexpr size_t most_properties = 1 << 15;
     const std::string_view meta = part(body_of("meta", head), 4), primary = body_of("pitm", meta);
     const uint64_t item = number_at(primary, 4, primary.starts_with('\0') ? 2 : 4, ByteOrder::big);
     const std::vector<IsoBox> properties = boxes_in(body_of("ipco", body_of("iprp", meta)), most_properties);
 
     // Any row of turns and mirrorings is one mirroring of left and right, or none, and then a turn.
+    HeifView view;
     uint64_t left_turns = 0;
     bool is_mirrored = false;
     for (const uint64_t number : properties_of(item, body_of("ipma", body_of("iprp", meta)))) {
         if (number == 0 || number > properties.size()) continue;
         const auto& [type, body] = properties[number - 1];
         const uint64_t value = number_at(body, 0, 1, ByteOrder::big);
+        if (type == "clap") view.crop = crop_in(body, left_turns, is_mirrored);
         if (type == "irot") left_turns = (left_turns + value) % 4;
         if (type != "imir") continue;
         const bool swaps_top_and_bottom = value % 2 == 0;
         left_turns = (4 - left_turns + (swaps_top_and_bottom ? 2 : 0)) % 4;
         is_mirrored = !is_mirrored;
     }
-    return (is_mirrored ? std::array{2, 5, 4, 7} : std::array{1, 8, 3, 6}).at(left_turns);
+    view.orientation = (is_mirrored ? std::array{2, 5, 4, 7} : std::array{1, 8, 3, 6}).at(left_turns);
+    return view;
 }
 
 }  // namespace framelane

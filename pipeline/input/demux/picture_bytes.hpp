@@ -20,7 +20,17 @@ std::optional<size_t> film_offset(std::string_view photo);
 /// Exif's orientation, from 1 to 8, of a TIFF, PNG or WebP picture. 1 is upright, and stands for none too.
 int exif_orientation(std::string_view picture);
 
-/// How the main picture of a HEIC or AVIF file is to be turned and mirrored, as one of Exif's orientations.
-int heif_orientation(std::string_view head);
+/// How the main picture of a HEIC or AVIF file is to be shown: cropped, and then turned and mirrored.
+struct HeifView {
+    /// In stored pixels. `x` and `y` lead from the picture's centre to the crop's.
+    struct Crop {
+        double width, height, x, y;
+    };
+
+    std::optional<Crop> crop;
+    int orientation = 1;  ///< As in Exif.
+};
+
+HeifView heif_view(std::string_view head);
 
 }  // namespace framelane

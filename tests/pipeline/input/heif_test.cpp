@@ -70,6 +70,14 @@ std::string mirror(bool swaps_left_and_right) {
     return iso_box("imir", swaps_left_and_right ? "\1"s : "\0"s);
 }
 
+/// `x` and `y` lead from the picture's centre to the crop's.
+std::string crop(int width, int height, int x, int y) {
+    std::string fractions;
+    for (const int value : {width, height, x, y})
+        fractions += big_endian(static_cast<uint32_t>(2 * value)) + big_endian(2);
+    return iso_box("clap", fractions);
+}
+
 class Heif : public testing::Test {
 protected:
     void SetUp() override {
@@ -113,7 +121,7 @@ protected:
     HeifFile file;
 };
 
-TEST_F(Heif, APhotoIsTurnedAndMirroredInTheOrderOfItsProperties) {
+TEST_F(Heif, APhotoIsCroppedTurnedAndMirroredInTheOrderOfItsProperties) {
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
         {{}, "null"},
         {{left_turns(1)}, "transpose=cclock"},
@@ -122,7 +130,9 @@ TEST_F(Heif, APhotoIsTurnedAndMirroredInTheOrderOfItsProperties) {
         {{mirror(true)}, "hflip"},
         {{mirror(false)}, "vflip"},
         {{left_turns(1), mirror(true)}, "transpose=cclock,hflip"},
-        {{left_turns(1), mirror(false)}, "transpose=cclock,vflip"}};
+        {{left_turns(1), mirror(false)}, "transpose=cclock,vflip"},
+        {{crop(60, 40, -20, 10), left_turns(3)}, "crop=60:40:46:54,transpose=clock"},
+        {{left_turns(1), mirror(true), crop(60, 40, -20, 10)}, "transpose=cclock,hflip,crop=60:40:14:86"}};
     for (const auto& [properties, filter] : cases) {
         file = {};
         add_picture("null", {192, 128}, properties);
@@ -158,9 +168,9 @@ TEST(HeifBytes, OrientationIsNeverReadBeyondTheEnd) {
     HeifFile file;
     file.add("av01", "", {size_box({2, 2}), left_turns(3)});
     const std::string bytes = file.bytes();
-    EXPECT_EQ(heif_orientation(bytes), 6);
+    EXPECT_EQ(heif_view(bytes).orientation, 6);
     for (size_t length = 0; length < 300; ++length)
-        EXPECT_THAT(heif_orientation(bytes.substr(0, length)), testing::AnyOf(1, 6));
+        EXPECT_THAT(heif_view(bytes.substr(0, length)).orientation, testing::AnyOf(1, 6));
 }
 
 }  // namespace

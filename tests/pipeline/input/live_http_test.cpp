@@ -93,7 +93,7 @@ TEST_F(LiveHls, AChainThatIsTooSlowStillDropsFrames) {
 }
 
 TEST(MjpegCamera, FramesHaveTheTimesOfTheirArrival) {
-    if (!ffmpeg_reads("mpjpeg")) GTEST_SKIP() << "this FFmpeg does not read multipart JPEG";
+    SKIP_WITHOUT("demuxers", "mpjpeg");
     const Scratch folder;
     FFMPEG(folder, "-i $SAMPLE -frames:v 1 -s 320x240 frame.jpg");
     const std::string jpeg = folder.read("frame.jpg");
