@@ -1,5 +1,6 @@
 import itertools
 import logging
+import re
 import ssl
 import subprocess
 import threading
@@ -39,8 +40,8 @@ def test_options_mean_what_they_mean_to_the_command(backend):
 
 
 def test_every_option_for_one_input_is_a_keyword():
-    lines = run(PROGRAM, "process", "--help").stdout.splitlines()
-    flags = {line.split()[0].split("--")[-1].replace("-", "_") for line in lines if line.startswith("  -")}
+    listed = re.findall(r"^ {2,10}(?:-\w, *)?--([\w-]+)", run(PROGRAM, "process", "--help").stdout, re.MULTILINE)
+    flags = {name.replace("-", "_") for name in listed}
     assert flags - {"help", "quiet", "pipeline", "jobs", "resume", "refresh", "dry_run"} == set(
         ReaderOptions.__annotations__
     )
