@@ -159,8 +159,16 @@ void add_input_options(CLI::App& command, InputSettings& input) {
         .add_flag("--sequence", input.reads_folder,
                   "Reads a folder's pictures as one input, in natural order")
         ->group("Input");
-    command.add_flag("--strict-tls", input.strict_tls, "Refuses a server whose certificate fails the check")
-        ->group("Input");
+    auto* strict = command.add_flag_callback(
+        "--strict-tls", [&] { input.strict_tls = true; },
+        "Refuses a server whose certificate fails the check (default)");
+    strict->group("Input");
+    command
+        .add_flag_callback(
+            "--no-strict-tls", [&] { input.strict_tls = false; },
+            "Goes on with such a server, and sends it any password")
+        ->group("Input")
+        ->excludes(strict);
 }
 
 void add_pipeline_options(CLI::App& command, PipelineOptions& options) {

@@ -40,7 +40,7 @@ std::string command_text(const InputSettings& input, const Chain& chain, const s
     for (const auto& [key, value] : input.options)
         add("input-option", fmt::format("{}={}", key, masked_option(key, value)));
     if (is_picture_folder(input)) text += " --sequence";
-    if (input.strict_tls) text += " --strict-tls";
+    if (input.strict_tls.has_value()) text += *input.strict_tls ? " --strict-tls" : " --no-strict-tls";
     return text + " --results results.jsonl";
 }
 

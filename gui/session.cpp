@@ -23,6 +23,7 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       log_(notices.log()),
       watcher_(std::move(settings.watcher)),
       is_offline_(settings.is_offline),
+      first_input_(settings.input),
       first_edits_(std::move(settings.edits)),
       first_stream_(std::move(settings.stream)),
       sent_chain_(document.chain) {
@@ -32,8 +33,6 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
             document.replace(std::move(chain), file);
         });
     look_for_missing();
-    input_.decoder = settings.input.decoder;
-    input_.timeout = settings.input.timeout;
     if (settings.input.name.empty()) return;
     begin_opening(std::move(settings.input));
     opening_is_fatal_ = true;
@@ -164,11 +163,19 @@ void Session::apply(bool in_gesture) {
 }
 
 void Session::open(const std::string& name) {
-    begin_opening({.name = name,
-                   .reads_folder = true,
-                   .decoder = input_.decoder,
-                   .timeout = input_.timeout,
-                   .is_deinterlaced = deinterlaces(document.chain)});
+    InputSettings input = first_input_;
+    // These describe the input that the command line named, and would spoil another.
+    if (!input.name.empty() && input.name != name) {
+        input.format.clear();
+        input.clock.reset();
+        input.start = 0;
+        input.end.reset();
+        input.frames.reset();
+    }
+    input.name = name;
+    input.reads_folder = true;
+    input.is_deinterlaced = deinterlaces(document.chain);
+    begin_opening(std::move(input));
 }
 
 void Session::begin_opening(InputSettings input) {

@@ -122,6 +122,7 @@ private:
     InputSettings input_, opening_input_;
     bool opening_is_fatal_ = false, is_offline_;
     std::vector<std::string> missing_;
+    InputSettings first_input_;
     std::filesystem::path first_edits_;
     OutputSettings first_stream_;
     Chain sent_chain_;

@@ -45,8 +45,9 @@ struct InputSettings {
     CameraWish camera;
     /// How long a network input may stay silent.
     std::chrono::milliseconds timeout{5000};
-    /// Whether a certificate that fails its check is an error, and not only a warning.
-    bool strict_tls = false;
+    /// Whether a certificate that fails its check is an error, and not only a warning. Unless it is stated,
+    /// it is, but the option `tls_verify=0` waives the check.
+    std::optional<bool> strict_tls;
 
     std::optional<ClockTime> clock;  ///< Of the first frame, whatever the input says.
     double start = 0;

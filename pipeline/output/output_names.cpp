@@ -50,7 +50,8 @@ std::string without_sequence_number(const fs::path& file_name) {
 
 void check_output_name(const fs::path& name, const Log& log, std::span<const std::string_view> placeholders) {
     if (name.string().find("://") != std::string::npos)
-        throw UsageError(display_name(name) + " is a URL, but this output must be a file; give its path");
+        throw UsageError(SinkSettings{name}.name() +
+                         " is a URL, but this output must be a file; give its path");
 
     std::string found = pattern_in(without_sequence_number(name.filename()), placeholders);
     std::error_code ignored;

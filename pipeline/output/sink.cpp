@@ -38,6 +38,11 @@ std::string extension_of(const std::filesystem::path& path, Content content) {
 std::string SinkSettings::name() const {
     if (path == "-") return "standard output";
     std::string masked = masked_url(path);
+    // A web hook's path is its only credential, and may look like any word.
+    if (is_address(path) && lowercase(masked).starts_with("http")) {
+        const size_t rest = masked.find_first_of("/?#", masked.find("://") + 3);
+        if (rest < masked.size() - 1) masked.replace(rest + 1, std::string::npos, "***");
+    }
     // In rtmp://HOST/APPLICATION/KEY, the key lets anybody publish, however plain it looks.
     if (is_address(path) && lowercase(masked).starts_with("rtmp") && std::ranges::count(masked, '/') > 3)
         masked.replace(masked.rfind('/') + 1, std::string::npos, "***");

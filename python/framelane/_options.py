@@ -57,6 +57,7 @@ class ReaderOptions(ChainOptions, WriterOptions, total=False):
     input_option: Mapping[str, Value] | Sequence[str] | str
     sequence: bool
     strict_tls: bool
+    no_strict_tls: bool
     decoder: Literal["auto", "nvdec", "software"]
     decoders: int | None
     decode_memory: int | None

@@ -202,6 +202,19 @@ TEST_F(Viewer, ABadInputLeavesWhatWasOpenAndAnExportEqualsProcess) {
     quit();
 }
 
+TEST_F(Viewer, AnotherInputKeepsTheOptionsButNotTheRange) {
+    shell(folder, "cp $SAMPLE other.mp4");
+    start("$SAMPLE -p gray --strict-tls --input-option probesize=100000 --start 2");
+    ASSERT_TRUE(desktop.title_comes_to_have("sample.mp4"));
+    desktop.answer("ctrl+o", "other.mp4");
+    ASSERT_TRUE(desktop.title_comes_to_have("other.mp4"));
+    desktop.keys("ctrl+c");
+    ASSERT_TRUE(said("--results"));
+    EXPECT_THAT(viewer->err(),
+                testing::HasSubstr("other.mp4 -p gray --input-option probesize=100000 --strict-tls"));
+    quit();
+}
+
 TEST_F(Viewer, AStreamNeverShowsWhatIsLookedAtInsideARedaction) {
     const std::string address =
         fmt::format("udp://127.0.0.1:{}?localaddr=127.0.0.1", LoopbackServer::free_port());

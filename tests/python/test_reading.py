@@ -186,7 +186,7 @@ def test_an_untrusted_certificate_is_announced_or_refused(pattern, tmp_path, cap
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"https://127.0.0.1:{server.server_port}/clip.mkv"
         with pytest.raises(framelane.Error, match="cannot be trusted"):
-            framelane.open(url, strict_tls=True)
-        assert len(list(framelane.open(url))) == 5
+            framelane.open(url)
+        assert len(list(framelane.open(url, no_strict_tls=True))) == 5
         server.shutdown()
     assert "cannot be trusted" in caplog.text

@@ -49,7 +49,7 @@ bool Certificates::add_options(const std::string& server, AVDictionary** options
         set_tag(*options, "ca_file", system_authorities());
 
     const auto stated = input_.options.find("tls_verify");
-    const bool is_waived = stated != input_.options.end() && !input_.strict_tls &&
+    const bool is_waived = stated != input_.options.end() && !input_.strict_tls.value_or(false) &&
                            (stated->second == "0" || stated->second == "false");
     const bool is_checked = !is_waived && !distrusted_.contains(server);
     av_dict_set(options, "tls_verify", is_checked ? "1" : "0", 0);
@@ -60,12 +60,12 @@ bool Certificates::add_options(const std::string& server, AVDictionary** options
 bool Certificates::forgive(const std::string& server, const std::string& fault, AVDictionary** options,
                            std::string& refusal) {
     const std::string message = fmt::format("the certificate of {} cannot be trusted ({})", server, fault);
-    if (input_.strict_tls || input_.options.contains("tls_verify")) {
-        refusal = fmt::format("{}; to trust it, add {}FILE.pem", message, trust_option_);
+    if (input_.strict_tls.value_or(true) || input_.options.contains("tls_verify")) {
+        refusal = fmt::format("{}; {}", message, advice_);
         return false;
     }
-    log_.warn(fmt::format("{}: {}; going on all the same, which --strict-tls would refuse",
-                          display_name(input_.name), message));
+    log_.warn(fmt::format("{}: {}; going on all the same, as --no-strict-tls asks", display_name(input_.name),
+                          message));
     distrusted_.insert(server);
     av_dict_set(options, "tls_verify", "0", 0);
     return true;

@@ -10,17 +10,19 @@ namespace framelane {
 
 /// Checks the certificate of every server that one input leads to, in the same way with every FFmpeg.
 ///
-/// If a certificate fails, it warns, once for each server, and goes on without the check. Where the user
-/// forbids that, it fails and sets `refusal`. Its functions return libav's status.
+/// If a certificate fails, so does the call, and it sets `refusal`. Where the user allows it, it warns
+/// instead, once for each server, and goes on without the check. Its functions return libav's status.
 class Certificates {
 public:
     /// Opens a URL with these options.
     using Open = std::function<int(AVDictionary** options)>;
 
-    /// `trust_option` is how the user names an authority of their own.
+    /// `advice` ends a refusal.
     Certificates(const InputSettings& input, Log log,
-                 std::string_view trust_option = "--input-option ca_file=")
-        : input_(input), log_(std::move(log)), trust_option_(trust_option) {}
+                 std::string_view advice =
+                     "to trust it, add --input-option ca_file=FILE.pem, or to go on without "
+                     "the check, --no-strict-tls")
+        : input_(input), log_(std::move(log)), advice_(advice) {}
 
     /// Whether it passes that option on to each connection itself.
     static bool takes(std::string_view option);
@@ -45,7 +47,7 @@ private:
 
     const InputSettings& input_;
     Log log_;
-    std::string_view trust_option_;
+    std::string_view advice_;
     std::set<std::string> distrusted_;
 };
 

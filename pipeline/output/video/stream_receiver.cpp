@@ -77,7 +77,7 @@ void StreamReceiver::connect_to_server(Options& options) {
 
     InputSettings trust{.name = url, .strict_tls = true};
     if (!settings.ca_file.empty()) trust.options["ca_file"] = settings.ca_file;
-    Certificates certificates(trust, context_.log, "--ca-file ");
+    Certificates certificates(trust, context_.log, "to trust it, add --ca-file FILE.pem");
     std::string refusal;
     const auto open = [&](AVDictionary** all) { return muxer_->connect(url, interrupt, all); };
     int status = scheme == "rtsps" ? certificates.check_ahead(url, options.get(), interrupt, refusal) : 0;

@@ -47,12 +47,12 @@ protected:
     }};
 };
 
-TEST_F(Https, AFailingCertificateIsAWarningOrAnErrorWhereverItIsMet) {
+TEST_F(Https, AFailingCertificateIsAnErrorWhereverItIsMetUnlessThatIsWaived) {
     ASSERT_NO_FATAL_FAILURE(start_server("IP:127.0.0.1"));
     for (const std::string& url : urls()) {
         SCOPED_TRACE(url);
-        const Outcome lenient = run(url), strict = run(url + " --strict-tls"),
-                      trusted = run(url + " --strict-tls --input-option ca_file=own.pem");
+        const Outcome lenient = run(url + " --no-strict-tls"), strict = run(url),
+                      trusted = run(url + " --input-option ca_file=own.pem");
         EXPECT_EQ(lenient.status, 0);
         EXPECT_THAT(lines_of(lenient.err), ElementsAre(ContainsRegex("^warning: .*cannot be trusted")));
         EXPECT_EQ(strict.status, 1);
@@ -62,12 +62,13 @@ TEST_F(Https, AFailingCertificateIsAWarningOrAnErrorWhereverItIsMet) {
         EXPECT_EQ(trusted.err, "");
     }
     EXPECT_EQ(run(clip + " --input-option tls_verify=0").err, "");
-    EXPECT_THAT(run("rtsps://" + address + "/live --strict-tls").err, HasSubstr("cannot be trusted"));
+    EXPECT_EQ(run(clip + " --input-option tls_verify=0 --strict-tls").status, 1);
+    EXPECT_THAT(run("rtsps://" + address + "/live").err, HasSubstr("cannot be trusted"));
 }
 
 TEST_F(Https, ATrustedCertificateOfAnotherHostFails) {
     ASSERT_NO_FATAL_FAILURE(start_server("DNS:other.test"));
-    const std::string trusting = " --strict-tls --input-option ca_file=own.pem";
+    const std::string trusting = " --input-option ca_file=own.pem";
     std::vector<std::string> all = urls();
     all.insert(all.end(),
                {fmt::format("https://localhost:{}/clip.ts", port), "rtsps://" + address + "/live"});

@@ -46,7 +46,7 @@ TEST_F(Receivers, AWebHookGetsEveryEventInOrderThoughItFailsAtTimes) {
         shell(folder, process + "$SAMPLE --events e.jsonl --events " + hook.url("/in?token=hushhush"));
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.err,
-                AllOf(HasSubstr("token=***: it answers with HTTP status 503"), Not(HasSubstr("hushhush"))));
+                AllOf(HasSubstr("/***: it answers with HTTP status 503"), Not(HasSubstr("hushhush"))));
     std::string bodies;
     const std::vector<std::string> requests = hook.requests();
     for (size_t i = 0; i < requests.size(); ++i)
@@ -60,7 +60,7 @@ TEST_F(Receivers, WhatIsRefusedIsCountedAndHoldsUpNothing) {
     const LoopbackServer hook([](int request) { return http_answer(request < 2 ? 400 : 200); });
     EXPECT_THAT(shell(folder, process + "$SAMPLE --summary s.json --events " + hook.url("/in")).err,
                 HasSubstr("2 of 42 events were not delivered"));
-    EXPECT_EQ(nlohmann::json::parse(folder.read("s.json"))["undelivered"][hook.url("/in")], 2);
+    EXPECT_EQ(nlohmann::json::parse(folder.read("s.json"))["undelivered"][hook.url("/***")], 2);
 }
 
 TEST_F(Receivers, OneThatStaysAwayFailsAFileButNoLiveInput) {
@@ -75,6 +75,17 @@ TEST_F(Receivers, OneThatStaysAwayFailsAFileButNoLiveInput) {
         const Outcome live = shell(folder, command + " --live on");
         EXPECT_EQ(live.status, 0) << target;
         EXPECT_THAT(live.err, AllOf(HasSubstr("were not delivered"), Not(HasSubstr("hushhush"))));
+    }
+}
+
+TEST_F(Receivers, AWebHooksPathIsMaskedHoweverPlain) {
+    for (const std::string option : {"--events", "--results", "--summary"}) {
+        const std::string err =
+            shell(folder,
+                  fmt::format("{}$SAMPLE --frames 8 --timeout 0.1 {} http://127.0.0.1:{}/hook/hushhush/door",
+                              process, option, port))
+                .err;
+        EXPECT_THAT(err, AllOf(HasSubstr(fmt::format("{}/***", port)), Not(HasSubstr("hushhush")))) << option;
     }
 }
 
@@ -295,11 +306,12 @@ TEST_F(Streaming, CertificatesAreChecked) {
     const std::string camera = fmt::format("rtsps://127.0.0.1:{}/camera", secure);
     const Process sender(folder, process + "--live on --ca-file own.pem -o " + camera);
     ASSERT_TRUE(comes_to_have("server.log", "is publishing to path 'camera'"));
-    for (const std::string trust : {"", "--strict-tls --input-option ca_file=own.pem"}) {
+    for (const std::string trust : {"--no-strict-tls", "--input-option ca_file=own.pem"}) {
         const Outcome read =
             shell(folder, fmt::format("framelane process {} -p source --frames 2 {}", camera, trust));
         EXPECT_EQ(read.status, 0) << read.err;
-        EXPECT_EQ(read.err.find("cannot be trusted") != std::string::npos, trust.empty()) << read.err;
+        EXPECT_EQ(read.err.find("cannot be trusted") != std::string::npos, trust == "--no-strict-tls")
+            << read.err;
     }
     EXPECT_THAT(
         shell(folder, fmt::format("exec framelane process $SAMPLE --frames 8 -p import=file=walks.csv,count "
