@@ -101,17 +101,16 @@ int Certificates::open_checked(const std::string& url, AVDictionary** options,
     return open(options);
 }
 
-int Certificates::check_redirection(const std::string& url, AVIOContext& opened,
-                                    const AVIOInterruptCB& interrupt, std::string& refusal) {
+std::optional<std::string> Certificates::unchecked_location(const std::string& url,
+                                                            AVIOContext& opened) const {
     uint8_t* text = nullptr;
     if (tls_checks_hosts() || distrusted_.contains(server_of(url)) ||
         av_opt_get(&opened, "location", AV_OPT_SEARCH_CHILDREN, &text) < 0)
-        return 0;
-    const std::string location = reinterpret_cast<const char*>(text);
+        return std::nullopt;
+    std::string location = reinterpret_cast<const char*>(text);
     av_free(text);
-    if (!uses_tls(location) || server_of(location) == server_of(url)) return 0;
-    Options unused;
-    return check_ahead(location, unused.get(), interrupt, refusal);
+    if (!uses_tls(location) || server_of(location) == server_of(url)) return std::nullopt;
+    return location;
 }
 
 }  // namespace framelane

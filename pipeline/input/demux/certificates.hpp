@@ -36,9 +36,8 @@ public:
     int check_ahead(const std::string& url, AVDictionary** options, const AVIOInterruptCB& interrupt,
                     std::string& refusal);
 
-    /// Checks the server that a redirection has led `opened` to, if FFmpeg has not done so fully.
-    int check_redirection(const std::string& url, AVIOContext& opened, const AVIOInterruptCB& interrupt,
-                          std::string& refusal);
+    /// Where a redirection has led `opened`, if FFmpeg has not checked that server fully.
+    std::optional<std::string> unchecked_location(const std::string& url, AVIOContext& opened) const;
 
 private:
     bool add_options(const std::string& server, AVDictionary** options) const;

@@ -130,15 +130,21 @@ int Demuxer::read_pipe(void* self, uint8_t* buffer, int size) {
 int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
                       AVDictionary** options) {
     Demuxer& self = *static_cast<Listener*>(static_cast<LibavWarnings*>(format->opaque))->demuxer;
-    Options none;
-    Certificates& certificates = self.endpoint_.certificates;
-    int status = certificates.open_checked(
-        url, options != nullptr ? options : none.get(), format->interrupt_callback,
-        [&](AVDictionary** checked) { return self.default_open_(format, io, url, flags, checked); },
-        self.refusal_);
-    if (status >= 0) {
-        status = certificates.check_redirection(url, **io, format->interrupt_callback, self.refusal_);
-        if (status < 0) avio_closep(io);
+    Options none, again;  // Opening takes out the options that it knows.
+    if (options == nullptr) options = none.get();
+    av_dict_copy(again.get(), *options, 0);
+    const auto open = [&](const char* address, AVDictionary** given) {
+        return self.endpoint_.certificates.open_checked(
+            address, given, format->interrupt_callback,
+            [&](AVDictionary** checked) { return self.default_open_(format, io, address, flags, checked); },
+            self.refusal_);
+    };
+    int status = open(url, options);
+    // A server may take one connection at a time, so this one ends before the check.
+    if (const auto location =
+            status >= 0 ? self.endpoint_.certificates.unchecked_location(url, **io) : std::nullopt) {
+        avio_closep(io);
+        status = open(location->c_str(), again.get());
     }
     if (status >= 0 && !self.segment_length_ && lowercase(url).starts_with("http"))
         self.segment_length_ = peek_segment_length(**io);

@@ -61,7 +61,6 @@ void paste(const AVFrame& tile, int x, int y, AVFrame& picture) {
 
 AvFrame join_tiles(AVFormatContext& format, const TiledPicture& grid) {
     check_picture_size(grid.size);
-    if (grid.size.area() <= 0) throw Error("this photo states no size");
     std::map<int, AvPacket> packets;
     for (AvPacket packet = make_packet(); av_read_frame(&format, packet.get()) >= 0; packet = make_packet())
         packets[packet->stream_index] = copy_of(*packet);
@@ -71,7 +70,8 @@ AvFrame join_tiles(AVFormatContext& format, const TiledPicture& grid) {
         const auto packet = packets.find(place.stream->index);
         if (packet == packets.end() || (packet->second->flags & AV_PKT_FLAG_CORRUPT) != 0)
             throw Error("a part of this photo is missing; the file is cut off");
-        const AvFrame tile = decode_tile(*place.stream, *packet->second);
+        AvFrame tile = decode_tile(*place.stream, *packet->second);
+        if (grid.size.area() <= 0) return tile;  // Before version 7, libavformat does not tell the size.
         if (!picture) {
             picture =
                 make_video_frame(static_cast<AVPixelFormat>(tile->format), grid.size.width, grid.size.height);
