@@ -205,6 +205,17 @@ Take add_sink(OutputSettings& settings, Content content) {
     };
 }
 
+void add_overlay_options(CLI::App& command, SinkSettings& pictures) {
+    auto* off = command.add_flag_callback(
+        "--no-overlay", [&] { pictures.overlay = false; }, "Leaves the detections undrawn");
+    off->group("Output");
+    command
+        .add_flag_callback(
+            "--overlay", [&] { pictures.overlay = true; }, "Draws them although the chain redacts")
+        ->group("Output")
+        ->excludes(off);
+}
+
 void add_encoding_options(CLI::App& command, SinkSettings& common, CLI::Option* target) {
     const std::string group = "Output";
     add(command, "--codec", "h264|hevc|vp9|av1|ffv1", "Of a video (default: h264, or vp9 for .webm)",
@@ -250,7 +261,7 @@ void add_output_options(CLI::App& command, OutputSettings& settings, OutputOptio
                                   "rtsp://, rtmp://, srt:// or udp://; repeatable",
                                   add_sink(settings, Content::pictures)))
                        ->group(group);
-    command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group(group);
+    add_overlay_options(command, output.common);
     command.add_flag("--no-audio", output.no_audio, "Leaves the sound out of a video")->group(group);
     add_encoding_options(command, output.common, target);
     add(command, "--encoders", "N",
@@ -300,7 +311,7 @@ void add_view_options(CLI::App& command, PipelineOptions& options, OutputSetting
         add(command, "-o,--output", "URL", "Streams to rtsp://, rtmp://, srt:// or udp:// while it plays",
             add_sink(stream, Content::pictures))
             ->group("Output");
-    command.add_flag("--no-overlay", output.no_overlay, "Leaves the detections undrawn")->group("Output");
+    add_overlay_options(command, output.common);
     add_encoding_options(command, output.common, target);
     add(command, "--edits", "FILE.toml", "Where corrections are kept (default: beside the input)",
         store_in(options.edits))

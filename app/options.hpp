@@ -9,7 +9,7 @@ namespace framelane::app {
 
 struct OutputOptions {
     SinkSettings common;  ///< What the options say for all outputs.
-    bool no_overlay = false, no_audio = false, quiet = false;
+    bool no_audio = false, quiet = false;
 
     /// Gives each output, which so far has only its name, the options that concern it. Throws `UsageError`
     /// for an option that concerns none.

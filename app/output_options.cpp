@@ -50,7 +50,6 @@ void OutputOptions::apply_to(std::vector<SinkSettings>& sinks, const InputSettin
         SinkSettings whole = common;
         whole.path = sink.path;
         whole.content = sink.content;
-        whole.overlay = !no_overlay;
         whole.sound = !no_audio;
         whole.timeout = input.timeout;
         if (is_still(sink) && any(is_video)) {

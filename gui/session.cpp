@@ -304,8 +304,7 @@ void Session::record(const std::filesystem::path& path) {
 void Session::stream(const std::string& address) {
     if (!is_address(address)) throw Error("type an address, such as rtsp://localhost:8554/live");
     review_chain(document.chain, log_, document.edits.hides_anything());
-    player_->record(single_output(address, overlays.annotations && !redacts(document.chain)),
-                    OutputFiles(false));
+    player_->record(single_output(address, overlays.annotations), OutputFiles(false));
 }
 
 Chain Session::chain_in_effect() const {

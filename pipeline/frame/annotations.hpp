@@ -56,6 +56,7 @@ struct Annotations {
     std::vector<SceneEvent> events;
     std::vector<Gauge> gauges;
     Attachments attachments;
+    bool is_redacted = false;  ///< It has passed a stage that redacts, even if that found nothing to hide.
     bool has_black_covers = false;  ///< Nothing may show through the picture's black.
 };
 

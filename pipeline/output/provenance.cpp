@@ -69,14 +69,14 @@ std::string chain_digest(const Chain& chain, const std::optional<review::Edits>&
     return digest.finish();
 }
 
-std::string options_digest(const InputSettings& input, const SinkSettings* pictures) {
+std::string options_digest(const InputSettings& input, const Chain& chain, const SinkSettings* pictures) {
     Digest digest;
     digest.add(fmt::format("{} {} {}", input.start, input.end.value_or(-1), input.frames.value_or(-1)));
     digest.add(input.format);
     for (const auto& [key, value] : input.options) digest.add(key).add(value);
     if (pictures != nullptr)
-        digest.add(
-            fmt::format("{} {} {}", pictures->overlay, pictures->codec, static_cast<int>(pictures->quality)));
+        digest.add(fmt::format("{} {} {}", pictures->overlay.value_or(!redacts(chain)), pictures->codec,
+                               static_cast<int>(pictures->quality)));
     if (pictures != nullptr && !pictures->sound) digest.add("no sound");
     if (pictures != nullptr && pictures->bit_rate) digest.add(fmt::format("rate {}", *pictures->bit_rate));
     if (pictures != nullptr && pictures->segment) digest.add(fmt::format("segment {}", *pictures->segment));

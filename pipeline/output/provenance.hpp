@@ -19,7 +19,7 @@ struct Provenance {
 std::string input_digest(const InputSettings& input, SequenceIndex& sequences);
 std::string chain_digest(const Chain& chain, const std::optional<review::Edits>& edits = std::nullopt);
 /// The options that shape an output. `pictures` is null for results and summaries.
-std::string options_digest(const InputSettings& input, const SinkSettings* pictures);
+std::string options_digest(const InputSettings& input, const Chain& chain, const SinkSettings* pictures);
 
 /// Where a file's record is kept if its file system has no extended attributes.
 std::filesystem::path fallback_record_of(const std::filesystem::path& file);

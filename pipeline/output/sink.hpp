@@ -39,7 +39,8 @@ struct SinkSettings {
     Content content = Content::pictures;
 
     // These concern only pictures.
-    bool overlay = true;
+    /// Whether boxes are drawn. Unless it is stated, they are, but not on a redacted frame.
+    std::optional<bool> overlay;
     std::string codec;  ///< Of a video; empty for the container's usual one.
     Quality quality = Quality::high;
     bool sound = true;

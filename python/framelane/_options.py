@@ -29,6 +29,7 @@ class WriterOptions(TypedDict, total=False):
     totals: Name
     report: Name
     every: Time
+    overlay: bool
     no_overlay: bool
     no_audio: bool
     codec: Literal["h264", "hevc", "vp9", "av1", "ffv1"]

@@ -68,8 +68,7 @@ TEST_F(ViewerReview, KeepOneDrawOneMuteASecondAndExport) {
     desktop.answer("ctrl+e", "out.mp4");
     ASSERT_TRUE(said("Exported 50 frames"));
 
-    const std::string process =
-        "framelane process three.mkv --edits three.mkv.edits.toml --no-overlay -p " + chain;
+    const std::string process = "framelane process three.mkv --edits three.mkv.edits.toml -p " + chain;
     EXPECT_THAT(shell(folder, process + " -o again.mp4").err, testing::Not(testing::HasSubstr("warning")));
     EXPECT_TRUE(folder.read("again.mp4") == folder.read("out.mp4"));
     EXPECT_THAT(folder.read("out.mp4.json"), testing::HasSubstr("\"input_sha256\""));

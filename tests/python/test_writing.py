@@ -129,3 +129,14 @@ def test_a_full_disk_is_an_exception(pattern, tmp_path):
     (tmp_path / "full.mkv").symlink_to("/dev/full")
     with pytest.raises(framelane.Error, match="No space"):
         write_all(framelane.open(pattern), tmp_path / "full.mkv", overwrite=True)
+
+
+def test_nothing_is_drawn_on_a_redacted_frame_even_after_a_further_chain(tmp_path):
+    box = {"x": 100, "y": 100, "width": 80, "height": 200}
+    hidden = framelane.Chain("redact=hold=0")(next(iter(framelane.open(SAMPLE))), detections=[box])
+    frame = framelane.Chain("levels")(hidden, detections=[box])
+    for name, options in {"default": {}, "off": {"no_overlay": True}, "on": {"overlay": True}}.items():
+        with framelane.Writer(tmp_path / f"{name}.png", **options) as writer:
+            writer.write(frame)
+    default, off, on = ((tmp_path / f"{name}.png").read_bytes() for name in ("default", "off", "on"))
+    assert default == off != on

@@ -78,7 +78,9 @@ AvFrame FrameExporter::render_for(const AVCodecContext& encoder, Frame& frame, S
 
 Picture FrameExporter::drawn(Frame& frame, Size size) {
     Picture rgba = to_rgba(backend_, resized(backend_, frame.picture(backend_), size));
-    if (!overlay_ || !frame.mapping() || (frame.detections.empty() && frame.outlines.empty())) return rgba;
+    if (!overlay_ || !draws_on(frame) || !frame.mapping() ||
+        (frame.detections.empty() && frame.outlines.empty()))
+        return rgba;
     // Other outputs, and the viewer, may have the frame's own picture.
     if (rgba.data == frame.picture(backend_).data) rgba = copied(backend_, rgba);
     overlay_->draw(frame, frame.mapping()->showing(box_of(frame.size()), size), rgba.as<Rgba>());

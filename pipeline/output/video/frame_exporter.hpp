@@ -10,9 +10,13 @@ namespace framelane {
 /// Gives finished pictures in the format that an encoder takes, with their detections drawn.
 class FrameExporter {
 public:
-    FrameExporter(Backend& backend, bool overlay) : backend_(backend) {
-        if (overlay) overlay_.emplace(backend);
+    /// `wants_overlay` is as in `SinkSettings`.
+    FrameExporter(Backend& backend, std::optional<bool> wants_overlay)
+        : backend_(backend), wants_overlay_(wants_overlay) {
+        if (wants_overlay.value_or(true)) overlay_.emplace(backend);
     }
+
+    bool draws_on(const Frame& frame) const { return wants_overlay_.value_or(!frame.is_redacted); }
 
     Backend& backend() const { return backend_; }
 
@@ -31,6 +35,7 @@ private:
     AvFrame download(const Picture& picture);
 
     Backend& backend_;
+    std::optional<bool> wants_overlay_;
     std::optional<Overlay> overlay_;
     Owned<SwsContext, sws_freeContext> converter_;
 };

@@ -76,7 +76,7 @@ public:
                     path.string(), path.stem().string(), path.extension().string()));
             return;
         }
-        const bool gray = frame.is_gray() && !context_.settings.overlay;
+        const bool gray = frame.is_gray() && !exporter_.draws_on(frame);
         const AvPacket packet =
             encode_still(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color),
                          format_.codec, context_.settings.quality, path);

@@ -63,8 +63,9 @@ private:
             digested_chain_ = settings.chain;
             chain_digest_ = chain_digest(settings.chain, settings.edits);
         }
-        return recorded->difference_from({input_digest_, chain_digest_,
-                                          options_digest(settings.input, settings.output.pictures_at(path))});
+        return recorded->difference_from(
+            {input_digest_, chain_digest_,
+             options_digest(settings.input, settings.chain, settings.output.pictures_at(path))});
     }
 
     const RunSettings& common_;

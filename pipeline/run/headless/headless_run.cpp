@@ -262,7 +262,7 @@ private:
         for (const std::filesystem::path& path : output.paths()) {
             const std::filesystem::path file = output.first_file_of(path);
             if (std::error_code ignored; path == "-" || !is_regular_file(file, ignored)) continue;
-            provenance_.options = options_digest(settings_.input, output.pictures_at(path));
+            provenance_.options = options_digest(settings_.input, settings_.chain, output.pictures_at(path));
             try {
                 record_provenance(file, provenance_);
             } catch (const Error& error) {

@@ -101,6 +101,7 @@ void HandChain::push(Handed handed) {
     }
     source->detections = checked(std::move(handed.detections));
     Lineage lineage = handed.frame != nullptr ? handed.frame->lineage : Lineage{own_origin_};
+    lineage.was_redacted |= handed.frame != nullptr && handed.frame->frame.is_redacted;
     lineage.was_searched |= handed.has_detector;
     if (pushed_ == 0) review_chain(wanted_, log_, lineage.was_searched);
     lineage.was_searched |= detects(wanted_);

@@ -52,6 +52,7 @@ void HandWriter::write(const HeldFrame& held, const std::optional<Array>& array)
                         held.frame.source().index, last_->frame.source().index));
     }
     Frame frame = held.frame;
+    frame.is_redacted |= held.lineage.was_redacted;
     if (array) {
         std::optional<Mapping> mapping = frame.mapping();
         if (mapping) mapping = mapping->showing(box_of(frame.size()), array->size);

@@ -17,6 +17,7 @@ struct Origin {
 struct Lineage {
     std::shared_ptr<const Origin> origin;
     SoundRelay::PiecePointer sound;
+    bool was_redacted = false;  ///< By an earlier chain.
     bool was_searched = false;  ///< A detector has seen it, whether or not that found anything.
 };
 

@@ -11,9 +11,10 @@ InputInfo as_live(InputInfo input) {
 
 }  // namespace
 
-OutputSettings single_output(const std::filesystem::path& path, bool overlay) {
+OutputSettings single_output(const std::filesystem::path& path, bool shows_boxes) {
     const bool is_results = find_sink_type(path, Content::results) != nullptr && path != "-";
-    const SinkSettings sink{path, is_results ? Content::results : Content::pictures, overlay};
+    const SinkSettings sink{path, is_results ? Content::results : Content::pictures,
+                            shows_boxes ? std::nullopt : std::optional(false)};
     sink_type_for(sink);
     return {.sinks = {sink}, .overwrite = true};
 }

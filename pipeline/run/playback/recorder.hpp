@@ -6,7 +6,7 @@ namespace framelane {
 
 /// One output by its extension or scheme, pictures or results, which replaces a file of that name. Throws
 /// `UsageError`.
-OutputSettings single_output(const std::filesystem::path& path, bool overlay);
+OutputSettings single_output(const std::filesystem::path& path, bool shows_boxes);
 
 /// Writes frames as they are shown. In a video they follow each other without a jump, whatever was sought.
 class Recorder {

@@ -65,6 +65,7 @@ struct Redact : ClassChoice {
     }
 
     void run(Step& step) {
+        step.annotations().is_redacted = true;
         const bool remembers = needs().order;
         Past past = remembers && step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
         note_boxes(step, past);
