@@ -11,6 +11,7 @@
 #include "kernels/error.hpp"
 #include "kernels/guest.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/libav/host_log.hpp"
 #include "pipeline/libav/log_phrases.hpp"
 
 namespace framelane {

@@ -106,10 +106,6 @@ int check(int status, std::string_view context);
 /// log to its host.
 void initialize_libav();
 
-/// A guest calls it when it is loaded. If libav has come with it, the host has set no logger yet.
-/// `LogCapture` then works until the host does, and all other lines are printed as ever.
-void share_log_with_host();
-
 // In a guest, these three keep our own contexts out of the host's log.
 AvCodec make_codec(const AVCodec& codec);
 void hush_in_guest(AVFormatContext& format);

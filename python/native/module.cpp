@@ -1,6 +1,6 @@
 #include "kernels/guest.hpp"
 #include "pipeline/base/assets.hpp"
-#include "pipeline/libav/libav.hpp"
+#include "pipeline/libav/host_log.hpp"
 #include "python/native/bindings.hpp"
 
 namespace framelane::python {
