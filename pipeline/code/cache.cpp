@@ -84,8 +84,8 @@ void* load_cached(const std::string& text, Backend& backend) {
     if (is_whole(binary)) {
         try {
             return backend.load_code(binary);
-        } catch (
-            const Error&) {  // NOLINT(bugprone-empty-catch): it was made on another system, so make it anew.
+        } catch (const Error&) {
+            remove(binary, absent);  // It was made on another system.
         }
     }
     compile(text, target, binary);

@@ -6,6 +6,13 @@
 #include "tests/support/clips.hpp"
 
 namespace framelane::test {
+namespace {
+
+bool is_settled(const nlohmann::json& state) {
+    return state["is_settled"].get<bool>();
+}
+
+}  // namespace
 
 Desktop::Desktop(const Scratch& folder) : folder_(folder), screen_(folder / "Xvfb_screen0") {
     if (const char* given = std::getenv("FRAMELANE_TEST_SCREEN"); given != nullptr) {
@@ -58,14 +65,12 @@ void Desktop::await(const std::string& what, const std::function<bool(const nloh
 void Desktop::move_to(Point place) const {
     const nlohmann::json pixel{std::round(place.x), std::round(place.y)};
     xdotool(fmt::format("mousemove {:.0f} {:.0f}", std::round(place.x), std::round(place.y)));
-    await("the pointer",
-          [&](const auto& now) { return now["pointer"] == pixel && now["is_settled"] == true; });
+    await("the pointer", [&](const auto& now) { return now["pointer"] == pixel && is_settled(now); });
 }
 
 void Desktop::set_button(bool is_pressed) const {
     xdotool(is_pressed ? "mousedown 1" : "mouseup 1");
-    await("the button",
-          [&](const auto& now) { return now["is_pressed"] == is_pressed && now["is_settled"] == true; });
+    await("the button", [&](const auto& now) { return now["is_pressed"] == is_pressed && is_settled(now); });
 }
 
 /// Events arrive in order, so once the viewer has seen this move, it has seen every key before it.
@@ -95,7 +100,7 @@ Box Desktop::find(const std::string& widget) const {
     settle();
     std::array<double, 4> area{};
     await(widget, [&](const nlohmann::json& now) {
-        const bool is_there = now["widgets"].contains(widget) && now["is_settled"] == true;
+        const bool is_there = now["widgets"].contains(widget) && is_settled(now);
         if (is_there) now["widgets"][widget].get_to(area);
         return is_there;
     });
