@@ -41,9 +41,11 @@ public:
 
 /// It comes first, because the stand-in stays once it is loaded.
 TEST(NvencLibrary, ItsAbsenceNamesItsPackage) {
-    if (!ffmpeg_has("encoders", "h264_nvenc") || dlopen("libnvidia-encode.so.1", RTLD_LAZY) != nullptr ||
+    // Loading a driver's real library here would keep the stand-in from the tests that follow.
+    if (driver_cuda_version() > 0 || !ffmpeg_has("encoders", "h264_nvenc") ||
+        dlopen("libnvidia-encode.so.1", RTLD_LAZY) != nullptr ||
         dlopen(stand_in("cuda/libcuda.so.1").c_str(), RTLD_NOW) == nullptr)
-        GTEST_SKIP() << "it needs an FFmpeg with NVENC, on a machine without that library";
+        GTEST_SKIP() << "it needs an FFmpeg with NVENC, on a machine without NVIDIA's driver";
     EXPECT_THAT(error_of([] { nvenc_codecs(PosingAsGpu().cuda_handles().value()); }),
                 HasSubstr("libnvidia-encode1"));
 }
