@@ -121,7 +121,7 @@ protected:
     HeifFile file;
 };
 
-TEST_F(Heif, APhotoIsCroppedTurnedAndMirroredInTheOrderOfItsProperties) {
+TEST_F(Heif, APhotoIsTurnedAndMirroredInTheOrderOfItsProperties) {
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
         {{}, "null"},
         {{left_turns(1)}, "transpose=cclock"},
@@ -130,12 +130,26 @@ TEST_F(Heif, APhotoIsCroppedTurnedAndMirroredInTheOrderOfItsProperties) {
         {{mirror(true)}, "hflip"},
         {{mirror(false)}, "vflip"},
         {{left_turns(1), mirror(true)}, "transpose=cclock,hflip"},
-        {{left_turns(1), mirror(false)}, "transpose=cclock,vflip"},
+        {{left_turns(1), mirror(false)}, "transpose=cclock,vflip"}};
+    for (const auto& [properties, filter] : cases) {
+        file = {};
+        add_picture("null", {192, 128}, properties);
+        expect_photo_to_be(filter);
+    }
+}
+
+TEST_F(Heif, APhotoIsCroppedBeforeOrAfterItIsTurned) {
+    const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
         {{crop(60, 40, -20, 10), left_turns(3)}, "crop=60:40:46:54,transpose=clock"},
         {{left_turns(1), mirror(true), crop(60, 40, -20, 10)}, "transpose=cclock,hflip,crop=60:40:14:86"}};
     for (const auto& [properties, filter] : cases) {
         file = {};
         add_picture("null", {192, 128}, properties);
+        folder.write("photo.avif", file.bytes());
+        if (shell(folder, "ffprobe photo.avif").status != 0) {
+            EXPECT_THAT(refusal(file.bytes()), HasSubstr("not supported by this build of FFmpeg"));
+            GTEST_SKIP() << "this FFmpeg cannot open a cropped photo; 7.1 is known for that";
+        }
         expect_photo_to_be(filter);
     }
 }
