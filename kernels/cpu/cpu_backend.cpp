@@ -1,6 +1,7 @@
 #include "kernels/cpu/cpu_backend.hpp"
 
 #include <hwy/targets.h>
+#include <pthread.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -32,6 +33,9 @@ private:
 
 constexpr std::align_val_t cache_line{64};
 
+/// oneTBB's workers do not survive a fork, but the locks that they held do, and would hang the child.
+bool has_lost_workers = false;
+
 }  // namespace
 
 struct CpuBackend::Team {
@@ -47,10 +51,12 @@ CpuBackend::CpuBackend(std::shared_ptr<Team> team)
             [](void* address) { operator delete(address, cache_line); }) {}
 
 void CpuBackend::for_each_task(int count, const std::function<void(int)>& task) const {
-    if (count == 1 || team_->threads == 1) {
+    if (count == 1 || team_->threads == 1 || has_lost_workers) {
         for (int i = 0; i < count; ++i) task(i);
         return;
     }
+    [[maybe_unused]] static const int once =
+        pthread_atfork(nullptr, nullptr, [] { has_lost_workers = true; });
     team_->arena.execute([&] { tbb::parallel_for(0, count, task, tbb::simple_partitioner()); });
 }
 

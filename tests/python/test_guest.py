@@ -117,6 +117,29 @@ next(video)
     assert len(list(framelane.open(tmp_path / "out.mp4"))) == 1
 
 
+def test_forks_in_the_midst_of_work_do_not_hang():
+    run_script("""
+import framelane, os, signal, threading
+image = next(framelane.open(sample, backend='cpu')).image
+work = lambda: framelane.Chain('gaussian', backend='cpu')(image)
+chain, is_done = framelane.Chain('gaussian', backend='cpu'), threading.Event()
+chain(image)
+def keep_busy():
+    while not is_done.is_set():
+        chain(image)
+thread = threading.Thread(target=keep_busy, daemon=True)
+thread.start()
+for _ in range(200):
+    if os.fork() == 0:
+        signal.alarm(20)
+        work()
+        os._exit(0)
+    assert os.wait()[1] == 0
+is_done.set()
+thread.join()
+""")
+
+
 def test_a_forked_process_works_or_says_why_not():
     said = run_script("""
 import framelane, os, sys
