@@ -44,6 +44,28 @@ bool imgui_holds_input() {
 #endif
 }
 
+/// Keys wait in our queue, and newer versions would pair one with the modifiers that are down only now.
+void give_key_to_imgui(GLFWwindow* handle, int key, int scancode, int action, int modifiers) {
+#if IMGUI_VERSION_NUM >= 18900
+    const auto set = [&](ImGuiKey modifier, int bit, int left, int right) {
+        const bool is_down = key == left || key == right ? action != GLFW_RELEASE : (modifiers & bit) != 0;
+        ImGui::GetIO().AddKeyEvent(modifier, is_down);
+    };
+    set(ImGuiMod_Ctrl, GLFW_MOD_CONTROL, GLFW_KEY_LEFT_CONTROL, GLFW_KEY_RIGHT_CONTROL);
+    set(ImGuiMod_Shift, GLFW_MOD_SHIFT, GLFW_KEY_LEFT_SHIFT, GLFW_KEY_RIGHT_SHIFT);
+    set(ImGuiMod_Alt, GLFW_MOD_ALT, GLFW_KEY_LEFT_ALT, GLFW_KEY_RIGHT_ALT);
+    set(ImGuiMod_Super, GLFW_MOD_SUPER, GLFW_KEY_LEFT_SUPER, GLFW_KEY_RIGHT_SUPER);
+    ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
+    const int ours = queue.size();
+    ImGui_ImplGlfw_KeyCallback(handle, key, scancode, action, modifiers);
+    for (int i = queue.size() - 1; i >= ours; --i)
+        if (queue[i].Type == ImGuiInputEventType_Key && (queue[i].Key.Key & ImGuiMod_Mask_) != 0)
+            queue.erase(&queue[i]);
+#else
+    ImGui_ImplGlfw_KeyCallback(handle, key, scancode, action, modifiers);
+#endif
+}
+
 /// Most of the screen, but no less than the layout needs.
 std::pair<int, int> first_size() {
     int width = 0, height = 0;
@@ -203,7 +225,7 @@ void Window::deliver_keys() {
             if (modifiers == 0) held_.insert(pressed_.key);
         }
         if (event.action == GLFW_RELEASE) held_.erase(key_by_cap(event.key));
-        ImGui_ImplGlfw_KeyCallback(handle_, event.key, event.scancode, event.action, event.modifiers);
+        give_key_to_imgui(handle_, event.key, event.scancode, event.action, event.modifiers);
     }
     // The character of a key that opens a dialog is not meant for it.
     if (pressed_ != Chord{} && !keys_.empty() && keys_.front().character != 0) keys_.pop_front();

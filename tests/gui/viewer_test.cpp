@@ -112,7 +112,7 @@ TEST_F(Viewer, WhatIsTunedAndSavedGivesTheSameResultsHeadless) {
 TEST_F(Viewer, AKernelIsWrittenTunedBrokenAndMendedAndGivesTheSamePictureHeadless) {
     const auto write_code = [&](const std::string& code) {
         desktop.click("code/text");
-        desktop.keys("ctrl+a");
+        desktop.keys("--delay 0 ctrl+a");  // Ctrl is up again before the viewer comes to the A.
         desktop.xdotool("type --delay 2 '" + code + "'");
         ASSERT_TRUE(eventually([&] {
             return !shell(folder, "grep -F '" + code + "' state/framelane/unsaved/*.cu").out.empty();
