@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import threading
 import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Generic, TypeVar, cast, overload
@@ -64,6 +65,8 @@ class Reader(Generic[Item]):
 
     def _take(self) -> Item | None:
         if not self._close.alive and not self._has_ended:
+            if threading.current_thread().daemon and not threading.main_thread().is_alive():
+                raise SystemExit  # The interpreter's exit has closed it, and this ends the thread in silence.
             raise UsageError("the input was closed, as it is when a loop is left; next() leaves it open")
         item = self._take_frame() if self._batch is None else self._take_batch(self._batch)
         if item is None:

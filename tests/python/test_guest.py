@@ -117,6 +117,19 @@ next(video)
     assert len(list(framelane.open(tmp_path / "out.mp4"))) == 1
 
 
+def test_a_daemon_thread_that_reads_on_after_the_exit_ends_in_silence():
+    said = run_script("""
+import atexit, threading
+has_exited = threading.Event()
+atexit.register(lambda: (has_exited.set(), thread.join()))  # It runs after Framelane's own.
+import framelane
+video = framelane.open(sample)
+thread = threading.Thread(target=lambda: (has_exited.wait(), next(video)), daemon=True)
+thread.start()
+""")
+    assert said.stderr == ""
+
+
 def test_forks_in_the_midst_of_work_do_not_hang():
     run_script("""
 import framelane, os, signal, threading
