@@ -37,7 +37,8 @@ struct ProcessOptions {
     std::vector<std::string> inputs;
     OutputSettings output;
     int jobs = 0;
-    bool resume = false, refresh = false, dry_run = false;
+    bool resume = false, refresh = false, dry_run = false, no_edits = false;
+    bool hands_on_frames = false;  ///< A caller gets the frames and their sound.
 };
 
 struct EvalOptions {

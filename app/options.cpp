@@ -131,6 +131,10 @@ void add_input_options(CLI::App& command, InputSettings& input) {
                input.timeout =
                    std::chrono::milliseconds(std::lround(1000 * number(text, ParamKind::number, 0.1, 3600)));
            });
+    option("--input-rate", "FPS", "The rate of a raw stream or of pictures, which state none (default: 25)",
+           [&](const std::string& text) {
+               input.options["framerate"] = fmt::format("{}", number(text, ParamKind::number, 0.001, 999));
+           });
     option("--clock", "TIME", "When the input began, such as 2026-03-01T08:00 (default: as it says)",
            [&](const std::string& text) {
                input.clock = parse_clock_time(text);
@@ -324,9 +328,13 @@ void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOpt
     add_output_options(command, processing.output, output);
     add_answer_options(command, processing.output, output.common);
     add_pipeline_options(command, options);
-    add(command, "--edits", "FILE.toml", "Applies a reviewer's corrections", store_in(options.edits))
-        ->group("Chain")
-        ->excludes("--watch");
+    add(command, "--edits", "FILE.toml", "Applies a reviewer's corrections, keeps included",
+        store_in(options.edits))
+        ->group("Chain");
+    command
+        .add_flag("--no-edits", processing.no_edits,
+                  "Leaves out the edits beside the input, which otherwise hide and mute")
+        ->group("Chain");
     add_decoding_options(command, options.input);
     add_batch_options(command, processing);
 }

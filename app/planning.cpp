@@ -9,13 +9,6 @@
 namespace framelane::app {
 namespace {
 
-/// Whoever has corrected a video in the viewer expects the corrections in what is published.
-void warn_of_unused_edits(std::span<const batch::Task> tasks, const Log& log) {
-    for (const batch::Task& task : tasks)
-        if (std::error_code ignored; exists(review::edits_beside(task.input), ignored))
-            log.warn(review::edits_beside(task.input).string() + " is not applied; name it with --edits");
-}
-
 batch::Resume resume_mode(const ProcessOptions& wanted) {
     if (wanted.refresh) return batch::Resume::refresh;
     return wanted.resume ? batch::Resume::yes : batch::Resume::no;
@@ -36,14 +29,14 @@ Plan plan_processing(const PipelineOptions& options, const ProcessOptions& wante
         common.edits = review::parse_edits(review::read_edits_text(options.edits), options.edits).edits;
         if (common.edits->is_empty()) log.note(options.edits.string() + " holds no edits");
         preset->add_file(options.edits);
-        review::check_chain(common.chain, *common.edits, Log{});
+        review::require_hiding(common.chain, *common.edits);
     }
-    std::vector<batch::Task> tasks = batch::plan(common, wanted.inputs, resume_mode(wanted), log);
+    refuse_uncovering(common.chain);
+    std::vector<batch::Task> tasks = batch::plan(
+        common, wanted.inputs, {resume_mode(wanted), !wanted.no_edits, wanted.hands_on_frames}, log);
     if (!options.chain) review_preset(find_preset(options.preset), log);
-    review_chain(common.chain, log, common.edits && common.edits->hides_anything());
-    if (!common.edits && redacts(common.chain)) warn_of_unused_edits(tasks, log);
     review_outputs(wanted.output, common.chain, log);
-    common.shared_outputs = batch::claim_shared_outputs(tasks);
+    common.shared_outputs = batch::claim_shared_outputs(tasks, log);
     return {std::move(common), std::move(tasks)};
 }
 

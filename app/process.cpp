@@ -9,6 +9,7 @@
 #include "pipeline/engine/engine.hpp"
 #include "pipeline/output/shared_outputs.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
+#include "pipeline/run/review/analysis_cache.hpp"
 
 namespace framelane::app {
 namespace {
@@ -64,6 +65,7 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
         !wanted.dry_run &&
         (wanted.inputs.size() > 100 || std::filesystem::is_directory(wanted.inputs.front(), ignored)))
         waking = std::async(std::launch::async, [&] { options.open_backend(Log{}); });
+    review::AnalysisCache().tidy();
     Plan plan = plan_processing(options, wanted, console.log());
     RunSettings& common = plan.common;
     const std::vector<batch::Task>& tasks = plan.tasks;

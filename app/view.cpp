@@ -8,6 +8,7 @@
 #include "pipeline/engine/engine.hpp"
 #include "pipeline/review/edits_file.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
+#include "pipeline/run/review/analysis_cache.hpp"
 
 namespace framelane::app {
 namespace {
@@ -21,6 +22,7 @@ Chain without_code(Chain chain) {
 
 void view(const PipelineOptions& options, const OutputSettings& stream, Console& console,
           const std::stop_token& stop) {
+    review::AnalysisCache().tidy();
     // The window asks before it runs a preset's code. A stream starts at once, and must not lack a stage.
     gui::ViewerSettings settings{options.input,
                                  options.make_chain(options.allow_code || stream.sinks.empty()),
@@ -35,7 +37,7 @@ void view(const PipelineOptions& options, const OutputSettings& stream, Console&
         if (!options.allow_code && !code_files(load_preset(settings.preset)).empty())
             settings.unapproved = std::exchange(settings.chain, without_code(settings.chain));
     }
-    settings.input.is_deinterlaced = deinterlaces(settings.chain);
+    settings.input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
 
     // Mistakes on the command line are reported before a window flashes up.
     if (!options.input.name.empty()) classify(options.input);
@@ -62,7 +64,10 @@ void view(const PipelineOptions& options, const OutputSettings& stream, Console&
     if (stream.sinks.empty()) trial = without_code(trial);
     std::ignore = Engine(*backend, chain_for(trial, options.input.name));
     if (!options.chain) review_preset(find_preset(options.preset), log);
-    review_chain(settings.chain, log, edits.hides_anything());
+    // In the window, a detector or a box can still be added. A stream starts at once.
+    const auto check = [&] { require_detector(settings.chain, edits.hides_anything()); };
+    stream.sinks.empty() ? log.warn_if_fails(check) : check();
+    if (!stream.sinks.empty()) require_classes(chain_for(trial, options.input.name));
     gui::run_viewer(std::move(settings), *backend, log, stop);
 }
 

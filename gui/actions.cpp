@@ -101,7 +101,7 @@ void toggle_streaming(Workspace& w) {
 
 void ask_export_file(Workspace& w) {
     ask_export(w, {"Export", "Export", whole_run_hint, whole_run_extensions(),
-                   output_name(w, redacts(w.session.document.chain) ? "redacted.mp4" : "export.mp4")});
+                   output_name(w, w.session.traits().hides() ? "redacted.mp4" : "export.mp4")});
 }
 
 void copy_command(Workspace& w) {
@@ -229,7 +229,7 @@ std::vector<Action> make_actions() {
              bring_review_forward(w);
              w.review_tools.draws_mask = true;
          },
-         [](const Workspace& w) { return can_correct(w) && redacts(w.session.document.chain); }},
+         [](const Workspace& w) { return can_correct(w) && w.session.traits().hides(); }},
         {"Review",
          "Mute from or to here",
          {GLFW_KEY_M},

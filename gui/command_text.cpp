@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "pipeline/review/edits_file.hpp"
 
 namespace framelane::gui {
 namespace {
@@ -29,6 +30,10 @@ std::string command_text(const InputSettings& input, const Chain& chain, const s
         text += fmt::format(" --{} {}", option, shell_word(fmt::format("{}", value)));
     };
     if (!edits.empty()) add("edits", edits.string());
+    // The viewer takes one file, where `process` would add the one beside the input.
+    if (std::error_code ignored; !edits.empty() && exists(review::edits_beside(input.name), ignored) &&
+                                 !equivalent(edits, review::edits_beside(input.name), ignored))
+        text += " --no-edits";
     if (input.start > 0) add("start", input.start);
     if (input.end) add("end", *input.end);
     if (input.frames) add("frames", *input.frames);

@@ -1,12 +1,9 @@
 #include "gui/edits_store.hpp"
 
-#include <unistd.h>
-
 #include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/draft.hpp"
-#include "pipeline/base/user_folders.hpp"
 
 namespace framelane::gui {
 
@@ -63,13 +60,6 @@ void EditsStore::write() {
     replace_file(path_, review::edits_text(content_));
     if (!std::exchange(stamp_, stamp_now()))
         log_.note("Edits are saved as you make them, in " + path_.string());
-}
-
-std::filesystem::path usual_edits_path(const std::filesystem::path& input, const std::string& digest) {
-    std::error_code ignored;
-    std::filesystem::path beside = review::edits_beside(absolute(input, ignored));
-    if (access(beside.parent_path().c_str(), W_OK) == 0 || exists(beside, ignored)) return beside;
-    return state_folder() / "edits" / digest / beside.filename();
 }
 
 }  // namespace framelane::gui

@@ -38,7 +38,4 @@ private:
     std::chrono::steady_clock::time_point next_try_;
 };
 
-/// Beside the input, or where that folder cannot be written to, among the viewer's own files.
-std::filesystem::path usual_edits_path(const std::filesystem::path& input, const std::string& digest);
-
 }  // namespace framelane::gui

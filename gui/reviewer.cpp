@@ -43,7 +43,7 @@ Reviewer::Reviewer(InputSettings input, const std::filesystem::path& edits_path,
     if (!edits_path.empty())
         store_.emplace(edits_path, log_);
     else if (video_)
-        store_.emplace(usual_edits_path(input_.name, video_->digest), log_);
+        store_.emplace(review::usual_edits_path(input_.name, video_->digest), log_);
     if (!store_) return;
     seen_ = store_->content().seen;
     if (!stored_edits().is_empty()) log_.note("The edits in " + store_->path().string() + " are applied");
@@ -79,7 +79,7 @@ void Reviewer::apply(const Chain& chain, const Edits& edits, bool in_gesture) {
 /// What is only tuned or counted keeps to the range that was asked for, as it does in `process`.
 void Reviewer::restart_analysis(bool in_gesture) {
     Chain stages = is_file_ ? review::analysed_stages(chain_) : Chain{};
-    const bool is_whole = redacts(chain_) || edits_.names_people() || !input_.is_part();
+    const bool is_whole = ChainTraits(chain_).hides() || edits_.names_people() || !input_.is_part();
     if (stages != analysed_stages_ || is_whole != analyses_whole_)
         retirement_.add(std::exchange(job_, nullptr));
     analysed_stages_ = std::move(stages);
@@ -99,13 +99,20 @@ void Reviewer::renew(bool concerns_player) {
         if (warned_of_.insert(line).second) log_.warn(line);
     }};
     const bool was_final = latest_->survey.is_final;
-    latest_ = std::make_shared<const review::Review>(
-        review::edits_for(edits_, video_ ? video_->digest : "", once), job_ ? job_->analysis() : nullptr);
+    // People are named by their places, which in another video could be anybody's.
+    Edits trusted = edits_;
+    if (is_foreign(edits_)) {
+        once.warn_if_fails([&] { review::require_video(edits_, ""); });
+        trusted = {.hides = edits_.hides, .masks = edits_.masks, .mutes = edits_.mutes};
+    }
+    latest_ = std::make_shared<const review::Review>(std::move(trusted), job_ ? job_->analysis() : nullptr);
     moments_ = review::doubtful_moments(*latest_, chain_);
     if (concerns_player || latest_->survey.is_final != was_final) for_player_ = latest_;
-    once.warn_if_fails([&] { review::check_chain(chain_, latest_->edits, once); });
+    once.warn_if_fails([&] { review::require_hiding(chain_, latest_->edits); });
+    review::check_chain(chain_, latest_->edits, once);
     std::ranges::for_each(latest_->cast.warnings(), once.warn);
     if (job_) std::ranges::for_each(job_->analysis()->warnings(), once.warn);
+    if (job_) std::ranges::for_each(job_->analysis()->misfits(), once.warn);
 }
 
 bool Reviewer::refresh(ChainDocument& document) {

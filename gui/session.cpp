@@ -124,8 +124,8 @@ Plan Session::plan_for(const InputSettings& input, const Reviewer& reviewer) con
     const Inspection inspection = effective_controls().inspection;
     const size_t inspected =
         std::ranges::find(chain, inspection.stage_id, &StageSettings::id) - chain.begin();
-    const bool looks_inside = inspected + 1 < review::analysed_length(chain) ||
-                              inspection.hog != HogView::none || overlays.hits || overlays.height_guides;
+    const bool looks_inside = inspected + 1 < traits().analysed_length || inspection.hog != HogView::none ||
+                              overlays.hits || overlays.height_guides;
     return {chain_for(awaited(chain), input.name), reviewer.for_player(),
             looks_inside ? review::Detectors::run : review::Detectors::skip};
 }
@@ -174,7 +174,7 @@ void Session::open(const std::string& name) {
     }
     input.name = name;
     input.reads_folder = true;
-    input.is_deinterlaced = deinterlaces(document.chain);
+    input.is_deinterlaced = traits().deinterlaces;
     begin_opening(std::move(input));
 }
 
@@ -279,10 +279,18 @@ InputFiles Session::files_in_use() const {
     return files;
 }
 
+/// Throws `Error` if what is about to be written would lack a cover that the user has asked for.
+void Session::check_hiding() const {
+    require_detector(document.chain, document.edits.hides_anything());
+    require_classes(chain_for(document.chain, input_.name));
+    if (traits().hides() && reviewer_->is_foreign(document.edits))
+        throw Error("these edits are for another video; the Review tab can take them over");
+}
+
 RunSettings Session::run_settings(const std::filesystem::path& output) const {
     if (!player_) throw Error("nothing is open");
     check_output_name(output, log_);
-    review_chain(document.chain, log_, document.edits.hides_anything());
+    check_hiding();
     const auto in_use = std::make_shared<InputFiles>(files_in_use());
     in_use->add_file(document.file());
     return {.input = input_,
@@ -303,7 +311,7 @@ void Session::record(const std::filesystem::path& path) {
 
 void Session::stream(const std::string& address) {
     if (!is_address(address)) throw Error("type an address, such as rtsp://localhost:8554/live");
-    review_chain(document.chain, log_, document.edits.hides_anything());
+    check_hiding();
     player_->record(single_output(address, overlays.annotations), OutputFiles(false));
 }
 
@@ -313,7 +321,7 @@ Chain Session::chain_in_effect() const {
 
 std::filesystem::path Session::edits_in_use() const {
     const EditsStore* store = reviewer_ ? reviewer_->store() : nullptr;
-    const bool suits_chain = redacts(document.chain) || !document.edits.hides_anything();
+    const bool suits_chain = traits().hides() || !document.edits.hides_anything();
     return store != nullptr && store->exists() && suits_chain ? store->path() : "";
 }
 
@@ -336,7 +344,7 @@ void Session::start_export(const std::filesystem::path& path, const ExportChoice
 
     settings.analysis = reviewer_->job();
     settings.edits = reviewer_->stored_edits();
-    if (!redacts(document.chain)) {
+    if (!traits().hides()) {
         settings.edits->hides.clear();
         settings.edits->masks.clear();
     }

@@ -56,11 +56,13 @@ public:
     Reviewer* reviewer() const { return reviewer_.get(); }
     const Player::Status& status() const { return status_; }
     const ShownFrame* shown() const { return status_.shown.get(); }
+    /// What a player adds to the time of a frame.
+    double lead() const { return shown() != nullptr ? shown()->frame.source().lead : 0; }
+    ChainTraits traits() const { return ChainTraits(document.chain); }
     bool is_seekable() const { return status_.info && status_.info->is_seekable(); }
     /// Whether a frame is shown of a chain that hides or follows something.
     bool is_reviewable() const {
-        return shown() != nullptr &&
-               (redacts(document.chain) || (is_seekable() && review::analysed_length(document.chain) > 0));
+        return shown() != nullptr && (traits().hides() || (is_seekable() && traits().analysed_length > 0));
     }
     /// The name of an input that has not given a frame yet, or nothing.
     std::string opening() const { return opening_ ? display_name(opening_input_.name) : ""; }
@@ -110,6 +112,7 @@ private:
     bool finish_opening();
     void give_up_opening();
     Plan plan_for(const InputSettings& input, const Reviewer& reviewer) const;
+    void check_hiding() const;
     /// All but the preset, which saving is meant to replace.
     InputFiles files_in_use() const;
     RunSettings run_settings(const std::filesystem::path& output) const;

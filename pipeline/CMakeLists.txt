@@ -8,7 +8,7 @@ framelane_folders(framelane_pipeline review review)
 framelane_folders(framelane_pipeline decoding input/decode input/reader input/tracks)
 framelane_folders(framelane_pipeline demuxing libav input/camera input/demux)
 framelane_folders(framelane_pipeline sinks output/results output/video)
-framelane_folders(framelane_pipeline answers output/events output/report)
+framelane_folders(framelane_pipeline answers output/events output/journal output/report)
 framelane_folders(framelane_pipeline run run/batch run/fetch run/headless run/playback run/review)
 framelane_folders(framelane_pipeline library run/library)
 

@@ -14,7 +14,7 @@ add_library(test_support STATIC)
 framelane_sources(test_support support
   reference/filters.cpp reference/hog.cpp reference/levels.cpp
   support/backends.cpp support/chains.cpp support/clips.cpp support/desktop.cpp support/host_image.cpp
-  support/loopback_server.cpp support/misses.cpp support/program.cpp)
+  support/loopback_server.cpp support/marks.cpp support/misses.cpp support/program.cpp)
 target_link_libraries(test_support PUBLIC framelane_pipeline GTest::gmock nlohmann_json::nlohmann_json)
 
 framelane_test_program(kernel_tests)

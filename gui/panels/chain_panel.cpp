@@ -88,7 +88,7 @@ bool draw_stage_name(Session& session, size_t index, Rearrangement& change) {
     if (const auto time = std::ranges::find(times, stage.id, &StageTime::stage_id);
         time != times.end() && stage.enabled) {
         const bool is_replayed = session.status().is_replayed && review::is_replayed(stage) &&
-                                 index < review::analysed_length(session.document.chain);
+                                 index < session.traits().analysed_length;
         const std::string spent = is_replayed ? "analysed" : milliseconds_text(time->milliseconds);
         const ImVec2 padding = ImGui::GetStyle().FramePadding;
         ImGui::GetWindowDrawList()->AddText(

@@ -46,7 +46,7 @@ void draw_form(ExportForm& form, const Session& session) {
     ImGui::SameLine(0, em(1));
     ImGui::Checkbox("Keep a record", &choices.record);
     tooltip("A file beside the export, with the input's SHA-256, the chain and the edits.");
-    if (const int64_t unseen = session.reviewer()->unseen(); unseen > 0 && redacts(session.document.chain)) {
+    if (const int64_t unseen = session.reviewer()->unseen(); unseen > 0 && session.traits().hides()) {
         ImGui::SameLine(0, em(1));
         text(fmt::format("{} unseen", counted(unseen, "doubtful moment")), colors::outline);
     }
@@ -56,7 +56,7 @@ void draw_form(ExportForm& form, const Session& session) {
 
 void ask_export(Workspace& workspace, FileChooser::Request request) {
     Session& session = workspace.session;
-    const bool is_redaction = redacts(session.document.chain);
+    const bool is_redaction = session.traits().hides();
     const auto form = std::make_shared<ExportForm>(
         ExportForm{{.overlay = session.overlays.annotations && !is_redaction, .record = is_redaction}});
     request.option_rows = 2;

@@ -130,7 +130,7 @@ void draw_inspector_panel(Workspace& workspace) {
     if (!has_tabs) return;
     workspace.session.controls.inspection.with_histogram = draw_tab("Inspect", workspace, draw_inspection);
     const Session& session = workspace.session;
-    const bool is_redaction = session.shown() != nullptr && redacts(session.document.chain);
+    const bool is_redaction = session.shown() != nullptr && session.traits().hides();
     if (is_redaction && !workspace.was_redaction) workspace.wants_review = true;
     workspace.was_redaction = is_redaction;
     workspace.review_tools.is_active =

@@ -43,7 +43,8 @@ void draw_file_state(Session& session) {
         wrapped_text("Mend the file to go on. " + store->misreading(), colors::problem);
     if (!store->failure().empty()) wrapped_text("Not saved: " + store->failure(), colors::problem);
     if (review::Edits& edits = session.document.edits; reviewer.is_foreign(edits)) {
-        wrapped_text("These edits were made for " + edits.video->name + ", so nobody is kept visible.",
+        wrapped_text("These edits were made for " + edits.video->name +
+                         ", so nobody is kept visible and nothing is exported.",
                      colors::problem);
         if (ImGui::Button("It is the same footage", {-1, 0})) reviewer.adopt(edits);
     }
@@ -100,14 +101,17 @@ void draw_edits(Workspace& workspace) {
             session.go_to(session.position() == box.frames().first ? box.frames().last : box.frames().first);
         });
     draw_rows(
-        edits.masks, [](const Box& box) { return fmt::format("Mask at {:.0f}, {:.0f}", box.x, box.y); },
-        [](const Box& /*box*/) {});
+        edits.masks,
+        [](const review::Mask& mask) {
+            return fmt::format("Mask at {:.0f}, {:.0f}", mask.box.x, mask.box.y);
+        },
+        [](const review::Mask& /*mask*/) {});
     draw_rows(
         edits.mutes,
-        [](const Range& mute) {
-            return "Mute " + clock_text(mute.low, 1) + " to " + clock_text(mute.high, 1);
+        [](const review::Mute& mute) {
+            return "Mute " + clock_text(mute.seconds.low, 1) + " to " + clock_text(mute.seconds.high, 1);
         },
-        [&](const Range& mute) { session.seek(mute.low); });
+        [&](const review::Mute& mute) { session.seek(std::max(mute.seconds.low - session.lead(), 0.0)); });
     if (edits.is_empty()) text("None yet.", colors::dim);
 }
 
@@ -119,7 +123,7 @@ void draw_review_panel(Workspace& workspace) {
     draw_analysis_state(session);
     draw_file_state(session);
 
-    const bool hides = redacts(session.document.chain);
+    const bool hides = session.traits().hides();
     if (reviewer.job()) {
         heading("Check");
         const int64_t unseen = reviewer.unseen();

@@ -80,13 +80,18 @@ void draw_doubts(const Session& session, const Canvas& canvas) {
 /// Beyond its ends, a selected box stands where it was last, so that it can be dragged on.
 std::optional<Box> ReviewTools::shape_of(const Session& session, Handle handle) const {
     const review::Edits& edits = session.document.edits;
+    const SourceFrame& source = session.shown()->frame.source();
+    const auto as_shown = [&](const Box& box, const std::optional<Size>& size) {
+        return rescaled(box, size.value_or(source.size), source.size);
+    };
     if (handle.kind == Handle::Kind::mask && handle.index < edits.masks.size())
-        return edits.masks[handle.index];
+        return as_shown(edits.masks[handle.index].box, edits.masks[handle.index].size);
     if (handle.kind != Handle::Kind::drawn || handle.index >= edits.hides.size()) return std::nullopt;
     const review::DrawnBox& drawn = edits.hides[handle.index];
-    const int64_t frame = frame_shown(session);
-    return drawn.at(handle == selected_ ? std::clamp(frame, drawn.frames().first, drawn.frames().last)
-                                        : frame);
+    const std::optional<Box> box =
+        drawn.at(handle == selected_ ? std::clamp(source.index, drawn.frames().first, drawn.frames().last)
+                                     : source.index);
+    return box ? std::optional(as_shown(*box, drawn.size)) : std::nullopt;
 }
 
 std::vector<ReviewTools::Handle> ReviewTools::all_handles(const Session& session) {
@@ -123,9 +128,8 @@ Box ReviewTools::dragged_box(const Session& session, Point pointer) const {
 }
 
 void ReviewTools::drop(Session& session, const Box& box) {
-    if (std::min(box.width, box.height) < 2 ||
-        intersection(box, box_of(session.shown()->frame.source().size)).area() == 0)
-        return;
+    const Size size = session.shown()->frame.source().size;
+    if (std::min(box.width, box.height) < 2 || intersection(box, box_of(size)).area() == 0) return;
     review::Edits& edits = session.document.edits;
     const int64_t frame = frame_shown(session);
     Handle held = drag_->held;
@@ -138,12 +142,13 @@ void ReviewTools::drop(Session& session, const Box& box) {
     }
     selected_ = held;
     if (held.kind == Handle::Kind::mask) {
-        edits.masks.at(held.index) = box;
+        edits.masks.at(held.index) = {box, size};
         return;
     }
     review::DrawnBox& drawn = edits.hides.at(held.index);
     session.reviewer()->stop_following(&drawn);
     const int64_t one_second = std::llround(session.status().info->frame_rate);
+    drawn.resize(size);
     drawn.place(frame, box, one_second);
     session.reviewer()->follow(drawn, frame);
 }
@@ -152,8 +157,7 @@ void ReviewTools::click(Session& session, const Canvas& canvas) {
     selected_ = drag_->held;
     if (selected_.kind != Handle::Kind::none) return;
     if (const Person* person = person_under(session, canvas.pointer())) {
-        if (!complete_join(session, *person) && redacts(session.document.chain))
-            toggle_kept(session, *person);
+        if (!complete_join(session, *person) && session.traits().hides()) toggle_kept(session, *person);
     } else if (session.reviewer()->is_analysing() && !session.status().is_replayed) {
         session.notices.log().note("People can be chosen once the analysis has reached this frame");
     }
@@ -202,7 +206,7 @@ std::string ReviewTools::instruction(const Session& session) const {
 
 bool ReviewTools::edit(Session& session, const Canvas& canvas, bool may_use_mouse) {
     if (!is_active) return false;
-    const bool hides = redacts(session.document.chain);
+    const bool hides = session.traits().hides();
     const bool has_mouse = may_use_mouse && session.reviewer()->can_edit() && !ImGui::GetIO().KeyCtrl;
     if (session.overlays.annotations && hides) draw_boxes(session, canvas);
     if (session.overlays.annotations) draw_doubts(session, canvas);
@@ -260,7 +264,7 @@ void ReviewTools::draw_person_menu(Session& session, const Person& person) {
     const bool is_here = review_of(session).cast.box_of(person, frame).has_value();
     session.attempt([&] {
         if (ImGui::MenuItem(person.is_kept ? "Hide again" : "Keep visible", nullptr, false,
-                            redacts(session.document.chain)))
+                            session.traits().hides()))
             toggle_kept(session, person);
         if (ImGui::MenuItem("Split here: from now on it is somebody else", nullptr, false, is_here))
             review::split_track(edits_of_people(session), review_of(session), person, frame);
@@ -293,7 +297,7 @@ void ReviewTools::remove_selection(Session& session) {
 
 void ReviewTools::toggle_mute(Session& session) {
     const SourceFrame& source = session.shown()->frame.source();
-    const double now = std::round(source.time * 1000) / 1000;
+    const double now = std::round((source.time + source.lead) * 1000) / 1000;
     if (!mute_from) {
         mute_from = now;
         return;
@@ -302,7 +306,7 @@ void ReviewTools::toggle_mute(Session& session) {
     // The last frame has no next one to end a mute at.
     const bool is_last = source.time + 1.5 * source.duration > session.status().info->duration.value_or(1e9);
     const double to = is_last && now >= from ? std::ceil(now + 1) : now;
-    if (to != from) session.document.edits.mutes.push_back({std::min(from, to), std::max(from, to)});
+    if (to != from) session.document.edits.mutes.push_back({{std::min(from, to), std::max(from, to)}});
 }
 
 void ReviewTools::cancel() {

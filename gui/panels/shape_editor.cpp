@@ -24,7 +24,11 @@ std::vector<Point> points_of(const StageSettings& stage, const Frame& frame, con
     }
     // A line without a length stands for one that the stage chooses.
     const auto chosen = std::ranges::find(frame.outlines, stage.id, &Outline::stage_id);
-    return first == second && chosen != frame.outlines.end() ? chosen->points : std::vector{first, second};
+    if (first != second || chosen == frame.outlines.end()) return {first, second};
+    const Size size = frame.source().size;
+    const Mapping to_frame = Mapping{}.showing(box_of(size), frame.source().first_size.value_or(size));
+    for (const Point point : chosen->points) points.push_back(to_frame.to_picture(point));
+    return points;
 }
 
 void store(StageSettings& stage, std::span<const Point> points) {
@@ -80,9 +84,16 @@ const char* instruction(Shape shape) {
 
 }  // namespace
 
-bool ShapeEditor::edit(Session& session, const Canvas& canvas) {
+bool ShapeEditor::edit(Session& session, const Canvas& source_canvas) {
     const Frame& frame = session.shown()->view;
-    const Box exact = frame.mapping()->to_source(box_of(frame.size()));
+    const auto drawn = std::ranges::find(session.document.chain, session.drawing, &StageSettings::id);
+    // Lines and zones are in the first frame's pixels, and a rectangle in those of the frame at hand.
+    const bool draws_rectangle =
+        drawn != session.document.chain.end() && drawn->type->shape == Shape::rectangle;
+    const Size size = frame.source().size;
+    const Size own = draws_rectangle ? size : frame.source().first_size.value_or(size);
+    const Canvas canvas{source_canvas.to_screen.showing(box_of(size), own)};
+    const Box exact = rescaled(frame.mapping()->to_source(box_of(frame.size())), size, own);
     const Point low{std::ceil(exact.x - 1e-6), std::ceil(exact.y - 1e-6)};
     const Box bounds{low.x, low.y, std::max(std::floor(exact.right() + 1e-6) - low.x, 0.0),
                      std::max(std::floor(exact.bottom() + 1e-6) - low.y, 0.0)};
@@ -94,7 +105,8 @@ bool ShapeEditor::edit(Session& session, const Canvas& canvas) {
         const Shape shape = stage.type->shape;
         const bool is_drawn = stage.id == session.drawing;
         if (shape == Shape::none || !stage.enabled ||
-            (!is_drawn && (shape == Shape::rectangle || !session.overlays.annotations)))
+            (!is_drawn && (shape == Shape::rectangle || !session.overlays.annotations ||
+                           (draws_rectangle && frame.source().first_size.value_or(size) != size))))
             continue;
 
         std::vector<Point> points = points_of(stage, frame, bounds);

@@ -69,10 +69,6 @@ void add_stage(Workspace& workspace, const StageType& type) {
                                                        : usual,
                                      type);
     assign_ids(chain);
-    // Unless it says what to hide, a new zone only counts, and so leaves a later line everybody.
-    if (type.shape == Shape::polygon &&
-        !std::any_of(place, chain.end(), [](const StageSettings& stage) { return stage.type->redacts; }))
-        place->set("keep", std::string("all"));
     if (helps_detector)
         session.notices.log().note(place->id + " goes before " + place[1].id +
                                    ", which now sees its picture. Drag it down to change only the video.");

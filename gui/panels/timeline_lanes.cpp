@@ -44,7 +44,9 @@ void draw_lanes(const Session& session, const TimeAxis& axis, float top) {
     }
     for (const review::DrawnBox& box : latest.edits.hides)
         bar(seconds_of(box.frames()), edits_top, lane, colors::drawn);
-    for (const Range& mute : latest.edits.mutes) bar(mute, edits_top + lane, lane, colors::wrong);
+    for (const review::Mute& mute : latest.edits.mutes)
+        for (const Range& silent : mute.stretches(session.lead()))
+            bar(silent, edits_top + lane, lane, colors::wrong);
 }
 
 }  // namespace framelane::gui

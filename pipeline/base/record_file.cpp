@@ -29,7 +29,9 @@ bool blocks(int descriptor) {
 }  // namespace
 
 void cannot_write(const std::string& name, int reason) {
-    throw Error(fmt::format("cannot write {}: {}", name, std::strerror(reason)));
+    const std::string message = fmt::format("cannot write {}: {}", name, std::strerror(reason));
+    if (reason == ENOSPC || reason == EDQUOT || reason == EFBIG) throw DiskFull(message);
+    throw Error(message);
 }
 
 RecordFile::RecordFile(FileDescriptor descriptor, std::string name, std::stop_token stop)
@@ -88,8 +90,9 @@ void RecordFile::await_room() {
 /// Only at the file's end, because a muxer also writes into the middle.
 void RecordFile::cut_off(size_t bytes) const {
     struct stat facts{};
-    if (fstat(descriptor(), &facts) == 0 && lseek(descriptor(), 0, SEEK_CUR) == facts.st_size)
-        std::ignore = ftruncate(descriptor(), facts.st_size - static_cast<off_t>(bytes));
+    if (fstat(descriptor(), &facts) != 0 || lseek(descriptor(), 0, SEEK_CUR) != facts.st_size) return;
+    std::ignore = ftruncate(descriptor(), facts.st_size - static_cast<off_t>(bytes));
+    lseek(descriptor(), 0, SEEK_END);
 }
 
 void RecordFile::close() {

@@ -4,11 +4,17 @@
 #include <stop_token>
 #include <string>
 
+#include "kernels/error.hpp"
 #include "pipeline/base/file_descriptor.hpp"
 
 namespace framelane {
 
-/// Throws `Error`, with the text of the `errno` value.
+/// A quota and a limit on a file's size count as that too.
+struct DiskFull : Error {
+    using Error::Error;
+};
+
+/// Throws `Error` or `DiskFull`, with the text of the `errno` value.
 [[noreturn]] void cannot_write(const std::string& name, int reason);
 
 /// A file or pipe that takes whole records or fails. Whatever waits for a pipe's reader throws `Interrupted`

@@ -22,18 +22,6 @@
 namespace framelane {
 namespace {
 
-size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : a) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j < row.size(); ++j)
-            diagonal = std::exchange(
-                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
-    }
-    return row.back();
-}
-
 /// Windows' editors and shells save as UTF-16 when asked for "Unicode".
 std::string from_utf16(std::string_view bytes, const std::filesystem::path& path) {
     const bool little_endian = bytes[0] == '\xff';
@@ -166,6 +154,18 @@ std::string clock_text(double seconds, int places) {
                            ? fmt::format("{}:{:02}", whole / 60, whole % 60)
                            : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
     return places > 0 ? fmt::format("{}.{:0{}}", text, ticks % unit, places) : text;
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j < row.size(); ++j)
+            diagonal = std::exchange(
+                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+    return row.back();
 }
 
 std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices) {

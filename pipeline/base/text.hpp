@@ -32,6 +32,9 @@ int64_t parse_bit_rate(std::string_view text);
 /// `M:SS` or `H:MM:SS`, with `places` decimals.
 std::string clock_text(double seconds, int places = 0);
 
+/// How many letters have to be added, dropped or changed.
+size_t edit_distance(std::string_view a, std::string_view b);
+
 /// The choice that `typed` is the fewest edits from. There is at least one.
 std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices);
 

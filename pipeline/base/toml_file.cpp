@@ -22,13 +22,15 @@ void TomlReader::read(std::string_view text, const std::function<void(const toml
     }
 }
 
-void TomlReader::check_version(const toml::table& root, int version, std::string_view kind) {
+int TomlReader::read_version(const toml::table& root, int newest, std::string_view kind) {
     const toml::node* stated = root.get("version");
-    if (stated == nullptr || stated->value<double>() == version) return;
+    if (stated == nullptr) return 1;
+    for (int version = 1; version <= newest; ++version)
+        if (stated->value<double>() == version) return version;
     point_at(*stated);
     if (!stated->is_number()) throw UsageError("the version must be a number, without quotes");
-    throw UsageError(
-        fmt::format("this program reads {} of version {}; a newer one may read this", kind, version));
+    throw UsageError(fmt::format("this program reads {} {} version {}; a newer one may read this", kind,
+                                 newest == 1 ? "of" : "up to", newest));
 }
 
 void TomlReader::check_keys(const toml::table& table, std::span<const std::string_view> keys) {

@@ -23,8 +23,9 @@ public:
 
     // These throw `UsageError`.
 
-    /// A file without a version is taken to have this one. `kind` is a plural, such as "presets".
-    void check_version(const toml::table& root, int version, std::string_view kind);
+    /// Returns the version, from 1 to `newest`. A file without one has the first. `kind` is a plural, such as
+    /// "presets".
+    int read_version(const toml::table& root, int newest, std::string_view kind);
     void check_keys(const toml::table& table, std::span<const std::string_view> keys);
     std::string text_of(const toml::node& node, std::string_view key);
 

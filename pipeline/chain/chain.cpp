@@ -180,7 +180,8 @@ std::string chain_text(const Chain& chain) {
         char separator = '=';
         for (size_t i = 0; i < stage.values.size(); ++i) {
             const Param& param = stage.params()[i];
-            if (stage.values[i] == param.default_value && !stage.declined.contains(param.name)) continue;
+            const bool is_stated = param.is_always_stated || stage.declined.contains(param.name);
+            if (stage.values[i] == param.default_value && !is_stated) continue;
             text += fmt::format("{}{}={}", separator, param.name, quote(to_text(stage.values[i])));
             separator = ':';
         }
@@ -193,16 +194,6 @@ Chain awaited(Chain chain) {
         for (const Param& param : stage.params())
             if (param.is_on_when_awaited && !stage.declined.contains(param.name)) stage.set(param.name, true);
     return chain;
-}
-
-bool redacts(const Chain& chain) {
-    return std::ranges::any_of(
-        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->redacts; });
-}
-
-bool deinterlaces(const Chain& chain) {
-    return std::ranges::any_of(
-        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->deinterlaces; });
 }
 
 std::vector<std::string> code_files(const Chain& chain) {

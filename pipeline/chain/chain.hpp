@@ -58,11 +58,7 @@ std::string chain_text(const Chain& chain);
 /// The chain for events or for a viewer, which want live results at once.
 Chain awaited(Chain chain);
 
-/// Whether an enabled stage hides things.
-bool redacts(const Chain& chain);
-bool deinterlaces(const Chain& chain);
-
-/// Each once, of disabled stages too.
+/// The user's files of code that the stages name, those of disabled stages too. Each is listed once.
 std::vector<std::string> code_files(const Chain& chain);
 
 /// Applies `STAGE.PARAM=VALUE`, where STAGE is an id. Throws `UsageError`.

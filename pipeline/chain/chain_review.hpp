@@ -1,16 +1,26 @@
-// Warnings of a chain that runs, but does not do what its user expects.
+// Mistakes in a redaction that its chain alone shows.
 #pragma once
 
 #include <filesystem>
 
+#include "pipeline/base/log.hpp"
 #include "pipeline/chain/chain.hpp"
 
 namespace framelane {
 
-/// Warns of a stage that redacts but cannot hide anything, which the chain alone shows.
-void review_chain(const Chain& chain, const Log& log, bool has_drawn_boxes = false);
-
-/// Warns of a built-in preset that has to stay as it is, although better ones have come.
+/// Warns of the limits of a built-in preset's detector.
 void review_preset(const std::filesystem::path& preset, const Log& log);
+
+// Each of these throws `UsageError`.
+
+/// Refuses a stage that would bring back what an earlier one has hidden.
+void refuse_uncovering(const Chain& chain);
+
+/// Refuses a stage that is to hide, but gets no boxes. `has_other_boxes` says that a reviewer or a caller
+/// gives some.
+void require_detector(const Chain& chain, bool has_other_boxes);
+
+/// Refuses a class that is to be hidden, but that no detector gives. It may load the detectors' models.
+void require_classes(const Chain& chain);
 
 }  // namespace framelane

@@ -30,7 +30,7 @@ public:
 
 private:
     Chain read_root(const toml::table& root) {
-        check_version(root, preset_version, "presets");
+        read_version(root, preset_version, "presets");
         check_keys(root, std::array<std::string_view, 2>{"version", "stage"});
 
         const toml::node* stages = root.get("stage");

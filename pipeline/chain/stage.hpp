@@ -6,6 +6,7 @@
 #include <span>
 
 #include "pipeline/base/log.hpp"
+#include "pipeline/chain/hiding.hpp"
 #include "pipeline/chain/parameter.hpp"
 #include "pipeline/chain/step.hpp"
 
@@ -35,8 +36,6 @@ struct StageInfo {
     bool tracks = false;
     /// It needs ONNX Runtime, and its first parameter names a model that may have to be fetched.
     bool runs_network = false;
-    /// It makes parts of the picture unrecognisable.
-    bool redacts = false;
     /// Its picture comes from the source frame, whatever earlier stages did.
     bool reads_source = false;
     /// It needs the picture as it was decoded, so it belongs at the start of a chain.
@@ -49,10 +48,18 @@ struct StageInfo {
 
 /// The part of an input that a run has been through so far.
 struct Extent {
-    Size size;  ///< Of the largest source frame.
+    Size size,
+        stored_size;  ///< Of the largest source frame, as it is shown and before its pixels are square.
     int64_t last_frame = 0;
     bool is_final = false;     ///< The run is over.
     bool reached_end = false;  ///< `last_frame` is the last of the whole input.
+};
+
+/// The labels that a detector gives.
+struct Vocabulary {
+    std::vector<std::string> labels;
+    /// It could give no other. That is not so for a file of boxes, whose video may just lack a class.
+    bool is_complete = true;
 };
 
 /// A stage with its parameters set. It may cache what it derives from them, but its results depend only on
@@ -84,6 +91,13 @@ public:
 
     /// Tells of what does not stop a run but may spoil it. It is asked more than once, and may repeat itself.
     virtual void review(const Extent& /*extent*/, const Log& /*log*/) const {}
+
+    /// Says why its boxes cannot be the right ones for this input, or returns nothing. It is asked before
+    /// each frame is written. A chain that hides then fails, and any other goes on with a warning.
+    virtual std::string misfit(const Extent& /*extent*/) const { return ""; }
+
+    /// A stage that detects overrides it.
+    virtual Vocabulary vocabulary() const { return {}; }
 };
 
 struct StageType : StageInfo {
@@ -93,6 +107,8 @@ struct StageType : StageInfo {
     /// Set if the first parameter names code, which declares the others. It reads that file, and returns the
     /// type for the code as it is now, which is the same for the same code. Throws `Error`.
     const StageType& (*for_code)(const std::string& file) = nullptr;
+    /// Set if the stage makes parts of the picture unrecognisable. It takes the same values as `make`.
+    std::function<Hiding(std::span<const Value>)> hiding;
 };
 
 }  // namespace framelane

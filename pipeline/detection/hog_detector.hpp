@@ -28,6 +28,8 @@ public:
     HogDetector(std::shared_ptr<const HogModel> model, const HogSettings& settings)
         : model_(std::move(model)), settings_(settings) {}
 
+    const std::string& label() const { return model_->label; }
+
     /// Enqueues the work.
     Search start(Backend& backend, const Picture& luma, const Mapping& mapping);
     /// Once that is done: the windows that reach the threshold, in the picture's pixels.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
+#include "pipeline/chain/chain_review.hpp"
 
 namespace framelane {
 namespace {
@@ -123,11 +124,10 @@ bool Engine::take_turn(size_t index, Wait wait) {
 
 Needs Engine::next_needs_of(const Job& job) const {
     Needs needs = links_[job.started()].needs();
-    const auto redacts = [](const Link& link) { return link.settings().type->redacts; };
     const SourceFrame& source = job.frame().source();
     if (needs.prompt &&
         (source.is_awaited ||
-         (source.is_live && std::ranges::none_of(links_ | std::views::drop(job.started()), redacts))))
+         (source.is_live && std::ranges::none_of(links_ | std::views::drop(job.started()), &Link::hides))))
         needs.frames_ahead = 0;
     return needs;
 }
@@ -185,6 +185,7 @@ bool Engine::edit(Chain chain, std::span<const Frame* const> again) {
 
 /// A stage whose settings stay is not set up again.
 std::vector<Link> Engine::links_for(const Chain& chain) const {
+    refuse_uncovering(chain);
     std::vector<Link> links;
     for (const StageSettings& settings : chain) {
         if (!settings.enabled) continue;
@@ -226,10 +227,6 @@ void Engine::roll_back() {
     links_ = std::move(trial_->links);
     memories_ = std::move(trial_->memories);
     trial_.reset();
-}
-
-void Engine::review(const Extent& extent, const Log& log) const {
-    for (const Link& link : links_) link.review(extent, log);
 }
 
 void Engine::reset() {

@@ -55,9 +55,6 @@ public:
     /// Null while it is empty.
     const SourceFrame* oldest() const { return jobs_.empty() ? nullptr : &jobs_.front().frame().source(); }
 
-    /// Asks each stage for `Stage::review`, and puts its id before what it says.
-    void review(const Extent& extent, const Log& log) const;
-
     /// Drops all frames and all memory, as after a seek.
     void reset();
 

@@ -39,6 +39,7 @@ void Link::measure(Turn& turn) const {
 
 void Link::run(Turn& turn) const {
     Step step(turn);
+    if (hides()) turn.frames.front()->is_redacted = true;
     in_stage(id(), [&] { step.source().is_rehearsal ? stage_->rehearse(step) : stage_->run(step); });
 }
 
@@ -49,6 +50,11 @@ void Link::run_on_host(std::span<const HostWork> work, Frame& frame, Details det
 
 void Link::review(const Extent& extent, const Log& log) const {
     stage_->review(extent, log.with_prefix(id() + ": "));
+}
+
+std::string Link::misfit(const Extent& extent) const {
+    const std::string reason = stage_->misfit(extent);
+    return reason.empty() ? reason : id() + ": " + reason;
 }
 
 }  // namespace framelane

@@ -17,12 +17,14 @@ public:
     /// The same for what its `measure` remembers.
     const std::string& measure_key() const { return measure_key_; }
     const Needs& needs() const { return needs_; }
+    bool hides() const { return static_cast<bool>(settings_.type->hiding); }
     bool measures() const { return stage_->measures(); }
 
     void measure(Turn& turn) const;
     void run(Turn& turn) const;
     void run_on_host(std::span<const HostWork> work, Frame& frame, Details details) const;
     void review(const Extent& extent, const Log& log) const;
+    std::string misfit(const Extent& extent) const;
 
 private:
     StageSettings settings_;

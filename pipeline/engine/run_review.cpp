@@ -6,9 +6,13 @@ namespace framelane {
 
 void RunReview::add(const Engine& engine, const SourceFrame& frame) {
     if (!extent_) extent_.emplace();
-    extent_->size = {std::max(extent_->size.width, frame.size.width),
-                     std::max(extent_->size.height, frame.size.height)};
+    const auto grow = [](Size& largest, Size size) {
+        largest = {std::max(largest.width, size.width), std::max(largest.height, size.height)};
+    };
+    grow(extent_->size, frame.size);
+    grow(extent_->stored_size, frame.stored_size.value_or(frame.size));
     extent_->last_frame = frame.index;
+    look_for_misfits(engine);
     constexpr int64_t frames_between = 256;
     if (std::exchange(is_due_, false) || (frame.is_live && frame.index % frames_between == 0)) ask(engine);
 }
@@ -18,6 +22,17 @@ void RunReview::finish(const Engine& engine, bool reached_end) {
     extent_->is_final = true;
     extent_->reached_end = reached_end;
     ask(engine);
+    look_for_misfits(engine);
+}
+
+/// A stage's words may change from frame to frame, so it is heard once.
+void RunReview::look_for_misfits(const Engine& engine) {
+    for (const Link& link : engine.links()) {
+        const std::string misfit = misfits_.contains(link.id()) ? "" : link.misfit(*extent_);
+        if (misfit.empty()) continue;
+        misfits_.insert(link.id());
+        on_misfit_(misfit);
+    }
 }
 
 void RunReview::ask(const Engine& engine) {
@@ -26,7 +41,7 @@ void RunReview::ask(const Engine& engine) {
             if (said_.insert(line).second) sink(line);
         };
     };
-    engine.review(*extent_, {once(log_.warn), once(log_.note)});
+    for (const Link& link : engine.links()) link.review(*extent_, {once(log_.warn), once(log_.note)});
 }
 
 }  // namespace framelane

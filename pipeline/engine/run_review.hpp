@@ -9,23 +9,31 @@ namespace framelane {
 /// Passes on what the stages have to say about one input, each line once.
 class RunReview {
 public:
-    explicit RunReview(Log log) : log_(std::move(log)) {}
+    /// `on_misfit` gets each `Stage::misfit`, and may throw. Without it, they are warnings.
+    explicit RunReview(Log log, Log::Sink on_misfit = nullptr)
+        : log_(std::move(log)), on_misfit_(on_misfit ? std::move(on_misfit) : log_.warn) {}
 
     /// For each frame that has left the engine. The stages are asked at the first, after `restart`, and now
     /// and then if the input is live.
     void add(const Engine& engine, const SourceFrame& frame);
     /// For when the chain has changed.
-    void restart() { is_due_ = true; }
+    void restart() {
+        is_due_ = true;
+        misfits_.clear();
+    }
     /// Asks once more, unless no frame was added. `reached_end` says that the input has no further frame.
     void finish(const Engine& engine, bool reached_end);
 
 private:
     void ask(const Engine& engine);
+    void look_for_misfits(const Engine& engine);
 
     Log log_;
+    Log::Sink on_misfit_;
     std::optional<Extent> extent_;
     bool is_due_ = true;
     std::set<std::string> said_;
+    std::set<std::string> misfits_;  // The ids of the stages that have told of one.
 };
 
 }  // namespace framelane

@@ -52,6 +52,7 @@ struct Annotations {
     std::vector<Detection> unreported;
     /// What a reviewer drew. `redact` hides exactly these, whatever its classes and padding are.
     std::vector<Box> drawn;
+    std::vector<Box> covers;  ///< The places that have been hidden, with their padding.
     std::vector<Outline> outlines;
     std::vector<SceneEvent> events;
     std::vector<Gauge> gauges;

@@ -50,6 +50,13 @@ inline Box box_around(Point centre, double width, double height) {
     return {centre.x - width / 2, centre.y - height / 2, width, height};
 }
 
+/// Where a box of a picture of size `from` lies once that picture has the size `to`.
+inline Box rescaled(const Box& box, Size from, Size to) {
+    const double across = 1.0 * to.width / from.width;
+    const double down = 1.0 * to.height / from.height;
+    return {across * box.x, down * box.y, across * box.width, down * box.height};
+}
+
 /// `share` of the way from `a` to `b`.
 inline Box mixed(const Box& a, const Box& b, double share) {
     const auto mix = [=](double from, double to) { return from + share * (to - from); };
@@ -86,6 +93,11 @@ struct Detection {
     bool interpolated = false;  ///< It bridges a gap in its track.
     bool is_crowd = false;      ///< In labels: it holds many objects, which are not told apart.
     bool is_kept = false;       ///< A reviewer wants it to stay visible.
+    bool is_faint = false;      ///< It is too weak for a track, but is reported steadily.
+
+    /// What the user's own detector adds, such as a plate's text: the members of a JSON object, without its
+    /// braces.
+    std::string own_fields;
 
     bool operator==(const Detection&) const = default;
 };

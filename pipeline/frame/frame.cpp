@@ -1,4 +1,6 @@
 #include "pipeline/frame/frame.hpp"
+#include <utility>
+#include "kernels/error.hpp"
 
 namespace framelane {
 
@@ -6,16 +8,55 @@ const Picture& Frame::picture(Backend& backend) {
     return edited_ ? current_.picture : original(backend);
 }
 
-const Picture& Frame::original(Backend& backend) {
-    if (!original_.picture) original_.picture = planes().make_picture(backend);
+const Picture& Frame::decoded_picture(Backend& backend) {
+    if (!original_.picture) original_.picture = decoded().make_picture(backend);
     return original_.picture;
+}
+
+const Picture& Frame::original(Backend& backend) {
+    check_source_is_free();
+    return decoded_picture(backend);
+}
+
+const SourceFrame& Frame::planes() const {
+    check_source_is_free();
+    return decoded();
+}
+
+void Frame::check_source_is_free() const {
+    if (is_withheld_ && edited_) throw Error("the source of a redacted frame may not be shown");
+}
+
+void Frame::withhold_source() {
+    if (std::exchange(is_withheld_, true)) return;
+    auto bare = std::make_shared<SourceFrame>(*source_);
+    bare->pixels = {};
+    bare->planes_owner = nullptr;
+    bare->precomputed = nullptr;
+    if (!mended_) mended_ = source_;
+    source_ = std::move(bare);
+    stage_outputs.clear();
+    memories_before.clear();
+    attachments = {};
+}
+
+void Frame::convert_to_yuv420(Backend& backend, RgbaToYuv420 conversion, const YuvMatrix& matrix) {
+    const Size size = conversion.src.size;
+    const YuvPlanes<uint8_t>* samples = decoded().plain_420();
+    if (samples != nullptr && samples->y.size == size && size.width % 2 == 0 && size.height % 2 == 0 &&
+        samples->matrix == matrix && !is_gray()) {
+        conversion.original = decoded_picture(backend).as<uint32_t>();
+        conversion.decoded = *samples;
+        conversion.has_black_covers = has_black_covers;
+    }
+    backend.for_each_pixel(half_size(size), conversion);
 }
 
 const Picture& Frame::luma(Backend& backend) {
     Picture& luma = (edited_ ? current_ : original_).luma;
     if (!luma)
-        luma = !edited_ && source_->has_luma_plane() ? planes().make_luma(backend)
-                                                     : to_gray(backend, picture(backend));
+        luma = !edited_ && decoded().has_luma_plane() ? planes().make_luma(backend)
+                                                      : to_gray(backend, picture(backend));
     return luma;
 }
 
@@ -26,6 +67,7 @@ void Frame::set_picture(Picture picture, const std::optional<Mapping>& mapping) 
 }
 
 void Frame::restore_source() {
+    check_source_is_free();
     current_ = {};
     edited_ = false;
     mapping_ = Mapping{};
@@ -43,7 +85,7 @@ void Frame::go_on_from(const StageOutput& output) {
 }
 
 StageOutput Frame::output_of(const std::string& stage_id) const {
-    return {stage_id, current_.picture, mapping_, {}, mended_};
+    return {stage_id, current_.picture, mapping_, {}, is_withheld_ ? nullptr : mended_};
 }
 
 Frame Frame::after_stages(size_t count) const {

@@ -33,7 +33,11 @@ using Memories = std::map<std::string, std::shared_ptr<const void>>;
 /// A frame on its way through the chain: the working picture, and the results so far.
 class Frame : public Annotations {
 public:
-    explicit Frame(SourcePointer source) : source_(std::move(source)) { detections = source_->detections; }
+    explicit Frame(SourcePointer source) : source_(std::move(source)) {
+        detections = source_->detections;
+        unreported = source_->unreported;
+        drawn = source_->drawn;
+    }
 
     const SourceFrame& source() const { return *source_; }
     const SourcePointer& source_pointer() const { return source_; }
@@ -45,10 +49,19 @@ public:
     /// The picture that `restore_source` brings back.
     const Picture& original(Backend& backend);
     /// What that is made from.
-    const SourceFrame& planes() const { return mended_ ? *mended_ : *source_; }
+    const SourceFrame& planes() const;
+
+    /// From here on, nothing gives the source's pixels or those of an earlier stage. `original`, `planes` and
+    /// `restore_source` then throw `Error`, unless the picture is still the source's.
+    void withhold_source();
+    bool may_show_source() const { return !is_withheld_; }
+    /// Runs `conversion`, whose result has `matrix`. Wherever its input equals the source's picture, it takes
+    /// the decoded samples if they suit, so that what no stage has changed loses nothing.
+    void convert_to_yuv420(Backend& backend, RgbaToYuv420 conversion, const YuvMatrix& matrix);
+
     /// Whether a stage has replaced the picture.
     bool is_edited() const { return edited_; }
-    bool is_gray() const { return edited_ ? current_.picture.channels == 1 : source_->is_gray(); }
+    bool is_gray() const { return edited_ ? current_.picture.channels == 1 : decoded().is_gray(); }
     /// Maps this picture to source pixels. Empty after a mosaic, which has no single mapping.
     const std::optional<Mapping>& mapping() const { return mapping_; }
 
@@ -77,9 +90,13 @@ private:
         Picture picture, luma;
     };
 
+    const SourceFrame& decoded() const { return mended_ ? *mended_ : *source_; }
+    const Picture& decoded_picture(Backend& backend);
+    void check_source_is_free() const;
+
     SourcePointer source_, mended_;
     Pictures original_, current_;
-    bool edited_ = false;
+    bool edited_ = false, is_withheld_ = false;
     std::optional<Mapping> mapping_ = Mapping{};
 };
 

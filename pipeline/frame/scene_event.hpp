@@ -4,13 +4,25 @@
 #include <map>
 #include <vector>
 
+#include <array>
 #include "pipeline/frame/box.hpp"
 #include "pipeline/frame/source_frame.hpp"
 
 namespace framelane {
 
 struct SceneEvent {
-    enum class Type : uint8_t { crossing, enter, leave, crowded, cleared, loitering, offline, online };
+    enum class Type : uint8_t {
+        crossing,
+        enter,
+        leave,
+        crowded,
+        cleared,
+        loitering,
+        offline,
+        online,
+        overloaded,
+        recovered
+    };
 
     Type type;
     std::optional<int64_t> track;
@@ -32,6 +44,11 @@ struct SceneEvent {
         clock = source.clock;
     }
 };
+
+/// In the order of `SceneEvent::Type`.
+constexpr std::array<std::string_view, 10> event_type_names{"crossing",   "enter",     "leave",   "crowded",
+                                                            "cleared",    "loitering", "offline", "online",
+                                                            "overloaded", "recovered"};
 
 /// How a line or a zone stands at one frame.
 struct Gauge {

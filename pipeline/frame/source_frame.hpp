@@ -28,9 +28,12 @@ struct SourceFrame {
     int64_t index = 0;  ///< Counted from the first frame of the whole input.
     double time = 0;    ///< Seconds after that frame.
     double duration = 0;
+    /// A player shows `time + lead`, since it counts from the first sound or picture that is stored.
+    double lead = 0;
     std::string file;  ///< Of a still, without its folder.
     std::chrono::steady_clock::time_point decoded_at;
     std::optional<ClockTime> clock;  ///< When it was filmed, or for a live input, when it came.
+    bool is_rate_guessed = false;    ///< The input states no rate, so its times may be far off.
     bool is_live = false;
     /// Its results are wanted before the next frame comes, so a prompt stage holds nothing back.
     bool is_awaited = false;
@@ -39,6 +42,10 @@ struct SourceFrame {
     bool is_rehearsal = false;
 
     Size size;  ///< Upright and with square pixels.
+    /// The upright size before its pixels were made square, if that differs.
+    std::optional<Size> stored_size;
+    /// The size of the whole input's first frame, if a reader knows it.
+    std::optional<Size> first_size;
     Orientation orientation;
     FieldOrder field_order = FieldOrder::progressive;
 
@@ -47,6 +54,9 @@ struct SourceFrame {
     Buffer planes_owner;
     Array<ToneCurves> tone_curves;      ///< One for HDR or BT.2020 video, else none.
     std::vector<Detection> detections;  ///< Of a caller's own detector. The chain starts with them.
+    /// As in `Annotations`: what an earlier chain of the caller's has left for this one to hide.
+    std::vector<Detection> unreported;
+    std::vector<Box> drawn;
     /// The results of stages that have run already. The pixels are gone if nothing later reads them.
     std::shared_ptr<const PrecomputedStages> precomputed;
 

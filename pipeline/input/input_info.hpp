@@ -17,7 +17,9 @@ struct InputInfo {
     bool repeatable = false;  ///< Opening it again gives the same frames.
     double frame_rate = 0;
     std::optional<double> duration;  ///< Of the whole input, as its container states it.
-    bool even_rate = false;          ///< Each frame is known to lie on a grid of that rate.
+    /// How long a player says that it is, if the container states that and it is no guess.
+    std::optional<double> stated_length;
+    bool even_rate = false;  ///< Each frame is known to lie on a grid of that rate.
     /// No two frames are more seconds apart.
     double longest_step = std::numeric_limits<double>::infinity();
     std::shared_ptr<Bypass> bypass;  ///< If anything was to be carried.

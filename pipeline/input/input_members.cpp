@@ -21,7 +21,7 @@ namespace framelane {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::vector<std::string>;
+using Entries = std::vector<std::string>;
 
 enum class Playlist : uint8_t { none, concat, hls, dash };
 
@@ -46,16 +46,16 @@ std::string glob_literal(std::string_view name) {
     return pattern;
 }
 
-Names playlist_lines(std::string text) {
+Entries playlist_lines(std::string text) {
     std::ranges::replace(text, '\r', '\n');
     std::istringstream stream(text);
-    Names lines;
+    Entries lines;
     for (std::string line; std::getline(stream, line);) lines.emplace_back(trimmed(line));
     return lines;
 }
 
-Names concat_entries(const std::string& text) {
-    Names names;
+Entries concat_entries(const std::string& text) {
+    Entries names;
     for (const std::string& line : playlist_lines(text)) {
         const char* rest = line.c_str();
         if (take_token(rest, " \t") == "file") names.push_back(glob_literal(take_token(rest, " \t")));
@@ -64,8 +64,8 @@ Names concat_entries(const std::string& text) {
 }
 
 /// Segments and further lists stand on lines of their own. Keys, headers and renditions are in a tag's URI.
-Names hls_entries(const std::string& text) {
-    Names names;
+Entries hls_entries(const std::string& text) {
+    Entries names;
     for (std::string_view line : playlist_lines(text)) {
         if (line.starts_with('#')) {
             const size_t uri = line.find("URI=");
@@ -97,7 +97,7 @@ std::string dash_pattern(const std::string& name, const std::string& id) {
 }
 
 /// A representation inherits the base and the segments' names from the elements around it.
-void add_dash_entries(pugi::xml_node node, std::string base, Names segments, int depth, Names& names) {
+void add_dash_entries(pugi::xml_node node, std::string base, Entries segments, int depth, Entries& names) {
     if (const std::string_view own = trimmed(node.child_value("BaseURL")); !own.empty())
         base = own.starts_with('/') ? std::string(own) : base.substr(0, base.rfind('/') + 1).append(own);
     const auto add_segments_of = [&](pugi::xml_node element) {
@@ -118,18 +118,18 @@ void add_dash_entries(pugi::xml_node node, std::string base, Names segments, int
     }
 }
 
-Names dash_entries(const std::string& text) {
+Entries dash_entries(const std::string& text) {
     pugi::xml_document document;
     document.load_string(text.c_str());
-    Names names;
+    Entries names;
     constexpr int levels = 3;  // Period, AdaptationSet and Representation.
     add_dash_entries(document.document_element(), "", {}, levels, names);
     return names;
 }
 
-Names matches_of(const std::string& pattern) {
+Entries matches_of(const std::string& pattern) {
     glob_t found{};
-    Names names;
+    Entries names;
     if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
         names.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
     globfree(&found);
@@ -201,7 +201,7 @@ private:
 
 }  // namespace
 
-Names playlist_entries(const std::string& text, const std::string& format) {
+Entries playlist_entries(const std::string& text, const std::string& format) {
     switch (playlist_kind(text, format)) {
         case Playlist::concat: return concat_entries(text);
         case Playlist::hls: return hls_entries(text);

@@ -18,9 +18,6 @@ namespace framelane {
 
 enum class Live : uint8_t { automatic, on, off };
 enum class DecoderChoice : uint8_t { automatic, nvdec, software };
-/// What goes past the chain into a video: sound, subtitles and chapters.
-enum class Carry : uint8_t { nothing, main_sound, everything };
-
 /// 0 leaves a value open.
 struct CameraWish {
     int width = 0, height = 0;
@@ -53,7 +50,7 @@ struct InputSettings {
     double start = 0;
     std::optional<double> end;
     std::optional<int64_t> frames;
-    Carry carry = Carry::nothing;
+    bool carries_tracks = false;   ///< Reads the sound, the subtitles and the chapters too.
     bool checks_rate = false;      ///< Finds out how the frames are spaced, for which a file is read twice.
     bool takes_film = false;       ///< Of a motion photo, and not its still.
     bool is_watched = false;       ///< A stream that comes in bursts is then spread out, as a player would.
@@ -72,6 +69,13 @@ InputKind classify(const InputSettings& input);
 inline bool can_be_read_twice(const InputSettings& input) {
     const InputKind kind = classify(input);
     return (kind == InputKind::file || kind == InputKind::sequence) && input.live != Live::on;
+}
+
+/// Whether it may turn out to be live when it is opened. Throws as `classify` does.
+inline bool may_be_live(const InputSettings& input) {
+    if (input.live != Live::automatic) return input.live == Live::on;
+    const InputKind kind = classify(input);
+    return kind == InputKind::camera || kind == InputKind::device || kind == InputKind::network;
 }
 
 /// Whether it is a file that describes RTP streams, and so stands for the network.

@@ -16,7 +16,7 @@ struct SeekPoint {
     KeyPacket packet;
     int64_t index = 0;
     double time = 0;
-    double clock_offset = 0;  ///< Of the `Timeline` there.
+    double clock_offset = 0, paused = 0;  ///< Of the `Timeline` there.
 };
 
 /// The first frame that is shown at `time` or later, and whose number is at least `index`.

@@ -32,6 +32,16 @@ std::map<std::string, std::string> index_of(const fs::path& folder) {
     return listing;
 }
 
+std::optional<int64_t> number_in(const std::string& name, const SequencePattern& pattern) {
+    if (name.size() <= pattern.prefix.size() + pattern.suffix.size()) return std::nullopt;
+    int64_t number = -1;
+    std::from_chars(name.data() + pattern.prefix.size(), name.data() + name.size() - pattern.suffix.size(),
+                    number);
+    const bool fits = name == fmt::format("{}{:0{}}{}", pattern.prefix, number, std::max(pattern.digits, 1),
+                                          pattern.suffix);
+    return number >= 0 && fits ? std::optional(number) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<SequencePattern> SequencePattern::parse(const fs::path& path) {
@@ -53,6 +63,15 @@ fs::path SequencePattern::file(int64_t number) const {
 
 std::vector<int64_t> SequencePattern::existing() const {
     return SequenceIndex().existing(*this);
+}
+
+int64_t SequencePattern::last() const {
+    int64_t last = 0;
+    std::error_code ignored;
+    for (fs::directory_iterator it(resolved(folder), ignored); it != fs::directory_iterator();
+         it.increment(ignored))
+        last = std::max(last, number_in(it->path().filename(), *this).value_or(0));
+    return last;
 }
 
 std::string SequencePattern::libav_pattern() const {
@@ -78,11 +97,7 @@ std::vector<int64_t> SequenceIndex::existing(const SequencePattern& pattern) {
     std::vector<int64_t> numbers;
     for (auto it = known->second.lower_bound(key); it != known->second.end() && it->first.starts_with(key);
          ++it) {
-        const std::string& name = it->second;
-        if (name.size() <= prefix.size() + suffix.size()) continue;
-        int64_t number = -1;
-        std::from_chars(name.data() + prefix.size(), name.data() + name.size() - suffix.size(), number);
-        if (number >= 0 && pattern.file(number).filename() == name) numbers.push_back(number);
+        if (const auto number = number_in(it->second, pattern)) numbers.push_back(*number);
     }
     std::ranges::sort(numbers);
     return numbers;

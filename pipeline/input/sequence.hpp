@@ -21,6 +21,8 @@ struct SequencePattern {
     std::filesystem::path file(int64_t number) const;
     /// The numbers whose files exist, in order.
     std::vector<int64_t> existing() const;
+    /// The highest of them, or 0. It takes no memory, however many there are.
+    int64_t last() const;
     /// With every other `%` escaped, as libavformat wants it.
     std::string libav_pattern() const;
 };

@@ -7,7 +7,7 @@ namespace framelane {
 /// Turns a stream's timestamps into seconds after its first frame, which never run backwards.
 class Timeline {
 public:
-    /// In a spliced stream, a longer gap is taken for another clock, as FFmpeg does.
+    /// In a spliced stream, a longer gap is closed, as FFmpeg and players do.
     static constexpr double longest_pause = 10;
 
     /// Call for each frame in order, with its timestamp in seconds if it has one.
@@ -17,6 +17,7 @@ public:
             const double stated = *stamp + offset_.value_or(0);
             const bool jumps = stated < last_ - small_step_back ||
                                (has_splices && !gap_allowed_ && stated > expected_ + longest_pause);
+            if (offset_ && jumps && stated > expected_) paused_ += stated - expected_;
             if (!offset_ || jumps)
                 offset_ = time - *stamp;
             else
@@ -43,9 +44,10 @@ public:
     /// Frames were passed over, so the gap before the next one is no splice.
     void allow_gap() { gap_allowed_ = true; }
 
-    /// Goes on from an earlier or later place, where `offset` was in force.
-    void resume(double offset) {
+    /// Goes on from an earlier or later place, where `offset` and `paused` were in force.
+    void resume(double offset, double paused) {
         offset_ = offset;
+        paused_ = paused;
         last_ = expected_ = 0;
         gap_allowed_ = true;
     }
@@ -53,12 +55,16 @@ public:
     /// What to add to a timestamp; known once a frame had one.
     std::optional<double> offset() const { return offset_; }
 
+    /// How many seconds of long gaps have been closed so far. A recorder stood still then, but the clock did
+    /// not.
+    double paused() const { return paused_; }
+
 private:
     /// One frame out of order is no reason to shift all later ones.
     static constexpr double small_step_back = 0.1;
 
     std::optional<double> offset_;
-    double last_ = 0, expected_ = 0;
+    double last_ = 0, expected_ = 0, paused_ = 0;
     bool gap_allowed_ = false;
 };
 

@@ -24,8 +24,7 @@ public:
     std::optional<size_t> find(const LabelledPicture& picture) const {
         for (const std::string& name : {picture.name, picture.other_name}) {
             if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
-            // YOLO's names are stems already, and may have dots of their own.
-            const std::string stem = picture.has_fractions ? name : fs::path(name).stem().string();
+            const std::string stem = picture.stem_of(name);
             if (by_stem_.count(stem) > 1)
                 throw Error(
                     fmt::format("several pictures are named {}.*, so labels cannot be bound to them", stem));

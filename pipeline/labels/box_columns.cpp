@@ -161,6 +161,7 @@ BoxColumns columns_named(const CsvRow& names) {
                        .class_name = header.find(
                            {"classname", "categoryname", "labelname", "name", "class", "category", "cls"})};
     columns.numbering = numbering_of(header, columns);
+    columns.is_ours = columns.time != no_column && columns.interpolated != no_column;
 
     // MOT's columns, with some other name for the score.
     const BoxColumns mot = mot_columns(columns.frame);
@@ -170,6 +171,14 @@ BoxColumns columns_named(const CsvRow& names) {
         columns.y.second == mot.y.second && mot.score < names.size() &&
         std::ranges::count(others, mot.score) == 0)
         columns.score = mot.score;
+
+    const std::array known{columns.frame,        columns.track,     columns.x.first,    columns.x.second,
+                           columns.y.first,      columns.y.second,  columns.score,      columns.label,
+                           columns.interpolated, columns.time,      columns.class_name, header.find({"x"}),
+                           header.find({"y"}),   header.find({"z"})};
+    for (size_t column = index_columns(names); column < names.size(); ++column)
+        if (!names[column].empty() && std::ranges::count(known, column) == 0)
+            columns.own_fields[column] = names[column];
     return columns;
 }
 

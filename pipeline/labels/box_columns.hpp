@@ -1,6 +1,7 @@
 // What the names in a box file's header mean. docs/formats.md lists them.
 #pragma once
 
+#include <map>
 #include "pipeline/base/csv.hpp"
 
 namespace framelane::labels {
@@ -37,6 +38,8 @@ struct BoxColumns {
     size_t score = no_column, label = no_column, interpolated = no_column, time = no_column;
     /// Like `label`, but other tools put either a name or a mere number there.
     size_t class_name = no_column;
+    std::map<size_t, std::string> own_fields;  ///< The columns that mean nothing to us, with their names.
+    bool is_ours = false;                      ///< They are those of our own CSV.
     Numbering numbering = Numbering::from_1;
 
     /// The first of those that every row needs, such as "the frame (frame, frame_id ...)"; empty if none.
@@ -48,7 +51,6 @@ struct BoxColumns {
 /// A MOT row, after `skipped` columns.
 BoxColumns mot_columns(size_t skipped);
 
-/// Columns whose names are not known are left out.
 BoxColumns columns_named(const CsvRow& header);
 
 /// How many of the first columns only number the rows, as those that pandas and R add.

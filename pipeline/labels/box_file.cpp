@@ -9,6 +9,8 @@
 #include "pipeline/labels/box_fit.hpp"
 #include "pipeline/labels/box_layout.hpp"
 #include "pipeline/labels/box_table.hpp"
+#include "pipeline/labels/dataset.hpp"
+#include "pipeline/labels/own_fields.hpp"
 
 namespace framelane::labels {
 namespace {
@@ -27,6 +29,7 @@ int64_t read_json_line(std::string_view line, BoxFile& file) {
     try {
         const nlohmann::json root = parse_shallow(line);
         int64_t frame = whole_number(root.at("frame"), "frame", 0);
+        file.is_ours = root.contains("time") && root.contains("width") && root.contains("height");
         if (root.contains("file") && root["file"].is_string()) {
             const Still still{root["file"], {root.value("width", 0), root.value("height", 0)}};
             // Results of single stills that were joined into one file all have frame 0.
@@ -42,6 +45,8 @@ int64_t read_json_line(std::string_view line, BoxFile& file) {
             if (entry.contains("track") && !entry["track"].is_null())
                 found.track = whole_number(entry["track"], "track", 0);
             found.interpolated = entry.value("interpolated", false);
+            found.own_fields = own_fields_in(entry);
+            if (!file.is_ours) found.label = std::string(trimmed(found.label));
             add_box(file.frames[frame], std::move(found));
         }
         return frame;
@@ -120,19 +125,23 @@ BoxFile parse_box_file(std::string_view text, const std::string& file_name,
     CsvReader lines(text);
     while (!lines.at_end() && holds_no_row(lines.line())) lines.skip_line();
     const std::string_view first = trimmed(lines.line());
+    if (first.starts_with('<'))
+        throw Error(file_name +
+                    ": this is XML, such as CVAT's own export, which is not read as boxes of a video; export "
+                    "them as MOT 1.1");
     const bool is_json = first.starts_with('{') || first.starts_with("[{") || first == "[";
     return is_json ? parse_json_lines(lines, file_name) : parse_box_table(text, file_name, marks);
 }
 
 BoxFile read_box_file(const std::filesystem::path& path) {
-    return parse_box_file(read_text_file(path, max_box_file_bytes), path.string());
+    return parse_box_file(read_text_file(path, max_box_file_bytes), path.string(), mot_marks_for(path, 0));
 }
 
 BoxFile read_boxes(const std::filesystem::path& path, const Log& log, const std::optional<MotMarks>& marks) {
     BoxFile file = parse_box_file(read_text_file(path, max_box_file_bytes), path.string(), marks);
     file.tell_assumptions(log);
-    if (const std::string misfit = misfit_of_places(file, std::nullopt); !misfit.empty())
-        log.warn(path.string() + ": " + misfit);
+    for (const std::string& fault : {doubt_of_length(file, 0), misfit_of_places(file, std::nullopt)})
+        if (!fault.empty()) log.warn(path.string() + ": " + fault);
     return file;
 }
 

@@ -32,6 +32,8 @@ struct BoxFile {
     std::map<int64_t, Still> stills;
     /// Known only of JSON Lines that also list frames without a box.
     std::optional<int64_t> last_listed_frame;
+    /// It has all the fields of our own results, whose boxes are in the pixels that are shown.
+    bool is_ours = false;
     /// What had to be assumed to read it. Each names the file.
     std::vector<std::string> warnings, notes;
 
@@ -39,8 +41,8 @@ struct BoxFile {
     void tell_assumptions(const Log& log) const;
 };
 
-/// MOT, a table with a header, or our own JSON Lines, by content. Throws `Error` that names the file and the
-/// line.
+/// MOT, a table with a header, or our own JSON Lines, by content. MOT's classes are read as for labels.
+/// Throws `Error` that names the file and the line.
 BoxFile read_box_file(const std::filesystem::path& path);
 /// The same, and tells `log` what had to be assumed, and of boxes that cannot be in pixels.
 BoxFile read_boxes(const std::filesystem::path& path, const Log& log,

@@ -13,7 +13,6 @@ std::string misfit_of_places(const BoxFile& file, std::optional<Size> picture) {
             if (std::max({found.box.x, found.box.y, found.box.width, found.box.height}) < 1.5) ++tiny;
             if (picture && intersection(found.box, box_of(*picture)).area() == 0) ++outside;
         }
-    if (all == 0) return "there is no box in it";
     if (2 * tiny > all) return "its boxes look like fractions of the picture, but are read as pixels";
     // Labels follow people a little way out of the picture, so a few boxes outside are usual.
     if (10 * outside > all)
@@ -23,18 +22,26 @@ std::string misfit_of_places(const BoxFile& file, std::optional<Size> picture) {
     return "";
 }
 
-std::string misfit_of_length(const BoxFile& file, int64_t last_frame, bool input_ends_there) {
-    if (file.frames.empty()) return "";
-    const int64_t covered = file.last_listed_frame.value_or(file.frames.rbegin()->first) + 1;
-    const int64_t frames = last_frame + 1;
+std::string doubt_of_length(const BoxFile& file, int64_t last_frame) {
+    if (file.frames.empty()) return "there is no box in it";
     // A table has no row for a frame in which nobody is seen, so a short silence at its end means nothing.
     constexpr int64_t usual_silence = 20;
-    const bool ends_early = file.last_listed_frame
-                                ? covered + 1 < frames
-                                : 2 * covered < frames && covered + usual_silence <= frames;
-    if (ends_early)
-        return fmt::format("it ends after {} of {} frames; is it cut off, or made for another video?",
-                           covered, frames);
+    const int64_t covered = file.frames.rbegin()->first + 1;
+    const int64_t frames = last_frame + 1;
+    if (file.last_listed_frame || 2 * covered >= frames || covered + usual_silence > frames) return "";
+    return fmt::format("it ends after {} of {} frames; is it cut off, or made for another video?", covered,
+                       frames);
+}
+
+std::string misfit_of_length(const BoxFile& file, int64_t last_frame, bool input_ends_there) {
+    if (file.frames.empty() && !file.last_listed_frame) return "";
+    const int64_t covered =
+        (file.last_listed_frame ? *file.last_listed_frame : file.frames.rbegin()->first) + 1;
+    const int64_t frames = last_frame + 1;
+    if (file.last_listed_frame && covered + 1 < frames)
+        return fmt::format(
+            "it ends after {} frames, but the input goes on; is it cut off, or made for another video?",
+            covered);
     // Decoders disagree by a frame or two on the length of some files.
     if (input_ends_there && covered > frames + 2)
         return fmt::format(

@@ -9,6 +9,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/labels/box_layout.hpp"
+#include "pipeline/labels/own_fields.hpp"
 
 namespace framelane::labels {
 namespace {
@@ -68,14 +69,21 @@ public:
         else if (has(columns.class_name) && !field_number(fields_[columns.class_name]))
             found.label = fields_[columns.class_name];
         found.interpolated = flag(columns.interpolated);
+        nlohmann::json own;
+        for (const auto& [column, name] : columns.own_fields)
+            if (has(column)) own[name] = value_of_cell(fields_[column]);
+        if (!own.is_null()) found.own_fields = own_fields_in(own);
         return found;
     }
 
     /// In MOT16's labels a class and a visibility follow the score. MOT15's have three coordinates there.
     void apply(const MotMarks& marks, size_t score_column, Detection& label) const {
-        if (!has(score_column + 1) || !has(score_column + 2) || has(score_column + 3)) return;
+        if (fields_.size() <= score_column + 2 || has(score_column + 3)) return;
+        // Labels have a flag there. A tracker has a real score, and then numbers its classes in its own way.
+        if (marks.class_names.empty() && label.score != 0 && label.score != 1) return;
         const double kind = field_number(fields_[score_column + 1]).value_or(0);
-        const double visibility = field_number(fields_[score_column + 2]).value_or(2);
+        const double visibility =
+            has(score_column + 2) ? field_number(fields_[score_column + 2]).value_or(2) : 1;
         if (kind < 1 || kind > INT_MAX || kind != std::floor(kind) || visibility > 1) return;
         const auto index = static_cast<size_t>(kind) - 1;
         if (index < marks.class_names.size()) {
@@ -119,6 +127,7 @@ public:
                             name_, mot_row));
 
         const int64_t first = first_frame();
+        file_.is_ours = layout_.columns.is_ours;
         for (auto& [number, boxes] : by_number_) file_.frames.emplace(number - first, std::move(boxes));
         return std::move(file_);
     }

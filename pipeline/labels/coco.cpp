@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <array>
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/labels/dataset.hpp"
@@ -21,7 +23,26 @@ double json_number(const json& value) {
     return *number;
 }
 
+/// Python writes these three where JSON has no such numbers.
+std::string with_nulls_for_non_numbers(std::string_view text) {
+    std::string plain;
+    plain.reserve(text.size());
+    for (bool is_in_string = false; !text.empty();) {
+        constexpr std::array<std::string_view, 3> words{"NaN", "Infinity", "-Infinity"};
+        const auto* word =
+            is_in_string
+                ? words.end()
+                : std::ranges::find_if(words, [&](std::string_view one) { return text.starts_with(one); });
+        const size_t length = word != words.end() ? word->size() : is_in_string && text[0] == '\\' ? 2 : 1;
+        is_in_string ^= text[0] == '"';
+        plain += word != words.end() ? "null" : text.substr(0, length);
+        text.remove_prefix(std::min(length, text.size()));
+    }
+    return plain;
+}
+
 std::string json_id(const json& value) {
+    if (value.is_number_integer()) return value.dump();  // A double does not hold 64 bits.
     return value.is_string() ? value.get<std::string>() : fmt::format("{}", json_number(value));
 }
 
@@ -31,6 +52,7 @@ bool has_mark(const json& annotation, const char* mark) {
 
 Detection coco_label(const json& annotation, const std::map<std::string, std::string>& classes) {
     const json& box = annotation.at("bbox");
+    if (box.empty()) return {};
     if (box.size() != 4) throw Error("a bbox has four numbers");
     Detection label{
         {json_number(box.at(0)), json_number(box.at(1)), json_number(box.at(2)), json_number(box.at(3))}};
@@ -48,7 +70,7 @@ public:
     Dataset read(std::string_view text, const std::string& file_name) {
         dataset_.name = file_name;
         try {
-            const json root = json::parse(text);
+            const json root = json::parse(with_nulls_for_non_numbers(text));
             each(root, "images", [&](const json& image) { add_image(image); });
             if (root.contains("categories"))
                 each(root, "categories", [&](const json& category) {
@@ -66,11 +88,28 @@ public:
         if (empty_boxes_ > 0)
             dataset_.warnings.push_back(
                 fmt::format("{}: {} of its boxes have no area, and are left out", file_name, empty_boxes_));
+        read_fractions_as_such();
         return std::move(dataset_);
     }
 
 private:
     std::vector<LabelledPicture>& pictures() { return dataset_.splits[0].pictures; }
+
+    /// Some scripts write fractions of the picture, and no set has only boxes within its first pixel.
+    void read_fractions_as_such() {
+        const auto is_fraction = [](const Detection& label) {
+            return std::max(label.box.right(), label.box.bottom()) < 1.5;
+        };
+        const auto has_only_such = [&](const LabelledPicture& picture) {
+            return std::ranges::all_of(picture.boxes, is_fraction);
+        };
+        const auto is_empty = [](const LabelledPicture& picture) { return picture.boxes.empty(); };
+        if (!std::ranges::all_of(pictures(), has_only_such) || std::ranges::all_of(pictures(), is_empty))
+            return;
+        for (LabelledPicture& picture : pictures()) picture.has_fractions = true;
+        dataset_.warnings.push_back(
+            dataset_.name + ": its boxes are not in pixels, and are read as fractions of each picture");
+    }
 
     void each(const json& root, const char* list, const std::function<void(const json&)>& take) {
         place_.clear();

@@ -97,6 +97,7 @@ std::string without_folders(std::string_view path) {
 
 bool add_label(std::vector<Detection>& boxes, Detection label) {
     if (label.box.width == 0 || label.box.height == 0) return false;
+    label.label = std::string(trimmed(label.label));
     add_box(boxes, std::move(label));
     return true;
 }

@@ -14,6 +14,10 @@ struct LabelledPicture {
     bool has_fractions = false;
     std::optional<Size> size;
 
+    /// Of one of its names. YOLO's are stems already, and may have dots of their own.
+    std::string stem_of(const std::string& own_name) const {
+        return has_fractions ? own_name : std::filesystem::path(own_name).stem().string();
+    }
     std::vector<Detection> boxes_for(Size picture) const;
     /// A warning if the labels were made for another size, or else nothing.
     std::string misfit_for(const Still& still) const;

@@ -7,6 +7,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/csv.hpp"
+#include "pipeline/base/identity.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/labels/box_layout.hpp"
 #include "pipeline/labels/box_table.hpp"
@@ -60,6 +61,62 @@ fs::path label_folder_for(const fs::path& pictures) {
     return fs::is_directory(text, ignored) ? fs::path(text) : pictures;
 }
 
+/// Where a split of a data.yaml may lie, the likeliest first. Its `path` often names a folder on another
+/// machine. Roboflow writes "../train", or the set's own name before "train", for what lies beside the file.
+std::vector<fs::path> places_for(const fs::path& home, const fs::path& base, const fs::path& place) {
+    std::vector<fs::path> places{home / base / place, home / place};
+    if (!place.empty() && place.is_relative())
+        places.push_back(home / place.lexically_relative(*place.begin()));
+    for (fs::path& one : places) one = one.lexically_normal();
+    return places;
+}
+
+/// Gives `take` the places of each split that a data.yaml names.
+void for_each_split(const YAML::Node& root, const fs::path& file,
+                    const std::function<void(const std::vector<fs::path>&)>& take) {
+    for (const char* split : usual_splits) {
+        if (!root[split] || root[split].IsNull()) continue;
+        for (const std::string& place : root[split].IsSequence() ? root[split].as<std::vector<std::string>>()
+                                                                 : std::vector{root[split].as<std::string>()})
+            take(places_for(absolute(file).parent_path(), root["path"].as<std::string>(""), place));
+    }
+}
+
+bool lies_in(const fs::path& path, const fs::path& folder) {
+    const fs::path way = resolved(path).lexically_relative(resolved(folder));
+    return !way.empty() && *way.begin() != "..";
+}
+
+/// Whether a YAML file has names, and a split in that folder. One in the set's own root need not say where
+/// its splits are.
+bool describes(const fs::path& file, const fs::path& folder, bool is_in_set) {
+    try {
+        const YAML::Node root = YAML::Load(read_text_file(file, max_box_file_bytes));
+        if (!root.IsMap() || !root["names"]) return false;
+        bool names_this = false;
+        bool names_another = false;
+        for_each_split(root, file, [&](const std::vector<fs::path>& places) {
+            const auto found = std::ranges::find_if(places, [](const fs::path& place) {
+                std::error_code ignored;
+                return exists(place, ignored);
+            });
+            if (found == places.end()) return;
+            (lies_in(*found, folder) || lies_in(label_folder_for(*found), folder) ? names_this
+                                                                                  : names_another) = true;
+        });
+        return names_this || (is_in_set && (!names_another || file.stem() == "data"));
+    } catch (const YAML::Exception&) {
+        return is_in_set && file.stem() == "data";  // Its fault is then reported.
+    }
+}
+
+/// Whether a folder of that name lies within a set, and is not its root.
+bool is_part_of_set(const fs::path& name) {
+    return name == "labels" || name == "images" || name == "obj_train_data" ||
+           std::ranges::any_of(usual_splits,
+                               [&](const char* split) { return name.native().starts_with(split); });
+}
+
 class YoloReader {
 public:
     Dataset read(const fs::path& path) {
@@ -90,18 +147,26 @@ private:
         return root;
     }
 
-    /// Names are looked for in the folder, and as far up as a data set's root is from labels/val.
-    void find_names(fs::path folder) {
-        for (int level = 0; level < 3 && names_.empty(); ++level) {
+    void read_name_list(const fs::path& folder) {
+        for (const char* list : name_lists)
+            if (std::error_code ignored; names_.empty() && is_regular_file(folder / list, ignored)) {
+                dataset_.files.push_back(folder / list);
+                for (std::string& name : read_lines(folder / list))
+                    names_.emplace(static_cast<int>(names_.size()), std::move(name));
+            }
+    }
+
+    /// Names are looked for up to the set's root. Beside that, only a file that points into the set counts.
+    void find_names(const fs::path& start) {
+        fs::path folder = resolved(start / "any").parent_path();
+        bool is_in_set = true;
+        for (int level = 0; level < 4 && names_.empty(); ++level) {
             for (const fs::path& file : files_in(folder, {".yaml", ".yml"}))
-                if (names_.empty()) with_yaml_errors(file, [&] { read_yaml(file); });
-            for (const char* list : name_lists)
-                if (std::error_code ignored; names_.empty() && is_regular_file(folder / list, ignored)) {
-                    dataset_.files.push_back(folder / list);
-                    for (std::string& name : read_lines(folder / list))
-                        names_.emplace(static_cast<int>(names_.size()), std::move(name));
-                }
-            folder /= "..";
+                if (names_.empty() && describes(file, start, is_in_set))
+                    with_yaml_errors(file, [&] { read_yaml(file); });
+            if (is_in_set) read_name_list(folder);
+            is_in_set &= is_part_of_set(folder.filename());
+            folder = folder.parent_path();
         }
     }
 
@@ -121,30 +186,18 @@ private:
         with_yaml_errors(file, [&] {
             const YAML::Node root = read_yaml(file);
             if (!root.IsMap()) throw Error(file.string() + ": it has no names, and so is no data.yaml");
-            const fs::path home = absolute(file).parent_path();
-            const fs::path base = root["path"].as<std::string>("");
-            for (const char* split : usual_splits) {
-                if (!root[split] || root[split].IsNull()) continue;
-                for (const std::string& place : root[split].IsSequence()
-                                                    ? root[split].as<std::vector<std::string>>()
-                                                    : std::vector{root[split].as<std::string>()})
-                    add_place(home, base, place);
-            }
-            if (dataset_.splits.empty()) read_folder(home);
+            for_each_split(root, file, [&](const std::vector<fs::path>& places) { add_first_of(places); });
+            if (dataset_.splits.empty()) read_folder(absolute(file).parent_path());
         });
     }
 
-    /// `path` often names a folder on another machine, and Roboflow writes "../train" for what lies beside
-    /// the file.
-    void add_place(const fs::path& home, const fs::path& base, const std::string& place) {
+    void add_first_of(const std::vector<fs::path>& places) {
         const size_t known = dataset_.splits.size();
-        for (const fs::path& pictures : {home / base / place, home / place, home / "any" / place}) {
-            const fs::path normal = pictures.lexically_normal();
-            std::error_code ignored;
-            if (is_regular_file(normal, ignored))
-                add_listed(normal);
+        for (const fs::path& pictures : places) {
+            if (std::error_code ignored; is_regular_file(pictures, ignored))
+                add_listed(pictures);
             else
-                add_split(label_folder_for(normal), normal);
+                add_split(label_folder_for(pictures), pictures);
             if (dataset_.splits.size() > known) return;
         }
     }
@@ -165,6 +218,7 @@ private:
     }
 
     void add_split(const fs::path& labels, const fs::path& pictures) {
+        read_name_list(labels);  // labelImg puts it among the labels.
         Split split{.picture_folder = pictures};
         for (const fs::path& file : files_in(labels, {".txt"}))
             if (file.filename() != "classes.txt" && !file.filename().string().starts_with("README"))

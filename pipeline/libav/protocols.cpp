@@ -30,4 +30,8 @@ bool tls_checks_hosts() {
            std::string_view(avformat_configuration()).find("--enable-gnutls") != std::string_view::npos;
 }
 
+bool checks_dash_segments() {
+    return AV_VERSION_MAJOR(avformat_version()) >= 63;
+}
+
 }  // namespace framelane

@@ -14,4 +14,7 @@ void require_protocol(const std::string& url, const std::string& name);
 /// Whether `tls_verify` also checks that a certificate is for the host or address that was asked for.
 bool tls_checks_hosts();
 
+/// Whether the segments of a DASH stream have their certificates checked.
+bool checks_dash_segments();
+
 }  // namespace framelane

@@ -7,7 +7,9 @@
 #include <mutex>
 #include <ranges>
 
+#include <fmt/format.h>
 #include "kernels/error.hpp"
+#include "pipeline/base/clock_time.hpp"
 
 namespace framelane {
 namespace {
@@ -50,6 +52,21 @@ std::vector<fs::path> existing_files(const fs::path& output, bool is_sequence, S
     return files;
 }
 
+void set_aside(const fs::path& path, const Log& log) {
+    std::error_code reason;
+    const auto changed = last_write_time(path, reason);
+    if (reason) return;
+    const auto clock =
+        std::chrono::floor<std::chrono::microseconds>(std::chrono::file_clock::to_sys(changed));
+    const std::string stem = path.stem().string() + "." + local_text(local_seconds(clock), "%FT%H-%M-%S");
+    fs::path aside = path.parent_path() / (stem + path.extension().string());
+    for (int number = 2; is_present(aside); ++number)
+        aside.replace_filename(fmt::format("{}.{}{}", stem, number, path.extension().string()));
+    rename(path, aside, reason);
+    if (reason) cannot_write(aside, reason.value());
+    log.note(fmt::format("{} cannot be added to, so what it held is now {}", path.string(), aside.string()));
+}
+
 OutputFiles::OutputFiles(bool overwrite, InputFiles inputs, std::shared_ptr<SequenceIndex> sequences)
     : overwrite_(overwrite),
       inputs_(std::move(inputs)),
@@ -65,7 +82,7 @@ void OutputFiles::check_file(const fs::path& path) const {
     if (!is_present(path) || is_stream(path)) return;
     const fs::path file = destination_of(path);
     if (is_directory(file)) cannot_write(path, EISDIR);
-    if (!overwrite_) refuse_existing(path);
+    if (!overwrite_ && !carrying_on_) refuse_existing(path);
     if (access(file.c_str(), W_OK) != 0) cannot_write(path, errno);
 }
 
@@ -79,9 +96,11 @@ void OutputFiles::refuse_second_claim(const fs::path& path) const {
 }
 
 void OutputFiles::claim(const fs::path& path, bool is_sequence) {
-    refuse_input(path, is_sequence);
+    // No member of a sequence that is carried on is replaced, and there may be a year's worth.
+    const bool checks_members = is_sequence && !carrying_on_;
+    refuse_input(path, checks_members);
     if (path == "-") return;
-    for (const fs::path& file : existing_files(path, is_sequence, *sequences_)) check_file(file);
+    for (const fs::path& file : existing_files(path, checks_members, *sequences_)) check_file(file);
     if (is_stream(path)) return;
     refuse_second_claim(path);
 
@@ -90,7 +109,21 @@ void OutputFiles::claim(const fs::path& path, bool is_sequence) {
         folder = folder.parent_path();
     if (!is_directory(folder)) cannot_write(path, ENOTDIR);
     if (access(folder.c_str(), W_OK) != 0) cannot_write(path, errno);
-    claims_.push_back({path, is_sequence ? numbering_of(path) : std::nullopt});
+    Claim& claim = claims_.emplace_back(Claim{path, is_sequence ? numbering_of(path) : std::nullopt});
+    if (!carrying_on_) return;
+    if (claim.pattern) claim.members = claim.earlier_members = claim.pattern->last();
+    const fs::path last = claim.pattern ? claim.pattern->file(claim.members) : path;
+    if (is_present(last)) claim.earlier_file = last;
+    has_earlier_files_ |= !claim.earlier_file.empty();
+}
+
+void OutputFiles::refuse_earlier_files() const {
+    for (const Claim& claim : claims_)
+        if (!claim.earlier_file.empty()) refuse_existing(claim.earlier_file);
+}
+
+void OutputFiles::make_way(const fs::path& path) const {
+    if (carrying_on_ && !is_stream(path)) set_aside(path, *carrying_on_);
 }
 
 void OutputFiles::replace(const fs::path& path, std::string_view content) const {
@@ -133,6 +166,7 @@ void OutputFiles::lock_marker(const fs::path& path) {
 
 void OutputFiles::begin(std::stop_token stop) {
     stop_ = std::move(stop);
+    if (!locked_markers_.empty()) return;
     std::unique_lock lock(folders_mutex);
     for (const Claim& claim : claims_) {
         make_folders_for(claim.path);
@@ -152,7 +186,8 @@ RecordFile OutputFiles::create(const fs::path& path) {
     }
     if (errno != EEXIST) cannot_write(path, errno);
     inputs_.refuse(path);
-    if (!overwrite_ && !is_stream(path)) refuse_existing(path);
+    make_way(path);
+    if (!overwrite_ && !carrying_on_ && !is_stream(path)) refuse_existing(path);
 
     RecordFile file = RecordFile::open(path, stop_);
     inputs_.refuse_open(file.descriptor(), path);
@@ -160,6 +195,14 @@ RecordFile OutputFiles::create(const fs::path& path) {
     // What is replaced cannot be brought back, and must not pass for complete.
     for (const Claim& claim : claims_) std::erase(made_, marker_of(claim.path));
     if (ftruncate(file.descriptor(), 0) != 0) cannot_write(path, errno);
+    return file;
+}
+
+RecordFile OutputFiles::extend(const fs::path& path) {
+    if (!continues(path) || path == "-" || !is_present(path) || is_stream(path)) return create(path);
+    RecordFile file = RecordFile::open(path);
+    inputs_.refuse_open(file.descriptor(), path);
+    if (lseek(file.descriptor(), 0, SEEK_END) < 0) cannot_write(path, errno);
     return file;
 }
 
@@ -174,7 +217,7 @@ RecordFile OutputFiles::create_next(const fs::path& sequence) {
 std::vector<fs::path> OutputFiles::left_over(const fs::path& sequence) const {
     std::vector<fs::path> files;
     const auto claim = std::ranges::find(claims_, sequence, &Claim::path);
-    if (claim == claims_.end() || claim->members == 0) return files;
+    if (claim == claims_.end() || claim->members == 0 || carrying_on_) return files;
     for (const int64_t number : sequences_->existing(claim->pattern.value()))
         if (number < 1 || number > claim->members) files.push_back(claim->pattern->file(number));
     return files;
@@ -184,7 +227,8 @@ void OutputFiles::mark_complete() {
     if (locked_markers_.empty()) return;
     // Syncing each picture of a sequence as it is written would make the writer wait for the disk.
     for (const Claim& claim : claims_) {
-        for (int64_t number = 1; number <= claim.members; ++number) sync_to_disk(claim.pattern->file(number));
+        for (int64_t number = claim.earlier_members + 1; number <= claim.members; ++number)
+            sync_to_disk(claim.pattern->file(number));
         if (!claim.pattern) sync_to_disk(claim.path);
         changed_folders_.insert(resolved(claim.path).parent_path());
     }

@@ -17,6 +17,14 @@ bool OutputSettings::has(Content content) const {
     return std::ranges::count(sinks, content, &SinkSettings::content) > 0;
 }
 
+bool OutputSettings::can_be_added_to() const {
+    return std::ranges::any_of(sinks, [](const SinkSettings& sink) {
+        if (sink.content != Content::pictures) return sink.content != Content::results && !sink.is_pipe();
+        return framelane::is_sequence(sink) || (sink.segment && names_segments(sink.path)) ||
+               !segments_of_playlist(sink).empty();
+    });
+}
+
 const SinkSettings* OutputSettings::pictures_at(const std::filesystem::path& path) const {
     for (const SinkSettings& sink : sinks)
         if (sink.content == Content::pictures && sink.path == path) return &sink;

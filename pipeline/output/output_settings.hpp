@@ -9,12 +9,17 @@ struct OutputSettings {
     std::vector<SinkSettings> sinks;
     std::filesystem::path summary;
     bool overwrite = false;
+    /// If the input is live, the run goes on where an earlier one has ended. See `OutputFiles::carry_on`.
+    bool carries_on = false;
 
     bool is_empty() const { return sinks.empty() && summary.empty(); }
     bool has(Content content) const;
     /// The run's own files, with the summary last. Addresses and what a batch shares are left out.
     std::vector<std::filesystem::path> paths() const;
     bool has_pictures() const { return has(Content::pictures); }
+
+    /// Whether any output is of a kind that a later run can add to.
+    bool can_be_added_to() const;
 
     // These take one of `paths`.
 

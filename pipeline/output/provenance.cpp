@@ -8,6 +8,7 @@
 
 #include "pipeline/base/text.hpp"
 #include "pipeline/base/user_folders.hpp"
+#include "pipeline/chain/chain_traits.hpp"
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/libav/digest.hpp"
 #include "pipeline/review/edits_file.hpp"
@@ -65,6 +66,8 @@ std::string chain_digest(const Chain& chain, const std::optional<review::Edits>&
     // That text leaves out defaults, so a parameter that a later release adds outdates nothing.
     Digest digest;
     digest.add(chain_text(by_content));
+    // Raise this number whenever the same chain comes to hide more, so that its earlier outputs are outdated.
+    if (ChainTraits(chain).hides()) digest.add("hiding 2");
     if (edits) digest.add(review::edits_text({*edits}));
     return digest.finish();
 }
@@ -75,8 +78,8 @@ std::string options_digest(const InputSettings& input, const Chain& chain, const
     digest.add(input.format);
     for (const auto& [key, value] : input.options) digest.add(key).add(value);
     if (pictures != nullptr)
-        digest.add(fmt::format("{} {} {}", pictures->overlay.value_or(!redacts(chain)), pictures->codec,
-                               static_cast<int>(pictures->quality)));
+        digest.add(fmt::format("{} {} {}", pictures->overlay.value_or(!ChainTraits(chain).hides()),
+                               pictures->codec, static_cast<int>(pictures->quality)));
     if (pictures != nullptr && !pictures->sound) digest.add("no sound");
     if (pictures != nullptr && pictures->bit_rate) digest.add(fmt::format("rate {}", *pictures->bit_rate));
     if (pictures != nullptr && pictures->segment) digest.add(fmt::format("segment {}", *pictures->segment));

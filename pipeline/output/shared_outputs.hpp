@@ -31,6 +31,10 @@ public:
         work(static_cast<State&>(*state));
     }
 
+    // These two are those of `OutputFiles`.
+    bool has_earlier_files() const { return files_.has_earlier_files(); }
+    void refuse_earlier_files() const { files_.refuse_earlier_files(); }
+
     /// The markers stay unless every input is complete. Throws `Error`.
     void finish(bool is_complete) {
         for (const auto& [path, state] : states_)

@@ -6,6 +6,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/output/gate.hpp"
 
 namespace framelane {
 namespace {
@@ -70,14 +71,16 @@ bool is_sequence(const SinkSettings& settings) {
     return type != nullptr && type->numbers_files && SequencePattern::parse(settings.path);
 }
 
-void warn_of_left_over(const SinkContext& context, const std::filesystem::path& sequence,
-                       std::string_view what) {
+void report_left_over(const SinkContext& context, const std::filesystem::path& sequence,
+                      std::string_view what) {
     const auto old = context.files.left_over(sequence);
-    if (old.size() == 1)
-        context.log.warn(old.front().string() + " is left from an earlier sequence; remove it");
-    if (old.size() > 1)
-        context.log.warn(fmt::format("{} {} are left from an earlier sequence, from {} to {}; remove them",
-                                     old.size(), what, old.front().string(), old.back().string()));
+    if (old.empty()) return;
+    const std::string message =
+        old.size() == 1 ? old.front().string() + " is left from an earlier sequence; remove it"
+                        : fmt::format("{} {} are left from an earlier sequence, from {} to {}; remove them",
+                                      old.size(), what, old.front().string(), old.back().string());
+    if (context.gate.has_hidden()) throw Error(message + " before you publish the redacted ones");
+    context.log.warn(message);
 }
 
 bool names_segments(const std::filesystem::path& path) {

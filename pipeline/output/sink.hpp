@@ -15,6 +15,7 @@
 
 namespace framelane {
 
+class Gate;
 class SharedOutputs;
 
 /// What an output holds, and so which option names it: `-o`, or one of the same name.
@@ -44,7 +45,6 @@ struct SinkSettings {
     std::string codec;  ///< Of a video; empty for the container's usual one.
     Quality quality = Quality::high;
     bool sound = true;
-    std::vector<Range> mutes;  ///< In seconds of the input.
     std::optional<int64_t> bit_rate;
     int encoders = 0;               ///< For one file at once. 0 takes as many as pay.
     std::optional<double> segment;  ///< In seconds.
@@ -77,7 +77,6 @@ private:
 
 /// What the sinks are told of a run.
 struct RunFacts {
-    bool redacts = false;
     std::shared_ptr<SharedOutputs> shared;  ///< For the sinks that have a `member`.
     int runs_at_once = 1;                   ///< On this device, and so on its share of the cores.
 };
@@ -85,7 +84,8 @@ struct RunFacts {
 /// What every sink works with. All of it outlives the sink.
 struct SinkContext {
     const SinkSettings& settings;
-    const InputInfo& input;
+    const InputInfo& input;  ///< As the gate lets it through.
+    const Gate& gate;
     /// The engine's thread is using it, so a sink that reads pictures works on a `fork`.
     const Backend& backend;
     /// The sink makes its files here, which keeps them from replacing an input.
@@ -101,7 +101,8 @@ struct SinkContext {
 class Sink {
 public:
     virtual ~Sink() = default;
-    /// The first call makes the file. Work on the device must be done when it returns.
+    /// The first call makes the file. Work on the device must be done when it returns. With a live input, the
+    /// calls go on after `DiskFull`.
     virtual void write(Frame& frame) = 0;
     /// An event comes just before its frame, but those of the first frame after it. Some have no frame.
     virtual void record(const SceneEvent& /*event*/) {}
@@ -123,8 +124,8 @@ struct SinkType {
     bool numbers_files = false;
     /// Throws `UsageError` if the settings do not go together.
     std::function<void(const SinkSettings&)> check_settings;
-    /// Has the input give what the output needs. The flag says whether the chain redacts.
-    std::function<void(const SinkSettings&, bool, InputSettings&)> suit_input;
+    /// Has the input give what the output needs.
+    std::function<void(const SinkSettings&, InputSettings&)> suit_input;
     std::function<std::unique_ptr<Sink>(const SinkContext&)> make;
 };
 
@@ -147,9 +148,9 @@ bool names_segments(const std::filesystem::path& path);
 std::filesystem::path segments_of_playlist(const SinkSettings& settings);
 
 /// Earlier files of a sequence are the user's, so they stay, though a player would show them after the new
-/// ones.
-void warn_of_left_over(const SinkContext& context, const std::filesystem::path& sequence,
-                       std::string_view what);
+/// ones. It warns of them, or after a redaction throws `Error`.
+void report_left_over(const SinkContext& context, const std::filesystem::path& sequence,
+                      std::string_view what);
 
 /// The type that a sink's class describes. The sink's own file instantiates it; see output/define.hpp.
 template <class Writer>

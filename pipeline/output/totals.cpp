@@ -43,16 +43,18 @@ void Totals::add(const SceneEvent& event) {
     stage.loitering += event.type == SceneEvent::Type::loitering ? 1 : 0;
 }
 
+void Totals::add(const StageTotals& part) {
+    StageTotals& stage = totals_of(part.stage_id, part.is_zone);
+    stage.all.add(part.all);
+    for (const auto& [label, figures] : part.by_label) stage.by_label[label].add(figures);
+    stage.frames += part.frames;
+    stage.occupancy_sum += part.occupancy_sum;
+    stage.crowded += part.crowded;
+    stage.loitering += part.loitering;
+}
+
 void Totals::add(const Totals& other) {
-    for (const StageTotals& part : other.stages_) {
-        StageTotals& stage = totals_of(part.stage_id, part.is_zone);
-        stage.all.add(part.all);
-        for (const auto& [label, figures] : part.by_label) stage.by_label[label].add(figures);
-        stage.frames += part.frames;
-        stage.occupancy_sum += part.occupancy_sum;
-        stage.crowded += part.crowded;
-        stage.loitering += part.loitering;
-    }
+    for (const StageTotals& part : other.stages_) add(part);
 }
 
 void Totals::clear() {

@@ -1,6 +1,7 @@
 // Events and gauges, added up. Totals, reports and the summary all count with this, and so agree.
 #pragma once
 
+#include <cmath>
 #include "pipeline/frame/scene_event.hpp"
 
 namespace framelane {
@@ -30,6 +31,7 @@ public:
     /// Call it once for each frame, before or after that frame's events.
     void add(std::span<const Gauge> gauges);
     void add(const SceneEvent& event);
+    void add(const StageTotals& part);
     void add(const Totals& other);
     /// The stages and labels stay, with figures of 0.
     void clear();
@@ -44,6 +46,13 @@ private:
 
     std::vector<StageTotals> stages_;
 };
+
+/// Where the period with the number 0 begins, in `period_seconds`. The clock's own 0 was a Thursday, and
+/// weeks begin on Mondays.
+inline double period_origin(double length, bool has_clock) {
+    constexpr double day = 86400;
+    return has_clock && std::fmod(length, 7 * day) == 0 ? 4 * day : 0;
+}
 
 /// Where a frame or event lies among periods: by the local clock if it has one, and otherwise by its time.
 inline double period_seconds(double time, const std::optional<ClockTime>& clock) {

@@ -1,21 +1,33 @@
 #include "pipeline/output/writer_thread.hpp"
 
+#include <utility>
 #include "kernels/error.hpp"
 #include "kernels/trace.hpp"
+#include "pipeline/output/disk_wait.hpp"
+#include "pipeline/output/journal/journal.hpp"
+#include "pipeline/output/shared_outputs.hpp"
 
 namespace framelane {
 
 WriterThread::WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
-                           OutputFiles& files, const Log& log, std::stop_token hurry, RunFacts run)
-    : files_(files), hurry_(std::move(hurry)), run_(std::move(run)) {
-    // Pictures go first: if no encoder opens, no earlier results have been replaced.
-    for (const bool pictures : {true, false})
-        for (const SinkSettings& sink : settings.sinks) {
-            if ((sink.content == Content::pictures) != pictures) continue;
-            sinks_.push_back(
-                sink_type_for(sink).make({sink, input, backend, files, log, run_, commons_, hurry_}));
-            names_.push_back(sink.name());
-        }
+                           OutputFiles& files, const Log& log, std::stop_token hurry, RunFacts run,
+                           std::vector<review::Mute> mutes)
+    : log_(log),
+      files_(files),
+      hurry_(std::move(hurry)),
+      run_(std::move(run)),
+      gate_(input, std::move(mutes), log) {
+    for (const SinkSettings& sink : settings.sinks) outputs_.push_back({&sink});
+    // Pictures go first: if no encoder opens, no earlier results have been replaced. Receivers go last, so
+    // that the files have whatever was given out.
+    std::ranges::stable_sort(outputs_, {}, [](const Output& output) {
+        const SinkSettings& sink = *output.settings;
+        return sink.content == Content::pictures ? 0 : is_address(sink.path) || sink.is_pipe() ? 2 : 1;
+    });
+    for (Output& output : outputs_)
+        output.sink =
+            sink_type_for(*output.settings)
+                .make({*output.settings, gate_.input(), gate_, backend, files, log, run_, commons_, hurry_});
     thread_ = std::jthread([this] { this->run(); });
 }
 
@@ -40,7 +52,9 @@ void WriterThread::run() {
         }
     });
     queue_.close();
-    for (const auto& sink : sinks_) failure_.attempt([&] { sink->finish(hurry_); });
+    failure_.attempt([&] { gate_.finish(); });
+    for (const Output& output : outputs_) failure_.attempt([&] { output.sink->finish(hurry_); });
+    if (journal_ && !failure_) failure_.attempt([&] { journal_->checkpoint(); });
     if (!files_.are_kept()) files_.remove_all();
 }
 
@@ -48,39 +62,99 @@ void WriterThread::write_frames() {
     while (!queue_.exhausted()) {
         auto next = queue_.pop(std::chrono::seconds(1));
         if (!next) {
-            for (const auto& sink : sinks_) sink->idle();
+            if (!has_opened_journal_) continue;
+            if (journal_) journal_->idle();
+            for (Output& output : outputs_) call(output, [](Sink& sink) { sink.idle(); });
         } else if (auto* frame = std::get_if<Frame>(&*next)) {
-            write_frame(*frame);
+            const TraceRange range("write");
+            std::exchange(has_frame_, true) ? write_frame(*frame) : write_first_frame(*frame);
         } else {
-            pass_on(std::get<SceneEvent>(*next));
+            take_event(std::get<SceneEvent>(*next));
         }
     }
 }
 
-void WriterThread::write_frame(Frame& frame) {
-    const TraceRange range("write");
-    const auto pass_on_events = [&] {
-        for (const SceneEvent& event : frame.events) pass_on(event);
-    };
-    // Events do not wait for an encoder, once their files are there.
-    const bool is_first = !files_.are_kept();
-    if (is_first)
-        files_.begin(hurry_);
-    else
-        pass_on_events();
-    for (const auto& sink : sinks_) sink->write(frame);
-    if (is_first) pass_on_events();
+void WriterThread::write_first_frame(Frame& frame) {
+    files_.begin(hurry_);
+    gate_.pass(frame);
+    for (Output& output : outputs_) {
+        if (output.settings->content != Content::pictures) open_journal();
+        call(output, [&](Sink& sink) { sink.write(frame); });
+    }
+    open_journal();
+    if (journal_) {
+        journal_->checkpoint();
+        early_online_ = journal_->presence().online_at(frame.source());
+    }
+    if (early_online_) pass_on(*early_online_);
+    for (const SceneEvent& event : frame.events) pass_on(event);
     files_.keep();
 }
 
-void WriterThread::pass_on(const SceneEvent& event) const {
-    for (const auto& sink : sinks_) sink->record(event);
+void WriterThread::write_frame(Frame& frame) {
+    // Events do not wait for an encoder, once their files are there.
+    for (const SceneEvent& event : frame.events) pass_on(event);
+    gate_.pass(frame);
+    for (Output& output : outputs_) call(output, [&](Sink& sink) { sink.write(frame); });
+    if (journal_) journal_->add(frame);
+}
+
+void WriterThread::take_event(const SceneEvent& event) {
+    if (has_frame_) return pass_on(event);
+    if (event.type == SceneEvent::Type::online) {
+        early_online_ = event;
+        return;
+    }
+    // The camera is absent from the start.
+    files_.begin(hurry_);
+    open_journal();
+    if (!journal_ || !journal_->presence().is_offline()) pass_on(event);
+    files_.keep();
+}
+
+void WriterThread::open_journal() {
+    if (std::exchange(has_opened_journal_, true)) return;
+    std::vector<Journal::Client> clients;
+    for (const Output& output : outputs_)
+        if (auto* sink = dynamic_cast<Journaled*>(output.sink.get());
+            sink != nullptr && !output.settings->is_pipe())
+            clients.push_back({output.settings, sink});
+    const InputInfo& input = gate_.input();
+    if (!input.live || clients.empty()) return Journal::discard(clients, input.name);
+    // Another input may just have made the shared files. Ours are kept already if the camera was absent.
+    const bool had_files =
+        files_.has_earlier_files() || files_.are_kept() || (run_.shared && run_.shared->has_earlier_files());
+    journal_ = std::make_unique<Journal>(std::move(clients), input.name, files_, had_files, log_);
+    files_.keep();
+    for (const SceneEvent& event : journal_->presence().closing_events()) pass_on(event);
+}
+
+void WriterThread::pass_on(const SceneEvent& event) {
+    if (journal_) journal_->add(event);
+    for (Output& output : outputs_) call(output, [&](Sink& sink) { sink.record(event); });
+}
+
+void WriterThread::call(Output& output, const std::function<void(Sink&)>& work) {
+    // A report meets the disk only twice a minute.
+    constexpr std::chrono::seconds sure_after(40);
+    const auto now = std::chrono::steady_clock::now;
+    try {
+        work(*output.sink);
+        if (!output.disk_full_at || now() - *output.disk_full_at < sure_after) return;
+        output.disk_full_at.reset();
+        log_.warn(output.settings->name() + " is being written again");
+    } catch (const DiskFull& error) {
+        if (!waits_for_room(*output.settings, gate_.input())) throw;
+        if (!std::exchange(output.disk_full_at, now()))
+            log_.warn(std::string(error.what()) + "; it waits for room, and the other outputs go on");
+    }
 }
 
 std::map<std::string, int64_t> WriterThread::undelivered() const {
     std::map<std::string, int64_t> counts;
-    for (size_t i = 0; i < sinks_.size(); ++i)
-        if (const int64_t count = sinks_[i]->undelivered(); count > 0) counts[names_[i]] += count;
+    for (const Output& output : outputs_)
+        if (const int64_t count = output.sink->undelivered(); count > 0)
+            counts[output.settings->name()] += count;
     return counts;
 }
 

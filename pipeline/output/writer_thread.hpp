@@ -4,9 +4,12 @@
 
 #include "pipeline/base/bounded_queue.hpp"
 #include "pipeline/base/first_failure.hpp"
+#include "pipeline/output/gate.hpp"
 #include "pipeline/output/output_settings.hpp"
 
 namespace framelane {
+
+class Journal;
 
 /// Hands finished frames to every sink of a run, on a thread of its own.
 class WriterThread {
@@ -14,12 +17,13 @@ public:
     /// The outputs are claimed in `files`, and made at the first frame. All arguments outlive it. After
     /// `hurry`, a pipe that is not being read fails with `Interrupted`.
     WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
-                 OutputFiles& files, const Log& log, std::stop_token hurry, RunFacts run = {});
+                 OutputFiles& files, const Log& log, std::stop_token hurry, RunFacts run = {},
+                 std::vector<review::Mute> mutes = {});
     ~WriterThread();
 
     /// Waits for room. Returns false if writing has failed.
     bool write(Frame frame) { return queue_.push(std::move(frame)); }
-    /// The same for an event that has no frame. A frame has been written before.
+    /// The same for an event that has no frame.
     bool record(SceneEvent event) { return queue_.push(std::move(event)); }
 
     /// Writes what is left and completes the files. Throws the first failure, if there was one.
@@ -28,17 +32,32 @@ public:
     std::map<std::string, int64_t> undelivered() const;
 
 private:
+    struct Output {
+        const SinkSettings* settings;
+        std::unique_ptr<Sink> sink;
+        std::optional<std::chrono::steady_clock::time_point> disk_full_at;
+    };
+
     void run();
     void write_frames();
+    void write_first_frame(Frame& frame);
     void write_frame(Frame& frame);
-    void pass_on(const SceneEvent& event) const;
+    void take_event(const SceneEvent& event);
+    void open_journal();
+    void pass_on(const SceneEvent& event);
+    /// A full disk stops only that output, if the input is live.
+    void call(Output& output, const std::function<void(Sink&)>& work);
 
+    const Log& log_;
     OutputFiles& files_;
     std::stop_token hurry_;
     RunFacts run_;
+    Gate gate_;
     Commons commons_;
-    std::vector<std::unique_ptr<Sink>> sinks_;
-    std::vector<std::string> names_;  // Of the sinks.
+    std::vector<Output> outputs_;
+    std::unique_ptr<Journal> journal_;
+    bool has_opened_journal_ = false, has_frame_ = false;
+    std::optional<SceneEvent> early_online_;  // It waits for the first frame.
     BoundedQueue<std::variant<Frame, SceneEvent>> queue_{3};
     FirstFailure failure_;
     std::jthread thread_;

@@ -2,6 +2,7 @@
 
 #include "pipeline/frame/annotations.hpp"
 #include "pipeline/frame/report.hpp"
+#include "pipeline/review/drawn_box.hpp"
 
 namespace framelane::review {
 
@@ -15,8 +16,20 @@ struct FrameFacts {
 /// A frame's boxes as `track` left them.
 struct AnalysedFrame : FrameFacts {
     std::vector<Detection> detections, unreported;
-    std::vector<Detection> dropped;  ///< Too weak to start a track, and taken by none. Nothing hides them.
+    std::vector<Detection> dropped;  ///< Weak, without a track, and not steady. Nothing hides them.
     bool follows_cut = false;
+};
+
+/// A place where a track may pass from one person to another.
+struct Break {
+    /// These frames may show either. After a jump there are none, and `first` is the first of the other
+    /// person.
+    Span frames;
+    int64_t track = every_track;
+
+    static constexpr int64_t every_track = -1;
+
+    bool operator==(const Break&) const = default;
 };
 
 /// What else the analysed stages said of a frame.

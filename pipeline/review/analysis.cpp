@@ -7,20 +7,10 @@
 
 namespace framelane::review {
 
-size_t analysed_length(const Chain& chain) {
-    size_t length = 0;
-    for (size_t i = 0; i < chain.size(); ++i) {
-        if (!chain[i].enabled) continue;
-        if (chain[i].type->redacts) break;
-        if (chain[i].type->tracks) length = i + 1;
-    }
-    return length;
-}
-
 Chain analysed_stages(const Chain& chain) {
     Chain stages;
-    std::ranges::copy_if(std::span(chain).first(analysed_length(chain)), std::back_inserter(stages),
-                         &StageSettings::enabled);
+    std::ranges::copy_if(std::span(chain).first(ChainTraits(chain).analysed_length),
+                         std::back_inserter(stages), &StageSettings::enabled);
     return stages;
 }
 
@@ -70,15 +60,18 @@ Remarks Analysis::remarks(int64_t index) const {
 AnalysedFrame Analysis::unpack(const PackedFrame& frame, Boxes wanted) const {
     AnalysedFrame whole{frame.facts};
     whole.follows_cut = frame.follows_cut;
-    const std::array lists{&whole.detections, &whole.unreported, &whole.dropped};
+    const std::array lists{&whole.detections, &whole.unreported, &whole.dropped, &whole.unreported};
     // An hour is gone through at once, so this is worth the trouble.
     whole.detections.reserve(std::ranges::count(frame.boxes, Role::reported, &PackedBox::role));
     for (const PackedBox& box : frame.boxes) {
         if (wanted == Boxes::reported && box.role != Role::reported) continue;
         lists.at(static_cast<size_t>(box.role))
-            ->push_back({box.box, box.score, labels_[box.label],
-                         box.track < 0 ? std::nullopt : std::optional<int64_t>(box.track),
-                         box.interpolated != 0});
+            ->push_back({.box = box.box,
+                         .score = box.score,
+                         .label = labels_[box.label],
+                         .track = box.track < 0 ? std::nullopt : std::optional<int64_t>(box.track),
+                         .interpolated = box.interpolated != 0,
+                         .is_faint = box.role == Role::faint});
     }
     return whole;
 }
@@ -101,6 +94,11 @@ std::vector<std::string> Analysis::warnings() const {
     return warnings_;
 }
 
+std::vector<std::string> Analysis::misfits() const {
+    const std::lock_guard lock(mutex_);
+    return misfits_;
+}
+
 uint16_t Analysis::number_of(const std::string& label) {
     auto known = std::ranges::find(labels_, label);
     if (known - labels_.begin() > UINT16_MAX) throw Error("an analysis holds at most 65,536 labels");
@@ -116,15 +114,16 @@ void Analysis::add(const AnalysedFrame& frame, const Remarks& remarks) {
                                      {Role::unreported, &frame.unreported},
                                      {Role::dropped, &frame.dropped}})
         for (const Detection& detection : *list)
-            small.boxes.push_back(
-                {detection.box, detection.score, static_cast<int32_t>(detection.track.value_or(-1)),
-                 number_of(detection.label), role, static_cast<uint8_t>(detection.interpolated)});
+            small.boxes.push_back({detection.box, detection.score,
+                                   static_cast<int32_t>(detection.track.value_or(-1)),
+                                   number_of(detection.label), detection.is_faint ? Role::faint : role,
+                                   static_cast<uint8_t>(detection.interpolated)});
     append(std::move(small));
 }
 
 void Analysis::append(PackedFrame frame) {
     const auto is_sound = [&](const PackedBox& box) {
-        return box.role <= Role::dropped && box.label < labels_.size() &&
+        return box.role <= Role::faint && box.label < labels_.size() &&
                (box.track >= 0 || box.role != Role::reported) &&
                std::isfinite(box.box.right() + box.box.bottom() + box.score);
     };
@@ -135,6 +134,11 @@ void Analysis::append(PackedFrame frame) {
     frames_.push_back(std::move(frame));
 }
 
+void Analysis::add_breaks(std::span<const Break> breaks) {
+    const std::lock_guard lock(mutex_);
+    survey_.breaks.insert(survey_.breaks.end(), breaks.begin(), breaks.end());
+}
+
 void Analysis::set_portrait(int64_t track, const Portrait& portrait) {
     const std::lock_guard lock(mutex_);
     portraits_[track] = std::make_shared<const Portrait>(portrait);
@@ -143,6 +147,11 @@ void Analysis::set_portrait(int64_t track, const Portrait& portrait) {
 void Analysis::add_warning(const std::string& line) {
     const std::lock_guard lock(mutex_);
     warnings_.push_back(line);
+}
+
+void Analysis::add_misfit(const std::string& line) {
+    const std::lock_guard lock(mutex_);
+    misfits_.push_back(line);
 }
 
 }  // namespace framelane::review

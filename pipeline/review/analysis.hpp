@@ -6,14 +6,12 @@
 #include <mutex>
 
 #include "pipeline/chain/chain.hpp"
+#include "pipeline/chain/chain_traits.hpp"
 #include "pipeline/review/survey.hpp"
 
 namespace framelane::review {
 
-/// How many of a chain's first stages an analysis covers: up to the last `track` before anything is hidden.
-/// 0 if there is no such stage.
-size_t analysed_length(const Chain& chain);
-/// The enabled ones among those.
+/// The enabled ones among the stages that `ChainTraits::analysed_length` counts.
 Chain analysed_stages(const Chain& chain);
 /// Whether a stage among those need not run again, because all that it does is in the analysis.
 bool is_replayed(const StageSettings& stage);
@@ -50,16 +48,22 @@ public:
     Box box_of(int64_t track, int64_t index) const;
     Remarks remarks(int64_t index) const;
 
+    /// The size of the first frame. It has one.
+    Size first_size() const { return facts(frames().value().first).size; }
     Survey survey() const;
     /// Null if the track has none.
     std::shared_ptr<const Portrait> portrait(int64_t track) const;
     /// What the analysed stages warned of.
     std::vector<std::string> warnings() const;
+    /// Why their boxes cannot be the right ones for this input, as in `Stage::misfit`.
+    std::vector<std::string> misfits() const;
 
     /// Frames come in order and without a gap, and each detection has a track. Throws `Error` otherwise.
     void add(const AnalysedFrame& frame, const Remarks& remarks);
+    void add_breaks(std::span<const Break> breaks);
     void set_portrait(int64_t track, const Portrait& portrait);
     void add_warning(const std::string& line);
+    void add_misfit(const std::string& line);
     void end(State state) { state_ = state; }
 
     // docs/formats.md describes the stored form.
@@ -69,7 +73,7 @@ public:
     void read(std::istream& stored);
 
 private:
-    enum class Role : uint8_t { reported, unreported, dropped };
+    enum class Role : uint8_t { reported, unreported, dropped, faint };
 
     /// Half as large as a `Detection`, since an hour has millions.
     struct PackedBox {
@@ -96,7 +100,7 @@ private:
     mutable std::mutex mutex_;
     std::atomic<State> state_ = State::growing;
     std::deque<PackedFrame> frames_;
-    std::vector<std::string> labels_, warnings_;
+    std::vector<std::string> labels_, warnings_, misfits_;
     std::map<int64_t, std::shared_ptr<const Portrait>> portraits_;
     Survey survey_;
 };

@@ -10,7 +10,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::string_view signature = "framelane analysis 1\n";
+constexpr std::string_view signature = "framelane analysis 2\n";
 
 class BinaryWriter {
 public:
@@ -74,7 +74,7 @@ void Analysis::write(const std::function<void(std::string_view)>& take) const {
     // Only the thread that fills an analysis writes it, so readers need not be locked out meanwhile.
     const BinaryWriter out(take);
     take(signature);
-    for (const auto* texts : {&labels_, &warnings_}) {
+    for (const auto* texts : {&labels_, &warnings_, &misfits_}) {
         out.count(texts->size());
         for (const std::string& text : *texts) out.list(text);
     }
@@ -85,6 +85,8 @@ void Analysis::write(const std::function<void(std::string_view)>& take) const {
         out.list(frame.boxes);
         out.list(frame.remarks);
     }
+    out.count(survey_.breaks.size());
+    for (const Break& found : survey_.breaks) out.value(found);
     out.count(portraits_.size());
     for (const auto& [track, portrait] : portraits_) {
         out.value(track);
@@ -100,7 +102,7 @@ void Analysis::read(std::istream& stored) {
 
     // Nobody sees a part of it, in case the rest turns out to be damaged.
     Analysis whole;
-    for (auto* texts : {&whole.labels_, &whole.warnings_})
+    for (auto* texts : {&whole.labels_, &whole.warnings_, &whole.misfits_})
         for (uint32_t left = in.count(); left > 0; --left) texts->push_back(in.list<std::string>());
     for (uint32_t left = in.count(); left > 0; --left) {
         PackedFrame frame{in.value<FrameFacts>(), in.value<uint8_t>() != 0, in.list<std::vector<PackedBox>>(),
@@ -111,6 +113,10 @@ void Analysis::read(std::istream& stored) {
         whole.append(std::move(frame));
     }
     for (uint32_t left = in.count(); left > 0; --left) {
+        const Break& found = whole.survey_.breaks.emplace_back(in.value<Break>());
+        BinaryReader::require(found.frames.first > INT32_MIN && found.frames.last < INT32_MAX);
+    }
+    for (uint32_t left = in.count(); left > 0; --left) {
         const auto track = in.value<int64_t>();
         whole.set_portrait(track, in.value<Portrait>());
     }
@@ -119,6 +125,7 @@ void Analysis::read(std::istream& stored) {
     const std::lock_guard lock(mutex_);
     labels_ = std::move(whole.labels_);
     warnings_ = std::move(whole.warnings_);
+    misfits_ = std::move(whole.misfits_);
     frames_ = std::move(whole.frames_);
     portraits_ = std::move(whole.portraits_);
     survey_ = std::move(whole.survey_);

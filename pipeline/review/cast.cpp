@@ -50,6 +50,13 @@ bool any_pair(const Person& one, const Person& other, Test test) {
     });
 }
 
+/// What comes steadily is no flicker, and may be a child in somebody's arms. It is theirs only in their very
+/// place.
+bool is_second_box(const Detection& faint, const Detection& tracked) {
+    if (faint.label == tracked.label) return faint.box.area() >= tracked.box.area() / 3;
+    return is_face(faint) && is_at_head(faint.box, tracked.box);
+}
+
 std::string place_text(const Place& place) {
     return fmt::format("frame {} at {}, {}", place.frame, place.at.x, place.at.y);
 }
@@ -78,6 +85,9 @@ Cast::Cast(const Analysis& analysis, const Survey& survey, const Edits& edits)
     pair_faces_with_bodies(survey);
     for (const Place& place : edits.splits) split(place, survey);
     for (const auto& places : edits.joins) join(places, survey);
+    for (const Place& place : edits.keeps)
+        if (const auto there = people_at(place); there.size() == 1)
+            cut_at_breaks(there.front() - people_.data(), survey);
     for (const Place& place : edits.keeps)
         if (const auto person = only_person_at(place, "keep")) people_[*person].is_kept = true;
 
@@ -189,10 +199,55 @@ void Cast::split(const Place& place, const Survey& survey) {
         warnings_.push_back(
             fmt::format("the split in {} finds {}, so it ends the tracks of all who could be meant",
                         place_text(place), there.empty() ? "nobody" : "several people"));
-    for (const size_t person : meant) cut(person, place.frame, survey);
+    for (const size_t person : meant) cut(person, place.frame, survey, true);
 }
 
-void Cast::cut(size_t person, int64_t frame, const Survey& survey) {
+/// The colours of a small face change with each step of its box. While it is on its body, that is the better
+/// witness.
+bool Cast::is_small_head(const Person& person, const Tracklet& face, Span around) const {
+    const auto is_on_body = [&](int64_t index) {
+        const AnalysedFrame frame =
+            analysis_->frame(std::clamp(index, face.frames.first, face.frames.last), Boxes::reported);
+        const auto head = std::ranges::find(frame.detections, face.track, &Detection::track);
+        if (head == frame.detections.end()) return true;
+        return head->box.height < frame.size.height / 12.0 &&
+               std::ranges::any_of(
+                   frame.detections,
+                   [&](const Detection& body) {
+                       return !is_face(body) && person_of(*body.track, frame.index) == &person &&
+                              is_at_head(head->box, body.box);
+                   });
+    };
+    constexpr int64_t soon = 10;
+    return face.is_face && is_on_body(around.first - soon) && is_on_body(around.last + soon);
+}
+
+/// The parts keep their ids, so that keeping somebody changes no count.
+void Cast::cut_at_breaks(size_t person, const Survey& survey) {
+    std::set<int64_t, std::greater<>> frames;
+    for (const Break& found : survey.breaks) {
+        const auto is_concerned = [&](const Tracklet& tracklet) {
+            return (found.track == Break::every_track || found.track == tracklet.track) &&
+                   tracklet.frames.first <= found.frames.last && tracklet.frames.last >= found.frames.first &&
+                   (found.track == Break::every_track ||
+                    !is_small_head(people_[person], tracklet, found.frames));
+        };
+        if (std::ranges::any_of(people_[person].tracklets, is_concerned))
+            frames.insert({found.frames.first, found.frames.last + 1});
+    }
+    // The latest comes first, because a cut leaves the earlier part in the person's place.
+    for (const int64_t frame : frames) {
+        const Span whole = people_[person].frames();
+        if (frame <= whole.first || frame > whole.last) continue;
+        cut(person, frame, survey, false);
+        const Tracklet last = std::ranges::max(people_[person].tracklets, {},
+                                               [](const Tracklet& one) { return one.frames.last; });
+        const Tracklet& next = people_.back().tracklets.front();
+        handovers_.push_back({{last.track, last.frames.last}, {next.track, next.frames.first}});
+    }
+}
+
+void Cast::cut(size_t person, int64_t frame, const Survey& survey, bool gives_new_ids) {
     Person before, after;
     for (const Tracklet& tracklet : people_[person].tracklets) {
         if (tracklet.frames.last < frame || tracklet.frames.first >= frame) {
@@ -205,7 +260,7 @@ void Cast::cut(size_t person, int64_t frame, const Survey& survey) {
         Tracklet& tail = after.tracklets.emplace_back(tracklet);
         tail.frames.first = frame;
         tail.frames.first = presence_of(tail, survey).front().first;
-        tail.id = ++highest_id_;
+        if (gives_new_ids) tail.id = ++highest_id_;
         std::vector<Entry>& entries = entries_.at(tail.track);
         entries.insert(std::ranges::upper_bound(entries, tail.frames.first, {}, &Entry::first),
                        {tail.frames.first});
@@ -336,7 +391,8 @@ void Cast::apply(AnalysedFrame& frame) const {
     // hidden.
     for (Detection& flicker : frame.unreported) {
         const auto is_on_kept = [&](const Detection& tracked) {
-            return tracked.is_kept && share_within(flicker.box, tracked.box.grown(0.2)) >= 0.6;
+            return tracked.is_kept && share_within(flicker.box, tracked.box.grown(0.2)) >= 0.6 &&
+                   (!flicker.is_faint || is_second_box(flicker, tracked));
         };
         const auto touches_hidden = [&](const Detection& tracked) {
             return !tracked.is_kept && intersection(flicker.box, tracked.box).area() > 0;

@@ -27,6 +27,15 @@ struct Person {
     const Tracklet& main() const;
 };
 
+/// The last box before a break, and the first after it.
+struct Handover {
+    struct End {
+        int64_t track, frame;
+    };
+
+    End before, after;
+};
+
 /// Who the tracks of an analysis are, once the edits are applied. An edit that does not name exactly one
 /// person leaves a warning, and uncovers nobody.
 class Cast {
@@ -37,6 +46,8 @@ public:
 
     /// In the order in which they appear.
     const std::vector<Person>& people() const { return people_; }
+    /// Where somebody who is kept was cut in two, because their track has a break.
+    const std::vector<Handover>& handovers() const { return handovers_; }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
     /// Null for a track that came after the survey.
@@ -72,7 +83,9 @@ private:
     void merge(size_t into, size_t from);
     void pair_faces_with_bodies(const Survey& survey);
     void split(const Place& place, const Survey& survey);
-    void cut(size_t person, int64_t frame, const Survey& survey);
+    void cut(size_t person, int64_t frame, const Survey& survey, bool gives_new_ids);
+    bool is_small_head(const Person& person, const Tracklet& face, Span around) const;
+    void cut_at_breaks(size_t person, const Survey& survey);
     void join(const std::array<Place, 2>& places, const Survey& survey);
     void carry_ids_over(const Person& earlier, Person& later);
     void bridge(const Tracklet& earlier, const Tracklet& later);
@@ -88,6 +101,7 @@ private:
     std::unordered_map<int64_t, std::vector<Entry>>
         entries_;  // For each track, in the order of their first frames.
     std::vector<Bridge> bridges_;
+    std::vector<Handover> handovers_;
     int64_t highest_id_ = 0;
     std::vector<std::string> warnings_;
 };

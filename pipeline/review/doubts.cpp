@@ -5,29 +5,6 @@
 namespace framelane::review {
 namespace {
 
-/// As far as it matters here, what the chain's redacting stages hide.
-class Redaction {
-public:
-    explicit Redaction(const Chain& chain) {
-        for (const StageSettings& stage : chain) {
-            if (!stage.enabled || !stage.type->redacts) continue;
-            classes_.emplace_back(std::get<std::string>(stage.value_of("classes")));
-            hold = std::max(hold, static_cast<int>(std::get<double>(stage.value_of("hold"))));
-        }
-    }
-
-    /// A chain that only counts has its doubts about every class.
-    bool concerns(const std::string& label) const {
-        return classes_.empty() ||
-               std::ranges::any_of(classes_, [&](const Names& names) { return names.admits(label); });
-    }
-
-    int hold = 0;
-
-private:
-    std::vector<Names> classes_;
-};
-
 /// Whether a box that went from `before` to `now` in `seconds` is about to be out of the picture. One that
 /// only touches an edge is not: in a close-up, everybody does.
 bool is_leaving(const Box& before, const Box& now, double seconds, Size picture) {
@@ -47,12 +24,12 @@ bool is_leaving(const Box& before, const Box& now, double seconds, Size picture)
 class DoubtFinder {
 public:
     DoubtFinder(const Review& review, const Chain& chain)
-        : review_(review), analysis_(*review.analysis), frames_(*review.survey.frames), redaction_(chain) {}
+        : review_(review), analysis_(*review.analysis), frames_(*review.survey.frames), traits_(chain) {}
 
     std::vector<Doubt> find() {
         const Survey& survey = review_.survey;
         for (const auto& [id, track] : survey.tracks) {
-            if (!redaction_.concerns(track.label)) continue;
+            if (!concerns(track.label)) continue;
             for (const Span& present : track.present)
                 for (const int direction : {-1, 1}) add_end(id, track.label, present, direction);
             for (const Span& gap : track.bridged) add_bridge(id, track.label, gap);
@@ -62,11 +39,15 @@ public:
         if (!review_.edits.keeps.empty())
             for (const auto& [pair, meetings] : survey.meetings)
                 for (const Span& meeting : meetings) add_crossing(pair, meeting);
+        for (const Handover& handover : review_.cast.handovers()) add_handover(handover);
         std::ranges::stable_sort(doubts_, {}, &Doubt::frame);
         return std::move(doubts_);
     }
 
 private:
+    /// A chain that only counts has its doubts about every class.
+    bool concerns(const std::string& label) const { return !traits_.hides() || traits_.hides(label); }
+
     double seconds_between(int64_t a, int64_t b) const {
         return std::abs(analysis_.facts(a).time - analysis_.facts(b).time);
     }
@@ -77,7 +58,7 @@ private:
                    const Person* person = nullptr) const {
         const auto is_drawn_over = [&](const Box& drawn) { return share_within(box, drawn) >= 0.5; };
         const auto mends = [&](const Detection& other) {
-            if (!redaction_.concerns(other.label)) return false;
+            if (!concerns(other.label)) return false;
             if (person != nullptr && std::ranges::count(person->tracklets, other.track, &Tracklet::id) > 0)
                 return other.box.area() >= box.area() / 2;
             return !other.is_kept && other.label != label && share_within(box, other.box) >= 0.7;
@@ -89,13 +70,14 @@ private:
         const auto reaches_here = [&](const Detection& other) { return other.interpolated && mends(other); };
         return std::ranges::any_of(there.detections, mends) ||
                std::ranges::any_of(there.unreported, reaches_here) ||
-               std::ranges::any_of(review_.edits.boxes_at(frame), is_drawn_over);
+               std::ranges::any_of(review_.edits.boxes_at(frame, there.size, analysis_.first_size()),
+                                   is_drawn_over);
     }
 
     /// `direction` is 1 for the end of a stretch, and -1 for its start.
     void add_end(int64_t track, const std::string& label, Span present, int direction) {
         const int64_t end = direction > 0 ? present.last : present.first;
-        const int64_t bare = end + direction * (int64_t{redaction_.hold} + 1);
+        const int64_t bare = end + direction * (int64_t{traits_.hold()} + 1);
         if (!frames_.contains(bare)) return;
         const std::vector<int64_t>& cuts = review_.survey.cuts;
         if (std::ranges::binary_search(cuts, direction > 0 ? end + 1 : end)) return;
@@ -124,7 +106,7 @@ private:
 
     void add_stray(const Survey::Stray& stray) {
         const Detection& best = stray.best;
-        if (redaction_.concerns(best.label) && !is_mended(best.box, best.label, stray.best_frame))
+        if (concerns(best.label) && !is_mended(best.box, best.label, stray.best_frame))
             doubts_.push_back({Doubt::Kind::stray, stray.best_frame, best.box});
     }
 
@@ -138,10 +120,21 @@ private:
         doubts_.push_back({Doubt::Kind::crossing, meeting.last, both});
     }
 
+    /// It points at the side that is hidden, where a click keeps that too.
+    void add_handover(const Handover& handover) {
+        const auto is_kept = [&](const Handover::End& end) {
+            return review_.cast.person_of(end.track, end.frame)->is_kept;
+        };
+        if (is_kept(handover.before) == is_kept(handover.after)) return;
+        const Handover::End& hidden = is_kept(handover.before) ? handover.after : handover.before;
+        doubts_.push_back(
+            {Doubt::Kind::handover, hidden.frame, analysis_.box_of(hidden.track, hidden.frame)});
+    }
+
     const Review& review_;
     const Analysis& analysis_;
     Span frames_;
-    Redaction redaction_;
+    ChainTraits traits_;
     std::vector<Doubt> doubts_;
 };
 
@@ -153,7 +146,8 @@ std::string_view Doubt::text() const {
                                "A gap is bridged here",
                                "Somebody may be here",
                                "A cut",
-                               "Kept and hidden people have crossed"};
+                               "Kept and hidden people have crossed",
+                               "This may be somebody else, so the keep ends"};
     return texts.at(static_cast<size_t>(kind));
 }
 
@@ -167,7 +161,8 @@ std::vector<Moment> doubtful_moments(const Review& review, const Chain& chain) {
         // Somebody is bare only before their track starts, and only after it ends. So a moment moves on to
         // an end, and never past a start.
         const auto is_start = [](const Doubt& one) { return one.kind == Doubt::Kind::appears; };
-        const bool must_move = doubt.kind == Doubt::Kind::vanishes || doubt.kind == Doubt::Kind::cut;
+        const bool must_move = doubt.kind == Doubt::Kind::vanishes || doubt.kind == Doubt::Kind::cut ||
+                               doubt.kind == Doubt::Kind::handover;
         const bool fits = !moments.empty() && time - began <= same_moment &&
                           (!must_move || doubt.frame == moments.back().frame ||
                            std::ranges::none_of(moments.back().doubts, is_start));

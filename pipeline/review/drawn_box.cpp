@@ -41,6 +41,11 @@ std::optional<Box> DrawnBox::at(int64_t frame) const {
     return next->frame == frame ? next->box : between(next[-1], *next, frame);
 }
 
+void DrawnBox::resize(Size picture) {
+    for (Keyframe& key : keyframes) key.box = rescaled(key.box, size.value_or(picture), picture);
+    size = picture;
+}
+
 void DrawnBox::place(int64_t frame, const Box& box, int64_t reach) {
     const Span whole = frames();
     std::erase_if(keyframes, [&](const Keyframe& key) {

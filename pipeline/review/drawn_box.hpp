@@ -28,6 +28,7 @@ struct Keyframe {
 /// A box that the user drew over a miss. Between its keyframes it is interpolated.
 struct DrawnBox {
     std::vector<Keyframe> keyframes;  ///< At least one, in the order of their frames, which all differ.
+    std::optional<Size> size;         ///< Of the picture that they lie in. A file of edits need not say.
 
     bool operator==(const DrawnBox&) const = default;
 
@@ -35,6 +36,8 @@ struct DrawnBox {
     /// Nothing outside `frames`.
     std::optional<Box> at(int64_t frame) const;
 
+    /// Makes them lie in a picture of that size. Without a size so far, they are taken to do so.
+    void resize(Size picture);
     /// Sets a keyframe. Followed ones within `reach` frames give way, so that the box comes there smoothly.
     void place(int64_t frame, const Box& box, int64_t reach);
     /// Drops what lies outside `wanted`, which overlaps `frames`.

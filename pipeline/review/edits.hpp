@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "pipeline/chain/parameter.hpp"
+#include "pipeline/frame/source_frame.hpp"
 #include "pipeline/review/drawn_box.hpp"
+#include "pipeline/review/mute.hpp"
 
 namespace framelane::review {
 
@@ -24,6 +26,14 @@ struct VideoIdentity {
     bool operator==(const VideoIdentity&) const = default;
 };
 
+/// A place that is hidden in every frame.
+struct Mask {
+    Box box;
+    std::optional<Size> size;  ///< Of the picture that it lies in. A file of edits need not say.
+
+    bool operator==(const Mask&) const = default;
+};
+
 struct Edits {
     std::optional<VideoIdentity> video;
     std::vector<Place> keeps;
@@ -31,8 +41,8 @@ struct Edits {
     std::vector<Place> splits;
     std::vector<std::array<Place, 2>> joins;
     std::vector<DrawnBox> hides;
-    std::vector<Box> masks;    ///< Hidden in every frame.
-    std::vector<Range> mutes;  ///< In seconds.
+    std::vector<Mask> masks;
+    std::vector<Mute> mutes;
 
     bool operator==(const Edits&) const = default;
 
@@ -40,13 +50,17 @@ struct Edits {
     bool hides_anything() const { return !hides.empty() || !masks.empty(); }
     bool is_empty() const { return !names_people() && !hides_anything() && mutes.empty(); }
 
-    /// The masks, and the drawn boxes of that frame.
-    std::vector<Box> boxes_at(int64_t frame) const {
-        std::vector<Box> boxes = masks;
-        for (const DrawnBox& hide : hides)
-            if (const auto box = hide.at(frame)) boxes.push_back(*box);
-        return boxes;
+    /// The masks and the drawn boxes of that frame, in its pixels. One that states no size may be meant for
+    /// this frame or for the input's first, so it is given both ways.
+    std::vector<Box> boxes_at(int64_t frame, Size size, Size first_size) const;
+    std::vector<Box> boxes_at(const SourceFrame& frame) const {
+        return boxes_at(frame.index, frame.size, frame.first_size.value_or(frame.size));
     }
+
+    /// Those of the edits that uncover nobody.
+    Edits without_keeps() const;
+    /// Takes in the edits of another file for the same video.
+    void add(const Edits& other);
 };
 
 }  // namespace framelane::review

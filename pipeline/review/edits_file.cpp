@@ -6,10 +6,12 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include <unistd.h>
 #include "kernels/error.hpp"
 #include "pipeline/base/json_text.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/base/toml_file.hpp"
+#include "pipeline/base/user_folders.hpp"
 #include "pipeline/frame/source_frame.hpp"
 
 namespace framelane::review {
@@ -30,7 +32,7 @@ public:
 private:
     EditsFile read_root(const toml::table& root) {
         if (root.contains("stage")) throw UsageError("this is a preset, and not a file of edits");
-        check_version(root, edits_version, "edits");
+        version_ = read_version(root, edits_version, "edits");
         check_keys(root, Keys{"version", "video", "seen", "keep", "split", "join", "hide", "mask", "mute"});
         EditsFile file;
         Edits& edits = file.edits;
@@ -89,13 +91,13 @@ private:
 
     DrawnBox read_hide(const toml::table& table) {
         constexpr std::string_view form = "boxes is a list of one or more [frame, x, y, width, height]";
-        check_keys(table, Keys{"boxes", "placed"});
+        check_keys(table, Keys{"boxes", "placed", "size"});
         std::optional<std::set<int64_t>> placed;
         if (const toml::node* node = table.get("placed")) placed = read_frames(*node, "placed");
         const toml::array* rows = required(table, "boxes").as_array();
         if (rows == nullptr || rows->empty()) throw UsageError(std::string(form));
 
-        DrawnBox drawn;
+        DrawnBox drawn{.size = read_size(table)};
         std::set<int64_t> frames;
         for (const toml::node& node : *rows) {
             const auto row = numbers_of(node, 5, form);
@@ -110,16 +112,33 @@ private:
         return drawn;
     }
 
-    Box read_mask(const toml::table& table) {
-        check_keys(table, Keys{"box"});
-        return box_from(numbers_of(required(table, "box"), 4, "box is [x, y, width, height]"));
+    Mask read_mask(const toml::table& table) {
+        check_keys(table, Keys{"box", "size"});
+        return {box_from(numbers_of(required(table, "box"), 4, "box is [x, y, width, height]")),
+                read_size(table)};
     }
 
-    Range read_mute(const toml::table& table) {
-        check_keys(table, Keys{"start", "end"});
-        const Range seconds{time_of(table, "start"), time_of(table, "end")};
-        if (seconds.high <= seconds.low) throw UsageError("the end must be later than the start");
-        return seconds;
+    std::optional<Size> read_size(const toml::table& table) {
+        const toml::node* node = table.get("size");
+        if (node == nullptr) return std::nullopt;
+        constexpr std::string_view form = "size is the picture's [width, height], in whole pixels";
+        const auto sides = numbers_of(*node, 2, form);
+        for (const double side : sides)
+            if (side < 1 || side > max_side || side != std::floor(side)) throw UsageError(std::string(form));
+        return Size{static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+    }
+
+    Mute read_mute(const toml::table& table) {
+        check_keys(table, Keys{"start", "end", "also_from_first_frame"});
+        Mute mute{{time_of(table, "start"), time_of(table, "end")}, version_ == 1};
+        if (mute.seconds.high <= mute.seconds.low) throw UsageError("the end must be later than the start");
+        if (const toml::node* flag = table.get("also_from_first_frame")) {
+            point_at(*flag);
+            if (!flag->is_boolean())
+                throw UsageError("also_from_first_frame is true or false, without quotes");
+            mute.also_from_first_frame = flag->as_boolean()->get();
+        }
+        return mute;
     }
 
     std::set<int64_t> read_frames(const toml::node& node, std::string_view key) {
@@ -182,10 +201,16 @@ private:
         if (row[2] <= 0 || row[3] <= 0) throw UsageError("a box's width and height must be above 0");
         return {position_of(row[0]), position_of(row[1]), position_of(row[2]), position_of(row[3])};
     }
+
+    int version_ = edits_version;
 };
 
 std::string box_text(const Box& box) {
     return fmt::format("{}, {}, {}, {}", box.x, box.y, box.width, box.height);
+}
+
+std::string size_line(const std::optional<Size>& size) {
+    return size ? fmt::format("size = [{}, {}]\n", size->width, size->height) : "";
 }
 
 std::string hide_text(const DrawnBox& hide) {
@@ -198,7 +223,7 @@ std::string hide_text(const DrawnBox& hide) {
     text += "]\n";
     if (placed.size() < hide.keyframes.size())
         text += fmt::format("placed = [{}]\n", fmt::join(placed, ", "));
-    return text;
+    return text + size_line(hide.size);
 }
 
 }  // namespace
@@ -206,6 +231,18 @@ std::string hide_text(const DrawnBox& hide) {
 std::filesystem::path edits_beside(const std::filesystem::path& input) {
     const std::filesystem::path named = input.has_filename() ? input : input.parent_path();
     return named.string() + ".edits.toml";
+}
+
+std::filesystem::path spare_edits_folder() {
+    return state_folder() / "edits";
+}
+
+std::filesystem::path usual_edits_path(const std::filesystem::path& input, const std::string& digest) {
+    std::error_code ignored;
+    std::filesystem::path beside = edits_beside(absolute(input, ignored));
+    std::filesystem::path spare = spare_edits_folder() / digest / beside.filename();
+    const bool can_write = access(beside.parent_path().c_str(), W_OK) == 0;
+    return exists(beside, ignored) || (can_write && !exists(spare, ignored)) ? beside : spare;
 }
 
 std::string read_edits_text(const std::filesystem::path& path) {
@@ -235,9 +272,11 @@ std::string edits_text(const EditsFile& file) {
         text += fmt::format("\n[[join]]\nplaces = [[{}, {}, {}], [{}, {}, {}]]\n", a.frame, a.at.x, a.at.y,
                             b.frame, b.at.x, b.at.y);
     for (const DrawnBox& hide : edits.hides) text += hide_text(hide);
-    for (const Box& mask : edits.masks) text += fmt::format("\n[[mask]]\nbox = [{}]\n", box_text(mask));
-    for (const Range& mute : edits.mutes)
-        text += fmt::format("\n[[mute]]\nstart = {}\nend = {}\n", mute.low, mute.high);
+    for (const Mask& mask : edits.masks)
+        text += fmt::format("\n[[mask]]\nbox = [{}]\n{}", box_text(mask.box), size_line(mask.size));
+    for (const Mute& mute : edits.mutes)
+        text += fmt::format("\n[[mute]]\nstart = {}\nend = {}\n{}", mute.seconds.low, mute.seconds.high,
+                            mute.also_from_first_frame ? "also_from_first_frame = true\n" : "");
     return text;
 }
 

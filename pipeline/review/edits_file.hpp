@@ -8,7 +8,7 @@
 
 namespace framelane::review {
 
-constexpr int edits_version = 1;
+constexpr int edits_version = 2;
 
 struct EditsFile {
     Edits edits;
@@ -18,8 +18,13 @@ struct EditsFile {
     bool operator==(const EditsFile&) const = default;
 };
 
-/// Where the viewer keeps a video's edits unless it is told otherwise.
 std::filesystem::path edits_beside(const std::filesystem::path& input);
+
+/// Has a folder for each video whose own cannot be written to, by the video's digest.
+std::filesystem::path spare_edits_folder();
+
+/// Where the viewer keeps a video's edits unless it is told otherwise: beside it, or in the spare folder.
+std::filesystem::path usual_edits_path(const std::filesystem::path& input, const std::string& digest);
 
 /// Throws `Error` if the file cannot be read.
 std::string read_edits_text(const std::filesystem::path& path);

@@ -7,18 +7,19 @@ namespace {
 
 constexpr int64_t checkpoint_step = 512;
 
-std::shared_ptr<SourceFrame> source_without_picture(const FrameFacts& facts) {
+std::shared_ptr<SourceFrame> source_without_picture(const Analysis& analysis, const FrameFacts& facts) {
     return std::make_shared<SourceFrame>(SourceFrame{.index = facts.index,
                                                      .time = facts.time,
                                                      .duration = facts.duration,
                                                      .is_rehearsal = true,
-                                                     .size = facts.size});
+                                                     .size = facts.size,
+                                                     .first_size = analysis.first_size()});
 }
 
 }  // namespace
 
 SourcePointer rehearsal_frame(const Analysis& analysis, int64_t index) {
-    return source_without_picture(analysis.facts(index));
+    return source_without_picture(analysis, analysis.facts(index));
 }
 
 void Rehearsal::set(const Chain& chain, std::shared_ptr<const Review> review) {
@@ -27,7 +28,7 @@ void Rehearsal::set(const Chain& chain, std::shared_ptr<const Review> review) {
         review_ = nullptr;
         return;
     }
-    for (const StageSettings& stage : chain | std::views::drop(analysed_length(chain))) {
+    for (const StageSettings& stage : chain | std::views::drop(ChainTraits(chain).analysed_length)) {
         if (!stage.enabled) continue;
         if (stage.type->detects || stage.type->tracks) break;  // The analysis does not know what follows.
         if (stage.type->reads_detections) links_.emplace_back(stage, backend_);
@@ -55,7 +56,7 @@ Frame Rehearsal::rehearse(std::span<const Link> links, int64_t index, Memories& 
                           bool with_reports) const {
     const bool hides = std::ranges::any_of(links, [](const Link& link) { return link.needs().pixels; });
     AnalysedFrame analysed = review_->frame(index, hides ? Boxes::all : Boxes::reported);
-    const std::shared_ptr<SourceFrame> source = source_without_picture(analysed);
+    const std::shared_ptr<SourceFrame> source = source_without_picture(*review_->analysis, analysed);
     source->is_rehearsal = !with_reports;
     Frame frame(source);
     frame.detections = std::move(analysed.detections);

@@ -59,28 +59,41 @@ public:
     void rehearse(Step& step) override { stage_->rehearse(step); }
 
     void run(Step& step) override {
-        step.annotations().drawn = review_->edits.boxes_at(step.source().index);
+        step.annotations().drawn = review_->edits.boxes_at(step.source());
         stage_->run(step);
     }
 
-    void review(const Extent& extent, const Log& log) const override {
-        stage_->review(extent, log);
-        const auto is_outside = [&](const Box& box) {
-            return intersection(box, box_of(extent.size)).area() == 0;
+    void review(const Extent& extent, const Log& log) const override { stage_->review(extent, log); }
+
+    std::string misfit(const Extent& extent) const override {
+        const auto is_outside = [&](const Box& box, const std::optional<Size>& stated) {
+            return intersection(box, box_of(stated.value_or(extent.size))).area() == 0;
         };
-        const std::string picture =
-            fmt::format("the picture of {}x{}", extent.size.width, extent.size.height);
-        for (const Box& mask : review_->edits.masks)
-            if (is_outside(mask))
-                log.warn(fmt::format("the mask at {}, {} lies outside {}", mask.x, mask.y, picture));
+        const auto outside = [&](const std::optional<Size>& stated) {
+            const Size size = stated.value_or(extent.size);
+            return fmt::format(
+                "lies outside the picture of {}x{}; if it was made for another size, state that as size = "
+                "[width, height]",
+                size.width, size.height);
+        };
+        for (const Mask& mask : review_->edits.masks)
+            if (is_outside(mask.box, mask.size))
+                return fmt::format("the mask at {}, {} {}", mask.box.x, mask.box.y, outside(mask.size));
         for (const DrawnBox& hide : review_->edits.hides) {
-            const std::string name = fmt::format("the box that is drawn from frame {}", hide.frames().first);
-            if (std::ranges::all_of(hide.keyframes, is_outside, &Keyframe::box))
-                log.warn(fmt::format("{} has no keyframe within {}", name, picture));
-            if (extent.reached_end && hide.frames().first > extent.last_frame)
-                log.warn(
-                    fmt::format("{} hides nothing, because the last frame is {}", name, extent.last_frame));
+            const int64_t first = hide.frames().first;
+            if (first > extent.last_frame && extent.reached_end)
+                return fmt::format(
+                    "the box that is drawn from frame {} hides nothing, because the last frame is {}", first,
+                    extent.last_frame);
+            if (!hide.frames().contains(extent.last_frame)) continue;
+            // One that only crosses the picture has every keyframe outside it.
+            Box way = hide.keyframes.front().box;
+            for (size_t i = 1; i < hide.keyframes.size() && is_outside(way, hide.size); ++i)
+                way = hull(way, hide.keyframes[i].box);
+            if (is_outside(way, hide.size))
+                return fmt::format("the box that is drawn from frame {} {}", first, outside(hide.size));
         }
+        return "";
     }
 
 private:
@@ -91,17 +104,15 @@ private:
 }  // namespace
 
 Chain with_drawn_boxes(Chain chain, const std::shared_ptr<const Review>& review) {
-    if (!review->edits.hides_anything()) return chain;
-    for (StageSettings& stage : std::views::reverse(chain)) {
-        if (!stage.enabled || !stage.type->redacts) continue;
-        stage.stand_in = std::make_shared<WithDrawnBoxes>(review, stage.type->make(stage.values));
-        break;
-    }
+    const ChainTraits traits(chain);
+    if (!review->edits.hides_anything() || !traits.hides()) return chain;
+    StageSettings& stage = chain[traits.last_hiding];
+    stage.stand_in = std::make_shared<WithDrawnBoxes>(review, stage.type->make(stage.values));
     return chain;
 }
 
 Chain replaying(Chain chain, const std::shared_ptr<const Review>& review, Detectors detectors) {
-    const size_t length = analysed_length(chain);
+    const size_t length = ChainTraits(chain).analysed_length;
     for (size_t i = 0; i < length; ++i) {
         const bool is_last = i + 1 == length;
         if (is_last || (detectors == Detectors::skip && is_replayed(chain[i])))

@@ -20,29 +20,27 @@ AnalysedFrame Review::frame(int64_t index, Boxes wanted) const {
 }
 
 void check_chain(const Chain& chain, const Edits& edits, const Log& log) {
-    if (edits.hides_anything() && !redacts(chain))
-        throw UsageError(
-            "the edits hide something, but the chain has no redact stage; add one, or --preset hide-faces");
-    if (edits.names_people() && analysed_length(chain) == 0)
+    const ChainTraits traits(chain);
+    if (edits.names_people() && traits.analysed_length == 0)
         log.warn(
             "the edits that keep, split or join people are left out, because no track stage runs before "
             "redact");
-    for (const StageSettings& stage : chain)
-        if (stage.enabled && stage.type->redacts && stage.value_of("motion") == Value(true) &&
-            !edits.keeps.empty())
-            log.warn(stage.id + " hides whatever moves, and so also the people who are to stay visible");
+    if (traits.hides_motion() && !edits.keeps.empty())
+        log.warn("the chain hides whatever moves, and so also the people who are to stay visible");
 }
 
-Edits edits_for(Edits edits, const std::string& video_digest, const Log& log) {
-    if (!edits.video || edits.video->digest == video_digest) return edits;
-    log.warn(
-        fmt::format("the edits were made for another video, {}. Their boxes are hidden, but nobody is kept "
-                    "visible. If it is the same footage, remove the line 'video' from their file",
-                    edits.video->name));
-    edits.keeps.clear();
-    edits.splits.clear();
-    edits.joins.clear();
-    return edits;
+void require_hiding(const Chain& chain, const Edits& edits) {
+    if (edits.hides_anything() && !ChainTraits(chain).hides())
+        throw UsageError(
+            "the edits hide something, but the chain has no redact stage; add one, or --preset hide-faces");
+}
+
+void require_video(const Edits& edits, const std::string& video_digest) {
+    if (edits.video && edits.video->digest != video_digest)
+        throw Error(
+            fmt::format("the edits were made for another video, {}, and would hide the wrong places. If it "
+                        "is the same footage, remove the line 'video' from their file",
+                        edits.video->name));
 }
 
 }  // namespace framelane::review

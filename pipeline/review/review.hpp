@@ -19,12 +19,13 @@ struct Review {
     AnalysedFrame frame(int64_t index, Boxes wanted = Boxes::all) const;
 };
 
-/// Warns of edits that can have no effect in this chain. Throws `UsageError` if it would leave something
-/// visible that they hide.
+/// Warns of edits that can have no effect in this chain, and so uncover nobody.
 void check_chain(const Chain& chain, const Edits& edits, const Log& log);
 
-/// The edits that can be trusted for the video with that digest. People are named by their places, which in
-/// another video could be anybody's.
-Edits edits_for(Edits edits, const std::string& video_digest, const Log& log);
+/// Throws `UsageError` if the chain would leave visible what the edits hide.
+void require_hiding(const Chain& chain, const Edits& edits);
+
+/// Throws `Error` if the edits were made for a video with another digest.
+void require_video(const Edits& edits, const std::string& video_digest);
 
 }  // namespace framelane::review

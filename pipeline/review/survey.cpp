@@ -10,10 +10,6 @@ void extend(std::vector<Span>& spans, int64_t frame) {
     spans.back().last = frame;
 }
 
-bool is_at_head(const Box& face, const Box& body) {
-    return share_within(face, body) >= 0.6 && face.y - body.y < std::max(face.height, 0.15 * body.height);
-}
-
 /// 0 for a face at the top middle of the body.
 double distance_from_head(const Box& face, const Box& body) {
     return std::hypot((face.centre().x - body.centre().x) / body.width,
@@ -24,6 +20,10 @@ double distance_from_head(const Box& face, const Box& body) {
 
 bool is_face(const Detection& detection) {
     return is_same_name(detection.label, "face");
+}
+
+bool is_at_head(const Box& face, const Box& body) {
+    return share_within(face, body) >= 0.6 && face.y - body.y < std::max(face.height, 0.15 * body.height);
 }
 
 double share_within(const Box& box, const Box& cover) {

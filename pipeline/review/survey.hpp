@@ -8,6 +8,7 @@
 namespace framelane::review {
 
 bool is_face(const Detection& detection);
+bool is_at_head(const Box& face, const Box& body);
 /// The share of `box` that lies within `cover`.
 double share_within(const Box& box, const Box& cover);
 
@@ -42,6 +43,7 @@ public:
     std::map<TrackPair, std::vector<Span>> meetings;
     std::vector<Stray> strays;
     std::vector<int64_t> cuts;  ///< The first frame after each.
+    std::vector<Break> breaks;
 
     /// Frames come in order.
     void add(const AnalysedFrame& frame);

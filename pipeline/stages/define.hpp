@@ -8,6 +8,9 @@
 //   void measure(MeasureStep&)             if `run` needs something from the device
 //   void rehearse(Step&)                   if it can remember a frame's boxes without the picture
 //   void review(const Extent&, const Log&) const   if it may have something to warn of
+//   std::string misfit(const Extent&) const        if its boxes may be those of another video
+//   Vocabulary vocabulary() const          if it detects
+//   Hiding hiding() const                  if it hides; the outputs then hold back the source
 #pragma once
 
 #include <algorithm>
@@ -105,6 +108,16 @@ public:
         if constexpr (requires { definition_.review(extent, log); }) definition_.review(extent, log);
     }
 
+    std::string misfit(const Extent& extent) const override {
+        if constexpr (requires { definition_.misfit(extent); }) return definition_.misfit(extent);
+        return "";
+    }
+
+    Vocabulary vocabulary() const override {
+        if constexpr (Definition::info.detects) return definition_.vocabulary();
+        return {};
+    }
+
 private:
     static constexpr bool has_measure = requires { &Definition::measure; };
 
@@ -118,10 +131,19 @@ const StageType& type_of() {
         if constexpr (requires { Definition::declare(declared); }) Definition::declare(declared);
         return declared;
     }();
-    static const StageType type{Definition::info, params.table(),
-                                [](std::span<const Value> values) -> std::unique_ptr<Stage> {
-                                    return std::make_unique<DefinedStage<Definition>>(params, values);
-                                }};
+    static const StageType type = [] {
+        StageType described{Definition::info, params.table(),
+                            [](std::span<const Value> values) -> std::unique_ptr<Stage> {
+                                return std::make_unique<DefinedStage<Definition>>(params, values);
+                            }};
+        if constexpr (requires { &Definition::hiding; })
+            described.hiding = [](std::span<const Value> values) {
+                Definition stage;
+                params.apply(values, stage);
+                return stage.hiding();
+            };
+        return described;
+    }();
     return type;
 }
 

@@ -11,7 +11,7 @@
 namespace framelane::tracking {
 namespace {
 
-constexpr size_t most_detections = 2000;
+constexpr size_t most_detections = 20000;
 constexpr int trail_frames = 40;
 
 // A match's cost is its `MotionModel::surprise`, plus the change of colours times this.
@@ -54,10 +54,16 @@ void Tracker::grow_older(double time, const Settings& settings, int lead) {
 
 void Tracker::follow_camera(const Observation& observation) {
     const CameraMove move = camera_.follow(observation.thumbnail);
-    follows_cut_ = move.is_cut;
+    transition_ = transitions_.advance(observation.thumbnail, observation.time, move.is_cut);
+    const bool is_new_dissolve = transition_ && transition_->kind == Transition::Kind::dissolve &&
+                                 frames_ - transition_->frames >= shot_start_;
+    // Places in a picture of another size are other places.
+    const bool is_resized = std::exchange(size_, observation.size) != observation.size && frames_ > 0;
+    follows_cut_ = move.is_cut || is_new_dissolve || is_resized;
+    if (follows_cut_) shot_start_ = frames_;
     for (Track& track : tracks_) {
         track.motion.shift(move.shift);
-        track.is_over |= move.is_cut;
+        track.is_over |= follows_cut_;
     }
 }
 
@@ -86,7 +92,7 @@ double Tracker::gain_of_leap(const Track& track, const Detection& detection) con
 
 void Tracker::add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
                            const Settings& settings, int lead) {
-    track.sightings.push_back({frames_, detection.box, detection.score});
+    track.sightings.push_back({frames_, detection.box, detection.score, detection.own_fields});
     track.labels.add(detection.label, frames_ - track.sightings.front().frame > lead);
     track.seen_at = time_;
     if (detection.score < settings.start_score) return;
@@ -131,7 +137,7 @@ void Tracker::advance(const Observation& observation, const Settings& settings, 
     }
     for (size_t i = 0; i < found.size(); ++i) {
         if (is_taken[i] || !is_strong(i)) continue;
-        tracks_.push_back({MotionModel(found[i].box)});
+        tracks_.push_back({.motion = MotionModel(found[i].box), .shot_start = shot_start_});
         add_sighting(tracks_.back(), found[i], observation.appearances[i], settings, lead);
     }
     ++frames_;
@@ -140,7 +146,8 @@ void Tracker::advance(const Observation& observation, const Settings& settings, 
 std::optional<Detection> Tracker::Track::at(int64_t frame, int longest_gap) const {
     const auto next = std::ranges::lower_bound(sightings, frame, {}, &Sighting::frame);
     if (next == sightings.end()) return std::nullopt;
-    if (next->frame == frame) return Detection{next->box, next->score};
+    if (next->frame == frame)
+        return Detection{.box = next->box, .score = next->score, .own_fields = next->own_fields};
     if (next == sightings.begin() || next->frame - next[-1].frame - 1 > longest_gap) return std::nullopt;
     const double share =
         static_cast<double>(frame - next[-1].frame) / static_cast<double>(next->frame - next[-1].frame);
@@ -191,8 +198,10 @@ std::vector<Detection> Tracker::whereabouts(int64_t frame, const Settings& setti
         if (track.id == 0) continue;
         const int64_t first = track.sightings.front().frame;
         const int64_t last = track.sightings.back().frame;
-        const bool is_in_opening_gap = frame < first && first <= settings.gap;
-        const bool is_in_closing_gap = has_ended && frame > last && frames_ - 1 - last <= settings.gap;
+        const bool is_in_opening_gap =
+            frame < first && frame >= track.shot_start && first - track.shot_start <= settings.gap;
+        const bool is_in_closing_gap = has_ended && track.shot_start == shot_start_ && frame > last &&
+                                       frames_ - 1 - last <= settings.gap;
         std::optional<Detection> now = is_in_opening_gap || is_in_closing_gap ? track.extrapolated(frame)
                                                                               : track.at(frame, settings.gap);
         if (!now || (!now->interpolated && now->score >= settings.start_score)) continue;

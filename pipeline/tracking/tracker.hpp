@@ -4,6 +4,7 @@
 #include "pipeline/tracking/camera.hpp"
 #include "pipeline/tracking/label_votes.hpp"
 #include "pipeline/tracking/motion_model.hpp"
+#include "pipeline/tracking/transitions.hpp"
 
 namespace framelane::tracking {
 
@@ -20,6 +21,7 @@ struct Settings {
 /// All that the tracker is told of one frame.
 struct Observation {
     double time = 0;
+    Size size;
     std::vector<Detection> detections;
     std::vector<Appearance> appearances;  ///< One for each detection.
     std::shared_ptr<const Thumbnail> thumbnail;
@@ -27,10 +29,18 @@ struct Observation {
     bool operator==(const Observation&) const = default;
 };
 
+struct Look {
+    int64_t track;
+    Box box;
+    Appearance appearance;
+};
+
 /// What `track` attaches to a frame beside its boxes, for a reviewer.
 struct Leftovers {
-    std::vector<Detection> dropped;  ///< Too weak to start a track, and taken by none.
+    std::vector<Detection> dropped;  ///< Too weak to start a track, taken by none, and not steady.
     bool follows_cut = false;
+    std::optional<Transition> transition;
+    std::vector<Look> looks;  ///< Of the tracks that were detected in this frame.
 };
 
 /// Links the detections of successive frames. It runs some frames ahead of the one that it is asked about, so
@@ -45,13 +55,15 @@ public:
     /// Of the confirmed tracks, or of all; the best first.
     std::vector<Detection> detections(int64_t frame, const Settings& settings, bool with_unconfirmed) const;
     /// Where each track may be beyond what `detections` says: at a weak sighting before smoothing, and in a
-    /// gap that only the start or end of the input keeps from being bridged. `has_ended` says that no frame
-    /// follows.
+    /// gap that only the start of its shot or the end of the input keeps from being bridged. `has_ended` says
+    /// that no frame follows.
     std::vector<Detection> whereabouts(int64_t frame, const Settings& settings, bool has_ended) const;
     /// The id of the confirmed track that took one of that frame's detections.
     std::optional<int64_t> owner_of(const Detection& detection, int64_t frame) const;
     /// Whether there was a cut before the last frame that it has seen.
     bool follows_cut() const { return follows_cut_; }
+    /// The transition that ends at that frame.
+    const std::optional<Transition>& transition() const { return transition_; }
     /// Where its feet were, up to that frame.
     std::vector<Point> trail(int64_t id, int64_t frame) const;
 
@@ -60,6 +72,7 @@ private:
         int64_t frame;
         Box box;
         double score;
+        std::string own_fields;
     };
 
     struct Track {
@@ -69,6 +82,7 @@ private:
         std::vector<Sighting> sightings;
         double seen_at = 0;
         int strong_sightings = 0;
+        int64_t shot_start = 0;
         int64_t id = 0;  ///< 0 until it is confirmed.
         bool is_over = false;
 
@@ -86,8 +100,12 @@ private:
                       const Settings& settings, int lead);
 
     Camera camera_;
+    TransitionFinder transitions_;
+    std::optional<Transition> transition_;
+    Size size_;
     std::vector<Track> tracks_;
     int64_t frames_ = 0, last_id_ = 0;
+    int64_t shot_start_ = 0;
     double time_ = 0;
     bool follows_cut_ = false;
 };

@@ -2,13 +2,13 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NoReturn, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from framelane._detections import Detection
+from framelane._detections import Detection, Row, rows_of
 from framelane._errors import UsageError
 from framelane._load import native
 
@@ -118,9 +118,24 @@ class Frame:
 
     @property
     def detections(self) -> list[Detection]:
-        """The same list as `results["detections"]`."""
+        """The same list as `results["detections"]`. What you change in it, a `Chain` or `Writer` sees too."""
         detections: list[Detection] = self.results["detections"]
         return detections
+
+    @detections.setter
+    def detections(self, detections: Iterable[Detection]) -> None:
+        self.results["detections"] = list(detections)
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """What happened at lines and in zones at this frame, as `--events` writes it."""
+        return [json.loads(event) for event in self._native.events()]
+
+    def _changed_rows(self) -> list[Row] | None:
+        if self._results is None:
+            return None
+        rows = rows_of(self.detections, ())
+        return None if rows == rows_of(json.loads(self._native.json())["detections"], ()) else rows
 
     @property
     def image(self) -> Image:

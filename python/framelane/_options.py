@@ -47,6 +47,7 @@ class ReaderOptions(ChainOptions, WriterOptions, total=False):
     preset: Name | None
     watch: bool
     edits: Name | None
+    no_edits: bool
     start: Time | None
     end: Time | None
     frames: int | None
@@ -55,6 +56,7 @@ class ReaderOptions(ChainOptions, WriterOptions, total=False):
     camera_size: tuple[int, int] | str
     camera_rate: float
     input_format: str
+    input_rate: float
     input_option: Mapping[str, Value] | Sequence[str] | str
     sequence: bool
     strict_tls: bool

@@ -51,7 +51,8 @@ class Writer:
                 frame = self._arrays(frame)
             if image is None and frame._stack.is_shared:
                 image = frame.image
-            self._native.write(frame._native, None if image is None else tensor_of(image, frame._native.stream_on))
+            tensor = None if image is None else tensor_of(image, frame._native.stream_on)
+            self._native.write(frame._native, tensor, frame._changed_rows())
 
     def close(self) -> None:
         """Writes what is left, and completes the files."""

@@ -1,11 +1,9 @@
 #include "pipeline/run/library/hand_chain.hpp"
 #include "python/native/bindings.hpp"
+#include "python/native/rows.hpp"
 
 namespace framelane::python {
 namespace {
-
-/// x, y, width, height, score, label, track, and whether it is one of the frame's own.
-using Row = std::tuple<double, double, double, double, double, std::string, std::optional<int64_t>, bool>;
 
 /// The Python class around it lets one thread in at a time.
 class BoundChain {
@@ -38,9 +36,11 @@ public:
     void push(const library::HeldFrame* frame, const std::optional<Tensor>& tensor,
               std::optional<double> time, const std::vector<Row>& rows, bool has_detector, bool is_awaited) {
         library::Handed handed{frame, array_of(tensor), time, {}, {}, has_detector, is_awaited};
-        for (const auto& [x, y, width, height, score, label, track, is_frames] : rows)
-            (is_frames ? handed.frames_detections : handed.detections)
-                .push_back({{x, y, width, height}, score, label, track});
+        for (const Row& row : rows) {
+            Detection& detection = (is_frames_own(row) ? handed.frames_detections : handed.detections)
+                                       .emplace_back(detection_of(row));
+            detection.interpolated = detection.is_kept = false;  // Only this chain's own stages decide those.
+        }
         run_unlocked(handed.array && handed.array->gpu ? handed.array->gpu : gpu(),
                      [&] { chain_->push(std::move(handed)); });
     }

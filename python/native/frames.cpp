@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "pipeline/output/events/event_text.hpp"
 #include "pipeline/output/results/json_lines_writer.hpp"
 #include "python/native/bindings.hpp"
 
@@ -89,6 +90,14 @@ void bind_frames(nb::module_& module) {
                                            held.frame.is_gray() ? 1 : 3);
                      })
         .def("json", [](const HeldFrame& held) { return text_of(json_line(held.frame)); })
+        .def("events",
+             [](const HeldFrame& held) {
+                 std::vector<std::string> events;
+                 events.reserve(held.frame.events.size());
+                 for (const SceneEvent& event : held.frame.events)
+                     events.push_back(event_json(event, held.lineage.origin->info.name));
+                 return events;
+             })
         .def("stream_on", [](const HeldFrame& held, int gpu) {
             return reinterpret_cast<uintptr_t>(
                 run_unlocked(gpu, [&] { return held.exchange->stream_on(gpu); }));

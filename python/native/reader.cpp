@@ -30,14 +30,14 @@ public:
     }
 
 private:
-    void open(const app::PipelineOptions& options, const app::ProcessOptions& wanted,
-              const std::stop_token& stop) {
+    void open(const app::PipelineOptions& options, app::ProcessOptions wanted, const std::stop_token& stop) {
         const Log& log = queued_log();
         if (std::error_code ignored;
             !options.input.reads_folder && std::filesystem::is_directory(wanted.inputs.front(), ignored))
             throw UsageError(
                 wanted.inputs.front() +
                 " is a folder; open each file in it, or read its pictures as one input with sequence=True");
+        wanted.hands_on_frames = true;
         const app::Plan plan = app::plan_processing(options, wanted, log);
         const batch::Task& task = plan.tasks.front();
         if (task.failure) std::rethrow_exception(task.failure);

@@ -1,5 +1,6 @@
 #include "pipeline/run/library/hand_writer.hpp"
 #include "python/native/bindings.hpp"
+#include "python/native/rows.hpp"
 
 namespace framelane::python {
 namespace {
@@ -12,8 +13,12 @@ public:
         run_interruptibly(hurry_, [&] { writer_.emplace(settings, queued_log(), hurry_.get_token()); });
     }
 
-    void write(const library::HeldFrame& frame, const std::optional<Tensor>& tensor) {
-        run_interruptibly(hurry_, [&, array = array_of(tensor)] { writer_->write(frame, array); });
+    void write(const library::HeldFrame& frame, const std::optional<Tensor>& tensor,
+               const std::optional<std::vector<Row>>& rows) {
+        std::optional<std::vector<Detection>> detections;
+        if (rows) std::ranges::transform(*rows, std::back_inserter(detections.emplace()), detection_of);
+        run_interruptibly(
+            hurry_, [&, array = array_of(tensor)] { writer_->write(frame, array, std::move(detections)); });
     }
 
     void close(bool is_complete) {
@@ -30,7 +35,7 @@ private:
 void bind_writer(nb::module_& module) {
     nb::class_<Writer>(module, "Writer")
         .def(nb::init<const std::vector<nb::bytes>&>())
-        .def("write", &Writer::write, nb::arg(), nb::arg().none())
+        .def("write", &Writer::write, nb::arg(), nb::arg().none(), nb::arg().none())
         .def("close", &Writer::close);
 }
 

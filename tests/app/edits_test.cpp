@@ -30,8 +30,9 @@ protected:
 };
 
 TEST_F(Edited, ADrawnBoxIsHiddenExactlyWhateverZonesAndClassesSay) {
-    const Clip clip = video("[[hide]]\nboxes = [[10, 100, 280, 40, 40], [20, 200, 280, 40, 40]]",
-                            "-p \"zone=polygon='0 0 9 0 9 9',redact=mode=fill:classes=face:shape=ellipse\"");
+    const Clip clip =
+        video("[[hide]]\nboxes = [[10, 100, 280, 40, 40], [20, 200, 280, 40, 40]]",
+              "-p \"zone=keep=inside:polygon='0 0 9 0 9 9',redact=mode=fill:classes=face:shape=ellipse\"");
     const Box at_15{150, 280, 40, 40};
     EXPECT_EQ(black_share(clip.frames.at(15).picture, at_15), 1);
     EXPECT_NEAR(black_share(clip.frames.at(15).picture, at_15.grown(0.5)), 0.25, 0.01);
@@ -67,8 +68,6 @@ TEST_F(Edited, AMuteIsInTheInputsTimeAlsoForAPart) {
     EXPECT_GT(loudest(folder, "out.mp4", 0.9, 0.97), 1000);
     EXPECT_LT(loudest(folder, "out.mp4", 1.03, 1.97), 10);
     EXPECT_GT(loudest(folder, "out.mp4", 2.03, 2.1), 1000);
-    EXPECT_THAT(process("[[mute]]\nstart = 200\nend = 300", "-p gray -o out.mp4").err,
-                HasSubstr("after the last frame"));
     process("", "-p gray --no-audio -o out.mp4");
     EXPECT_THAT(shell(folder, "ffmpeg -i out.mp4").err,
                 testing::AllOf(HasSubstr("Video:"), testing::Not(HasSubstr("Audio:"))));
@@ -84,11 +83,68 @@ TEST_F(Edited, TheSummaryRecordsTheInputTheChainAndTheEdits) {
     EXPECT_EQ(shell(folder, "framelane process three.mkv -p import=file=r.jsonl").status, 0);
 }
 
-TEST_F(Edited, ThoseOfAnotherVideoWarnAndUncoverNobody) {
+TEST_F(Edited, ThoseOfAnotherVideoAreAnError) {
     const Outcome outcome =
-        process("video = { name = 'other.mp4', digest = '0' }\n" + keep_first, hide_all + "--results -");
-    EXPECT_THAT(outcome.err, HasSubstr("warning: the edits were made for another video, other.mp4"));
-    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("\"track\":1"), testing::Not(HasSubstr("kept"))));
+        process("video = { name = 'other.mp4', digest = '0' }\n" + keep_first, hide_all + "-o out.mp4");
+    EXPECT_THAT(outcome.err, HasSubstr("error: the edits were made for another video, other.mp4"));
+    EXPECT_FALSE(exists(folder / "out.mp4"));
+}
+
+TEST_F(Edited, ThoseBesideTheInputHideAndMuteUnaskedButKeepNobody) {
+    folder.write("three.mkv.edits.toml",
+                 keep_first + "[[mask]]\nbox = [500, 20, 40, 40]\n[[mute]]\nstart = 2\nend = 3");
+    folder.write("site.toml", "[[mask]]\nbox = [1, 1, 9, 9]");
+    // Whether the mask is hidden, the kept figure is hidden, and the sound is muted.
+    const auto effects = [&](const std::string& options) {
+        const Outcome outcome =
+            shell(folder, "framelane process three.mkv -y --no-overlay -o out.mkv " + options);
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        const HostImage picture = read_clip(folder / "out.mkv").frames.at(10).picture;
+        return std::tuple(black_share(picture, {502, 22, 36, 36}) == 1,
+                          black_share(picture, figure_at(0, 10)) == 1,
+                          loudest(folder, "out.mkv", 2.1, 2.9) < 10);
+    };
+    EXPECT_EQ(effects(hide_all), std::tuple(true, true, true));
+    EXPECT_EQ(effects(hide_all + "--edits site.toml"), std::tuple(true, true, true));
+    EXPECT_EQ(effects(hide_all + "--edits three.mkv.edits.toml"), std::tuple(true, false, true));
+    EXPECT_EQ(effects(hide_all + "--no-edits"), std::tuple(false, true, false));
+    EXPECT_EQ(effects("-p redact=mode=fill"), std::tuple(true, false, true));
+    EXPECT_EQ(effects("-p source"), std::tuple(false, false, true));
+}
+
+TEST_F(Edited, InABatchEachInputHasItsOwnAndABadFileFailsOnlyThat) {
+    shell(folder, "cp three.mkv plain.mkv; cp three.mkv bad.mkv");
+    folder.write("three.mkv.edits.toml", "[[mask]]\nbox = [500, 20, 40, 40]");
+    folder.write("bad.mkv.edits.toml", "[[mask]]\nbox = 3");
+    const Outcome outcome = shell(
+        folder, "framelane process three.mkv plain.mkv bad.mkv --frames 1 -o 'out/{name}.png' " + hide_all);
+    EXPECT_THAT(outcome.err, HasSubstr("bad.mkv.edits.toml:2: box is"));
+    EXPECT_EQ(shell(folder, "ls out").out, "plain.png\nthree.png\n");
+    EXPECT_EQ(black_share(read_clip(folder / "out/three.png").frames.at(0).picture, {500, 20, 40, 40}), 1);
+    EXPECT_EQ(black_share(read_clip(folder / "out/plain.png").frames.at(0).picture, {500, 20, 40, 40}), 0);
+}
+
+TEST_F(Edited, ThoseThatWouldMissThePictureOrTheSoundAreAnError) {
+    for (const auto& [edits, message] :
+         {std::pair{"[[mask]]\nbox = [700, 2, 3, 4]", "lies outside the picture of 640x360"},
+          {"[[hide]]\nboxes = [[5, 700, 2, 3, 4]]", "lies outside the picture of 640x360"},
+          {"[[hide]]\nboxes = [[50, 1, 2, 3, 4]]", "the last frame is 49"},
+          {"[[mute]]\nstart = 200\nend = 300", "the video ends at 5.0 s"}}) {
+        const Outcome outcome = process(edits, hide_all + "-o out.mp4");
+        EXPECT_EQ(outcome.status, 1) << edits;
+        EXPECT_THAT(outcome.err, HasSubstr(message));
+    }
+}
+
+TEST_F(Edited, AMuteIsInAPlayersTimeAndOneOfVersion1InBoth) {
+    FFMPEG(folder, "-itsoffset 1 -i three.mkv -i three.mkv -map 0:v -map 1:a -c copy late.mkv");
+    shell(folder, "mv late.mkv three.mkv");
+    for (const int version : {1, 2}) {
+        process(fmt::format("version = {}\n[[mute]]\nstart = 2\nend = 2.5", version), "-p gray -o out.mp4");
+        EXPECT_LT(loudest(folder, "out.mp4", 1.03, 1.47), 10) << version;
+        EXPECT_GT(loudest(folder, "out.mp4", 1.6, 1.9), 1000) << version;
+        EXPECT_EQ(loudest(folder, "out.mp4", 2.03, 2.47) < 10, version == 1);
+    }
 }
 
 TEST_F(Edited, WhatWouldBeLostOrIgnoredIsRefused) {
@@ -98,8 +154,6 @@ TEST_F(Edited, WhatWouldBeLostOrIgnoredIsRefused) {
     EXPECT_THAT(process(keep_first, hide_all + "$SAMPLE").err, HasSubstr("belong to one video"));
     EXPECT_EQ(process(mask, "-p redact --summary e.toml").status, 2);
     EXPECT_EQ(folder.read("e.toml"), mask);
-    folder.write("three.mkv.edits.toml", mask);
-    EXPECT_THAT(shell(folder, "framelane process three.mkv " + hide_all).err, HasSubstr("is not applied"));
 }
 
 TEST_F(Edited, ResumeNoticesOtherEdits) {

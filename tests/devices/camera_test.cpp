@@ -70,6 +70,7 @@ TEST_F(Camera, FramesUnderWayOutliveAnUnplug) {
     for (const char* settings : {"format=NV12", "format=YU12", "format=YUYV", "format=NV12 row_padding=32"}) {
         SCOPED_TRACE(settings);
         remove(folder / "r.jsonl");
+        remove_all(folder / "f");
         plug_in(0, settings);
         // The look-ahead of `redact` keeps frames waiting, which are read only after the camera has gone.
         Process process(

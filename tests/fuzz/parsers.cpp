@@ -16,6 +16,7 @@
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/labels/box_file.hpp"
 #include "pipeline/labels/dataset.hpp"
+#include "pipeline/output/journal/presence.hpp"
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/review/doubts.hpp"
 #include "pipeline/review/edits_file.hpp"
@@ -130,6 +131,20 @@ void fuzz_provenance(const std::string& text) {
     if (parse_provenance(text, "digest")) require(!parse_provenance(text, "another"));
 }
 
+void fuzz_journal(const std::string& text) {
+    std::istringstream lines(text);
+    const JournalContent content = read_journal(lines);
+    Presence presence;
+    std::string written = checkpoint_line(nlohmann::json::object());
+    for (const JournalEntry& entry : content.entries) {
+        presence.add(entry);
+        written += entry_line(entry);
+    }
+    std::istringstream again(written);
+    require(read_journal(again).entries.size() == content.entries.size());
+    require(presence.closing_events().size() <= content.entries.size() + 1);
+}
+
 void fuzz_edits(const std::string& text) {
     const review::EditsFile file = review::parse_edits(text, "edits.toml");
     require(review::parse_edits(review::edits_text(file), "edits.toml") == file);
@@ -159,7 +174,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             {"photo", fuzz_photo},       {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
             {"dataset", fuzz_dataset},   {"onnx", fuzz_onnx},         {"edits", fuzz_edits},
             {"analysis", fuzz_analysis}, {"amounts", fuzz_amounts},   {"cube", fuzz_cube},
-            {"kernel", fuzz_kernel}};
+            {"kernel", fuzz_kernel},     {"journal", fuzz_journal}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

@@ -131,7 +131,7 @@ TEST_F(ViewerReview, AKilledViewerHasLostNoEditAndNothingThatWasSeen) {
 
 TEST(EditsStore, NeverReplacesWhatItCannotReadAndKeepsTheUsersComments) {
     const Scratch folder;
-    const review::EditsFile masked{{.masks = {{1, 2, 3, 4}}}};
+    const review::EditsFile masked{{.masks = {{{1, 2, 3, 4}}}}};
     gui::EditsStore store(folder.write("e.toml", "[[mute"), {});
     store.save(masked);
     EXPECT_EQ(folder.read("e.toml"), "[[mute");

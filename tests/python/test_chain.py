@@ -161,11 +161,10 @@ def test_an_interrupted_call_leaves_no_frame_behind(monkeypatch):
     assert [frame.number for frame in chain.map([NOISE])] == [1]
 
 
-def test_redacting_without_any_detector_warns(caplog):
+def test_redacting_without_any_detector_fails():
     framelane.Chain("redact")(NOISE, [])
-    assert "cannot hide anything" not in caplog.text
-    framelane.Chain("redact")(NOISE)
-    assert "cannot hide anything" in caplog.text
+    with pytest.raises(framelane.UsageError, match="cannot hide anything"):
+        framelane.Chain("redact")(NOISE)
 
 
 def test_an_unfinished_map_is_neither_mixed_with_calls_nor_left_behind():

@@ -1,4 +1,5 @@
 import base64
+import json
 import re
 
 import framelane
@@ -140,3 +141,76 @@ def test_nothing_is_drawn_on_a_redacted_frame_even_after_a_further_chain(tmp_pat
             writer.write(frame)
     default, off, on = ((tmp_path / f"{name}.png").read_bytes() for name in ("default", "off", "on"))
     assert default == off != on
+
+
+def test_a_writer_obeys_the_mutes_of_its_frames(with_sound, tmp_path):
+    clip = tmp_path / "clip.mp4"
+    clip.symlink_to(with_sound)
+    (tmp_path / "clip.mp4.edits.toml").write_text("[[mute]]\nstart = 1\nend = 2")
+
+    def loudest(**options):
+        write_all(map(framelane.Chain("flip"), framelane.open(clip, end=3, **options)), tmp_path / "out.mkv", overwrite=True)
+        ffmpeg("-y", "-i", tmp_path / "out.mkv", "-af", "atrim=1.1:1.9", "-f", "s16le", tmp_path / "sound")
+        return np.fromfile(tmp_path / "sound", np.int16).max()
+
+    assert loudest() < 10
+    assert loudest(no_edits=True) > 1000
+
+
+def test_boxes_are_drawn_unless_some_chain_has_redacted_the_frame(tmp_path):
+    (tmp_path / "b.txt").write_text("1,1,50,50,200,300,1")
+
+    def is_drawn(first, second):
+        for name, options in {"a.png": {}, "b.png": {"no_overlay": True}}.items():
+            frames = framelane.open(SAMPLE, f"import=file={tmp_path / 'b.txt'}{first}", frames=1)
+            write_all(framelane.Chain(second).map(frames), tmp_path / name, overwrite=True, **options)
+        return (tmp_path / "a.png").read_bytes() != (tmp_path / "b.png").read_bytes()
+
+    assert is_drawn("", "flip")
+    assert not is_drawn(",redact", "flip")
+    assert not is_drawn("", "redact")
+
+
+def test_a_later_chain_hides_what_an_earlier_one_did_not_report(tmp_path):
+    clip = tmp_path / "clip.mp4"
+    clip.symlink_to(SAMPLE)
+    (tmp_path / "clip.mp4.edits.toml").write_text("[[mask]]\nbox = [400, 400, 40, 40]")
+    (tmp_path / "weak.txt").write_text("".join(f"{frame},-1,100,100,40,40,0.1\n" for frame in (1, 2, 3)))
+    frames = framelane.open(clip, f"import=file={tmp_path / 'weak.txt'},track=start_score=0.5,resize=scale=0.5", frames=3)
+    for frame in framelane.Chain("redact=mode=fill").map(frames):
+        picture = np.array(frame.image)
+        assert (picture[50:70, 50:70].max(), picture[200:220, 200:220].max()) == (0, 0)
+        assert picture.mean() > 50
+
+
+BOX = {"x": 10, "y": 10, "width": 40, "height": 40, "score": 0.9, "label": "car"}
+
+
+def test_own_fields_and_changes_reach_the_results(tmp_path, caplog):
+    picture = np.zeros((120, 160, 3), np.uint8)
+    own = {"plate": 'A"1', "points": np.array([[1.5, np.nan]]), "mask": np.zeros((120, 160))}
+    chain = framelane.Chain("track=confirm=1", backend="cpu")
+    with framelane.Writer(results=tmp_path / "r.jsonl") as writer:
+        frame = chain(picture, [{**BOX, **own}])
+        frame.detections[0]["label"] = "van"
+        writer.write(frame)
+        frame = chain(picture, [BOX])
+        frame.detections = []
+        writer.write(frame)
+    first, second = (json.loads(line)["detections"] for line in (tmp_path / "r.jsonl").read_text().splitlines())
+    assert first == [{**BOX, "label": "van", "track": 1, "plate": 'A"1', "points": [[1.5, None]]}]
+    assert second == []
+    assert "the field mask" in caplog.text
+
+
+def test_frames_have_the_events_that_are_written(tmp_path):
+    picture = np.zeros((120, 160, 3), np.uint8)
+    chain = framelane.Chain("track=confirm=1,count", backend="cpu")
+    events = []
+    with framelane.Writer(events=tmp_path / "e.jsonl") as writer:
+        for x in range(0, 120, 8):
+            frame = chain(picture, [{**BOX, "x": x}])
+            events += frame.events
+            writer.write(frame)
+    assert [event["type"] for event in events] == ["crossing"]
+    assert events == [json.loads(line) for line in (tmp_path / "e.jsonl").read_text().splitlines()]

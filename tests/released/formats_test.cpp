@@ -113,12 +113,23 @@ TEST_P(ReleasedReview, EditsOpenWhole) {
                          .splits = {{120, {340, 60}}},
                          .joins = {{{{30, {100, 200}}, {55, {180, 210}}}}},
                          .hides = {{{{10, {100, 280, 40, 40}}, {70, {400, 280, 40, 40}, true}}}},
-                         .masks = {{648, 40, 67, 61}},
-                         .mutes = {{12, 14.5}}},
+                         .masks = {{{648, 40, 67, 61}}},
+                         .mutes = {{{12, 14.5}, true}}},
                         {7, 23}}));
 }
 
-TEST_P(ReleasedReview, AnAnalysisOpensWhole) {
+class ReleasedSizes : public Released {};
+
+INSTANTIATE_TEST_SUITE_P(Formats, ReleasedSizes, testing::Values("0.3"));
+
+TEST_P(ReleasedSizes, EditsOpenWhole) {
+    EXPECT_EQ(review::parse_edits(text_of("edits.toml"), "edits.toml").edits,
+              (review::Edits{.hides = {{{{10, {100, 280, 40, 40}}}, Size{1280, 720}}},
+                             .masks = {{{648, 40, 67, 61}, Size{768, 576}}},
+                             .mutes = {{{12, 14.5}}, {{20, 21}, true}}}));
+}
+
+TEST_P(ReleasedSizes, AnAnalysisOpensWhole) {
     review::Analysis analysis;
     std::ifstream file(stored("analysis"), std::ios::binary);
     analysis.read(file);
@@ -127,6 +138,7 @@ TEST_P(ReleasedReview, AnAnalysisOpensWhole) {
     EXPECT_EQ(analysis.remarks(3).reports.back(), (Report{"track", {{"tracks", int64_t{1}}}}));
     EXPECT_EQ(analysis.remarks(3).outlines.at(0).caption, "1 inside");
     EXPECT_NE(analysis.portrait(1), nullptr);
+    EXPECT_EQ(analysis.survey().breaks, (std::vector<review::Break>{{{2, 1}, 1}}));
 }
 
 TEST_P(ReleasedReview, EventsAndTotalsKeepTheirFields) {

@@ -6,6 +6,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/input/reader/video_reader.hpp"
+#include "pipeline/output/gate.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
@@ -84,7 +85,8 @@ std::string written_by(const SinkType& type, const std::string& file_name, std::
     const RunFacts run;
     Commons commons;
     const std::stop_token hurry;
-    const auto sink = type.make({settings, input, *backend, files, log, run, commons, hurry});
+    const Gate gate(input, {}, log);
+    const auto sink = type.make({settings, input, gate, *backend, files, log, run, commons, hurry});
     for (Frame& frame : frames) sink->write(frame);
     sink->finish({});
     return folder.read(file_name);

@@ -88,7 +88,7 @@ std::shared_ptr<review::Analysis> analysis_of(Backend& backend, const InputSetti
                                               const Chain& chain) {
     auto analysis = std::make_shared<review::Analysis>();
     review::analyse(
-        input, chain, *analysis, backend, {}, {},
+        input, chain, review::Portraits::take, *analysis, backend, {}, {},
         [](const review::FrameFacts& /*frame*/, std::optional<double> /*length*/) { return true; });
     return analysis;
 }

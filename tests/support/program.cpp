@@ -49,11 +49,12 @@ std::vector<std::string> Scratch::listing() const {
 }
 
 Process::Process(const Scratch& folder, const std::string& command) {
-    std::string script =
-        fmt::format("cd '{0}' && exec </dev/null >'{1}/out' 2>'{1}/err'; PATH='{2}':$PATH; SAMPLE='{3}'; {4}",
-                    folder.path().string(), logs_.path().string(),
-                    fs::read_symlink("/proc/self/exe").parent_path().parent_path().string(),
-                    (assets_folder() / "sample.mp4").string(), command);
+    std::string script = fmt::format(
+        "cd '{0}' && exec </dev/null >'{1}/out' 2>'{1}/err'; PATH='{2}':$PATH; SAMPLE='{3}'; "
+        "export XDG_STATE_HOME='{1}/state'; {4}",
+        folder.path().string(), logs_.path().string(),
+        fs::read_symlink("/proc/self/exe").parent_path().parent_path().string(),
+        (assets_folder() / "sample.mp4").string(), command);
     std::string bash = "bash", flag = "-c";
     char* const arguments[] = {bash.data(), flag.data(), script.data(), nullptr};
     if (posix_spawnp(&id_, "bash", nullptr, nullptr, arguments, environ) != 0)

@@ -47,6 +47,7 @@ public:
 
     void signal(int number) const;
     Outcome wait();
+    std::string out() const { return logs_.read("out"); }
     std::string err() const { return logs_.read("err"); }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
 #include "kernels/error.hpp"
 #include "pipeline/base/shared_file.hpp"
 #include "pipeline/base/text.hpp"
@@ -13,8 +14,6 @@ namespace {
 
 /// A slider does not go below this, so a search that keeps this much serves all of its positions.
 constexpr float least_tunable_threshold = 0.01F;
-/// Suppression takes time by the square, and only the best are of any use.
-constexpr size_t most_candidates = 10'000, most_detections = 1000;
 /// Boxes that overlap this much are one object, even from a network that needs no suppression.
 constexpr double same_object = 0.7;
 
@@ -149,6 +148,13 @@ std::shared_ptr<const Search> Detector::start(Backend& backend, const Picture& p
     return search;
 }
 
+std::vector<std::string> Detector::labels() const {
+    std::vector<std::string> kept;
+    std::ranges::copy_if(labels_, std::back_inserter(kept),
+                         [&](const std::string& label) { return settings_.classes.admits(label); });
+    return kept;
+}
+
 std::string Detector::label_of(int number) const {
     return number >= 0 && number < std::ssize(labels_) ? labels_[number] : std::to_string(number);
 }
@@ -158,7 +164,6 @@ std::vector<Detection> Detector::detections(const Search& search) const {
     const Size picture = search.picture.size;
     std::vector<Detection> found;
     for (const auto& [view, run] : search.runs) {
-        const size_t before = found.size();
         for (const Candidate& candidate :
              in_order(run.inference->candidates(), static_cast<float>(settings_.threshold))) {
             std::string label = label_of(candidate.label);
@@ -167,7 +172,6 @@ std::vector<Detection> Detector::detections(const Search& search) const {
             box.y += view.region.y;
             if (settings_.classes.admits(label) && belongs_to(view, box, picture))
                 found.push_back({box, candidate.score, std::move(label)});
-            if (found.size() - before == most_candidates) break;
         }
     }
 
@@ -200,15 +204,26 @@ std::vector<Rect> tiles_of(Size picture, int across) {
 std::vector<Detection> suppress_by_class(std::vector<Detection> found, double overlap) {
     std::ranges::stable_sort(found, std::greater{}, &Detection::score);
     std::vector<Detection> kept;
+    // A crowd has thousands, so each is compared only with those near it.
+    std::multimap<double, size_t> kept_by_left;
+    double widest = 0;
     for (Detection& detection : found) {
-        const auto suppresses = [&](const Detection& better) {
+        const auto suppresses = [&](const auto& entry) {
+            const Detection& better = kept[entry.second];
             const double shared = intersection_over_union(better.box, detection.box);
             if (shared <= std::min(overlap, same_object)) return false;
             if (better.label == detection.label) return shared > overlap;
             return is_vehicle(better.label) && is_vehicle(detection.label);
         };
-        if (std::ranges::none_of(kept, suppresses)) kept.push_back(std::move(detection));
-        if (kept.size() == most_detections) break;
+        const Box& box = detection.box;
+        const double reach =
+            overlap > 0 ? std::min(widest, box.width / std::min(overlap, same_object)) : widest;
+        if (box.width > 0 && std::any_of(kept_by_left.lower_bound(box.x - reach),
+                                         kept_by_left.upper_bound(box.right()), suppresses))
+            continue;
+        widest = std::max(widest, box.width);
+        kept_by_left.emplace(box.x, kept.size());
+        kept.push_back(std::move(detection));
     }
     return kept;
 }

@@ -51,6 +51,9 @@ public:
     /// Of a search that is done, in the picture's pixels, the best first.
     std::vector<Detection> detections(const Search& search) const;
 
+    /// The labels that its detections can have.
+    std::vector<std::string> labels() const;
+
     std::string fallback_reason() const { return network_->fallback_reason(); }
 
 private:

@@ -11,6 +11,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/frame/source_frame.hpp"
 #include "pipeline/input/decode/entry_points.hpp"
+#include "pipeline/input/decode/transparency.hpp"
 #include "pipeline/libav/cuda_device.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
 #include "pipeline/libav/log_phrases.hpp"
@@ -66,6 +67,11 @@ int software_threads(const AVCodecParameters& stream) {
 Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, Use use) : use_(use) {
     const AVCodecParameters& parameters = *stream.codecpar;
     check_picture_size({parameters.width, parameters.height});
+    if (const char* name = decoder_for_alpha(stream)) {
+        const AVCodec* codec = avcodec_find_decoder_by_name(name);
+        if (codec != nullptr && open(*codec, stream, nullptr)) return;
+        throw Error(fmt::format("its video has transparent parts, which FFmpeg reads only with {}", name));
+    }
     if (const AvBuffer device = gpu ? share_device(*gpu) : nullptr) {
         // The first decoder of a codec is not always the one that can use hardware.
         void* position = nullptr;
@@ -84,6 +90,7 @@ bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* de
     context_ = make_codec(codec);
     check(avcodec_parameters_to_context(context_.get(), stream.codecpar), "cannot set up the decoder");
     context_->opaque = &warnings_;
+    context_->framerate = {0, 1};  // A raw demuxer may have made it up.
     context_->pkt_timebase = stream.time_base;
     context_->max_pixels = max_pixels + max_pixels / 8;  // It counts padding too.
     context_->flags |= AV_CODEC_FLAG_UNALIGNED;          // Or a crop at the left is not exact.

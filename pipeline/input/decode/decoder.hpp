@@ -21,6 +21,8 @@ public:
     void send(const AVPacket* packet);
     /// Null if it needs another packet, or has ended.
     AvFrame receive();
+    /// Whether the coded video has stated a rate, as far as it has been decoded.
+    bool knows_rate() const { return context_->framerate.num > 0; }
     bool ended() const { return ended_; }
     bool tries_gpu() const { return context_->hw_device_ctx != nullptr; }
     /// Forgets all frames, to go on at another key frame. Those shown before that may then come out damaged.

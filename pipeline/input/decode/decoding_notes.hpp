@@ -13,7 +13,7 @@ public:
     DecodingNotes(const InputSettings& input, Log log)
         : name_(display_name(input.name)),
           needs_nvdec_(input.decoder == DecoderChoice::nvdec),
-          writes_video_(input.carry != Carry::nothing),
+          writes_video_(input.carries_tracks),
           is_deinterlaced_(input.is_deinterlaced),
           log_(std::move(log)) {}
 

@@ -13,6 +13,7 @@ extern "C" {
 
 #include "kernels/error.hpp"
 #include "kernels/trace.hpp"
+#include "pipeline/input/decode/transparency.hpp"
 
 namespace framelane {
 namespace {
@@ -91,7 +92,7 @@ const T* side_data(const AVFrame& frame, AVFrameSideDataType type) {
 
 /// The matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y). Other angles go to the nearest quarter
 /// turn.
-Orientation orientation_of(const int32_t* m) {
+Orientation orientation_by(const int32_t* m) {
     if (m == nullptr) return {};
     if (std::abs(int64_t{m[1]}) > std::abs(int64_t{m[0]})) return {true, m[3] < 0, m[1] < 0};
     return {false, m[0] < 0, m[4] < 0};
@@ -164,36 +165,60 @@ Presentation Presentation::of(const AVStream& stream) {
     const AVCodecID codec = stream.codecpar->codec_id;
     stated.can_have_fields =
         codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_APNG && codec != AV_CODEC_ID_GIF;
+    stated.may_leave_alpha_unset = framelane::may_leave_alpha_unset(codec);
     return stated;
+}
+
+Orientation Presentation::orientation_of(const AVFrame& frame) const {
+    const auto* matrix = side_data<int32_t>(frame, AV_FRAME_DATA_DISPLAYMATRIX);
+    return orientation_by(matrix == nullptr && display_matrix ? display_matrix->data() : matrix);
+}
+
+Size Presentation::size_of(const AVFrame& frame) const {
+    double aspect = 1;
+    for (const AVRational stated : {frame.sample_aspect_ratio, pixel_aspect})
+        if (stated.num > 0 && stated.den > 0) aspect = av_q2d(stated);
+    const auto width = static_cast<int>(std::lround(std::clamp(frame.width * aspect, 1.0, 1e9)));
+    return orientation_of(frame).turn({width, frame.height});
 }
 
 SourceFrame FrameImporter::import(AvFrame frame, const Presentation& presentation) {
     const TraceRange range("import");
     check_picture_size({frame->width, frame->height});
     SourceFrame source;
-    const auto* matrix = side_data<int32_t>(*frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    if (matrix == nullptr && presentation.display_matrix) matrix = presentation.display_matrix->data();
-    source.orientation = orientation_of(matrix);
+    source.orientation = presentation.orientation_of(*frame);
     source.decoded_on_gpu = on_gpu(*frame);
     if (presentation.can_have_fields && is_interlaced(*frame))
         source.field_order = has_top_field_first(*frame) ? FieldOrder::top_first : FieldOrder::bottom_first;
 
-    double aspect = 1;
-    for (const AVRational stated : {frame->sample_aspect_ratio, presentation.pixel_aspect})
-        if (stated.num > 0 && stated.den > 0) aspect = av_q2d(stated);
-    const auto width = static_cast<int>(std::lround(std::clamp(frame->width * aspect, 1.0, 1e9)));
-    source.size = source.orientation.turn({width, frame->height});
+    source.size = presentation.size_of(*frame);
+    if (const Size stored = source.orientation.turn({frame->width, frame->height}); stored != source.size)
+        source.stored_size = stored;
     check_picture_size(source.size);
-    import_pixels(std::move(frame), source);
+    import_pixels(std::move(frame), presentation, source);
     return source;
 }
 
-void FrameImporter::import_pixels(AvFrame frame, SourceFrame& source) {
+AvFrame FrameImporter::flattened(AvFrame frame, const Presentation& presentation) {
+    const bool full_range = is_full_range(*frame);
+    const AVPixFmtDescriptor& format = describe(*frame);
+    if (frame->format != AV_PIX_FMT_RGBA && !is_planar_yuv(format)) {
+        const AVPixelFormat yuva = format.comp[0].depth > 8 ? AV_PIX_FMT_YUVA444P16LE : AV_PIX_FMT_YUVA444P;
+        const AVPixelFormat gray = format.comp[0].depth > 8 ? AV_PIX_FMT_YA16LE : AV_PIX_FMT_YA8;
+        const AVPixelFormat plain = is_rgb(format) ? AV_PIX_FMT_RGBA : is_gray(format) ? gray : yuva;
+        if (frame->format != plain) frame = convert(*frame, plain);
+    }
+    flatten(*frame, full_range, presentation.may_leave_alpha_unset);
+    return frame;
+}
+
+void FrameImporter::import_pixels(AvFrame frame, const Presentation& presentation, SourceFrame& source) {
     const LumaWeights weights = weights_of(*frame);
     const bool full_range = is_full_range(*frame);
     const Size size{frame->width, frame->height};
     if (const Transfer transfer = transfer_of(*frame); transfer != Transfer::sdr && !is_rgb(describe(*frame)))
         source.tone_curves = tone_curves(*frame, transfer);
+    if (!on_gpu(*frame) && has_alpha(layout_of(*frame))) frame = flattened(std::move(frame), presentation);
     if (!is_planar_yuv(describe(*frame)) && frame->format != AV_PIX_FMT_RGBA)
         frame = convert(*frame, readable_format(describe(*frame)));
 

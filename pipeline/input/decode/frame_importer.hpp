@@ -12,9 +12,13 @@ namespace framelane {
 struct Presentation {
     AVRational pixel_aspect{0, 1};
     std::optional<std::array<int32_t, 9>> display_matrix;
-    bool can_have_fields = true;
+    bool can_have_fields = true, may_leave_alpha_unset = false;
 
     static Presentation of(const AVStream& stream);
+
+    Orientation orientation_of(const AVFrame& frame) const;
+    /// Upright and with square pixels.
+    Size size_of(const AVFrame& frame) const;
 };
 
 /// Turns decoded frames into source frames: reads how each is to be shown, and brings its pixels into a
@@ -29,7 +33,8 @@ public:
 
 private:
     AvFrame convert(const AVFrame& frame, AVPixelFormat format);
-    void import_pixels(AvFrame frame, SourceFrame& source);
+    AvFrame flattened(AvFrame frame, const Presentation& presentation);
+    void import_pixels(AvFrame frame, const Presentation& presentation, SourceFrame& source);
     const Array<ToneCurves>& tone_curves(const AVFrame& frame, Transfer transfer);
 
     Backend& backend_;

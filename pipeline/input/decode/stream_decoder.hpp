@@ -35,6 +35,7 @@ public:
     /// Reads on for those tracks alone until `enough` says so, which it is asked after each packet.
     void read_tracks_until(const std::function<bool()>& enough);
 
+    bool knows_rate() const { return decoder_->knows_rate(); }
     bool take_damage();
     const std::string& refusal() const { return decoder_->refusal(); }
     /// In seconds: how much came before the first frame, where the stream began between key frames.

@@ -38,6 +38,20 @@ bool Certificates::takes(std::string_view option) {
     return option == "tls_verify" || std::ranges::count(tls_options, option) > 0;
 }
 
+bool Certificates::needs_checked_segments() const {
+    const auto is_secret = [](const auto& option) {
+        return !takes(option.first) && masked_option(option.first, option.second) != option.second;
+    };
+    return !checks_dash_segments() && uses_tls(input_.name) && input_.strict_tls.value_or(!is_waived()) &&
+           (masked_url(input_.name) != input_.name || std::ranges::any_of(input_.options, is_secret));
+}
+
+bool Certificates::is_waived() const {
+    const auto stated = input_.options.find("tls_verify");
+    return stated != input_.options.end() && !input_.strict_tls.value_or(false) &&
+           (stated->second == "0" || stated->second == "false");
+}
+
 /// Returns whether that server is to be checked.
 bool Certificates::add_options(const std::string& server, AVDictionary** options) const {
     // A playlist does not pass these on to its segments.
@@ -48,10 +62,7 @@ bool Certificates::add_options(const std::string& server, AVDictionary** options
     if (!tls_checks_hosts() && !input_.options.contains("ca_file") && !input_.options.contains("cafile"))
         set_tag(*options, "ca_file", system_authorities());
 
-    const auto stated = input_.options.find("tls_verify");
-    const bool is_waived = stated != input_.options.end() && !input_.strict_tls.value_or(false) &&
-                           (stated->second == "0" || stated->second == "false");
-    const bool is_checked = !is_waived && !distrusted_.contains(server);
+    const bool is_checked = !is_waived() && !distrusted_.contains(server);
     av_dict_set(options, "tls_verify", is_checked ? "1" : "0", 0);
     return is_checked;
 }

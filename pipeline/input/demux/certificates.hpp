@@ -39,7 +39,11 @@ public:
     /// Where a redirection has led `opened`, if FFmpeg has not checked that server fully.
     std::optional<std::string> unchecked_location(const std::string& url, AVIOContext& opened) const;
 
+    /// Whether the input has a secret that DASH, as this FFmpeg reads it, would send to an unchecked server.
+    bool needs_checked_segments() const;
+
 private:
+    bool is_waived() const;
     bool add_options(const std::string& server, AVDictionary** options) const;
     bool forgive(const std::string& server, const std::string& fault, AVDictionary** options,
                  std::string& refusal);

@@ -32,26 +32,32 @@ bool is_realtime_url(const std::string& url) {
     return scheme.starts_with("rt") || scheme == "udp" || scheme == "srt";
 }
 
-std::string prepare_sequence(const std::string& name, Options& options, const Log& log) {
+/// Sets `gap` to the reason why the sequence ends before its last file, if it does.
+std::string prepare_sequence(const std::string& name, Options& options, std::string& gap) {
     const SequencePattern pattern = SequencePattern::parse(name).value_or(SequencePattern{});
     const std::vector<int64_t> numbers = pattern.existing();
     if (numbers.empty()) throw Error(name + ": no file matches this pattern");
     if (numbers.back() - numbers.front() >= std::ssize(numbers)) {
         const auto before_gap =
             std::ranges::adjacent_find(numbers, [](int64_t a, int64_t b) { return b != a + 1; });
-        log.warn(
-            fmt::format("{} is missing, so the sequence ends there", pattern.file(*before_gap + 1).string()));
+        gap = fmt::format(
+            "{} is missing; read the whole folder with --sequence, or stop there with --frames {}",
+            pattern.file(*before_gap + 1).string(), before_gap - numbers.begin() + 1);
     }
     options.set("start_number", std::to_string(numbers.front()));
     options.set("pattern_type", "sequence");
     return "file:" + pattern.libav_pattern();
 }
 
-/// What an HLS playlist says of its segments, which libavformat keeps to itself. Nothing is consumed.
-std::optional<std::chrono::milliseconds> peek_segment_length(AVIOContext& io) {
-    if (avio_r8(&io) == 0 && avio_feof(&io) != 0) return std::nullopt;
+/// The first bytes of what has just been opened. Nothing is consumed.
+std::string_view peek(AVIOContext& io) {
+    if (avio_r8(&io) == 0 && avio_feof(&io) != 0) return "";
     avio_seek(&io, -1, SEEK_CUR);
-    const std::string_view text(reinterpret_cast<const char*>(io.buf_ptr), io.buf_end - io.buf_ptr);
+    return {reinterpret_cast<const char*>(io.buf_ptr), static_cast<size_t>(io.buf_end - io.buf_ptr)};
+}
+
+/// What an HLS playlist says of its segments, which libavformat keeps to itself.
+std::optional<std::chrono::milliseconds> segment_length_in(std::string_view text) {
     constexpr std::string_view tag = "#EXT-X-TARGETDURATION:";
     const size_t found = text.starts_with("#EXTM3U") ? text.find(tag) : std::string_view::npos;
     if (found == std::string_view::npos) return std::nullopt;
@@ -59,6 +65,12 @@ std::optional<std::chrono::milliseconds> peek_segment_length(AVIOContext& io) {
     const std::optional<double> seconds = parse_number(rest.substr(0, rest.find('\n')));
     if (!seconds) return std::nullopt;
     return std::chrono::milliseconds(std::lround(1000 * std::clamp(*seconds, 0.0, 3600.0)));
+}
+
+/// It asks before the demuxer reads its header, which fetches segments. Nothing is consumed.
+bool is_dash(AVIOContext& io, const char* url, const AVInputFormat* format) {
+    if (format == nullptr) av_probe_input_buffer(&io, &format, url, nullptr, 0, 0);
+    return format != nullptr && format == av_find_input_format("dash");
 }
 
 bool is_like_mp4(const std::string& path) {
@@ -97,7 +109,7 @@ Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
         if (!timed_by_arrival_ && !camera_ && !is_heif_) find_stream_info();
         live_ = is_live_now();
         bursty_ = live_ && is_format({"hls", "dash"}) && is_endless();
-        streams_ = choose_streams(*format_, input_.carry);
+        streams_ = choose_streams(*format_, input_.carries_tracks);
         known_streams_ = static_cast<int>(format_->nb_streams);
         if (streams_.video == nullptr) refuse("there is no video in it");
         if (timed_by_arrival_) time_by_arrival();
@@ -146,8 +158,16 @@ int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url
         avio_closep(io);
         status = open(location->c_str(), again.get());
     }
+    if (status >= 0 && io == &format->pb && self.endpoint_.certificates.needs_checked_segments() &&
+        is_dash(**io, url, format->iformat)) {
+        avio_closep(io);
+        self.refusal_ =
+            "before version 9, FFmpeg checks no certificate for the segments of a DASH stream, and would "
+            "send them your password or token; use the stream's HLS address, or add --no-strict-tls";
+        return AVERROR(EACCES);
+    }
     if (status >= 0 && !self.segment_length_ && lowercase(url).starts_with("http"))
-        self.segment_length_ = peek_segment_length(**io);
+        self.segment_length_ = segment_length_in(peek(**io));
     return status;
 }
 
@@ -190,7 +210,7 @@ std::string Demuxer::prepare(AVFormatContext& format, Options& options, std::str
     options.set("protocol_whitelist", kind_ == InputKind::network ? network_protocols : local_protocols);
     switch (kind_) {
         case InputKind::file: return prepare_file(options, format_name);
-        case InputKind::sequence: format_name = "image2"; return prepare_sequence(url, options, log_);
+        case InputKind::sequence: format_name = "image2"; return prepare_sequence(url, options, gap_);
         case InputKind::camera:
             format_name = "v4l2";
             format.flags |= AVFMT_FLAG_NONBLOCK;  // Or a hung camera would hang us.
@@ -278,7 +298,7 @@ void Demuxer::warn_of_late_stream(AVStream& stream) const {
     if (std::exchange(stream.discard, AVDISCARD_ALL) == AVDISCARD_ALL) return;
     const AVMediaType type = stream.codecpar->codec_type;
     const bool is_track = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
-    if (type == AVMEDIA_TYPE_VIDEO || (is_track && input_.carry != Carry::nothing))
+    if (type == AVMEDIA_TYPE_VIDEO || (is_track && input_.carries_tracks))
         log_.warn(fmt::format("{}: a new {} track begins part of the way through, and is left out", name_,
                               type == AVMEDIA_TYPE_AUDIO ? "sound" : av_get_media_type_string(type)));
 }
@@ -414,6 +434,7 @@ AvPacket Demuxer::read_from_source() {
                 failure_ = reason(io_status < 0 ? io_status : status);
             else
                 damaged_ |= status != AVERROR_EOF || ends_in_mid_packet();
+            if (!gap_.empty()) failure_ = gap_;
             break;
         }
     }
@@ -453,11 +474,31 @@ AVRational Demuxer::frame_rate() const {
     return {25, 1};
 }
 
+bool Demuxer::has_times() const {
+    const bool is_bare =
+        is_format({"h264", "hevc", "vvc", "obu", "av1", "rawvideo", "mjpeg", "mpjpeg", "jpeg_pipe"});
+    // A file that is one JPEG is a still.
+    const bool is_still = kind_ == InputKind::file && is_named_like_a_still(input_.name);
+    return !is_bare || is_still || timed_by_arrival_ || input_.options.contains("framerate");
+}
+
 std::optional<ClockTime> Demuxer::creation_time() const {
     // A device whose clock was never set starts in 1970.
     constexpr std::chrono::sys_days earliest = std::chrono::year(1971) / 1 / 1;
     const std::optional<ClockTime> stated = parse_clock_time(tag_of(format_->metadata, "creation_time"));
     return stated >= earliest ? stated : std::nullopt;
+}
+
+std::optional<double> Demuxer::stated_length() const {
+    if (kind_ != InputKind::file || format_->duration <= 0 ||
+        format_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || has_splices())
+        return std::nullopt;
+    return static_cast<double>(format_->duration) / AV_TIME_BASE;
+}
+
+std::optional<double> Demuxer::start_time() const {
+    if (format_->start_time == AV_NOPTS_VALUE) return std::nullopt;
+    return static_cast<double>(format_->start_time) / AV_TIME_BASE;
 }
 
 std::optional<double> Demuxer::duration() const {

@@ -59,7 +59,13 @@ public:
     AVStream& video() const { return *streams_.video; }
     const StreamChoice& streams() const { return streams_; }
     AVRational frame_rate() const;
+    /// Whether the container or the user gives the frames their times. Otherwise only the coded video can.
+    bool has_times() const;
     std::optional<double> duration() const;
+    /// How long a player says that it is, if the container states that and it is no guess.
+    std::optional<double> stated_length() const;
+    /// The timestamp in seconds at which a player shows 0.
+    std::optional<double> start_time() const;
     /// When the recording says that it began.
     std::optional<ClockTime> creation_time() const;
     /// In such formats a jump in time is a splice, not a pause.
@@ -121,6 +127,7 @@ private:
     bool damaged_ = false, gave_up_ = false, is_heif_ = false;
     int64_t last_position_ = 0;
     int64_t first_number_ = 0;  ///< Of a sequence.
+    std::string gap_;           ///< Names the first file that a sequence lacks.
     std::string failure_;
 };
 

@@ -143,6 +143,7 @@ bool is_heif_photo(const AVFormatContext& format) {
 
 AvPacket read_heif_photo(AVFormatContext& format) {
     const HeifView view = heif_view(head_of(*format.pb));
+    if (view.has_alpha) throw Error("the transparent parts of this photo would show; save it as PNG");
     const TiledPicture grid = main_picture(format);
     const AvFrame picture = join_tiles(format, grid);
     if (view.crop) crop_to(*view.crop, *picture);

@@ -172,6 +172,11 @@ HeifView heif_view(std::string_view head) {
         left_turns = (4 - left_turns + (swaps_top_and_bottom ? 2 : 0)) % 4;
         is_mirrored = !is_mirrored;
     }
+    view.has_alpha = std::ranges::any_of(properties, [](const IsoBox& property) {
+        const auto& [type, body] = property;
+        return type == "auxC" && (part(body, 4).starts_with("urn:mpeg:mpegB:cicp:systems:auxiliary:alpha") ||
+                                  part(body, 4).starts_with("urn:mpeg:hevc:2015:auxid:1"));
+    });
     view.orientation = (is_mirrored ? std::array{2, 5, 4, 7} : std::array{1, 8, 3, 6}).at(left_turns);
     return view;
 }

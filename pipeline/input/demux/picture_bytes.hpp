@@ -28,7 +28,8 @@ struct HeifView {
     };
 
     std::optional<Crop> crop;
-    int orientation = 1;  ///< As in Exif.
+    int orientation = 1;     ///< As in Exif.
+    bool has_alpha = false;  ///< That is a picture of its own, which FFmpeg does not apply.
 };
 
 HeifView heif_view(std::string_view head);

@@ -88,21 +88,6 @@ void choose_tracks(AVFormatContext& format, StreamChoice& choice) {
     choice.chapters = {format.chapters, format.nb_chapters};
 }
 
-/// Any of these may name the people who are hidden, and nobody would think of looking there.
-void keep_only_main_sound(StreamChoice& choice) {
-    const bool has_sound =
-        !choice.tracks.empty() && choice.tracks.front().stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    const auto further = choice.tracks.begin() + (has_sound ? 1 : 0);
-    std::vector<std::string> names;
-    for (auto track = further; track != choice.tracks.end(); ++track) names.push_back(track->name);
-    if (!choice.chapters.empty()) names.emplace_back("the chapters");
-    if (!names.empty())
-        choice.left_out.push_back(fmt::format("{} (the chain redacts)", fmt::join(names, ", ")));
-    choice.tracks.erase(further, choice.tracks.end());
-    choice.chapters = {};
-    choice.keeps_titles = false;
-}
-
 void name_the_rest(const AVFormatContext& format, StreamChoice& choice) {
     const std::span streams(format.streams, format.nb_streams);
     // The other streams of a playlist are the same video in other sizes.
@@ -132,12 +117,11 @@ std::optional<size_t> StreamChoice::track_of(const AVPacket& packet) const {
     return std::nullopt;
 }
 
-StreamChoice choose_streams(AVFormatContext& format, Carry carry) {
+StreamChoice choose_streams(AVFormatContext& format, bool carries_tracks) {
     const std::span streams(format.streams, format.nb_streams);
     StreamChoice choice{.video = main_video(streams)};
-    if (choice.video != nullptr && carry != Carry::nothing) {
+    if (choice.video != nullptr && carries_tracks) {
         choose_tracks(format, choice);
-        if (carry == Carry::main_sound) keep_only_main_sound(choice);
         name_the_rest(format, choice);
     }
     for (AVStream* stream : streams)

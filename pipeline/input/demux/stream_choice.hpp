@@ -20,7 +20,6 @@ struct StreamChoice {
     /// The main sound, then the other sound, then the subtitles.
     std::vector<Track> tracks;
     std::span<AVChapter* const> chapters;
-    bool keeps_titles = true;
     /// What a video that is made from these will lack, in words.
     std::vector<std::string> left_out;
 
@@ -28,6 +27,6 @@ struct StreamChoice {
 };
 
 /// Also tells libavformat to pass over the others.
-StreamChoice choose_streams(AVFormatContext& format, Carry carry);
+StreamChoice choose_streams(AVFormatContext& format, bool carries_tracks);
 
 }  // namespace framelane

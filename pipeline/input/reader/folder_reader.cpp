@@ -26,6 +26,7 @@ double rate_of(const InputSettings& input) {
 
 FolderReader::FolderReader(InputSettings input, Backend& backend, Log log, std::stop_token stop)
     : input_(std::move(input)),
+      backend_(backend),
       log_(std::move(log)),
       stop_(std::move(stop)),
       files_(list_stills(input_.name, log_)),
@@ -74,7 +75,7 @@ SourcePointer FolderReader::next(const std::stop_token& pause) {
         try {
             SourcePointer frame = oldest.get();
             has_delivered_ |= frame != nullptr;
-            if (frame) return frame;
+            if (frame) return with_first_size(*frame);
         } catch (const Error& error) {
             if (stop_.stop_requested()) break;
             log_.warn(std::string(error.what()) + "; it is left out");
@@ -84,6 +85,20 @@ SourcePointer FolderReader::next(const std::stop_token& pause) {
     if (next_ == end_ && !has_delivered_ && !stop_.stop_requested())
         throw Error(info_.name + ": no picture could be read");
     return nullptr;
+}
+
+/// A run may begin anywhere, so the first picture is read for that alone unless it is at hand.
+SourcePointer FolderReader::with_first_size(SourceFrame frame) {
+    for (int64_t index = 0; !first_size_; ++index) {
+        try {
+            const SourcePointer first = index < frame.index ? read(index, *backend_.fork()) : nullptr;
+            first_size_ = first ? first->size : frame.size;
+        } catch (const Error&) {
+            continue;  // A whole run leaves it out too.
+        }
+    }
+    frame.first_size = first_size_;
+    return std::make_shared<const SourceFrame>(std::move(frame));
 }
 
 SourcePointer FolderReader::read(int64_t index, Backend& backend) {

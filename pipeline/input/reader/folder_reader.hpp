@@ -24,13 +24,16 @@ private:
     int64_t first_from(double time) const;
     void read_ahead();
     SourcePointer read(int64_t index, Backend& backend);
+    SourcePointer with_first_size(SourceFrame frame);
 
     InputSettings input_;
+    const Backend& backend_;
     Log log_;
     std::stop_token stop_;
     std::vector<std::filesystem::path> files_;
     InputInfo info_;
     int64_t begin_, end_, next_;
+    std::optional<Size> first_size_;
     bool has_delivered_ = false;
     std::atomic<bool> met_damage_ = false;
     std::vector<std::unique_ptr<Backend>> decoders_;    // A queue for each still that is under way.

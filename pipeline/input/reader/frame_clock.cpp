@@ -15,6 +15,7 @@ FramePosition FrameClock::place(const AVFrame& frame, const Demuxer& demuxer, st
     ++last_.index;
     last_.duration = duration_of(frame) > 0 ? seconds_of(duration_of(frame), time_base) : 1 / frame_rate_;
     last_.time = timeline_.place(stamp, last_.duration, demuxer.has_splices());
+    last_.paused = timeline_.paused();
     return last_;
 }
 
@@ -25,7 +26,8 @@ void FrameClock::skip(int64_t frames) {
 
 void FrameClock::go_to(const SeekPoint& point) {
     last_.index = point.index - 1;
-    timeline_.resume(point.clock_offset);
+    timeline_.resume(point.clock_offset, point.paused);
+    last_.paused = point.paused;
 }
 
 void FrameClock::go_to_start() {

@@ -12,6 +12,7 @@ constexpr double time_tolerance = 0.0006;
 struct FramePosition {
     int64_t index = -1;
     double time = 0, duration = 0;
+    double paused = 0;  ///< The seconds before it that `time` leaves out, as in `Timeline::paused`.
 };
 
 /// Gives each decoded frame its number and time, across splices, seeks and outages.

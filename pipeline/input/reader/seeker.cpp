@@ -37,8 +37,8 @@ void Seeker::note(const AVFrame& frame, const FramePosition& position) {
 
 void Seeker::add_seek_point(const KeyPacket& key, int64_t index) {
     const double offset = clock_.offset().value_or(0);
-    seek_points_.add(
-        {key, index, seconds_of(key.pts, connection_.demuxer().video().time_base) + offset, offset});
+    seek_points_.add({key, index, seconds_of(key.pts, connection_.demuxer().video().time_base) + offset,
+                      offset, clock_.last().paused});
 }
 
 bool Seeker::has_reached_target(const FramePosition& position) const {

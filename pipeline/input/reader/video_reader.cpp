@@ -28,7 +28,7 @@ std::optional<CudaHandles> gpu_to_decode_on(const InputSettings& input, const Ba
 
 /// Reads a file's packets a second time.
 FrameSpacing scan_spacing(InputSettings input, const std::stop_token& stop) {
-    input.carry = Carry::nothing;
+    input.carries_tracks = false;
     input.on_packet = nullptr;
     Endpoint endpoint(input, Log{});
     Demuxer demuxer(endpoint, stop, Log{});
@@ -47,6 +47,7 @@ InputInfo info_of(const InputSettings& input, const Demuxer& demuxer, const std:
             .repeatable = is_file || is_sequence,
             .frame_rate = av_q2d(demuxer.frame_rate()),
             .duration = demuxer.duration(),
+            .stated_length = demuxer.stated_length(),
             .even_rate = spacing.is_even,
             .longest_step = spacing.longest_step};
 }
@@ -73,7 +74,7 @@ public:
           wall_clock_(input_, info_, demuxer().creation_time()),
           seeker_(input_, connection_, clock_, input_.will_seek && info_.is_seekable()) {
         notes_.review_stream(demuxer().video());
-        if (input_.carry != Carry::nothing)
+        if (input_.carries_tracks)
             info_.bypass =
                 tracks_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start).bypass();
     }
@@ -154,6 +155,13 @@ private:
         const FramePosition position = clock_.place(*decoded.frame, demuxer(), connection_.note_frame());
         if (tracks_) tracks_->note_frame(position.time, clock_.offset());
         seeker_.note(*decoded.frame, position);
+        if (!first_size_) {
+            first_size_ = Presentation::of(demuxer().video()).size_of(*decoded.frame);
+            is_rate_guessed_ = !demuxer().has_times() && !decoder().knows_rate();
+            const std::optional<double> start = demuxer().start_time();
+            if (const auto offset = clock_.offset(); offset && start)
+                lead_ = std::max(-*offset - *start, 0.0);
+        }
         return {std::move(decoded), position};
     }
 
@@ -168,6 +176,10 @@ private:
         const FramePosition position = placed.position;
         const std::shared_ptr<SourceFrame> source = to_source_frame(std::move(placed));
         last_delivered_ = position.time;
+        if (is_rate_guessed_ && !has_delivered_)
+            log_.note(fmt::format(
+                "{}: it states no frame rate, so {:g} fps is a guess; --input-rate gives the true one",
+                info_.name, info_.frame_rate));
         if (!std::exchange(has_delivered_, true) && input_.frames)
             last_index_ = position.index + *input_.frames - 1;
         // Starting and ending many hardware decoders takes a second, and a caller may want only a first look.
@@ -177,7 +189,7 @@ private:
         if (info_.bursty) schedule_.forgive_wait(position.time, asked_at_);
         keep_pace(position.time);
         source->decoded_at = Schedule::Clock::now();
-        source->clock = wall_clock_.time_of(position.time);
+        source->clock = wall_clock_.time_of(position.time + position.paused);
         source->is_live = info_.live;
         if (position.index == last_index_) reach_limit(position.time + position.duration);
         return source;
@@ -198,6 +210,9 @@ private:
         source->index = placed.position.index;
         source->time = placed.position.time;
         source->duration = placed.position.duration;
+        source->lead = lead_;
+        source->is_rate_guessed = is_rate_guessed_;
+        source->first_size = first_size_;
         source->file = demuxer().still_name(source->index);
         return source;
     }
@@ -271,9 +286,10 @@ private:
 
     std::optional<int64_t> last_index_;  // Of the last frame that `--frames` allows.
     int64_t delivered_ = 0;
-    double last_delivered_ = 0;
+    double last_delivered_ = 0, lead_ = 0;
+    std::optional<Size> first_size_;
     Placed passed_;  // The last frame on the way to the target, in case no other comes.
-    bool has_delivered_ = false, finished_ = false;
+    bool has_delivered_ = false, finished_ = false, is_rate_guessed_ = false;
 };
 
 VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop) {

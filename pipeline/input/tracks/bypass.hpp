@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "pipeline/chain/parameter.hpp"
 #include "pipeline/libav/libav.hpp"
 
 namespace framelane {
@@ -38,6 +39,7 @@ public:
     std::string name;  ///< For messages.
     std::string language, title;
     int disposition;
+    bool is_withheld = false;  ///< It will get no packet, and no video may have it.
 
 private:
     AvParameters codec_;
@@ -56,9 +58,13 @@ public:
     // These are fixed before the first frame.
     std::deque<TrackFeed> tracks;       ///< The main sound comes first.
     std::vector<std::string> left_out;  ///< In words.
+    std::vector<Range> silences;        ///< The sound has to be silent there.
+
+    bool is_main_sound(const TrackFeed& track) const { return &track == &tracks.front() && track.is_sound(); }
 
     /// Each video reads every track. All of them ask for their number before any takes a packet.
     size_t add_reader();
+    bool has_readers() const { return readers_ > 0; }
 
     void set_chapters(std::vector<Chapter> chapters);
     std::vector<Chapter> chapters() const;

@@ -16,7 +16,7 @@ SoundRelay::PiecePointer SoundRelay::cut_before(double time) {
     // The other tracks are taken too, or they would wait for this reader.
     for (TrackFeed& track : input_->tracks) {
         std::vector<TimedPacket> packets = track.take_before(time, reader_);
-        if (&track == &input_->tracks.front() && track.is_sound() && !packets.empty())
+        if (input_->is_main_sound(track) && !packets.empty())
             piece = std::make_shared<const Piece>(Piece{std::move(packets)});
     }
     return piece;
@@ -35,11 +35,12 @@ std::shared_ptr<Bypass> SoundRelay::make_bypass() const {
     auto bypass = std::make_shared<Bypass>();
     bypass->left_out = input_->left_out;
     for (const TrackFeed& track : input_->tracks) {
-        if (&track == &input_->tracks.front() && track.is_sound())
-            bypass->tracks.emplace_back(track);
+        if (input_->is_main_sound(track))
+            bypass->tracks.emplace_back(track).title.clear();  // The caller may hide whom it names.
         else
             bypass->left_out.push_back(track.name);
     }
+    if (!input_->chapters().empty()) bypass->left_out.emplace_back("the chapters");
     return bypass;
 }
 

@@ -23,7 +23,6 @@ TrackReader::TrackReader(const StreamChoice& streams, bool has_splices, double s
     bypass_->left_out = streams.left_out;
     for (const auto& [stream, name] : streams.tracks) {
         TrackFeed& feed = bypass_->tracks.emplace_back(*stream, name);
-        if (!streams.keeps_titles) feed.title.clear();
         if (feed.is_sound()) aligners_.emplace_back(feed, video_, start);
     }
     for (const AVChapter* chapter : streams.chapters)

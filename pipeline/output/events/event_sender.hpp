@@ -16,7 +16,12 @@ public:
 
     void write(Frame& /*frame*/) override { courier_.keep_going(); }
     void record(const SceneEvent& event) override { courier_.send({event_json(event, context_.input.name)}); }
-    void finish(const std::stop_token& /*hurry*/) final { courier_.finish(); }
+    void finish(const std::stop_token& hurry) final {
+        courier_.finish();
+        // A live input cannot wait for its receiver, but a file can be run again.
+        if (courier_.lost() > 0 && !context_.input.live && !hurry.stop_requested())
+            throw Error(context_.settings.name() + " lacks events, so the run is not complete");
+    }
     int64_t undelivered() const final { return courier_.lost(); }
 
 protected:

@@ -17,9 +17,7 @@ constexpr std::array<std::string_view, 14> event_columns{
 
 /// Only the fields that apply.
 Record record_of(const SceneEvent& event, const std::string& input) {
-    constexpr std::array types{"crossing", "enter",     "leave",   "crowded",
-                               "cleared",  "loitering", "offline", "online"};
-    Record record{{"type", std::string(types.at(static_cast<size_t>(event.type)))},
+    Record record{{"type", std::string(event_type_names.at(static_cast<size_t>(event.type)))},
                   {"input", input},
                   {"stage", event.stage_id},
                   {"frame", event.frame},

@@ -1,10 +1,10 @@
 // Events as JSON Lines or CSV.
-#include <utility>
+#include <set>
 
 #include "pipeline/base/text.hpp"
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/events/event_sender.hpp"
-#include "pipeline/output/events/line_file.hpp"
+#include "pipeline/output/events/line_sink.hpp"
 
 namespace framelane {
 namespace {
@@ -35,7 +35,7 @@ private:
 
 }  // namespace
 
-class EventWriter final : public Sink {
+class EventWriter final : public LineSink {
 public:
     static constexpr Content content = Content::events;
     static std::vector<std::string_view> extensions() { return {".jsonl", ".csv"}; }
@@ -48,25 +48,38 @@ public:
     }
 
     explicit EventWriter(const SinkContext& context)
-        : input_(context.input.name), is_csv_(is_csv(context.settings)), file_(context) {}
-
-    void write(Frame& /*frame*/) override {
-        if (std::exchange(has_begun_, true)) return;
-        file_.use([&](LineFile& file) { file.begin(is_csv_ ? event_csv_header() : ""); });
-    }
+        : LineSink(context, {is_csv(context.settings) ? event_csv_header() : "", "events"}),
+          input_(context.input.name),
+          is_csv_(is_csv(context.settings)) {}
 
     void record(const SceneEvent& event) override {
-        const std::string line = is_csv_ ? event_csv(event, input_) : event_json(event, input_) + "\n";
-        file_.use([&](LineFile& file) { file.write(line); });
+        use_file([&](LineFile& file) { file.write(line_for(event, input_)); });
     }
 
-    void finish(const std::stop_token& /*hurry*/) override { file_.finish(); }
+    nlohmann::json state() override { return {{"input", input_}, {"size", flushed_size()}}; }
+
+    /// Adds the events that had not reached the file.
+    void restore(const nlohmann::json& state, std::span<const JournalEntry> since) override {
+        use_file([&](LineFile& file) {
+            // A file that has shrunk was rotated, and those events went with it.
+            if (since.empty() || file.size() < state.at("size").get<int64_t>()) return;
+            const std::string text = file.lines_from(state.at("size"));
+            const std::vector<std::string_view> lines = whole_lines_in(text);
+            const std::set<std::string_view> written(lines.begin(), lines.end());
+            for (const JournalEntry& entry : since)
+                if (const auto* event = std::get_if<SceneEvent>(&entry))
+                    if (const std::string line = line_for(*event, state.at("input")); !written.contains(line))
+                        file.write(line);
+        });
+    }
 
 private:
+    std::string line_for(const SceneEvent& event, const std::string& input) const {
+        return is_csv_ ? event_csv(event, input) : event_json(event, input) + "\n";
+    }
+
     std::string input_;
     bool is_csv_;
-    Joint<LineFile> file_;
-    bool has_begun_ = false;
 };
 
 template const SinkType& sink_type_of<EventWriter>();

@@ -5,11 +5,12 @@
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/events/event_sender.hpp"
 #include "pipeline/output/events/mqtt_broker.hpp"
+#include "pipeline/output/journal/journaled.hpp"
 #include "pipeline/output/results/value_text.hpp"
 
 namespace framelane {
 
-class MqttWriter final : public EventSender<MqttBroker> {
+class MqttWriter final : public EventSender<MqttBroker>, public Journaled {
 public:
     using EventSender::EventSender;
     static std::vector<std::string_view> extensions() { return {"mqtt://", "mqtts://"}; }
@@ -30,12 +31,27 @@ public:
 
     void record(const SceneEvent& event) override {
         if (event.type == SceneEvent::Type::offline) target_.retain(target_.status_topic(), "offline");
+        counted_.add(event);
         EventSender::record(event);
     }
 
+    nlohmann::json state() override { return counted_; }
+
+    void restore(const nlohmann::json& state, std::span<const JournalEntry> since) override {
+        if (!state.is_null()) state.get_to(counted_);
+        for (const JournalEntry& entry : since)
+            if (const auto* event = std::get_if<SceneEvent>(&entry)) counted_.add(*event);
+        earlier_ = counted_;
+    }
+
 private:
-    static Record figures_of(const Gauge& gauge) {
-        if (!gauge.is_zone) return {{"forward", gauge.forward}, {"backward", gauge.backward}};
+    Record figures_of(const Gauge& gauge) const {
+        if (!gauge.is_zone) {
+            const StageTotals* line = earlier_.find(gauge.stage_id);
+            const Figures earlier = line != nullptr ? line->all : Figures{};
+            return {{"forward", earlier.forward + gauge.forward},
+                    {"backward", earlier.backward + gauge.backward}};
+        }
         Record figures{{"occupancy", gauge.occupancy()}};
         if (gauge.is_crowded) figures.push_back({"crowded", *gauge.is_crowded});
         return figures;
@@ -66,6 +82,7 @@ private:
     }
 
     std::set<std::pair<std::string, std::string_view>> announced_;
+    Totals earlier_, counted_;  // By the runs before this one, and by all.
 };
 
 template const SinkType& sink_type_of<MqttWriter>();

@@ -7,9 +7,6 @@ namespace framelane::report {
 /// A picture of the scene without what moves through it: the median of frames from all over the run.
 class Backdrop {
 public:
-    /// Where a chain redacts, only its own picture is used, and never the source's.
-    explicit Backdrop(bool redacts) : redacts_(redacts) {}
-
     /// It keeps fewer of the frames the longer the run is.
     void add(const Frame& frame, FrameExporter& exporter);
 
@@ -21,13 +18,18 @@ public:
 private:
     struct Sample {
         std::shared_ptr<const AVFrame> picture;
-        std::vector<Box> occupied;  ///< In its pixels.
+        // These are in its pixels.
+        std::vector<Box> occupied, covered, standing;
     };
 
-    bool redacts_;
+    std::vector<Sample> with_standing_covers() const;
+    void list_candidates(std::span<const Sample> samples, Point at,
+                         std::vector<const AVFrame*>& candidates) const;
+
     Box region_;
     std::vector<Sample> samples_;
     int64_t frames_ = 0, stride_ = 1;
+    bool has_withheld_ = false;
 };
 
 }  // namespace framelane::report

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "pipeline/output/totals.hpp"
+#include "pipeline/output/journal/entries.hpp"
 
 namespace framelane::report {
 
@@ -19,11 +19,20 @@ public:
     void add(const SourceFrame& frame, std::span<const Gauge> gauges);
     void add(const SceneEvent& event);
 
+    void add(const Stretch& stretch);
+
+    nlohmann::json state() const;
+    void restore(const nlohmann::json& state);
+
     const Totals& whole() const { return whole_; }
     /// In seconds.
     double period() const { return period_; }
-    /// By their numbers, which count in `period_seconds`. One without any frame is missing.
+    /// By their numbers. One without any frame is missing.
     const std::map<int64_t, Totals>& periods() const { return periods_; }
+    /// When that period begins, in `period_seconds`.
+    double start_of(int64_t number) const;
+    /// Whether it lies in the second of the two hours that have one name when summer time ends.
+    bool is_repeated(int64_t number) const;
     const std::array<Totals, 24>& hours_of_day() const { return hours_; }
     /// By stage.
     const std::map<std::string, Dwell>& dwell() const { return dwell_; }
@@ -35,10 +44,14 @@ public:
 
 private:
     template <class Item>
-    void add_at(double seconds, const Item& item);
+    void add_at(double time, const std::optional<ClockTime>& clock, const Item& item);
+    bool has_even_periods() const;
+    ClockTime clock_at(int64_t number) const;
+    int64_t number_at(double seconds) const;
     void lengthen_periods();
 
     double period_;
+    int first_utc_offset_ = 0;
     Totals whole_;
     std::map<int64_t, Totals> periods_;
     std::array<Totals, 24> hours_;

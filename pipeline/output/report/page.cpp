@@ -83,18 +83,19 @@ std::string span_html(const History& history) {
         fmt::format("<p>From {} to {}{}, in {} frames.", moment(history.first), moment(history.last),
                     history.has_clock ? " local time" : "", count_text(history.frames));
     if (history.outages > 0)
-        text += fmt::format(" The camera went offline {}, and was away for {}.",
+        text += fmt::format(" The camera or the program was offline {}, for {} in all.",
                             history.outages == 1 ? "once" : count_text(history.outages) + " times",
                             duration_text(history.seconds_offline));
     return text + "</p>\n";
 }
 
 std::string period_label(const History& history, int64_t number) {
-    const double start = static_cast<double>(number) * history.period();
+    const double start = history.start_of(number);
     if (!history.has_clock) return clock_text(start);
     if (history.period() >= 86400) return local_text(start, "%a %e %b");
-    if (history.last - history.first > 86400) return local_text(start, "%e %b %H:%M");
-    return local_text(start, history.period() < 60 ? "%T" : "%H:%M");
+    const char* time_of_day = history.period() < 60 ? "%T" : "%H:%M";
+    return local_text(start, history.last - history.first > 86400 ? "%e %b %H:%M" : time_of_day) +
+           (history.is_repeated(number) ? " again" : "");
 }
 
 /// Something to chart for a line or a zone.

@@ -4,6 +4,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/output/define.hpp"
+#include "pipeline/output/journal/journaled.hpp"
 #include "pipeline/output/report/page.hpp"
 #include "pipeline/output/report/scene_map.hpp"
 #include "pipeline/output/shared_outputs.hpp"
@@ -17,6 +18,11 @@ constexpr std::chrono::seconds renewal(30);
 class ReportFile final : public JointState {
 public:
     ReportFile(std::filesystem::path path, OutputFiles& files) : path_(std::move(path)), files_(files) {}
+
+    /// For a page that shows what no journal has, and so could not be made again.
+    void make_way() const {
+        if (!written_at_) files_.make_way(path_);
+    }
 
     void set(size_t number, report::Section section) {
         sections_[number] = std::move(section);
@@ -45,7 +51,7 @@ private:
 
 }  // namespace
 
-class ReportWriter final : public Sink {
+class ReportWriter final : public Sink, public Journaled {
 public:
     static constexpr Content content = Content::report;
     static std::vector<std::string_view> extensions() { return {".html", ".htm"}; }
@@ -61,7 +67,6 @@ public:
           backend_(context.backend.fork()),
           exporter_(*backend_, false),
           history_(context.settings.every.value_or(1)),
-          scene_{report::Backdrop(context.run.redacts)},
           file_(context) {}
 
     void write(Frame& frame) override {
@@ -87,9 +92,23 @@ public:
     }
 
     void finish(const std::stop_token& /*hurry*/) override {
-        if (writing_.valid()) writing_.get();
+        if (writing_.valid()) writing_.wait();  // If that failed, this page either mends it or fails too.
         if (history_.frames > 0) publish(history_, scene_);
         file_.finish();
+    }
+
+    nlohmann::json state() override {
+        return {{"history", history_.state()}, {"traces", scene_.traces.state()}};
+    }
+
+    void restore(const nlohmann::json& state, std::span<const JournalEntry> since) override {
+        // A journal counts only while one of its outputs is there, so the first page does not wait.
+        due_ = Clock::now();
+        if (state.is_null()) return file_.use([](const ReportFile& file) { file.make_way(); });
+        history_.restore(state.at("history"));
+        scene_.traces.restore(state.at("traces"));
+        for (const JournalEntry& entry : since)
+            std::visit([&](const auto& item) { history_.add(item); }, entry);
     }
 
 private:
@@ -100,8 +119,8 @@ private:
     }
 
     void publish(const report::History& history, const report::Scene& scene) {
-        report::Section section =
-            report::section_for(input_, history, has_scene() ? report::scene_html(scene, number_) : "");
+        report::Section section = report::section_for(
+            input_, history, scene.size.area() > 0 ? report::scene_html(scene, number_) : "");
         file_.use([&](ReportFile& file) { file.set(number_, std::move(section)); });
     }
 

@@ -40,6 +40,28 @@ void Traces::keep(Path path) {
         sample_[place] = std::move(path);
 }
 
+nlohmann::json Traces::state() const {
+    nlohmann::json all = nlohmann::json::array();
+    for (const Path& path : paths()) {
+        nlohmann::json& points = all.emplace_back();
+        // The map is far coarser, and these are written in a third of the digits.
+        for (const Point& point : path)
+            points.push_back({std::round(point.x * 1e4) / 1e4, std::round(point.y * 1e4) / 1e4});
+    }
+    return {{"heat", heat_}, {"paths", all}, {"count", path_count()}};
+}
+
+void Traces::restore(const nlohmann::json& state) {
+    for (size_t cell = 0; cell < heat_.size(); ++cell) state.at("heat").at(cell).get_to(heat_[cell]);
+    for (const nlohmann::json& points : state.at("paths")) {
+        Path path;
+        for (const nlohmann::json& point : points) path.push_back({point.at(0), point.at(1)});
+        if (!path.empty()) keep(std::move(path));
+    }
+    ended_ = std::max(ended_, state.at("count").get<int64_t>());
+    random_.seed(ended_);
+}
+
 std::vector<Traces::Path> Traces::paths() const {
     Traces ended = *this;
     for (const auto& [track, walk] : walks_) ended.keep(walk.path);

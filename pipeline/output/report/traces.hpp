@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include <nlohmann/json.hpp>
 #include "pipeline/frame/frame.hpp"
 
 namespace framelane::report {
@@ -20,6 +21,9 @@ public:
     /// All of them, or else a fair sample.
     std::vector<Path> paths() const;
     int64_t path_count() const { return ended_ + std::ssize(walks_); }
+
+    nlohmann::json state() const;
+    void restore(const nlohmann::json& state);
 
 private:
     struct Walk {

@@ -19,6 +19,7 @@ std::string object_for(const Detection& detection) {
                     score_text(detection.score), json_string(detection.label));
     if (detection.track) text += fmt::format(R"(,"track":{})", *detection.track);
     if (detection.interpolated) text += R"(,"interpolated":true)";
+    if (!detection.own_fields.empty()) text += "," + detection.own_fields;
     return text + (detection.is_kept ? R"(,"kept":true})" : "}");
 }
 
@@ -50,6 +51,7 @@ public:
     static std::vector<std::string_view> extensions() { return {".jsonl"}; }
 
 private:
+    bool holds_own_fields() const override { return true; }
     std::string lines(const Frame& frame) const override { return json_line(frame); }
 };
 

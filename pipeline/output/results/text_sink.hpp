@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include "pipeline/output/define.hpp"
 
 namespace framelane {
@@ -12,11 +13,14 @@ public:
     explicit TextSink(const SinkContext& context) : context_(context) {}
 
     void write(Frame& frame) final {
-        if (!file_) {
-            file_ = context_.files.create(context_.settings.path);
-            file_->write(header());
-        }
-        file_->write(lines(frame));
+        if (!file_) file_ = context_.files.create(context_.settings.path);
+        file_->write(has_header_ ? lines(frame) : header() + lines(frame));
+        has_header_ = true;
+        const auto has_own_fields = [](const Detection& detection) { return !detection.own_fields.empty(); };
+        if (!holds_own_fields() && std::ranges::any_of(frame.detections, has_own_fields) &&
+            !std::exchange(has_noted_, true))
+            context_.log.note(context_.settings.name() +
+                              " has no place for the detections' own fields; JSON Lines keep them");
     }
 
     void finish(const std::stop_token& /*hurry*/) final {
@@ -24,6 +28,7 @@ public:
     }
 
 private:
+    virtual bool holds_own_fields() const { return false; }
     /// What the file starts with.
     virtual std::string header() const { return ""; }
     /// Whole lines, or none.
@@ -31,6 +36,7 @@ private:
 
     SinkContext context_;
     std::optional<RecordFile> file_;
+    bool has_header_ = false, has_noted_ = false;
 };
 
 }  // namespace framelane

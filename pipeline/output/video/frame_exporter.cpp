@@ -21,14 +21,6 @@ LumaWeights weights_for(Size size) {
     return is_high_definition(size) ? bt709 : bt601;
 }
 
-/// Null unless the frame was decoded to just what is to be encoded.
-const YuvPlanes<uint8_t>* reusable_planes(const Frame& frame, Size size) {
-    const YuvPlanes<uint8_t>* planes = frame.planes().plain_420();
-    const bool fits = planes != nullptr && planes->y.size == size && size.width % 2 == 0 &&
-                      size.height % 2 == 0 && planes->matrix == YuvMatrix::make(weights_for(size), false);
-    return fits && !frame.is_gray() ? planes : nullptr;
-}
-
 /// The frame keeps the memory alive.
 AvFrame frame_on(const std::array<Pixels, 3>& planes, Buffer memory) {
     AvFrame frame = make_frame();
@@ -89,14 +81,10 @@ Picture FrameExporter::drawn(Frame& frame, Size size) {
 
 void FrameExporter::convert_to_yuv420(Frame& frame, Size size, const Planes& planes) {
     const Picture rgba = drawn(frame, size);
-    RgbaToYuv420 conversion{rgba.as<Rgba>(), planes[0], planes[1], planes[2],
-                            RgbMatrix::make(weights_for(size))};
-    if (const YuvPlanes<uint8_t>* decoded = reusable_planes(frame, size)) {
-        conversion.original = frame.original(backend_).as<uint32_t>();
-        conversion.decoded = *decoded;
-        conversion.has_black_covers = frame.has_black_covers;
-    }
-    backend_.for_each_pixel(half_size(size), conversion);
+    const LumaWeights weights = weights_for(size);
+    frame.convert_to_yuv420(backend_,
+                            {rgba.as<Rgba>(), planes[0], planes[1], planes[2], RgbMatrix::make(weights)},
+                            YuvMatrix::make(weights, false));
 }
 
 AvFrame FrameExporter::render_yuv420(Frame& frame, Size size) {

@@ -180,6 +180,10 @@ void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base
 void Muxer::close_file() {
     check_written(av_interleaved_write_frame(format_.get(), nullptr));
     check_written(av_write_frame(format_.get(), nullptr));
+    close_output();
+}
+
+void Muxer::close_output() {
     avio_flush(format_->pb);
     check_written(format_->pb->error);
     output_->file.close();
@@ -194,10 +198,7 @@ void Muxer::continue_in(RecordFile file) {
 void Muxer::finish() {
     is_in_session_ = false;
     check_written(av_write_trailer(format_.get()));
-    if (!output_) return;
-    avio_flush(format_->pb);
-    check_written(format_->pb->error);
-    output_->file.close();
+    if (output_) close_output();
 }
 
 bool defragment(const fs::path& path, const std::string& format, double last_frame_seconds,

@@ -47,6 +47,7 @@ private:
     class Output;
 
     void check_written(int status) const;
+    void close_output();
 
     std::filesystem::path path_;
     std::string failure_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/error.hpp"
 #include "pipeline/output/define.hpp"
 #include "pipeline/output/video/playlist.hpp"
 #include "pipeline/output/video/segment_writer.hpp"
@@ -21,9 +22,9 @@ public:
                              ": a playlist names its segments itself; leave out {segment} and {time}");
     }
 
-    static void suit_input(const SinkSettings& settings, bool redacts, InputSettings& input) {
-        VideoSink::suit_input(settings, redacts, input);
-        input.checks_rate = true;
+    static void suit_input(const SinkSettings& settings, InputSettings& input) {
+        VideoSink::suit_input(settings, input);
+        input.checks_rate |= input.live != Live::on;
     }
 
     explicit PlaylistWriter(const SinkContext& context)
@@ -55,10 +56,12 @@ private:
         const std::vector<std::filesystem::path> expired = playlist_.add(
             segment.path, segment.end - segment.start, next_start.value_or(segment.end) - segment.start);
         const std::string text = playlist_.text(!next_start);
-        if (std::exchange(is_there_, true))
+        if (std::exchange(is_there_, true)) {
             replace_file(context_.settings.path, text);
-        else
+        } else {
+            context_.files.make_way(context_.settings.path);
             context_.files.replace(context_.settings.path, text);
+        }
         std::error_code ignored;
         for (const std::filesystem::path& file : expired) remove(file, ignored);
     }

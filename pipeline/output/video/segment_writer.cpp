@@ -36,12 +36,13 @@ void SegmentWriter::write(Frame& frame) {
     if (!interleaver_) origin_ = source.time;
     if (source.clock) origin_clock_ = seconds_after(*source.clock, origin_ - source.time);
     VideoSink::write(frame);
+    disk_.report();
 }
 
 void SegmentWriter::begin(const SourceFrame& /*first*/) {
     // A file may keep its sound some seconds behind, and a live input must not lose those to a kill.
     interleaver_.emplace(muxer_.stream_count(), context_.input.live ? 0.7 : 5);
-    open_segment(0);
+    attempt([&] { open_segment(0); });
 }
 
 void SegmentWriter::take(AVPacket& packet, const AVStream& stream, AVRational time_base) {
@@ -51,28 +52,38 @@ void SegmentWriter::take(AVPacket& packet, const AVStream& stream, AVRational ti
 
 void SegmentWriter::end(const std::stop_token& /*hurry*/) {
     pass_on(true);
+    disk_.report();
     if (!is_open_) return;
     close_segment(std::nullopt);
     if (defragmenting_.valid()) defragmenting_.get();
-    warn_of_left_over(context_, pattern_, "segments");
+    report_left_over(context_, pattern_, "segments");
+}
+
+void SegmentWriter::attempt(const std::function<void()>& work) {
+    if (disk_.attempt(work)) return;
+    is_open_ = false;
+    current_.reset();
 }
 
 void SegmentWriter::pass_on(bool has_ended) {
-    // After a failure between two segments there is nowhere to write to.
-    while (const AvPacket packet = is_open_ ? interleaver_->pop(has_ended) : nullptr) {
-        const double time = seconds_of(packet->pts, packet->time_base);
-        if (Interleaver::is_key_frame(*packet) &&
-            period_number(time, seconds_) > period_number(segment_.start, seconds_)) {
-            close_segment(time);
-            open_segment(time);
-        }
-        if (packet->stream_index == video_index)
-            segment_.end = std::max(segment_.end, time + seconds_of(packet->duration, packet->time_base));
-        // Transport streams keep their times, so that they can simply be put end to end. Those start at a
-        // second, because the muxer would shift them if they began before 0.
-        Interleaver::shift(*packet, container_.is_transport_stream() ? -1 : segment_.start);
-        current_->write(*packet, current_->stream(packet->stream_index), packet->time_base);
-    }
+    // After any other failure between two segments there is nowhere to write to.
+    while (const AvPacket packet = is_open_ || disk_.is_waiting() ? interleaver_->pop(has_ended) : nullptr)
+        if (is_open_ || (Interleaver::is_key_frame(*packet) && disk_.may_try_again()))
+            attempt([&] { take_in_order(*packet); });
+}
+
+void SegmentWriter::take_in_order(AVPacket& packet) {
+    const double time = seconds_of(packet.pts, packet.time_base);
+    if (is_open_ && Interleaver::is_key_frame(packet) &&
+        period_number(time, seconds_) > period_number(segment_.start, seconds_))
+        close_segment(time);
+    if (!is_open_) open_segment(time);
+    if (packet.stream_index == video_index)
+        segment_.end = std::max(segment_.end, time + seconds_of(packet.duration, packet.time_base));
+    // Transport streams keep their times, so that they can simply be put end to end. Those start at a
+    // second, because the muxer would shift them if they began before 0.
+    Interleaver::shift(packet, container_.is_transport_stream() ? -1 : segment_.start);
+    current_->write(packet, current_->stream(packet.stream_index), packet.time_base);
 }
 
 void SegmentWriter::open_segment(double start) {

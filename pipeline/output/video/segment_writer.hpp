@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "pipeline/output/disk_wait.hpp"
 #include "pipeline/output/video/interleaver.hpp"
 #include "pipeline/output/video/video_sink.hpp"
 
@@ -32,6 +33,9 @@ private:
     void end(const std::stop_token& hurry) final;
 
     void pass_on(bool has_ended);
+    void take_in_order(AVPacket& packet);
+    /// A full disk ends the segment where it is.
+    void attempt(const std::function<void()>& work);
     void open_segment(double start);
     RecordFile create_file(double start);
     void close_segment(std::optional<double> next_start);
@@ -47,6 +51,7 @@ private:
     int64_t number_ = 0, last_second_ = INT64_MIN;
     double origin_ = 0;  // In the input's time.
     std::optional<ClockTime> origin_clock_;
+    DiskWait disk_{context_};
     std::future<void> defragmenting_;
 };
 

@@ -7,6 +7,7 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/output/define.hpp"
+#include "pipeline/output/disk_wait.hpp"
 #include "pipeline/output/video/frame_exporter.hpp"
 #include "pipeline/output/video/still_encoder.hpp"
 
@@ -54,7 +55,7 @@ public:
     }
 
     /// One picture of a motion photo is its still, and not the first frame of its film.
-    static void suit_input(const SinkSettings& settings, bool /*redacts*/, InputSettings& input) {
+    static void suit_input(const SinkSettings& settings, InputSettings& input) {
         if (!is_sequence(settings)) input.takes_film = false;
     }
 
@@ -76,6 +77,18 @@ public:
                     path.string(), path.stem().string(), path.extension().string()));
             return;
         }
+        if (!disk_.is_waiting() || disk_.may_try_again()) disk_.attempt([&] { write_picture(frame); });
+        disk_.report();
+    }
+
+    void finish(const std::stop_token& /*hurry*/) override {
+        disk_.report();
+        report_left_over(context_, context_.settings.path, "pictures");
+    }
+
+private:
+    void write_picture(Frame& frame) {
+        const std::filesystem::path& path = context_.settings.path;
         const bool gray = frame.is_gray() && !exporter_.draws_on(frame);
         const AvPacket packet =
             encode_still(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color),
@@ -85,12 +98,8 @@ public:
         file.close();
     }
 
-    void finish(const std::stop_token& /*hurry*/) override {
-        warn_of_left_over(context_, context_.settings.path, "pictures");
-    }
-
-private:
     SinkContext context_;
+    DiskWait disk_{context_};
     StillFormat format_;
     std::optional<SequencePattern> pattern_;
     std::unique_ptr<Backend> backend_;

@@ -22,6 +22,7 @@ TrackWriter::TrackWriter(const SinkContext& context, const Container& container,
       reader_(reader) {
     std::vector<std::string> left_out = bypass_.left_out;
     for (TrackFeed& feed : bypass_.tracks) {
+        if (feed.is_withheld) continue;
         Track& track = tracks_.emplace_back(Track{&feed});
         try {
             track.output = open(feed);
@@ -40,7 +41,7 @@ std::unique_ptr<OutputTrack> TrackWriter::open(const TrackFeed& feed) const {
     if (!feed.is_sound()) return make_subtitles(feed.codec(), container_);
     if (!settings_.sound) return nullptr;
     if (container_.muxer == "flv" && muxer_.stream_count() > 1) throw Error("RTMP takes only one sound");
-    std::vector<Range> mutes = settings_.mutes;
+    std::vector<Range> mutes = bypass_.silences;
     for (Range& mute : mutes) mute = {mute.low - origin_, mute.high - origin_};
     if (mutes.empty())
         if (auto copy = make_sound_copy(feed.codec(), container_, muxer_.wants_global_header())) return copy;

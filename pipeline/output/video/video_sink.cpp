@@ -2,9 +2,8 @@
 
 namespace framelane {
 
-/// Further tracks and subtitles could give away what the chain hides, or what is muted.
-void VideoSink::suit_input(const SinkSettings& settings, bool redacts, InputSettings& input) {
-    input.carry = redacts || !settings.mutes.empty() ? Carry::main_sound : Carry::everything;
+void VideoSink::suit_input(const SinkSettings& /*settings*/, InputSettings& input) {
+    input.carries_tracks = true;
 }
 
 VideoSink::VideoSink(const SinkContext& context, Container container, std::optional<KeyFrames> keys)

@@ -11,7 +11,7 @@ public:
     static constexpr Content content = Content::pictures;
     static constexpr int video_index = 0;
 
-    static void suit_input(const SinkSettings& settings, bool redacts, InputSettings& input);
+    static void suit_input(const SinkSettings& settings, InputSettings& input);
 
     void write(Frame& frame) override;
     void finish(const std::stop_token& hurry) final;

@@ -1,6 +1,7 @@
 // A video in one file, with the input's timestamps and sound. It can be played at any moment, less what is
 // still being encoded.
 #include "pipeline/output/define.hpp"
+#include "pipeline/output/disk_wait.hpp"
 #include "pipeline/output/video/segment_writer.hpp"
 #include "pipeline/output/video/stream_writer.hpp"
 
@@ -18,8 +19,8 @@ public:
         choose_codec(container_of(settings), settings);
     }
 
-    static void suit_input(const SinkSettings& settings, bool redacts, InputSettings& input) {
-        VideoSink::suit_input(settings, redacts, input);
+    static void suit_input(const SinkSettings& settings, InputSettings& input) {
+        VideoSink::suit_input(settings, input);
         input.checks_rate |= container_of(settings).is_avi();
     }
 
@@ -36,19 +37,52 @@ public:
 
     explicit VideoWriter(const SinkContext& context) : VideoSink(context, container_of(context.settings)) {}
 
+    void write(Frame& frame) override {
+        VideoSink::write(frame);
+        disk_.report();
+    }
+
 private:
     void begin(const SourceFrame& /*first*/) override {
         Options options;
         set_prompt_muxing(options);
-        muxer_.begin(context_.files, options);
+        disk_.attempt([&] { muxer_.begin(context_.files, options); });
     }
 
     void take(AVPacket& packet, const AVStream& stream, AVRational time_base) override {
-        if (container_.is_avi() && stream.index == video_index) leave_slots_empty(packet.dts, time_base);
-        muxer_.write(packet, stream, time_base);
+        if (disk_.is_waiting() || sequel_) return take_after_full_disk(packet, stream, time_base);
+        disk_.attempt([&] {
+            if (container_.is_avi() && stream.index == video_index) leave_slots_empty(packet.dts, time_base);
+            muxer_.write(packet, stream, time_base);
+        });
+    }
+
+    /// What was written is set aside, and the video begins again at a key frame.
+    void take_after_full_disk(AVPacket& packet, const AVStream& stream, AVRational time_base) {
+        packet.time_base = time_base;
+        packet.stream_index = stream.index;
+        if (disk_.is_waiting() && !(Interleaver::is_key_frame(packet) && disk_.may_try_again())) return;
+        disk_.attempt([&] {
+            if (disk_.is_waiting()) begin_sequel(seconds_of(packet.pts, time_base));
+            if (seconds_of(packet.pts, time_base) < sequel_start_) return;
+            Interleaver::shift(packet, sequel_start_);
+            sequel_->write(packet, sequel_->stream(stream.index), time_base);
+        });
+    }
+
+    void begin_sequel(double start) {
+        sequel_start_ = start;
+        sequel_ = std::make_unique<Muxer>(context_.settings.path, container_.muxer);
+        sequel_->add_streams_of(muxer_.format());
+        set_aside(context_.settings.path, context_.log);
+        Options options;
+        set_prompt_muxing(options);
+        sequel_->begin(context_.files, options);
     }
 
     void end(const std::stop_token& hurry) override {
+        disk_.report();
+        if (sequel_) return sequel_->finish();
         muxer_.finish();
         if (!container_.is_mp4()) return;
         const std::filesystem::path& path = context_.settings.path;
@@ -73,6 +107,9 @@ private:
     }
 
     int64_t last_slot_ = 0;
+    DiskWait disk_{context_};
+    std::unique_ptr<Muxer> sequel_;
+    double sequel_start_ = 0;
 };
 
 template const SinkType& sink_type_of<VideoWriter>();

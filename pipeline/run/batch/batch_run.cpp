@@ -49,8 +49,7 @@ public:
         for (;; changed_.wait_for(lock, 100ms)) {
             jobs_.remove_if([](const Job& job) { return job.has_ended; });
             while (!waiting_.empty() && !stop_.stop_requested() &&
-                   std::ranges::count(jobs_, false, [](const Job& job) { return job.progress.live; }) <
-                       most_jobs_)
+                   std::ranges::count_if(jobs_, &Job::is_busy) < most_jobs_)
                 start_next();
             if (jobs_.empty()) return outcomes_;
             report_progress();
@@ -61,8 +60,11 @@ private:
     struct Job {
         size_t task, device;
         Progress progress;
-        bool has_ended = false;
+        bool has_ended = false, is_open = false, is_absent = false;
         std::jthread thread;
+
+        /// A camera has to run whatever else does, so it takes no job's place.
+        bool is_busy() const { return !progress.live && !is_absent; }
     };
 
     void admit(size_t index) {
@@ -93,7 +95,7 @@ private:
             outcomes_[job.task] = std::move(outcome);
             job.progress = {};
             job.has_ended = true;
-            changed_.notify_one();
+            changed_.notify_all();
         });
     }
 
@@ -105,8 +107,16 @@ private:
                 static_cast<int>(ceil_div(std::min<ptrdiff_t>(to_do_, most_jobs_), std::ssize(devices_)));
             settings.on_progress = [this, &job](const Progress& progress) {
                 const std::lock_guard lock(mutex_);
-                if (std::exchange(job.progress, progress).live != progress.live) changed_.notify_one();
+                if (std::exchange(job.progress, progress).live != progress.live) changed_.notify_all();
             };
+            settings.on_open = [this, &job](const InputInfo& input) {
+                const std::lock_guard lock(mutex_);
+                job.is_open = true;
+                job.is_absent = false;
+                job.progress.live = input.live;
+                changed_.notify_all();
+            };
+            settings.waits_for_input = [this, &job] { return is_among_cameras(job); };
             const results::Summary summary =
                 run_headless(std::move(settings), *devices_[job.device]->fork(), log_, stop_);
             return {summary.complete ? Outcome::Kind::done : Outcome::Kind::interrupted,
@@ -122,6 +132,27 @@ private:
         } catch (const std::exception&) {
             return {Outcome::Kind::failed, task.describe(std::current_exception())};
         }
+    }
+
+    /// Only the others can tell whether an input that does not open is a camera, or a file that is missing.
+    bool is_among_cameras(Job& absent) {
+        constexpr ptrdiff_t most_undecided = 256;
+        std::unique_lock lock(mutex_);
+        absent.is_absent = true;
+        changed_.notify_all();
+        const auto has_camera = [&] {
+            return std::ranges::any_of(jobs_, [](const Job& job) { return job.progress.live; });
+        };
+        const auto may_get_one = [&] {
+            if (ended_.frames > 0 || std::ranges::count(jobs_, true, &Job::is_absent) > most_undecided)
+                return false;
+            return (!waiting_.empty() && tasks_[waiting_.front()].is_stream) ||
+                   std::ranges::any_of(jobs_, [&](const Job& job) {
+                       return tasks_[job.task].is_stream && !job.is_open && !job.is_absent && !job.has_ended;
+                   });
+        };
+        while (!has_camera() && may_get_one() && !stop_.stop_requested()) changed_.wait_for(lock, 100ms);
+        return has_camera();
     }
 
     void report_progress() const {

@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include "kernels/error.hpp"
+#include "pipeline/chain/chain_review.hpp"
 #include "pipeline/input/folder_listing.hpp"
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/output/shared_outputs.hpp"
+#include "pipeline/review/edits_file.hpp"
+#include "pipeline/run/batch/carry_on.hpp"
+#include "pipeline/run/batch/own_edits.hpp"
 #include "pipeline/run/batch/resume.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
@@ -83,11 +87,12 @@ void protect_inputs(std::span<Task> tasks, const RunSettings& common) {
         const RunSettings settings = task.settings(common);
         inputs->add_input(settings.input, *common.sequences);
         inputs->add_chain(settings.chain);
+        inputs->add_file(review::edits_beside(task.input));
     }
     const OutputFiles files(true, InputFiles(inputs), common.sequences);
     for (const Task& task : tasks)
         for (const fs::path& path : task.output.paths())
-            files.refuse_input(path, task.output.is_sequence(path));
+            files.refuse_input(path, task.output.is_sequence(path) && !task.output.carries_on);
 }
 
 /// Marks the outputs that all the tasks add to.
@@ -101,10 +106,29 @@ void make_members(std::span<Task> tasks, const OutputSettings& patterns) {
     }
 }
 
+void choose_edits(Task& task, const RunSettings& common, const Choices& choices, const Log& log) {
+    task.edits = common.edits;
+    if (task.failure || !choices.applies_own_edits) return;
+    try {
+        task.edits = with_own_edits(task.settings(common), choices.hands_on_frames, log);
+    } catch (const Error&) {
+        task.failure = std::current_exception();
+    }
+}
+
+void choose_to_carry_on(Task& task, const RunSettings& common, Resume resume) {
+    try {
+        if (!task.failure) task.output.carries_on = carries_on(task, common, resume);
+    } catch (const Error&) {
+        return;  // `check` finds that too, unless the outputs are complete.
+    }
+}
+
 /// Finds the plain mistakes, which need not wait for the GPU to wake or for the task's turn.
 void check(Task& task, const RunSettings& common) {
     const RunSettings settings = task.settings(common);
     try {
+        require_detector(settings.chain, settings.edits && settings.edits->hides_anything());
         task.is_stream = !can_be_read_twice(settings.input);
         claim_outputs(settings);
     } catch (const UsageError&) {
@@ -120,6 +144,7 @@ RunSettings Task::settings(RunSettings common) const {
     common.input.name = input;
     common.chain = chain_for(std::move(common.chain), input);
     common.output = output;
+    common.edits = edits;
     common.other_inputs = all_inputs;
     return common;
 }
@@ -133,7 +158,7 @@ std::string Task::describe(const std::exception_ptr& error) const {
     }
 }
 
-std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
+std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, const Choices& choices,
                        const Log& log) {
     check_output_names(common.output, log);
     std::vector<Task> tasks = list_tasks(inputs, common.input.reads_folder, log);
@@ -147,21 +172,29 @@ std::vector<Task> plan(const RunSettings& common, std::span<const std::string> i
         tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);
     if (tasks.size() > 1) make_members(tasks, common.output);
     refuse_clashes(tasks);
+    for (Task& task : tasks) choose_edits(task, common, choices, log);
+    for (Task& task : tasks) choose_to_carry_on(task, common, choices.resume);
     protect_inputs(tasks, common);
-    if (resume != Resume::no) leave_out_complete_outputs(tasks, common, resume, log);
+    if (choices.resume != Resume::no) leave_out_complete_outputs(tasks, common, choices.resume, log);
     for (Task& task : tasks)
         if (!task.failure && !task.is_complete) check(task, common);
     refuse_hard_links(tasks);
     return tasks;
 }
 
-std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks) {
+std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks, const Log& log) {
     const auto first = std::ranges::find(tasks, nullptr, &Task::failure);
     if (first == tasks.end()) return std::make_shared<SharedOutputs>(OutputFiles(false));
     std::multiset<fs::path> names;
     for (const Task& task : tasks)
         for (const fs::path& path : task.output.paths()) names.insert(resolved(path));
-    OutputFiles files(first->output.overwrite, InputFiles(first->all_inputs));
+    // Beside a camera, a file's events would be added twice, or else the camera's would be replaced.
+    const auto hold_for_all = [&](bool OutputSettings::* flag) {
+        return std::ranges::all_of(tasks,
+                                   [&](const Task& task) { return task.failure || task.output.*flag; });
+    };
+    OutputFiles files(hold_for_all(&OutputSettings::overwrite), InputFiles(first->all_inputs));
+    if (hold_for_all(&OutputSettings::carries_on)) files.carry_on(log);
     for (const SinkSettings& sink : first->output.sinks) {
         if (!sink.member || is_address(sink.path)) continue;
         names.insert(resolved(sink.path));

@@ -11,9 +11,16 @@ enum class Resume : uint8_t {
     refresh,  ///< The same, but for those that came from another input, chain or options.
 };
 
+struct Choices {
+    Resume resume = Resume::no;
+    bool applies_own_edits = true;  ///< Those that the viewer has saved for each input.
+    bool hands_on_frames = false;   ///< A caller gets the frames and their sound.
+};
+
 struct Task {
     std::string input;
     OutputSettings output;
+    std::optional<review::Edits> edits;
     /// No file, or one that stands in for a camera. It may never end.
     bool is_stream = false;
     /// An earlier run has written all that is asked for.
@@ -32,10 +39,10 @@ struct Task {
 
 /// A task for each input, and for each video and still in a folder. Throws `UsageError` if two outputs are
 /// one file, or one is an input.
-std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, Resume resume,
+std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, const Choices& choices,
                        const Log& log);
 
 /// Claims the files that all the tasks add to. Throws `Error`.
-std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks);
+std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks, const Log& log);
 
 }  // namespace framelane::batch

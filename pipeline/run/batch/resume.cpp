@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernels/error.hpp"
 #include "pipeline/output/provenance.hpp"
 
 namespace framelane::batch {
@@ -17,13 +18,18 @@ public:
     void trim(Task& task) {
         const RunSettings settings = task.settings(common_);
         input_digest_.clear();
-        const auto stays = [&](const fs::path& path) { return may_stay(path, settings, task); };
+        const bool hides = ChainTraits(settings.chain).hides() || !settings.mutes().empty();
+        const auto stays = [&](const fs::path& path, Content content = Content::results) {
+            return may_stay(path, hides && (content == Content::pictures || content == Content::report),
+                            settings, task);
+        };
         OutputSettings& output = task.output;
         const bool had_any = !output.is_empty();
         // What all inputs share is made anew, from all of them.
         std::vector<SinkSettings> to_make;
-        std::ranges::copy_if(output.sinks, std::back_inserter(to_make),
-                             [&](const SinkSettings& sink) { return sink.member || !stays(sink.path); });
+        std::ranges::copy_if(output.sinks, std::back_inserter(to_make), [&](const SinkSettings& sink) {
+            return sink.member || !stays(sink.path, sink.content);
+        });
         output.sinks = std::move(to_make);
         if (!output.summary.empty() && stays(output.summary)) output.summary.clear();
         output.overwrite = true;
@@ -39,39 +45,49 @@ public:
 private:
     static constexpr int most_warnings = 10;
 
-    bool may_stay(const fs::path& path, const RunSettings& settings, Task& task) {
+    /// Throws `Error` for an output that is to hide something, unless its record shows that it does.
+    bool may_stay(const fs::path& path, bool has_to_hide, const RunSettings& settings, Task& task) {
         if (path == "-" || is_present(marker_of(path))) return false;
         const auto files = existing_files(path, settings.output.is_sequence(path), *settings.sequences);
         if (std::error_code ignored; files.empty() || !is_regular_file(destination_of(files[0]), ignored))
             return false;
 
-        const std::string_view difference = difference_of(path, settings);
+        const auto recorded = provenance_of(destination_of(settings.output.first_file_of(path)));
+        // Without a record it may be anybody's work, and so is not replaced either.
+        if (!recorded && has_to_hide)
+            throw Error(path.string() +
+                        " has no record of what made it, so it may show what is to be hidden; remove it");
+        const std::string_view difference =
+            recorded ? recorded->difference_from(provenance_for(path, settings)) : "";
         if (difference.empty()) return true;
         task.is_outdated = true;
         if (resume_ == Resume::refresh) return false;
+        if (has_to_hide)
+            throw Error(
+                fmt::format("{} came from {}, so it may show what is to be hidden; --refresh makes it again",
+                            path.string(), difference));
         if (++outdated_ <= most_warnings)
             log_.warn(fmt::format("{} is complete, but came from {}; --refresh makes it again", path.string(),
                                   difference));
         return true;
     }
 
-    std::string_view difference_of(const fs::path& path, const RunSettings& settings) {
-        const auto recorded = provenance_of(destination_of(settings.output.first_file_of(path)));
-        if (!recorded) return "";
+    Provenance provenance_for(const fs::path& path, const RunSettings& settings) {
         if (input_digest_.empty()) input_digest_ = input_digest(settings.input, *settings.sequences);
-        if (digested_chain_ != settings.chain) {
+        if (digested_chain_ != settings.chain || digested_edits_ != settings.edits) {
             digested_chain_ = settings.chain;
+            digested_edits_ = settings.edits;
             chain_digest_ = chain_digest(settings.chain, settings.edits);
         }
-        return recorded->difference_from(
-            {input_digest_, chain_digest_,
-             options_digest(settings.input, settings.chain, settings.output.pictures_at(path))});
+        return {input_digest_, chain_digest_,
+                options_digest(settings.input, settings.chain, settings.output.pictures_at(path))};
     }
 
     const RunSettings& common_;
     Resume resume_;
     const Log& log_;
     std::optional<Chain> digested_chain_;
+    std::optional<review::Edits> digested_edits_;
     std::string input_digest_, chain_digest_;
     int outdated_ = 0;
 };
@@ -81,8 +97,13 @@ private:
 void leave_out_complete_outputs(std::span<Task> tasks, const RunSettings& common, Resume resume,
                                 const Log& log) {
     Resumer resumer(common, resume, log);
-    for (Task& task : tasks)
-        if (!task.failure) resumer.trim(task);
+    for (Task& task : tasks) {
+        try {
+            if (!task.failure && !task.output.carries_on) resumer.trim(task);
+        } catch (const Error&) {
+            task.failure = std::current_exception();
+        }
+    }
     resumer.warn_of_the_rest();
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/run/headless/edited_run.hpp"
 
 #include "kernels/error.hpp"
+#include "pipeline/input/reader/video_reader.hpp"
 #include "pipeline/output/provenance.hpp"
 
 namespace framelane {
@@ -49,8 +50,8 @@ std::shared_ptr<const Analysis> make_analysis(const RunSettings& settings, bool 
     int64_t frames_in_range = 0, frames_after = 0;
     AnalysisProgress progress(settings);
     const auto analysis = std::make_shared<Analysis>();
-    review::analyse(review::whole_input(input), settings.chain, *analysis, backend, log, stop,
-                    [&](const review::FrameFacts& frame, std::optional<double> length) {
+    review::analyse(review::whole_input(input), settings.chain, review::Portraits::none, *analysis, backend,
+                    log, stop, [&](const review::FrameFacts& frame, std::optional<double> length) {
                         progress.report(frame, length);
                         if (frames_in_range == input.frames || (input.end && frame.time >= *input.end))
                             ++frames_after;
@@ -61,29 +62,69 @@ std::shared_ptr<const Analysis> make_analysis(const RunSettings& settings, bool 
     return analysis;
 }
 
+/// A drawn box that states no size may have each keyframe in the pixels of its own frame. Where those differ
+/// in size, this adds the box as it is then meant.
+void add_boxes_across_sizes(review::Edits& edits, const InputSettings& video, Backend& backend,
+                            const std::stop_token& stop) {
+    std::optional<VideoReader> reader;
+    const auto size_at = [&](int64_t frame) {
+        if (!reader) {
+            InputSettings input = review::whole_input(video);
+            input.will_seek = input.takes_film = true;
+            reader.emplace(input, backend, Log{}, stop);
+        }
+        reader->seek({.index = frame});
+        const SourcePointer source = reader->next();
+        if (!source) throw Interrupted();
+        return source->size;
+    };
+    for (review::DrawnBox hide : std::vector(edits.hides)) {
+        if (hide.size || hide.keyframes.size() == 1) continue;
+        const Size first = size_at(hide.frames().first);
+        if (size_at(hide.frames().last) == first) continue;
+        for (review::Keyframe& key : hide.keyframes) key.box = rescaled(key.box, size_at(key.frame), first);
+        hide.size = first;
+        edits.hides.push_back(std::move(hide));
+    }
+}
+
 }  // namespace
+
+void report_misfit(const std::string& misfit, const ChainTraits& traits, const Log& log) {
+    if (traits.hides()) throw Error(misfit);
+    log.warn(misfit);
+}
 
 std::shared_ptr<const review::Review> review_for(const RunSettings& settings, Backend& backend,
                                                  const Log& log, const std::stop_token& stop) {
     if (!settings.edits) return nullptr;
     const InputSettings& input = settings.input;
-    review::Edits edits = review::edits_for(*settings.edits, input_digest(input, *settings.sequences), log);
+    review::Edits edits = *settings.edits;
+    review::require_video(edits, input_digest(input, *settings.sequences));
     review::check_chain(settings.chain, edits, log);
-
     const bool is_file = can_be_read_twice(input);
+    const bool may_change = settings.watcher || settings.watches_code;
     if (edits.names_people() && !is_file)
         throw Error("edits that keep, split or join people need a file, because it is read twice");
+    if (edits.names_people() && may_change)
+        throw UsageError("edits that keep, split or join people hold for one chain, so leave out --watch");
+    if (is_file) add_boxes_across_sizes(edits, input, backend, stop);
+    const ChainTraits traits(settings.chain);
+
     // A part of a video has the boxes that it has in the whole, which are those that were reviewed.
     std::shared_ptr<const Analysis> analysis;
     if (settings.analysis)
         analysis = await_analysis(settings, stop);
-    else if (is_file && review::analysed_length(settings.chain) > 0 &&
+    else if (is_file && !may_change && traits.analysed_length > 0 &&
              (edits.names_people() || input.is_part()))
         analysis = make_analysis(settings, edits.names_people(), backend, log, stop);
     if (stop.stop_requested()) throw Interrupted();
 
     auto edited = std::make_shared<const review::Review>(std::move(edits), analysis);
-    if (analysis) std::ranges::for_each(analysis->warnings(), log.warn);
+    if (analysis) {
+        std::ranges::for_each(analysis->warnings(), log.warn);
+        for (const std::string& misfit : analysis->misfits()) report_misfit(misfit, traits, log);
+    }
     std::ranges::for_each(edited->cast.warnings(), log.warn);
     return edited;
 }

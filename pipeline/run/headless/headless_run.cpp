@@ -17,10 +17,13 @@
 #include "pipeline/input/reader/decode_thread.hpp"
 #include "pipeline/libav/digest.hpp"
 #include "pipeline/output/provenance.hpp"
+#include "pipeline/output/shared_outputs.hpp"
 #include "pipeline/review/rehearsal.hpp"
 #include "pipeline/review/replay.hpp"
+#include "pipeline/run/headless/absence.hpp"
 #include "pipeline/run/headless/edited_run.hpp"
 #include "pipeline/run/headless/liveness.hpp"
+#include "pipeline/run/headless/overload.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 #include "pipeline/run/headless/run_totals.hpp"
 
@@ -34,11 +37,10 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine, Liven
     InputSettings input = settings.input;
     input.on_offline = [&liveness] { liveness.note_outage(); };
     input.takes_film = true;
-    input.is_deinterlaced = deinterlaces(settings.chain);
-    if (settings.on_frame) input.carry = Carry::main_sound;
+    input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
+    input.carries_tracks = static_cast<bool>(settings.on_frame);
     for (const SinkSettings& sink : settings.output.sinks)
-        if (const auto& suit_input = sink_type_for(sink).suit_input)
-            suit_input(sink, redacts(settings.chain), input);
+        if (const auto& suit_input = sink_type_for(sink).suit_input) suit_input(sink, input);
     const Wanted wanted = settings.output.has(Content::report)                  ? Wanted::source
                           : settings.output.has_pictures() || settings.on_frame ? Wanted::picture
                                                                                 : Wanted::results;
@@ -59,15 +61,22 @@ Chain chain_with(const Chain& chain, const std::shared_ptr<const review::Review>
     return edited->analysis ? review::replaying(chain, edited) : review::with_drawn_boxes(chain, edited);
 }
 
-RunSettings with_mutes(RunSettings settings) {
-    if (settings.edits)
-        for (SinkSettings& sink : settings.output.sinks) sink.mutes = settings.edits->mutes;
+/// Throws `UsageError` if the chain could not hide what it names.
+void check_hiding(const Chain& chain, const RunSettings& settings) {
+    refuse_uncovering(chain);
+    require_detector(chain, settings.edits && settings.edits->hides_anything());
+    require_classes(chain);
+}
+
+RunSettings checked(RunSettings settings) {
+    check_hiding(settings.chain, settings);
     return settings;
 }
 
 /// The summary of a redaction is the record of what was done to which file. It is hashed beside the run.
-std::future<std::string> hash_for(const RunSettings& settings, const std::stop_token& stop) {
-    if (settings.output.summary.empty() || !(settings.edits || redacts(settings.chain))) return {};
+std::future<std::string> hash_for(const RunSettings& settings, const ChainTraits& traits,
+                                  const std::stop_token& stop) {
+    if (settings.output.summary.empty() || !(settings.edits || traits.hides())) return {};
     return std::async(std::launch::async, sha256_of_files, files_of(settings.input, *settings.sequences),
                       stop);
 }
@@ -75,19 +84,21 @@ std::future<std::string> hash_for(const RunSettings& settings, const std::stop_t
 class HeadlessRun {
 public:
     HeadlessRun(RunSettings settings, Backend& backend, const Log& log, const std::stop_token& stop)
-        : settings_(with_mutes(std::move(settings))),
+        : settings_(checked(std::move(settings))),
           backend_(backend),
           log_(record_.recording(log)),
           stop_(stop),
-          files_(claim_outputs(settings_)),
+          files_(claim_outputs(settings_, log_)),
           provenance_(provenance_for(settings_)),
           edited_(review_for(settings_, backend, log_, stop)),
           engine_(backend, chain_with(suited(settings_.chain), edited_), Details::drop,
                   [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
-          decoder_(input_for(settings_, engine_, liveness_), backend, log_, stop),
-          writer_(settings_.output, decoder_.info(), backend, files_, log_, stop,
-                  {redacts(settings_.chain), settings_.shared_outputs, settings_.input.inputs_on_device}),
-          review_(log_.with_prefix(decoder_.info().name + ": ")),
+          decoder_(open_input()),
+          writer_(settings_.output, decoder_.info(), backend, files_, log_, stop, facts(), settings_.mutes()),
+          review_(log_.with_prefix(decoder_.info().name + ": "),
+                  [this](const std::string& misfit) {
+                      report_misfit(decoder_.info().name + ": " + misfit, traits(), log_);
+                  }),
           summary_{.input = decoder_.info().name,
                    .backend = std::string(backend.name()),
                    .device = backend.description()} {}
@@ -95,16 +106,23 @@ public:
     results::Summary run() {
         // The first failure is reported, but only after everything that can be saved has been.
         FirstFailure failure;
+        if (absence_) absence_->end();
+        if (!decoder_.info().live) refuse_earlier_files();
+        if (const auto length = decoder_.info().stated_length; length && !decoder_.info().live)
+            refuse_mutes_from(*length);
         if (settings_.on_open) settings_.on_open(decoder_.info());
-        std::future<std::string> hash = hash_for(settings_, stop_);
+        std::future<std::string> hash = hash_for(settings_, traits(), stop_);
         failure.attempt([&] { process_frames(); });
         for (SceneEvent& event : totals_.close()) writer_.record(std::move(event));
         failure.attempt([&] { writer_.finish(); });
 
+        const bool reached_end = !failure && has_read_to_the_end();
+        if (!failure) failure.attempt([&] { review_.finish(engine_, reached_end); });
+        if (reached_end && !decoder_.info().stated_length)
+            failure.attempt(
+                [&] { refuse_mutes_from(std::max(reached_, decoder_.info().duration.value_or(0)) + lead_); });
         // An interrupt is the only end that a live input has.
         summary_.complete = !failure && (!stop_.stop_requested() || decoder_.info().live);
-        review_.finish(engine_, !failure && has_read_to_the_end());
-        if (edited_ && !failure && has_read_to_the_end()) warn_of_late_mutes();
         summary_.totals = totals_.reports();
         summary_.undelivered = writer_.undelivered();
         summary_.dropped = decoder_.dropped();
@@ -116,20 +134,51 @@ public:
         summary_.chain = engine_.chain();
         summary_.warnings = record_.warnings();
         summary_.damaged = decoder_.met_damage();
+        if (!hash.valid()) hash = hash_for(settings_, traits(), stop_);  // A redaction may have begun since.
         if (hash.valid()) summary_.input_sha256 = hash.get();
         if (edited_) summary_.edits = edited_->edits;
         files_.inputs().add_chain(summary_.chain);  // An edit may have brought further files.
         if (files_.are_kept()) failure.attempt([&] { write_summary(); });
         failure.rethrow();
         if (summary_.complete && files_.are_kept()) {
-            record_provenances();
+            // What an earlier run wrote may have come from another chain.
+            if (!files_.has_earlier_files()) record_provenances();
             files_.mark_complete();
         }
         return summary_;
     }
 
 private:
+    RunFacts facts() const { return {settings_.shared_outputs, settings_.input.inputs_on_device}; }
+
+    DecodeThread open_input() {
+        while (true) {
+            try {
+                return {input_for(settings_, engine_, liveness_), backend_, log_, stop_};
+            } catch (const UsageError&) {
+                throw;
+            } catch (const Error& error) {
+                if (stop_.stop_requested() || !is_address(settings_.input.name) ||
+                    !settings_.waits_for_input())
+                    throw;
+                if (!absence_) {
+                    absence_.emplace(settings_.input.name, settings_.output, backend_, files_, log_, stop_,
+                                     facts());
+                    liveness_.note_absence();
+                }
+                absence_->wait_after(error.what());
+            }
+        }
+    }
+
+    void refuse_earlier_files() const {
+        files_.refuse_earlier_files();
+        if (settings_.shared_outputs) settings_.shared_outputs->refuse_earlier_files();
+    }
+
     double elapsed() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+
+    ChainTraits traits() const { return ChainTraits(engine_.chain()); }
 
     Chain suited(const Chain& chain) const {
         return settings_.output.has(Content::events) ? awaited(chain) : chain;
@@ -164,7 +213,7 @@ private:
     /// Returns false if writing has failed.
     bool wait_out_silence() {
         const std::optional<SceneEvent> offline = liveness_.take_outage();
-        if (liveness_.has_fallen_silent(decoder_.info(), redacts(engine_.chain()), settings_.input.timeout))
+        if (liveness_.has_fallen_silent(decoder_.info(), traits().hides(), settings_.input.timeout))
             while (auto frame = engine_.pop(Wait::to_the_end))
                 if (!emit(std::move(*frame))) return false;
         return !offline || writer_.record(*offline);
@@ -191,18 +240,47 @@ private:
                 engine_.push(review::rehearsal_frame(*edited_->analysis, ++index));
     }
 
-    void warn_of_late_mutes() const {
-        for (const Range& mute : edited_->edits.mutes)
-            if (mute.low >= reached_)
-                log_.warn(fmt::format("the mute from {} s starts after the last frame; its times are seconds",
-                                      mute.low));
+    void refuse_mutes_from(double end) const {
+        for (const review::Mute& mute : settings_.mutes())
+            if (mute.seconds.low >= end && decoder_.info().bypass)
+                throw Error(
+                    fmt::format("{}: the mute from {} s would silence nothing, because the video ends at "
+                                "{:.1f} s; its times are seconds",
+                                decoder_.info().name, mute.seconds.low, end));
+    }
+
+    void refuse_guessed_times(const Frame& first) const {
+        const OutputSettings& output = settings_.output;
+        const bool tells_of_stays = std::ranges::any_of(first.gauges, &Gauge::is_zone) &&
+                                    (output.has(Content::events) || !output.summary.empty());
+        if (tells_of_stays || output.has(Content::totals) || output.has(Content::report) ||
+            settings_.input.clock)
+            throw Error(decoder_.info().name +
+                        ": it states no frame rate, so its durations and clock times would be guesses; give "
+                        "the rate with --input-rate FPS");
+    }
+
+    void watch_load(const SourceFrame& source) {
+        const std::optional<SceneEvent> event = overload_.add(source);
+        if (!event) return;
+        if (event->type == SceneEvent::Type::overloaded)
+            log_.warn(
+                fmt::format("{}: {:.0f}% of its frames are being dropped, so the counts may be too low; use "
+                            "a lighter chain or a smaller stream",
+                            decoder_.info().name, 100 * overload_.dropped_share()));
+        else
+            log_.warn(decoder_.info().name + ": the chain keeps up again");
+        writer_.record(*event);
     }
 
     bool emit(Frame frame) {
         const SourceFrame& source = frame.source();
+        if (source.is_rate_guessed && summary_.frames == 0) refuse_guessed_times(frame);
         if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = decoder_name(source);
+        if (decoder_.info().live && !frame.gauges.empty()) watch_load(source);
         summary_.detections += std::ssize(frame.detections);
         reached_ = source.time + source.duration;
+        lead_ = source.lead;
         latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
         times_.add(frame.times);
         totals_.add(frame, engine_.chain());
@@ -228,9 +306,14 @@ private:
 
     void apply_wanted(const std::string& saved_file) {
         log_.warn_if_fails([&] { settings_.provide(wanted_, backend_); });
-        if (!engine_.edit(chain_for(suited(wanted_), settings_.input.name))) return;
+        const Chain chain = chain_for(suited(wanted_), settings_.input.name);
+        try {
+            check_hiding(chain, settings_);
+            if (!engine_.edit(chain_with(chain, edited_))) return;
+        } catch (const Error& error) {
+            return warn_of_bad_edit(log_, error.what());
+        }
         log_.note("applied " + saved_file);
-        review_chain(wanted_, log_);
         review_.restart();
         if (wanted_ != settings_.chain) provenance_.chain = "edited";
     }
@@ -285,6 +368,8 @@ private:
     std::shared_ptr<const review::Review> edited_;
     Engine engine_;
     Liveness liveness_;
+    Overload overload_;
+    std::optional<Absence> absence_;
     DecodeThread decoder_;
     WriterThread writer_;
     RunReview review_;
@@ -292,22 +377,23 @@ private:
     RunTotals totals_;
     results::StageTimes times_;
     results::Durations latencies_;
-    double reached_ = 0;
+    double reached_ = 0, lead_ = 0;
     std::optional<int64_t> last_pushed_;
 };
 
 }  // namespace
 
-OutputFiles claim_outputs(const RunSettings& settings) {
+OutputFiles claim_outputs(const RunSettings& settings, const Log& log) {
     InputFiles inputs(settings.other_inputs);
     inputs.add_input(settings.input, *settings.sequences);
     inputs.add_chain(settings.chain);
-    return claim_outputs(settings.output, std::move(inputs), settings.sequences);
+    return claim_outputs(settings.output, std::move(inputs), settings.sequences, log);
 }
 
 OutputFiles claim_outputs(const OutputSettings& output, InputFiles inputs,
-                          std::shared_ptr<SequenceIndex> sequences) {
+                          std::shared_ptr<SequenceIndex> sequences, const Log& log) {
     OutputFiles files(output.overwrite, std::move(inputs), std::move(sequences));
+    if (output.carries_on) files.carry_on(log);
     for (const SinkSettings& sink : output.sinks) sink_type_for(sink);
     const std::vector<std::filesystem::path> paths = output.paths();
     if (std::ranges::count(paths, "-") > 1) throw UsageError("only one output can go to standard output");

@@ -41,12 +41,18 @@ struct RunSettings {
     /// For a caller that takes the frames too. The first is called once, and the second may wait.
     std::function<void(const InputInfo&)> on_open;
     std::function<void(const Frame&, const Chain&)> on_frame;
+
+    /// Asked when an input at an address cannot be opened. If it returns true, the input counts as a camera
+    /// that is offline, and is tried again.
+    std::function<bool()> waits_for_input = [] { return false; };
+
+    std::vector<review::Mute> mutes() const { return edits ? edits->mutes : std::vector<review::Mute>{}; }
 };
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.
 OutputFiles claim_outputs(const OutputSettings& output, InputFiles inputs,
-                          std::shared_ptr<SequenceIndex> sequences = nullptr);
-OutputFiles claim_outputs(const RunSettings& settings);
+                          std::shared_ptr<SequenceIndex> sequences = nullptr, const Log& log = {});
+OutputFiles claim_outputs(const RunSettings& settings, const Log& log = {});
 
 /// Returns when the input has ended or `stop` is requested. Whatever was written is completed first, also
 /// when it throws.

@@ -14,6 +14,12 @@ public:
     /// The decode thread calls it.
     void note_outage() { has_outage_ = true; }
 
+    /// The input could not be opened at first.
+    void note_absence() {
+        is_offline_ = true;
+        last_arrival_ = Clock::now();
+    }
+
     /// Call it for each frame that comes. Returns the event if the frame ends an outage.
     std::optional<SceneEvent> note_frame(const SourceFrame& frame) {
         const double seconds_away = seconds_silent();
@@ -39,9 +45,9 @@ public:
     /// Whether stages should stop waiting for the frames that they look ahead to. A redaction waits as long
     /// as the input may be silent, because what comes after a mere hiccup may show somebody whom it must
     /// hide.
-    bool has_fallen_silent(const InputInfo& input, bool redacts, std::chrono::milliseconds timeout) const {
+    bool has_fallen_silent(const InputInfo& input, bool hides, std::chrono::milliseconds timeout) const {
         const double patience =
-            redacts ? std::chrono::duration<double>(timeout).count() : std::max(1.0, 3 * frame_seconds_);
+            hides ? std::chrono::duration<double>(timeout).count() : std::max(1.0, 3 * frame_seconds_);
         return is_offline_ || (input.live && !input.bursty && seconds_silent() > patience);
     }
 

@@ -31,14 +31,20 @@ void FrameFeed::announce(Change change) {
 }
 
 void FrameFeed::run(RunSettings settings, std::unique_ptr<Backend> backend, const Log& log) {
-    settings.on_open = [this, files = settings.other_inputs](const InputInfo& info) {
+    settings.on_open = [this, files = settings.other_inputs,
+                        mutes = settings.mutes()](const InputInfo& info) {
         // A folder of stills has no tracks.
-        const Origin origin{info, files, info.bypass ? std::make_shared<SoundRelay>(info.bypass) : nullptr};
+        const Origin origin{info, files, info.bypass ? std::make_shared<SoundRelay>(info.bypass) : nullptr,
+                            mutes};
         announce([&] { origin_ = std::make_shared<const Origin>(origin); });
     };
-    settings.on_frame = [this](const Frame& frame, const Chain& chain) {
+    settings.on_frame = [this, edits = settings.edits](Frame frame, const Chain& chain) {
+        // The caller may hide in a chain of their own.
+        if (edits && !frame.is_redacted) frame.drawn = edits->boxes_at(frame.source());
         offer({frame,
-               {origin_, origin_->sound ? origin_->sound->cut(frame.source()) : nullptr, detects(chain)},
+               {.origin = origin_,
+                .sound = origin_->sound ? origin_->sound->cut(frame.source()) : nullptr,
+                .was_searched = ChainTraits(chain).detects},
                exchange_});
     };
     std::exception_ptr failure;

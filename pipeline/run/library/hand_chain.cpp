@@ -7,25 +7,11 @@
 #include "kernels/error.hpp"
 #include "pipeline/chain/chain_review.hpp"
 #include "pipeline/chain/preset_watcher.hpp"
+#include "pipeline/run/headless/edited_run.hpp"
+#include "pipeline/run/library/checked_detections.hpp"
 
 namespace framelane::library {
 namespace {
-
-/// In the order in which a detector gives them.
-std::vector<Detection> checked(std::vector<Detection> detections) {
-    for (const auto& [box, score, label, track, interpolated, is_crowd, is_kept] : detections) {
-        const auto is_sane = [](double pixels) { return std::abs(pixels) <= 100.0 * max_side; };
-        if (!std::ranges::all_of(std::array{box.x, box.y, box.width, box.height}, is_sane) || box.width < 0 ||
-            box.height < 0 || !std::isfinite(score))
-            throw UsageError(
-                fmt::format("x={} y={} width={} height={} score={} is no detection; it needs finite numbers, "
-                            "in pixels, and no negative size",
-                            box.x, box.y, box.width, box.height, score));
-    }
-    std::erase_if(detections, [](const Detection& detection) { return detection.box.area() == 0; });
-    std::ranges::stable_sort(detections, std::greater{}, &Detection::score);
-    return detections;
-}
 
 /// Many models give them, and they would leave everybody visible.
 void refuse_fractions(std::span<const Detection> detections, Size picture) {
@@ -39,8 +25,21 @@ void refuse_fractions(std::span<const Detection> detections, Size picture) {
                         picture.width, picture.height));
 }
 
+/// A caller sees only the detections, but more has to be hidden than those.
+void pass_on_what_to_hide(const Frame& earlier, bool keeps_its_detections, SourceFrame& source) {
+    source.unreported.clear();
+    source.drawn.clear();
+    if (!earlier.mapping()) return;
+    for (const Box& box : earlier.drawn) source.drawn.push_back(earlier.mapping()->to_picture(box));
+    if (keeps_its_detections) source.unreported = earlier.unreported;
+    for (Detection& detection : source.unreported)
+        detection.box = earlier.mapping()->to_picture(detection.box);
+}
+
 void show(SourceFrame& source, Picture picture) {
     source.size = picture.size;
+    source.stored_size.reset();
+    source.first_size.reset();
     source.orientation = {};
     source.field_order = FieldOrder::progressive;
     source.pixels = std::move(picture);
@@ -57,7 +56,7 @@ HandChain::HandChain(Chain chain, std::unique_ptr<Backend> backend, double rate,
       wanted_(std::move(chain)),
       engine_(*backend_, awaited(wanted_), Details::drop,
               [this](const std::string& reason) { refusal_ = reason; }),
-      review_(log_),
+      review_(log_, [this](const std::string& misfit) { report_misfit(misfit, ChainTraits(wanted_), log_); }),
       own_origin_(std::make_shared<const Origin>(Origin{{.name = "arrays", .frame_rate = rate}})) {
     if (std::isnan(rate) || rate < 0.001 || rate > 1000)
         throw UsageError(fmt::format("rate must be between 0.001 and 1000, got {}", rate));
@@ -99,12 +98,14 @@ void HandChain::push(Handed handed) {
         detection.box = mapping->to_picture(detection.box);
         handed.detections.push_back(std::move(detection));
     }
-    source->detections = checked(std::move(handed.detections));
+    source->detections = checked_detections(std::move(handed.detections));
+    if (handed.frame != nullptr) pass_on_what_to_hide(handed.frame->frame, !handed.has_detector, *source);
     Lineage lineage = handed.frame != nullptr ? handed.frame->lineage : Lineage{own_origin_};
     lineage.was_redacted |= handed.frame != nullptr && handed.frame->frame.is_redacted;
     lineage.was_searched |= handed.has_detector;
-    if (pushed_ == 0) review_chain(wanted_, log_, lineage.was_searched);
-    lineage.was_searched |= detects(wanted_);
+    if (pushed_ == 0) require_detector(wanted_, lineage.was_searched || !source->drawn.empty());
+    if (pushed_ == 0 && !lineage.was_searched) require_classes(wanted_);
+    lineage.was_searched |= ChainTraits(wanted_).detects;
     engine_.push(std::move(source));
     inside_.push_back(std::move(lineage));
     ++pushed_;
@@ -132,10 +133,10 @@ std::optional<HeldFrame> HandChain::pop(Wait wait) {
         wanted_ = engine_.chain();
     }
     if (!frame) return std::nullopt;
-    review_.add(engine_, frame->source());
     frame->memories_before.clear();
     HeldFrame held{std::move(*frame), std::move(inside_.front()), exchange_};
     inside_.pop_front();
+    review_.add(engine_, held.frame.source());
     return held;
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/run/headless/headless_run.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
+#include "pipeline/run/library/checked_detections.hpp"
 
 namespace framelane::library {
 namespace {
@@ -33,12 +34,13 @@ void HandWriter::begin(const HeldFrame& first) {
     input_ = origin.info;
     input_.bypass = origin.sound ? origin.sound->make_bypass() : nullptr;
     exchange_ = first.exchange;
-    // The caller may have hidden somebody, so a report shows nothing but the pictures that are written.
-    writer_.emplace(settings_, input_, exchange_->backend(), files_, log_, hurry_, RunFacts{.redacts = true});
+    writer_.emplace(settings_, input_, exchange_->backend(), files_, log_, hurry_, RunFacts{}, origin.mutes);
 }
 
-void HandWriter::write(const HeldFrame& held, const std::optional<Array>& array) {
+void HandWriter::write(const HeldFrame& held, const std::optional<Array>& array,
+                       std::optional<std::vector<Detection>> detections) {
     if (is_closed_) throw UsageError("the writer is closed");
+    if (detections) detections = checked_detections(std::move(*detections));
     if (!last_) {
         begin(held);
     } else if (held.lineage.origin != last_->lineage.origin || held.exchange->gpu() != exchange_->gpu()) {
@@ -58,7 +60,12 @@ void HandWriter::write(const HeldFrame& held, const std::optional<Array>& array)
         if (mapping) mapping = mapping->showing(box_of(frame.size()), array->size);
         frame.set_picture(held.exchange->take(*array), mapping);
         frame.has_black_covers = true;
+        for (const Detection& detection : frame.detections) frame.covers.push_back(detection.box);
+        for (const Detection& detection : detections.value_or(std::vector<Detection>()))
+            frame.covers.push_back(detection.box);
     }
+    if (detections) frame.detections = std::move(*detections);
+    frame.withhold_source();  // The caller may have hidden somebody.
     last_ = held;
     totals_.add(frame, {});
     if (input_.bypass && settings_.has_pictures()) SoundRelay::feed(*input_.bypass, held.lineage.sound);

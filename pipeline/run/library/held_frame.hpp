@@ -2,6 +2,7 @@
 
 #include "pipeline/input/input_files.hpp"
 #include "pipeline/input/tracks/sound_relay.hpp"
+#include "pipeline/review/mute.hpp"
 #include "pipeline/run/library/image_exchange.hpp"
 
 namespace framelane::library {
@@ -11,6 +12,7 @@ struct Origin {
     InputInfo info;
     std::shared_ptr<const InputFiles> files;
     std::shared_ptr<SoundRelay> sound;  ///< Null for a caller's arrays.
+    std::vector<review::Mute> mutes;
 };
 
 /// What stays with a frame through any further chains.
@@ -20,11 +22,6 @@ struct Lineage {
     bool was_redacted = false;  ///< By an earlier chain.
     bool was_searched = false;  ///< A detector has seen it, whether or not that found anything.
 };
-
-inline bool detects(const Chain& chain) {
-    return std::ranges::any_of(
-        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->detects; });
-}
 
 /// A finished frame in a caller's hands. It never changes, and outlives whatever made it.
 struct HeldFrame {

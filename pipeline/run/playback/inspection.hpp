@@ -40,6 +40,9 @@ struct ShownFrame {
     /// From when it could have been on screen: its arrival, its time in a file, or the command that led to
     /// it.
     std::chrono::steady_clock::time_point wanted_since;
+
+    /// What a snapshot or a recording takes. Looking inside a redaction never saves the original.
+    const Frame& for_output() const { return frame.is_redacted ? frame : view; }
 };
 
 /// `frame` is from an engine on `backend` that keeps details.

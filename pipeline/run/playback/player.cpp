@@ -73,7 +73,7 @@ void Player::snapshot(OutputSettings output, OutputFiles files) {
             if (!shown_) throw Error("there is no frame to save yet");
             auto recorder =
                 std::make_unique<Recorder>(output, files, reader_->decoder().info(), *backend_, log_);
-            recorder->add(shown_->view);
+            recorder->add(shown_->for_output());
             finish(std::move(recorder));
         });
     });
@@ -347,9 +347,9 @@ void Player::show_ready_frame(Clock::time_point wanted_since) {
     if (recorder_ && is_new) record_shown_frame();
 }
 
-/// A stream gets the end of the chain, so that looking inside a redaction never publishes the original.
+/// A stream always gets the end of the chain, since its audience did not ask to look inside.
 void Player::record_shown_frame() {
-    if (!recorder_->add(recorder_->is_streaming() ? shown_->frame : shown_->view))
+    if (!recorder_->add(recorder_->is_streaming() ? shown_->frame : shown_->for_output()))
         finish(std::move(recorder_));
 }
 

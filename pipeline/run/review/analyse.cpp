@@ -3,6 +3,7 @@
 #include "pipeline/engine/precompute.hpp"
 #include "pipeline/engine/run_review.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
+#include "pipeline/review/breaks.hpp"
 #include "pipeline/tracking/tracker.hpp"
 
 namespace framelane::review {
@@ -68,16 +69,18 @@ Remarks remarks_of(Frame& frame, const Chain& stages) {
 }
 
 /// Returns whether it reached the input's end.
-bool run_stages(const InputSettings& whole, const Chain& stages, Analysis& analysis, Backend& backend,
-                const std::stop_token& stop, const OnAnalysed& on_frame) {
+bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portraits, Analysis& analysis,
+                Backend& backend, const std::stop_token& stop, const OnAnalysed& on_frame) {
     Engine engine(backend, stages);
     InputSettings input = whole;
     input.takes_film = true;
     input.precomputation = precomputation_for(engine, Wanted::source);
     // Whoever shows or writes the frames reads the input too, and tells of its faults.
     DecodeThread decoder(input, backend, Log{}, stop);
-    RunReview stage_review({.warn = [&](const std::string& line) { analysis.add_warning(line); }});
+    RunReview stage_review({.warn = [&](const std::string& line) { analysis.add_warning(line); }},
+                           [&](const std::string& line) { analysis.add_misfit(line); });
     Photographer photographer;
+    BreakFinder breaks;
     const auto how_to_wait = [&] {
         // An interrupt looks like the input's end, and the tracker must not take it for that.
         if (decoder.ended() && !stop.stop_requested()) return Wait::to_the_end;
@@ -88,14 +91,16 @@ bool run_stages(const InputSettings& whole, const Chain& stages, Analysis& analy
         if (SourcePointer source = decoder.take(std::chrono::milliseconds(50)))
             engine.push(std::move(source));
         while (auto frame = engine.pop(how_to_wait())) {
-            photographer.look_at(*frame, backend, analysis);
+            if (portraits == Portraits::take) photographer.look_at(*frame, backend, analysis);
             stage_review.add(engine, frame->source());
             const AnalysedFrame boxes = analysed(*frame);
             analysis.add(boxes, remarks_of(*frame, stages));
+            analysis.add_breaks(breaks.add(boxes, *frame->attachments.find<tracking::Leftovers>()));
             is_wanted &= on_frame(boxes, decoder.info().duration);
         }
     }
     engine.reset();
+    analysis.add_breaks(breaks.finish());
     if (!is_wanted || stop.stop_requested()) return false;
     decoder.rethrow_failure();
     stage_review.finish(engine, !input.end && !input.frames);
@@ -112,16 +117,21 @@ InputSettings whole_input(InputSettings input) {
     return input;
 }
 
-void analyse(const InputSettings& input, const Chain& chain, Analysis& analysis, Backend& backend,
-             const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame) {
+void analyse(const InputSettings& input, const Chain& chain, Portraits portraits, Analysis& analysis,
+             Backend& backend, const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame) {
     const Log cache_log = Log{.warn = log.note}.with_prefix("the cache of analyses: ");
     const AnalysisCache cache;
     try {
         const Chain stages = analysed_stages(chain);
-        const std::string key = analysis_key(input, stages, backend);
+        const std::string bare_key = analysis_key(input, stages, backend);
+        const std::string viewers_key = bare_key + "-portraits";
+        const std::string& key = portraits == Portraits::take ? viewers_key : bare_key;
         bool is_cached = false;
-        cache_log.warn_if_fails([&] { is_cached = cache.load(key, analysis); });
-        const bool is_whole = is_cached || run_stages(input, stages, analysis, backend, stop, on_frame);
+        cache_log.warn_if_fails([&] {
+            is_cached = cache.load(viewers_key, analysis) || (key == bare_key && cache.load(key, analysis));
+        });
+        const bool is_whole =
+            is_cached || run_stages(input, stages, portraits, analysis, backend, stop, on_frame);
         analysis.end(is_whole ? Analysis::State::complete : Analysis::State::abandoned);
         if (is_whole && !is_cached) cache_log.warn_if_fails([&] { cache.store(key, analysis); });
     } catch (...) {

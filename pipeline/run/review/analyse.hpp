@@ -14,8 +14,11 @@ InputSettings whole_input(InputSettings input);
 /// whether more frames are wanted.
 using OnAnalysed = std::function<bool(const FrameFacts&, std::optional<double>)>;
 
+/// Portraits show whom the video is to hide, so they are taken only for a viewer.
+enum class Portraits : uint8_t { none, take };
+
 /// Fills an empty analysis, from the cache or at full speed, and ends it whatever happens. Throws `Error`.
-void analyse(const InputSettings& input, const Chain& chain, Analysis& analysis, Backend& backend,
-             const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame);
+void analyse(const InputSettings& input, const Chain& chain, Portraits portraits, Analysis& analysis,
+             Backend& backend, const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame);
 
 }  // namespace framelane::review

@@ -30,6 +30,7 @@ std::string analysis_key(const InputSettings& input, const Chain& stages, const 
 }
 
 bool AnalysisCache::load(const std::string& key, Analysis& analysis) const {
+    tidy();
     std::ifstream stored(folder_ / key, std::ios::binary);
     if (!stored) return false;
     analysis.read(stored);
@@ -40,9 +41,9 @@ bool AnalysisCache::load(const std::string& key, Analysis& analysis) const {
 
 void AnalysisCache::store(const std::string& key, const Analysis& analysis) const {
     constexpr size_t piece_bytes = 1 << 20;
-    // The portraits show people whom the video is meant to hide.
     std::error_code reason;
-    if (create_directories(folder_, reason)) permissions(folder_, fs::perms::owner_all, reason);
+    create_directories(folder_, reason);
+    if (!reason) permissions(folder_, fs::perms::owner_all, reason);
     if (reason) cannot_write(folder_, reason.value());
 
     Draft draft(folder_ / key);
@@ -54,10 +55,11 @@ void AnalysisCache::store(const std::string& key, const Analysis& analysis) cons
     file.write(piece);
     file.close();
     draft.commit();
-    make_room();
+    permissions(folder_ / key, fs::perms::owner_read | fs::perms::owner_write, reason);
+    tidy();
 }
 
-void AnalysisCache::make_room() const {
+void AnalysisCache::tidy() const {
     std::multimap<fs::file_time_type, fs::path, std::greater<>> latest_first;
     std::error_code ignored;
     for (fs::directory_iterator it(folder_, ignored); it != fs::directory_iterator(); it.increment(ignored))
@@ -67,7 +69,7 @@ void AnalysisCache::make_room() const {
         std::error_code is_gone;
         const uintmax_t bytes = file_size(file, is_gone);
         if (is_gone) continue;
-        if (total + bytes > most_bytes_)
+        if (total + bytes > most_bytes_ || time + lifetime < fs::file_time_type::clock::now())
             remove(file, ignored);
         else
             total += bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include "kernels/backend.hpp"
 #include "pipeline/base/user_folders.hpp"
 #include "pipeline/input/input_settings.hpp"
@@ -12,8 +13,11 @@ namespace framelane::review {
 std::string analysis_key(const InputSettings& input, const Chain& stages, const Backend& backend);
 
 /// Complete analyses, a file for each. Those that were used longest ago make room for new ones.
+/// A viewer's have portraits, so only the user can read them, and they expire.
 class AnalysisCache {
 public:
+    static constexpr std::chrono::days lifetime{7};
+
     explicit AnalysisCache(std::filesystem::path folder = cache_folder() / "analyses",
                            uintmax_t most_bytes = 1'000'000'000)
         : folder_(std::move(folder)), most_bytes_(most_bytes) {}
@@ -23,9 +27,10 @@ public:
     /// Throws `Error`.
     void store(const std::string& key, const Analysis& analysis) const;
 
-private:
-    void make_room() const;
+    /// Deletes those that have gone unused for `lifetime`, and the oldest of those that exceed the size.
+    void tidy() const;
 
+private:
     std::filesystem::path folder_;
     uintmax_t most_bytes_;
 };

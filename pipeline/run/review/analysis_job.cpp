@@ -10,7 +10,7 @@ AnalysisJob::AnalysisJob(InputSettings input, Chain chain, const Backend& backen
          log = std::move(log)](const std::stop_token& stop) -> std::string {
             yield_to_the_window();
             try {
-                analyse(input, chain, *analysis_, *backend.fork(), log, stop,
+                analyse(input, chain, Portraits::take, *analysis_, *backend.fork(), log, stop,
                         [](const FrameFacts& /*frame*/, std::optional<double> /*length*/) { return true; });
                 return "";
             } catch (const std::exception& error) {

@@ -25,6 +25,8 @@ struct Blobs {
                     .zero = "automatic"});
     }
 
+    static Vocabulary vocabulary() { return {{"object"}}; }
+
     void run(Step& step) const {
         Backend& backend = step.backend();
         const int least =

@@ -66,6 +66,8 @@ struct Cascade {
         });
     }
 
+    Vocabulary vocabulary() const { return {{label_}}; }
+
     void run(Step& step) {
         const Mapping map = step.mapping();
         const std::pair plan{step.size(), map.row_height()};

@@ -68,6 +68,8 @@ struct Detect : neural::Settings {
         });
     }
 
+    Vocabulary vocabulary() const { return {detector_->labels()}; }
+
     void review(const Extent& /*extent*/, const Log& log) const {
         if (const std::string reason = detector_->fallback_reason(); !reason.empty())
             log.warn(

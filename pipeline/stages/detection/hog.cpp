@@ -69,6 +69,8 @@ struct Hog : HogSettings {
         detector_ = std::make_unique<HogDetector>(load_hog_model(model), *this);
     }
 
+    Vocabulary vocabulary() const { return {{detector_->label()}}; }
+
     void run(Step& step) const {
         Backend& backend = step.backend();
         step.then([this, &backend,

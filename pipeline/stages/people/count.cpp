@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "pipeline/stages/people/class_choice.hpp"
+#include "pipeline/stages/people/drawn_shape.hpp"
 #include "pipeline/stages/people/dropped_by_zone.hpp"
 
 namespace framelane::stages {
@@ -137,7 +138,7 @@ private:
     Tally tally_after(const Step& step, std::vector<SceneEvent>& crossings) const {
         constexpr double seconds_to_remember = 600;
         const SourceFrame& source = step.source();
-        const Line line = line_in(source.size);
+        const Line line = line_in(source);
         Tally tally = step.memory<Tally>() != nullptr ? *step.memory<Tally>() : Tally{};
         // Sides of another line mean nothing here: who is passed over by the line has not crossed it.
         if (std::exchange(tally.line, line) != line) tally.walkers.clear();
@@ -175,9 +176,11 @@ private:
             dropped_at_line_ += std::ranges::count_if(dropped->detections, is_at_line);
     }
 
-    Line line_in(Size frame) const {
-        if (x1 != x2 || y1 != y2) return {{x1, y1}, {x2, y2}};
-        return {{std::floor(frame.width / 2.0), 0}, {std::floor(frame.width / 2.0), 1.0 * frame.height}};
+    Line line_in(const SourceFrame& frame) const {
+        const double middle = std::floor(frame.size.width / 2.0);
+        if (x1 == x2 && y1 == y2) return {{middle, 0}, {middle, 1.0 * frame.size.height}};
+        const std::vector<Point> ends = placed_in(frame, {{x1, y1}, {x2, y2}}, "line");
+        return {ends[0], ends[1]};
     }
 
     /// Returns whether it has now crossed.

@@ -3,6 +3,7 @@
 #include <map>
 #include <numbers>
 
+#include <ranges>
 #include "kernels/background.hpp"
 #include "pipeline/stages/people/class_choice.hpp"
 
@@ -14,7 +15,6 @@ struct Redact : ClassChoice {
         .group = "People",
         .help = "Hides the detections. Whoever the detector misses stays visible, so check the result.",
         .reads_detections = true,
-        .redacts = true,
         .synonyms = "blur hide anonymise anonymize censor pixelate mosaic mask obscure privacy"};
 
     enum class Mode : uint8_t { blur, pixelate, fill };
@@ -64,8 +64,9 @@ struct Redact : ClassChoice {
                 .frames_behind = hold};
     }
 
+    Hiding hiding() const { return {classes, hold, motion}; }
+
     void run(Step& step) {
-        step.annotations().is_redacted = true;
         const bool remembers = needs().order;
         Past past = remembers && step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
         note_boxes(step, past);
@@ -78,7 +79,10 @@ struct Redact : ClassChoice {
         const Picture result = covered(step.backend(), step.picture(), covers);
         spare_the_kept(step, targets, moving, result);
         step.replace(result);
-        step.annotations().has_black_covers |= mode == Mode::fill;
+        Annotations& found = step.annotations();
+        found.has_black_covers |= mode == Mode::fill;
+        for (const Target& target : targets) found.covers.push_back(target.box.grown(padding));
+        found.covers.insert(found.covers.end(), found.drawn.begin(), found.drawn.end());
     }
 
     void rehearse(Step& step) const {
@@ -112,6 +116,7 @@ private:
 
     struct Past {
         std::vector<std::vector<Target>> boxes;  ///< Of the last frames, oldest first.
+        Size size;                               ///< Of the source that those lie in.
         Background background;
         int frames_learnt = 0;
     };
@@ -129,18 +134,24 @@ private:
 
     using Covers = std::map<int, Cover>;
 
-    std::vector<Target> boxes_in(const Frame& frame) const {
+    /// Gives them in the pixels of a source of that size.
+    std::vector<Target> boxes_in(const Frame& frame, Size source) const {
         std::vector<Target> boxes;
         for (const auto* list : {&frame.detections, &frame.unreported})
             for (const Detection& detection : *list)
                 if (is_chosen(detection) && !detection.is_kept)
-                    boxes.push_back({detection.box, detection.track});
+                    boxes.push_back({rescaled(detection.box, frame.source().size, source), detection.track});
         return boxes;
     }
 
     void note_boxes(const Step& step, Past& past) const {
         if (std::ssize(past.boxes) > hold) past.boxes.erase(past.boxes.begin(), past.boxes.end() - hold);
-        past.boxes.push_back(boxes_in(step.ahead(0)));
+        const Size source = step.source().size;
+        if (past.size != source)
+            for (Target& target : past.boxes | std::views::join)
+                target.box = rescaled(target.box, past.size, source);
+        past.size = source;
+        past.boxes.push_back(boxes_in(step.ahead(0), source));
     }
 
     std::vector<Target> targets_around(const Step& step, const Past& past) const {
@@ -154,7 +165,7 @@ private:
         };
         std::for_each(past.boxes.begin(), past.boxes.end() - 1, add_held);
         for (int distance = 1; distance <= std::min(hold, step.frames_ahead()); ++distance)
-            add_held(boxes_in(step.ahead(distance)));
+            add_held(boxes_in(step.ahead(distance), past.size));
         return targets;
     }
 

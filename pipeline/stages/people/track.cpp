@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "pipeline/stages/define.hpp"
+#include "pipeline/tracking/steadiness.hpp"
 #include "pipeline/tracking/tracker.hpp"
 
 namespace framelane::stages {
@@ -11,7 +12,8 @@ struct Track : tracking::Settings {
         .name = "track",
         .group = "People",
         .help =
-            "Follows detections by motion and colour, also while the camera pans. A cut ends every track. It "
+            "Follows detections by motion and colour, also while the camera pans. A cut or a dissolve ends "
+            "every track. It "
             "leaves only the confirmed tracks, each with its id, "
             "and bridges their gaps. Results come `gap` frames late, unless it is `prompt`.",
         .reports = "`tracks` confirmed so far",
@@ -25,7 +27,8 @@ struct Track : tracking::Settings {
     static void declare(Params<Track>& params) {
         params.add(&Track::start_score,
                    {.name = "start_score",
-                    .help = "A detection with less can continue a track, but not start or confirm one.",
+                    .help = "A detection with less can continue a track, but not start or confirm one. "
+                            "`redact` still hides it if it comes steadily.",
                     .limits = any_number,
                     .slider = {-1, 3}});
         params.add(&Track::confirm,
@@ -67,7 +70,7 @@ struct Track : tracking::Settings {
 
     static void measure(MeasureStep& step) {
         // The frame may not have its time yet.
-        tracking::Observation observation{.detections = step.detections()};
+        tracking::Observation observation{.size = step.source().size, .detections = step.detections()};
         observation.appearances.resize(observation.detections.size());
         std::optional<tracking::AppearanceJob> job;
         if (!observation.detections.empty() && step.has_mapping())
@@ -102,7 +105,10 @@ struct Track : tracking::Settings {
         const int64_t now = known.before->frames();
         // An input that is too short to confirm anything, such as a still, is taken at its word.
         const bool is_all = sees_the_end(step) && latest->frames() < confirm;
-        keep_unreported(step, *latest, now, known.after.front().tracker->follows_cut());
+        if (known.after.front().tracker->follows_cut()) known.earlier.clear();
+        keep_unreported(step, known);
+        known.earlier.push_front(std::make_shared<const std::vector<Detection>>(step.detections()));
+        if (known.earlier.size() > tracking::steadiness_reach) known.earlier.pop_back();
         step.annotations().detections = latest->detections(now, *this, is_all);
         for (const Detection& detection : step.detections()) {
             if (step.keeps_details())
@@ -127,6 +133,8 @@ private:
         tracking::Settings settings;
         std::shared_ptr<const tracking::Tracker> before = std::make_shared<tracking::Tracker>();
         std::deque<Advance> after;
+        /// What was detected in the last frames of this shot, the latest first.
+        std::deque<std::shared_ptr<const std::vector<Detection>>> earlier;
         int64_t highest_id = 0;
     };
 
@@ -140,15 +148,36 @@ private:
         return *step.ahead(distance).attachments.find<tracking::Observation>();
     }
 
+    /// Without a look ahead, any detection may be the first of many.
+    static bool is_steady(const Detection& detection, const Step& step, const LookAheadState& known) {
+        if (step.frames_awaited() < 2) return true;
+        std::vector<const std::vector<Detection>*> before;
+        std::vector<const std::vector<Detection>*> after;
+        before.reserve(known.earlier.size());
+        for (const auto& frame : known.earlier) before.push_back(frame.get());
+        for (size_t i = 1; i < known.after.size() && !known.after[i].tracker->follows_cut(); ++i)
+            after.push_back(&known.after[i].input.detections);
+        return tracking::is_steady(detection, before, after);
+    }
+
     /// Smoothing moves boxes and confirming drops some, and neither may uncover anyone.
-    void keep_unreported(Step& step, const tracking::Tracker& tracker, int64_t now, bool follows_cut) const {
+    void keep_unreported(Step& step, const LookAheadState& known) const {
+        const tracking::Tracker& tracker = *known.after.back().tracker;
+        const int64_t now = known.before->frames();
         std::vector<Detection>& unreported = step.annotations().unreported;
         // An earlier `track` has left its own ids there.
         for (Detection& detection : unreported) detection.track.reset();
-        tracking::Leftovers leftovers{.follows_cut = follows_cut};
-        for (Detection detection : step.detections()) {
+        const Advance& present = known.after.front();
+        tracking::Leftovers leftovers{.follows_cut = present.tracker->follows_cut(),
+                                      .transition = present.tracker->transition()};
+        for (size_t i = 0; i < step.detections().size(); ++i) {
+            Detection detection = step.detections()[i];
             detection.track = tracker.owner_of(detection, now);
-            if (detection.score >= start_score)
+            if (detection.track)
+                leftovers.looks.push_back({*detection.track, detection.box, present.input.appearances[i]});
+            const bool is_strong = detection.score >= start_score;
+            detection.is_faint = !is_strong && !detection.track && is_steady(detection, step, known);
+            if (is_strong || detection.is_faint)
                 unreported.push_back(std::move(detection));
             else if (!detection.track)
                 leftovers.dropped.push_back(std::move(detection));

@@ -1,6 +1,8 @@
 // Labels as COCO, YOLO, VOC and MOT16 have them, and folders of pictures as one input.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include "pipeline/labels/dataset.hpp"
+#include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
@@ -159,6 +161,55 @@ TEST(PictureFolders, AreOneInputInNaturalOrderWhoseFramesNameTheirFiles) {
                 testing::Not(HasSubstr("2.jpg")));
     EXPECT_THAT(shell(folder, "framelane process in --sequence -p stats -y -o in/%d.png").err,
                 HasSubstr("input"));
+}
+
+std::string first_label_of(const std::filesystem::path& set) {
+    return labels::read_dataset(set).value().splits.at(0).pictures.at(0).boxes.at(0).label;
+}
+
+TEST(SavedLabels, ASetTakesItsNamesOnlyFromItsOwnFiles) {
+    const Scratch folder;
+    folder.write("street/labels/val/a.txt", "1 0.5 0.5 0.2 0.2\n0 0.5 0.5 0.2 0.2\n");
+    folder.write("street/images/val/a.jpg", "");
+    folder.write("helmets/images/val/b.jpg", "");
+    folder.write("helmets.yaml", "path: helmets\nval: images/val\nnames: [helmet, head]\n");
+    folder.write("classes.txt", "cat\ndog\n");
+    folder.write("ci.yml", "a: {{ x }}: y\n");
+    EXPECT_EQ(first_label_of(folder / "street"), "1");
+    folder.write("street/labels/val/classes.txt", "person\nbus\n");
+    EXPECT_EQ(first_label_of(folder / "street"), "bus");
+    folder.write("street.yaml", "path: street\nval: images/val\nnames: [person, car]\n");
+    EXPECT_EQ(first_label_of(folder / "street"), "car");
+}
+
+TEST(SavedLabels, RoboflowsClientPutsTheSetsNameBeforeItsSplits) {
+    const Scratch folder;
+    folder.write("renamed/valid/labels/a.txt", "0 0.5 0.5 0.2 0.2\n");
+    folder.write("renamed/test/labels/b.txt", "0 0.5 0.5 0.2 0.2\n");
+    const auto file = folder.write("renamed/data.yaml",
+                                   "names: [helmet]\nval: helmets-1/valid/images\ntest: ../test/images\n");
+    EXPECT_EQ(labels::read_dataset(file).value().splits.size(), 2U);
+}
+
+TEST(SavedLabels, CocoIsReadAsScriptsWriteIt) {
+    const labels::Dataset set = labels::parse_coco(
+        R"({"images": [{"id": 1152921504606846977, "file_name": "NaN \" Infinity.jpg"}, {"id": 1152921504606846978, "file_name": "b.jpg"}],
+            "annotations": [{"image_id": 1152921504606846977, "bbox": [0.25, 0.5, 0.5, 0.25], "area": NaN, "depth": -Infinity},
+                            {"image_id": 1152921504606846978, "bbox": []}]})",
+        "c.json");
+    const labels::LabelledPicture& picture = set.splits.at(0).pictures.at(0);
+    EXPECT_EQ(picture.name, "NaN \" Infinity.jpg");
+    EXPECT_EQ(picture.boxes_for({100, 80}).at(0).box, (Box{25, 40, 50, 20}));
+    EXPECT_EQ(set.warnings.size(), 2U);
+}
+
+TEST(SavedLabels, ImportReadsMotsClassesAndNamesXml) {
+    const Scratch folder;
+    folder.write("gt/labels.txt", "car\nplate\n");
+    EXPECT_EQ(labels::read_box_file(folder.write("gt/gt.txt", "1,1,10,10,80,40,1,2,1.0\n")).at(0).at(0).label,
+              "plate");
+    EXPECT_THAT(error_of([] { labels::parse_box_file("<?xml version=\"1.0\"?>\n<annotations/>", "a"); }),
+                testing::HasSubstr("this is XML"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "pipeline/libav/protocols.hpp"
 #include "tests/support/loopback_server.hpp"
 
 namespace framelane::test {
@@ -78,6 +79,46 @@ TEST_F(Https, ATrustedCertificateOfAnotherHostFails) {
         EXPECT_EQ(outcome.out, "") << url;
     }
     EXPECT_EQ(run(clip + trusting + " --input-option verifyhost=other.test").err, "");
+}
+
+TEST_F(Https, NoSecretGoesToTheUncheckedSegmentsOfDash) {
+    SKIP_WITHOUT("demuxers", "dash");
+    FFMPEG(folder, "-i clip.ts -c:v libx264 list.mpd");
+    // FFmpeg wants the manifest's length, which OpenSSL's own server does not tell.
+    make_certificate(folder);
+    ASSERT_EQ(shell(folder, "mv own.pem stranger.pem && mv key.pem stranger_key.pem").status, 0);
+    make_certificate(folder);
+    folder.write("serve.py", R"(import http.server as h, ssl, sys
+s = h.HTTPServer(('127.0.0.1', int(sys.argv[1])), h.SimpleHTTPRequestHandler)
+tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain(*sys.argv[2:])
+s.socket = tls.wrap_socket(s.socket, server_side=True)
+print('ready')
+s.serve_forever()
+)");
+    server.emplace(folder, fmt::format("exec python3 -u serve.py {} own.pem key.pem >log", port));
+    ASSERT_TRUE(eventually([&] { return folder.read("log") == "ready\n"; })) << server->err();
+    // The segments lie on a server that nobody vouches for.
+    const int other_port = LoopbackServer::free_port();
+    const Process stranger(
+        folder, fmt::format("exec python3 -u serve.py {} stranger.pem stranger_key.pem", other_port));
+    ASSERT_TRUE(eventually([&] { return stranger.out() == "ready\n"; })) << stranger.err();
+    std::string manifest = folder.read("list.mpd");
+    manifest.insert(manifest.find("<AdaptationSet"),
+                    fmt::format("<BaseURL>https://127.0.0.1:{}/</BaseURL>", other_port));
+    folder.write("list.mpd", manifest);
+    const std::string stream = fmt::format("https://{}/list.mpd --input-option ca_file=own.pem ", address);
+    const std::string secret = "--input-option 'headers=Authorization: Bearer hushhush' ";
+    const Outcome outcome = run(stream + secret);
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(stranger.err(), testing::Not(HasSubstr(".m4s")));
+    if (checks_dash_segments()) {
+        EXPECT_THAT(outcome.err, HasSubstr("cannot be trusted"));
+        return;
+    }
+    EXPECT_THAT(outcome.err, HasSubstr("would send them your password or token"));
+    EXPECT_EQ(run(stream).status, 0);
+    EXPECT_EQ(run(stream + secret + "--no-strict-tls").status, 0);
 }
 
 TEST_F(Https, AServerThatIsAwayIsNotBlamedForItsCertificate) {

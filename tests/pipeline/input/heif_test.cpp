@@ -121,6 +121,12 @@ protected:
     HeifFile file;
 };
 
+TEST_F(Heif, OneWithTransparentPartsIsRefused) {
+    file.add("av01", "", {iso_box("auxC", "\0\0\0\0urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0"s)});
+    EXPECT_TRUE(heif_view(file.bytes()).has_alpha);
+    EXPECT_THAT(refusal(file.bytes()), HasSubstr("PNG"));
+}
+
 TEST_F(Heif, APhotoIsTurnedAndMirroredInTheOrderOfItsProperties) {
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
         {{}, "null"},

@@ -282,8 +282,9 @@ TEST_P(Reading, OddNamesSequencesAndCoverArt) {
                   1)
             << name;
     std::filesystem::remove(folder / "0042.png");
-    EXPECT_THAT(read_clip(backend(), {.name = folder / "%04d.png"}).warnings,
-                testing::ElementsAre(HasSubstr("0042.png is missing")));
+    EXPECT_THAT(error_of([&] { read_clip(backend(), {.name = folder / "%04d.png"}); }),
+                HasSubstr("0042.png is missing"));
+    EXPECT_EQ(read_clip(backend(), {.name = folder / "%04d.png", .frames = 1}).frames.size(), 1);
 
     FFMPEG(folder,
            "-f lavfi -i testsrc2=s=64x48:d=0.2 -i 0041.png -map 0 -map 1 -c:v:0 libx264 -c:v:1 copy "

@@ -165,7 +165,7 @@ TEST(BoxFiles, JsonLinesSayExactlyWhereTheyEnd) {
                                 "\n"
                                 R"({"frame":89,"detections":[]})");
     EXPECT_EQ(labels::misfit_of_length(file, 89, true), "");
-    EXPECT_THAT(labels::misfit_of_length(file, 99, true), HasSubstr("it ends after 90 of 100 frames"));
+    EXPECT_THAT(labels::misfit_of_length(file, 99, true), HasSubstr("it ends after 90 frames"));
 }
 
 TEST(BoxFiles, EachInputOfABatchImportsItsOwn) {

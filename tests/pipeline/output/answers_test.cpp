@@ -110,9 +110,9 @@ TEST_F(Answers, UsersTextStaysText) {
 
 TEST_F(Answers, WhatWouldSurpriseIsSaid) {
     const std::string zone = "a.mp4 -p \"import=file=walks.csv,zone=polygon='0 0 200 0 200 576 0 576'";
-    EXPECT_THAT(process(zone + ",count=x1=390:x2=390:y2=576\"").err,
+    EXPECT_THAT(process(zone + ":keep=inside,count=x1=390:x2=390:y2=576\"").err,
                 HasSubstr("count: nothing is counted, because a zone"));
-    EXPECT_THAT(process(zone + ":keep=all,count=x1=390:x2=390:y2=576\"").err, Not(HasSubstr("warning")));
+    EXPECT_THAT(process(zone + ",count=x1=390:x2=390:y2=576\"").err, Not(HasSubstr("warning")));
     EXPECT_THAT(process("a.mp4 --results r.csv " + chain).err,
                 HasSubstr("r.csv holds only boxes; for what zone reports, add --totals"));
     EXPECT_THAT(process("a.mp4 -p gray --totals t.csv").err, HasSubstr("the chain has no line or zone"));

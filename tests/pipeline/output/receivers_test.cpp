@@ -58,8 +58,9 @@ TEST_F(Receivers, AWebHookGetsEveryEventInOrderThoughItFailsAtTimes) {
 
 TEST_F(Receivers, WhatIsRefusedIsCountedAndHoldsUpNothing) {
     const LoopbackServer hook([](int request) { return http_answer(request < 2 ? 400 : 200); });
-    EXPECT_THAT(shell(folder, process + "$SAMPLE --summary s.json --events " + hook.url("/in")).err,
-                HasSubstr("2 of 42 events were not delivered"));
+    const Outcome outcome = shell(folder, process + "$SAMPLE --summary s.json --events " + hook.url("/in"));
+    EXPECT_THAT(outcome.err, HasSubstr("2 of 42 events were not delivered"));
+    EXPECT_EQ(outcome.status, 1);
     EXPECT_EQ(nlohmann::json::parse(folder.read("s.json"))["undelivered"][hook.url("/***")], 2);
 }
 
@@ -198,7 +199,7 @@ TEST_F(Mqtt, EachAddressOfANameIsTried) {
 
 TEST_F(Mqtt, ADeadRunsWillComesBeforeTheNextRunsStatus) {
     ASSERT_NO_FATAL_FAILURE(start_broker());
-    FFMPEG(folder, "-f lavfi -i color=s=64x64:r=1:d=200 long.mp4");
+    FFMPEG(folder, "-f lavfi -i color=s=768x64:r=1:d=200 long.mp4");
     const Process listener(folder, subscriber("-t door/status >heard"));
     ASSERT_TRUE(comes_to_have("broker.log", "SUBACK"));
     const std::string command =
@@ -212,7 +213,7 @@ TEST_F(Mqtt, ADeadRunsWillComesBeforeTheNextRunsStatus) {
 
 TEST_F(Mqtt, TwoRunsOfOneInputEndUpConnectedSideBySide) {
     ASSERT_NO_FATAL_FAILURE(start_broker());
-    FFMPEG(folder, "-f lavfi -i color=s=64x64:r=5:d=200 long.mp4");
+    FFMPEG(folder, "-f lavfi -i color=s=768x64:r=5:d=200 long.mp4");
     const std::string command =
         process + fmt::format("long.mp4 --live on --events mqtt://127.0.0.1:{}/door", port);
     const Process first(folder, command), second(folder, command);

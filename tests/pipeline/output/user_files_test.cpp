@@ -121,7 +121,7 @@ TEST(UserFiles, APlanListsEachFolderOnceAndTellsSimilarSequencesApart) {
     for (const char* name : {"in/a.mp4", "in/a1.mp4", "out/a-01.png", "out/a-1.png", "out/a1-02.png"})
         folder.write(name, "");
     const RunSettings common{.output = {.sinks = {SinkSettings{folder / "out/{name}-%02d.png"}}}};
-    batch::plan(common, std::vector<std::string>{folder / "in"}, batch::Resume::no, {});
+    batch::plan(common, std::vector<std::string>{folder / "in"}, {batch::Resume::no}, {});
     folder.write("out/a-03.png", "");
     const auto numbers = [&](const char* name) {
         return common.sequences->existing(SequencePattern::parse(folder / name).value());

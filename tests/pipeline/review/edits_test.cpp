@@ -11,14 +11,15 @@ review::Edits edits_in(std::string_view text) {
 }
 
 TEST(EditsFile, EveryKindSurvivesBeingWrittenAndRead) {
-    const review::EditsFile file{{.video = review::VideoIdentity{"a \"b\"\n\\ ü.mp4", "12ab"},
-                                  .keeps = {{80, {305, 50.5}}},
-                                  .splits = {{90, {1, 2}}},
-                                  .joins = {{{{1, {2, 3}}, {4, {5, 6}}}}},
-                                  .hides = {{{{10, {-5, 2, 3, 4}}, {20, {0.1, 2, 3, 4}, true}}}},
-                                  .masks = {{1, 2, 3, 4}},
-                                  .mutes = {{12, 14.5}}},
-                                 {3, 9}};
+    const review::EditsFile file{
+        {.video = review::VideoIdentity{"a \"b\"\n\\ ü.mp4", "12ab"},
+         .keeps = {{80, {305, 50.5}}},
+         .splits = {{90, {1, 2}}},
+         .joins = {{{{1, {2, 3}}, {4, {5, 6}}}}},
+         .hides = {{{{10, {-5, 2, 3, 4}}, {20, {0.1, 2, 3, 4}, true}}, Size{64, 48}}},
+         .masks = {{{1, 2, 3, 4}}, {{1, 2, 3, 4}, Size{640, 360}}},
+         .mutes = {{{12, 14.5}}, {{1, 2}, true}}},
+        {3, 9}};
     EXPECT_EQ(review::parse_edits(review::edits_text(file), "e.toml"), file);
     EXPECT_NO_THROW(
         edits_in(review::edits_text({{.video = review::VideoIdentity{"latin \xfc.mp4", "12ab"}}})));
@@ -26,14 +27,24 @@ TEST(EditsFile, EveryKindSurvivesBeingWrittenAndRead) {
 
 TEST(EditsFile, TakesTimesAndBoxesAsPeopleTypeThem) {
     for (const std::string start : {"90", "90.0", "'1:30'", "00:01:30"})
-        EXPECT_EQ(edits_in("[[mute]]\nend = 100\nstart = " + start).mutes.at(0).low, 90) << start;
-    EXPECT_EQ(edits_in("[[hide]]\nboxes = [[70, 400, 280, 40, 40], [10, 100, 280, 40, 40]]").boxes_at(40),
+        EXPECT_EQ(edits_in("[[mute]]\nend = 100\nstart = " + start).mutes.at(0).seconds.low, 90) << start;
+    EXPECT_EQ(edits_in("[[hide]]\nboxes = [[70, 400, 280, 40, 40], [10, 100, 280, 40, 40]]")
+                  .boxes_at(40, {640, 360}, {640, 360}),
               (std::vector<Box>{{250, 280, 40, 40}}));
+}
+
+TEST(Edits, ABoxFollowsThePicturesSizeAndOneWithoutASizeIsHiddenBothWays) {
+    const auto when_doubled = [](const std::string& size) {
+        return edits_in("[[mask]]\nbox = [10, 20, 30, 40]\n" + size).boxes_at(5, {640, 480}, {320, 240});
+    };
+    EXPECT_THAT(when_doubled("size = [160, 240]"), testing::ElementsAre(Box{40, 40, 120, 80}));
+    EXPECT_THAT(when_doubled(""), testing::ElementsAre(Box{20, 40, 60, 80}, Box{10, 20, 30, 40}));
 }
 
 TEST(EditsFile, AMistakeIsNamedWithItsLine) {
     for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-             {"version = 2", "e.toml:1: this program reads edits of version 1"},
+             {"version = 3", "e.toml:1: this program reads edits up to version 2"},
+             {"[[mask]]\nbox = [1, 2, 3, 4]\nsize = [0, 9]", "e.toml:3: size is the picture's"},
              {"\n[[hid]]", "e.toml:2: unknown key 'hid'; did you mean 'hide'?"},
              {"[keep]\nframe = 1", "e.toml:1: start each with a line [[keep]]"},
              {"[[keep]]\nframe = 1", "e.toml:1: 'at' is missing"},

@@ -32,7 +32,7 @@ TEST_P(Analysing, AnyWayToAFrameShowsWhatAPlainRunGivesThere) {
     const CacheIn cache(folder);
     Chain chain = parse_chain(
         "resize=width=512,hog=threshold=0.3:scale=1.15,zone@early=keep=all,track=start_score=0.8,"
-        "zone=polygon='0 0 700 0 700 576 0 576',count,redact=hold=4");
+        "zone=keep=inside:polygon='0 0 700 0 700 576 0 576',count,redact=hold=4");
     const auto sources = sample_frames(backend(), 80);
     std::vector<Frame> plain = run_sources(backend(), chain, sources);
 
@@ -84,8 +84,8 @@ TEST_P(Analysing, TheCacheServesOnlyTheSameInputStagesAndFiles) {
     const auto is_cached = [&](const std::string& rest) {
         review::Analysis analysis;
         int frames_run = 0;
-        review::analyse(input, parse_chain(import + rest), analysis, backend(), {}, {},
-                        [&](const auto& /*frame*/, auto /*length*/) { return ++frames_run > 0; });
+        review::analyse(input, parse_chain(import + rest), review::Portraits::take, analysis, backend(), {},
+                        {}, [&](const auto& /*frame*/, auto /*length*/) { return ++frames_run > 0; });
         EXPECT_EQ(analysis.frames(), (review::Span{0, 9}));
         EXPECT_NE(analysis.portrait(1), nullptr);
         return frames_run == 0;
@@ -113,6 +113,18 @@ TEST(AnalysisCache, DropsWhatWasUsedLongestAgoToStayWithinItsSize) {
     EXPECT_EQ(loaded.frame(7).unreported, scene->frame(7).unreported);
     cache.store("c", *scene);
     EXPECT_THAT(folder.listing(), testing::ElementsAre("a", "c"));
+}
+
+TEST(AnalysisCache, IsPrivateAndExpires) {
+    const Scratch folder;
+    shell(folder, "mkdir -m 777 analyses");
+    const review::AnalysisCache cache(folder / "analyses");
+    for (const char* key : {"old", "new"}) cache.store(key, *scene_of({{1, {0, 99}, Box{1, 2, 3, 4}}}));
+    EXPECT_EQ(shell(folder, "stat -c %a analyses analyses/new").out, "700\n600\n");
+    shell(folder,
+          "mkdir framelane; mv analyses framelane; touch -d '8 days ago' framelane/analyses/old; "
+          "XDG_CACHE_HOME=$PWD framelane process $SAMPLE --frames 1 -p gray");
+    EXPECT_EQ(shell(folder, "ls framelane/analyses").out, "new\n");
 }
 
 TEST_P(Analysing, ADrawnBoxFollowsItsContentBothWaysUntilThatIsGone) {

@@ -156,7 +156,7 @@ TEST(Batch, SpreadsOverDevices) {
     const batch::BatchSettings settings{
         {.chain = parse_chain("stats"), .output = {.summary = folder / "{number}"}}};
     const std::vector<std::string> inputs(2, assets_folder() / "sample.mp4");
-    run_batch(settings, batch::plan(settings.common, inputs, batch::Resume::no, {}), devices, {}, {});
+    run_batch(settings, batch::plan(settings.common, inputs, {batch::Resume::no}, {}), devices, {}, {});
     EXPECT_EQ(nlohmann::json::parse(folder.read("1"))["device"], devices[0]->description());
     EXPECT_EQ(nlohmann::json::parse(folder.read("2"))["device"], devices[1]->description());
 }

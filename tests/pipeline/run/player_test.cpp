@@ -224,5 +224,16 @@ TEST_P(Playing, ARecordingRunsOnAcrossASeek) {
     EXPECT_THAT(folder.listing(), testing::ElementsAre("out.mkv"));
 }
 
+TEST_P(Playing, ASnapshotFromInsideARedactionIsRedacted) {
+    const Scratch folder;
+    PausedPlayer player(backend(), "gray,import=file=" + folder.write("b.txt", "1,1,0,0,99,99,1").string() +
+                                       ",redact=mode=fill");
+    player.set_controls({.paused = true, .inspection = {.stage_id = "gray"}});
+    const OutputSettings output = single_output(folder / "a.png", false);
+    player.snapshot(output, claim_outputs(output, InputFiles()));
+    EXPECT_FALSE(player.settled()->view.is_redacted);
+    EXPECT_EQ(read_clip(folder / "a.png").frames.at(0).picture.at(50, 50, 0), 0);
+}
+
 }  // namespace
 }  // namespace framelane::test

@@ -66,6 +66,22 @@ TEST_F(Resume, KnowsVideosAndSequences) {
     }
 }
 
+TEST_F(Resume, NeverAcceptsAnOutputThatMayHideLess) {
+    const std::string hiding = "a.avi -p import=file=boxes.txt,redact -o v.mp4 ";
+    ASSERT_EQ(process("a.avi -p import=file=boxes.txt -o v.mp4").status, 0);
+    const std::string open = folder.read("v.mp4");
+    EXPECT_THAT(process(hiding + "--resume").err,
+                HasSubstr("error: v.mp4 came from another chain, so it may show"));
+    EXPECT_EQ(folder.read("v.mp4"), open);
+    EXPECT_EQ(process(hiding + "--refresh").status, 0);
+    EXPECT_THAT(process(hiding + "--resume").err, HasSubstr("complete already"));
+    folder.write("a.avi.edits.toml", "[[mask]]\nbox = [1, 1, 9, 9]");
+    EXPECT_EQ(process(hiding + "--resume").status, 1);
+    shell(folder, "rm v.mp4; echo mine >v.mp4");
+    EXPECT_THAT(process(hiding + "--refresh").err, HasSubstr("error: v.mp4 has no record"));
+    EXPECT_EQ(folder.read("v.mp4"), "mine\n");
+}
+
 TEST_F(Resume, ReadsTheRecordOfRelease02) {
     const std::filesystem::path stored = assets_folder().parent_path() / "tests/released/0.2";
     copy_file(stored / "provenance.csv", folder / "r.csv");

@@ -105,7 +105,7 @@ TEST_P(People, AConcaveZoneKeepsOrDropsAndReportsItsOccupancy) {
     const auto kept = [&](const std::string& more) {
         return run_walkers(backend(), zone + more, 1, walkers).at(0);
     };
-    EXPECT_EQ(kept("").detections.size(), 2U);
+    EXPECT_EQ(kept(":keep=inside").detections.size(), 2U);
     EXPECT_EQ(kept(":keep=outside").detections.at(0).box.x, 90);
     EXPECT_EQ(field<int64_t>(kept(":keep=all"), "zone", "occupancy"), 2);
     EXPECT_EQ(field<int64_t>(kept(":anchor=centre"), "zone", "occupancy"), 3);

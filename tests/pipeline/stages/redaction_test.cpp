@@ -3,6 +3,8 @@
 
 #include <random>
 
+#include "pipeline/chain/chain_traits.hpp"
+#include "pipeline/detection/neural/detector.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"
@@ -82,7 +84,37 @@ TEST_P(Redaction, WhatWasFoundStaysCoveredWhateverTrackMakesOfIt) {
                 << track;
 }
 
-TEST_P(Redaction, AZoneStillDecidesWhoIsHidden) {
+TEST_P(Redaction, WhatIsReportedSteadilyIsCoveredHoweverWeak) {
+    const auto walks = [](int frame) { return 10 + 6 * frame; };
+    const std::string stages = "track=start_score=2,redact=mode=fill:hold=2:padding=0.6";
+    EXPECT_EQ(exposures(backend(), stages, 21, {walks}), std::string(21, '.'));
+    EXPECT_EQ(exposures(backend(), stages, 21, {walks, [](int frame) { return frame % 4 == 0; }}),
+              std::string(21, '.'));
+    EXPECT_EQ(exposures(backend(), stages, 1, {walks}), ".");
+    EXPECT_EQ(exposures(backend(), stages, 21, {walks, [](int frame) { return frame == 9; }}),
+              std::string(21, '!'));
+}
+
+TEST_P(Redaction, ACrowdIsCoveredWhole) {
+    std::string rows;
+    std::vector<Detection> crowd;
+    for (int i = 0; i < 2500; ++i) {
+        crowd.push_back({{8.0 * (i % 50), 8 * std::floor(i / 50.0), 6, 6}, 1, "face"});
+        for (const int frame : {1, 2})
+            rows += fmt::format("{},-1,{},{},6,6,1\n", frame, crowd.back().box.x, crowd.back().box.y);
+    }
+    EXPECT_EQ(neural::suppress_by_class(crowd, 0.3).size(), crowd.size());
+    const HostImage faces = generate(
+        {400, 400}, 1, [](int x, int y, int /*channel*/) { return x % 8 < 6 && y % 8 < 6 ? 255 : 90; });
+    for (const HostImage& picture :
+         redacted(backend(), rows, "track=confirm=2,redact=mode=fill:padding=0:hold=0", {faces, faces}))
+        EXPECT_EQ(std::ranges::count(picture.bytes, 255), 0);
+}
+
+TEST_P(Redaction, AZoneUncoversNobodyUnlessItIsToldTo) {
+    EXPECT_EQ(exposures(backend(), "track,zone=polygon='200 0 300 0 300 99',redact=mode=fill", 5,
+                        {[](int /*frame*/) { return 50; }}),
+              ".....");
     EXPECT_EQ(exposures(backend(), "track,zone=keep=outside,redact=mode=fill", 5,
                         {[](int /*frame*/) { return 50; }}),
               "!!!!!");
@@ -114,16 +146,58 @@ std::string warnings_of(const std::string& chain) {
     return outcome.err;
 }
 
-TEST(RedactionWarns, OfAChainThatCannotHideAnything) {
+TEST(RedactionFails, BeforeItWritesIfItWouldLeaveVisibleWhatItIsToHide) {
+    const Scratch folder;
+    folder.write("b.txt", "1,1,50,50,200,300,1\n");
+    folder.write("fractions.txt", "1,1,0.1,0.1,0.2,0.3,1\n");
+    folder.write("outside.txt", "1,1,1000,50,200,300,1\n");
+    for (const auto& [chain, message] :
+         {std::pair{"redact", "redact cannot hide anything, because no detector"},
+          {"redact,import=file=b.txt", "no detector"},
+          {"import=file=b.txt:enabled=false,track,redact", "no detector"},
+          {"import=file=b.txt,redact,gray,source",
+           "source would bring back the picture that redact has hidden"},
+          {"import=file=b.txt,redact=classes=persn", "did you mean 'person'?"},
+          {"hog,redact=classes=face", "cannot hide 'face', which no detector before it finds"},
+          {"import=file=fractions.txt,redact", "look like fractions"},
+          {"import=file=outside.txt,track,redact", "outside the picture"}}) {
+        const Outcome outcome =
+            shell(folder, fmt::format("framelane process $SAMPLE -q --frames 3 -o out.mp4 -p {}", chain));
+        EXPECT_NE(outcome.status, 0) << chain;
+        EXPECT_THAT(outcome.err, testing::AllOf(testing::StartsWith("error: "), HasSubstr(message)));
+        EXPECT_FALSE(exists(folder / "out.mp4")) << chain;
+    }
     for (const char* chain :
-         {"redact", "redact,import=file=b.txt", "import=file=b.txt:enabled=false,track,redact"})
-        EXPECT_THAT(warnings_of(chain),
-                    HasSubstr("warning: redact cannot hide anything, because no detector"));
-    EXPECT_THAT(warnings_of("import=file=b.txt,redact,gray,source"),
-                HasSubstr("warning: redact hides nothing, because source brings the original picture back"));
-    for (const char* chain : {"import=file=b.txt,source,redact", "import=file=b.txt,redact,source,redact",
-                              "redact=motion=true", "redact=enabled=false"})
-        EXPECT_EQ(warnings_of(chain), "") << chain;
+         {"import=file=b.txt,source,redact", "import=file=b.txt,redact=classes='person plate'",
+          "redact=motion=true", "redact=enabled=false"})
+        EXPECT_THAT(warnings_of(chain), testing::Not(HasSubstr("cannot hide"))) << chain;
+}
+
+TEST(RedactionFails, WhereItsBoxesEndOrEarlierPicturesRemain) {
+    const Scratch folder;
+    const std::string process = "framelane process $SAMPLE -y ";
+    shell(folder, process + "--frames 4 -p resize=width=64 -o %d.png --results r.jsonl");
+    const std::string hiding = process + "-p import=file=r.jsonl,redact ";
+    EXPECT_THAT(shell(folder, hiding + "--frames 9").err, HasSubstr("r.jsonl: it ends after 4 frames"));
+    EXPECT_EQ(shell(folder, hiding + "--frames 9").status, 1);
+    EXPECT_THAT(shell(folder, hiding + "--frames 2 -o %d.png").err,
+                HasSubstr("error: 2 pictures are left from an earlier sequence"));
+}
+
+TEST(RedactionFails, UnlessAnotherToolsBoxesOnPixelsThatAreNotSquareSayWhoseTheyAre) {
+    const Scratch folder;
+    FFMPEG(folder, "-f lavfi -i color=gray:s=200x100:d=0.08,setsar=2 -c:v ffv1 in.mkv");
+    folder.write("b.txt", "1,-1,100,20,30,40,1\n");
+    const auto imported = [&](const std::string& stage) {
+        return shell(folder,
+                     "framelane process in.mkv -y --results - --results again.csv -p import=file=" + stage);
+    };
+    EXPECT_THAT(imported("b.txt").err, HasSubstr("error: import: the video's pixels are not square"));
+    EXPECT_THAT(imported("b.txt:pixels=shown").out, HasSubstr(R"("x":100,"y":20,"width":30)"));
+    folder.write("own.jsonl", imported("b.txt:pixels=stored").out);
+    folder.write("own.csv", folder.read("again.csv"));
+    for (const char* own : {"own.jsonl", "own.csv"})
+        EXPECT_THAT(imported(own).out, HasSubstr(R"("x":200,"y":20,"width":60)")) << own;
 }
 
 TEST(RedactionWarns, OfARunThatHidNothingOrTooLittle) {
@@ -135,9 +209,14 @@ TEST(RedactionWarns, OfARunThatHidNothingOrTooLittle) {
                 HasSubstr("size=4 may leave a box of 245 px"));
 }
 
-TEST(Redacts, OnlyWhileAStageThatHidesIsEnabled) {
-    EXPECT_TRUE(redacts(parse_chain("hog,redact")));
-    EXPECT_FALSE(redacts(parse_chain("hog,redact=enabled=false")));
+TEST(ChainTraits, FollowFromTheEnabledStagesAsTheyAreSet) {
+    const ChainTraits traits(
+        parse_chain("hog,track,redact=classes=face:hold=7,track,redact=enabled=false:motion=true"));
+    EXPECT_TRUE(traits.hides("face"));
+    EXPECT_FALSE(traits.hides("car") || traits.hides_motion());
+    EXPECT_EQ(traits.hold(), 7);
+    EXPECT_EQ(traits.analysed_length, 2U);
+    EXPECT_FALSE(ChainTraits(parse_chain("hog,redact=enabled=false")).hides());
 }
 
 }  // namespace

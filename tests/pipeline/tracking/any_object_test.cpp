@@ -147,7 +147,8 @@ TEST(RedactionWarns, OfAMisspeltClassAndOfTheOldPreset) {
             folder,
             "framelane process $SAMPLE -q --frames 1 -p \"import=file=b.csv,redact=classes='person faces'\"")
             .err,
-        testing::HasSubstr("'faces'; did you mean 'face'?"));
+        testing::HasSubstr(
+            "error: redact cannot hide 'faces', which no detector before it finds; did you mean 'face'?"));
     EXPECT_THAT(shell(folder, "framelane process $SAMPLE -q --frames 1 --preset redact").err,
                 testing::HasSubstr("hide-people"));
 }

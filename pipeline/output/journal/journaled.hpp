@@ -1,0 +1,19 @@
+#pragma once
+
+#include "pipeline/output/journal/entries.hpp"
+
+namespace framelane {
+
+/// A sink whose figures go on after a restart. The journal stores its state now and then, and after a kill
+/// gives it what had happened since.
+class Journaled {
+public:
+    virtual ~Journaled() = default;
+
+    /// Throws `DiskFull` while the sink's file lacks something, so that the journal keeps that.
+    virtual nlohmann::json state() = 0;
+    /// It comes before all else. `state` is null if there is none, and `since` is then empty.
+    virtual void restore(const nlohmann::json& state, std::span<const JournalEntry> since) = 0;
+};
+
+}  // namespace framelane

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pipeline/run/batch/plan.hpp"
+
+namespace framelane::batch {
+
+/// Whether the task goes on where an earlier run of a live input has ended. Throws `Error` for a missing
+/// input.
+bool carries_on(const Task& task, const RunSettings& common, Resume resume);
+
+}  // namespace framelane::batch
