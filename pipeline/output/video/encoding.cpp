@@ -1,5 +1,6 @@
 #include "pipeline/output/video/encoding.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace framelane {
@@ -45,16 +46,18 @@ Encoding::Encoding(const SinkContext& context, const Container& container)
     : log_(context.log),
       backend_(context.backend.fork()),
       exporter_(*backend_, context.settings.overlay),
-      request_{.codec = choose_codec(container, context.settings),
-               .quality = context.settings.quality,
-               .frame_rate = context.input.frame_rate,
-               .time_base = container.is_avi() ? avi_time_base(context.input) : fine_time_base,
-               .live = context.input.live,
-               .in_order = container.is_avi(),
-               .bit_rate = context.settings.bit_rate,
-               .gpu = backend_->cuda_handles(),
-               .encoders = encoders_for(context),
-               .cores = std::max(backend_->host_threads() / context.run.runs_at_once, 1)} {}
+      request_{
+          .codec = choose_codec(container, context.settings),
+          .quality = context.settings.quality,
+          .frame_rate = context.input.frame_rate,
+          .time_base = container.is_avi() ? avi_time_base(context.input) : fine_time_base,
+          .live = context.input.live,
+          .in_order = container.is_avi(),
+          .bit_rate = context.settings.bit_rate,
+          .gpu = backend_->cuda_handles(),
+          .encoders = encoders_for(context),
+          .cores = std::max(backend_->host_threads() / context.run.runs_at_once, 1),
+          .expected_frames = std::llround(context.input.duration.value_or(0) * context.input.frame_rate)} {}
 
 size_t Encoding::join(const SinkSettings& settings, bool wants_global_header, std::optional<KeyFrames> keys) {
     // Somebody waits for a stream's next packet, and a bit rate has to hold across segments.

@@ -1,6 +1,7 @@
 #include "pipeline/output/video/parallel_encoder.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "kernels/error.hpp"
 
@@ -21,13 +22,14 @@ void ParallelEncoder::Lane::work() {
     }
     pictures.close();
     packets.close();
+    own_codec.reset();  // That takes a while, which the others spend on their last pictures.
 }
 
 ParallelEncoder::ParallelEncoder(AVCodecContext& first, EncoderRequest request, Log log)
     : first_(first),
       request_(std::move(request)),
       log_(std::move(log)),
-      segment_length_(segment_frames(request_)) {}
+      full_length_(segment_frames(request_)) {}
 
 ParallelEncoder::~ParallelEncoder() {
     for (Lane& lane : lanes_) lane.pictures.close();
@@ -35,12 +37,12 @@ ParallelEncoder::~ParallelEncoder() {
 
 ParallelEncoder::Lane& ParallelEncoder::next_lane() {
     if (lanes_.empty()) {
-        lanes_.emplace_back(first_, nullptr, segment_length_);
+        lanes_.emplace_back(first_, nullptr, full_length_);
     } else if (std::ssize(lanes_) < request_.encoders) {
         try {
             AvCodec another = open_another(first_, request_);
             AVCodecContext& codec = *another;
-            lanes_.emplace_back(codec, std::move(another), segment_length_);
+            lanes_.emplace_back(codec, std::move(another), full_length_);
         } catch (const Error& error) {
             log_.note(fmt::format("going on with {} of {} encoders, because {}", lanes_.size(),
                                   request_.encoders, error.what()));
@@ -57,6 +59,7 @@ void ParallelEncoder::send(const AVFrame* picture, const PacketSink& sink) {
     }
     if (segments_.empty() || segments_.back().pictures == segment_length_) begin_segment(*picture);
     deal(*picture);
+    ++pictures_;
     if (first_.hw_frames_ctx == nullptr && std::ssize(lanes_) < request_.encoders) {
         constexpr size_t most_rehearsed = 12;
         latest_.emplace_back(allocated(av_frame_clone(picture)));
@@ -65,7 +68,17 @@ void ParallelEncoder::send(const AVFrame* picture, const PacketSink& sink) {
     pass_on(sink, false);
 }
 
+/// The last round is shared out evenly, or most cores would be idle while a few encoders finish it.
+int ParallelEncoder::length_for_round() const {
+    constexpr int shortest = 20;
+    const int64_t left = request_.expected_frames - pictures_;
+    if (left <= 0) return full_length_;
+    return static_cast<int>(
+        std::clamp<int64_t>(ceil_div<int64_t>(left, request_.encoders), shortest, full_length_));
+}
+
 void ParallelEncoder::begin_segment(const AVFrame& first) {
+    if (turn_ % request_.encoders == 0) segment_length_ = length_for_round();
     Lane& lane = next_lane();
     if (lane.next_pts == 0 && !latest_.empty()) {
         segments_.push_back({&lane, latest_.front()->pts, true});

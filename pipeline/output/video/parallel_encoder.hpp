@@ -44,6 +44,7 @@ private:
     };
 
     Lane& next_lane();
+    int length_for_round() const;
     void begin_segment(const AVFrame& first);
     void deal(const AVFrame& picture);
     void pass_on(const PacketSink& sink, bool waits);
@@ -51,7 +52,8 @@ private:
     AVCodecContext& first_;
     EncoderRequest request_;
     Log log_;
-    int segment_length_;
+    int full_length_, segment_length_ = 0;
+    int64_t pictures_ = 0;
     std::deque<Lane> lanes_;
     size_t turn_ = 0;
     std::deque<Segment> segments_;

@@ -80,7 +80,13 @@ int how_many_of(const Recipe& recipe, const EncoderRequest& request) {
     const size_t bytes = request.size.area() * (recipe.is_lossless() ? 8 : 3) / 2 * segment_frames(request);
     const int useful = std::min(request.cores / (recipe.is_nvenc() ? 2 : cores_for_x264),
                                 recipe.is_nvenc() ? most_nvenc : most_x264);
-    return std::max(static_cast<int>(std::min<size_t>(room / bytes, useful)), 1);
+    // The first and the last round leave cores idle, so a short video is quicker with fewer and busier
+    // encoders.
+    constexpr int fewest_rounds = 4;
+    const auto filled =
+        std::max<size_t>(request.expected_frames / (fewest_rounds * segment_frames(request)), 2);
+    return std::max(static_cast<int>(std::min<size_t>({room / bytes, filled, static_cast<size_t>(useful)})),
+                    1);
 }
 
 void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
@@ -88,7 +94,11 @@ void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options
     if (request.encoders > 1) {
         // Each may hold back a segment, which is long enough for the usual lookahead at any frame rate. Its
         // threads wait half of the time for the frames before.
-        encoder.thread_count = std::clamp(2 * request.cores / request.encoders, 1, std::max(budget, 4));
+        const int share = 2 * request.cores / request.encoders;
+        // One of a few often has the cores nearly to itself, while the others begin or end.
+        encoder.thread_count = request.encoders > 3
+                                   ? std::clamp(share, 1, std::max(budget, 4))
+                                   : std::clamp(share * 3 / 2, 1, std::max(budget * 4 / 3, 4));
         return;
     }
     if (budget == 0) {

@@ -55,7 +55,8 @@ struct EncoderRequest {
     std::optional<CudaHandles> gpu;  ///< The one that has the pictures. NVENC is tried on it.
     /// How many may work on segments of the video at once. 0 takes as many as pay.
     int encoders = 1;
-    int cores = 1;  ///< That they share.
+    int cores = 1;                ///< That they share.
+    int64_t expected_frames = 0;  ///< An estimate, by which they can finish together.
 };
 
 /// Opens the first of the codec's encoders that works, and sets `request.encoders` to how many of it are to

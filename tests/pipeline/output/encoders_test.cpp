@@ -52,6 +52,18 @@ TEST_P(Encoders, GiveTheFramesTimesAndSoundOfOne) {
     }
 }
 
+TEST_P(Encoders, ShareTheLastRoundEvenly) {
+    const Scratch folder;
+    FFMPEG(folder, "-f lavfi -i testsrc2=size=192x108:rate=25 -frames:v 225 in.mkv");
+    const Outcome outcome = shell(
+        folder,
+        fmt::format(
+            "framelane process in.mkv -qp flip --backend {} --encoders 3 -o out.mkv && "
+            "ffprobe -v error -show_entries packet=flags -of csv out.mkv | grep -n K | cut -d: -f1 | xargs",
+            backend().name()));
+    EXPECT_EQ(outcome.out, "1 51 101 151 176 201\n") << outcome.err;
+}
+
 TEST_P(Encoders, LookAsFarAheadAtLowFrameRates) {
     const Scratch folder;
     for (const int rate : {1, 10}) {
