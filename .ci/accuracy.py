@@ -91,6 +91,13 @@ def check_network(work: Path) -> None:
         require(f"mean {key} of objects", (tracked[0][key] + tracked[1][key]) / 2, low)
 
 
+def check_stills(work: Path) -> None:
+    for model, folder, least_ap in (("yunet-n", "faces", 0.82), ("centerface", "faces", 0.87), ("plates", "plates", 0.95)):
+        found = work / f"{model}.jsonl"
+        run(PROGRAM, "process", DATA / folder / "images", "--sequence", "-q", "-p", f"detect=model={model}:threshold=0.05", "--results", found)
+        require(f"ap50 of {model}", json.loads(run(PROGRAM, "eval", DATA / folder / "labels.json", found, "--json"))["ap50"], least_ap)
+
+
 def check_hiding() -> None:
     def coverage(video: Path, labels: Path, preset: str) -> dict[str, float]:
         script = ROOT / "scripts/redaction_coverage.py"
@@ -122,6 +129,7 @@ def check_cascade(work: Path) -> None:
 with tempfile.TemporaryDirectory() as folder:
     check_cascade(Path(folder))
     check_network(Path(folder))
+    check_stills(Path(folder))
     check_hiding()
     check_sequence(DATA / "KITTI-17/video.mp4", Path(folder), {"ap50": 0.66, "mota": 0.55})
     pets = DATA / "PETS09-S2L1/video.avi"

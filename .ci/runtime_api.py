@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-OURS = "pipeline/detection/neural/runtime_api.hpp"
+OURS = "pipeline/inference/onnxruntime/runtime_api.hpp"
 names = re.findall(r">\s+(\w+)\{\s*\d+\};", (Path(__file__).resolve().parent.parent / OURS).read_text())
 assert len(names) > 40
 
 print(f"""#include <onnxruntime_c_api.h>
 #include <type_traits>
 #include "{OURS}"
-namespace ort = framelane::neural::ort;
+namespace ort = framelane::inference::ort;
 
 // We pass enumerations as int.
 template <class T> struct Plain {{ using Type = std::conditional_t<std::is_enum_v<T>, int, T>; }};

@@ -20,6 +20,7 @@ struct PipelineOptions {
     std::filesystem::path edits;
     bool watch = false, offline = false, allow_code = false;
     BackendChoice backend = BackendChoice::automatic;
+    Inference inference = Inference::automatic;
     std::optional<int> device;
     int threads = 0;
 
@@ -31,6 +32,9 @@ struct PipelineOptions {
     std::unique_ptr<Backend> open_backend(const Log& log) const;
     /// Also the other GPUs, unless one was named.
     std::vector<std::unique_ptr<Backend>> open_all_backends(const Log& log) const;
+
+private:
+    std::unique_ptr<Backend> open_device(const Log& log) const;
 };
 
 struct ProcessOptions {

@@ -4,26 +4,22 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/chain/preset.hpp"
-#include "pipeline/detection/neural/runtime.hpp"
-#include "pipeline/detection/neural/store.hpp"
+#include "pipeline/inference/onnxruntime/runtime.hpp"
+#include "pipeline/inference/store.hpp"
 
 namespace framelane::app {
 namespace {
 
-/// The runtime, and what is named. Without a name, the models of the built-in presets.
-std::vector<std::string> things_for(std::vector<std::string> names) {
-    std::vector<std::string_view> known = neural::published_names();
-    known.push_back(fetch::runtime_name);
-    for (const std::string& name : names)
-        if (std::ranges::count(known, name) == 0) throw UsageError(unknown_name("name", name, known));
+/// What is named, and the runtime if those need it. Without a name, the models of the built-in presets.
+std::vector<std::string> things_for(std::vector<std::string> names, const Backend& backend) {
     if (names.empty()) {
         Chain all;
         for (const std::string& preset : built_in_presets())
             std::ranges::copy(load_preset(find_preset(preset)), std::back_inserter(all));
-        return fetch::needs_of(all);
+        names = fetch::models_of(all);
     }
-    std::erase(names, fetch::runtime_name);
-    names.emplace(names.begin(), fetch::runtime_name);
+    if (std::erase(names, fetch::runtime_name) > 0 || !backend.cuda_handles())
+        names.emplace(names.begin(), fetch::runtime_name);
     return names;
 }
 
@@ -31,14 +27,18 @@ std::vector<std::string> things_for(std::vector<std::string> names) {
 
 void fetch_ahead(const PipelineOptions& options, const std::vector<std::string>& names, Console& console,
                  const std::stop_token& stop) {
-    const std::vector<std::string> things = things_for(names);
+    std::vector<std::string_view> known = inference::published_names();
+    known.push_back(fetch::runtime_name);
+    for (const std::string& name : names)
+        if (std::ranges::count(known, name) == 0) throw UsageError(unknown_name("name", name, known));
     const auto backend = options.open_backend({.warn = console.log().warn});
+    const std::vector<std::string> things = things_for(names, *backend);
     int failures = 0;
     for (const std::string& name : things) {
         try {
             const std::filesystem::path place =
                 fetch::get(name, *backend, options.fetch_context(console, stop));
-            if (name == fetch::runtime_name) neural::Runtime::get();
+            if (name == fetch::runtime_name) inference::Runtime::get();
             console.clear_progress();
             console.say(fmt::format("{} is in {}", name, place.string()));
         } catch (const Interrupted&) {

@@ -1,7 +1,7 @@
 #include "app/command_line.hpp"
 #include "app/interrupts.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/detection/neural/runtime.hpp"
+#include "pipeline/inference/onnxruntime/runtime.hpp"
 
 namespace framelane::app {
 namespace {
@@ -25,7 +25,7 @@ void carry_out(const Request& request, Console& console, const std::stop_token& 
 
 int main(int argc, char** argv) {
     using namespace framelane;
-    neural::forbid_telemetry();
+    inference::forbid_telemetry();
     const app::Interrupts interrupts;
     app::Console console;
     const auto fail = [&](const std::string& reason, int status) {

@@ -88,6 +88,9 @@ void add_hardware_options(CLI::App& command, PipelineOptions& options) {
     const std::string group = "Hardware";
     add_choice(command, "--backend", options.backend, {"auto", "cuda", "cpu"}, "Where stages run")
         ->group(group);
+    add_choice(command, "--inference", options.inference, {"auto", "builtin", "onnxruntime"},
+               "What runs a network; auto takes our own kernels on a GPU if they know every layer")
+        ->group(group);
     add(command, "--device", "N", "Which GPU, from 0", [&](const std::string& text) {
         options.device = whole_number(text, 0, 1023);
     })->group(group);
@@ -342,8 +345,8 @@ void add_process_options(CLI::App& command, PipelineOptions& options, ProcessOpt
 void add_fetch_options(CLI::App& command, PipelineOptions& options, std::vector<std::string>& names,
                        bool& quiet) {
     command.add_option("name", names,
-                       "yolox-nano, yolox-s, yunet, or onnxruntime alone (default: what the presets need)");
-    add_choice(command, "--backend", options.backend, {"auto", "cuda", "cpu"}, "What the runtime is for");
+                       "A model, such as yolox-nano, or onnxruntime (default: what the presets need)");
+    add_choice(command, "--backend", options.backend, {"auto", "cuda", "cpu"}, "What they will run on");
     command.add_flag("--offline", options.offline, "Only checks what is there");
     command.add_flag("-q,--quiet", quiet, "Only warnings and errors");
 }

@@ -26,6 +26,12 @@ fetch::Context PipelineOptions::fetch_context(Console& console, const std::stop_
 }
 
 std::unique_ptr<Backend> PipelineOptions::open_backend(const Log& log) const {
+    std::unique_ptr<Backend> opened = open_device(log);
+    opened->inference = inference;
+    return opened;
+}
+
+std::unique_ptr<Backend> PipelineOptions::open_device(const Log& log) const {
     if (backend == BackendChoice::cpu) return open_cpu_backend(threads);
     bool has_gpu = false;
     try {
@@ -49,7 +55,7 @@ std::vector<std::unique_ptr<Backend>> PipelineOptions::open_all_backends(const L
     const int gpus = device || !backends.front()->cuda_handles() ? 0 : static_cast<int>(list_gpus().size());
     for (int other = 1; other < gpus; ++other) {
         try {
-            backends.push_back(open_cuda_backend(other));
+            backends.emplace_back(open_cuda_backend(other))->inference = inference;
         } catch (const Error& error) {
             log.warn("leaving out GPU " + std::to_string(other) + ", because " + error.what());
         }

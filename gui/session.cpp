@@ -156,7 +156,7 @@ void Session::apply(bool in_gesture) {
     if (labels &&
         (document.chain != sent_chain_ || wanted.inspection.stage_id != sent_controls_.inspection.stage_id))
         labels->forget();
-    if (fetch::needs_of(document.chain) != fetch::needs_of(sent_chain_)) look_for_missing();
+    if (fetch::models_of(document.chain) != fetch::models_of(sent_chain_)) look_for_missing();
     sent_controls_ = wanted;
     sent_chain_ = document.chain;
     if (!in_gesture) document.commit();

@@ -21,7 +21,10 @@ set_source_files_properties(${vector_sources} cpu/block_matching.cpp
 target_link_libraries(framelane_kernels PRIVATE TBB::tbb ${CMAKE_DL_LIBS} PUBLIC PkgConfig::highway Threads::Threads)
 
 if(FRAMELANE_HAS_CUDA)
-  framelane_sources(framelane_kernels gpu_host gpu/cuda_backend.cpp gpu/recording.cpp gpu/user_code.cpp)
+  framelane_sources(framelane_kernels gpu_host gpu/cuda_backend.cpp gpu/recording.cpp gpu/user_code.cpp
+    net/loaded_program.cpp net/weights.cpp)
+  framelane_sources(framelane_kernels gpu_layers net/channelwise.cu net/convolution.cu net/ends.cu)
+  target_sources(framelane_kernels PRIVATE net/bottleneck.cu)
   framelane_sources(framelane_kernels gpu_filters
     gpu/bilateral.cu gpu/box.cu gpu/edges.cu gpu/rank_filters.cu gpu/resample.cu gpu/separable.cu)
   framelane_sources(framelane_kernels gpu_measures

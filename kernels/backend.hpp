@@ -8,6 +8,9 @@
 
 namespace framelane {
 
+/// What runs a neural network. `automatic` takes our own kernels where they can.
+enum class Inference : uint8_t { automatic, builtin, onnxruntime };
+
 /// A queue on a GPU or the CPU, and the primitives that run on it.
 class Backend : public Queue, public Primitives {
 public:
@@ -19,6 +22,9 @@ public:
     /// From now on, a fork that is dropped leaves its memory to the next one, for as long as this backend
     /// lives. That pays where forks are short-lived, because allocating on a GPU holds up all its threads.
     virtual void recycle_forks() {}
+
+    /// A fork has the same.
+    Inference inference = Inference::automatic;
 };
 
 }  // namespace framelane

@@ -1,6 +1,7 @@
 // Takes the place of gpu/ in a build without CUDA.
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
+#include "kernels/net/loaded_program.hpp"
 
 namespace framelane {
 namespace {
@@ -22,6 +23,10 @@ std::vector<GpuInfo> list_gpus() {
 }
 
 std::unique_ptr<Backend> open_cuda_backend(int /*device*/) {
+    throw Error(reason);
+}
+
+std::unique_ptr<net::LoadedProgram> net::load_program(Queue& /*queue*/, const Program& /*program*/) {
     throw Error(reason);
 }
 

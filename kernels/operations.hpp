@@ -56,7 +56,7 @@ using PixelOp =
     std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
                  ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
                  RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowDeviation, SpreadExtreme,
-                 PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance, CopyEllipse, Letterbox,
+                 PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance, CopyEllipse, FillPlanes,
                  DrawLine, DrawCaption, SampleExposure, ProposeShift, ChooseShift, ClearGhosts,
                  Deinterlace<uint8_t>, Deinterlace<uint16_t>, Warp<uint8_t>, Warp<uint32_t>, ApplyCube,
                  SplitColor, JoinColor, SplitYuv<uint8_t>, SplitYuv<uint16_t>, JoinYuv<uint8_t>,

@@ -1,5 +1,6 @@
 add_library(framelane_pipeline STATIC)
 framelane_folders(framelane_pipeline base base)
+framelane_folders(framelane_pipeline inference inference)
 framelane_folders(framelane_pipeline neural detection/neural)
 framelane_folders(framelane_pipeline tracking frame tracking)
 framelane_folders(framelane_pipeline labels labels evaluation)

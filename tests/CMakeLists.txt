@@ -12,7 +12,7 @@ endfunction()
 
 add_library(test_support STATIC)
 framelane_sources(test_support support
-  reference/filters.cpp reference/hog.cpp reference/levels.cpp
+  reference/filters.cpp reference/hog.cpp reference/levels.cpp reference/network.cpp
   support/backends.cpp support/chains.cpp support/clips.cpp support/desktop.cpp support/host_image.cpp
   support/loopback_server.cpp support/marks.cpp support/misses.cpp support/program.cpp)
 target_link_libraries(test_support PUBLIC framelane_pipeline GTest::gmock nlohmann_json::nlohmann_json)
@@ -26,6 +26,7 @@ endif()
 find_package(rapidcheck REQUIRED)
 framelane_test_program(pipeline_tests)
 framelane_folders(pipeline_tests chains pipeline/chain pipeline/engine pipeline/stages)
+framelane_folders(pipeline_tests inference pipeline/inference)
 framelane_folders(pipeline_tests inputs pipeline/input)
 framelane_folders(pipeline_tests outputs pipeline/output)
 framelane_folders(pipeline_tests runs pipeline/review pipeline/run released)

@@ -11,7 +11,7 @@ from framelane_ray.plan import Task
 
 SUMMED = ("frames", "dropped", "detections")
 # Objects of a summary that are no stage's totals, whatever ids the stages have.
-NOT_TOTALS = ("stage_ms", "latency_ms", "preset", "edits", "undelivered")
+NOT_TOTALS = ("stage_ms", "inference", "latency_ms", "preset", "edits", "undelivered")
 # A sum of these would mean nothing.
 NOT_SUMMED = ("peak", "mean_seconds")
 

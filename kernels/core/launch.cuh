@@ -12,6 +12,14 @@ __device__ inline void await_earlier_work() {
 #endif
 }
 
+/// The same for a long chain of small kernels. Only the next one is set up meanwhile, since blocks that wait
+/// take the room of other streams' work.
+__device__ inline void await_earlier_layer() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 /// Errors show in `cudaGetLastError`, as those of a plain launch do.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream,

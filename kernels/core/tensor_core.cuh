@@ -25,6 +25,12 @@ __device__ inline void multiply_add(float (&c)[4], uint4 a, unsigned b0, unsigne
 #endif
 }
 
+/// Within 0.0005, in one instruction.
+__device__ inline float quick_tanh(float x) {
+    asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 __device__ inline unsigned bits_of(half2 pair) {
     unsigned bits;
     memcpy(&bits, static_cast<const void*>(&pair), sizeof(bits));

@@ -78,7 +78,9 @@ std::string CpuBackend::description() const {
 }
 
 std::unique_ptr<Backend> CpuBackend::fork() const {
-    return std::make_unique<CpuBackend>(team_);
+    auto other = std::make_unique<CpuBackend>(team_);
+    other->inference = inference;
+    return other;
 }
 
 int CpuBackend::host_threads() const {

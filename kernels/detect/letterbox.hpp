@@ -15,31 +15,29 @@ struct PixelCoding {
     bool is_antialiased = false;
 };
 
-/// Scales a picture into a part of three planes of floats, and pads the rest. Runs once for each position.
+/// A picture, scaled into a part of a network's input, with padding around it.
 class Letterbox {
 public:
-    Letterbox(ConstPixels src, const PixelCoding& coding, float* planes, Size size, Rect content)
+    struct Planes {
+        float at[3];
+    };
+
+    Letterbox(ConstPixels src, const PixelCoding& coding, Rect content)
         : src_(src),
           coding_(coding),
-          planes_(planes),
-          size_(size),
           content_(content),
           step_x_((int64_t{src.size.width} << step_bits) / content.width),
           step_y_((int64_t{src.size.height} << step_bits) / content.height) {}
 
-    HOST_DEVICE void operator()(int x, int y) const {
-        const int column = x - content_.x;
-        const int row = y - content_.y;
-        Levels levels{{coding_.padding_level, coding_.padding_level, coding_.padding_level}};
-        if (column >= 0 && row >= 0 && column < content_.width && row < content_.height)
-            levels = coding_.is_antialiased ? averaged(column, row) : interpolated(column, row);
-        float* first = planes_ + int64_t{y} * size_.width + x;
+    HOST_DEVICE Planes planes_at(int x, int y) const {
+        const Levels levels = levels_at(x - content_.x, y - content_.y);
+        Planes planes{};
         UNROLL
         for (int plane = 0; plane < 3; ++plane) {
             const int level = coding_.is_bgr ? levels.rgb[2 - plane] : levels.rgb[plane];
-            first[plane * size_.area()] =
-                static_cast<float>(level) * coding_.scale[plane] + coding_.offset[plane];
+            planes.at[plane] = static_cast<float>(level) * coding_.scale[plane] + coding_.offset[plane];
         }
+        return planes;
     }
 
 private:
@@ -81,19 +79,33 @@ private:
                 lesser(static_cast<int>(centre + reach) + 1, length), centre, reach};
     }
 
-    HOST_DEVICE int channel_of(int colour) const { return src_.channels == 1 ? 0 : colour; }
+    HOST_DEVICE Levels pixel(int x, int y) const {
+        if (src_.channels == 1) return {{src_(x, y), src_(x, y), src_(x, y)}};
+        const uint32_t rgba = src_.as<uint32_t>()(x, y);
+        return {
+            {static_cast<uint8_t>(rgba), static_cast<uint8_t>(rgba >> 8), static_cast<uint8_t>(rgba >> 16)}};
+    }
+
+    HOST_DEVICE Levels levels_at(int column, int row) const {
+        if (column < 0 || row < 0 || column >= content_.width || row >= content_.height)
+            return {{coding_.padding_level, coding_.padding_level, coding_.padding_level}};
+        if (content_.width == src_.size.width && content_.height == src_.size.height)
+            return pixel(column, row);
+        return coding_.is_antialiased ? averaged(column, row) : interpolated(column, row);
+    }
 
     HOST_DEVICE Levels interpolated(int column, int row) const {
         const Taps x = taps_at(column, step_x_, src_.size.width);
         const Taps y = taps_at(row, step_y_, src_.size.height);
+        const Levels corners[]{pixel(x.first, y.first), pixel(x.second, y.first), pixel(x.first, y.second),
+                               pixel(x.second, y.second)};
         Levels levels{};
         UNROLL
         for (int colour = 0; colour < 3; ++colour) {
-            const int c = channel_of(colour);
             const int upper =
-                src_(x.first, y.first, c) * (whole_weight - x.weight) + src_(x.second, y.first, c) * x.weight;
-            const int lower = src_(x.first, y.second, c) * (whole_weight - x.weight) +
-                              src_(x.second, y.second, c) * x.weight;
+                corners[0].rgb[colour] * (whole_weight - x.weight) + corners[1].rgb[colour] * x.weight;
+            const int lower =
+                corners[2].rgb[colour] * (whole_weight - x.weight) + corners[3].rgb[colour] * x.weight;
             // OpenCV drops these bits, and the networks' makers scale with it.
             levels.rgb[colour] = round_shift(
                 ((upper >> 4) * (whole_weight - y.weight) >> 16) + ((lower >> 4) * y.weight >> 16), 2);
@@ -102,12 +114,12 @@ private:
     }
 
     template <class Read>
-    HOST_DEVICE static Levels mean_under(const Triangle& triangle, Read levels_at) {
+    HOST_DEVICE static Levels mean_under(const Triangle& triangle, Read read) {
         float sums[3] = {};
         float total = 0;
         for (int at = triangle.begin; at < triangle.end; ++at) {
             const float weight = triangle.weight(at);
-            const Levels levels = levels_at(at);
+            const Levels levels = read(at);
             total += weight;
             for (int colour = 0; colour < 3; ++colour)
                 sums[colour] += weight * static_cast<float>(levels.rgb[colour]);
@@ -121,20 +133,28 @@ private:
     /// Along each row first, and rounded in between, as in Pillow.
     HOST_DEVICE Levels averaged(int column, int row) const {
         const Triangle across = triangle_at(column, src_.size.width, content_.width);
-        return mean_under(triangle_at(row, src_.size.height, content_.height), [&](int y) {
-            return mean_under(across, [&](int x) {
-                return Levels{
-                    {src_(x, y, channel_of(0)), src_(x, y, channel_of(1)), src_(x, y, channel_of(2))}};
-            });
-        });
+        return mean_under(triangle_at(row, src_.size.height, content_.height),
+                          [&](int y) { return mean_under(across, [&](int x) { return pixel(x, y); }); });
     }
 
     ConstPixels src_;
     PixelCoding coding_;
-    float* planes_;
-    Size size_;
     Rect content_;
     int64_t step_x_, step_y_;  // Source pixels for each of the content's, in fixed point.
+};
+
+/// Writes a letterbox as three planes of floats. Runs once for each position.
+struct FillPlanes {
+    Letterbox letterbox;
+    float* planes;
+    Size size;
+
+    HOST_DEVICE void operator()(int x, int y) const {
+        const Letterbox::Planes values = letterbox.planes_at(x, y);
+        UNROLL
+        for (int plane = 0; plane < 3; ++plane)
+            planes[plane * size.area() + int64_t{y} * size.width + x] = values.at[plane];
+    }
 };
 
 }  // namespace framelane

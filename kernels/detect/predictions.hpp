@@ -38,6 +38,8 @@ struct PredictionTable {
     Scoring scoring = Scoring::best;
     int rows = 0, classes = 1;
     StridedMatrix boxes, scores, objectness;
+    /// If it is set, it holds the last two numbers of each box.
+    StridedMatrix sizes;
     /// For `labelled`, one of these two.
     StridedMatrix labels;
     const int64_t* integer_labels = nullptr;
@@ -53,7 +55,8 @@ struct PredictionTable {
         found.label = label_of(item);
         found.score = score_of(row, found.label);
         const bool is_kept = found.score >= threshold;
-        for (int i = 0; is_kept && i < 4; ++i) found.box[i] = boxes(row, i);
+        for (int i = 0; is_kept && i < 4; ++i)
+            found.box[i] = i >= 2 && sizes.data != nullptr ? sizes(row, i - 2) : boxes(row, i);
         return is_kept;
     }
 

@@ -204,7 +204,9 @@ std::optional<CudaHandles> CudaBackend::cuda_handles() const {
 }
 
 std::unique_ptr<Backend> CudaBackend::fork() const {
-    return std::make_unique<CudaBackend>(device_, spares_);
+    auto other = std::make_unique<CudaBackend>(device_, spares_);
+    other->inference = inference;
+    return other;
 }
 
 void CudaBackend::recycle_forks() {

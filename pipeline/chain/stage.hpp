@@ -34,7 +34,7 @@ struct StageInfo {
     bool reads_detections = false;
     /// It gives the detections their ids, so an analysis can end with it.
     bool tracks = false;
-    /// It needs ONNX Runtime, and its first parameter names a model that may have to be fetched.
+    /// Its first parameter names a neural network, which may have to be fetched.
     bool runs_network = false;
     /// Its picture comes from the source frame, whatever earlier stages did.
     bool reads_source = false;
@@ -98,6 +98,9 @@ public:
 
     /// A stage that detects overrides it.
     virtual Vocabulary vocabulary() const { return {}; }
+
+    /// What has run its network, if it has one.
+    virtual std::optional<Inference> inference() const { return std::nullopt; }
 };
 
 struct StageType : StageInfo {

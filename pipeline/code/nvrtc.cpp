@@ -8,7 +8,7 @@
 #include "code_texts.hpp"
 #include "pipeline/base/user_folders.hpp"
 #include "pipeline/code/compilers.hpp"
-#include "pipeline/detection/neural/store.hpp"
+#include "pipeline/inference/store.hpp"
 
 namespace framelane::code {
 namespace {
@@ -31,12 +31,12 @@ void* open_nvrtc_in(const fs::path& folder) {
 void* open_nvrtc() {
     void* library = open_nvrtc_in(toolkit_libraries);
     if (library == nullptr) library = dlopen(fmt::format("libnvrtc.so.{}", toolkit_major).c_str(), RTLD_LAZY);
-    if (library == nullptr) library = open_nvrtc_in(neural::runtime_folder(13) / "nvidia/cu13/lib");
-    if (library == nullptr) library = open_nvrtc_in(neural::runtime_folder(12) / "nvidia/cuda_nvrtc/lib");
+    if (library == nullptr) library = open_nvrtc_in(inference::runtime_folder(13) / "nvidia/cu13/lib");
+    if (library == nullptr) library = open_nvrtc_in(inference::runtime_folder(12) / "nvidia/cuda_nvrtc/lib");
     if (library == nullptr)
         throw Error(
             fmt::format("a kernel on the GPU needs NVIDIA's compiler library, libnvrtc.so.{}; run 'framelane "
-                        "fetch' to get it, or use --backend cpu",
+                        "fetch onnxruntime' to get it, or use --backend cpu",
                         toolkit_major));
     return library;
 }

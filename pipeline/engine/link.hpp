@@ -19,6 +19,7 @@ public:
     const Needs& needs() const { return needs_; }
     bool hides() const { return static_cast<bool>(settings_.type->hiding); }
     bool measures() const { return stage_->measures(); }
+    std::optional<Inference> inference() const { return stage_->inference(); }
 
     void measure(Turn& turn) const;
     void run(Turn& turn) const;

@@ -5,7 +5,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
-#include "pipeline/detection/neural/store.hpp"
+#include "pipeline/inference/store.hpp"
 #include "pipeline/input/input_members.hpp"
 
 namespace framelane {
@@ -46,8 +46,8 @@ void InputFiles::add_chain(const Chain& chain) {
             const Param& param = stage.params()[i];
             if (param.kind != ParamKind::file) continue;
             const auto& name = std::get<std::string>(stage.values[i]);
-            if (const neural::PublishedModel* model = neural::published_model(name))
-                add_file(neural::find_published(*model).value_or(fs::path()));
+            if (const inference::PublishedModel* model = inference::published_model(name))
+                add_file(inference::find_published(*model).value_or(fs::path()));
             else
                 add_file(param.is_path(name) ? fs::path(name) : built_in_model_file(name));
         }

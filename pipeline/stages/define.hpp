@@ -4,12 +4,14 @@
 //   void run(Step&)
 //   static void declare(Params<Struct>&)   if it has parameters; their defaults are the member initialisers
 //   void prepare()                         if it has something to check or load once they are set
+//   void load(const Backend&)              if it may not run on every backend
 //   Needs needs() const                    if it needs more than the frame's picture
 //   void measure(MeasureStep&)             if `run` needs something from the device
 //   void rehearse(Step&)                   if it can remember a frame's boxes without the picture
 //   void review(const Extent&, const Log&) const   if it may have something to warn of
 //   std::string misfit(const Extent&) const        if its boxes may be those of another video
 //   Vocabulary vocabulary() const          if it detects
+//   std::optional<Inference> inference() const     if it runs a network
 //   Hiding hiding() const                  if it hides; the outputs then hold back the source
 #pragma once
 
@@ -89,6 +91,10 @@ public:
         return {};
     }
 
+    void load([[maybe_unused]] Backend& backend) override {
+        if constexpr (requires { definition_.load(backend); }) definition_.load(backend);
+    }
+
     bool measures() const override { return has_measure; }
 
     void measure([[maybe_unused]] MeasureStep& step) override {
@@ -116,6 +122,11 @@ public:
     Vocabulary vocabulary() const override {
         if constexpr (Definition::info.detects) return definition_.vocabulary();
         return {};
+    }
+
+    std::optional<Inference> inference() const override {
+        if constexpr (Definition::info.runs_network) return definition_.inference();
+        return std::nullopt;
     }
 
 private:

@@ -27,7 +27,7 @@ class Chain:
     Args:
         pipeline: Stages, such as `"gaussian=sigma=3"` or `"track,count"`.
         rate: Frames a second, which gives arrays their times.
-        options: `backend`, `device`, `threads`, `set`, `allow_code` and `offline`, as for `open`.
+        options: `backend`, `inference`, `device`, `threads`, `set`, `allow_code` and `offline`, as for `open`.
     """
 
     def __init__(self, pipeline: str, *, rate: float = 30, **options: Unpack[ChainOptions]) -> None:

@@ -19,6 +19,7 @@ class ChainOptions(TypedDict, total=False):
     allow_code: bool
     offline: bool
     backend: Literal["auto", "cuda", "cpu"]
+    inference: Literal["auto", "builtin", "onnxruntime"]
     device: int | None
     threads: int | None
 

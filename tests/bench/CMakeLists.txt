@@ -1,5 +1,5 @@
 add_executable(bench)
-framelane_sources(bench parts hog.cpp image_operations.cpp main.cpp opencv_peers.cpp video_filters.cpp)
+framelane_sources(bench parts hog.cpp image_operations.cpp main.cpp networks.cpp opencv_peers.cpp video_filters.cpp)
 target_link_libraries(bench PRIVATE framelane_pipeline opencv)
 target_compile_options(bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 

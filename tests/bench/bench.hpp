@@ -47,6 +47,7 @@ std::function<size_t(ConstPixels)> opencv_hog();
 void set_opencv_threads(int threads);
 
 void run_hog(Backend& backend, const Settings& settings);
+void run_networks(Backend& backend, const Settings& settings);
 void run_video_filters(Backend& backend, const Settings& settings);
 void run_image_operations(Backend& backend, const Settings& settings);
 

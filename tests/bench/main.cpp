@@ -78,6 +78,7 @@ int main(int argc, char** argv) try {
     bench::set_opencv_threads(settings.threads);
     fmt::print("{}: {}\n", backend->name(), backend->description());
     bench::run_hog(*backend, settings);
+    bench::run_networks(*backend, settings);
     bench::run_video_filters(*backend, settings);
     bench::run_image_operations(*backend, settings);
 } catch (const std::exception& error) {

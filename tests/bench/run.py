@@ -3,11 +3,12 @@
 VIDEO is PETS 2009 S2.L1, OpenCV's vtest.avi. Without a PART, all run that this machine can, but for `deface`.
 
   files   whole files, results only      out     a whole file to a video      stills  2,000 JPEGs
-  start   one frame, from start to exit  gpu     single frames, and image operations
+  start   one frame, from start to exit  gpu     single frames, networks alone, and image operations
   many    many inputs at once            live    latency and GPU memory       events  latency to an event
   cpu     the CPU backend                deface  hiding faces on the CPU, beside the program deface
+  short   25 s to a video                streams 100 and 128 live streams
 
-Presets with networks need 'framelane fetch'. CV-CUDA joins the peers of `gpu` if it and PyTorch are installed.
+Networks need what docs/performance.md fetches. CV-CUDA joins the peers of `gpu` if it and PyTorch are installed.
 """
 
 import importlib.util
@@ -55,7 +56,7 @@ def files(program, video, folder):
     clip = make_clip(folder, video, 250, 20000)
     peer = decode_on_gpu(clip)
     print("\n| 20,000 frames | Decoders | Ours, s | ffmpeg, s | Times faster |\n|---|---|---|---|---|")
-    for chain in (["-p", "source"], ["--preset", "people"], ["--preset", "objects"]):
+    for chain in (["-p", "source"], ["--preset", "people"], ["--preset", "objects"], ["-p", "detect=model=yunet,track"]):
         ours = seconds(program, "process", clip, *chain, "-qy", "--results", folder / "r.jsonl", "--summary", folder / "s.json")
         decoders = json.loads((folder / "s.json").read_text())["decoders"]
         print(f"| {chain[1]} | {decoders} | {ours:.2f} | {peer:.2f} | {peer / ours:.2f} |")
@@ -67,14 +68,27 @@ def with_sound(clip):
     return path
 
 
-def out(program, video, folder):
-    """The peer has the settings that we give a single x264."""
-    clip = with_sound(make_clip(folder, video, 250, 9000))
+def hide_faces(program, clip, folder, name):
+    """The peer has the settings that we give a single x264. Returns our command."""
     x264 = ["-c:v", "libx264", "-preset", "veryfast", "-crf", 19, "-g", 60]
     peer = seconds("ffmpeg", "-v", "error", "-y", "-i", clip, *x264, "-c:a", "copy", folder / "peer.mp4")
     job = [program, "process", clip, "-qy", "--preset", "hide-faces", "--no-overlay"]
     ours = seconds(*job, "-o", folder / "ours.mp4")
-    print(f"\nhide-faces, 9,000 frames: {ours:.1f} s; ffmpeg {peer:.1f} s; {peer / ours:.2f} times faster")
+    print(f"\nhide-faces, {name}: {ours:.2f} s; ffmpeg {peer:.2f} s; {peer / ours:.2f} times faster")
+    return job
+
+
+def short(program, video, folder):
+    clip = folder / "short.mp4"
+    run("ffmpeg", "-v", "error", "-i", make_clip(folder, video, 250, 1000), "-c", "copy", "-frames:v", 750, clip)
+    for _ in range(3):
+        hide_faces(program, with_sound(clip), folder, "25 s")
+    print(f"ffmpeg with its own defaults: {seconds('ffmpeg', '-v', 'error', '-y', '-i', with_sound(clip), folder / 'peer.mp4'):.2f} s")
+
+
+def out(program, video, folder):
+    clip = with_sound(make_clip(folder, video, 250, 9000))
+    job = hide_faces(program, clip, folder, "9,000 frames")
 
     # Results do not list all that is hidden, such as detections that no track confirms. Black covers show it all.
     run(*job, "--set", "redact.mode=fill", "--frames", 1100, "-o", folder / "black.mp4")
@@ -126,9 +140,9 @@ def stills(program, video, folder):
 def start(program, video, folder):
     clip = make_clip(folder, video, 250, 500)
     job = [program, "process", clip, "-qy", "--frames", 1, "--results", folder / "r.jsonl"]
-    rounds = [(seconds(*job), decode_on_gpu(clip, "-frames:v", 1)) for _ in range(5)]
-    ours, peer = map(statistics.median, zip(*rounds))
-    print(f"\nOne frame from start to exit: people {ours:.2f} s; ffmpeg {peer:.2f} s; objects {seconds(*job, '--preset', 'objects'):.2f} s")
+    rounds = [(seconds(*job), decode_on_gpu(clip, "-frames:v", 1), seconds(*job, "--preset", "objects")) for _ in range(5)]
+    people, peer, objects = map(statistics.median, zip(*rounds))
+    print(f"\nOne frame from start to exit: people {people:.2f} s; ffmpeg {peer:.2f} s; objects {objects:.2f} s")
 
 
 def gpu(bench, video, folder):
@@ -161,17 +175,21 @@ def many(program, video, folder):
         frames = sum(path.read_text().count("\n") for path in archive.glob("*.jsonl"))
         print(f"28 files, {name}: {frames} frames in {taken:.2f} s, {frames / taken:.0f} fps")
 
-    for preset in ("people", "objects"):
-        live_streams(program, video, folder, preset)
+    live_streams(program, video, folder, "people", 32)
 
 
-def live_streams(program, video, folder, preset):
-    streams = copies(make_clip(folder, video, 60, 800), folder / f"streams-{preset}", 32)
-    outputs = ["--results", streams / "{name}.jsonl", "--summary", streams / "{name}.json"]
-    run(program, "process", streams, "-q", "--preset", preset, "--live", "on", *outputs)
-    seen = [{json.loads(line)["frame"] for line in path.read_text().splitlines()} for path in streams.glob("*.jsonl")]
+def streams(program, video, folder):
+    for count in (100, 128):
+        live_streams(program, video, folder, "objects", count)
+
+
+def live_streams(program, video, folder, preset, count):
+    inputs = copies(make_clip(folder, video, 60, 800), folder / f"streams-{preset}-{count}", count)
+    outputs = ["--results", inputs / "{name}.jsonl", "--summary", inputs / "{name}.json"]
+    run(program, "process", inputs, "-q", "--preset", preset, "--live", "on", *outputs)
+    seen = [{json.loads(line)["frame"] for line in path.read_text().splitlines()} for path in inputs.glob("*.jsonl")]
     missing = [frame for frames in seen for frame in range(800) if frame not in frames]
-    longest = max(json.loads(path.read_text())["seconds"] for path in streams.glob("*.json"))
+    longest = max(json.loads(path.read_text())["seconds"] for path in inputs.glob("*.json"))
     last = f", the last being frame {max(missing)}" if missing else ""
     print(f"{len(seen)} live streams of 26.7 s, {preset}: done in {longest:.1f} s, {len(missing)} frames dropped{last}")
 
@@ -220,7 +238,7 @@ def cpu(bench, video, folder):
 
 def main(build, video, *names):
     program, bench = Path(build, "framelane"), [Path(build, "tests/bench/bench"), "--video", video]
-    on_gpu = [files, out, stills, start, gpu, many, live, events]
+    on_gpu = [files, out, short, stills, start, gpu, many, streams, live, events]
     by_name = {part.__name__: part for part in [*on_gpu, cpu, deface]}
     with tempfile.TemporaryDirectory() as folder:
         for part in [by_name[name] for name in names] or [*(on_gpu if shutil.which("nvidia-smi") else []), cpu]:

@@ -8,8 +8,9 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/code/declarations.hpp"
-#include "pipeline/detection/neural/onnx_file.hpp"
 #include "pipeline/detection/opencv_files.hpp"
+#include "pipeline/inference/graph/onnx_file.hpp"
+#include "pipeline/inference/graph/plan.hpp"
 #include "pipeline/input/demux/picture_bytes.hpp"
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/input/input_settings.hpp"
@@ -76,9 +77,24 @@ void fuzz_dataset(const std::string& text) {
 }
 
 void fuzz_onnx(const std::string& bytes) {
-    const auto operators = neural::operators_in(bytes);
-    require(neural::operators_in(neural::with_input_shapes(bytes, {{.name = "x", .shape = {1, 300}}})) ==
-            operators);
+    const inference::Graph graph = inference::read_graph(bytes);
+    require(inference::read_graph(inference::with_input_shapes(bytes, {{.name = "x", .shape = {1, 300}}}))
+                .nodes.size() == graph.nodes.size());
+    const net::Program program = inference::plan_for(graph, {16, 8}, graph.outputs).program;
+    for (const net::Layer& layer : program.layers) {
+        for (const net::Slice& slice : layer.sources)
+            require(slice.first + slice.channels <= program.maps.at(slice.map).channels);
+        const net::FeatureMap& result = program.maps.at(layer.result);
+        require(std::cmp_less_equal(2 * (result.offset + result.size.area() * result.channels),
+                                    program.workspace_bytes));
+    }
+    for (const net::Pass& pass : program.passes)
+        for (const net::Instruction& instruction : pass.instructions)
+            for (const int which : {0, 1})
+                require(instruction.kinds[which] == net::Operand::constant ||
+                        instruction.operands[which] <
+                            program.workspace_bytes /
+                                (instruction.kinds[which] == net::Operand::single ? 4 : 2));
 }
 
 void fuzz_names(const std::string& text) {

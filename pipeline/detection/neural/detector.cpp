@@ -7,7 +7,7 @@
 #include "pipeline/base/shared_file.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/detection/classes.hpp"
-#include "pipeline/detection/neural/store.hpp"
+#include "pipeline/inference/store.hpp"
 
 namespace framelane::neural {
 namespace {
@@ -65,24 +65,25 @@ Search::~Search() {
     }
 }
 
+/// It asks each, since asking is what starts those that rest.
 bool Search::is_done() const {
-    return std::ranges::all_of(runs, [](const auto& run) { return run.second.inference->is_done(); });
+    return std::ranges::count_if(listings, [](const auto& each) { return !each.second.run->is_done(); }) == 0;
 }
 
 void Search::wait() const {
-    for (const auto& [view, run] : runs) run.inference->wait();
+    for (const auto& [view, listing] : listings) listing.run->wait();
 }
 
 double Search::milliseconds() const {
     double sum = 0;
-    for (const auto& [view, run] : runs) sum += run.inference->milliseconds();
+    for (const auto& [view, listing] : listings) sum += listing.run->milliseconds();
     return sum;
 }
 
 Detector::Detector(Settings settings)
     : settings_(std::move(settings)),
       network_(
-          share_by_file<Network>(model_file(settings_.model),
+          share_by_file<Network>(inference::model_file(settings_.model),
                                  [](const auto& file) { return std::make_shared<const Network>(file); })),
       labels_(labels_for(network_->family().traits, settings_.names)) {
     check_settings();
@@ -137,21 +138,54 @@ std::vector<View> Detector::views_of(Size picture) const {
 std::shared_ptr<const Search> Detector::start(Backend& backend, const Picture& picture,
                                               bool is_tunable) const {
     const auto threshold = static_cast<float>(settings_.threshold);
-    const auto search = std::make_shared<Search>(network_, picture);
+    const auto search = std::make_shared<Search>(backend, network_, picture);
     for (const View& view : views_of(picture.size)) {
         const Picture part{picture.crop(view.region), picture.owner};
-        search->runs.emplace_back(
+        search->listings.emplace_back(
             view, is_tunable ? network_->start_once(backend, part, view.placement,
                                                     std::min(threshold, least_tunable_threshold))
-                             : network_->start(backend, part, view.placement, threshold));
+                             : network_->start(backend, part, view.placement, threshold, backend.inference));
+    }
+    search->is_done();
+
+    const std::lock_guard lock(mutex_);
+    for (const auto& [view, listing] : search->listings) {
+        execution_.inference = listing.pool->inference;
+        if (execution_.unsupported.empty()) execution_.unsupported = listing.pool->unsupported;
+        if (execution_.gpu_failure.empty()) execution_.gpu_failure = listing.pool->gpu_failure;
     }
     return search;
 }
 
+Execution Detector::execution() const {
+    const std::lock_guard lock(mutex_);
+    return execution_;
+}
+
+/// Only the run that overflowed is repeated, so that no frame's result depends on another's.
+std::vector<Candidate> Detector::candidates_of(const Search& search, const View& view,
+                                               const Network::Listing& listing) const {
+    const auto threshold = static_cast<float>(settings_.threshold);
+    if (!listing.run->has_overflowed()) return in_order(listing.candidates(), threshold);
+    const std::string reason = "its values are too large for half precision";
+    if (search.backend.inference == Inference::builtin) network_->pools().refuse_builtin(reason);
+    network_->model().require_runtime(reason);
+    const Network::Listing again =
+        network_->start(search.backend, {search.picture.crop(view.region), search.picture.owner},
+                        view.placement, threshold, Inference::onnxruntime);
+    again.run->wait();
+    {
+        const std::lock_guard lock(mutex_);
+        execution_.has_overflowed = true;
+    }
+    return candidates_of(search, view, again);
+}
+
 std::vector<std::string> Detector::labels() const {
     std::vector<std::string> kept;
-    std::ranges::copy_if(labels_, std::back_inserter(kept),
-                         [&](const std::string& label) { return settings_.classes.admits(label); });
+    std::ranges::copy_if(labels_, std::back_inserter(kept), [&](const std::string& label) {
+        return settings_.classes.admits(label) && std::ranges::count(kept, label) == 0;
+    });
     return kept;
 }
 
@@ -163,9 +197,8 @@ std::vector<Detection> Detector::detections(const Search& search) const {
     const Family& family = network_->family();
     const Size picture = search.picture.size;
     std::vector<Detection> found;
-    for (const auto& [view, run] : search.runs) {
-        for (const Candidate& candidate :
-             in_order(run.inference->candidates(), static_cast<float>(settings_.threshold))) {
+    for (const auto& [view, listing] : search.listings) {
+        for (const Candidate& candidate : candidates_of(search, view, listing)) {
             std::string label = label_of(candidate.label);
             Box box = view.placement.to_picture(family.box_of(candidate, view.placement.input));
             box.x += view.region.x;
@@ -176,7 +209,7 @@ std::vector<Detection> Detector::detections(const Search& search) const {
     }
 
     double overlap = settings_.overlap > 0 ? settings_.overlap : family.traits.overlap;
-    if (settings_.overlap == 0 && search.runs.size() > 1) overlap = std::min(overlap, same_object);
+    if (settings_.overlap == 0 && search.listings.size() > 1) overlap = std::min(overlap, same_object);
     found = suppress_by_class(std::move(found), overlap);
     for (Detection& detection : found) detection.box = intersection(detection.box, box_of(picture));
     std::erase_if(found, [](const Detection& detection) { return detection.box.area() == 0; });

@@ -28,17 +28,28 @@ struct View {
 /// All runs for one picture. It keeps what they read, and waits for them when it goes.
 class Search final : public SideWork {
 public:
-    Search(std::shared_ptr<const Network> used, Picture searched)
-        : network(std::move(used)), picture(std::move(searched)) {}
+    Search(Backend& caller, std::shared_ptr<const Network> used, Picture searched)
+        : backend(caller), network(std::move(used)), picture(std::move(searched)) {}
     ~Search() override;
 
     bool is_done() const override;
     void wait() const override;
     double milliseconds() const override;
 
+    Backend& backend;
     std::shared_ptr<const Network> network;
     Picture picture;
-    std::vector<std::pair<View, Network::Run>> runs;
+    std::vector<std::pair<View, Network::Listing>> listings;
+};
+
+/// How a detector's searches have run so far.
+struct Execution {
+    /// That of the last one.
+    std::optional<Inference> inference;
+    /// As in `inference::OpenPool`.
+    std::string unsupported, gpu_failure;
+    /// One went beyond half precision, and ONNX Runtime did it again.
+    bool has_overflowed = false;
 };
 
 class Detector {
@@ -46,24 +57,31 @@ public:
     /// Throws `Error` if the model cannot be used, or not with these settings.
     explicit Detector(Settings settings);
 
+    /// Throws `Error` if what the backend chooses for inference cannot run the model.
+    void check(const Backend& backend) const { network_->pools().check(backend); }
+
     /// With `is_tunable`, searching the same picture with another threshold does not run the network again.
     std::shared_ptr<const Search> start(Backend& backend, const Picture& picture, bool is_tunable) const;
-    /// Of a search that is done, in the picture's pixels, the best first.
+    /// Of a search that is done, in the picture's pixels, the best first. It may use the search's backend.
     std::vector<Detection> detections(const Search& search) const;
 
     /// The labels that its detections can have.
     std::vector<std::string> labels() const;
 
-    std::string fallback_reason() const { return network_->fallback_reason(); }
+    Execution execution() const;
 
 private:
     void check_settings() const;
     std::vector<View> views_of(Size picture) const;
     std::string label_of(int number) const;
+    std::vector<Candidate> candidates_of(const Search& search, const View& view,
+                                         const Network::Listing& listing) const;
 
     Settings settings_;
     std::shared_ptr<const Network> network_;
     std::vector<std::string> labels_;
+    mutable std::mutex mutex_;
+    mutable Execution execution_;
 };
 
 /// `across` square tiles along the picture's long side, and as many as it takes along the other. Neighbours

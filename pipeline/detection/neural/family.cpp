@@ -1,6 +1,7 @@
 #include "pipeline/detection/neural/family.hpp"
 
 #include <fmt/ranges.h>
+#include <algorithm>
 
 #include "kernels/error.hpp"
 
@@ -40,19 +41,25 @@ Placement Placement::in_corner(Size picture, Size room, int stride) {
     return {{round_up(content.width, stride), round_up(content.height, stride)}, content, scale, scale};
 }
 
-std::unique_ptr<Family> recognize(const Signature& signature) {
-    // Ultralytics' files say whose they are, and some have the shapes of another family.
-    for (const auto as_family : {as_ultralytics, as_yolox, as_yunet, as_detr})
-        if (auto family = as_family(signature)) return family;
-    refuse_layout(signature);
+Placement Placement::for_faces(Size picture, int long_side) {
+    const int side =
+        long_side > 0 ? long_side : std::clamp(std::max(picture.width, picture.height), 960, 3840);
+    return in_corner(picture, {side, side}, grid_strides.back());
 }
 
-void refuse_layout(const Signature& signature) {
+std::unique_ptr<Family> recognize(const Signature& signature) {
+    const auto is_empty = [](const Tensor& output) { return output.elements() <= 0; };
+    // Ultralytics' files say whose they are, and some have the shapes of another family.
+    if (signature.takes_a_picture() && std::ranges::none_of(signature.outputs, is_empty))
+        for (const auto as_family : {as_ultralytics, as_yolox, as_yunet, as_centerface, as_hyperlpr, as_detr})
+            if (auto family = as_family(signature)) return family;
     throw Error(fmt::format(
         "it takes {} and gives {}, which is no known layout. Those take a picture of 1x3xHxW floats, and "
         "give: "
-        "YOLOX 1xCELLSx(5+CLASSES); YuNet cls_8, obj_8, bbox_8 and so on; Ultralytics 1x(4+CLASSES)xCELLS or "
-        "1xNx6; DETR, RT-DETR and D-FINE logits with pred_boxes, or labels with boxes and scores",
+        "YOLOX 1xCELLSx(5+CLASSES); YuNet cls_8, obj_8, bbox_8 and so on; CenterFace 1, 2, 2 and 10 planes; "
+        "Ultralytics 1x(4+CLASSES)xCELLS or 1xNx6; DETR, RT-DETR and D-FINE logits with pred_boxes, or "
+        "labels "
+        "with boxes and scores",
         shapes_text(signature.inputs), shapes_text(signature.outputs)));
 }
 

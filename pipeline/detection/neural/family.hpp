@@ -2,29 +2,18 @@
 #pragma once
 
 #include <array>
-#include <filesystem>
-#include <map>
-#include <set>
 
 #include "kernels/detect/letterbox.hpp"
 #include "kernels/detect/predictions.hpp"
-#include "pipeline/detection/neural/tensor.hpp"
 #include "pipeline/frame/box.hpp"
+#include "pipeline/inference/model.hpp"
 
 namespace framelane::neural {
 
-/// What a file shows of itself.
-struct Signature {
-    std::filesystem::path file;
-    /// The picture comes first. Lengths that the file leaves free are those of a trial run.
-    Tensors inputs, outputs;
-    bool is_size_fixed = true;
-    std::set<std::string> operators;
-    std::map<std::string, std::string> metadata;
-
-    Size input_size() const { return {inputs.front().length(3), inputs.front().length(2)}; }
-    std::string entry(const std::string& key) const { return metadata.contains(key) ? metadata.at(key) : ""; }
-};
+using inference::ElementType;
+using inference::Signature;
+using inference::Tensor;
+using inference::Tensors;
 
 /// Null unless `tensors` has one of that name, type and rank.
 const Tensor* find_tensor(const Tensors& tensors, std::string_view name, size_t rank,
@@ -44,6 +33,9 @@ struct Placement {
     static Placement stretched(Size picture, Size input);
     /// As large as fits into `room`, at the top left, in an input that is just the next multiple of `stride`.
     static Placement in_corner(Size picture, Size room, int stride);
+    /// The same within that long side. Without one, every pixel is looked at, and a small picture is
+    /// enlarged.
+    static Placement for_faces(Size picture, int long_side);
 };
 
 class Family {
@@ -67,6 +59,8 @@ public:
 
     /// `long_side` is that of the picture within the input, or 0 for what suits the family.
     virtual Placement place(Size picture, int long_side) const = 0;
+    /// An output that it does not read need not be worked out, and may be missing from those below.
+    virtual bool reads(const Tensor& /*output*/) const { return true; }
     /// Says where the outputs hold what, without reading them.
     virtual Predictions predictions(const Tensors& outputs) const = 0;
     /// In pixels of the input.
@@ -77,11 +71,12 @@ public:
 
 /// Throws `Error` that lists the shapes found and those known, if no family fits.
 std::unique_ptr<Family> recognize(const Signature& signature);
-[[noreturn]] void refuse_layout(const Signature& signature);
 
 // Each gives null unless the file is of its family.
 std::unique_ptr<Family> as_yolox(const Signature& signature);
 std::unique_ptr<Family> as_yunet(const Signature& signature);
+std::unique_ptr<Family> as_centerface(const Signature& signature);
+std::unique_ptr<Family> as_hyperlpr(const Signature& signature);
 std::unique_ptr<Family> as_ultralytics(const Signature& signature);
 std::unique_ptr<Family> as_detr(const Signature& signature);
 

@@ -2,77 +2,64 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "kernels/error.hpp"
 
 namespace framelane::neural {
+namespace {
 
-Network::Run Network::start(Backend& backend, const Picture& picture, const Placement& placement,
-                            float threshold) const {
-    std::shared_ptr<Lanes> lanes = lanes_for(backend, placement.input);
-    return {lanes, lanes->submit(backend, picture, placement.content, threshold)};
+std::unique_ptr<Family> family_of(const Signature& signature, const std::filesystem::path& file) {
+    try {
+        return recognize(signature);
+    } catch (const Error& error) {
+        throw Error(fmt::format("cannot use {}: {}", file.string(), error.what()));
+    }
 }
 
-Network::Run Network::start_once(Backend& backend, const Picture& picture, const Placement& placement,
-                                 float threshold) const {
+Tensors outputs_read_by(const Family& family, Tensors outputs) {
+    std::erase_if(outputs, [&](const Tensor& output) { return !family.reads(output); });
+    return outputs;
+}
+
+}  // namespace
+
+Network::Network(const std::filesystem::path& file)
+    : model_(file),
+      family_(family_of(model_.signature(), file)),
+      pools_(model_, outputs_read_by(*family_, model_.signature().outputs)) {}
+
+Network::Listing Network::start(Backend& backend, const Picture& picture, const Placement& placement,
+                                float threshold, Inference choice) const {
+    Listing listing{pools_.pool_for(backend, placement.input, choice)};
+    inference::Pool& pool = *listing.pool->pool;
+    listing.found = backend.array<Candidate>(family_->predictions(pool.outputs()).items(), Memory::host);
+    listing.count = backend.array<int>(1, Memory::host);
+    const auto list = [this, threshold, found = listing.found, count = listing.count](
+                          Backend& queue, const Tensors& outputs) {
+        queue.list_candidates(family_->predictions(outputs), threshold, found.data(), count.data());
+    };
+    listing.run = pool.submit(backend, {picture, family_->traits.coding, placement.content, list});
+    return listing;
+}
+
+Network::Listing Network::start_once(Backend& backend, const Picture& picture, const Placement& placement,
+                                     float threshold) const {
     // A picture is never written again, so its place in memory stands for its content.
-    const auto answers = [&](const KeptRun& kept) {
+    const auto answers = [&](const KeptListing& kept) {
         return kept.picture.data == picture.data && kept.picture.size == picture.size &&
                kept.placement.input == placement.input && kept.placement.content == placement.content &&
                kept.threshold <= threshold;
     };
     {
         const std::lock_guard lock(mutex_);
-        std::erase_if(kept_, [](const KeptRun& kept) { return kept.picture_memory.expired(); });
-        if (const auto kept = std::ranges::find_if(kept_, answers); kept != kept_.end()) return kept->run;
+        std::erase_if(kept_, [](const KeptListing& kept) { return kept.picture_memory.expired(); });
+        if (const auto kept = std::ranges::find_if(kept_, answers); kept != kept_.end()) return kept->listing;
     }
-    Run run = start(backend, picture, placement, threshold);
+    Listing listing = start(backend, picture, placement, threshold, backend.inference);
     const std::lock_guard lock(mutex_);
-    kept_.push_back({picture.owner, picture, placement, threshold, run});
-    return run;
-}
-
-std::string Network::fallback_reason() const {
-    const std::lock_guard lock(mutex_);
-    return fallback_reason_;
-}
-
-std::shared_ptr<Lanes> Network::lanes_for(const Backend& backend, Size size) const {
-    // A folder of photos has many sizes, and the lanes of each hold much memory.
-    constexpr ptrdiff_t most_sizes_per_device = 6;
-    const std::optional<CudaHandles> gpu = backend.cuda_handles();
-    const int device = gpu ? gpu->device : -1;
-    const int threads = gpu ? 0 : backend.host_threads();
-    const std::lock_guard lock(lanes_mutex_);
-    const auto found = std::ranges::find_if(open_, [&](const OpenLanes& open) {
-        return open.device == device && open.threads == threads && open.size == size;
-    });
-    if (found != open_.end()) {
-        open_.splice(open_.begin(), open_, found);
-    } else {
-        if (std::ranges::count(open_, device, &OpenLanes::device) >= most_sizes_per_device)
-            open_.erase(std::prev(
-                std::ranges::find(open_.rbegin(), open_.rend(), device, &OpenLanes::device).base()));
-        open_.push_front({device, threads, size, open_lanes(backend, size)});
-    }
-    return open_.front().lanes;
-}
-
-std::unique_ptr<Lanes> Network::open_lanes(const Backend& backend, Size size) const {
-    std::string gpu_failure;
-    try {
-        if (backend.cuda_handles()) return open_gpu_lanes(model_, size, backend);
-    } catch (const Error& error) {
-        gpu_failure = error.what();
-    }
-    try {
-        std::unique_ptr<Lanes> lanes = open_cpu_lanes(model_, size, backend.host_threads());
-        const std::lock_guard lock(mutex_);
-        if (!gpu_failure.empty()) fallback_reason_ = gpu_failure;
-        return lanes;
-    } catch (const Error& error) {
-        throw Error(fmt::format("{} does not run at {}x{}: {}", model_.signature().file.filename().string(),
-                                size.width, size.height, error.what()));
-    }
+    kept_.push_back({picture.owner, picture, placement, threshold, listing});
+    return listing;
 }
 
 }  // namespace framelane::neural

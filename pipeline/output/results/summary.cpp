@@ -41,6 +41,9 @@ std::string summary_json(const Summary& summary) {
             json[report.stage_id][std::string(field.name)] = Json::parse(json_value(field));
     }
     // A stage could have one of these ids before the fields were added, and `emplace` leaves it its totals.
+    if (!summary.inference.empty() && !json.contains("inference"))
+        for (const auto& [id, inference] : summary.inference)
+            json["inference"][id] = inference == Inference::builtin ? "builtin" : "onnxruntime";
     if (summary.damaged) json.emplace("damaged", true);
     if (!summary.warnings.empty()) json.emplace("warnings", summary.warnings);
     if (!summary.undelivered.empty()) json.emplace("undelivered", summary.undelivered);

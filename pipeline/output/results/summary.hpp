@@ -20,8 +20,9 @@ struct Summary {
     /// percentile.
     std::optional<std::pair<double, double>> latency;
     std::vector<StageTime> median_times;
-    std::vector<Report> totals;                  ///< All fields are numbers.
-    std::map<std::string, int64_t> undelivered;  ///< Frames or events, by the receiver's name.
+    std::vector<std::pair<std::string, Inference>> inference;  ///< By stage id.
+    std::vector<Report> totals;                                ///< All fields are numbers.
+    std::map<std::string, int64_t> undelivered;                ///< Frames or events, by the receiver's name.
     Chain chain;
     std::string input_sha256;  ///< Only for a redaction of files.
     std::optional<review::Edits> edits;

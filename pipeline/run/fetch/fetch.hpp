@@ -10,9 +10,10 @@ namespace framelane::fetch {
 /// Stands beside the names of the published models.
 constexpr std::string_view runtime_name = "onnxruntime";
 
-/// The runtime's name, and those of the published models that the chain's enabled stages use.
-std::vector<std::string> needs_of(const Chain& chain);
-/// Those of them that are not here. For a backend on a GPU, only a runtime that can use it counts.
+/// The names or files of the models that the chain's enabled stages use.
+std::vector<std::string> models_of(const Chain& chain);
+/// The published ones among them that are not here, and the runtime if they need it on this backend. For a
+/// backend on a GPU, only a runtime that can use it counts.
 std::vector<std::string> missing_for(const Chain& chain, const Backend& backend);
 
 /// Gets one thing unless it is here and sound, and returns where it is. Throws `Error` that says what to put

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "kernels/error.hpp"
-#include "pipeline/detection/neural/store.hpp"
+#include "pipeline/inference/store.hpp"
 #include "pipeline/run/fetch/pip.hpp"
 
 namespace framelane::fetch {
@@ -18,7 +18,7 @@ struct RuntimeBuild {
 };
 
 RuntimeBuild runtime_build(int cuda_version) {
-    // `neural::runtime_for` knows which cards this release has code for.
+    // `inference::runtime_for` knows which cards this release has code for.
     if (cuda_version == 13)
         return {"for CUDA 13, with NVIDIA's libraries under NVIDIA's licence (1.7 GB on the disk)",
                 {"onnxruntime-gpu==1.32.0", "nvidia-cuda-runtime==13.0.*", "nvidia-cuda-nvrtc==13.0.*",
@@ -37,7 +37,7 @@ RuntimeBuild runtime_build(int cuda_version) {
 
 void install_runtime(int cuda_version, const Context& context) {
     const RuntimeBuild build = runtime_build(cuda_version);
-    const fs::path folder = neural::runtime_folder(cuda_version);
+    const fs::path folder = inference::runtime_folder(cuda_version);
     const fs::path draft = folder.parent_path() / ".draft";
     const auto refuse = [&](std::string_view reason) {
         throw Error(
@@ -48,7 +48,7 @@ void install_runtime(int cuda_version, const Context& context) {
     if (context.is_offline) refuse("--offline forbids it");
 
     const FileDescriptor lock = lock_folder(folder.parent_path(), context);
-    if (neural::installed_runtime(cuda_version)) return;
+    if (inference::installed_runtime(cuda_version)) return;
     context.log.note(fmt::format("downloading ONNX Runtime {} into {}", build.description, folder.string()));
     std::error_code ignored;
     try {

@@ -131,6 +131,9 @@ public:
             summary_.latency = {latencies_.quantile(0.5), latencies_.quantile(0.99)};
         summary_.seconds = elapsed();
         summary_.median_times = times_.medians();
+        for (const Link& link : engine_.links())
+            if (const auto inference = link.inference())
+                summary_.inference.emplace_back(link.id(), *inference);
         summary_.chain = engine_.chain();
         summary_.warnings = record_.warnings();
         summary_.damaged = decoder_.met_damage();

@@ -25,6 +25,7 @@ std::string analysis_key(const InputSettings& input, const Chain& stages, const 
     }
     digest.add(backend.name())
         .add(backend.description())
+        .add(std::to_string(static_cast<int>(backend.inference)))
         .add(std::to_string(static_cast<int>(input.decoder)));
     return digest.add_sample(program_file()).finish();
 }

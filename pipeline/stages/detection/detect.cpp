@@ -1,5 +1,5 @@
 #include "pipeline/detection/neural/detector.hpp"
-#include "pipeline/detection/neural/store.hpp"
+#include "pipeline/inference/store.hpp"
 #include "pipeline/stages/define.hpp"
 
 namespace framelane::stages {
@@ -15,12 +15,13 @@ struct Detect : neural::Settings {
         .synonyms = "yolo find person people faces cars objects"};
 
     static void declare(Params<Detect>& params) {
-        params.add(&Detect::model,
-                   {.name = "model",
-                    .help = "`yolox-nano` and the larger `yolox-s` know COCO's 80 classes, and `yunet` knows "
-                            "`face`. A file "
-                            "is an ONNX export of YOLOX, YuNet, Ultralytics' YOLO, DETR, RT-DETR or D-FINE.",
-                    .choices = neural::published_names()});
+        params.add(
+            &Detect::model,
+            {.name = "model",
+             .help = "`yolox-nano` and the larger `yolox-s` know COCO's 80 classes. `yunet`, `yunet-n` and "
+                     "the larger `centerface` know `face`, and `plates` knows `plate`. A file is an ONNX "
+                     "export of YOLOX, YuNet, CenterFace, Ultralytics' YOLO, DETR, RT-DETR or D-FINE.",
+             .choices = inference::published_names()});
         params.add(
             &Detect::classes,
             {.name = "classes", .help = "Those to keep, such as `person car`. Without any, all are kept."});
@@ -55,7 +56,9 @@ struct Detect : neural::Settings {
 
     void prepare() { detector_ = std::make_unique<neural::Detector>(*this); }
 
-    static Needs needs() { return {.frames_aside = neural::frames_for_lanes}; }
+    void load(const Backend& backend) const { detector_->check(backend); }
+
+    static Needs needs() { return {.frames_aside = inference::frames_for_lanes}; }
 
     void run(Step& step) const {
         const Mapping mapping = step.mapping();
@@ -70,13 +73,22 @@ struct Detect : neural::Settings {
 
     Vocabulary vocabulary() const { return {detector_->labels()}; }
 
+    std::optional<Inference> inference() const { return detector_->execution().inference; }
+
     void review(const Extent& /*extent*/, const Log& log) const {
-        if (const std::string reason = detector_->fallback_reason(); !reason.empty())
+        const neural::Execution execution = detector_->execution();
+        if (!execution.unsupported.empty())
+            log.note("ONNX Runtime runs the network, which is slower than our own kernels, because " +
+                     execution.unsupported);
+        if (execution.has_overflowed)
             log.warn(
-                "the network runs on the CPU, which is far slower; 'framelane fetch' gets the runtime for "
-                "this GPU. "
-                "ONNX Runtime says: " +
-                reason);
+                "the network's values are too large for half precision, so ONNX Runtime repeats those "
+                "frames; --inference onnxruntime is quicker if they are many");
+        if (!execution.gpu_failure.empty())
+            log.warn(
+                "the network runs on the CPU, which is far slower; 'framelane fetch onnxruntime' gets the "
+                "runtime for this GPU. ONNX Runtime says: " +
+                execution.gpu_failure);
     }
 
 private:

@@ -42,7 +42,7 @@ TEST_P(NetworkEnds, ALetterboxScalesPadsAndCodes) {
                 const PixelCoding coding{!is_antialiased, {1, 2, 4}, {0, 10, 20}, 114, is_antialiased};
                 const Picture picture = upload(backend(), image);
                 const auto planes = backend().array<float>(3 * input.area(), Memory::host);
-                backend().for_each_pixel(input, Letterbox(picture, coding, planes.data(), input, content));
+                backend().for_each_pixel(input, FillPlanes{{picture, coding, content}, planes.data(), input});
                 backend().finish();
                 for (int i = 0; i < 3 * input.area(); ++i) {
                     const int plane = i / static_cast<int>(input.area());
@@ -72,7 +72,7 @@ TEST_P(NetworkEnds, EachScoringPicksItsClassAndScore) {
                                                 {Scoring::each_sigmoid, 1, 1 / (1 + std::exp(-0.5F))},
                                                 {Scoring::labelled, 2, 0.125F}}) {
         const Predictions predictions{
-            {{scoring, 1, 3, {&values[0]}, {&values[5]}, {&values[4]}, {&values[9]}}}};
+            {{scoring, 1, 3, {&values[0]}, {&values[5]}, {&values[4]}, {}, {&values[9]}}}};
         const auto found = backend().array<Candidate>(3, Memory::host);
         const auto count = backend().array<int>(1, Memory::host);
         backend().list_candidates(predictions, score - 1e-4F, found.data(), count.data());

@@ -53,7 +53,9 @@ TEST_P(Networks, FindThePeopleThatHogFindsAndAgreeBetweenBackends) {
 TEST_P(Networks, RunWhereTheBackendDoes) {
     const neural::Detector detector({});
     detector.start(backend(), sample_picture(), false);
-    EXPECT_EQ(detector.fallback_reason(), "");
+    EXPECT_EQ(detector.execution().inference,
+              backend().cuda_handles() ? Inference::builtin : Inference::onnxruntime);
+    EXPECT_EQ(detector.execution().gpu_failure, "");
 }
 
 TEST_P(Networks, TilesFindWhatIsTooSmallForTheWholePicture) {
@@ -80,9 +82,9 @@ TEST_P(Networks, AnotherThresholdReusesTheRunAndGivesWhatAFreshOneWould) {
     const auto first = strict.start(backend(), picture, true);
     const auto second = lenient.start(backend(), picture, true);
     const auto fresh = lenient.start(backend(), picture, false);
-    EXPECT_EQ(first->runs.at(0).second.inference, second->runs.at(0).second.inference);
-    EXPECT_NE(first->runs[0].second.inference,
-              lenient.start(backend(), copied(backend(), picture), true)->runs[0].second.inference);
+    EXPECT_EQ(first->listings.at(0).second.run, second->listings.at(0).second.run);
+    EXPECT_NE(first->listings[0].second.run,
+              lenient.start(backend(), copied(backend(), picture), true)->listings[0].second.run);
     second->wait();
     fresh->wait();
     EXPECT_TRUE(lenient.detections(*second) == lenient.detections(*fresh));
@@ -113,7 +115,7 @@ TEST_P(Networks, TakeAnySizeAndNameEachMistake) {
         EXPECT_THAT(found_by("detect=threshold=0.9,detect=model=yunet:threshold=0.9", HostImage(size)),
                     testing::IsEmpty());
     const Scratch folder;
-    const std::string whole = neural::model_file("yunet");
+    const std::string whole = inference::model_file("yunet");
     shell(folder, fmt::format("head -c 9999 '{}' >cut.onnx; echo PK >best.pt", whole));
     for (const auto& [chain, reason] : std::map<std::string, std::string>{
              {"detect=classes=persn", "did you mean 'person'"},

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include "kernels/devices.hpp"
 #include "pipeline/detection/neural/detector.hpp"
-#include "pipeline/detection/neural/onnx_file.hpp"
+
 #include "tests/support/chains.hpp"
 
 namespace framelane::test {
@@ -66,6 +66,28 @@ TEST(Families, YoloxAndYunetGiveOffsetsFromCells) {
         a_cat.second);
 }
 
+TEST(Families, CenterFaceGivesYBeforeX) {
+    const Signature planes =
+        giving({shaped("scores", {1, 1, 16, 16}), shaped("sizes", {1, 2, 16, 16}),
+                shaped("offsets", {1, 2, 16, 16}), shaped("landmarks", {1, 10, 16, 16})});
+    const int cell = 3 * 16 + 5;
+    const Box box = only_find(planes, {{"scores", {{cell, 1}}},
+                                       {"sizes", {{cell, std::log(4.0F)}}},
+                                       {"offsets", {{cell, 0.5}, {256 + cell, -0.5}}}})
+                        .second;
+    EXPECT_GT(intersection_over_union(box, {18, 8, 4, 16}), 0.999);
+}
+
+TEST(Families, PlatesHaveTheirClassesAfterTheirCorners) {
+    Signature plates = giving({shaped("output", {1, 3 * 84, 15})});
+    EXPECT_THAT(error_of([&] { recognize(plates); }), HasSubstr("no known layout"));
+    plates.inputs[0].name = "input";
+    EXPECT_EQ(
+        only_find(plates, {{"output", {{15, 24}, {16, 16}, {17, 16}, {18, 16}, {19, 1}, {20, 50}, {29, 1}}}}),
+        a_cat);
+    EXPECT_EQ(recognize(plates)->place({200, 100}, 0).content, (Rect{0, 16, 64, 32}));
+}
+
 TEST(Families, UltralyticsNamesItsClassesAndCentresThePicture) {
     Signature dense = giving({shaped("output0", {1, 6, 84})});
     dense.metadata = {
@@ -110,26 +132,6 @@ TEST(Families, AnyOtherIsRefusedWithItsShapesAndTheKnownOnes) {
     // YOLOv5 has three anchors in each cell.
     EXPECT_THAT(error_of([] { recognize(giving({shaped("output0", {1, 252, 85})})); }),
                 HasSubstr("1x252x85"));
-}
-
-std::string wire(int number, const std::string& content) {
-    return std::string{static_cast<char>(number << 3 | 2), static_cast<char>(content.size())} + content;
-}
-
-TEST(OnnxBytes, OnlyShapesChangeAndNoCutIsReadBeyond) {
-    const auto value = [](const std::string& name, const std::string& shape) {
-        return wire(1, name) + wire(2, wire(1, "\x08\x01" + shape));
-    };
-    const std::string old_shape = wire(2, wire(1, "\x08\x07"));
-    const std::string kept = wire(1, wire(4, "Conv")) + wire(11, value("weights", old_shape));
-    const std::string model =
-        wire(7, kept + wire(11, value("x", old_shape)) + wire(12, value("y", old_shape)) + wire(13, "inner"));
-    EXPECT_EQ(
-        with_input_shapes(model, {shaped("x", {300})}),
-        wire(7, kept + wire(11, value("x", wire(2, wire(1, "\x08\xAC\x02")))) + wire(12, value("y", ""))));
-    EXPECT_THAT(operators_in(model), testing::ElementsAre("Conv"));
-    for (size_t length = 0; length < model.size(); ++length)
-        EXPECT_THAT(error_of([&] { operators_in(model.substr(0, length)); }), HasSubstr("no ONNX file"));
 }
 
 TEST(Tiles, EverySmallObjectLiesWholeInOne) {

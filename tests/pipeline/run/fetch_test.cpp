@@ -77,7 +77,7 @@ TEST(Downloads, WithoutANetworkTheErrorSaysWhatToPutWhere) {
 TEST(Downloads, TwoRunsAtOnceFetchAModelOnceAndADamagedOneIsFetchedAgain) {
     SKIP_WITHOUT_NETWORKS();
     const Scratch folder;
-    copy_file(neural::model_file("yunet"), folder / "published");
+    copy_file(inference::model_file("yunet"), folder / "published");
     const std::string model = folder.read("published");
     const LoopbackServer server([&](int /*connection*/) {
         std::this_thread::sleep_for(std::chrono::milliseconds(500));
@@ -86,7 +86,7 @@ TEST(Downloads, TwoRunsAtOnceFetchAModelOnceAndADamagedOneIsFetchedAgain) {
     const std::string command = fmt::format(
         "{}FRAMELANE_ONNXRUNTIME='{}' FRAMELANE_MIRROR={} framelane process $SAMPLE --frames 1 --backend cpu "
         "-p detect=model=yunet",
-        bare_machine, neural::find_runtime().value().string(), server.url("/"));
+        bare_machine, inference::find_runtime().value().string(), server.url("/"));
     Process first(folder, command);
     EXPECT_EQ(shell(folder, command).status, 0);
     EXPECT_EQ(first.wait().status, 0);
@@ -174,13 +174,13 @@ TEST_F(RuntimeDownload, AnIndexThatIsAwayIsToldFromOneThatLacksTheWheel) {
 
 TEST(RuntimeChoice, ItHasCodeForEveryCard) {
     const auto runtime_for = [](int driver_cuda, int first_card, int second_card) {
-        return neural::runtime_for(driver_cuda, {{"", first_card}, {"", second_card}});
+        return inference::runtime_for(driver_cuda, {{"", first_card}, {"", second_card}});
     };
     for (const int card : {75, 80, 86, 89, 90, 120}) EXPECT_EQ(runtime_for(13, 90, card), 13) << card;
     for (const int card : {100, 103, 121, 130}) EXPECT_EQ(runtime_for(13, 90, card), 12) << card;
     EXPECT_EQ(runtime_for(14, 90, 90), 13);
     EXPECT_EQ(runtime_for(12, 90, 90), 12);
-    EXPECT_EQ(runtime_for(11, 90, 90), neural::cpu_runtime);
+    EXPECT_EQ(runtime_for(11, 90, 90), inference::cpu_runtime);
 }
 
 }  // namespace

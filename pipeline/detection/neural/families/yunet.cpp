@@ -1,4 +1,5 @@
 // YuNet (Wu, Peng and Yu, 2023), which finds faces. Each stride has outputs of its own.
+#include <algorithm>
 #include "pipeline/detection/neural/family.hpp"
 
 namespace framelane::neural {
@@ -19,11 +20,10 @@ public:
                   .largest_object = 300}) {}
 
     Placement place(Size picture, int long_side) const override {
-        // It is so light that every pixel is worth a look, and small pictures are worth enlarging.
-        const int side =
-            long_side > 0 ? long_side : std::clamp(std::max(picture.width, picture.height), 960, 3840);
-        return Placement::in_corner(picture, {side, side}, grid_strides.back());
+        return Placement::for_faces(picture, long_side);
     }
+
+    bool reads(const Tensor& output) const override { return !output.name.starts_with("kps_"); }
 
     Predictions predictions(const Tensors& outputs) const override {
         Predictions all;

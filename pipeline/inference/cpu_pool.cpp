@@ -1,0 +1,119 @@
+// A small network gains little from many threads, so the cores are shared out among a few frames at once.
+#include <unistd.h>
+
+#include <future>
+#include <map>
+#include <thread>
+#include <utility>
+
+#include "kernels/devices.hpp"
+#include "pipeline/base/bounded_queue.hpp"
+#include "pipeline/inference/pool.hpp"
+
+namespace framelane::inference {
+namespace {
+
+using namespace std::chrono_literals;
+using Task = std::packaged_task<double()>;
+
+/// The threads that run networks. All models share them, so that together they keep to `--threads`.
+class Workers {
+public:
+    static std::shared_ptr<Workers> shared(int count) {
+        static std::mutex mutex;
+        // A forked process has none of its parent's threads.
+        static std::map<std::pair<pid_t, int>, std::weak_ptr<Workers>> known;
+        const std::lock_guard lock(mutex);
+        std::weak_ptr<Workers>& entry = known[{getpid(), count}];
+        std::shared_ptr<Workers> workers = entry.lock();
+        if (!workers) entry = workers = std::make_shared<Workers>(count);
+        return workers;
+    }
+
+    explicit Workers(int count) {
+        for (int i = 0; i < count; ++i)
+            threads_.emplace_back([this] {
+                while (!tasks_.exhausted())
+                    if (std::optional<Task> task = tasks_.pop(1h)) (*task)();
+            });
+    }
+    ~Workers() { tasks_.close(); }
+
+    void add(Task task) { tasks_.push(std::move(task)); }
+
+private:
+    BoundedQueue<Task> tasks_{SIZE_MAX};
+    std::vector<std::jthread> threads_;
+};
+
+class CpuRun final : public Run {
+public:
+    explicit CpuRun(std::shared_future<double> time) : time_(std::move(time)) {}
+
+    bool is_done() const override { return time_.wait_for(0s) == std::future_status::ready; }
+    void wait() const override { time_.wait(); }
+    double milliseconds() const override { return time_.get(); }
+    bool has_overflowed() const override {
+        time_.get();
+        return false;
+    }
+
+private:
+    std::shared_future<double> time_;
+};
+
+class CpuPool final : public Pool {
+public:
+    CpuPool(LaneMaker make_lane, int lanes)
+        : make_lane_(std::move(make_lane)), workers_(Workers::shared(lanes)) {
+        idle_.push_back(take_lane());
+        describe_outputs(*idle_.front());
+    }
+
+private:
+    std::shared_ptr<const Run> submit(Backend& caller, Request request) override {
+        if (caller.cuda_handles()) request.picture = copied(caller, request.picture, Memory::host);
+        Task task([this, request, ready = caller.mark()]() mutable {
+            ready->wait();
+            // The result keeps this function alive, but must not keep the picture.
+            return run(std::exchange(request, {}));
+        });
+        auto result = std::make_shared<CpuRun>(task.get_future());
+        workers_->add(std::move(task));
+        return result;
+    }
+
+    /// Returns the milliseconds that it took.
+    double run(const Request& request) {
+        std::unique_ptr<Lane> lane = take_lane();
+        const Marker began = lane->backend().mark();
+        lane->enqueue({&request, 1});
+        const double milliseconds = lane->backend().mark()->milliseconds_since(*began);
+        const std::lock_guard lock(mutex_);
+        idle_.push_back(std::move(lane));
+        return milliseconds;
+    }
+
+    std::unique_ptr<Lane> take_lane() {
+        if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+            std::unique_ptr<Lane> lane = std::move(idle_.back());
+            idle_.pop_back();
+            return lane;
+        }
+        return make_lane_(open_cpu_backend(1));
+    }
+
+    LaneMaker make_lane_;
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<Lane>> idle_;
+    std::shared_ptr<Workers> workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pool> open_cpu_pool(const std::function<LaneMaker(int)>& lanes_with, int threads) {
+    const int threads_per_lane = ceil_div(threads, frames_for_lanes);
+    return std::make_unique<CpuPool>(lanes_with(threads_per_lane), ceil_div(threads, threads_per_lane));
+}
+
+}  // namespace framelane::inference

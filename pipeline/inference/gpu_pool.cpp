@@ -1,0 +1,185 @@
+// A small network leaves most of a GPU idle, so several lanes run side by side. A request starts as soon as
+// one is free, together with all that have come meanwhile. The callers' own threads do that whenever they ask
+// after a run, since waking another would take as long as a frame's work.
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <utility>
+
+#include "pipeline/inference/pool.hpp"
+
+namespace framelane::inference {
+namespace {
+
+class GpuPool;
+
+struct GpuRun final : Run {
+    GpuRun(GpuPool& own, Request wanted, Marker picture_ready)
+        : pool(own), request(std::move(wanted)), ready(std::move(picture_ready)) {}
+
+    bool is_done() const override;
+    void wait() const override;
+    double milliseconds() const override {
+        return failure ? 0 : ended->milliseconds_since(*began) / batch_size;
+    }
+    bool has_overflowed() const override {
+        if (failure) std::rethrow_exception(failure);
+        return overflowed;
+    }
+
+    GpuPool& pool;
+    Request request;
+    Marker ready;
+    // Until it is finished, the pool's mutex guards the rest.
+    Marker began, ended;
+    double batch_size = 1;
+    bool overflowed = false;
+    std::exception_ptr failure;
+    std::atomic<bool> is_finished = false;
+};
+
+class GpuPool final : public Pool {
+public:
+    GpuPool(LaneMaker make_lane, size_t most_lanes, const Backend& backend)
+        : make_lane_(std::move(make_lane)), most_lanes_(most_lanes) {
+        const auto free_bytes = backend.cuda_handles()->free_bytes;
+        const size_t before = free_bytes();
+        slots_.push_back({make_lane_(backend.fork())});
+        bytes_per_lane_ = before - std::min(free_bytes(), before);
+        describe_outputs(*slots_.front().lane);
+    }
+
+    std::shared_ptr<const Run> submit(Backend& caller, Request request) override {
+        auto run = std::make_shared<GpuRun>(*this, std::move(request), caller.mark());
+        const std::lock_guard lock(mutex_);
+        return waiting_.emplace_back(std::move(run));
+    }
+
+    void poll() {
+        // Whoever holds the mutex is doing the same.
+        if (std::unique_lock lock(mutex_, std::try_to_lock); lock) advance(lock);
+    }
+
+    void wait_for(const GpuRun& run) {
+        std::unique_lock lock(mutex_);
+        for (advance(lock); !run.is_finished; advance(lock)) {
+            // A run that has no lane yet gets the first that comes free.
+            const auto busy = std::ranges::min_element(
+                slots_, {}, [](const Slot& slot) { return slot.ended ? slot.turn : UINT64_MAX; });
+            const bool is_starting = !run.ready && !run.ended;
+            if (const Marker next = run.ended ? run.ended : busy->ended; next && !is_starting) {
+                lock.unlock();
+                next->wait();
+                lock.lock();
+            } else {
+                started_.wait(lock);
+            }
+        }
+    }
+
+private:
+    struct Slot {
+        std::unique_ptr<Lane> lane;
+        std::vector<std::shared_ptr<GpuRun>> batch;
+        Marker ended;  ///< Null while it is idle, or while its batch is being enqueued.
+        uint64_t turn = 0;
+    };
+
+    void advance(std::unique_lock<std::mutex>& lock) {
+        for (Slot& slot : slots_)
+            if (slot.ended && slot.ended->reached()) finish(slot, nullptr);
+        while (!waiting_.empty()) {
+            const auto idle =
+                std::ranges::find_if(slots_, [](const Slot& slot) { return slot.batch.empty(); });
+            if (idle == slots_.end()) return add_lane_soon();
+            start(*idle, lock);
+        }
+    }
+
+    void start(Slot& slot, std::unique_lock<std::mutex>& lock) {
+        std::vector<Request> requests;
+        std::vector<Marker> pictures_ready;
+        for (; !waiting_.empty() && requests.size() < slot.lane->capacity(); waiting_.pop_front()) {
+            requests.push_back(slot.batch.emplace_back(std::move(waiting_.front()))->request);
+            pictures_ready.push_back(std::exchange(slot.batch.back()->ready, nullptr));
+        }
+        slot.turn = turns_++;
+        lock.unlock();
+        Marker began, ended;
+        std::exception_ptr failure;
+        try {
+            Backend& queue = slot.lane->backend();
+            for (const Marker& ready : pictures_ready) queue.wait_for(*ready);
+            began = queue.mark();
+            slot.lane->enqueue(requests);
+            ended = queue.mark();
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        lock.lock();
+        slot.ended = ended;
+        for (const auto& run : slot.batch) {
+            run->began = began;
+            run->ended = ended;
+            run->batch_size = static_cast<double>(slot.batch.size());
+        }
+        if (failure) finish(slot, failure);
+        started_.notify_all();
+    }
+
+    static void finish(Slot& slot, const std::exception_ptr& failure) {
+        for (size_t i = 0; i < slot.batch.size(); ++i) {
+            GpuRun& run = *slot.batch[i];
+            run.request = {};  // A result may be kept for long, but must not keep its picture.
+            run.overflowed = slot.lane->has_overflowed(i);
+            run.failure = failure;
+            run.is_finished = true;
+        }
+        slot.batch.clear();
+        slot.ended = nullptr;
+    }
+
+    /// It can take as long as hundreds of frames, so no frame waits for it. One that fails is not tried
+    /// again.
+    void add_lane_soon() {
+        constexpr size_t most_set_up_at_once = 4;
+        const size_t begun = 1 + growth_.size(), unfinished = begun - slots_.size();
+        if (begun == most_lanes_ || unfinished == most_set_up_at_once) return;
+        growth_.push_back(std::async(std::launch::async, [=, this, &first = slots_.front().lane->backend()] {
+            // Decoders and other models need room too.
+            if (first.cuda_handles()->free_bytes() < (4 + unfinished) * bytes_per_lane_) return;
+            std::unique_ptr<Lane> lane = make_lane_(first.fork());
+            const std::lock_guard lock(mutex_);
+            slots_.push_back({std::move(lane)});
+        }));
+    }
+
+    LaneMaker make_lane_;
+    size_t most_lanes_, bytes_per_lane_ = 0;
+    std::mutex mutex_;
+    std::condition_variable started_;
+    std::deque<Slot> slots_;
+    std::deque<std::shared_ptr<GpuRun>> waiting_;
+    uint64_t turns_ = 0;
+    std::vector<std::future<void>> growth_;  // It comes last, so that it is waited for first.
+};
+
+bool GpuRun::is_done() const {
+    if (!is_finished) pool.poll();
+    return is_finished;
+}
+
+void GpuRun::wait() const {
+    if (!is_finished) pool.wait_for(*this);
+}
+
+}  // namespace
+
+std::unique_ptr<Pool> open_gpu_pool(LaneMaker make_lane, size_t most_lanes, const Backend& backend) {
+    return std::make_unique<GpuPool>(std::move(make_lane), most_lanes, backend);
+}
+
+}  // namespace framelane::inference

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <shared_mutex>
+
+#include "kernels/algorithms.hpp"
+#include "pipeline/inference/graph/tensor.hpp"
+
+namespace framelane::inference {
+
+/// One run of a network on one picture.
+struct Request {
+    Picture picture;
+    PixelCoding coding;
+    Rect content;  ///< Where the picture lies in the network's input.
+    /// Enqueues whatever needs the outputs, which are overwritten after it.
+    std::function<void(Backend& queue, const Tensors& outputs)> read;
+
+    Letterbox letterbox() const { return {picture, coding, content}; }
+};
+
+/// A network that is set up for one size of input, with a queue and memory of its own. One thread uses it at
+/// a time.
+class Lane {
+public:
+    virtual ~Lane() = default;
+
+    virtual Backend& backend() const = 0;
+    /// Their shapes are those of every run.
+    virtual const Tensors& outputs() const = 0;
+    /// The most requests in one batch.
+    virtual size_t capacity() const { return 1; }
+    /// The batch before it is done. Throws `Error`.
+    virtual void enqueue(std::span<const Request> batch) = 0;
+    /// Of the last batch, once it is done: whether a value was too large for the lane's precision.
+    virtual bool has_overflowed(size_t /*request*/) const { return false; }
+};
+
+/// Makes a lane on the backend that it is given. Several threads may call it at once. Throws `Error`.
+using LaneMaker = std::function<std::unique_ptr<Lane>(std::unique_ptr<Backend>)>;
+
+/// Setting ONNX Runtime up waits for the whole device, which fails while any queue is being recorded. So that
+/// shares this mutex, and recording owns it.
+inline std::shared_mutex recording_mutex;
+
+}  // namespace framelane::inference
