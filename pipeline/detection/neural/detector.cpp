@@ -7,6 +7,7 @@
 #include "pipeline/base/shared_file.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/detection/classes.hpp"
+#include "pipeline/detection/neural/trial.hpp"
 #include "pipeline/inference/store.hpp"
 
 namespace framelane::neural {
@@ -18,14 +19,16 @@ constexpr float least_tunable_threshold = 0.01F;
 constexpr double same_object = 0.7;
 
 std::vector<std::string> labels_for(const Family::Traits& traits, const Names& given) {
-    if (!given.list().empty()) return given.list();
-    if (!traits.class_names.empty()) return traits.class_names;
-    // A file that gives only numbers does not show how many there are, and most have COCO's.
-    if (traits.classes == 0 || traits.classes == std::ssize(coco_classes))
-        return {coco_classes.begin(), coco_classes.end()};
+    // A file that gives only numbers does not show how many there are. LVIS has 1,203.
+    constexpr int most_unknown_classes = 1204;
+    const bool wants_coco = given.list() == std::vector<std::string>{"coco"} && traits.classes != 1;
+    if (!wants_coco && !given.list().empty()) return given.list();
+    if (!wants_coco && !traits.class_names.empty()) return traits.class_names;
     if (traits.classes == std::ssize(coco_classes_by_id())) return coco_classes_by_id();
-    std::vector<std::string> numbers(traits.classes);
-    for (int i = 0; i < traits.classes; ++i) numbers[i] = std::to_string(i);
+    if (wants_coco || traits.classes == std::ssize(coco_classes))
+        return {coco_classes.begin(), coco_classes.end()};
+    std::vector<std::string> numbers(traits.classes > 0 ? traits.classes : most_unknown_classes);
+    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = std::to_string(i);
     return numbers;
 }
 
@@ -103,6 +106,11 @@ void Detector::check_settings() const {
         if (std::ranges::any_of(labels_,
                                 [&](const std::string& label) { return is_same_name(label, wanted); }))
             continue;
+        if (numbers_its_classes())
+            throw UsageError(
+                fmt::format("unknown class '{}'; the model only numbers its classes, so name them with "
+                            "names='...', or with names=coco",
+                            wanted));
         const Names known(fmt::format("{},", fmt::join(labels_, ",")));
         const auto begun = std::ranges::find_if(
             known.list(), [&](const std::string& name) { return name.starts_with(wanted + "_"); });
@@ -112,6 +120,32 @@ void Detector::check_settings() const {
         throw UsageError(unknown_name(
             "class", wanted, std::vector<std::string_view>(known.list().begin(), known.list().end())));
     }
+}
+
+bool Detector::numbers_its_classes() const {
+    return settings_.names.list().empty() && network_->family().traits.class_names.empty() &&
+           labels_.front() == "0";
+}
+
+/// On the first picture, which is as real as any.
+void Detector::try_out(Backend& backend, const Picture& picture) const {
+    if (network_->has_passed_trial || inference::published_model(settings_.model) != nullptr) return;
+    const View view = views_of(picture.size).front();
+    constexpr float any_score = -std::numeric_limits<float>::infinity();
+    Search search(backend, network_, picture);
+    const Network::Listing& listing =
+        search.listings
+            .emplace_back(view,
+                          network_->start(backend, picture, view.placement, any_score, backend.inference))
+            .second;
+    search.wait();
+    const Family& family = network_->family();
+    const std::string fault = misbehaviour(family, candidates_of(search, view, listing, any_score),
+                                           listing.found.size(), view.placement.input);
+    if (!fault.empty())
+        throw Error(fmt::format("cannot use {}: it has the shapes of {}, but {}", settings_.model,
+                                family.traits.name, fault));
+    network_->has_passed_trial = true;
 }
 
 std::vector<View> Detector::views_of(Size picture) const {
@@ -137,6 +171,7 @@ std::vector<View> Detector::views_of(Size picture) const {
 
 std::shared_ptr<const Search> Detector::start(Backend& backend, const Picture& picture,
                                               bool is_tunable) const {
+    try_out(backend, picture);
     const auto threshold = static_cast<float>(settings_.threshold);
     const auto search = std::make_shared<Search>(backend, network_, picture);
     for (const View& view : views_of(picture.size)) {
@@ -164,8 +199,7 @@ Execution Detector::execution() const {
 
 /// Only the run that overflowed is repeated, so that no frame's result depends on another's.
 std::vector<Candidate> Detector::candidates_of(const Search& search, const View& view,
-                                               const Network::Listing& listing) const {
-    const auto threshold = static_cast<float>(settings_.threshold);
+                                               const Network::Listing& listing, float threshold) const {
     if (!listing.run->has_overflowed()) return in_order(listing.candidates(), threshold);
     const std::string reason = "its values are too large for half precision";
     if (search.backend.inference == Inference::builtin) network_->pools().refuse_builtin(reason);
@@ -178,7 +212,7 @@ std::vector<Candidate> Detector::candidates_of(const Search& search, const View&
         const std::lock_guard lock(mutex_);
         execution_.has_overflowed = true;
     }
-    return candidates_of(search, view, again);
+    return candidates_of(search, view, again, threshold);
 }
 
 std::vector<std::string> Detector::labels() const {
@@ -198,7 +232,8 @@ std::vector<Detection> Detector::detections(const Search& search) const {
     const Size picture = search.picture.size;
     std::vector<Detection> found;
     for (const auto& [view, listing] : search.listings) {
-        for (const Candidate& candidate : candidates_of(search, view, listing)) {
+        for (const Candidate& candidate :
+             candidates_of(search, view, listing, static_cast<float>(settings_.threshold))) {
             std::string label = label_of(candidate.label);
             Box box = view.placement.to_picture(family.box_of(candidate, view.placement.input));
             box.x += view.region.x;

@@ -61,21 +61,25 @@ public:
     void check(const Backend& backend) const { network_->pools().check(backend); }
 
     /// With `is_tunable`, searching the same picture with another threshold does not run the network again.
+    /// Throws `Error` if the model does not behave like its family.
     std::shared_ptr<const Search> start(Backend& backend, const Picture& picture, bool is_tunable) const;
     /// Of a search that is done, in the picture's pixels, the best first. It may use the search's backend.
     std::vector<Detection> detections(const Search& search) const;
 
     /// The labels that its detections can have.
     std::vector<std::string> labels() const;
+    /// Nobody has named them.
+    bool numbers_its_classes() const;
 
     Execution execution() const;
 
 private:
     void check_settings() const;
+    void try_out(Backend& backend, const Picture& picture) const;
     std::vector<View> views_of(Size picture) const;
     std::string label_of(int number) const;
     std::vector<Candidate> candidates_of(const Search& search, const View& view,
-                                         const Network::Listing& listing) const;
+                                         const Network::Listing& listing, float threshold) const;
 
     Settings settings_;
     std::shared_ptr<const Network> network_;

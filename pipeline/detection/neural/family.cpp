@@ -49,17 +49,15 @@ Placement Placement::for_faces(Size picture, int long_side) {
 
 std::unique_ptr<Family> recognize(const Signature& signature) {
     const auto is_empty = [](const Tensor& output) { return output.elements() <= 0; };
-    // Ultralytics' files say whose they are, and some have the shapes of another family.
+    // Those come first that tell themselves from another family with the same shapes.
     if (signature.takes_a_picture() && std::ranges::none_of(signature.outputs, is_empty))
-        for (const auto as_family : {as_ultralytics, as_yolox, as_yunet, as_centerface, as_hyperlpr, as_detr})
+        for (const auto as_family : {as_hyperlpr, as_ultralytics, as_yolox, as_yunet, as_centerface, as_detr})
             if (auto family = as_family(signature)) return family;
     throw Error(fmt::format(
         "it takes {} and gives {}, which is no known layout. Those take a picture of 1x3xHxW floats, and "
-        "give: "
-        "YOLOX 1xCELLSx(5+CLASSES); YuNet cls_8, obj_8, bbox_8 and so on; CenterFace 1, 2, 2 and 10 planes; "
-        "Ultralytics 1x(4+CLASSES)xCELLS or 1xNx6; DETR, RT-DETR and D-FINE logits with pred_boxes, or "
-        "labels "
-        "with boxes and scores",
+        "give: YOLOX 1xCELLSx(5+CLASSES); YOLOv5 to 7 1xANCHORSx(5+CLASSES); YuNet cls_8, obj_8, bbox_8 and "
+        "so on; CenterFace 1, 2, 2 and 10 planes; Ultralytics 1x(4+CLASSES)xCELLS or 1xNx6; DETR, RT-DETR "
+        "and D-FINE logits with pred_boxes, or labels with boxes and scores",
         shapes_text(signature.inputs), shapes_text(signature.outputs)));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "pipeline/detection/neural/family.hpp"
 #include "pipeline/inference/pools.hpp"
 
@@ -34,6 +36,9 @@ public:
     /// threshold costs nothing.
     Listing start_once(Backend& backend, const Picture& picture, const Placement& placement,
                        float threshold) const;
+
+    /// A run has shown that it behaves like its family.
+    mutable std::atomic<bool> has_passed_trial = false;
 
 private:
     struct KeptListing {

@@ -20,7 +20,7 @@ struct Detect : neural::Settings {
             {.name = "model",
              .help = "`yolox-nano` and the larger `yolox-s` know COCO's 80 classes. `yunet`, `yunet-n` and "
                      "the larger `centerface` know `face`, and `plates` knows `plate`. A file is an ONNX "
-                     "export of YOLOX, YuNet, CenterFace, Ultralytics' YOLO, DETR, RT-DETR or D-FINE.",
+                     "export of YOLOX, YOLOv5 or later, YuNet, CenterFace, DETR, RT-DETR or D-FINE.",
              .choices = inference::published_names()});
         params.add(
             &Detect::classes,
@@ -49,9 +49,9 @@ struct Detect : neural::Settings {
                             "for small objects in large frames.",
                     .limits = {1, 12},
                     .slider = {1, 6}});
-        params.add(
-            &Detect::names,
-            {.name = "names", .help = "The model's classes in order, for a file that does not name them."});
+        params.add(&Detect::names, {.name = "names",
+                                    .help = "The model's classes in order, for a file that does not name "
+                                            "them. `coco` stands for COCO's."});
     }
 
     void prepare() { detector_ = std::make_unique<neural::Detector>(*this); }
@@ -77,6 +77,8 @@ struct Detect : neural::Settings {
 
     void review(const Extent& /*extent*/, const Log& log) const {
         const neural::Execution execution = detector_->execution();
+        if (detector_->numbers_its_classes())
+            log.note("the model only numbers its classes; name them with names='...', or with names=coco");
         if (!execution.unsupported.empty())
             log.note("ONNX Runtime runs the network, which is slower than our own kernels, because " +
                      execution.unsupported);

@@ -80,7 +80,7 @@ TEST(Families, CenterFaceGivesYBeforeX) {
 
 TEST(Families, PlatesHaveTheirClassesAfterTheirCorners) {
     Signature plates = giving({shaped("output", {1, 3 * 84, 15})});
-    EXPECT_THAT(error_of([&] { recognize(plates); }), HasSubstr("no known layout"));
+    EXPECT_EQ(recognize(plates)->traits.classes, 10);
     plates.inputs[0].name = "input";
     EXPECT_EQ(
         only_find(plates, {{"output", {{15, 24}, {16, 16}, {17, 16}, {18, 16}, {19, 1}, {20, 50}, {29, 1}}}}),
@@ -103,6 +103,34 @@ TEST(Families, UltralyticsNamesItsClassesAndCentresThePicture) {
 
     dense.metadata["task"] = "pose";
     EXPECT_THAT(error_of([&] { recognize(dense); }), HasSubstr("'pose'"));
+}
+
+TEST(Families, Yolov5To7GivePixelsAndAnObjectness) {
+    const std::map<int, float> row{{7, 24}, {8, 16}, {9, 16}, {10, 16}, {11, 1}, {13, 1}};
+    for (const Tensors& outputs :
+         {Tensors{shaped("output0", {1, 3 * 84, 7})}, Tensors{shaped("outputs", {1, 84, 7})},
+          Tensors{shaped("output", {1, 3 * 85, 7}), shaped("raw", {1, 3, 8, 8, 7})}}) {
+        EXPECT_EQ(only_find(giving(outputs), {{outputs[0].name, row}}), a_cat);
+        EXPECT_FALSE(recognize(giving(outputs))->traits.coding.is_bgr);
+    }
+    Signature renamed = giving({shaped("outputs", {1, 84, 7})});
+    renamed.operators = {"Slice"};
+    EXPECT_EQ(recognize(renamed)->traits.name, "YOLOX");
+    // With one class, it has as many columns as rows that are chosen already.
+    Signature one_class = giving({shaped("output0", {1, 3 * 84, 6})});
+    one_class.metadata = {{"names", "{0: 'plate'}"}};
+    EXPECT_EQ(
+        only_find(one_class, {{"output0", {{0, 24}, {1, 16}, {2, 16}, {3, 16}, {4, 1}, {5, 1}}}}).second,
+        a_cat.second);
+}
+
+TEST(Families, AYoloThatSamplesAGridIsNoRtDetr) {
+    Signature dense = giving({shaped("output0", {1, 6, 84})}),
+              chosen = giving({shaped("output0", {1, 300, 6})});
+    dense.operators = chosen.operators = {"GridSample"};
+    chosen.metadata = {{"head", "Detect"}, {"names", "[dog, cat]"}};
+    EXPECT_EQ(only_find(dense, {{"output0", {{3, 24}, {87, 16}, {171, 16}, {255, 16}, {423, 1}}}}), a_cat);
+    EXPECT_EQ(only_find(chosen, {{"output0", {{6, 16}, {7, 8}, {8, 32}, {9, 24}, {10, 1}, {11, 1}}}}), a_cat);
 }
 
 TEST(Families, DetrAndItsSuccessorsGiveFractions) {
@@ -129,9 +157,8 @@ TEST(Families, DetrAndItsSuccessorsGiveFractions) {
 TEST(Families, AnyOtherIsRefusedWithItsShapesAndTheKnownOnes) {
     EXPECT_THAT(error_of([] { recognize(giving({shaped("classes", {1, 1000})})); }),
                 AllOf(HasSubstr("images 1x3x64x64"), HasSubstr("classes 1x1000"), HasSubstr("YOLOX")));
-    // YOLOv5 has three anchors in each cell.
-    EXPECT_THAT(error_of([] { recognize(giving({shaped("output0", {1, 252, 85})})); }),
-                HasSubstr("1x252x85"));
+    EXPECT_THAT(error_of([] { recognize(giving({shaped("output0", {1, 168, 85})})); }),
+                HasSubstr("1x168x85"));
 }
 
 TEST(Tiles, EverySmallObjectLiesWholeInOne) {
