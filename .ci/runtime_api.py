@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 OURS = "pipeline/inference/onnxruntime/runtime_api.hpp"
-names = re.findall(r">\s+(\w+)\{\s*\d+\};", (Path(__file__).resolve().parent.parent / OURS).read_text())
-assert len(names) > 40
+text = (Path(__file__).resolve().parent.parent / OURS).read_text()
+names = re.findall(r">\s+(\w+)\{\s*\d+\};", text)
+assert 0 < len(names) == len(re.findall(r"^constexpr \w+<", text, re.MULTILINE))
 
 print(f"""#include <onnxruntime_c_api.h>
 #include <type_traits>
