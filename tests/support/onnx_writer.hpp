@@ -102,4 +102,15 @@ private:
     int names_ = 0;
 };
 
+/// It has CenterFace's outputs. Its first layer multiplies by `gain`, and its last undo that.
+inline std::string small_detector(const std::string& activation, float gain) {
+    OnnxWriter net;
+    const std::string features =
+        net.node(activation, {net.convolution(OnnxWriter::picture, 3, 8, 6, 4, 1, gain)});
+    const auto head = [&](int planes) {
+        return net.convolution(features, 8, planes, 1, 1, 1, 0.005F / gain);
+    };
+    return net.giving({net.node("Sigmoid", {head(1)}), head(2), head(2), head(10)});
+}
+
 }  // namespace framelane::test

@@ -6,6 +6,7 @@
 #include "tests/support/chains.hpp"
 #include "tests/support/loopback_server.hpp"
 #include "tests/support/networks.hpp"
+#include "tests/support/onnx_writer.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
@@ -128,8 +129,9 @@ protected:
 
 TEST_F(RuntimeDownload, ItComesOnlyWhenAskedFor) {
     const std::string process = "framelane process $SAMPLE --backend cpu --frames 1 -p ";
+    folder.write("own.onnx", small_detector("Relu", 1));
     EXPECT_THAT(shell(folder, from_folder() + process + "detect=model=own.onnx").err,
-                HasSubstr("run 'framelane fetch'"));
+                HasSubstr("run 'framelane fetch onnxruntime'"));
     EXPECT_EQ(shell(folder, from_folder() + "FRAMELANE_FETCH_RUNTIME=1 " + process + "hog").status, 0);
     EXPECT_THAT(shell(folder, from_folder() + fetch + " --offline").err, HasSubstr(installed.string()));
     EXPECT_FALSE(exists(installed));
