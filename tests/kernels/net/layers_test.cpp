@@ -1,5 +1,6 @@
 // Each kind of layer on the GPU, against the plain reference.
 #include <fmt/format.h>
+#include <algorithm>
 
 #include <random>
 
