@@ -15,7 +15,7 @@ using wire::Field;
 using wire::for_each_field;
 
 // The numbers of fields in onnx.proto, each after the message that has it.
-constexpr uint64_t model_graph = 7, model_opset = 8, model_metadata = 14;
+constexpr uint64_t model_version = 1, model_graph = 7, model_opset = 8, model_metadata = 14;
 constexpr uint64_t opset_domain = 1, opset_version = 2, entry_key = 1, entry_value = 2;
 constexpr uint64_t graph_node = 1, graph_initializer = 5, graph_input = 11, graph_output = 12,
                    graph_value_info = 13;
@@ -165,6 +165,18 @@ Edit within(uint64_t number, const Edit& edit) {
     };
 }
 
+/// Older exporters list the weights among the inputs. From version 4 of the format on, that lets a caller
+/// replace them, so a runtime cannot lay them out for speed.
+std::string without_other_inputs(std::string_view graph, const Tensors& inputs) {
+    std::string edited;
+    for_each_field(graph, [&](const Field& field) {
+        if (field.number != graph_input ||
+            std::ranges::count(inputs, content_of(field.content, value_name), &Tensor::name) > 0)
+            edited += field.whole;
+    });
+    return edited;
+}
+
 Edit within_shape(const Edit& edit) {
     return within(value_type, within(type_tensor, within(tensor_shape, edit)));
 }
@@ -222,6 +234,8 @@ std::string with_input_shapes(std::string_view model, const Tensors& inputs) {
     return within(model_graph, [&](std::string_view graph) {
         std::string edited = within(graph_value_info, nullptr)(graph);
         edited = within(graph_output, within_shape(nullptr))(edited);
+        if (wire::integer_in(content_of(model, model_version)) >= 4)
+            edited = without_other_inputs(edited, inputs);
         return within(graph_input, reshape)(edited);
     })(model);
 }

@@ -12,7 +12,7 @@ Graph read_graph(std::string_view model);
 Numbers read_numbers(std::string_view tensor);
 
 /// The model with those shapes for its inputs, and with all other shapes left for the runtime to work out.
-/// Many published files fix a size although their layers take any.
+/// Many published files fix a size although their layers take any. `inputs` are all that are no weights.
 std::string with_input_shapes(std::string_view model, const Tensors& inputs);
 
 }  // namespace framelane::inference

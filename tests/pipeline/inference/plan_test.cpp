@@ -273,6 +273,9 @@ TEST(OnnxBytes, OnlyShapesChangeAndNoCutIsReadBeyond) {
     EXPECT_EQ(inference::with_input_shapes(model, {{.name = "x", .shape = {300}}}),
               field(7, kept + field(11, value("x", field(2, field(1, "\x08\xAC\x02")))) +
                            field(12, value("y", ""))));
+    // From version 4 on, weights among the inputs halve the runtime's speed.
+    EXPECT_THAT(inference::with_input_shapes("\x08\x04" + model, {{.name = "x", .shape = {300}}}),
+                testing::Not(HasSubstr("weights")));
     EXPECT_EQ(inference::read_graph(model).nodes.at(0).kind, "Conv");
     for (size_t length = 0; length < model.size(); ++length)
         EXPECT_THAT(error_of([&] { inference::read_graph(model.substr(0, length)); }),
