@@ -112,6 +112,35 @@ def check_hiding() -> None:
     require("KITTI-17 under hide-people", coverage(kitti / "video.mp4", kitti / "gt.txt", "hide-people")["covered"], 0.98)
 
 
+def check_hiding_in_stills() -> None:
+    for folder, options, least, most_altered in (
+        ("faces", ["hide-faces"], 0.95, 0.24),
+        ("faces", ["hide-faces", "--turn", "1"], 0.92, 0.3),
+        ("plates", ["hide-plates"], 0.95, 0.08),
+        ("plates", ["hide-plates", "--sheets"], 0.9, 0.08),
+    ):
+        figures = json.loads(run(sys.executable, ROOT / "tests/bench/stills.py", PROGRAM, DATA / folder, *options))
+        require(" ".join(options), figures["covered"], least)
+        require("  altered", figures["altered"], 0, most_altered)
+
+
+def check_traffic(work: Path) -> None:
+    slow = work / "motorway-at-5.mp4"
+    run("ffmpeg", "-v", "error", "-i", DATA / "counting/motorway.mp4", "-vf", "fps=5", "-crf", 15, slow)
+    for video, line, forward, backward in (
+        (DATA / "counting/motorway.mp4", (0, 110, 320, 110), (41, 49), (0, 0)),
+        (slow, (0, 110, 320, 110), (41, 49), (0, 0)),
+        (DATA / "counting/door.mp4", (0, 200, 496, 200), (2, 3), (6, 7)),
+        (DATA / "counting/cyclist.mp4", (400, 0, 400, 600), (2, 2), (0, 0)),
+        (DATA / "everyday/cars.mp4", (0, 216, 768, 216), (2, 2), (2, 2)),
+        (DATA / "PETS09-S2L1/video.avi", (500, 0, 500, 576), (13, 15), (18, 20)),
+    ):
+        ends = [f"--set=count.{name}={value}" for name, value in zip(("x1", "y1", "x2", "y2"), line)]
+        counts = json.loads(run(PROGRAM, "process", video, "-q", "--preset", "traffic", *ends, "--summary", "-"))["count"]
+        require(f"traffic in {video.name}, forward", counts["forward"], *forward)
+        require("  backward", counts["backward"], *backward)
+
+
 def check_cascade(work: Path) -> None:
     """On real faces: the heads of INRIA's people, enlarged."""
     paths = sorted((DATA / "inria-train/pos").iterdir())[:400]
@@ -131,6 +160,8 @@ with tempfile.TemporaryDirectory() as folder:
     check_network(Path(folder))
     check_stills(Path(folder))
     check_hiding()
+    check_hiding_in_stills()
+    check_traffic(Path(folder))
     check_sequence(DATA / "KITTI-17/video.mp4", Path(folder), {"ap50": 0.66, "mota": 0.55})
     pets = DATA / "PETS09-S2L1/video.avi"
     check_moving()

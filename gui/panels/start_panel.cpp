@@ -13,9 +13,10 @@ struct JobOffer {
 
 /// Each loads a preset, and asks for the video.
 void draw_jobs(Workspace& workspace) {
-    constexpr std::array<JobOffer, 4> jobs{{
+    constexpr std::array<JobOffer, 5> jobs{{
         {"Hide faces", "hide-faces", "Blur them, mend the misses and export."},
         {"Hide people", "hide-people", "The same for whole people."},
+        {"Hide plates", "hide-plates", "The same for number plates."},
         {"Count", "count", "Count who crosses a line, each way."},
         {"Tune a chain", nullptr, "Add filters and detectors at the left."},
     }};

@@ -18,6 +18,11 @@ struct Fill {
 struct Orientation {
     bool transpose = false, flip_x = false, flip_y = false;
 
+    /// Clockwise, from 0 to 3.
+    static Orientation of_quarters(int count) {
+        return {count % 2 == 1, count == 1 || count == 2, count >= 2};
+    }
+
     bool operator==(const Orientation&) const = default;
     Size turn(Size size) const { return transpose ? Size{size.height, size.width} : size; }
 };

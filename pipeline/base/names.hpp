@@ -21,6 +21,8 @@ public:
     /// An empty list admits every name.
     bool admits(std::string_view name) const;
 
+    bool operator==(const Names&) const = default;
+
 private:
     std::vector<std::string> names_;
 };

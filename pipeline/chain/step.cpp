@@ -61,6 +61,11 @@ const std::vector<Detection>& MeasureStep::detections() const {
     return frame().detections;
 }
 
+const Attachments& MeasureStep::attachments() const {
+    require(turn_.needs.waits_for_results(), "results");
+    return frame().attachments;
+}
+
 void Step::replace(Picture picture) {
     std::optional<Mapping> map = frame().mapping();
     if (map && picture.size != size()) map = map->showing(box_of(size()), picture.size);

@@ -84,8 +84,9 @@ public:
     bool has_mapping() const { return frame().mapping().has_value(); }
     /// Throws `Error` after a mosaic.
     const Mapping& mapping() const;
-    /// What earlier stages found. It takes `Needs::results`.
+    /// What earlier stages found and attached. Both take `Needs::results`.
     const std::vector<Detection>& detections() const;
+    const Attachments& attachments() const;
 
     /// Runs `work` on the host once everything enqueued so far is done. Meanwhile the engine goes on with
     /// other frames. `work` must hold on to the memory that it reads; the stage itself outlives it.

@@ -60,4 +60,24 @@ inline bool is_vehicle(std::string_view label) {
                                [&](const char* vehicle) { return is_same_name(label, vehicle); });
 }
 
+/// COCO has hardly any car from straight above, so its detectors take one for some other smooth, rigid thing.
+inline bool resembles_a_car_from_above(std::string_view label) {
+    return std::ranges::any_of(
+        std::array{"airplane", "boat",          "book",         "bottle",    "cell phone",
+                   "cup",      "keyboard",      "laptop",       "microwave", "mouse",
+                   "oven",     "parking meter", "refrigerator", "remote",    "sink",
+                   "suitcase", "toaster",       "toilet",       "tv",        "vase"},
+        [&](const char* thing) { return is_same_name(label, thing); });
+}
+
+inline bool is_cycle(std::string_view label) {
+    return is_same_name(label, "bicycle") || is_same_name(label, "motorcycle") ||
+           is_same_name(label, "motorbike");
+}
+
+/// Whether detectors give one thing either name.
+inline bool are_kindred(std::string_view a, std::string_view b) {
+    return a == b || (is_vehicle(a) && is_vehicle(b)) || (is_cycle(a) && is_cycle(b));
+}
+
 }  // namespace framelane

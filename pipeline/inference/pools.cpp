@@ -28,8 +28,9 @@ void Pools::check(const Backend& backend) const {
 }
 
 std::shared_ptr<const OpenPool> Pools::pool_for(const Backend& backend, Size size, Inference choice) const {
-    // A folder of photos has many sizes, and the lanes of each hold much memory.
-    constexpr ptrdiff_t most_sizes_per_device = 6;
+    // A folder of photos has many sizes, and the lanes of each hold much memory. One search of a turned
+    // picture can need this many.
+    constexpr ptrdiff_t most_sizes_per_device = 10;
     const std::optional<CudaHandles> gpu = backend.cuda_handles();
     const Key key{gpu ? gpu->device : -1, gpu ? 0 : backend.host_threads(), size, choice};
     const auto is_on_device = [&](const auto& entry) { return entry->key.device == key.device; };

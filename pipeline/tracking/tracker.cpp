@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "kernels/error.hpp"
@@ -22,9 +23,15 @@ constexpr double cost_if_unconfirmed = 2;
 /// A detection goes rather to a track of its own class.
 constexpr double cost_of_other_label = 1.5;
 
-/// Whether a detector may have meant one thing by both. A face and its person are always two.
+/// In lengths of the box, so that it still meets the earlier one.
+constexpr double usual_leap = 0.9;
+
+/// Whether a detector may have meant one thing by both. A face and its person are always two, as are a cycle
+/// and its rider.
 bool may_be_confused(const std::string& label, const Box& expected, const Detection& detection) {
-    if (is_vehicle(label) && is_vehicle(detection.label)) return true;
+    if (are_kindred(label, detection.label)) return true;
+    if (is_plate(label) || is_plate(detection.label)) return false;
+    if (!detection.label.empty() && is_cycle(label) != is_cycle(detection.label)) return false;
     constexpr double same_place = 0.6;
     return !is_same_name(label, "face") && !is_same_name(detection.label, "face") &&
            intersection_over_union(expected, detection.box) > same_place;
@@ -35,7 +42,7 @@ bool may_be_confused(const std::string& label, const Box& expected, const Detect
 void Tracker::grow_older(double time, const Settings& settings, int lead) {
     // Pictures of a sequence claim a rate that says nothing about how far things move, hence the lower bound.
     constexpr double shortest_step = 1.0 / 15;
-    const double seconds = std::max(time - std::exchange(time_, time), shortest_step);
+    step_ = std::max(time - std::exchange(time_, time), shortest_step);
     const int64_t oldest_asked = frames_ - lead - std::max(settings.smooth, trail_frames);
     for (Track& track : tracks_) {
         const int64_t missed = frames_ - 1 - track.sightings.back().frame;
@@ -43,16 +50,20 @@ void Tracker::grow_older(double time, const Settings& settings, int lead) {
             track.id == 0 ? missed > 1 || frames_ - track.sightings.front().frame > 2 * settings.confirm - 2
                           : missed > settings.gap && time - track.seen_at > settings.patience;
         track.is_over |= is_stale;
-        track.motion.predict(seconds);
+        track.motion.predict(step_);
         while (track.sightings.size() > 1 && track.sightings[1].frame <= oldest_asked)
             track.sightings.erase(track.sightings.begin());
+        const auto recent = std::ranges::upper_bound(track.plates, oldest_asked, {}, &PlateSighting::frame);
+        if (recent != track.plates.begin())
+            track.plates.erase(track.plates.begin(), std::ranges::lower_bound(track.plates, recent[-1].frame,
+                                                                              {}, &PlateSighting::frame));
     }
     std::erase_if(tracks_, [&](const Track& track) {
         return track.is_over && (track.id == 0 || track.sightings.back().frame < frames_ - lead);
     });
 }
 
-void Tracker::follow_camera(const Observation& observation) {
+Point Tracker::follow_camera(const Observation& observation) {
     const CameraMove move = camera_.follow(observation.thumbnail);
     transition_ = transitions_.advance(observation.thumbnail, observation.time, move.is_cut);
     const bool is_new_dissolve = transition_ && transition_->kind == Transition::Kind::dissolve &&
@@ -65,6 +76,7 @@ void Tracker::follow_camera(const Observation& observation) {
         track.motion.shift(move.shift);
         track.is_over |= follows_cut_;
     }
+    return move.shift;
 }
 
 double Tracker::gain_of_step(const Track& track, const Detection& detection, bool is_strong) const {
@@ -76,12 +88,13 @@ double Tracker::gain_of_step(const Track& track, const Detection& detection, boo
            (label == detection.label ? 0 : cost_of_other_label) - track.motion.surprise(detection.box);
 }
 
-/// What was first seen a frame ago may be fast. It can then be wherever its box still meets the earlier one.
-double Tracker::gain_of_leap(const Track& track, const Detection& detection) const {
-    constexpr double longest_leap = 0.9, most_growth = 0.3;
+/// What was first seen a frame ago may be fast, so it can be anywhere within `longest_leap` lengths of its
+/// box.
+double Tracker::gain_of_leap(const Track& track, const Detection& detection, double longest_leap) const {
+    const double most_growth = longest_leap / 3;
     const std::string& label = track.labels.winner();
     if (track.is_over || track.sightings.size() > 1 || track.sightings.back().frame != frames_ - 1) return 0;
-    if (label != detection.label && (!is_vehicle(label) || !is_vehicle(detection.label))) return 0;
+    if (!are_kindred(label, detection.label)) return 0;
     const Box from = track.motion.box();
     const Box& to = detection.box;
     if (std::abs(std::log(to.height / from.height)) > most_growth) return 0;
@@ -90,12 +103,72 @@ double Tracker::gain_of_leap(const Track& track, const Detection& detection) con
     return most_cost * (1 - leap * leap / (longest_leap * longest_leap));
 }
 
-void Tracker::add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
+/// The last resort. Near the camera, or at a low rate, place, size and colours change a lot from frame to
+/// frame.
+double Tracker::gain_of_overlap(const Track& track, const Detection& detection) const {
+    constexpr double least_overlap = 0.15, lengths_a_second = 8, most_lengths = 1.5;
+    // The best of leaps is worth as much as a fair overlap.
+    constexpr double worth_of_leap = 0.3 / most_cost;
+    const Sighting& last = track.sightings.back();
+    if (track.is_over || last.frame == frames_ || last.frame < frames_ - 2) return 0;
+    if (!detection.label.empty() && !are_kindred(track.labels.winner(), detection.label)) return 0;
+    return std::max(
+        intersection_over_union(track.motion.box(), detection.box) - least_overlap,
+        worth_of_leap * gain_of_leap(track, detection, std::min(lengths_a_second * step_, most_lengths)));
+}
+
+double Tracker::gain_in(Round round, const Track& track, const Candidate& candidate,
+                        const Settings& settings) const {
+    const Detection& detection = *candidate.detection;
+    const bool is_for_strong = round != Round::weak && round != Round::weak_overlaps;
+    if (candidate.is_taken || candidate.is_strong != is_for_strong) return 0;
+    if (round == Round::overlaps || round == Round::weak_overlaps) {
+        if (!candidate.is_strong && !candidate.moves) return 0;
+        const double gain = gain_of_overlap(track, detection);
+        return gain > 0 && (candidate.is_strong || !is_taken_place(detection.box)) ? gain : 0;
+    }
+    const double by_motion = round == Round::leaps ? gain_of_leap(track, detection, usual_leap)
+                                                   : gain_of_step(track, detection, candidate.is_strong);
+    if (by_motion <= 0) return 0;
+    return by_motion -
+           settings.appearance * cost_of_appearance * difference(*candidate.appearance, track.appearance);
+}
+
+bool Tracker::is_taken_place(const Box& box) const {
+    constexpr double same_place = 0.4;
+    return std::ranges::any_of(tracks_, [&](const Track& track) {
+        const Sighting& last = track.sightings.back();
+        return last.frame == frames_ && intersection(last.box, box).area() > same_place * box.area();
+    });
+}
+
+std::vector<Tracker::Candidate> Tracker::candidates_in(const Observation& observation,
+                                                       const Settings& settings) const {
+    std::vector<Candidate> candidates;
+    auto appearance = observation.appearances.begin();
+    for (const Detection& detection : observation.detections)
+        candidates.push_back({&detection, &*appearance++, detection.score >= settings.start_score,
+                              movement_.moves(detection.box)});
+    for (const Detection& detection : observation.misnamed) {
+        const bool is_strong = !detection.label.empty() && detection.score >= settings.start_score;
+        if (movement_.moves(detection.box)) candidates.push_back({&detection, &*appearance, is_strong, true});
+        ++appearance;
+    }
+    return candidates;
+}
+
+void Tracker::add_sighting(Track& track, const Candidate& candidate, const Observation& observation,
                            const Settings& settings, int lead) {
+    const Detection& detection = *candidate.detection;
+    const Appearance& appearance = *candidate.appearance;
+    // That something moves there makes up for a weak score.
+    const bool confirms = candidate.is_strong || (candidate.moves && !is_taken_place(detection.box));
     track.sightings.push_back({frames_, detection.box, detection.score, detection.own_fields});
-    track.labels.add(detection.label, frames_ - track.sightings.front().frame > lead);
+    if (!detection.label.empty())
+        track.labels.add(detection.label, frames_ - track.sightings.front().frame > lead);
     track.seen_at = time_;
-    if (detection.score < settings.start_score) return;
+    track.likeness = {observation.miniature, detection.box};
+    if (!confirms) return;
     // The first few count alike; after that it changes slowly, so that passing behind something does little.
     const int share = std::min(++track.strong_sightings, 8);
     for (size_t i = 0; i < appearance.size(); ++i)
@@ -103,132 +176,97 @@ void Tracker::add_sighting(Track& track, const Detection& detection, const Appea
     if (track.id == 0 && track.strong_sightings >= settings.confirm) track.id = ++last_id_;
 }
 
+void Tracker::carry_by_motion(const Settings& settings) {
+    for (Track& track : tracks_) {
+        const Sighting& last = track.sightings.back();
+        if (track.is_over || last.frame != frames_ - 1 || time_ - track.seen_at > settings.patience) continue;
+        const std::optional<Box> box = movement_.find(track.likeness, track.motion.box());
+        if (!box || is_taken_place(*box)) continue;
+        track.motion.correct(*box);
+        track.sightings.push_back({.frame = frames_, .box = *box, .score = last.score, .is_by_motion = true});
+    }
+}
+
+void Tracker::follow_by_pixels(const Observation& observation, Point camera_shift, const Settings& settings,
+                               int lead) {
+    const bool follows = !settings.follow.list().empty();
+    Traces::Input input{frames_, time_, follows ? observation.miniature : nullptr, camera_shift,
+                        follows_cut_};
+    for (const Detection& detection : observation.detections) {
+        if (!follows) break;
+        if (settings.follow.admits(detection.label) && detection.score >= settings.start_score)
+            input.wanted.push_back(detection);
+        else if (is_vehicle(detection.label) || is_cycle(detection.label))
+            input.bearers.push_back(detection.box);
+    }
+    traces_.advance(input, lead, settings.patience);
+}
+
+void Tracker::note_plates(int lead) {
+    // The vehicle's box says nothing of a plate that has left the picture.
+    for (Track& track : tracks_)
+        std::erase_if(track.plates, [&](const PlateSighting& sighting) {
+            return sighting.frame < frames_ - lead && traces_.is_out_of_view(sighting.trace, frames_ - lead);
+        });
+    for (const Track& plate : tracks_) {
+        const Sighting& seen = plate.sightings.back();
+        if (seen.frame != frames_ || !is_plate(plate.labels.winner())) continue;
+        // Where boxes overlap, the plate is that of the vehicle in front, which reaches further down.
+        Track* bearer = nullptr;
+        for (Track& track : tracks_) {
+            const Sighting& last = track.sightings.back();
+            if (last.frame == frames_ && may_bear(track.labels.winner(), last.box, seen.box) &&
+                (bearer == nullptr || last.box.bottom() > bearer->sightings.back().box.bottom()))
+                bearer = &track;
+        }
+        if (bearer == nullptr) continue;
+        const auto id = plate.id != 0 ? std::optional(plate.id) : std::nullopt;
+        bearer->plates.push_back({frames_,
+                                  bearer->sightings.back().box,
+                                  {seen.box, seen.score, plate.labels.winner(), id, true},
+                                  traces_.id_at(seen.box, frames_)});
+    }
+}
+
 void Tracker::advance(const Observation& observation, const Settings& settings, int lead) {
-    const std::vector<Detection>& found = observation.detections;
-    if (found.size() > most_detections)
+    if (observation.detections.size() > most_detections)
         throw Error(
             fmt::format("{} detections in one frame, and the limit is {}; raise the detector's threshold",
-                        found.size(), most_detections));
+                        observation.detections.size(), most_detections));
     grow_older(observation.time, settings, lead);
-    follow_camera(observation);
+    const Point camera_shift = follow_camera(observation);
+    if (settings.motion) {
+        std::vector<Detection> occupied = observation.detections;
+        occupied.insert(occupied.end(), observation.misnamed.begin(), observation.misnamed.end());
+        movement_.advance(observation.miniature, observation.time, occupied);
+    } else {
+        movement_ = {};
+    }
 
     // Strong detections choose first, and weak ones get the tracks that are left (Zhang et al.'s ByteTrack).
-    enum class Round : uint8_t { strong, leaps, weak };
-    std::vector<bool> is_taken(found.size());
-    const auto is_strong = [&](size_t i) { return found[i].score >= settings.start_score; };
-    for (const Round round : {Round::strong, Round::leaps, Round::weak}) {
-        const auto gain = [&](size_t i, size_t t) {
-            if (is_taken[i] || is_strong(i) == (round == Round::weak)) return 0.0;
-            const Track& track = tracks_[t];
-            const double by_motion = round == Round::leaps ? gain_of_leap(track, found[i])
-                                                           : gain_of_step(track, found[i], is_strong(i));
-            if (by_motion <= 0) return 0.0;
-            return by_motion - settings.appearance * cost_of_appearance *
-                                   difference(observation.appearances[i], track.appearance);
-        };
+    std::vector<Candidate> found = candidates_in(observation, settings);
+    for (const Round round :
+         {Round::strong, Round::leaps, Round::overlaps, Round::weak, Round::weak_overlaps}) {
+        if (!settings.motion && (round == Round::overlaps || round == Round::weak_overlaps)) continue;
+        const auto gain = [&](size_t i, size_t t) { return gain_in(round, tracks_[t], found[i], settings); };
         for (const auto& [i, t] : best_pairs(found.size(), tracks_.size(), gain)) {
-            is_taken[i] = true;
-            if (round == Round::leaps)
-                tracks_[t].motion.leap_to(found[i].box);
+            found[i].is_taken = true;
+            if (round == Round::leaps || (round == Round::overlaps && tracks_[t].sightings.size() == 1))
+                tracks_[t].motion.leap_to(found[i].detection->box);
             else
-                tracks_[t].motion.correct(found[i].box);
-            add_sighting(tracks_[t], found[i], observation.appearances[i], settings, lead);
+                tracks_[t].motion.correct(found[i].detection->box);
+            add_sighting(tracks_[t], found[i], observation, settings, lead);
         }
     }
-    for (size_t i = 0; i < found.size(); ++i) {
-        if (is_taken[i] || !is_strong(i)) continue;
-        tracks_.push_back({.motion = MotionModel(found[i].box), .shot_start = shot_start_});
-        add_sighting(tracks_.back(), found[i], observation.appearances[i], settings, lead);
+    for (const Candidate& candidate : found) {
+        if (candidate.is_taken || !candidate.is_strong) continue;
+        tracks_.push_back({.motion = MotionModel(candidate.detection->box), .shot_start = shot_start_});
+        add_sighting(tracks_.back(), candidate, observation, settings, lead);
     }
+    if (settings.motion) carry_by_motion(settings);
+    follow_by_pixels(observation, camera_shift, settings, lead);
+    note_plates(lead);
     ++frames_;
-}
-
-std::optional<Detection> Tracker::Track::at(int64_t frame, int longest_gap) const {
-    const auto next = std::ranges::lower_bound(sightings, frame, {}, &Sighting::frame);
-    if (next == sightings.end()) return std::nullopt;
-    if (next->frame == frame)
-        return Detection{.box = next->box, .score = next->score, .own_fields = next->own_fields};
-    if (next == sightings.begin() || next->frame - next[-1].frame - 1 > longest_gap) return std::nullopt;
-    const double share =
-        static_cast<double>(frame - next[-1].frame) / static_cast<double>(next->frame - next[-1].frame);
-    return Detection{.box = mixed(next[-1].box, next->box, share),
-                     .score = std::min(next[-1].score, next->score),
-                     .interpolated = true};
-}
-
-std::vector<Detection> Tracker::detections(int64_t frame, const Settings& settings,
-                                           bool with_unconfirmed) const {
-    std::vector<Detection> found;
-    int64_t spare_id = last_id_;
-    for (const Track& track : tracks_) {
-        const int64_t id = track.id == 0 && with_unconfirmed ? ++spare_id : track.id;
-        std::optional<Detection> now = id == 0 ? std::nullopt : track.at(frame, settings.gap);
-        if (!now) continue;
-        // Only pairs from either side, so that steady motion is not displaced.
-        for (int reach = 1; reach <= settings.smooth; ++reach) {
-            const auto before = track.at(frame - reach, settings.gap),
-                       after = track.at(frame + reach, settings.gap);
-            if (!before || !after) break;
-            now->box = mixed(now->box, mixed(before->box, after->box, 0.5), 2.0 / (2 * reach + 1));
-        }
-        now->label = track.labels.winner();
-        now->track = id;
-        found.push_back(std::move(*now));
-    }
-    std::ranges::stable_sort(found, std::greater{}, &Detection::score);
-    return found;
-}
-
-Detection Tracker::Track::extrapolated(int64_t frame) const {
-    const size_t reach = std::min<size_t>(sightings.size() - 1, 5);
-    const bool is_before = frame < sightings.front().frame;
-    const Sighting& outer = is_before ? sightings.front() : sightings.back();
-    const Sighting& inner = sightings[is_before ? reach : sightings.size() - 1 - reach];
-    const double share = reach == 0 ? 0
-                                    : static_cast<double>(frame - inner.frame) /
-                                          static_cast<double>(outer.frame - inner.frame);
-    const Box moved =
-        box_around(mixed(inner.box, outer.box, share).centre(), outer.box.width, outer.box.height);
-    return {.box = hull(outer.box, moved), .score = outer.score, .interpolated = true};
-}
-
-std::vector<Detection> Tracker::whereabouts(int64_t frame, const Settings& settings, bool has_ended) const {
-    std::vector<Detection> found;
-    for (const Track& track : tracks_) {
-        if (track.id == 0) continue;
-        const int64_t first = track.sightings.front().frame;
-        const int64_t last = track.sightings.back().frame;
-        const bool is_in_opening_gap =
-            frame < first && frame >= track.shot_start && first - track.shot_start <= settings.gap;
-        const bool is_in_closing_gap = has_ended && track.shot_start == shot_start_ && frame > last &&
-                                       frames_ - 1 - last <= settings.gap;
-        std::optional<Detection> now = is_in_opening_gap || is_in_closing_gap ? track.extrapolated(frame)
-                                                                              : track.at(frame, settings.gap);
-        if (!now || (!now->interpolated && now->score >= settings.start_score)) continue;
-        now->label = track.labels.winner();
-        now->track = track.id;
-        found.push_back(std::move(*now));
-    }
-    return found;
-}
-
-std::optional<int64_t> Tracker::owner_of(const Detection& detection, int64_t frame) const {
-    for (const Track& track : tracks_) {
-        const auto sighting = std::ranges::lower_bound(track.sightings, frame, {}, &Sighting::frame);
-        if (track.id != 0 && sighting != track.sightings.end() && sighting->frame == frame &&
-            sighting->box == detection.box && sighting->score == detection.score &&
-            track.labels.contains(detection.label))
-            return track.id;
-    }
-    return std::nullopt;
-}
-
-std::vector<Point> Tracker::trail(int64_t id, int64_t frame) const {
-    std::vector<Point> points;
-    if (const auto track = std::ranges::find(tracks_, id, &Track::id); track != tracks_.end())
-        for (const Sighting& sighting : track->sightings)
-            if (sighting.frame <= frame) points.push_back({sighting.box.centre().x, sighting.box.bottom()});
-    return points;
 }
 
 }  // namespace framelane::tracking

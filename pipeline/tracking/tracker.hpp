@@ -1,9 +1,13 @@
 #pragma once
 
+#include "pipeline/base/names.hpp"
 #include "pipeline/tracking/appearance.hpp"
 #include "pipeline/tracking/camera.hpp"
 #include "pipeline/tracking/label_votes.hpp"
 #include "pipeline/tracking/motion_model.hpp"
+#include "pipeline/tracking/movement.hpp"
+#include "pipeline/tracking/plates.hpp"
+#include "pipeline/tracking/traces.hpp"
 #include "pipeline/tracking/transitions.hpp"
 
 namespace framelane::tracking {
@@ -14,6 +18,8 @@ struct Settings {
     int confirm = 3, gap = 15;
     double patience = 3, appearance = 1;
     int smooth = 2;
+    bool motion = false;
+    Names follow;
 
     bool operator==(const Settings&) const = default;
 };
@@ -23,8 +29,10 @@ struct Observation {
     double time = 0;
     Size size;
     std::vector<Detection> detections;
-    std::vector<Appearance> appearances;  ///< One for each detection.
+    std::vector<Appearance> appearances;  ///< One for each detection, and then for each misnamed one.
     std::shared_ptr<const Thumbnail> thumbnail;
+    std::vector<Detection> misnamed;             ///< Only with `Settings::motion`.
+    std::shared_ptr<const Miniature> miniature;  ///< With that, or with `Settings::follow`.
 
     bool operator==(const Observation&) const = default;
 };
@@ -58,6 +66,9 @@ public:
     /// gap that only the start of its shot or the end of the input keeps from being bridged. `has_ended` says
     /// that no frame follows.
     std::vector<Detection> whereabouts(int64_t frame, const Settings& settings, bool has_ended) const;
+    /// Where the followed classes and the plates of tracked vehicles should be, as far as they were not
+    /// detected.
+    std::vector<Detection> missed(int64_t frame, const Settings& settings) const;
     /// The id of the confirmed track that took one of that frame's detections.
     std::optional<int64_t> owner_of(const Detection& detection, int64_t frame) const;
     /// Whether there was a cut before the last frame that it has seen.
@@ -73,6 +84,7 @@ private:
         Box box;
         double score;
         std::string own_fields;
+        bool is_by_motion = false;
     };
 
     struct Track {
@@ -85,6 +97,8 @@ private:
         int64_t shot_start = 0;
         int64_t id = 0;  ///< 0 until it is confirmed.
         bool is_over = false;
+        Likeness likeness;
+        std::vector<PlateSighting> plates;  ///< Of a vehicle, oldest first.
 
         std::optional<Detection> at(int64_t frame, int longest_gap) const;
         /// For a frame before the first sighting or after the last: all the way from there, at a steady
@@ -92,21 +106,42 @@ private:
         Detection extrapolated(int64_t frame) const;
     };
 
+    /// A detection that a track may take.
+    struct Candidate {
+        const Detection* detection;
+        const Appearance* appearance;
+        bool is_strong = false, moves = false, is_taken = false;
+    };
+
+    enum class Round : uint8_t { strong, leaps, overlaps, weak, weak_overlaps };
+
     void grow_older(double time, const Settings& settings, int lead);
-    void follow_camera(const Observation& observation);
+    /// Returns how far the background has moved.
+    Point follow_camera(const Observation& observation);
     double gain_of_step(const Track& track, const Detection& detection, bool is_strong) const;
-    double gain_of_leap(const Track& track, const Detection& detection) const;
-    void add_sighting(Track& track, const Detection& detection, const Appearance& appearance,
+    double gain_of_leap(const Track& track, const Detection& detection, double longest_leap) const;
+    double gain_of_overlap(const Track& track, const Detection& detection) const;
+    double gain_in(Round round, const Track& track, const Candidate& candidate,
+                   const Settings& settings) const;
+    bool is_taken_place(const Box& box) const;
+    std::vector<Candidate> candidates_in(const Observation& observation, const Settings& settings) const;
+    void add_sighting(Track& track, const Candidate& candidate, const Observation& observation,
                       const Settings& settings, int lead);
+    void carry_by_motion(const Settings& settings);
+    void follow_by_pixels(const Observation& observation, Point camera_shift, const Settings& settings,
+                          int lead);
+    void note_plates(int lead);
 
     Camera camera_;
+    Movement movement_;
+    Traces traces_;
     TransitionFinder transitions_;
     std::optional<Transition> transition_;
     Size size_;
     std::vector<Track> tracks_;
     int64_t frames_ = 0, last_id_ = 0;
     int64_t shot_start_ = 0;
-    double time_ = 0;
+    double time_ = 0, step_ = 0;
     bool follows_cut_ = false;
 };
 

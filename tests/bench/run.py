@@ -156,8 +156,11 @@ def deface(program, video, folder):
     """Both take every core that the process may use."""
     clip = with_sound(make_clip(folder, video, 60, 100))
     peer = seconds("deface", clip, "--keep-audio", "-o", folder / "peer.mp4")
-    ours = seconds(program, "process", clip, "-qy", "--backend", "cpu", "--preset", "hide-faces", "--no-overlay", "-o", folder / "ours.mp4")
-    print(f"\nhide-faces on the CPU, 100 frames: {ours:.1f} s; deface {peer:.1f} s; {peer / ours:.1f} times faster")
+    job = [program, "process", clip, "-qy", "--backend", "cpu", "--preset", "hide-faces", "-o", folder / "ours.mp4"]
+    print()
+    for model in ("centerface", "yunet-n"):
+        ours = seconds(*job, "--set", f"detect.model={model}")
+        print(f"hide-faces with {model} on the CPU, 100 frames: {ours:.1f} s; deface {peer:.1f} s; {peer / ours:.2f} times faster")
 
 
 def copies(clip, folder, count):

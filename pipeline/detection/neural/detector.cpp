@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <map>
 #include "kernels/error.hpp"
 #include "pipeline/base/shared_file.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/detection/classes.hpp"
+#include "pipeline/detection/neural/suppression.hpp"
 #include "pipeline/detection/neural/trial.hpp"
 #include "pipeline/inference/store.hpp"
 
@@ -15,8 +15,6 @@ namespace {
 
 /// A slider does not go below this, so a search that keeps this much serves all of its positions.
 constexpr float least_tunable_threshold = 0.01F;
-/// Boxes that overlap this much are one object, even from a network that needs no suppression.
-constexpr double same_object = 0.7;
 
 std::vector<std::string> labels_for(const Family::Traits& traits, const Names& given) {
     // A file that gives only numbers does not show how many there are. LVIS has 1,203.
@@ -32,21 +30,6 @@ std::vector<std::string> labels_for(const Family::Traits& traits, const Names& g
     return numbers;
 }
 
-/// A tile sees only a part of what crosses its edge, which a neighbour or the whole picture sees entirely.
-bool is_cut_off(const Box& box, const View& view, Size picture) {
-    const Rect& tile = view.region;
-    const double margin = 4 / view.placement.scale_x;
-    return (tile.x > 0 && box.x < tile.x + margin) || (tile.y > 0 && box.y < tile.y + margin) ||
-           (tile.x + tile.width < picture.width && box.right() > tile.x + tile.width - margin) ||
-           (tile.y + tile.height < picture.height && box.bottom() > tile.y + tile.height - margin);
-}
-
-bool belongs_to(const View& view, const Box& box, Size picture) {
-    const double side = std::max(box.width, box.height);
-    return std::isfinite(box.right() + box.bottom()) && side >= view.least_side && side <= view.most_side &&
-           !is_cut_off(box, view, picture);
-}
-
 /// The device lists them in any order, and results must repeat.
 std::vector<Candidate> in_order(std::span<const Candidate> listed, float threshold) {
     std::vector<Candidate> candidates;
@@ -59,29 +42,6 @@ std::vector<Candidate> in_order(std::span<const Candidate> listed, float thresho
 }
 
 }  // namespace
-
-Search::~Search() {
-    try {
-        wait();
-    } catch (const Error&) {
-        return;  // A device that has failed reads nothing more.
-    }
-}
-
-/// It asks each, since asking is what starts those that rest.
-bool Search::is_done() const {
-    return std::ranges::count_if(listings, [](const auto& each) { return !each.second.run->is_done(); }) == 0;
-}
-
-void Search::wait() const {
-    for (const auto& [view, listing] : listings) listing.run->wait();
-}
-
-double Search::milliseconds() const {
-    double sum = 0;
-    for (const auto& [view, listing] : listings) sum += listing.run->milliseconds();
-    return sum;
-}
 
 Detector::Detector(Settings settings)
     : settings_(std::move(settings)),
@@ -130,16 +90,16 @@ bool Detector::numbers_its_classes() const {
 /// On the first picture, which is as real as any.
 void Detector::try_out(Backend& backend, const Picture& picture) const {
     if (network_->has_passed_trial || inference::published_model(settings_.model) != nullptr) return;
-    const View view = views_of(picture.size).front();
-    constexpr float any_score = -std::numeric_limits<float>::infinity();
-    Search search(backend, network_, picture);
-    const Network::Listing& listing =
-        search.listings
-            .emplace_back(view,
-                          network_->start(backend, picture, view.placement, any_score, backend.inference))
-            .second;
-    search.wait();
     const Family& family = network_->family();
+    const View view = View::of(family, {0, 0, picture.size.width, picture.size.height}, settings_.size, 0);
+    constexpr float any_score = -std::numeric_limits<float>::infinity();
+    const auto once = [&](const Search& /*search*/, Search::Listings& started) {
+        started.emplace_back(view,
+                             network_->start(backend, picture, view.placement, any_score, backend.inference));
+    };
+    const Search search(backend, network_, picture, {once});
+    search.wait();
+    const Network::Listing& listing = search.listings().front().second;
     const std::string fault = misbehaviour(family, candidates_of(search, view, listing, any_score),
                                            listing.found.size(), view.placement.input);
     if (!fault.empty())
@@ -148,47 +108,92 @@ void Detector::try_out(Backend& backend, const Picture& picture) const {
     network_->has_passed_trial = true;
 }
 
-std::vector<View> Detector::views_of(Size picture) const {
+/// As in `Family::place`.
+int Detector::side_for(Size picture) const {
     const Family& family = network_->family();
-    const Rect whole{0, 0, picture.width, picture.height};
-    std::vector<View> views{{whole, family.place(picture, settings_.size)}};
-    // Each further view is a quarter as fine, until an object that fills the picture is within the network's
-    // reach.
-    const std::optional<int> reach = settings_.size == 0 ? family.traits.largest_object : std::nullopt;
-    while (reach) {
-        const Placement finer = views.back().placement;
-        if (std::min(finer.content.width, finer.content.height) <= *reach) break;
-        views.back().most_side = *reach / finer.scale_x;
-        views.push_back({whole,
-                         family.place(picture, std::max(finer.content.width, finer.content.height) / 4),
-                         *reach / 2.0 / finer.scale_x});
-    }
+    if (settings_.size > 0 || settings_.enlarge || family.traits.trained_side == 0) return settings_.size;
+    const int side = std::max({picture.width, picture.height, family.traits.trained_side});
+    const Rect usual = family.place(picture, 0).content;
+    return side < std::max(usual.width, usual.height) ? side : 0;
+}
+
+std::vector<View> Detector::views_of(Size picture, const std::vector<Box>& wholes, int turn) const {
+    const Family& family = network_->family();
+    std::vector<View> views = views_of_whole(family, picture, side_for(picture), turn);
     if (settings_.tiles > 1)
         for (const Rect& tile : tiles_of(picture, settings_.tiles))
-            views.push_back({tile, family.place(tile.size(), settings_.size)});
+            views.push_back(View::of(family, tile, settings_.size, turn));
+    for (const Box& whole : wholes)
+        if (const auto view = view_within(family, picture, whole, settings_.size, turn))
+            views.push_back(*view);
     return views;
 }
 
-std::shared_ptr<const Search> Detector::start(Backend& backend, const Picture& picture,
-                                              bool is_tunable) const {
-    try_out(backend, picture);
-    const auto threshold = static_cast<float>(settings_.threshold);
-    const auto search = std::make_shared<Search>(backend, network_, picture);
-    for (const View& view : views_of(picture.size)) {
-        const Picture part{picture.crop(view.region), picture.owner};
-        search->listings.emplace_back(
-            view, is_tunable ? network_->start_once(backend, part, view.placement,
-                                                    std::min(threshold, least_tunable_threshold))
-                             : network_->start(backend, part, view.placement, threshold, backend.inference));
-    }
-    search->is_done();
+/// What is too weak to keep may still be worth a closer look.
+float Detector::least_listed_score() const {
+    return static_cast<float>(settings_.turns == Turns::automatic ? settings_.threshold / 2
+                                                                  : settings_.threshold);
+}
 
-    const std::lock_guard lock(mutex_);
-    for (const auto& [view, listing] : search->listings) {
-        execution_.inference = listing.pool->inference;
-        if (execution_.unsupported.empty()) execution_.unsupported = listing.pool->unsupported;
-        if (execution_.gpu_failure.empty()) execution_.gpu_failure = listing.pool->gpu_failure;
-    }
+/// A low threshold is meant for what is hard to see. It would let much else through where seeing is easy.
+float Detector::least_score_of(const Find& find, Size picture) const {
+    constexpr double firm_score = 0.4;
+    const Box& box = find.detection.box;
+    const double share = std::max(box.width, box.height) / std::min(picture.width, picture.height);
+    // A face needs the threshold up to an eighth of the picture, and three times as much from a quarter on.
+    const double times = network_->family().traits.finds_faces ? std::min(16 * share - 1, 3.0) : 1;
+    double least = std::min(times * settings_.threshold, firm_score);
+    if (find.purpose == Purpose::closer_look) least = firm_score;
+    return static_cast<float>(std::max(settings_.threshold, least));
+}
+
+Search::Round Detector::round_of(std::function<std::vector<View>(const Search&)> plan,
+                                 bool is_tunable) const {
+    return [this, plan = std::move(plan), is_tunable](const Search& search, Search::Listings& started) {
+        Backend& backend = search.backend;
+        const float threshold = least_listed_score();
+        for (const View& view : plan(search)) {
+            const Picture part{search.picture.crop(view.region), search.picture.owner};
+            started.emplace_back(
+                view, is_tunable
+                          ? network_->start_once(backend, part, view.placement,
+                                                 std::min(threshold, least_tunable_threshold))
+                          : network_->start(backend, part, view.placement, threshold, backend.inference));
+        }
+        const std::lock_guard lock(mutex_);
+        for (const auto& [view, listing] : started) {
+            execution_.inference = listing.pool->inference;
+            if (execution_.unsupported.empty()) execution_.unsupported = listing.pool->unsupported;
+            if (execution_.gpu_failure.empty()) execution_.gpu_failure = listing.pool->gpu_failure;
+        }
+    };
+}
+
+std::shared_ptr<const Search> Detector::start(Backend& backend, const Picture& picture, bool is_tunable,
+                                              const std::vector<Box>& wholes) const {
+    try_out(backend, picture);
+    const Size size = picture.size;
+    // The upright picture is always searched in full, so that a wrong guess at the way up loses nothing.
+    const auto first = [=, this](const Search& /*search*/) {
+        std::vector<View> views = views_of(size, wholes, 0);
+        if (settings_.turns == Turns::automatic)
+            std::ranges::copy(glances_at(network_->family(), size), std::back_inserter(views));
+        for (int turn = 1; settings_.turns == Turns::all && turn < quarter_turns; ++turn)
+            std::ranges::copy(views_of(size, wholes, turn), std::back_inserter(views));
+        return views;
+    };
+    const auto closer = [=, this](const Search& search) {
+        return closer_looks_at(network_->family(), size, finds_of(search));
+    };
+    const auto turned = [=, this](const Search& search) {
+        const int turn = way_up(finds_of(search));
+        return turn == 0 ? std::vector<View>{} : views_of(size, wholes, turn);
+    };
+    std::deque<Search::Round> rounds{round_of(first, is_tunable)};
+    if (settings_.turns == Turns::automatic)
+        rounds.insert(rounds.end(), {round_of(closer, is_tunable), round_of(turned, is_tunable)});
+    auto search = std::make_shared<const Search>(backend, network_, picture, std::move(rounds));
+    search->is_done();
     return search;
 }
 
@@ -227,73 +232,42 @@ std::string Detector::label_of(int number) const {
     return number >= 0 && number < std::ssize(labels_) ? labels_[number] : std::to_string(number);
 }
 
+std::vector<Find> Detector::finds_of(const Search& search, bool of_kept_classes) const {
+    std::vector<Find> finds;
+    for (const auto& [view, listing] : search.listings()) {
+        for (const Candidate& candidate : candidates_of(search, view, listing, least_listed_score())) {
+            std::string label = label_of(candidate.label);
+            const Box box = view.to_picture(network_->family().box_of(candidate, view.placement.input));
+            if (settings_.classes.admits(label) == of_kept_classes && view.owns(box, search.picture.size))
+                finds.push_back(
+                    {{box, candidate.score, std::move(label)}, view.placement.turn, view.purpose});
+        }
+    }
+    return finds;
+}
+
 std::vector<Detection> Detector::detections(const Search& search) const {
+    return best_of(finds_of(search), search);
+}
+
+OtherClasses Detector::other_classes(const Search& search) const {
+    return {best_of(finds_of(search, false), search), settings_.classes.admits("car")};
+}
+
+std::vector<Detection> Detector::best_of(std::vector<Find> finds, const Search& search) const {
     const Family& family = network_->family();
     const Size picture = search.picture.size;
     std::vector<Detection> found;
-    for (const auto& [view, listing] : search.listings) {
-        for (const Candidate& candidate :
-             candidates_of(search, view, listing, static_cast<float>(settings_.threshold))) {
-            std::string label = label_of(candidate.label);
-            Box box = view.placement.to_picture(family.box_of(candidate, view.placement.input));
-            box.x += view.region.x;
-            box.y += view.region.y;
-            if (settings_.classes.admits(label) && belongs_to(view, box, picture))
-                found.push_back({box, candidate.score, std::move(label)});
-        }
-    }
+    for (Find& find : finds)
+        if (find.purpose != Purpose::glance && find.detection.score >= least_score_of(find, picture))
+            found.push_back(std::move(find.detection));
 
     double overlap = settings_.overlap > 0 ? settings_.overlap : family.traits.overlap;
-    if (settings_.overlap == 0 && search.listings.size() > 1) overlap = std::min(overlap, same_object);
+    if (settings_.overlap == 0 && search.listings().size() > 1) overlap = std::min(overlap, same_object);
     found = suppress_by_class(std::move(found), overlap);
     for (Detection& detection : found) detection.box = intersection(detection.box, box_of(picture));
     std::erase_if(found, [](const Detection& detection) { return detection.box.area() == 0; });
     return found;
-}
-
-std::vector<Rect> tiles_of(Size picture, int across) {
-    constexpr double advance = 0.75;
-    const int side =
-        static_cast<int>(std::ceil(std::max(picture.width, picture.height) / (1 + advance * (across - 1))));
-    const Size tile{std::min(side, picture.width), std::min(side, picture.height)};
-    const auto starts = [&](int room) {
-        const int steps = static_cast<int>(std::ceil(room / (advance * side)));
-        std::vector<int> places{0};
-        for (int step = 1; step <= steps; ++step) places.push_back(room * step / steps);
-        return places;
-    };
-    std::vector<Rect> tiles;
-    for (const int y : starts(picture.height - tile.height))
-        for (const int x : starts(picture.width - tile.width))
-            tiles.push_back({x, y, tile.width, tile.height});
-    return tiles;
-}
-
-std::vector<Detection> suppress_by_class(std::vector<Detection> found, double overlap) {
-    std::ranges::stable_sort(found, std::greater{}, &Detection::score);
-    std::vector<Detection> kept;
-    // A crowd has thousands, so each is compared only with those near it.
-    std::multimap<double, size_t> kept_by_left;
-    double widest = 0;
-    for (Detection& detection : found) {
-        const auto suppresses = [&](const auto& entry) {
-            const Detection& better = kept[entry.second];
-            const double shared = intersection_over_union(better.box, detection.box);
-            if (shared <= std::min(overlap, same_object)) return false;
-            if (better.label == detection.label) return shared > overlap;
-            return is_vehicle(better.label) && is_vehicle(detection.label);
-        };
-        const Box& box = detection.box;
-        const double reach =
-            overlap > 0 ? std::min(widest, box.width / std::min(overlap, same_object)) : widest;
-        if (box.width > 0 && std::any_of(kept_by_left.lower_bound(box.x - reach),
-                                         kept_by_left.upper_bound(box.right()), suppresses))
-            continue;
-        widest = std::max(widest, box.width);
-        kept_by_left.emplace(box.x, kept.size());
-        kept.push_back(std::move(detection));
-    }
-    return kept;
 }
 
 }  // namespace framelane::neural

@@ -1,12 +1,14 @@
 // From a picture to detections: which parts the network looks at, and what is kept of its candidates.
 #pragma once
 
-#include <limits>
-
 #include "pipeline/base/names.hpp"
-#include "pipeline/detection/neural/network.hpp"
+#include "pipeline/detection/neural/search.hpp"
+#include "pipeline/detection/neural/turns.hpp"
+#include "pipeline/detection/other_classes.hpp"
 
 namespace framelane::neural {
+
+enum class Turns : uint8_t { none, automatic, all };
 
 /// The `detect` stage explains each.
 struct Settings {
@@ -15,31 +17,8 @@ struct Settings {
     double threshold = 0.4, overlap = 0;
     int size = 0, tiles = 1;
     Names names;
-};
-
-/// One run of the network on a part of the picture.
-struct View {
-    Rect region;
-    Placement placement;
-    /// Objects of other sizes, in pixels of the picture, are left to a view that sees them better.
-    double least_side = 0, most_side = std::numeric_limits<double>::infinity();
-};
-
-/// All runs for one picture. It keeps what they read, and waits for them when it goes.
-class Search final : public SideWork {
-public:
-    Search(Backend& caller, std::shared_ptr<const Network> used, Picture searched)
-        : backend(caller), network(std::move(used)), picture(std::move(searched)) {}
-    ~Search() override;
-
-    bool is_done() const override;
-    void wait() const override;
-    double milliseconds() const override;
-
-    Backend& backend;
-    std::shared_ptr<const Network> network;
-    Picture picture;
-    std::vector<std::pair<View, Network::Listing>> listings;
+    Turns turns = Turns::none;
+    bool enlarge = true;
 };
 
 /// How a detector's searches have run so far.
@@ -61,10 +40,14 @@ public:
     void check(const Backend& backend) const { network_->pools().check(backend); }
 
     /// With `is_tunable`, searching the same picture with another threshold does not run the network again.
-    /// Throws `Error` if the model does not behave like its family.
-    std::shared_ptr<const Search> start(Backend& backend, const Picture& picture, bool is_tunable) const;
+    /// It also searches inside each of `wholes`, which are in the picture's pixels. The detector has to stay
+    /// until the search is done. Throws `Error` if the model does not behave like its family.
+    std::shared_ptr<const Search> start(Backend& backend, const Picture& picture, bool is_tunable,
+                                        const std::vector<Box>& wholes = {}) const;
     /// Of a search that is done, in the picture's pixels, the best first. It may use the search's backend.
     std::vector<Detection> detections(const Search& search) const;
+    /// The same for the classes that it is not to keep.
+    OtherClasses other_classes(const Search& search) const;
 
     /// The labels that its detections can have.
     std::vector<std::string> labels() const;
@@ -76,7 +59,13 @@ public:
 private:
     void check_settings() const;
     void try_out(Backend& backend, const Picture& picture) const;
-    std::vector<View> views_of(Size picture) const;
+    int side_for(Size picture) const;
+    std::vector<View> views_of(Size picture, const std::vector<Box>& wholes, int turn) const;
+    Search::Round round_of(std::function<std::vector<View>(const Search&)> plan, bool is_tunable) const;
+    float least_listed_score() const;
+    float least_score_of(const Find& find, Size picture) const;
+    std::vector<Find> finds_of(const Search& search, bool of_kept_classes = true) const;
+    std::vector<Detection> best_of(std::vector<Find> finds, const Search& search) const;
     std::string label_of(int number) const;
     std::vector<Candidate> candidates_of(const Search& search, const View& view,
                                          const Network::Listing& listing, float threshold) const;
@@ -87,13 +76,5 @@ private:
     mutable std::mutex mutex_;
     mutable Execution execution_;
 };
-
-/// `across` square tiles along the picture's long side, and as many as it takes along the other. Neighbours
-/// share at least a quarter of their width.
-std::vector<Rect> tiles_of(Size picture, int across);
-
-/// Keeps each detection that no better one of its class overlaps by more than `overlap`. Vehicles count as
-/// one class. Returns the best first, and equal scores keep their order.
-std::vector<Detection> suppress_by_class(std::vector<Detection> found, double overlap);
 
 }  // namespace framelane::neural

@@ -5,6 +5,7 @@
 
 #include "kernels/detect/letterbox.hpp"
 #include "kernels/detect/predictions.hpp"
+#include "kernels/ops/geometry.hpp"
 #include "pipeline/frame/box.hpp"
 #include "pipeline/inference/model.hpp"
 
@@ -19,11 +20,17 @@ using inference::Tensors;
 const Tensor* find_tensor(const Tensors& tensors, std::string_view name, size_t rank,
                           ElementType type = ElementType::float32);
 
+constexpr int quarter_turns = 4;
+
 /// Where a picture lies in a network's input.
 struct Placement {
     Size input;
     Rect content;
     double scale_x = 1, scale_y = 1;
+    /// By how many quarters it is turned clockwise. All else here is about the turned picture.
+    int turn = 0;
+
+    bool operator==(const Placement&) const = default;
 
     Box to_picture(const Box& box) const {
         return {(box.x - content.x) / scale_x, (box.y - content.y) / scale_y, box.width / scale_x,
@@ -50,8 +57,10 @@ public:
         double overlap = 1;
         /// Set if the network takes no other size.
         std::optional<Size> only_size;
-        /// Set if it is unreliable for objects that span more of its input than this.
-        std::optional<int> largest_object;
+        /// Such a network takes any size, and is best at what spans a few dozen pixels of its input.
+        bool finds_faces = false;
+        /// The long side that it was trained at, if it is usually given more.
+        int trained_side = 0;
     };
 
     explicit Family(Traits own) : traits(std::move(own)) {}

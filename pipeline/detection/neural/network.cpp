@@ -22,6 +22,14 @@ Tensors outputs_read_by(const Family& family, Tensors outputs) {
     return outputs;
 }
 
+/// Scaling comes first, since a glance is far smaller than its picture.
+Picture turned(Backend& backend, const Picture& picture, const Placement& placement) {
+    if (placement.turn == 0) return picture;
+    const Orientation orientation = Orientation::of_quarters(placement.turn);
+    return reoriented(backend, resized(backend, picture, orientation.turn(placement.content.size())),
+                      orientation);
+}
+
 }  // namespace
 
 Network::Network(const std::filesystem::path& file)
@@ -39,7 +47,8 @@ Network::Listing Network::start(Backend& backend, const Picture& picture, const 
                           Backend& queue, const Tensors& outputs) {
         queue.list_candidates(family_->predictions(outputs), threshold, found.data(), count.data());
     };
-    listing.run = pool.submit(backend, {picture, family_->traits.coding, placement.content, list});
+    listing.run = pool.submit(
+        backend, {turned(backend, picture, placement), family_->traits.coding, placement.content, list});
     return listing;
 }
 
@@ -48,8 +57,7 @@ Network::Listing Network::start_once(Backend& backend, const Picture& picture, c
     // A picture is never written again, so its place in memory stands for its content.
     const auto answers = [&](const KeptListing& kept) {
         return kept.picture.data == picture.data && kept.picture.size == picture.size &&
-               kept.placement.input == placement.input && kept.placement.content == placement.content &&
-               kept.threshold <= threshold;
+               kept.placement == placement && kept.threshold <= threshold;
     };
     {
         const std::lock_guard lock(mutex_);

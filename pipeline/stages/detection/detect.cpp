@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "pipeline/detection/neural/detector.hpp"
 #include "pipeline/inference/store.hpp"
 #include "pipeline/stages/define.hpp"
@@ -13,6 +15,8 @@ struct Detect : neural::Settings {
         .detects = true,
         .runs_network = true,
         .synonyms = "yolo find person people faces cars objects"};
+
+    Names within;
 
     static void declare(Params<Detect>& params) {
         params.add(
@@ -52,22 +56,46 @@ struct Detect : neural::Settings {
         params.add(&Detect::names, {.name = "names",
                                     .help = "The model's classes in order, for a file that does not name "
                                             "them. `coco` stands for COCO's."});
+        params.add(
+            &Detect::turns,
+            {.name = "turns",
+             .help = "Whether it also searches the picture turned by quarters, for whoever lies down and "
+                     "for a camera on its side. `auto` tries the turns cheaply, and searches one in full "
+                     "if it looks like the way up. `all` takes four times as long as `none`.",
+             .choices = {"none", "auto", "all"}});
+        params.add(
+            &Detect::enlarge,
+            {.name = "enlarge",
+             .help = "Without it, and without `size`, YOLOX sees a small frame no larger than it was trained "
+                     "at. That finds more of what is near or seen from above, and less of what is far."});
+        params.add(
+            &Detect::within,
+            {.name = "within",
+             .help = "Classes that an earlier stage detects, such as `car truck`. It also searches inside "
+                     "each of those, enlarged."});
     }
 
     void prepare() { detector_ = std::make_unique<neural::Detector>(*this); }
 
     void load(const Backend& backend) const { detector_->check(backend); }
 
-    static Needs needs() { return {.frames_aside = inference::frames_for_lanes}; }
+    Needs needs() const {
+        return {.results = !within.list().empty(), .frames_aside = inference::frames_for_lanes};
+    }
 
     void run(Step& step) const {
         const Mapping mapping = step.mapping();
-        const auto search = detector_->start(step.backend(), step.picture(), step.keeps_details());
+        const auto search =
+            detector_->start(step.backend(), step.picture(), step.keeps_details(), wholes_in(step));
         step.then(search, [this, search, mapping](HostStep& done) {
             for (Detection& found : detector_->detections(*search)) {
                 found.box = mapping.to_source(found.box);
                 done.add(std::move(found));
             }
+            if (classes.list().empty()) return;
+            OtherClasses others = detector_->other_classes(*search);
+            for (Detection& other : others.detections) other.box = mapping.to_source(other.box);
+            done.attach(std::move(others));
         });
     }
 
@@ -75,7 +103,10 @@ struct Detect : neural::Settings {
 
     std::optional<Inference> inference() const { return detector_->execution().inference; }
 
-    void review(const Extent& /*extent*/, const Log& log) const {
+    void review(const Extent& extent, const Log& log) const {
+        if (extent.is_final && !within.list().empty() && !has_met_whole_)
+            log.warn(fmt::format("only whole frames were searched, because no earlier stage found any {}",
+                                 fmt::join(within.list(), " or ")));
         const neural::Execution execution = detector_->execution();
         if (detector_->numbers_its_classes())
             log.note("the model only numbers its classes; name them with names='...', or with names=coco");
@@ -94,7 +125,17 @@ struct Detect : neural::Settings {
     }
 
 private:
+    std::vector<Box> wholes_in(const Step& step) const {
+        std::vector<Box> wholes;
+        if (within.list().empty()) return wholes;
+        for (const Detection& detection : step.detections())
+            if (within.admits(detection.label)) wholes.push_back(step.mapping().to_picture(detection.box));
+        has_met_whole_ |= !wholes.empty();
+        return wholes;
+    }
+
     std::unique_ptr<neural::Detector> detector_;
+    mutable bool has_met_whole_ = false;  // No frame's result depends on it.
 };
 
 template const StageType& type_of<Detect>();

@@ -29,7 +29,7 @@ public:
         for (const std::string& name : classes.list()) {
             const auto is_it = [&](std::string_view label) { return is_same_name(label, name); };
             if (std::ranges::none_of(met, is_it) && std::ranges::none_of(coco_classes, is_it) &&
-                !is_it("face"))
+                !is_it("face") && !is_it("plate"))
                 log.warn(fmt::format("no detection had the label '{}'; did you mean '{}'?", name,
                                      nearest(name, met)));
         }

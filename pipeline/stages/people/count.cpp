@@ -5,6 +5,7 @@
 #include "pipeline/stages/people/class_choice.hpp"
 #include "pipeline/stages/people/drawn_shape.hpp"
 #include "pipeline/stages/people/dropped_by_zone.hpp"
+#include "pipeline/tracking/riders.hpp"
 
 namespace framelane::stages {
 
@@ -13,7 +14,8 @@ struct Count : ClassChoice {
                                     .group = "People",
                                     .help =
                                         "Counts the tracks whose centres cross a line. If it is drawn from "
-                                        "top to bottom, forward is rightwards.",
+                                        "top to bottom, forward is rightwards. A bicycle or motorcycle "
+                                        "counts once, with whoever rides it.",
                                     .reports =
                                         "`forward` and `backward` so far, and this frame's `crossings`, each "
                                         "with its `track` and `direction`",
@@ -127,12 +129,14 @@ private:
         Place last;
         bool passed_between_ends = false;
         double seen_at = 0;
+        double crossed_at = -std::numeric_limits<double>::infinity();
     };
 
     struct Tally {
         Line line;
         std::vector<Walker> walkers;  ///< In the order of their tracks. Every frame copies them.
         int64_t forward = 0, backward = 0;
+        tracking::Riders riders;
     };
 
     Tally tally_after(const Step& step, std::vector<SceneEvent>& crossings) const {
@@ -146,9 +150,14 @@ private:
             return walker.seen_at < source.time - seconds_to_remember;
         });
 
-        for (const Detection& detection : step.detections()) {
-            if (!is_chosen(detection)) continue;
-            if (!detection.track) throw Error("these detections have no ids; put 'track' before this stage");
+        std::vector<Detection> chosen;
+        std::ranges::copy_if(step.detections(), std::back_inserter(chosen),
+                             [&](const Detection& detection) { return is_chosen(detection); });
+        if (std::ranges::any_of(chosen, [](const Detection& detection) { return !detection.track; }))
+            throw Error("these detections have no ids; put 'track' before this stage");
+        tally.riders.advance(chosen, source.time);
+
+        for (const Detection& detection : chosen) {
             auto walker = std::ranges::lower_bound(tally.walkers, *detection.track, {}, &Walker::track);
             if (walker == tally.walkers.end() || walker->track != detection.track)
                 walker = tally.walkers.insert(walker, {*detection.track});
@@ -156,11 +165,23 @@ private:
             if (!follow(*walker, line.place_of(detection.box.centre()),
                         dead_band > 0 ? dead_band : detection.box.height / 10))
                 continue;
-            crossings.push_back(
-                {SceneEvent::Type::crossing, detection.track, detection.label, walker->side > 0});
+            const bool is_counted = follows_a_companion(*walker, tally);
+            walker->crossed_at = source.time;
+            if (is_counted) continue;
+            crossings.push_back({SceneEvent::Type::crossing, detection.track,
+                                 tally.riders.label_of(detection), walker->side > 0});
             ++(walker->side > 0 ? tally.forward : tally.backward);
         }
         return tally;
+    }
+
+    /// Of a cycle and its riders, the first to cross counts for all.
+    static bool follows_a_companion(const Walker& walker, const Tally& tally) {
+        return std::ranges::any_of(tally.riders.companions_of(walker.track), [&](int64_t track) {
+            const auto other = std::ranges::find(tally.walkers, track, &Walker::track);
+            return other != tally.walkers.end() && other->side == walker.side &&
+                   other->crossed_at > walker.crossed_at;
+        });
     }
 
     void look_for_dropped(Step& step, const Tally& tally) const {

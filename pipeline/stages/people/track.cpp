@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "pipeline/stages/define.hpp"
+#include "pipeline/tracking/misnamed.hpp"
 #include "pipeline/tracking/steadiness.hpp"
 #include "pipeline/tracking/tracker.hpp"
 
@@ -62,28 +63,43 @@ struct Track : tracking::Settings {
                  "On a live input it holds nothing back, and so neither fills gaps nor smooths. `--events` "
                  "and the viewer turn it on unless it is set. It has no effect where `redact` follows.",
              .is_on_when_awaited = true});
+        params.add(
+            &Track::motion,
+            {.name = "motion",
+             .help = "Before a fixed camera, it follows what moves through the detector's misses. It also "
+                     "takes up vehicles that `detect` has left out under a wrong name, such as cars from "
+                     "straight above."});
+        params.add(
+            &Track::follow,
+            {.name = "follow",
+             .help = "Classes, such as `plate`, that it also follows by their pixels: back for `gap` frames, "
+                     "and on for `patience` or while they are on a vehicle. `redact` hides them there too."});
     }
 
     Needs needs() const {
         return {.order = true, .results = true, .frames_ahead = lead(), .pixels = false, .prompt = prompt};
     }
 
-    static void measure(MeasureStep& step) {
+    void measure(MeasureStep& step) const {
         // The frame may not have its time yet.
         tracking::Observation observation{.size = step.source().size, .detections = step.detections()};
-        observation.appearances.resize(observation.detections.size());
+        if (const auto* others = step.attachments().find<OtherClasses>(); motion && others != nullptr)
+            observation.misnamed =
+                tracking::misnamed_among(*others, observation.detections, start_score, observation.size);
+        std::vector<Detection> all = observation.detections;
+        all.insert(all.end(), observation.misnamed.begin(), observation.misnamed.end());
+        observation.appearances.resize(all.size());
         std::optional<tracking::AppearanceJob> job;
-        if (!observation.detections.empty() && step.has_mapping())
-            job = tracking::describe_appearances(step.backend(), step.picture(), step.mapping(),
-                                                 step.detections());
-        constexpr Size small = tracking::Thumbnail::size;
-        const Picture gray = step.has_mapping() ? step.backend().image(small, 1, Memory::host) : Picture{};
-        const Mapping mapping = gray ? step.mapping().showing(box_of(step.size()), small) : Mapping{};
-        if (gray) step.backend().resize(step.luma(), gray);
-        step.then([observation = std::move(observation), job, gray, mapping](HostStep& done) mutable {
-            if (gray)
-                observation.thumbnail =
-                    std::make_shared<tracking::Thumbnail>(gray, mapping, observation.detections);
+        if (!all.empty() && step.has_mapping())
+            job = tracking::describe_appearances(step.backend(), step.picture(), step.mapping(), all);
+        const SmallLuma gray = small_luma(step, tracking::Thumbnail::size);
+        const SmallLuma finer = miniature_of(step);
+        step.then([observation = std::move(observation), all = std::move(all), job, gray,
+                   finer](HostStep& done) mutable {
+            if (gray.levels)
+                observation.thumbnail = std::make_shared<tracking::Thumbnail>(gray.levels, gray.mapping, all);
+            if (finer.levels)
+                observation.miniature = std::make_shared<tracking::Miniature>(finer.levels, finer.mapping);
             if (job) std::ranges::copy(job->appearances, observation.appearances.begin());
             done.attach(std::move(observation));
         });
@@ -138,6 +154,26 @@ private:
         int64_t highest_id = 0;
     };
 
+    /// In host memory. A mosaic has none.
+    struct SmallLuma {
+        Picture levels;
+        Mapping mapping;
+    };
+
+    static SmallLuma small_luma(const MeasureStep& step, Size size) {
+        if (!step.has_mapping()) return {};
+        const Picture levels = step.backend().image(size, 1, Memory::host);
+        step.backend().resize(step.luma(), levels);
+        return {levels, step.mapping().showing(box_of(step.size()), size)};
+    }
+
+    SmallLuma miniature_of(const MeasureStep& step) const {
+        if (!motion && follow.list().empty()) return {};
+        // What is followed may be as small as a number plate.
+        return small_luma(step,
+                          tracking::Miniature::size_for(step.size(), follow.list().empty() ? 320 : 640));
+    }
+
     /// How many frames the tracker runs ahead of the one that is reported.
     int lead() const { return std::max({gap, 2 * confirm - 2, smooth}); }
     /// A prompt track is reported once it is confirmed, and its label is settled by then.
@@ -184,6 +220,7 @@ private:
         }
         std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end(step)),
                           std::back_inserter(unreported));
+        std::ranges::copy(tracker.missed(now, *this), std::back_inserter(unreported));
         step.annotations().attachments.set(std::move(leftovers));
     }
 

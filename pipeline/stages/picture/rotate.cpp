@@ -1,4 +1,3 @@
-#include <array>
 #include <numbers>
 
 #include "pipeline/stages/define.hpp"
@@ -30,11 +29,7 @@ struct Rotate {
         if (std::fmod(angle, 90) != 0)
             return warp(step, Mapping::of_turned(step.size(), angle * std::numbers::pi / 180),
                         Surround::black);
-        constexpr std::array<Orientation, 4> quarters{{{},
-                                                       {.transpose = true, .flip_x = true},
-                                                       {.flip_x = true, .flip_y = true},
-                                                       {.transpose = true, .flip_y = true}}};
-        reorient(step, quarters.at(std::lround(angle / 90 + 4) % 4));
+        reorient(step, Orientation::of_quarters(static_cast<int>(std::lround(angle / 90 + 4) % 4)));
     }
 };
 

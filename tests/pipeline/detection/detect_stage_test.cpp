@@ -58,21 +58,66 @@ TEST_P(Networks, RunWhereTheBackendDoes) {
     EXPECT_EQ(detector.execution().gpu_failure, "");
 }
 
-TEST_P(Networks, TilesFindWhatIsTooSmallForTheWholePicture) {
-    const HostImage small = sample();
-    const std::vector<Detection> people = found_by("detect=classes=person:threshold=0.7", small);
-    const HostImage large = generate({3840, 2160}, 4, [&](int x, int y, int channel) {
-        const bool is_inside =
-            x >= 1000 && y >= 700 && x < 1000 + small.size.width && y < 700 + small.size.height;
-        return is_inside ? small.at(x - 1000, y - 700, channel) : 114;
+constexpr Rect inset{1000, 700, 768, 576};
+
+HostImage within_4k(const HostImage& small) {
+    return generate({3840, 2160}, 4, [&](int x, int y, int channel) {
+        return box_of(small.size).contains({x + 0.5 - inset.x, y + 0.5 - inset.y})
+                   ? small.at(x - inset.x, y - inset.y, channel)
+                   : 114;
     });
+}
+
+Box in_inset(const Box& box) {
+    return {box.x + inset.x, box.y + inset.y, box.width, box.height};
+}
+
+TEST_P(Networks, TilesFindWhatIsTooSmallForTheWholePicture) {
+    const std::vector<Detection> people = found_by("detect=classes=person:threshold=0.7", sample());
+    const HostImage large = within_4k(sample());
     EXPECT_LT(found_by("detect=classes=person:threshold=0.7", large).size(), people.size());
     const std::vector<Detection> tiled = found_by("detect=classes=person:threshold=0.7:tiles=5", large);
     EXPECT_EQ(tiled.size(), people.size());
-    for (const Detection& person : people)
-        EXPECT_GT(best_overlap({person.box.x + 1000, person.box.y + 700, person.box.width, person.box.height},
-                               tiled),
-                  0.7);
+    for (const Detection& person : people) EXPECT_GT(best_overlap(in_inset(person.box), tiled), 0.7);
+}
+
+TEST_P(Networks, WithinFindsWhatIsSmallInsideAnEarlierDetectionOfItsClasses) {
+    const std::vector<Detection> people = found_by("detect=classes=person:threshold=0.7", sample());
+    const Scratch folder;
+    folder.write("b.csv",
+                 fmt::format("frame_from_0,x,y,width,height,label\n0,{},{},{},{},tv\n0,9,9,50,50,car\n",
+                             inset.x, inset.y, inset.width, inset.height));
+    const auto found_within = [&](const char* classes) {
+        return found_by(fmt::format("import=file={},detect=classes=person:threshold=0.6:size=640:within={}",
+                                    (folder / "b.csv").string(), classes),
+                        within_4k(sample()));
+    };
+    const std::vector<Detection> inside = found_within("tv");
+    for (const Detection& person : people) EXPECT_GT(best_overlap(in_inset(person.box), inside), 0.7);
+    EXPECT_LT(found_within("car").size(), inside.size());
+}
+
+TEST_P(Networks, TurnsFindInATurnedPictureWhatIsFoundUpright) {
+    const std::string detect = "detect=classes=person:threshold=0.7";
+    const std::vector<Detection> people = found_by(detect, sample());
+    for (const int angle : {90, 180, 270}) {
+        const std::string turned = fmt::format("rotate=angle={},{}", angle, detect);
+        EXPECT_LT(found_by(turned, sample()).size(), people.size());
+        for (const char* turns : {":turns=all", ":turns=auto"}) {
+            const std::vector<Detection> found = found_by(turned + turns, sample());
+            for (const Detection& person : people)
+                EXPECT_GT(best_overlap(person.box, found), 0.8) << angle << turns;
+        }
+    }
+}
+
+TEST_P(Networks, WithoutEnlargingASmallFrameIsSeenAtItsOwnSizeOrTheModels) {
+    for (const auto& [width, size] : {std::pair{320, 416}, {500, 500}, {700, 640}}) {
+        const std::string detect = fmt::format("resize=width={},detect=", width);
+        EXPECT_TRUE(found_by(detect + "enlarge=false", sample()) ==
+                    found_by(fmt::format("{}size={}", detect, size), sample()))
+            << width;
+    }
 }
 
 TEST_P(Networks, AnotherThresholdReusesTheRunAndGivesWhatAFreshOneWould) {
@@ -82,9 +127,9 @@ TEST_P(Networks, AnotherThresholdReusesTheRunAndGivesWhatAFreshOneWould) {
     const auto first = strict.start(backend(), picture, true);
     const auto second = lenient.start(backend(), picture, true);
     const auto fresh = lenient.start(backend(), picture, false);
-    EXPECT_EQ(first->listings.at(0).second.run, second->listings.at(0).second.run);
-    EXPECT_NE(first->listings[0].second.run,
-              lenient.start(backend(), copied(backend(), picture), true)->listings[0].second.run);
+    EXPECT_EQ(first->listings().at(0).second.run, second->listings().at(0).second.run);
+    EXPECT_NE(first->listings()[0].second.run,
+              lenient.start(backend(), copied(backend(), picture), true)->listings()[0].second.run);
     second->wait();
     fresh->wait();
     EXPECT_TRUE(lenient.detections(*second) == lenient.detections(*fresh));

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include "kernels/devices.hpp"
 #include "pipeline/detection/neural/detector.hpp"
+#include "pipeline/detection/neural/suppression.hpp"
 
 #include "tests/support/chains.hpp"
 

@@ -62,8 +62,7 @@ TEST(Downloads, WithoutANetworkTheErrorSaysWhatToPutWhere) {
          {with_mirror(LoopbackServer::free_port()), with_mirror(silent.port()) + " --offline"}) {
         const Outcome outcome = shell(folder, attempt);
         EXPECT_EQ(outcome.status, 1);
-        EXPECT_THAT(outcome.err, AllOf(HasSubstr("face_detection_yunet_2023mar.onnx"),
-                                       HasSubstr("data/framelane/models")));
+        EXPECT_THAT(outcome.err, AllOf(HasSubstr("centerface.onnx"), HasSubstr("data/framelane/models")));
     }
     EXPECT_EQ(silent.connections(), 0);
 

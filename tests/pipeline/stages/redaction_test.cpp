@@ -4,7 +4,7 @@
 #include <random>
 
 #include "pipeline/chain/chain_traits.hpp"
-#include "pipeline/detection/neural/detector.hpp"
+#include "pipeline/detection/neural/suppression.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"

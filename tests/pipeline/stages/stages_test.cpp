@@ -273,7 +273,7 @@ TEST_P(Stages, RandomChainsGiveTheSameBytesEverywhere) {
     const auto single = open_cpu_backend(1);
     std::mt19937 random(2026);
     int worked = 0;
-    for (int round = 0; round < 150; ++round) {
+    for (int round = 0; round < 180; ++round) {
         const Chain chain = random_chain(random);
         const Size size{static_cast<int>(1 + random() % (round % 10 == 0 ? 500 : 90)),
                         static_cast<int>(1 + random() % (round % 10 == 0 ? 300 : 70))};

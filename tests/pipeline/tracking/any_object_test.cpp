@@ -1,40 +1,14 @@
 // Tracks, counts and covers for things other than a walker before a fixed camera.
 #include <fmt/format.h>
 #include <numbers>
+#include "tests/pipeline/tracking/scripted.hpp"
 #include "tests/support/backends.hpp"
-#include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
 namespace {
 
 ON_BOTH_BACKENDS(AnyObject);
-
-using Finds = std::function<std::vector<Detection>(int)>;
-
-std::vector<Frame> run_finds(Backend& backend, const std::string& stages,
-                             const std::vector<HostImage>& images, const Finds& finds) {
-    Chain chain = parse_chain(stages);
-    chain.insert(chain.begin(), scripted_stage("finds", {.order = true, .results = true}, [=](Step& step) {
-                     step.annotations().detections = finds(static_cast<int>(step.source().index));
-                 }));
-    return run_frames(backend, chain, images);
-}
-
-std::vector<HostImage> plain(int count) {
-    return {static_cast<size_t>(count), HostImage({64, 48}, 1, 100)};
-}
-
-/// How often each id and label was reported.
-std::map<std::string, int> reported(const std::vector<Frame>& frames) {
-    std::map<std::string, int> counts;
-    for (const Frame& frame : frames)
-        for (const Detection& found : frame.detections)
-            ++counts[fmt::format("{} {}", found.track.value_or(0), found.label)];
-    return counts;
-}
-
-using Counts = std::map<std::string, int>;
 
 TEST_P(AnyObject, AFlickeringLabelIsOneTrackWithTheLabelItHadMost) {
     const auto flickering = [&](const char* usual, const char* other, int period) {
@@ -64,13 +38,6 @@ TEST_P(AnyObject, CarsThatMoveHalfTheirLengthAFrameAreFollowed) {
                                       {{700 - 45.0 * frame, 50, 80, 40}, 1, "car"}};
     });
     EXPECT_EQ(reported(frames), (Counts{{"1 car", 20}, {"2 car", 20}, {"3 car", 20}}));
-}
-
-/// Blocks of random levels, seen from `left` on.
-HostImage landscape(int left, unsigned seed) {
-    const HostImage blocks = noise({100, 20}, 1, seed);
-    return generate({320, 180}, 1,
-                    [&](int x, int y, int /*channel*/) { return blocks.at((x + left) / 14, y / 14); });
 }
 
 TEST_P(AnyObject, AJerkOfTheCameraSwapsNobody) {

@@ -15,7 +15,7 @@ public:
                   .classes = 1,
                   .class_names = {"face"},
                   .overlap = 0.3,
-                  .largest_object = 300}) {}
+                  .finds_faces = true}) {}
 
     Placement place(Size picture, int long_side) const override {
         return Placement::for_faces(picture, long_side);

@@ -13,10 +13,11 @@ public:
                   .overlap = 0.65,
                   // Decoding has the grid built in.
                   .only_size = is_decoded && signature.is_size_fixed ? std::optional(signature.input_size())
-                                                                     : std::nullopt}),
+                                                                     : std::nullopt,
+                  .trained_side = std::max(signature.input_size().width, signature.input_size().height)}),
           is_decoded_(is_decoded),
           // The small models are published at 416, where they miss whoever is a little way off.
-          usual_side_(std::max({signature.input_size().width, signature.input_size().height, 640})) {}
+          usual_side_(std::max(traits.trained_side, 640)) {}
 
     Placement place(Size picture, int long_side) const override {
         const int side = long_side > 0 ? long_side : usual_side_;
