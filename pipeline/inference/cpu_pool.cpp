@@ -1,6 +1,8 @@
 // A small network gains little from many threads, so the cores are shared out among a few frames at once.
 #include <unistd.h>
 
+#include <algorithm>
+#include <condition_variable>
 #include <future>
 #include <map>
 #include <thread>
@@ -30,19 +32,44 @@ public:
         return workers;
     }
 
-    explicit Workers(int count) {
+    explicit Workers(int count) : free_shares_(count) {
         for (int i = 0; i < count; ++i)
             threads_.emplace_back([this] {
                 while (!tasks_.exhausted())
-                    if (std::optional<Task> task = tasks_.pop(1h)) (*task)();
+                    if (std::optional<Job> job = tasks_.pop(1h)) run(*job);
             });
     }
     ~Workers() { tasks_.close(); }
 
-    void add(Task task) { tasks_.push(std::move(task)); }
+    /// The task takes the cores of `shares` workers.
+    void add(Task task, int shares) { tasks_.push({std::move(task), shares}); }
 
 private:
-    BoundedQueue<Task> tasks_{SIZE_MAX};
+    struct Job {
+        Task task;
+        int shares;
+    };
+
+    void run(Job& job) {
+        std::unique_lock lock(mutex_);
+        // In the order of arrival, or small tasks would keep a large one waiting.
+        const uint64_t ticket = tickets_++;
+        changed_.wait(lock, [&] { return started_ == ticket && free_shares_ >= job.shares; });
+        ++started_;
+        free_shares_ -= job.shares;
+        changed_.notify_all();
+        lock.unlock();
+        job.task();
+        lock.lock();
+        free_shares_ += job.shares;
+        changed_.notify_all();
+    }
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    uint64_t tickets_ = 0, started_ = 0;
+    int free_shares_;
+    BoundedQueue<Job> tasks_{SIZE_MAX};
     std::vector<std::jthread> threads_;
 };
 
@@ -64,8 +91,8 @@ private:
 
 class CpuPool final : public Pool {
 public:
-    CpuPool(LaneMaker make_lane, int lanes)
-        : make_lane_(std::move(make_lane)), workers_(Workers::shared(lanes)) {
+    CpuPool(LaneMaker make_lane, int workers, int shares)
+        : make_lane_(std::move(make_lane)), shares_(shares), workers_(Workers::shared(workers)) {
         idle_.push_back(take_lane());
         describe_outputs(*idle_.front());
     }
@@ -79,7 +106,7 @@ private:
             return run(std::exchange(request, {}));
         });
         auto result = std::make_shared<CpuRun>(task.get_future());
-        workers_->add(std::move(task));
+        workers_->add(std::move(task), shares_);
         return result;
     }
 
@@ -104,6 +131,7 @@ private:
     }
 
     LaneMaker make_lane_;
+    int shares_;
     std::mutex mutex_;
     std::vector<std::unique_ptr<Lane>> idle_;
     std::shared_ptr<Workers> workers_;
@@ -111,9 +139,17 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Pool> open_cpu_pool(const std::function<LaneMaker(int)>& lanes_with, int threads) {
-    const int threads_per_lane = ceil_div(threads, frames_for_lanes);
-    return std::make_unique<CpuPool>(lanes_with(threads_per_lane), ceil_div(threads, threads_per_lane));
+std::unique_ptr<Pool> open_cpu_pool(const std::function<LaneMaker(int)>& lanes_with, int threads,
+                                    Size input) {
+    // A lane holds up to 200 bytes for each pixel, so a large input gets fewer lanes with more threads each.
+    constexpr int64_t pixels_per_share = 2'100'000;
+    const int threads_per_share = ceil_div(threads, frames_for_lanes);
+    const int workers = ceil_div(threads, threads_per_share);
+    const auto shares =
+        static_cast<int>(std::clamp<int64_t>(input.area() / pixels_per_share + 1, 1, workers));
+    const int lanes = workers / shares;
+    return std::make_unique<CpuPool>(lanes_with(shares > 1 ? threads / lanes : threads_per_share), workers,
+                                     workers / lanes);
 }
 
 }  // namespace framelane::inference

@@ -42,6 +42,6 @@ constexpr int frames_for_lanes = 4;
 std::unique_ptr<Pool> open_gpu_pool(LaneMaker make_lane, size_t most_lanes, const Backend& backend);
 /// `lanes_with` is given the threads of one lane. This pool also serves a caller on a GPU, by downloading its
 /// pictures.
-std::unique_ptr<Pool> open_cpu_pool(const std::function<LaneMaker(int)>& lanes_with, int threads);
+std::unique_ptr<Pool> open_cpu_pool(const std::function<LaneMaker(int)>& lanes_with, int threads, Size input);
 
 }  // namespace framelane::inference

@@ -29,12 +29,13 @@ void Pools::check(const Backend& backend) const {
 
 std::shared_ptr<const OpenPool> Pools::pool_for(const Backend& backend, Size size, Inference choice) const {
     // A folder of photos has many sizes, and the lanes of each hold much memory. One search of a turned
-    // picture can need this many.
-    constexpr ptrdiff_t most_sizes_per_device = 10;
+    // picture can need this much.
+    constexpr int most_sizes_per_device = 10;
+    constexpr int64_t most_pixels_per_device = 36'000'000;
     const std::optional<CudaHandles> gpu = backend.cuda_handles();
     const Key key{gpu ? gpu->device : -1, gpu ? 0 : backend.host_threads(), size, choice};
-    const auto is_on_device = [&](const auto& entry) { return entry->key.device == key.device; };
-    std::shared_ptr<Entry> entry, oldest;  // Closing the oldest takes a while, so that comes after the lock.
+    std::shared_ptr<Entry> entry;
+    std::vector<std::shared_ptr<Entry>> oldest;  // Closing them takes a while, so that comes after the lock.
     {
         const std::lock_guard lock(mutex_);
         if (const auto found = std::ranges::find(entries_, key, &Entry::key); found != entries_.end())
@@ -42,12 +43,17 @@ std::shared_ptr<const OpenPool> Pools::pool_for(const Backend& backend, Size siz
         else
             entries_.push_front(std::make_shared<Entry>(key));
         entry = entries_.front();
-        if (std::ranges::count_if(entries_, is_on_device) > most_sizes_per_device) {
-            oldest = *std::find_if(entries_.rbegin(), entries_.rend(), is_on_device);
-            entries_.remove(oldest);
+        int sizes = 0;
+        int64_t pixels = 0;
+        for (const auto& each : entries_) {
+            if (each->key.device != key.device) continue;
+            pixels += each->key.size.area();
+            if (++sizes > most_sizes_per_device || (pixels > most_pixels_per_device && each != entry))
+                oldest.push_back(each);
         }
+        for (const auto& each : oldest) entries_.remove(each);
     }
-    oldest = nullptr;
+    oldest.clear();
     const std::lock_guard opening(entry->opening);
     if (!entry->open.pool) entry->open = open(backend, size, choice);
     return {entry, &entry->open};
@@ -72,7 +78,7 @@ OpenPool Pools::open(const Backend& backend, Size size, Inference choice) const 
     }
     try {
         const auto lanes_with = [&](int threads) { return runtime_lanes(model_, size, threads); };
-        if (!result.pool) result.pool = open_cpu_pool(lanes_with, backend.host_threads());
+        if (!result.pool) result.pool = open_cpu_pool(lanes_with, backend.host_threads(), size);
     } catch (const Error& error) {
         throw Error(fmt::format("{} does not run at {}x{}: {}", model_.name(), size.width, size.height,
                                 error.what()));

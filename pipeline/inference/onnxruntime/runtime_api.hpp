@@ -53,6 +53,7 @@ constexpr Call<OrtSession*, const OrtRunOptions*, const Text*, const OrtValue* c
                size_t, OrtValue**>
     Run{9};
 constexpr Call<OrtSessionOptions**> CreateSessionOptions{10};
+constexpr Call<OrtSessionOptions*> DisableMemPattern{17};
 constexpr Call<OrtSessionOptions*, int> SetSessionGraphOptimizationLevel{23};
 constexpr Call<OrtSessionOptions*, int> SetIntraOpNumThreads{24};
 constexpr Call<const OrtSession*, size_t*> SessionGetInputCount{30};

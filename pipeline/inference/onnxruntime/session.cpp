@@ -27,6 +27,8 @@ std::shared_ptr<OrtSessionOptions> session_options(const Runtime& runtime, const
                  "session.model_external_initializers_file_folder_path", wanted.folder.c_str());
     if (!wanted.is_optimized)
         runtime.call(ort::SetSessionGraphOptimizationLevel, options.get(), ort::no_optimization);
+    // The pattern would be allocated beside the first run's memory, and gains no speed on the CPU.
+    if (!wanted.gpu) runtime.call(ort::DisableMemPattern, options.get());
     if (wanted.gpu) add_cuda_provider(runtime, options.get(), *wanted.gpu);
     return options;
 }

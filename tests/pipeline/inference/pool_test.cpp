@@ -109,6 +109,27 @@ TEST(Pool, ManyCallersGetEachTheirOwnAnswer) {
     EXPECT_EQ(requests, 8 * 2000);
 }
 
+TEST(Pool, OnTheCpuALargeInputGetsFewerLanesWithMoreThreads) {
+    for (const auto& [input, lanes] :
+         {std::pair{Size{1920, 1088}, 4}, {{2560, 1440}, 2}, {{3840, 2176}, 1}}) {
+        std::atomic<int> made = 0;
+        const auto lanes_with = [&, most = lanes](int threads) -> inference::LaneMaker {
+            EXPECT_EQ(threads, 8 / most);
+            return [&](std::unique_ptr<Backend> backend) {
+                ++made;
+                return std::make_unique<CountingLane>(std::move(backend),
+                                                      [](size_t /*size*/) { std::this_thread::yield(); });
+            };
+        };
+        const auto pool = inference::open_cpu_pool(lanes_with, 8, input);
+        const auto caller = open_cpu_backend(1);
+        std::vector<std::shared_ptr<const inference::Run>> runs(500);
+        for (auto& run : runs) run = pool->submit(*caller, {});
+        for (const auto& run : runs) run->wait();
+        EXPECT_LE(made, lanes);
+    }
+}
+
 TEST(SharedFile, LoadingOneHoldsUpNoOther) {
     const auto make_other = [](const auto& /*path*/) { return std::make_shared<const int>(2); };
     std::function<std::shared_ptr<const int>(const std::filesystem::path&)> make = [&](const auto& path) {
