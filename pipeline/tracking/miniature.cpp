@@ -68,9 +68,9 @@ Miniature::Miniature(ConstPixels gray, Mapping to_source) : size(gray.size), map
     for (int y = 0; y < size.height; ++y) levels.insert(levels.end(), gray.row(y), gray.row(y) + size.width);
 }
 
-std::optional<Box> Miniature::find_in(const Miniature& other, const Box& box, Point expected) const {
-    constexpr double surroundings = 1.8, least_cell = 1.25, least_correlation = 0.7, growth = 1.05,
-                     clearly = 0.003;
+std::optional<Box> Miniature::find_in(const Miniature& other, const Box& box, Point expected,
+                                      double least_correlation) const {
+    constexpr double surroundings = 1.8, least_cell = 1.25, growth = 1.05, clearly = 0.003;
     const Box from = mapping.to_picture(box);
     const Box near = mapping.to_picture(Box{box.x + expected.x, box.y + expected.y, box.width, box.height});
     const auto is_in_view = [&](const Box& place) {

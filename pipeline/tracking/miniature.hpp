@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -20,13 +21,20 @@ struct Miniature {
         return levels[std::clamp(y, 0, size.height - 1) * size.width + std::clamp(x, 0, size.width - 1)];
     }
 
-    /// Where what `box` shows lies in `other`, a neighbouring frame. It should have moved by about
-    /// `expected`. All is in source pixels. Nothing if no place there looks like it.
-    std::optional<Box> find_in(const Miniature& other, const Box& box, Point expected) const;
+    /// Where what `box` shows lies in `other`, another frame. It should have moved by about
+    /// `expected`. All is in source pixels. Nothing if no place there has that correlation with it.
+    std::optional<Box> find_in(const Miniature& other, const Box& box, Point expected,
+                               double least_correlation) const;
 
     Size size;
     Mapping mapping;
     std::vector<uint8_t> levels;
+};
+
+/// How something looked in one frame.
+struct Likeness {
+    std::shared_ptr<const Miniature> frame;
+    Box box;
 };
 
 }  // namespace framelane::tracking

@@ -11,12 +11,6 @@
 
 namespace framelane::tracking {
 
-/// How something looked when it was last detected.
-struct Likeness {
-    std::shared_ptr<const Miniature> frame;
-    Box box;
-};
-
 class Movement {
 public:
     /// `occupied` holds all that was detected, which may move although the camera does not.

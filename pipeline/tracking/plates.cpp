@@ -42,22 +42,59 @@ bool is_plate(std::string_view label) {
                                [&](const char* name) { return is_same_name(label, name); });
 }
 
-bool may_bear(std::string_view label, const Box& box, const Box& plate) {
-    return (is_vehicle(label) || is_cycle(label)) && box.area() > plate.area() &&
-           box.contains(plate.centre());
+bool bears_plates(std::string_view label) {
+    return is_vehicle(label) || is_cycle(label) || is_same_name(label, "train");
 }
 
-Box plate_on(const Box& vehicle, const PlateSighting& sighting, Size picture) {
-    const Box& then = sighting.vehicle;
-    const Box& plate = sighting.plate.box;
-    const Axis across({then.x, then.right()}, {vehicle.x, vehicle.right()}, picture.width);
-    const Axis down({then.y, then.bottom()}, {vehicle.y, vehicle.bottom()}, picture.height);
+Box Plates::Sighting::place_on(const Box& now, Size picture) const {
+    const Axis across({vehicle.x, vehicle.right()}, {now.x, now.right()}, picture.width);
+    const Axis down({vehicle.y, vehicle.bottom()}, {now.y, now.bottom()}, picture.height);
     const double scale = across.scale().value_or(down.scale().value_or(1));
     // A detector's boxes waver by about this share of their size.
     constexpr double waver = 0.04;
-    return box_around({across.moved(plate.centre().x, scale), down.moved(plate.centre().y, scale)},
-                      scale * plate.width + 2 * waver * vehicle.width,
-                      scale * plate.height + 2 * waver * vehicle.height);
+    return box_around({across.moved(plate.box.centre().x, scale), down.moved(plate.box.centre().y, scale)},
+                      scale * plate.box.width + 2 * waver * now.width,
+                      scale * plate.box.height + 2 * waver * now.height);
+}
+
+void Plates::add(Sighting sighting, Size picture) {
+    const auto same = std::ranges::find_if(plates_, [&](const std::vector<Sighting>& earlier) {
+        return earlier.back().frame < sighting.frame &&
+               earlier.back().place_on(sighting.vehicle, picture).contains(sighting.plate.box.centre());
+    });
+    (same != plates_.end() ? *same : plates_.emplace_back()).push_back(std::move(sighting));
+    // A parked car would gather stray detections for days.
+    constexpr size_t most_places = 4;
+    if (plates_.size() > most_places)
+        plates_.erase(
+            std::ranges::min_element(plates_, {}, [](const auto& each) { return each.back().plate.score; }));
+}
+
+void Plates::forget_before(int64_t frame) {
+    for (std::vector<Sighting>& sightings : plates_)
+        while (sightings.size() > 1 && sightings[1].frame <= frame) sightings.erase(sightings.begin());
+}
+
+std::vector<Detection> Plates::missed(int64_t frame, const Box& vehicle, Size picture,
+                                      const Traces& traces) const {
+    std::vector<Detection> found;
+    const auto add_from = [&](const Sighting& sighting) {
+        Detection plate = sighting.plate;
+        plate.box = sighting.place_on(vehicle, picture);
+        // A trace goes back only a few frames. Forwards, a passer-by may have led it astray.
+        constexpr double agreement = 0.8;
+        const std::optional<Box> traced = traces.box_of(sighting.trace, frame);
+        if (!traced ||
+            (frame > sighting.frame && intersection(*traced, plate.box).area() < agreement * traced->area()))
+            found.push_back(std::move(plate));
+    };
+    for (const std::vector<Sighting>& sightings : plates_) {
+        const auto next = std::ranges::lower_bound(sightings, frame, {}, &Sighting::frame);
+        if (next != sightings.end() && next->frame == frame) continue;
+        if (next != sightings.end()) add_from(*next);
+        if (next != sightings.begin()) add_from(next[-1]);
+    }
+    return found;
 }
 
 }  // namespace framelane::tracking

@@ -44,52 +44,48 @@ void Riders::advance(std::span<const Detection> detections, double time) {
 
     for (const Detection& person : detections) {
         if (!is_same_class(person.label, "person")) continue;
-        auto ride = std::ranges::find(rides_, person.track, &Ride::person);
-        auto own = ride == rides_.end() ? detections.end()
-                                        : std::ranges::find(detections, ride->cycle, &Detection::track);
-        if (own != detections.end() && seat_overlap(person.box, own->box) == 0) {
-            rides_.erase(ride);
-        } else if (own != detections.end()) {
-            const Point walked = step_from(ride->person_start, person.box);
-            const Point rolled = step_from(ride->cycle_start, own->box);
+        // A ride ends when the two are seen apart.
+        std::erase_if(rides_, [&](const Ride& ride) {
+            const auto cycle = std::ranges::find(detections, ride.cycle, &Detection::track);
+            return ride.person == person.track && cycle != detections.end() &&
+                   seat_overlap(person.box, cycle->box) == 0;
+        });
+        bool is_seated = false;
+        for (Ride& ride : rides_) {
+            const auto cycle = std::ranges::find(detections, ride.cycle, &Detection::track);
+            if (ride.person != person.track || cycle == detections.end()) continue;
+            const Point walked = step_from(ride.person_start, person.box);
+            const Point rolled = step_from(ride.cycle_start, cycle->box);
             const double way = std::hypot(rolled.x, rolled.y);
-            ride->is_sure |= way > std::min(own->box.width, own->box.height) / 4 &&
-                             std::hypot(walked.x - rolled.x, walked.y - rolled.y) < way / 2;
-            ride->seen_at = time;
-        } else if (const Detection* cycle = cycle_under(person.box, detections)) {
-            const Ride begun{*person.track,
-                             *cycle->track,
-                             cycle->label,
-                             person.box.centre(),
-                             cycle->box.centre(),
-                             time,
-                             ride != rides_.end() && ride->is_sure};
-            if (ride == rides_.end())
-                rides_.push_back(begun);
-            else
-                *ride = begun;
+            ride.is_sure |= way > std::min(cycle->box.width, cycle->box.height) / 4 &&
+                            std::hypot(walked.x - rolled.x, walked.y - rolled.y) < way / 2;
+            ride.seen_at = time;
+            is_seated |= ride.is_sure;
         }
+        const Detection* cycle = is_seated ? nullptr : cycle_under(person.box, detections);
+        if (cycle != nullptr && std::ranges::none_of(rides_, [&](const Ride& ride) {
+                return ride.person == person.track && ride.cycle == cycle->track;
+            }))
+            rides_.push_back(
+                {*person.track, *cycle->track, cycle->label, person.box.centre(), cycle->box.centre(), time});
     }
 }
 
-const Riders::Ride* Riders::ride_of(int64_t person) const {
-    const auto ride = std::ranges::find(rides_, person, &Ride::person);
-    return ride != rides_.end() && ride->is_sure ? &*ride : nullptr;
-}
-
 std::vector<int64_t> Riders::companions_of(int64_t track) const {
-    const Ride* own = ride_of(track);
-    const int64_t cycle = own != nullptr ? own->cycle : track;
-    std::vector<int64_t> companions;
-    if (own != nullptr) companions.push_back(cycle);
+    std::vector<int64_t> cycles{track};
     for (const Ride& ride : rides_)
-        if (ride.is_sure && ride.cycle == cycle && ride.person != track) companions.push_back(ride.person);
+        if (ride.is_sure && ride.person == track) cycles.push_back(ride.cycle);
+    std::vector<int64_t> companions = cycles;
+    for (const Ride& ride : rides_)
+        if (ride.is_sure && std::ranges::count(cycles, ride.cycle) > 0) companions.push_back(ride.person);
+    std::erase(companions, track);
     return companions;
 }
 
 const std::string& Riders::label_of(const Detection& detection) const {
-    const Ride* ride = ride_of(*detection.track);
-    return ride != nullptr ? ride->label : detection.label;
+    const auto ride = std::ranges::find_if(
+        rides_, [&](const Ride& each) { return each.is_sure && each.person == detection.track; });
+    return ride != rides_.end() ? ride->label : detection.label;
 }
 
 }  // namespace framelane::tracking

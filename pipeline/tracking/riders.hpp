@@ -29,9 +29,7 @@ private:
         bool is_sure = false;
     };
 
-    const Ride* ride_of(int64_t person) const;
-
-    std::vector<Ride> rides_;
+    std::vector<Ride> rides_;  // A person has several where the track of the cycle breaks.
 };
 
 }  // namespace framelane::tracking

@@ -5,6 +5,8 @@
 namespace framelane::tracking {
 namespace {
 
+constexpr double alike = 0.7, unchanged = 0.9;
+
 Point minus(Point a, Point b) {
     return {a.x - b.x, a.y - b.y};
 }
@@ -30,19 +32,33 @@ std::optional<Box> Traces::step(size_t index, int direction, const Box& box, con
     if (const size_t earlier = index - direction; behind != nullptr && earlier < moments_.size()) {
         const Point own = minus(minus(box.centre(), behind->box.centre()), camera_between(earlier, index));
         if (const auto found =
-                from.find_in(*moments_[next].miniature, box, {camera.x + own.x, camera.y + own.y}))
+                from.find_in(*moments_[next].miniature, box, {camera.x + own.x, camera.y + own.y}, alike))
             return found;
     }
-    return from.find_in(*moments_[next].miniature, box, camera);
+    return from.find_in(*moments_[next].miniature, box, camera, alike);
 }
 
 bool Traces::runs_off(const Box& box, const Place* behind) const {
     const Point way = behind != nullptr ? minus(box.centre(), behind->box.centre()) : Point{};
     const Miniature& now = *moments_.back().miniature;
-    const Box around =
-        now.mapping.to_picture(Box{box.x + way.x, box.y + way.y, box.width, box.height}).grown(0.5);
-    return around.x < 0 || around.y < 0 || around.right() > now.size.width ||
-           around.bottom() > now.size.height;
+    const auto share_in_view = [&](const Box& place) {
+        const Box shown = now.mapping.to_picture(place);
+        return intersection(shown, framelane::box_of(now.size)).area() / shown.area();
+    };
+    return share_in_view({box.x + way.x, box.y + way.y, box.width, box.height}) < 0.75 * share_in_view(box);
+}
+
+std::optional<Box> Traces::follow_on(Trace& trace) const {
+    const std::shared_ptr<const Miniature>& now = moments_.back().miniature;
+    const std::optional<Box> box =
+        step(moments_.size() - 2, 1, trace.places.back().box, trace.at(trace.last() - 1));
+    if (!box) return std::nullopt;
+    const Likeness& anchor = trace.anchor;
+    if (const auto exact =
+            anchor.frame->find_in(*now, anchor.box, minus(box->centre(), anchor.box.centre()), unchanged))
+        return exact;
+    trace.anchor = {now, *box};
+    return box;
 }
 
 void Traces::follow_back(Trace& trace) const {
@@ -67,7 +83,7 @@ void Traces::advance(const Input& input, int lead, double patience) {
     for (Trace& trace : traces_) {
         if (moments_.size() < 2 || trace.last() != input.frame - 1) continue;
         const Box latest = trace.places.back().box;
-        const std::optional<Box> box = step(moments_.size() - 2, 1, latest, trace.at(input.frame - 2));
+        const std::optional<Box> box = follow_on(trace);
         trace.has_left = !box && runs_off(latest, trace.at(input.frame - 2));
         if (!box) continue;
         const auto own = std::ranges::find_if(
@@ -76,6 +92,7 @@ void Traces::advance(const Input& input, int lead, double patience) {
         if (own != unclaimed.end()) {
             trace.places.push_back({own->box, true});
             trace.seen_at = input.time;
+            trace.anchor = {input.miniature, own->box};
             unclaimed.erase(own);
         } else if (id_at(*box, input.frame) == 0 &&
                    (input.time - trace.seen_at <= patience || std::ranges::any_of(input.bearers, bears_it))) {
@@ -84,7 +101,12 @@ void Traces::advance(const Input& input, int lead, double patience) {
         for (; trace.first < input.frame - lead - 2; ++trace.first) trace.places.erase(trace.places.begin());
     }
     for (const Detection& detection : unclaimed) {
-        traces_.push_back({++last_id_, detection, input.frame, {{detection.box, true}}, input.time});
+        traces_.push_back({++last_id_,
+                           detection,
+                           input.frame,
+                           {{detection.box, true}},
+                           input.time,
+                           {input.miniature, detection.box}});
         follow_back(traces_.back());
     }
 }

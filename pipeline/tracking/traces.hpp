@@ -49,6 +49,8 @@ private:
         int64_t first;
         std::vector<Place> places;
         double seen_at;
+        /// It is matched with this for as long as it looks the same, since errors add up from frame to frame.
+        Likeness anchor;
         bool has_entered = false, has_left = false;
 
         int64_t last() const { return first + std::ssize(places) - 1; }
@@ -62,8 +64,9 @@ private:
 
     /// From `moments_[index]` to its neighbour. `behind` is where it was on the other side, if that is known.
     std::optional<Box> step(size_t index, int direction, const Box& box, const Place* behind) const;
-    /// Whether one more step like the last takes it to the picture's edge.
+    /// Whether one more step like the last takes it out of the picture.
     bool runs_off(const Box& box, const Place* behind) const;
+    std::optional<Box> follow_on(Trace& trace) const;
     void follow_back(Trace& trace) const;
 
     std::deque<Moment> moments_;  // Of this shot, up to the present frame.

@@ -53,10 +53,7 @@ void Tracker::grow_older(double time, const Settings& settings, int lead) {
         track.motion.predict(step_);
         while (track.sightings.size() > 1 && track.sightings[1].frame <= oldest_asked)
             track.sightings.erase(track.sightings.begin());
-        const auto recent = std::ranges::upper_bound(track.plates, oldest_asked, {}, &PlateSighting::frame);
-        if (recent != track.plates.begin())
-            track.plates.erase(track.plates.begin(), std::ranges::lower_bound(track.plates, recent[-1].frame,
-                                                                              {}, &PlateSighting::frame));
+        track.plates.forget_before(oldest_asked);
     }
     std::erase_if(tracks_, [&](const Track& track) {
         return track.is_over && (track.id == 0 || track.sightings.back().frame < frames_ - lead);
@@ -196,35 +193,36 @@ void Tracker::follow_by_pixels(const Observation& observation, Point camera_shif
         if (!follows) break;
         if (settings.follow.admits(detection.label) && detection.score >= settings.start_score)
             input.wanted.push_back(detection);
-        else if (is_vehicle(detection.label) || is_cycle(detection.label))
+        else if (bears_plates(detection.label))
             input.bearers.push_back(detection.box);
     }
     traces_.advance(input, lead, settings.patience);
 }
 
-void Tracker::note_plates(int lead) {
-    // The vehicle's box says nothing of a plate that has left the picture.
-    for (Track& track : tracks_)
-        std::erase_if(track.plates, [&](const PlateSighting& sighting) {
-            return sighting.frame < frames_ - lead && traces_.is_out_of_view(sighting.trace, frames_ - lead);
-        });
+void Tracker::note_plates() {
+    // Where boxes overlap, the plate is that of the vehicle in front, which reaches further down. A train's
+    // box may be the whole road.
+    const auto claim_of = [](const Track& track) {
+        return std::pair(!is_same_name(track.labels.winner(), "train"), track.sightings.back().box.bottom());
+    };
     for (const Track& plate : tracks_) {
         const Sighting& seen = plate.sightings.back();
         if (seen.frame != frames_ || !is_plate(plate.labels.winner())) continue;
-        // Where boxes overlap, the plate is that of the vehicle in front, which reaches further down.
         Track* bearer = nullptr;
         for (Track& track : tracks_) {
             const Sighting& last = track.sightings.back();
-            if (last.frame == frames_ && may_bear(track.labels.winner(), last.box, seen.box) &&
-                (bearer == nullptr || last.box.bottom() > bearer->sightings.back().box.bottom()))
+            if (last.frame == frames_ && last.box.contains(seen.box.centre()) &&
+                last.box.area() > seen.box.area() && bears_plates(track.labels.winner()) &&
+                (bearer == nullptr || claim_of(track) > claim_of(*bearer)))
                 bearer = &track;
         }
         if (bearer == nullptr) continue;
         const auto id = plate.id != 0 ? std::optional(plate.id) : std::nullopt;
-        bearer->plates.push_back({frames_,
-                                  bearer->sightings.back().box,
-                                  {seen.box, seen.score, plate.labels.winner(), id, true},
-                                  traces_.id_at(seen.box, frames_)});
+        bearer->plates.add({frames_,
+                            bearer->sightings.back().box,
+                            {seen.box, seen.score, plate.labels.winner(), id, true},
+                            traces_.id_at(seen.box, frames_)},
+                           size_);
     }
 }
 
@@ -265,7 +263,7 @@ void Tracker::advance(const Observation& observation, const Settings& settings, 
     }
     if (settings.motion) carry_by_motion(settings);
     follow_by_pixels(observation, camera_shift, settings, lead);
-    note_plates(lead);
+    note_plates();
     ++frames_;
 }
 

@@ -98,7 +98,7 @@ private:
         int64_t id = 0;  ///< 0 until it is confirmed.
         bool is_over = false;
         Likeness likeness;
-        std::vector<PlateSighting> plates;  ///< Of a vehicle, oldest first.
+        Plates plates;
 
         std::optional<Detection> at(int64_t frame, int longest_gap) const;
         /// For a frame before the first sighting or after the last: all the way from there, at a steady
@@ -130,7 +130,7 @@ private:
     void carry_by_motion(const Settings& settings);
     void follow_by_pixels(const Observation& observation, Point camera_shift, const Settings& settings,
                           int lead);
-    void note_plates(int lead);
+    void note_plates();
 
     Camera camera_;
     Movement movement_;

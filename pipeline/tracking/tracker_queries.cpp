@@ -88,24 +88,9 @@ std::vector<Detection> Tracker::missed(int64_t frame, const Settings& settings) 
     for (const Track& track : tracks_) {
         const std::optional<Detection> vehicle =
             track.plates.empty() ? std::nullopt : track.at(frame, settings.gap);
-        if (!vehicle) continue;
-        const auto [begin, end] = std::ranges::equal_range(track.plates, frame, {}, &PlateSighting::frame);
-        const int64_t earlier = begin == track.plates.begin() ? frame : begin[-1].frame;
-        const int64_t later = end == track.plates.end() ? frame : end->frame;
-        for (const PlateSighting& sighting : track.plates) {
-            if (sighting.frame == frame || (sighting.frame != earlier && sighting.frame != later)) continue;
-            // Its own pixels are the better guide, unless they have led away from the vehicle.
-            const std::optional<Box> traced = traces_.box_of(sighting.trace, frame);
-            if (traced ? intersection(vehicle->box.grown(0.25), *traced).area() > 0
-                       : traces_.is_out_of_view(sighting.trace, frame))
-                continue;
-            Detection plate = sighting.plate;
-            plate.box = plate_on(vehicle->box, sighting, size_);
-            const auto is_it = [&](const PlateSighting& now) {
-                return plate.box.contains(now.plate.box.centre());
-            };
-            if (std::none_of(begin, end, is_it)) found.push_back(std::move(plate));
-        }
+        if (vehicle)
+            std::ranges::move(track.plates.missed(frame, vehicle->box, size_, traces_),
+                              std::back_inserter(found));
     }
     return found;
 }

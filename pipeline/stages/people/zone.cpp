@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "pipeline/detection/other_classes.hpp"
 #include "pipeline/stages/people/class_choice.hpp"
 #include "pipeline/stages/people/drawn_shape.hpp"
 #include "pipeline/stages/people/dropped_by_zone.hpp"
@@ -162,6 +163,14 @@ private:
         found.attachments.set(std::move(dropped));
         std::erase_if(found.detections, is_dropped);
         std::erase_if(found.unreported, is_dropped);
+        // `track` may take these up, and their labels say nothing of what they are.
+        if (const auto* others = found.attachments.find<OtherClasses>()) {
+            OtherClasses left = *others;
+            std::erase_if(left.detections, [&](const Detection& other) {
+                return area.holds(other.box) != (keep == Keep::inside);
+            });
+            found.attachments.set(std::move(left));
+        }
     }
 
     std::vector<Point> corners_;

@@ -14,9 +14,9 @@ protected:
     }
 
     /// The detector has left these out for their class.
-    Counts tracks_of_others(const std::vector<HostImage>& images, const Finds& others,
-                            bool keeps_cars = true) {
-        Chain chain = parse_chain("track=motion=true");
+    Counts tracks_of_others(const std::vector<HostImage>& images, const Finds& others, bool keeps_cars = true,
+                            const std::string& before = "") {
+        Chain chain = parse_chain(before + "track=motion=true");
         chain.insert(chain.begin(),
                      scripted_stage("finds", {.order = true, .results = true}, [=](Step& step) {
                          step.annotations().attachments.set(
@@ -54,6 +54,15 @@ TEST_P(Road, WhoeverIsNotOnTheCycleCountsToo) {
                   return std::vector{rider(110 + frame), rider(4 * frame), cycle(4 * frame)};
               }),
               2);
+}
+
+TEST_P(Road, ACyclistWhoseCycleIsMissedBesideAParkedOneCountsOnce) {
+    EXPECT_EQ(crossings([](int frame) {
+                  std::vector found{rider(4 * frame), Detection{{130, 66, 55, 44}, 0.9, "bicycle"}};
+                  if (frame < 24 || frame > 42) found.push_back(cycle(4 * frame - 7));
+                  return found;
+              }),
+              1);
 }
 
 Box car_at(int frame) {
@@ -96,6 +105,9 @@ TEST_P(Road, ACellPhoneThatDrivesIsACar) {
 
     EXPECT_GT(tracks_of_others(drive(), called("train")).at("1 truck"), 70);
 
+    EXPECT_EQ(
+        tracks_of_others(drive(), called("cell phone"), true, "zone=keep=inside:polygon='0 0 20 0 20 20',"),
+        Counts{});
     EXPECT_EQ(tracks_of_others(drive(), called("dog")), Counts{});
     EXPECT_EQ(tracks_of_others(drive(), called("truck")), Counts{});
     EXPECT_EQ(tracks_of_others(drive(), called("cell phone"), false), Counts{});
@@ -138,6 +150,27 @@ TEST_P(Road, AFollowedPlateIsCoveredBeforeAndAfterItsOnlyDetection) {
             for (int x = 0; x < hidden.size.width; ++x)
                 if (around.contains({x + 0.5, y + 0.5})) hidden.at(x, y) = images[frame].at(x, y);
         EXPECT_TRUE(images_near(hidden, images[frame])) << frame;
+    }
+}
+
+TEST_P(Road, AParkedPlateStaysCoveredAfterSomethingHasPassed) {
+    // It is at the picture's edge, its last box is a little off, and a stray detection follows.
+    const Box plate{140, 164, 40, 12};
+    for (const bool is_passed : {false, true}) {
+        std::vector<HostImage> images(200, landscape(0, 1));
+        for (int y = 140; is_passed && y < 180; ++y) std::fill_n(&images[20].at(120, y), 80, 128);
+        auto frames =
+            run_finds(backend(), "track=follow=plate,redact=mode=fill:classes=plate", images, [&](int frame) {
+                std::vector<Detection> found{{{60, 40, 200, 138}, 1, is_passed ? "car" : "train"}};
+                if (frame < 6)
+                    found.push_back(
+                        {{plate.x + (frame == 5 ? 0.3 : 0), plate.y, plate.width, plate.height}, 1, "plate"});
+                if (frame == 30) found.push_back({{70, 60, 30, 10}, 0.4, "plate"});
+                return found;
+            });
+        EXPECT_TRUE(images_near(download(backend(), frames.back().picture(backend()).crop(plate.enclosing())),
+                                HostImage({40, 12})))
+            << is_passed;
     }
 }
 
