@@ -142,6 +142,7 @@ bool Tracker::is_taken_place(const Box& box) const {
 std::vector<Tracker::Candidate> Tracker::candidates_in(const Observation& observation,
                                                        const Settings& settings) const {
     std::vector<Candidate> candidates;
+    candidates.reserve(observation.appearances.size());
     auto appearance = observation.appearances.begin();
     for (const Detection& detection : observation.detections)
         candidates.push_back({&detection, &*appearance++, detection.score >= settings.start_score,
