@@ -83,7 +83,7 @@ std::vector<HostImage> drive(int pan = 0) {
 
 TEST_P(Road, MotionCarriesACarOverTheLineThatTheDetectorHasLost) {
     const Finds early = [](int frame) {
-        return frame < 20 ? std::vector<Detection>{{car_at(frame), 1, "car"}} : std::vector<Detection>{};
+        return std::vector(frame < 20 ? 1 : 0, Detection{car_at(frame), 1, "car"});
     };
     const auto frames = run_finds(backend(), "track=motion=true,count", drive(), early);
     EXPECT_EQ(field<int64_t>(frames.back(), "count", "forward"), 1);
@@ -137,7 +137,7 @@ TEST_P(Road, AFollowedPlateIsCoveredBeforeAndAfterItsOnlyDetection) {
     std::vector<HostImage> images(40);
     for (int frame = 0; frame < std::ssize(images); ++frame) images[frame] = landscape(left(frame), 1);
     auto frames = run_finds(backend(), "track=follow=plate,redact=mode=fill:hold=0", images, [&](int frame) {
-        return frame == 12 ? std::vector<Detection>{{plate(frame), 1, "plate"}} : std::vector<Detection>{};
+        return std::vector(frame == 12 ? 1 : 0, Detection{plate(frame), 1, "plate"});
     });
     for (int frame = 0; frame < std::ssize(frames); ++frame) {
         HostImage hidden = download(backend(), frames[frame].picture(backend()));
