@@ -41,10 +41,10 @@ Placement Placement::in_corner(Size picture, Size room, int stride) {
     return {{round_up(content.width, stride), round_up(content.height, stride)}, content, scale, scale};
 }
 
-Placement Placement::for_faces(Size picture, int long_side) {
+Placement FaceFamily::place(Size picture, int long_side) const {
     const int side =
         long_side > 0 ? long_side : std::clamp(std::max(picture.width, picture.height), 960, 3840);
-    return in_corner(picture, {side, side}, grid_strides.back());
+    return Placement::in_corner(picture, {side, side}, grid_strides.back());
 }
 
 std::unique_ptr<Family> recognize(const Signature& signature) {

@@ -40,9 +40,6 @@ struct Placement {
     static Placement stretched(Size picture, Size input);
     /// As large as fits into `room`, at the top left, in an input that is just the next multiple of `stride`.
     static Placement in_corner(Size picture, Size room, int stride);
-    /// The same within that long side. Without one, every pixel is looked at, and a small picture is
-    /// enlarged.
-    static Placement for_faces(Size picture, int long_side);
 };
 
 class Family {
@@ -76,6 +73,20 @@ public:
     virtual Box box_of(const Candidate& candidate, Size input) const = 0;
 
     const Traits traits;
+};
+
+class FaceFamily : public Family {
+public:
+    FaceFamily(std::string_view name, PixelCoding coding)
+        : Family({.name = name,
+                  .coding = coding,
+                  .classes = 1,
+                  .class_names = {"face"},
+                  .overlap = 0.3,
+                  .finds_faces = true}) {}
+
+    /// Without a long side, every pixel is looked at, and a small picture is enlarged.
+    Placement place(Size picture, int long_side) const override;
 };
 
 /// Throws `Error` that lists the shapes found and those known, if no family fits.

@@ -23,9 +23,8 @@ bool claim(std::vector<Box>& taken, const Box& box) {
 }
 
 View view_for(Purpose purpose, const Family& family, Rect region, int side, int turn) {
-    View view = View::of(family, region, side, turn);
-    // With one size of input, they share a batch.
-    if (purpose == Purpose::closer_look) view.placement.input = family.place({side, side}, side).input;
+    View view = purpose == Purpose::closer_look ? View::in_square(family, region, side, turn)
+                                                : View::of(family, region, side, turn);
     view.purpose = purpose;
     return view;
 }

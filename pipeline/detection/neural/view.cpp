@@ -24,6 +24,12 @@ View View::of(const Family& family, Rect region, int long_side, int turn) {
     return view;
 }
 
+View View::in_square(const Family& family, Rect region, int side, int turn) {
+    View view = of(family, region, side, turn);
+    view.placement.input = family.place({side, side}, side).input;
+    return view;
+}
+
 Box View::to_picture(const Box& box) const {
     Box back = placement.to_picture(box);
     Size size = Orientation::of_quarters(placement.turn).turn(region.size());
@@ -62,10 +68,7 @@ std::optional<View> view_within(const Family& family, Size picture, const Box& b
     constexpr int least_side = 24, usual_side = 320;
     const Box inside = intersection(box.grown(margin), box_of(picture));
     if (!(inside.area() > 0) || std::max(inside.width, inside.height) < least_side) return std::nullopt;
-    const int side = long_side > 0 ? long_side : usual_side;
-    View view = View::of(family, inside.enclosing(), side, turn);
-    view.placement.input = family.place({side, side}, side).input;
-    return view;
+    return View::in_square(family, inside.enclosing(), long_side > 0 ? long_side : usual_side, turn);
 }
 
 std::vector<Rect> tiles_of(Size picture, int across) {

@@ -24,6 +24,8 @@ struct View {
 
     /// `long_side` is as in `Family::place`.
     static View of(const Family& family, Rect region, int long_side, int turn);
+    /// The same in a square input, so that regions of any shape share a batch.
+    static View in_square(const Family& family, Rect region, int side, int turn);
 
     /// From pixels of the network's input.
     Box to_picture(const Box& box) const;
@@ -34,8 +36,7 @@ struct View {
 /// The whole picture. Unless `long_side` is set, coarser views follow for what is too large for the first.
 std::vector<View> views_of_whole(const Family& family, Size picture, int long_side, int turn);
 
-/// Of an earlier detection, unless that is too small to show anything. All such views have one size of input,
-/// so that they share a batch.
+/// Of an earlier detection, unless that is too small to show anything.
 std::optional<View> view_within(const Family& family, Size picture, const Box& box, int long_side, int turn);
 
 /// `across` square tiles along the picture's long side, and as many as it takes along the other. Neighbours

@@ -8,18 +8,9 @@ namespace {
 
 constexpr int centre_stride = 4, landmark_planes = 10;
 
-class CenterFace final : public Family {
+class CenterFace final : public FaceFamily {
 public:
-    CenterFace()
-        : Family({.name = "CenterFace",
-                  .classes = 1,
-                  .class_names = {"face"},
-                  .overlap = 0.3,
-                  .finds_faces = true}) {}
-
-    Placement place(Size picture, int long_side) const override {
-        return Placement::for_faces(picture, long_side);
-    }
+    CenterFace() : FaceFamily("CenterFace", {}) {}
 
     bool reads(const Tensor& output) const override { return output.shape[1] != landmark_planes; }
 

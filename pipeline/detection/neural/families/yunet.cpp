@@ -9,19 +9,9 @@ const Tensor* output_for(const Tensors& outputs, const std::string& kind, int st
     return find_tensor(outputs, kind + "_" + std::to_string(stride), 3);
 }
 
-class Yunet final : public Family {
+class Yunet final : public FaceFamily {
 public:
-    Yunet()
-        : Family({.name = "YuNet",
-                  .coding = {.is_bgr = true},
-                  .classes = 1,
-                  .class_names = {"face"},
-                  .overlap = 0.3,
-                  .finds_faces = true}) {}
-
-    Placement place(Size picture, int long_side) const override {
-        return Placement::for_faces(picture, long_side);
-    }
+    Yunet() : FaceFamily("YuNet", {.is_bgr = true}) {}
 
     bool reads(const Tensor& output) const override { return !output.name.starts_with("kps_"); }
 
