@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
-#include <algorithm>
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/chain/preset.hpp"
@@ -12,18 +12,27 @@
 namespace framelane {
 namespace {
 
-void require_class(const std::string& name, const Vocabulary& given, const std::string& stage_id) {
+/// `refusal` is such as "redact cannot hide".
+void require_class(const std::string& name, const Vocabulary& given, const std::string& refusal) {
     const std::vector<std::string_view> labels(given.labels.begin(), given.labels.end());
     const auto is_it = [&](std::string_view label) { return is_same_name(label, name); };
     if (labels.empty() || std::ranges::any_of(labels, is_it)) return;
+    const std::string fault = fmt::format("{} '{}', which no detector before it finds", refusal, name);
     const std::string_view closest = nearest(name, labels);
     if (edit_distance(lowercase(name), lowercase(std::string(closest))) <= (name.size() + 1) / 5)
-        throw UsageError(
-            fmt::format("{} cannot hide '{}', which no detector before it finds; did you mean '{}'?",
-                        stage_id, name, closest));
-    if (given.is_complete)
-        throw UsageError(fmt::format(
-            "{} cannot hide '{}', which no detector before it finds; add one that does", stage_id, name));
+        throw UsageError(fmt::format("{}; did you mean '{}'?", fault, closest));
+    if (given.is_complete) throw UsageError(fault + "; add one that does");
+}
+
+Vocabulary vocabulary_of(std::span<const StageSettings> stages) {
+    Vocabulary given;
+    for (const StageSettings& stage : stages) {
+        if (!stage.enabled || !stage.type->detects) continue;
+        const Vocabulary own = stage.type->make(stage.values)->vocabulary();
+        given.labels.insert(given.labels.end(), own.labels.begin(), own.labels.end());
+        given.is_complete &= own.is_complete;
+    }
+    return given;
 }
 
 }  // namespace
@@ -61,17 +70,14 @@ void require_detector(const Chain& chain, bool has_other_boxes) {
 
 void require_classes(const Chain& chain) {
     for (auto stage = chain.begin(); stage != chain.end(); ++stage) {
-        if (!stage->enabled || !stage->type->hiding) continue;
-        const Names classes = stage->type->hiding(stage->values).classes;
-        if (classes.list().empty()) continue;
-        Vocabulary given;
-        for (const StageSettings& earlier : std::span(chain.begin(), stage)) {
-            if (!earlier.enabled || !earlier.type->detects) continue;
-            const Vocabulary own = earlier.type->make(earlier.values)->vocabulary();
-            given.labels.insert(given.labels.end(), own.labels.begin(), own.labels.end());
-            given.is_complete &= own.is_complete;
+        for (size_t i = 0; stage->enabled && i < stage->values.size(); ++i) {
+            const std::string_view action = stage->type->params[i].action_on_classes;
+            const Names classes(action.empty() ? "" : to_text(stage->values[i]));
+            if (classes.list().empty()) continue;
+            const Vocabulary given = vocabulary_of({chain.begin(), stage});
+            for (const std::string& name : classes.list())
+                require_class(name, given, fmt::format("{} cannot {}", stage->id, action));
         }
-        for (const std::string& name : classes.list()) require_class(name, given, stage->id);
     }
 }
 

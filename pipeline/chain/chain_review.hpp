@@ -20,7 +20,7 @@ void refuse_uncovering(const Chain& chain);
 /// gives some.
 void require_detector(const Chain& chain, bool has_other_boxes);
 
-/// Refuses a class that is to be hidden, but that no detector gives. It may load the detectors' models.
+/// Refuses a class that a stage depends on, but that no detector gives. It may load the detectors' models.
 void require_classes(const Chain& chain);
 
 }  // namespace framelane

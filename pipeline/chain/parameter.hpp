@@ -40,6 +40,8 @@ struct Param {
     /// A chain's text names it even at its default. Records of outputs are digests of that text, and so must
     /// not depend on a default that differs between releases.
     bool is_always_stated = false;
+    /// Set for classes that an earlier detector has to give: what the stage does to them, such as "hide".
+    std::string_view action_on_classes;
 
     // These two come from the member that the parameter is bound to.
     ParamKind kind = ParamKind::number;

@@ -56,7 +56,8 @@ def files(program, video, folder):
     clip = make_clip(folder, video, 250, 20000)
     peer = decode_on_gpu(clip)
     print("\n| 20,000 frames | Decoders | Ours, s | ffmpeg, s | Times faster |\n|---|---|---|---|---|")
-    for chain in (["-p", "source"], ["--preset", "people"], ["--preset", "objects"], ["-p", "detect=model=yunet,track"]):
+    presets = [["--preset", name] for name in ("people", "objects", "traffic", "hide-faces", "hide-plates")]
+    for chain in (["-p", "source"], ["-p", "detect=model=yunet,track"], *presets):
         ours = seconds(program, "process", clip, *chain, "-qy", "--results", folder / "r.jsonl", "--summary", folder / "s.json")
         decoders = json.loads((folder / "s.json").read_text())["decoders"]
         print(f"| {chain[1]} | {decoders} | {ours:.2f} | {peer:.2f} | {peer / ours:.2f} |")

@@ -233,16 +233,17 @@ std::string Detector::label_of(int number) const {
 }
 
 std::vector<Find> Detector::finds_of(const Search& search, bool of_kept_classes) const {
-    std::vector<Find> finds;
-    for (const auto& [view, listing] : search.listings()) {
-        for (const Candidate& candidate : candidates_of(search, view, listing, least_listed_score())) {
-            std::string label = label_of(candidate.label);
-            const Box box = view.to_picture(network_->family().box_of(candidate, view.placement.input));
-            if (settings_.classes.admits(label) == of_kept_classes && view.owns(box, search.picture.size))
+    const auto read = [&](const View& view, const Network::Listing& listing, std::vector<Find>& finds) {
+        for (const Candidate& candidate : candidates_of(search, view, listing, least_listed_score()))
+            if (const Box box = view.to_picture(network_->family().box_of(candidate, view.placement.input));
+                view.owns(box, search.picture.size))
                 finds.push_back(
-                    {{box, candidate.score, std::move(label)}, view.placement.turn, view.purpose});
-        }
-    }
+                    {{box, candidate.score, label_of(candidate.label)}, view.placement.turn, view.purpose});
+    };
+    std::vector<Find> finds;
+    std::ranges::copy_if(search.finds(read), std::back_inserter(finds), [&](const Find& find) {
+        return settings_.classes.admits(find.detection.label) == of_kept_classes;
+    });
     return finds;
 }
 

@@ -63,4 +63,10 @@ const Search::Listings& Search::listings() const {
     return listings_;
 }
 
+const std::vector<Find>& Search::finds(const Reader& read) const {
+    for (; listings_read_ < listings().size(); ++listings_read_)
+        read(listings_[listings_read_].first, listings_[listings_read_].second, finds_);
+    return finds_;
+}
+
 }  // namespace framelane::neural

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "pipeline/detection/neural/network.hpp"
-#include "pipeline/detection/neural/view.hpp"
+#include "pipeline/detection/neural/turns.hpp"
 
 namespace framelane::neural {
 
@@ -18,6 +18,8 @@ public:
     using Listings = std::vector<std::pair<View, Network::Listing>>;
     /// Starts the runs of a round, once all earlier ones are done.
     using Round = std::function<void(const Search&, Listings& started)>;
+    /// Adds what one run has found.
+    using Reader = std::function<void(const View&, const Network::Listing&, std::vector<Find>& finds)>;
 
     /// Starts the first round at once.
     Search(Backend& caller, std::shared_ptr<const Network> used, Picture searched, std::deque<Round> rounds);
@@ -29,6 +31,8 @@ public:
 
     /// Of the rounds so far. Throws the `Error` of one that could not be started.
     const Listings& listings() const;
+    /// Of the same, which are done. Each run is read only once, since reading may have to repeat it.
+    const std::vector<Find>& finds(const Reader& read) const;
 
     Backend& backend;
     const std::shared_ptr<const Network> network;
@@ -40,6 +44,8 @@ private:
 
     mutable std::deque<Round> rounds_;
     mutable Listings listings_;
+    mutable size_t listings_read_ = 0;
+    mutable std::vector<Find> finds_;
     mutable std::exception_ptr failure_;
 };
 

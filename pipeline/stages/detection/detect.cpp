@@ -72,7 +72,8 @@ struct Detect : neural::Settings {
             &Detect::within,
             {.name = "within",
              .help = "Classes that an earlier stage detects, such as `car truck`. It also searches inside "
-                     "each of those, enlarged."});
+                     "each of those, enlarged.",
+             .action_on_classes = "search inside"});
     }
 
     void prepare() { detector_ = std::make_unique<neural::Detector>(*this); }

@@ -15,7 +15,9 @@ class ClassChoice {
 public:
     Names classes;
 
-    static Param classes_param(std::string_view help) { return {.name = "classes", .help = help}; }
+    static Param classes_param(std::string_view help, std::string_view action = "") {
+        return {.name = "classes", .help = help, .action_on_classes = action};
+    }
 
     bool is_chosen(const Detection& detection) const {
         if (!classes.list().empty()) labels_met_.insert(detection.label);

@@ -54,7 +54,7 @@ struct Redact : ClassChoice {
                                     .help = "An ellipse passes through the corners of the padded box.",
                                     .choices = {"box", "ellipse"}});
         params.add(&Redact::classes,
-                   classes_param("Those to hide, such as `face`. Without any, all are hidden."));
+                   classes_param("Those to hide, such as `face`. Without any, all are hidden.", "hide"));
     }
 
     Needs needs() const {

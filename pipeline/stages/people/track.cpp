@@ -73,7 +73,8 @@ struct Track : tracking::Settings {
             &Track::follow,
             {.name = "follow",
              .help = "Classes, such as `plate`, that it also follows by their pixels: back for `gap` frames, "
-                     "and on for `patience` or while they are on a vehicle. `redact` hides them there too."});
+                     "and on for `patience` or while they are on a vehicle. `redact` hides them there too.",
+             .action_on_classes = "follow"});
     }
 
     Needs needs() const {

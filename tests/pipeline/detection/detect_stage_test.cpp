@@ -97,6 +97,17 @@ TEST_P(Networks, WithinFindsWhatIsSmallInsideAnEarlierDetectionOfItsClasses) {
     EXPECT_LT(found_within("car").size(), inside.size());
 }
 
+TEST_P(Networks, WithinRefusesAClassThatNoEarlierStageGives) {
+    const Scratch folder;
+    const Outcome outcome =
+        shell(folder, "framelane process $SAMPLE -q --frames 1 -p detect,detect@parts=within=truk");
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(
+        outcome.err,
+        HasSubstr(
+            "parts cannot search inside 'truk', which no detector before it finds; did you mean 'truck'?"));
+}
+
 TEST_P(Networks, TurnsFindInATurnedPictureWhatIsFoundUpright) {
     const std::string detect = "detect=classes=person:threshold=0.7";
     const std::vector<Detection> people = found_by(detect, sample());

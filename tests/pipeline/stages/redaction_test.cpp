@@ -159,6 +159,7 @@ TEST(RedactionFails, BeforeItWritesIfItWouldLeaveVisibleWhatItIsToHide) {
            "source would bring back the picture that redact has hidden"},
           {"import=file=b.txt,redact=classes=persn", "did you mean 'person'?"},
           {"hog,redact=classes=face", "cannot hide 'face', which no detector before it finds"},
+          {"import=file=b.txt,track=follow=persn,redact", "track cannot follow 'persn'"},
           {"import=file=fractions.txt,redact", "look like fractions"},
           {"import=file=outside.txt,track,redact", "outside the picture"}}) {
         const Outcome outcome =
