@@ -29,7 +29,7 @@ if(FRAMELANE_HAS_CUDA)
     gpu/bilateral.cu gpu/box.cu gpu/edges.cu gpu/rank_filters.cu gpu/resample.cu gpu/separable.cu)
   framelane_sources(framelane_kernels gpu_measures
     gpu/block_matching.cu gpu/color.cu gpu/components.cu gpu/histogram.cu gpu/integral.cu gpu/measures.cu
-    gpu/simple_ops.cu)
+    gpu/regions.cu gpu/simple_ops.cu)
   framelane_sources(framelane_kernels gpu_detection
     detect/gpu/candidates.cu detect/gpu/cascade.cu detect/gpu/hog_describe.cu detect/gpu/hog_score.cu
     detect/gpu/peaks.cu)

@@ -11,7 +11,6 @@
 #include "kernels/ops/deinterlace.hpp"
 #include "kernels/ops/drawing.hpp"
 #include "kernels/ops/edges.hpp"
-#include "kernels/ops/ellipse.hpp"
 #include "kernels/ops/exposure.hpp"
 #include "kernels/ops/geometry.hpp"
 #include "kernels/ops/ghosts.hpp"
@@ -19,6 +18,7 @@
 #include "kernels/ops/measures.hpp"
 #include "kernels/ops/morphology.hpp"
 #include "kernels/ops/point.hpp"
+#include "kernels/ops/regions.hpp"
 #include "kernels/ops/shrink_noise.hpp"
 #include "kernels/ops/tone_map.hpp"
 #include "kernels/ops/warp.hpp"
@@ -56,7 +56,7 @@ using PixelOp =
     std::variant<YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420,
                  ReplaceLuma, Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>,
                  RepeatPixels<uint8_t>, RepeatPixels<Rgba>, PyramidUp, WindowDeviation, SpreadExtreme,
-                 PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance, CopyEllipse, FillPlanes,
+                 PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance, CopyRegion, FillPlanes,
                  DrawLine, DrawCaption, SampleExposure, ProposeShift, ChooseShift, ClearGhosts,
                  Deinterlace<uint8_t>, Deinterlace<uint16_t>, Warp<uint8_t>, Warp<uint32_t>, ApplyCube,
                  SplitColor, JoinColor, SplitYuv<uint8_t>, SplitYuv<uint16_t>, JoinYuv<uint8_t>,

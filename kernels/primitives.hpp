@@ -45,6 +45,8 @@ public:
     /// by a level between backends, because only the GPU fuses its multiplications and additions.
     virtual void for_each_pixel(Size size, const PixelOp& op) = 0;
     virtual void for_each_tile(Size tiles, const TileOp& op) = 0;
+    /// Copies the pixels that any of the regions holds.
+    virtual void copy_regions(ConstPixels src, Pixels dst, std::span<const Region> regions) = 0;
 
     // Users' kernels.
 

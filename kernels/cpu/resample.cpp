@@ -1,4 +1,6 @@
 // The pyramid's step down, and resizing. Each first works down the columns, then along the result.
+#include <cstring>
+
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cpu/rows.hpp"
 
@@ -44,15 +46,32 @@ void add_weighted(const uint8_t* HWY_RESTRICT row, uint16_t weight, int length, 
     for (int x = 0; x < length; ++x) sums[x] += static_cast<uint32_t>(weight) * row[x];
 }
 
-template <int Channels>
-void resize_row(const uint32_t* sums, std::span<const Footprint> footprints, FootprintScale scale,
-                uint8_t* out) {
+void resize_gray_row(const uint32_t* sums, std::span<const Footprint> footprints, FootprintScale scale,
+                     uint8_t* out) {
     for (const Footprint& columns : footprints) {
-        int64_t totals[Channels] = {};
-        for (int x = columns.first; x <= columns.last; ++x)
-            for (int c = 0; c < Channels; ++c)
-                totals[c] += int64_t{columns.weight(x)} * sums[x * Channels + c];
-        for (const int64_t total : totals) *out++ = scale(total);
+        int64_t total = 0;
+        for (int x = columns.first; x <= columns.last; ++x) total += int64_t{columns.weight(x)} * sums[x];
+        *out++ = scale(total);
+    }
+}
+
+/// A pixel's four channels share a vector. Doubles hold the totals exactly, so it rounds as `scale` does.
+void resize_color_row(const uint32_t* sums, std::span<const Footprint> footprints, FootprintScale scale,
+                      uint8_t* out) {
+    using Doubles [[gnu::vector_size(32)]] = double;
+    using Ints [[gnu::vector_size(16)]] = int;
+    using Levels [[gnu::vector_size(4)]] = uint8_t;
+    for (const Footprint& columns : footprints) {
+        Doubles totals{};
+        for (int x = columns.first; x <= columns.last; ++x) {
+            Ints pixel;
+            std::memcpy(&pixel, sums + 4 * x, sizeof(pixel));
+            totals += static_cast<double>(columns.weight(x)) * __builtin_convertvector(pixel, Doubles);
+        }
+        const Ints twice = __builtin_convertvector(2 * totals * scale.inverse, Ints);
+        const Levels rounded = __builtin_convertvector((twice + 1) >> 1, Levels);
+        std::memcpy(out, &rounded, sizeof(rounded));
+        out += sizeof(rounded);
     }
 }
 
@@ -64,8 +83,8 @@ void resize_band(ConstPixels src, Pixels dst, std::span<const Footprint> columns
         for (int row = rows.first; row <= rows.last; ++row)
             add_weighted(src.row(row), static_cast<uint16_t>(rows.weight(row)), src.row_length(),
                          sums.data());
-        (src.channels == 1 ? resize_row<1> : resize_row<4>)(sums.data(), columns, {src.size, dst.size},
-                                                            dst.row(y));
+        (src.channels == 1 ? resize_gray_row : resize_color_row)(sums.data(), columns, {src.size, dst.size},
+                                                                 dst.row(y));
     }
 }
 

@@ -92,6 +92,25 @@ void run_rows(const Reorient<Pixel>& shared, int width, int top, int bottom) {
             for (int x = left; x < std::min(left + strip, width); ++x) op(x, y);
 }
 
+/// A network for faces sees each pixel as it is, and such rows vectorise.
+HWY_FLATTEN void run_rows(const FillPlanes& shared, int width, int top, int bottom) {
+    const FillPlanes op = shared;
+    const PixelCoding& coding = op.letterbox.coding();
+    for (int y = top; y < bottom; ++y) {
+        const uint32_t* pixels = op.letterbox.plain_row(y);
+        const Rect plain = pixels != nullptr ? op.letterbox.content() : Rect{};
+        for (int x = 0; x < plain.x; ++x) op(x, y);
+        for (int plane = 0; plane < 3; ++plane) {
+            float* out = op.planes + plane * op.size.area() + int64_t{y} * width + plain.x;
+            const int shift = 8 * (coding.is_bgr ? 2 - plane : plane);
+            const float scale = coding.scale[plane], offset = coding.offset[plane];
+            for (int x = 0; x < plain.width; ++x)
+                out[x] = static_cast<float>(static_cast<int>(pixels[x] >> shift & 255)) * scale + offset;
+        }
+        for (int x = plain.x + plain.width; x < width; ++x) op(x, y);
+    }
+}
+
 /// Most of a picture is not in the mask, and needs no look at its neighbours.
 void run_rows(const ClearGhosts& shared, int width, int top, int bottom) {
     const ClearGhosts op = shared;
@@ -159,6 +178,17 @@ void CpuBackend::for_each_pixel(Size size, const PixelOp& op) {
         if (!convert_colors(op, size.width, top, bottom))
             HWY_DYNAMIC_DISPATCH(run_band)(op, size.width, top, bottom);
     });
+}
+
+void CpuBackend::copy_regions(ConstPixels src, Pixels dst, std::span<const Region> regions) {
+    for (const Region& region : regions) {
+        const Rect inside = intersection(region.bounds, dst.size);
+        if (inside.width <= 0 || inside.height <= 0) continue;
+        if (region.is_ellipse)
+            for_each_pixel(inside.size(), CopyRegion{src, dst, region, inside});
+        else
+            copy(src.crop(inside), dst.crop(inside));
+    }
 }
 
 }  // namespace framelane::cpu

@@ -1,7 +1,9 @@
 // From a picture to a network's input.
 #pragma once
 
-#include "kernels/image.hpp"
+#include <utility>
+
+#include "kernels/ops/geometry.hpp"
 
 namespace framelane {
 
@@ -15,19 +17,26 @@ struct PixelCoding {
     bool is_antialiased = false;
 };
 
-/// A picture, scaled into a part of a network's input, with padding around it.
+/// A picture, turned and scaled into a part of a network's input, with padding around it.
 class Letterbox {
 public:
     struct Planes {
         float at[3];
     };
 
-    Letterbox(ConstPixels src, const PixelCoding& coding, Rect content)
-        : src_(src),
+    Letterbox(ConstPixels src, const PixelCoding& coding, Rect content, Orientation orientation = {})
+        : size_(orientation.turn(src.size)),
+          is_gray_(src.channels == 1),
+          corner_(src.data),
+          right_(orientation.transpose ? src.pitch : src.channels),
+          down_(orientation.transpose ? src.channels : src.pitch),
           coding_(coding),
           content_(content),
-          step_x_((int64_t{src.size.width} << step_bits) / content.width),
-          step_y_((int64_t{src.size.height} << step_bits) / content.height) {}
+          step_x_((int64_t{size_.width} << step_bits) / content.width),
+          step_y_((int64_t{size_.height} << step_bits) / content.height) {
+        if (orientation.flip_x) corner_ += (size_.width - 1) * std::exchange(right_, -right_);
+        if (orientation.flip_y) corner_ += (size_.height - 1) * std::exchange(down_, -down_);
+    }
 
     HOST_DEVICE Planes planes_at(int x, int y) const {
         const Levels levels = levels_at(x - content_.x, y - content_.y);
@@ -39,6 +48,16 @@ public:
         }
         return planes;
     }
+
+    /// The pixels behind a row of the input if they are in colour and neither scaled nor turned, or else
+    /// null.
+    const uint32_t* plain_row(int y) const {
+        const bool is_plain = right_ == 4 && !is_gray_ && content_.size() == size_;
+        if (!is_plain || y < content_.y || y >= content_.y + content_.height) return nullptr;
+        return reinterpret_cast<const uint32_t*>(corner_ + (y - content_.y) * down_);
+    }
+    const PixelCoding& coding() const { return coding_; }
+    Rect content() const { return content_; }
 
 private:
     static constexpr int step_bits = 32, weight_bits = 11, whole_weight = 1 << weight_bits;
@@ -80,8 +99,9 @@ private:
     }
 
     HOST_DEVICE Levels pixel(int x, int y) const {
-        if (src_.channels == 1) return {{src_(x, y), src_(x, y), src_(x, y)}};
-        const uint32_t rgba = src_.as<uint32_t>()(x, y);
+        const uint8_t* at = corner_ + x * right_ + y * down_;
+        if (is_gray_) return {{*at, *at, *at}};
+        const uint32_t rgba = *reinterpret_cast<const uint32_t*>(at);
         return {
             {static_cast<uint8_t>(rgba), static_cast<uint8_t>(rgba >> 8), static_cast<uint8_t>(rgba >> 16)}};
     }
@@ -89,14 +109,13 @@ private:
     HOST_DEVICE Levels levels_at(int column, int row) const {
         if (column < 0 || row < 0 || column >= content_.width || row >= content_.height)
             return {{coding_.padding_level, coding_.padding_level, coding_.padding_level}};
-        if (content_.width == src_.size.width && content_.height == src_.size.height)
-            return pixel(column, row);
+        if (content_.width == size_.width && content_.height == size_.height) return pixel(column, row);
         return coding_.is_antialiased ? averaged(column, row) : interpolated(column, row);
     }
 
     HOST_DEVICE Levels interpolated(int column, int row) const {
-        const Taps x = taps_at(column, step_x_, src_.size.width);
-        const Taps y = taps_at(row, step_y_, src_.size.height);
+        const Taps x = taps_at(column, step_x_, size_.width);
+        const Taps y = taps_at(row, step_y_, size_.height);
         const Levels corners[]{pixel(x.first, y.first), pixel(x.second, y.first), pixel(x.first, y.second),
                                pixel(x.second, y.second)};
         Levels levels{};
@@ -132,12 +151,16 @@ private:
 
     /// Along each row first, and rounded in between, as in Pillow.
     HOST_DEVICE Levels averaged(int column, int row) const {
-        const Triangle across = triangle_at(column, src_.size.width, content_.width);
-        return mean_under(triangle_at(row, src_.size.height, content_.height),
+        const Triangle across = triangle_at(column, size_.width, content_.width);
+        return mean_under(triangle_at(row, size_.height, content_.height),
                           [&](int y) { return mean_under(across, [&](int x) { return pixel(x, y); }); });
     }
 
-    ConstPixels src_;
+    // These describe the turned picture: its top left pixel, and the bytes from a pixel to its neighbours.
+    Size size_;
+    bool is_gray_;
+    const uint8_t* corner_;
+    ptrdiff_t right_, down_;
     PixelCoding coding_;
     Rect content_;
     int64_t step_x_, step_y_;  // Source pixels for each of the content's, in fixed point.

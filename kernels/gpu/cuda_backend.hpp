@@ -51,6 +51,7 @@ public:
 
     void for_each_pixel(Size size, const PixelOp& op) override;
     void for_each_tile(Size tiles, const TileOp& op) override;
+    void copy_regions(ConstPixels src, Pixels dst, std::span<const Region> regions) override;
     std::string code_target() const override;
     void* load_code(const std::string& file) override;
     void run_code(void* entry, const CodeArguments& arguments) override;

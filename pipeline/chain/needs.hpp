@@ -23,6 +23,9 @@ struct Needs {
     bool measures_in_order = false;
     /// It does without `frames_ahead` on a live input, unless a later stage redacts.
     bool prompt = false;
+    /// No result depends on what it does with pixels. If nothing reads the picture after it, a frame may
+    /// come without them.
+    bool only_paints = false;
 
     bool waits_for_results() const { return results || frames_ahead > 0; }
     bool takes_frames_in_any_order() const { return !order && !waits_for_results(); }

@@ -18,9 +18,52 @@ private:
     std::unique_ptr<Stage> stage_;
 };
 
-bool reads_pixels(const Link& link) {
-    return link.needs().pixels || link.measures();
-}
+class FirstStages final : public Precomputer {
+public:
+    /// With `measures_next`, the last stage of `chain` only measures.
+    FirstStages(Backend& backend, const Chain& chain, bool measures_next, Wanted wanted)
+        : engine_(backend, chain),
+          stages_(chain.size() - (measures_next ? 1 : 0)),
+          measures_next_(measures_next),
+          wanted_(wanted) {
+        // A network's rounds follow each other, so the decoder would stand idle for most of a frame's time.
+        for (const Link& link : engine_.links()) room_ = std::max<size_t>(room_, link.needs().frames_aside);
+    }
+
+    void start(SourceFrame& frame) override {
+        engine_.push(std::make_shared<SourceFrame>(frame));
+        under_way_.push_back(&frame);
+    }
+
+    bool finish_oldest(bool must) override {
+        const std::optional<Frame> done =
+            engine_.pop(must || under_way_.size() >= room_ ? Wait::to_the_end : Wait::no);
+        if (!done) return false;
+        keep(*done, *under_way_.front());
+        under_way_.pop_front();
+        return true;
+    }
+
+private:
+    void keep(const Frame& done, SourceFrame& source) const {
+        PrecomputedStages kept{stages_, done.output_of(""), done.reports, done.times, measures_next_};
+        if (kept.times.size() > stages_) kept.times.pop_back();
+        kept.last.annotations = done;
+        if (wanted_ == Wanted::results) kept.last.picture = {};
+        // A video reuses the decoded samples, but only for a picture of their size.
+        if (wanted_ == Wanted::results || (wanted_ == Wanted::picture && done.size() != source.size)) {
+            source.pixels = {};
+            source.planes_owner = nullptr;
+        }
+        source.precomputed = std::make_shared<const PrecomputedStages>(std::move(kept));
+    }
+
+    Engine engine_;
+    size_t stages_, room_ = 1;
+    bool measures_next_;
+    Wanted wanted_;
+    std::deque<SourceFrame*> under_way_;
+};
 
 bool reads_pixels_only_ahead_of_order(const Link& link) {
     return link.measures() && !link.needs().pixels && !link.needs().measures_in_order &&
@@ -36,30 +79,19 @@ Precomputation precomputation_for(const Engine& engine, Wanted wanted) {
     Chain first_stages;
     for (const Link& link : std::span(links.begin(), ordered)) first_stages.push_back(link.settings());
 
-    const size_t count = first_stages.size();
+    const auto reads_pixels = [is_painting_seen = wanted != Wanted::results](const Link& link) {
+        return link.measures() || (link.needs().pixels && (is_painting_seen || !link.needs().only_paints));
+    };
     const bool measures_next = wanted == Wanted::results && ordered != links.end() &&
                                reads_pixels_only_ahead_of_order(*ordered) &&
                                std::none_of(ordered + 1, links.end(), reads_pixels);
     if (measures_next) first_stages.push_back(ordered->settings());
     if (!measures_next && std::any_of(ordered, links.end(), reads_pixels)) wanted = Wanted::source;
 
-    const auto make = [=](Backend& backend) -> Precomputation::Step {
+    const auto make = [=](Backend& backend) {
         Chain chain = first_stages;
         if (measures_next) chain.back().stand_in = std::make_shared<MeasureOnly>(chain.back());
-        return [=, own = std::make_shared<Engine>(backend, chain)](SourceFrame& source) {
-            own->push(std::make_shared<SourceFrame>(source));
-            const Frame done = own->pop(Wait::to_the_end).value();
-            PrecomputedStages kept{count, done.output_of(""), done.reports, done.times, measures_next};
-            if (kept.times.size() > count) kept.times.pop_back();
-            kept.last.annotations = done;
-            if (wanted == Wanted::results) kept.last.picture = {};
-            // A video reuses the decoded samples, but only for a picture of their size.
-            if (wanted == Wanted::results || (wanted == Wanted::picture && done.size() != source.size)) {
-                source.pixels = {};
-                source.planes_owner = nullptr;
-            }
-            source.precomputed = std::make_shared<const PrecomputedStages>(std::move(kept));
-        };
+        return std::make_unique<FirstStages>(backend, chain, measures_next, wanted);
     };
     return {make, wanted != Wanted::results};
 }

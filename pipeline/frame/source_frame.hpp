@@ -60,6 +60,7 @@ struct SourceFrame {
     /// The results of stages that have run already. The pixels are gone if nothing later reads them.
     std::shared_ptr<const PrecomputedStages> precomputed;
 
+    bool has_pixels() const { return pixels.index() != 0 || std::get<Picture>(pixels); }
     bool is_gray() const;
     /// Whether luma can be had without making the colour picture.
     bool has_luma_plane() const { return pixels.index() != 0 && tone_curves.empty(); }

@@ -7,6 +7,7 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include "pipeline/inference/pool.hpp"
@@ -53,7 +54,8 @@ public:
     }
 
     std::shared_ptr<const Run> submit(Backend& caller, Request request) override {
-        auto run = std::make_shared<GpuRun>(*this, std::move(request), caller.mark());
+        Marker ready = request.ready ? request.ready : caller.mark();
+        auto run = std::make_shared<GpuRun>(*this, std::move(request), std::move(ready));
         const std::lock_guard lock(mutex_);
         return waiting_.emplace_back(std::move(run));
     }
@@ -101,10 +103,10 @@ private:
 
     void start(Slot& slot, std::unique_lock<std::mutex>& lock) {
         std::vector<Request> requests;
-        std::vector<Marker> pictures_ready;
+        std::set<Marker> pictures_ready;
         for (; !waiting_.empty() && requests.size() < slot.lane->capacity(); waiting_.pop_front()) {
             requests.push_back(slot.batch.emplace_back(std::move(waiting_.front()))->request);
-            pictures_ready.push_back(std::exchange(slot.batch.back()->ready, nullptr));
+            pictures_ready.insert(std::exchange(slot.batch.back()->ready, nullptr));
         }
         slot.turn = turns_++;
         lock.unlock();

@@ -14,8 +14,12 @@ struct Request {
     Rect content;  ///< Where the picture lies in the network's input.
     /// Enqueues whatever needs the outputs, which are overwritten after it.
     std::function<void(Backend& queue, const Tensors& outputs)> read;
+    Orientation orientation;
+    /// When the picture is complete. Requests for one picture share it, which saves the driver much work.
+    /// Without it, the run follows all that its caller has enqueued.
+    Marker ready;
 
-    Letterbox letterbox() const { return {picture, coding, content}; }
+    Letterbox letterbox() const { return {picture, coding, content, orientation}; }
 };
 
 /// A network that is set up for one size of input, with a queue and memory of its own. One thread uses it at

@@ -20,7 +20,7 @@ public:
     /// Their shapes are those of every run.
     const Tensors& outputs() const { return outputs_; }
 
-    /// The run starts after what `caller` has enqueued so far. It may rest until somebody asks whether a run
+    /// The run may rest until somebody asks whether a run
     /// of this pool is done, so that requests which are made together share a batch.
     virtual std::shared_ptr<const Run> submit(Backend& caller, Request request) = 0;
 

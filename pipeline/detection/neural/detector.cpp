@@ -155,10 +155,10 @@ Search::Round Detector::round_of(std::function<std::vector<View>(const Search&)>
         for (const View& view : plan(search)) {
             const Picture part{search.picture.crop(view.region), search.picture.owner};
             started.emplace_back(
-                view, is_tunable
-                          ? network_->start_once(backend, part, view.placement,
-                                                 std::min(threshold, least_tunable_threshold))
-                          : network_->start(backend, part, view.placement, threshold, backend.inference));
+                view, is_tunable ? network_->start_once(backend, part, view.placement,
+                                                        std::min(threshold, least_tunable_threshold))
+                                 : network_->start(backend, part, view.placement, threshold,
+                                                   backend.inference, search.ready));
         }
         const std::lock_guard lock(mutex_);
         for (const auto& [view, listing] : started) {

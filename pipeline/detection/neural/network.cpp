@@ -22,14 +22,6 @@ Tensors outputs_read_by(const Family& family, Tensors outputs) {
     return outputs;
 }
 
-/// Scaling comes first, since a glance is far smaller than its picture.
-Picture turned(Backend& backend, const Picture& picture, const Placement& placement) {
-    if (placement.turn == 0) return picture;
-    const Orientation orientation = Orientation::of_quarters(placement.turn);
-    return reoriented(backend, resized(backend, picture, orientation.turn(placement.content.size())),
-                      orientation);
-}
-
 }  // namespace
 
 Network::Network(const std::filesystem::path& file)
@@ -38,7 +30,7 @@ Network::Network(const std::filesystem::path& file)
       pools_(model_, outputs_read_by(*family_, model_.signature().outputs)) {}
 
 Network::Listing Network::start(Backend& backend, const Picture& picture, const Placement& placement,
-                                float threshold, Inference choice) const {
+                                float threshold, Inference choice, const Marker& ready) const {
     Listing listing{pools_.pool_for(backend, placement.input, choice)};
     inference::Pool& pool = *listing.pool->pool;
     listing.found = backend.array<Candidate>(family_->predictions(pool.outputs()).items(), Memory::host);
@@ -47,8 +39,8 @@ Network::Listing Network::start(Backend& backend, const Picture& picture, const 
                           Backend& queue, const Tensors& outputs) {
         queue.list_candidates(family_->predictions(outputs), threshold, found.data(), count.data());
     };
-    listing.run = pool.submit(
-        backend, {turned(backend, picture, placement), family_->traits.coding, placement.content, list});
+    listing.run = pool.submit(backend, {picture, family_->traits.coding, placement.content, list,
+                                        Orientation::of_quarters(placement.turn), ready});
     return listing;
 }
 

@@ -31,7 +31,7 @@ public:
 
     /// As `Pool::submit`. Throws `Error` if the network cannot run at that size.
     Listing start(Backend& backend, const Picture& picture, const Placement& placement, float threshold,
-                  Inference choice) const;
+                  Inference choice, const Marker& ready = nullptr) const;
     /// The same as the backend chooses. For as long as the picture lives, asking again with no lower
     /// threshold costs nothing.
     Listing start_once(Backend& backend, const Picture& picture, const Placement& placement,

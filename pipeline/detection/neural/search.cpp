@@ -8,7 +8,11 @@ namespace framelane::neural {
 
 Search::Search(Backend& caller, std::shared_ptr<const Network> used, Picture searched,
                std::deque<Round> rounds)
-    : backend(caller), network(std::move(used)), picture(std::move(searched)), rounds_(std::move(rounds)) {
+    : backend(caller),
+      network(std::move(used)),
+      picture(std::move(searched)),
+      ready(caller.mark()),
+      rounds_(std::move(rounds)) {
     start_round();
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/trace.hpp"
+#include "pipeline/base/first_failure.hpp"
 #include "pipeline/frame/frame.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
 
@@ -51,8 +52,10 @@ std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& 
     constexpr int64_t pixels_that_pay = 1'000'000'000, least_frame_pixels = 300'000;
     // libavcodec has no threads for JPEG, and a decoder for it costs next to nothing.
     const bool are_jpegs = codec == AV_CODEC_ID_MJPEG;
-    const int64_t frames_that_pay =
+    int64_t frames_that_pay =
         pixels_that_pay / (are_jpegs ? 8 : 1) / std::max(first.size.area(), least_frame_pixels);
+    // Frames that wait with their pixels need far more memory set up, and leave room for only a few decoders.
+    if (input.precomputation.keeps_pixels && !are_jpegs) frames_that_pay *= 4;
     const bool pays = (first.decoded_on_gpu || are_jpegs) && frames_left.value_or(INT_MAX) >= frames_that_pay;
     if (input.decoders == 1 || (input.decoders == 0 && !pays)) return std::nullopt;
 
@@ -219,7 +222,7 @@ DecodedFrame ParallelDecoder::next() {
 
 void ParallelDecoder::work(Worker& worker) {
     FrameImporter importer(*worker.backend);
-    Precomputation::Step step;
+    std::unique_ptr<Precomputer> precomputer;
     Lock lock(mutex_);
     while (!is_closing_) {
         const auto segment = std::ranges::find(segments_, false, &Segment::is_taken);
@@ -233,8 +236,8 @@ void ParallelDecoder::work(Worker& worker) {
         lock.unlock();
         std::exception_ptr failure;
         try {
-            if (!step) step = precomputation_.make(*worker.backend);
-            decode(*segment, worker, importer, step);
+            if (!precomputer) precomputer = precomputation_.make(*worker.backend);
+            decode(*segment, worker, importer, *precomputer);
             // A JPEG that is lost altogether leaves no frame to carry that.
             if (plan_.are_jpegs) segment->ends_in_damage = worker.decoder->take_damage();
         } catch (...) {
@@ -257,8 +260,27 @@ AvPacket ParallelDecoder::wait_for_packet(Segment& segment) {
 }
 
 void ParallelDecoder::decode(Segment& segment, Worker& worker, FrameImporter& importer,
-                             const Precomputation::Step& step) {
+                             Precomputer& precomputer) {
     const TraceRange range("segment");
+    std::deque<DecodedFrame> under_way;
+    const auto pass_on = [&](bool must) {
+        for (; !under_way.empty() && precomputer.finish_oldest(must); under_way.pop_front())
+            deliver(std::move(under_way.front()), segment, worker);
+    };
+    // What was decoded before a failure still counts.
+    FirstFailure failure;
+    failure.attempt([&] {
+        import_frames(segment, worker, importer, [&](DecodedFrame decoded) {
+            precomputer.start(*under_way.emplace_back(std::move(decoded)).imported);
+            pass_on(false);
+        });
+    });
+    failure.attempt([&] { pass_on(true); });
+    failure.rethrow();
+}
+
+void ParallelDecoder::import_frames(Segment& segment, Worker& worker, FrameImporter& importer,
+                                    const std::function<void(DecodedFrame)>& take) {
     Decoder& decoder = *worker.decoder;
     const AvPacket first = wait_for_packet(segment);
     if (!first) return;
@@ -287,16 +309,18 @@ void ParallelDecoder::decode(Segment& segment, Worker& worker, FrameImporter& im
         DecodedFrame decoded{without_pixels(*frame), std::make_shared<SourceFrame>(), decoder.take_damage()};
         decoded.damaged |= std::exchange(lost_packets, false);
         *decoded.imported = importer.import(std::move(frame), presentation_);
-        step(*decoded.imported);
-        const size_t bytes = pixel_bytes(*decoded.imported);
-
-        lock.lock();
-        segment.frames.push_back(std::move(decoded));
-        ++worker.frames_waiting;
-        // The plan knew only a frame as it is decoded, and the first stages may have made it smaller.
-        bytes_per_frame_ = std::exchange(has_weighed_, true) ? std::max(bytes_per_frame_, bytes) : bytes;
-        if (&segment == &segments_.front()) to_caller_.notify_one();
+        take(std::move(decoded));
     }
+}
+
+void ParallelDecoder::deliver(DecodedFrame decoded, Segment& segment, Worker& worker) {
+    const size_t bytes = pixel_bytes(*decoded.imported);
+    const Lock lock(mutex_);
+    segment.frames.push_back(std::move(decoded));
+    ++worker.frames_waiting;
+    // The plan knew only a frame as it is decoded, and the first stages may have made it smaller.
+    bytes_per_frame_ = std::exchange(has_weighed_, true) ? std::max(bytes_per_frame_, bytes) : bytes;
+    if (&segment == &segments_.front()) to_caller_.notify_one();
 }
 
 }  // namespace framelane

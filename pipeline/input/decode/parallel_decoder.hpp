@@ -81,7 +81,10 @@ private:
 
     // A worker's.
     void work(Worker& worker);
-    void decode(Segment& segment, Worker& worker, FrameImporter& importer, const Precomputation::Step& step);
+    void decode(Segment& segment, Worker& worker, FrameImporter& importer, Precomputer& precomputer);
+    void import_frames(Segment& segment, Worker& worker, FrameImporter& importer,
+                       const std::function<void(DecodedFrame)>& take);
+    void deliver(DecodedFrame decoded, Segment& segment, Worker& worker);
     AvPacket wait_for_packet(Segment& segment);
 
     Plan plan_;

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <numbers>
-
 #include <ranges>
+
 #include "kernels/background.hpp"
 #include "pipeline/stages/people/class_choice.hpp"
 
@@ -61,7 +61,8 @@ struct Redact : ClassChoice {
         return {.order = hold > 0 || motion,
                 .results = true,
                 .frames_ahead = motion ? std::max(hold, learning_frames) : hold,
-                .frames_behind = hold};
+                .frames_behind = hold,
+                .only_paints = !motion};
     }
 
     Hiding hiding() const { return {classes, hold, motion}; }
@@ -74,7 +75,7 @@ struct Redact : ClassChoice {
         const std::vector<Target> targets = targets_around(step, past);
         if (remembers) step.remember(std::move(past));
         const Covers covers = covers_for(step, targets, moving);
-        if (covers.empty()) return;
+        if (covers.empty() || !step.has_pixels()) return;
 
         const Picture result = covered(step.backend(), step.picture(), covers);
         spare_the_kept(step, targets, moving, result);
@@ -121,14 +122,9 @@ private:
         int frames_learnt = 0;
     };
 
-    struct Patch {
-        Rect outer;  ///< It may overhang the picture.
-        Form form;
-    };
-
     /// All that is hidden with cells of one size.
     struct Cover {
-        std::vector<Patch> patches;
+        std::vector<Region> regions;
         Picture mask;
     };
 
@@ -179,7 +175,7 @@ private:
             // Only an absurd box reaches this far, and its numbers have to fit an int.
             outer = intersection(outer, box_of({max_side, max_side}).grown(100));
             const Box bare = map.to_picture(box);
-            covers[cell_for(bare, picture)].patches.push_back({outer.enclosing(), form});
+            covers[cell_for(bare, picture)].regions.push_back({outer.enclosing(), form == Form::ellipse});
             largest_side_ = std::max(largest_side_, std::sqrt(bare.area()));
             has_hidden_ = true;
         };
@@ -195,7 +191,7 @@ private:
         Picture result = copied(backend, picture);
         for (const auto& [cell, cover] : covers) {
             const Picture hidden = obscured(backend, picture, cell);
-            for (const Patch& patch : cover.patches) copy_patch(backend, hidden, result, patch);
+            backend.copy_regions(hidden, result, cover.regions);
             if (cover.mask) copy_masked(backend, hidden, result, cover.mask);
         }
         return result;
@@ -219,16 +215,6 @@ private:
         const Picture without_echoes =
             covered(step.backend(), step.picture(), covers_for(step, targets, moving));
         for (const Rect& rect : spared) step.backend().copy(without_echoes.crop(rect), result.crop(rect));
-    }
-
-    static void copy_patch(Backend& backend, ConstPixels hidden, Pixels result, const Patch& patch) {
-        const Rect& outer = patch.outer;
-        const Rect inside = intersection(outer, result.size);
-        if (patch.form == Form::box) return backend.copy(hidden.crop(inside), result.crop(inside));
-        backend.for_each_pixel(
-            inside.size(), CopyEllipse{hidden.crop(inside),
-                                       result.crop(inside),
-                                       {outer.x - inside.x, outer.y - inside.y, outer.width, outer.height}});
     }
 
     Picture moving_parts(Step& step, Past& past) {

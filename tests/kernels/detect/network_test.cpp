@@ -59,6 +59,25 @@ TEST_P(NetworkEnds, ALetterboxScalesPadsAndCodes) {
             }
 }
 
+TEST_P(NetworkEnds, ALetterboxTurnsAPictureAsIfThatWereDoneBeforehand) {
+    constexpr Size input{24, 16};
+    const auto planes_of = [&](const Letterbox& letterbox) {
+        const auto planes = backend().array<float>(3 * input.area(), Memory::host);
+        backend().for_each_pixel(input, FillPlanes{letterbox, planes.data(), input});
+        backend().finish();
+        return std::vector(planes.begin(), planes.end());
+    };
+    for (const int channels : {1, 4})
+        for (const Rect content : {Rect{3, 2, 19, 11}, Rect{0, 0, 7, 13}, Rect{1, 1, 4, 3}})
+            for (int quarters = 1; quarters < 4; ++quarters) {
+                const Orientation turn = Orientation::of_quarters(quarters);
+                const Picture picture = upload(backend(), noise({13, 7}, channels));
+                const Picture turned = reoriented(backend(), picture, turn);
+                EXPECT_EQ(planes_of({picture, {}, content, turn}), planes_of({turned, {}, content}))
+                    << quarters;
+            }
+}
+
 TEST_P(NetworkEnds, EachScoringPicksItsClassAndScore) {
     // A box, the objectness, three classes with "no object", and a label.
     const std::vector<float> row{1, 2, 3, 4, 0.5F, 0.125F, 0.5F, 0.25F, 0.75F, 2};

@@ -222,7 +222,10 @@ TEST_P(Running, ResetDropsFramesAndMemory) {
 TEST_P(Running, OnlyStagesThatTakeFramesInAnyOrderArePrecomputed) {
     const auto precomputed = [&](const Chain& chain) {
         SourceFrame source = *make_source(backend(), scene({64, 48}));
-        precomputation_for(Engine(backend(), chain), Wanted::results).make(backend())(source);
+        const auto precomputer =
+            precomputation_for(Engine(backend(), chain), Wanted::results).make(backend());
+        precomputer->start(source);
+        EXPECT_TRUE(precomputer->finish_oldest(true));
         return source;
     };
     const auto nothing = [](Step& /*step*/) {};
@@ -231,8 +234,11 @@ TEST_P(Running, OnlyStagesThatTakeFramesInAnyOrderArePrecomputed) {
         chain.insert(chain.begin() + 1, scripted_stage("s", needs, nothing));
         EXPECT_EQ(precomputed(chain).precomputed->stages, 1);
     }
-    EXPECT_FALSE(precomputed(parse_chain("gray,track,count")).precomputed->last.picture);
-    for (const char* reads_pixels_in_order : {"gray,track,redact", "gray,zone,track", "gray,stabilize"})
+    for (const char* needs_none_in_order : {"gray,track,count", "gray,track,redact"})
+        EXPECT_FALSE(precomputed(parse_chain(needs_none_in_order)).precomputed->last.picture)
+            << needs_none_in_order;
+    for (const char* reads_pixels_in_order :
+         {"gray,track,redact,stats", "gray,redact=motion=true", "gray,zone,track", "gray,stabilize"})
         EXPECT_TRUE(precomputed(parse_chain(reads_pixels_in_order)).precomputed->last.picture)
             << reads_pixels_in_order;
 
