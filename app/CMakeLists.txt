@@ -1,6 +1,6 @@
 # What the program and the Python module share: the options, and the checks before a run.
 add_library(framelane_options STATIC)
-framelane_sources(framelane_options options console.cpp output_review.cpp pipeline_options.cpp planning.cpp)
+framelane_sources(framelane_options options console.cpp output_checks.cpp pipeline_options.cpp planning.cpp)
 target_link_libraries(framelane_options PUBLIC framelane_pipeline PRIVATE framelane_parser)
 
 # The parser is large, runs once, and would take longer to optimise than any other file.

@@ -1,7 +1,7 @@
 #include "app/planning.hpp"
 
-#include "app/output_review.hpp"
-#include "pipeline/chain/chain_review.hpp"
+#include "app/output_checks.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/review/edits_file.hpp"
 #include "pipeline/review/review.hpp"
@@ -32,12 +32,12 @@ Plan plan_processing(const PipelineOptions& options, const ProcessOptions& wante
         review::require_hiding(common.chain, *common.edits);
     }
     refuse_uncovering(common.chain);
-    std::vector<batch::Task> tasks = batch::plan(
+    std::vector<batch::Entry> entries = batch::plan(
         common, wanted.inputs, {resume_mode(wanted), !wanted.no_edits, wanted.hands_on_frames}, log);
-    if (!options.chain) review_preset(find_preset(options.preset), log);
-    review_outputs(wanted.output, common.chain, log);
-    common.shared_outputs = batch::claim_shared_outputs(tasks, log);
-    return {std::move(common), std::move(tasks)};
+    if (!options.chain) warn_of_preset_limits(find_preset(options.preset), log);
+    warn_of_idle_outputs(wanted.output, common.chain, log);
+    common.shared_outputs = batch::claim_shared_outputs(entries, log);
+    return {std::move(common), std::move(entries)};
 }
 
 }  // namespace framelane::app

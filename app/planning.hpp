@@ -7,7 +7,7 @@ namespace framelane::app {
 
 struct Plan {
     RunSettings common;
-    std::vector<batch::Task> tasks;
+    std::vector<batch::Entry> entries;
 };
 
 /// All that `process` checks and warns of before it starts. Throws `Error`.

@@ -20,20 +20,20 @@ std::vector<std::unique_ptr<Backend>>& devices_kept_to_the_end() {
     return devices;
 }
 
-void process_one(const PipelineOptions& options, const RunSettings& common, const batch::Task& task,
+void process_one(const PipelineOptions& options, const RunSettings& common, const batch::Entry& entry,
                  Console& console, const std::stop_token& stop) {
-    if (task.failure) std::rethrow_exception(task.failure);
-    if (task.is_complete) return console.say(display_name(task.input) + " is complete already");
+    if (entry.failure) std::rethrow_exception(entry.failure);
+    if (entry.is_complete) return console.say(display_name(entry.input) + " is complete already");
     const Log log = console.log();
     Backend& backend = *devices_kept_to_the_end().emplace_back(options.open_backend(log));
     common.provide(common.chain, backend);
-    const results::Summary summary = run_headless(task.settings(common), backend, log, stop);
+    const results::Summary summary = run_headless(entry.settings(common), backend, log, stop);
     console.clear_progress();
     if (summary.frames > 0) report_run(console, summary);
 }
 
 void process_many(const PipelineOptions& options, const batch::BatchSettings& settings,
-                  std::span<const batch::Task> tasks, Console& console, const std::stop_token& stop) {
+                  std::span<const batch::Entry> entries, Console& console, const std::stop_token& stop) {
     const auto started = std::chrono::steady_clock::now();
     const Log log = console.log();
     auto& devices = devices_kept_to_the_end();
@@ -44,15 +44,15 @@ void process_many(const PipelineOptions& options, const batch::BatchSettings& se
     Chain shared = settings.common.chain;
     std::erase_if(shared, depends_on_input);
     const Engine trial(*devices.front(), shared);
-    const std::vector<batch::Outcome> outcomes = run_batch(settings, tasks, devices, log, stop);
+    const std::vector<batch::Outcome> outcomes = run_batch(settings, entries, devices, log, stop);
     console.clear_progress();
     settings.common.shared_outputs->finish(std::ranges::count(outcomes, batch::Outcome::Kind::done,
                                                               &batch::Outcome::kind) == std::ssize(outcomes));
-    report_batch(console, tasks, outcomes, devices,
+    report_batch(console, entries, outcomes, devices,
                  std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
     const auto failed = std::ranges::count(outcomes, batch::Outcome::Kind::failed, &batch::Outcome::kind);
     if (failed > 0 && !stop.stop_requested())
-        throw Error(fmt::format("{} of {} inputs failed", failed, tasks.size()));
+        throw Error(fmt::format("{} of {} inputs failed", failed, entries.size()));
 }
 
 }  // namespace
@@ -68,20 +68,20 @@ void process(const PipelineOptions& options, const ProcessOptions& wanted, Conso
     review::AnalysisCache().tidy();
     Plan plan = plan_processing(options, wanted, console.log());
     RunSettings& common = plan.common;
-    const std::vector<batch::Task>& tasks = plan.tasks;
+    const std::vector<batch::Entry>& entries = plan.entries;
     common.on_progress = [&](const Progress& progress) { console.show_progress(progress); };
     common.provide = [&](const Chain& chain, const Backend& backend) {
         fetch::provide(chain, backend, options.fetch_context(console, stop));
         console.clear_progress();
     };
-    if (wanted.dry_run) return list_plan(tasks, wanted.output);
-    if (tasks.size() == 1)
-        process_one(options, common, tasks.front(), console, stop);
+    if (wanted.dry_run) return list_plan(entries, wanted.output);
+    if (entries.size() == 1)
+        process_one(options, common, entries.front(), console, stop);
     else
         process_many(
             options,
             {common, wanted.jobs, [&](const batch::Outcome& outcome) { console.error(outcome.reason); }},
-            tasks, console, stop);
+            entries, console, stop);
     if (wanted.output.is_empty())
         console.say("Nothing was written. Add -o for the annotated video, or --results for the numbers.");
 }

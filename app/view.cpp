@@ -3,7 +3,7 @@
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/engine/engine.hpp"
 #include "pipeline/review/edits_file.hpp"
@@ -63,7 +63,7 @@ void view(const PipelineOptions& options, const OutputSettings& stream, Console&
     // The window has an editor for mending code, but a stream must not go out without its chain.
     if (stream.sinks.empty()) trial = without_code(trial);
     std::ignore = Engine(*backend, chain_for(trial, options.input.name));
-    if (!options.chain) review_preset(find_preset(options.preset), log);
+    if (!options.chain) warn_of_preset_limits(find_preset(options.preset), log);
     // In the window, a detector or a box can still be added. A stream starts at once.
     const auto check = [&] { require_detector(settings.chain, edits.hides_anything()); };
     stream.sinks.empty() ? log.warn_if_fails(check) : check();

@@ -7,7 +7,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/base/text.hpp"
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/output/output_names.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
@@ -244,7 +244,7 @@ void Session::load_preset(const std::string& name_or_path) {
     const std::filesystem::path file = absolute(find_preset(name_or_path));
     approval.submit(framelane::load_preset(file), [this, file](Chain chain) {
         document.replace(std::move(chain), is_built_in(file) ? "" : file);
-        review_preset(file, log_);
+        warn_of_preset_limits(file, log_);
         if (watcher_) watcher_.emplace(file, std::vector<std::string>(), true);
     });
 }

@@ -239,9 +239,9 @@ std::vector<HogHit> collect_hits(Backend& backend, const HogScan& scan) {
 
 void warm_up(Backend& backend) {
     const auto dot = backend.image({1, 1});
-    const Marker start = backend.mark();
+    const EventPtr start = backend.mark();
     backend.for_each_pixel(dot.size, Fill<uint8_t>{dot, 0});
-    const Marker end = backend.mark();
+    const EventPtr end = backend.mark();
     end->wait();
     end->milliseconds_since(*start);
 }

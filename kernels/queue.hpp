@@ -17,7 +17,7 @@ public:
     /// Both have been reached, on the same device.
     virtual double milliseconds_since(const Event& earlier) const = 0;
 };
-using Marker = std::shared_ptr<const Event>;
+using EventPtr = std::shared_ptr<const Event>;
 
 /// Work for one frame that runs beside a queue rather than on it, so that the queue can go on meanwhile.
 class SideWork {
@@ -52,9 +52,9 @@ public:
     /// How many threads may work for this queue on the host.
     virtual int host_threads() const = 0;
 
-    virtual Marker mark() = 0;
+    virtual EventPtr mark() = 0;
     /// Follows all that the process has enqueued on this device so far, whichever library did so.
-    virtual Marker mark_whole_device() { return mark(); }
+    virtual EventPtr mark_whole_device() { return mark(); }
     void finish() { mark()->wait(); }
     /// Later work starts only once another queue of the same device has reached `event`.
     virtual void wait_for(const Event& event) = 0;

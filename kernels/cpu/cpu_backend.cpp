@@ -87,7 +87,7 @@ int CpuBackend::host_threads() const {
     return team_->threads;
 }
 
-Marker CpuBackend::mark() {
+EventPtr CpuBackend::mark() {
     return std::make_shared<ClockEvent>();
 }
 

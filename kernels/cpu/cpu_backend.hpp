@@ -25,7 +25,7 @@ public:
     std::optional<CudaHandles> cuda_handles() const override { return std::nullopt; }
     std::unique_ptr<Backend> fork() const override;
     int host_threads() const override;
-    Marker mark() override;
+    EventPtr mark() override;
     void wait_for(const Event& event) override { event.wait(); }
     Work record(const Work& /*work*/) override { return nullptr; }
     MemoryPool& pool(Memory /*memory*/) override { return pool_; }

@@ -213,14 +213,14 @@ void CudaBackend::recycle_forks() {
     spares_ = spares_of_forks_ = std::make_shared<Spares>();
 }
 
-Marker CudaBackend::mark() {
+EventPtr CudaBackend::mark() {
     cudaStream_t current = stream();
     auto event = std::make_shared<CudaEvent>(own_->events);
     check(cudaEventRecord(event->handle(), current));
     return event;
 }
 
-Marker CudaBackend::mark_whole_device() {
+EventPtr CudaBackend::mark_whole_device() {
     check(cudaSetDevice(device_));
     const std::lock_guard lock(capture_mutex);
     // Drivers before 555 can only wait.

@@ -41,8 +41,8 @@ public:
     std::unique_ptr<Backend> fork() const override;
     void recycle_forks() override;
     int host_threads() const override;
-    Marker mark() override;
-    Marker mark_whole_device() override;
+    EventPtr mark() override;
+    EventPtr mark_whole_device() override;
     void wait_for(const Event& event) override;
     Work record(const Work& work) override;
     MemoryPool& pool(Memory memory) override;

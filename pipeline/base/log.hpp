@@ -8,16 +8,16 @@ namespace framelane {
 
 /// Where lines for the user go, without prefix or line end. Called from any thread.
 struct Log {
-    using Sink = std::function<void(const std::string&)>;
+    using Handler = std::function<void(const std::string&)>;
 
     /// The results may suffer, or the user should act.
-    Sink warn = [](const std::string& /*line*/) {};
+    Handler warn = [](const std::string& /*line*/) {};
     /// All is well, but not done in the quickest or the expected way.
-    Sink note = [](const std::string& /*line*/) {};
+    Handler note = [](const std::string& /*line*/) {};
 
     Log with_prefix(const std::string& prefix) const {
-        const auto prefixed = [&](const Sink& sink) -> Sink {
-            return [sink, prefix](const std::string& line) { sink(prefix + line); };
+        const auto prefixed = [&](const Handler& handler) -> Handler {
+            return [handler, prefix](const std::string& line) { handler(prefix + line); };
         };
         return {prefixed(warn), prefixed(note)};
     }

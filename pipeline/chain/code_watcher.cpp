@@ -31,7 +31,7 @@ std::vector<SavedCode> CodeWatcher::poll(const Chain& chain, const Log& log) {
             if (const StageType& version = stage.type->for_code(file); &version != stage.type)
                 saved.push_back({file, &version});
         } catch (const Error& error) {
-            warn_of_bad_edit(log, error.what());
+            warn_of_refused_chain(log, error.what());
         }
     }
     return saved;

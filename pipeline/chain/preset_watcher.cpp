@@ -29,7 +29,7 @@ std::optional<Chain> PresetWatcher::poll(const Log& log) {
         for (const std::string& assignment : overrides_) apply_override(chain, assignment);
         return chain;
     } catch (const Error& error) {
-        warn_of_bad_edit(log, error.what());
+        warn_of_refused_chain(log, error.what());
         return std::nullopt;
     }
 }

@@ -10,7 +10,7 @@
 
 namespace framelane {
 
-inline void warn_of_bad_edit(const Log& log, const std::string& reason) {
+inline void warn_of_refused_chain(const Log& log, const std::string& reason) {
     log.warn("keeping the last good chain: " + reason);
 }
 

@@ -90,7 +90,7 @@ public:
     }
 
     /// Tells of what does not stop a run but may spoil it. It is asked more than once, and may repeat itself.
-    virtual void review(const Extent& /*extent*/, const Log& /*log*/) const {}
+    virtual void diagnose(const Extent& /*extent*/, const Log& /*log*/) const {}
 
     /// Says why its boxes cannot be the right ones for this input, or returns nothing. It is asked before
     /// each frame is written. A chain that hides then fails, and any other goes on with a warning.

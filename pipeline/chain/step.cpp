@@ -47,7 +47,7 @@ Backend& MeasureStep::backend_for_pixels() const {
 
 const SourceFrame* MeasureStep::planes() const {
     require(turn_.needs.pixels, "pixels");
-    return frame().is_edited() ? nullptr : &frame().planes();
+    return frame().is_replaced() ? nullptr : &frame().planes();
 }
 
 const Mapping& MeasureStep::mapping() const {

@@ -77,7 +77,7 @@ public:
     /// As it was before any stage, though deinterlaced if the chain does that.
     const Picture& original() const { return frame().original(backend_for_pixels()); }
     /// It is false only for a stage that has `Needs::only_paints`, or that needs no pixels.
-    bool has_pixels() const { return frame().is_edited() || source().has_pixels(); }
+    bool has_pixels() const { return frame().is_replaced() || source().has_pixels(); }
     /// What the picture is made from, or null once a stage has replaced it.
     const SourceFrame* planes() const;
     Size size() const { return frame().size(); }

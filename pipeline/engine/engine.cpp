@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 
 namespace framelane {
 namespace {
@@ -18,7 +18,7 @@ constexpr int timing_interval = 17;
 
 }  // namespace
 
-Engine::Engine(Backend& backend, Chain chain, Details details, Log::Sink on_refusal)
+Engine::Engine(Backend& backend, Chain chain, Details details, Log::Handler on_refusal)
     : backend_(backend), details_(details), on_refusal_(std::move(on_refusal)), chain_(std::move(chain)) {
     links_ = links_for(chain_);
 }
@@ -34,14 +34,14 @@ void Engine::push(SourcePointer source) {
         frame.reports = precomputed->reports;
         frame.times = precomputed->times;
     }
-    jobs_.emplace_back(std::move(frame), precomputed ? precomputed->stages : 0, is_timed,
-                       precomputed && precomputed->is_next_measured);
+    in_flight_.emplace_back(std::move(frame), precomputed ? precomputed->stages : 0, is_timed,
+                            precomputed && precomputed->is_next_measured);
 }
 
 bool Engine::is_full() const {
     size_t room = frames_in_flight;
     for (const Link& link : links_) room += link.needs().frames_ahead + link.needs().frames_aside;
-    return jobs_.size() >= room;
+    return in_flight_.size() >= room;
 }
 
 int Engine::pictures_behind() const {
@@ -69,20 +69,20 @@ std::optional<Frame> Engine::pop(Wait wait) {
 }
 
 std::optional<Frame> Engine::advance(Wait wait) {
-    while (!jobs_.empty()) {
+    while (!in_flight_.empty()) {
         bool progressed = false;
-        for (size_t i = 0; i < jobs_.size(); ++i) {
+        for (size_t i = 0; i < in_flight_.size(); ++i) {
             while (take_turn(i, wait)) progressed = true;
-            progressed |= jobs_[i].try_to_finish(backend_, details_);
+            progressed |= in_flight_[i].try_to_finish(backend_, details_);
         }
-        if (Job& oldest = jobs_.front(); oldest.finished() == links_.size()) {
+        if (FrameInFlight& oldest = in_flight_.front(); oldest.finished() == links_.size()) {
             Frame frame = std::move(oldest.frame());
-            jobs_.pop_front();
+            in_flight_.pop_front();
             return frame;
         }
         if (progressed) continue;
-        const auto busy = std::ranges::find(jobs_, false, &Job::is_idle);
-        if (wait == Wait::no || busy == jobs_.end()) break;
+        const auto busy = std::ranges::find(in_flight_, false, &FrameInFlight::is_idle);
+        if (wait == Wait::no || busy == in_flight_.end()) break;
         busy->wait_for_device();
     }
     return std::nullopt;
@@ -104,17 +104,17 @@ void Engine::with_memory(const std::string& key, Turn& turn, Phase phase) {
 
 /// Gives the frame's next stage its next phase. Returns false if that has to wait.
 bool Engine::take_turn(size_t index, Wait wait) {
-    Job& job = jobs_[index];
-    if (job.started() == links_.size()) return false;
-    const Link& link = links_[job.started()];
-    if (link.measures() && !job.is_measured()) {
+    FrameInFlight& flight = in_flight_[index];
+    if (flight.started() == links_.size()) return false;
+    const Link& link = links_[flight.started()];
+    if (link.measures() && !flight.is_measured()) {
         const bool needs_results = link.needs().waits_for_results();
-        if (needs_results && !job.is_idle()) return false;
+        if (needs_results && !flight.is_idle()) return false;
         const bool in_order = link.needs().measures_in_order;
-        if (in_order && index > 0 && !jobs_[index - 1].has_measured(job.started())) return false;
-        const std::array frames{&job.frame()};
+        if (in_order && index > 0 && !in_flight_[index - 1].has_measured(flight.started())) return false;
+        const std::array frames{&flight.frame()};
         Turn turn{backend_, frames, {.order = in_order, .results = needs_results}, details_};
-        with_memory(link.measure_key(), turn, [&] { job.measure(link, turn); });
+        with_memory(link.measure_key(), turn, [&] { flight.measure(link, turn); });
         return true;
     }
     if (!may_run(index, wait)) return false;
@@ -122,43 +122,43 @@ bool Engine::take_turn(size_t index, Wait wait) {
     return true;
 }
 
-Needs Engine::next_needs_of(const Job& job) const {
-    Needs needs = links_[job.started()].needs();
-    const SourceFrame& source = job.frame().source();
+Needs Engine::next_needs_of(const FrameInFlight& flight) const {
+    Needs needs = links_[flight.started()].needs();
+    const SourceFrame& source = flight.frame().source();
     if (needs.prompt &&
         (source.is_awaited ||
-         (source.is_live && std::ranges::none_of(links_ | std::views::drop(job.started()), &Link::hides))))
+         (source.is_live && std::ranges::none_of(links_ | std::views::drop(flight.started()), &Link::hides))))
         needs.frames_ahead = 0;
     return needs;
 }
 
 bool Engine::may_run(size_t index, Wait wait) const {
-    const size_t position = jobs_[index].started();
-    if (index > 0 && jobs_[index - 1].started() <= position) return false;
+    const size_t position = in_flight_[index].started();
+    if (index > 0 && in_flight_[index - 1].started() <= position) return false;
     const Link& link = links_[position];
     if (!link.needs().waits_for_results() && !link.measures()) return true;
-    const size_t last = index + next_needs_of(jobs_[index]).frames_ahead;
+    const size_t last = index + next_needs_of(in_flight_[index]).frames_ahead;
     for (size_t i = index; i <= last; ++i) {
-        if (i == jobs_.size()) return wait == Wait::to_the_end;
-        const Job& job = jobs_[i];
-        if (job.started() < position || !job.is_idle() || (link.measures() && !job.is_measured()))
+        if (i == in_flight_.size()) return wait == Wait::to_the_end;
+        const FrameInFlight& flight = in_flight_[i];
+        if (flight.started() < position || !flight.is_idle() || (link.measures() && !flight.is_measured()))
             return false;
     }
     return true;
 }
 
 void Engine::run_next_stage(size_t index) {
-    Job& job = jobs_[index];
-    const Link& link = links_[job.started()];
-    const Needs needs = next_needs_of(job);
+    FrameInFlight& flight = in_flight_[index];
+    const Link& link = links_[flight.started()];
+    const Needs needs = next_needs_of(flight);
     std::vector<Frame*> frames;
-    for (size_t i = index; i <= index + needs.frames_ahead && i < jobs_.size(); ++i)
-        frames.push_back(&jobs_[i].frame());
+    for (size_t i = index; i <= index + needs.frames_ahead && i < in_flight_.size(); ++i)
+        frames.push_back(&in_flight_[i].frame());
     Turn turn{backend_, frames, needs, details_};
-    with_memory(link.memory_key(), turn, [&] { job.run(link, turn); });
+    with_memory(link.memory_key(), turn, [&] { flight.run(link, turn); });
 }
 
-bool Engine::edit(Chain chain, std::span<const Frame* const> again) {
+bool Engine::reconfigure(Chain chain, std::span<const Frame* const> again) {
     std::vector<Link> links;
     try {
         links = links_for(chain);
@@ -168,11 +168,12 @@ bool Engine::edit(Chain chain, std::span<const Frame* const> again) {
     }
     if (trial_) roll_back();
 
-    for (const Frame* frame : std::views::reverse(again)) jobs_.emplace_front(*frame, links_.size(), true);
+    for (const Frame* frame : std::views::reverse(again))
+        in_flight_.emplace_front(*frame, links_.size(), true);
     const auto first_change = std::ranges::mismatch(links, links_, {}, &Link::settings, &Link::settings).in1;
     rewind(first_change - links.begin());
 
-    Memories before_oldest = jobs_.empty() ? Memories{} : jobs_.front().frame().memories_before;
+    Memories before_oldest = in_flight_.empty() ? Memories{} : in_flight_.front().frame().memories_before;
     before_oldest.insert(memories_.begin(), memories_.end());
     trial_ = {std::exchange(chain_, std::move(chain)), std::exchange(links_, std::move(links)),
               std::move(before_oldest)};
@@ -201,14 +202,14 @@ void Engine::rewind(size_t stages_kept) {
     backend_.finish();  // The work that is dropped holds memory that the device may still be writing.
     if (details_ == Details::drop) stages_kept = 0;
     Memories restored;
-    for (Job& job : jobs_) {
+    for (FrameInFlight& flight : in_flight_) {
         // No frame may stay ahead of an older one.
-        stages_kept = std::min(stages_kept, job.finished());
+        stages_kept = std::min(stages_kept, flight.finished());
         for (const Link& link : links_ | std::views::drop(stages_kept)) {
-            restored.insert(job.frame().memories_before.extract(link.memory_key()));
-            restored.insert(job.frame().memories_before.extract(link.measure_key()));
+            restored.insert(flight.frame().memories_before.extract(link.memory_key()));
+            restored.insert(flight.frame().memories_before.extract(link.measure_key()));
         }
-        job = Job(job.frame().after_stages(stages_kept), stages_kept, true);
+        flight = FrameInFlight(flight.frame().after_stages(stages_kept), stages_kept, true);
     }
     restored.merge(memories_);
     memories_ = std::move(restored);
@@ -231,7 +232,7 @@ void Engine::roll_back() {
 
 void Engine::reset() {
     backend_.finish();  // The decoder reuses a frame's memory as soon as it is dropped.
-    jobs_.clear();
+    in_flight_.clear();
     memories_.clear();
     if (trial_) trial_->memories.clear();
 }

@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "pipeline/engine/job.hpp"
+#include "pipeline/engine/frame_in_flight.hpp"
 
 namespace framelane {
 
@@ -19,10 +19,11 @@ enum class Wait : uint8_t {
 /// until its own work on the host, and that of the frames that the stage looks ahead to, is done.
 class Engine {
 public:
-    /// Throws `Error` if a stage cannot be set up. `on_refusal` gets the reason when an edit is given up.
-    Engine(Backend& backend, Chain chain, Details details = Details::drop, Log::Sink on_refusal = Log{}.warn);
+    /// Throws `Error` if a stage cannot be set up. `on_refusal` gets the reason when a new chain is given up.
+    Engine(Backend& backend, Chain chain, Details details = Details::drop,
+           Log::Handler on_refusal = Log{}.warn);
 
-    /// The chain that the last frame went through. An edit that is still on trial does not count.
+    /// The chain that the last frame went through. A new chain that is still on trial does not count.
     const Chain& chain() const { return trial_ ? trial_->chain : chain_; }
     /// The stages that the next frame will meet.
     std::span<const Link> links() const { return links_; }
@@ -30,36 +31,38 @@ public:
     /// How many earlier frames the chain has to see for a picture to be as in a whole run.
     int pictures_behind() const;
 
-    /// A frame skips the stages that were precomputed for it. The chain can then no longer be edited.
+    /// A frame skips the stages that were precomputed for it. The chain can then no longer be reconfigured.
     void push(SourcePointer source);
     /// Whether enough frames are under way to keep the device busy.
     bool is_full() const;
-    bool is_empty() const { return jobs_.empty(); }
+    bool is_empty() const { return in_flight_.empty(); }
 
     /// Starts whatever work can start, and returns the oldest frame if all its work is done. If a stage
-    /// fails and no edit is on trial, it throws. The frames stay, and the next call tries them again.
+    /// fails and no new chain is on trial, it throws. The frames stay, and the next call tries them again.
     std::optional<Frame> pop(Wait wait);
 
     /// Changes the chain, whole or not at all. Every frame that is still inside starts again under the new
     /// chain. So do `again`, the last frames popped, oldest first: stages then remember only what they did
     /// before those. Where details are kept, frames start at the first stage that differs.
     ///
-    /// It returns false, and does not take `again`, if a stage cannot be set up. Otherwise the edit is on
-    /// trial until a frame has passed it. If a stage fails first, the former chain goes on with all that it
-    /// remembered.
-    bool edit(Chain chain, std::span<const Frame* const> again = {});
+    /// It returns false, and does not take `again`, if a stage cannot be set up. Otherwise the new chain is
+    /// on trial until a frame has passed it. If a stage fails first, the former chain goes on with all that
+    /// it remembered.
+    bool reconfigure(Chain chain, std::span<const Frame* const> again = {});
 
     /// Has stages remember this, as from before the oldest frame inside. Frames that have passed those stages
     /// meet them again.
     void recall(const Memories& memories);
     /// Null while it is empty.
-    const SourceFrame* oldest() const { return jobs_.empty() ? nullptr : &jobs_.front().frame().source(); }
+    const SourceFrame* oldest() const {
+        return in_flight_.empty() ? nullptr : &in_flight_.front().frame().source();
+    }
 
     /// Drops all frames and all memory, as after a seek.
     void reset();
 
 private:
-    /// What an edit on trial has replaced. The memories are those from before the oldest frame inside.
+    /// What a new chain on trial has replaced. The memories are those from before the oldest frame inside.
     struct Checkpoint {
         Chain chain;
         std::vector<Link> links;
@@ -73,17 +76,17 @@ private:
     std::optional<Frame> advance(Wait wait);
     template <class Phase>
     void with_memory(const std::string& key, Turn& turn, Phase phase);
-    bool take_turn(size_t job, Wait wait);
-    Needs next_needs_of(const Job& job) const;
-    bool may_run(size_t job, Wait wait) const;
-    void run_next_stage(size_t job);
+    bool take_turn(size_t flight, Wait wait);
+    Needs next_needs_of(const FrameInFlight& flight) const;
+    bool may_run(size_t flight, Wait wait) const;
+    void run_next_stage(size_t flight);
 
     Backend& backend_;
     Details details_;
-    Log::Sink on_refusal_;
+    Log::Handler on_refusal_;
     Chain chain_;
     std::vector<Link> links_;
-    std::deque<Job> jobs_;
+    std::deque<FrameInFlight> in_flight_;
     Memories memories_;
     std::optional<Checkpoint> trial_;
     bool has_failed_ = false;  // A stage has thrown, and left its frame half done.

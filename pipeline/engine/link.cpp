@@ -48,8 +48,8 @@ void Link::run_on_host(std::span<const HostWork> work, Frame& frame, Details det
     for (const HostWork& piece : work) in_stage(id(), [&] { piece(step); });
 }
 
-void Link::review(const Extent& extent, const Log& log) const {
-    stage_->review(extent, log.with_prefix(id() + ": "));
+void Link::diagnose(const Extent& extent, const Log& log) const {
+    stage_->diagnose(extent, log.with_prefix(id() + ": "));
 }
 
 std::string Link::misfit(const Extent& extent) const {

@@ -24,7 +24,7 @@ public:
     void measure(Turn& turn) const;
     void run(Turn& turn) const;
     void run_on_host(std::span<const HostWork> work, Frame& frame, Details details) const;
-    void review(const Extent& extent, const Log& log) const;
+    void diagnose(const Extent& extent, const Log& log) const;
     std::string misfit(const Extent& extent) const;
 
 private:

@@ -5,7 +5,7 @@
 namespace framelane {
 
 const Picture& Frame::picture(Backend& backend) {
-    return edited_ ? current_.picture : original(backend);
+    return is_replaced_ ? current_.picture : original(backend);
 }
 
 const Picture& Frame::decoded_picture(Backend& backend) {
@@ -24,7 +24,7 @@ const SourceFrame& Frame::planes() const {
 }
 
 void Frame::check_source_is_free() const {
-    if (is_withheld_ && edited_) throw Error("the source of a redacted frame may not be shown");
+    if (is_withheld_ && is_replaced_) throw Error("the source of a redacted frame may not be shown");
 }
 
 void Frame::withhold_source() {
@@ -53,23 +53,23 @@ void Frame::convert_to_yuv420(Backend& backend, RgbaToYuv420 conversion, const Y
 }
 
 const Picture& Frame::luma(Backend& backend) {
-    Picture& luma = (edited_ ? current_ : original_).luma;
+    Picture& luma = (is_replaced_ ? current_ : original_).luma;
     if (!luma)
-        luma = !edited_ && decoded().has_luma_plane() ? planes().make_luma(backend)
-                                                      : to_gray(backend, picture(backend));
+        luma = !is_replaced_ && decoded().has_luma_plane() ? planes().make_luma(backend)
+                                                           : to_gray(backend, picture(backend));
     return luma;
 }
 
 void Frame::set_picture(Picture picture, const std::optional<Mapping>& mapping) {
     current_ = {std::move(picture), {}};
-    edited_ = true;
+    is_replaced_ = true;
     mapping_ = mapping;
 }
 
 void Frame::restore_source() {
     check_source_is_free();
     current_ = {};
-    edited_ = false;
+    is_replaced_ = false;
     mapping_ = Mapping{};
 }
 

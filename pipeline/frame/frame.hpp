@@ -45,7 +45,7 @@ public:
     /// These two are made on first use, so a chain that reads only luma never pays for colour.
     const Picture& picture(Backend& backend);
     const Picture& luma(Backend& backend);
-    Size size() const { return edited_ ? current_.picture.size : source_->size; }
+    Size size() const { return is_replaced_ ? current_.picture.size : source_->size; }
     /// The picture that `restore_source` brings back.
     const Picture& original(Backend& backend);
     /// What that is made from.
@@ -60,8 +60,8 @@ public:
     void convert_to_yuv420(Backend& backend, RgbaToYuv420 conversion, const YuvMatrix& matrix);
 
     /// Whether a stage has replaced the picture.
-    bool is_edited() const { return edited_; }
-    bool is_gray() const { return edited_ ? current_.picture.channels == 1 : decoded().is_gray(); }
+    bool is_replaced() const { return is_replaced_; }
+    bool is_gray() const { return is_replaced_ ? current_.picture.channels == 1 : decoded().is_gray(); }
     /// Maps this picture to source pixels. Empty after a mosaic, which has no single mapping.
     const std::optional<Mapping>& mapping() const { return mapping_; }
 
@@ -96,7 +96,7 @@ private:
 
     SourcePointer source_, mended_;
     Pictures original_, current_;
-    bool edited_ = false, is_withheld_ = false;
+    bool is_replaced_ = false, is_withheld_ = false;
     std::optional<Mapping> mapping_ = Mapping{};
 };
 

@@ -16,7 +16,7 @@ namespace framelane::inference {
 namespace {
 
 using namespace std::chrono_literals;
-using Task = std::packaged_task<double()>;
+using Work = std::packaged_task<double()>;
 
 /// The threads that run networks. All models share them, so that together they keep to `--threads`.
 class Workers {
@@ -35,33 +35,33 @@ public:
     explicit Workers(int count) : free_shares_(count) {
         for (int i = 0; i < count; ++i)
             threads_.emplace_back([this] {
-                while (!tasks_.exhausted())
-                    if (std::optional<Job> job = tasks_.pop(1h)) run(*job);
+                while (!waiting_.exhausted())
+                    if (std::optional<Waiting> waiting = waiting_.pop(1h)) run(*waiting);
             });
     }
-    ~Workers() { tasks_.close(); }
+    ~Workers() { waiting_.close(); }
 
     /// The task takes the cores of `shares` workers.
-    void add(Task task, int shares) { tasks_.push({std::move(task), shares}); }
+    void add(Work work, int shares) { waiting_.push({std::move(work), shares}); }
 
 private:
-    struct Job {
-        Task task;
+    struct Waiting {
+        Work work;
         int shares;
     };
 
-    void run(Job& job) {
+    void run(Waiting& waiting) {
         std::unique_lock lock(mutex_);
         // In the order of arrival, or small tasks would keep a large one waiting.
         const uint64_t ticket = tickets_++;
-        changed_.wait(lock, [&] { return started_ == ticket && free_shares_ >= job.shares; });
+        changed_.wait(lock, [&] { return started_ == ticket && free_shares_ >= waiting.shares; });
         ++started_;
-        free_shares_ -= job.shares;
+        free_shares_ -= waiting.shares;
         changed_.notify_all();
         lock.unlock();
-        job.task();
+        waiting.work();
         lock.lock();
-        free_shares_ += job.shares;
+        free_shares_ += waiting.shares;
         changed_.notify_all();
     }
 
@@ -69,13 +69,13 @@ private:
     std::condition_variable changed_;
     uint64_t tickets_ = 0, started_ = 0;
     int free_shares_;
-    BoundedQueue<Job> tasks_{SIZE_MAX};
+    BoundedQueue<Waiting> waiting_{SIZE_MAX};
     std::vector<std::jthread> threads_;
 };
 
-class CpuRun final : public Run {
+class CpuForwardPass final : public ForwardPass {
 public:
-    explicit CpuRun(std::shared_future<double> time) : time_(std::move(time)) {}
+    explicit CpuForwardPass(std::shared_future<double> time) : time_(std::move(time)) {}
 
     bool is_done() const override { return time_.wait_for(0s) == std::future_status::ready; }
     void wait() const override { time_.wait(); }
@@ -98,22 +98,22 @@ public:
     }
 
 private:
-    std::shared_ptr<const Run> submit(Backend& caller, Request request) override {
+    std::shared_ptr<const ForwardPass> submit(Backend& caller, Request request) override {
         if (caller.cuda_handles()) request.picture = copied(caller, request.picture, Memory::host);
-        Task task([this, request, ready = caller.mark()]() mutable {
+        Work work([this, request, ready = caller.mark()]() mutable {
             ready->wait();
             // The result keeps this function alive, but must not keep the picture.
             return run(std::exchange(request, {}));
         });
-        auto result = std::make_shared<CpuRun>(task.get_future());
-        workers_->add(std::move(task), shares_);
+        auto result = std::make_shared<CpuForwardPass>(work.get_future());
+        workers_->add(std::move(work), shares_);
         return result;
     }
 
     /// Returns the milliseconds that it took.
     double run(const Request& request) {
         std::unique_ptr<Lane> lane = take_lane();
-        const Marker began = lane->backend().mark();
+        const EventPtr began = lane->backend().mark();
         lane->enqueue({&request, 1});
         const double milliseconds = lane->backend().mark()->milliseconds_since(*began);
         const std::lock_guard lock(mutex_);

@@ -17,8 +17,8 @@ namespace {
 
 class GpuPool;
 
-struct GpuRun final : Run {
-    GpuRun(GpuPool& own, Request wanted, Marker picture_ready)
+struct GpuForwardPass final : ForwardPass {
+    GpuForwardPass(GpuPool& own, Request wanted, EventPtr picture_ready)
         : pool(own), request(std::move(wanted)), ready(std::move(picture_ready)) {}
 
     bool is_done() const override;
@@ -33,9 +33,9 @@ struct GpuRun final : Run {
 
     GpuPool& pool;
     Request request;
-    Marker ready;
+    EventPtr ready;
     // Until it is finished, the pool's mutex guards the rest.
-    Marker began, ended;
+    EventPtr began, ended;
     double batch_size = 1;
     bool overflowed = false;
     std::exception_ptr failure;
@@ -53,9 +53,9 @@ public:
         describe_outputs(*slots_.front().lane);
     }
 
-    std::shared_ptr<const Run> submit(Backend& caller, Request request) override {
-        Marker ready = request.ready ? request.ready : caller.mark();
-        auto run = std::make_shared<GpuRun>(*this, std::move(request), std::move(ready));
+    std::shared_ptr<const ForwardPass> submit(Backend& caller, Request request) override {
+        EventPtr ready = request.ready ? request.ready : caller.mark();
+        auto run = std::make_shared<GpuForwardPass>(*this, std::move(request), std::move(ready));
         const std::lock_guard lock(mutex_);
         return waiting_.emplace_back(std::move(run));
     }
@@ -65,14 +65,14 @@ public:
         if (std::unique_lock lock(mutex_, std::try_to_lock); lock) advance(lock);
     }
 
-    void wait_for(const GpuRun& run) {
+    void wait_for(const GpuForwardPass& run) {
         std::unique_lock lock(mutex_);
         for (advance(lock); !run.is_finished; advance(lock)) {
             // A run that has no lane yet gets the first that comes free.
             const auto busy = std::ranges::min_element(
                 slots_, {}, [](const Slot& slot) { return slot.ended ? slot.turn : UINT64_MAX; });
             const bool is_starting = !run.ready && !run.ended;
-            if (const Marker next = run.ended ? run.ended : busy->ended; next && !is_starting) {
+            if (const EventPtr next = run.ended ? run.ended : busy->ended; next && !is_starting) {
                 lock.unlock();
                 next->wait();
                 lock.lock();
@@ -85,8 +85,8 @@ public:
 private:
     struct Slot {
         std::unique_ptr<Lane> lane;
-        std::vector<std::shared_ptr<GpuRun>> batch;
-        Marker ended;  ///< Null while it is idle, or while its batch is being enqueued.
+        std::vector<std::shared_ptr<GpuForwardPass>> batch;
+        EventPtr ended;  ///< Null while it is idle, or while its batch is being enqueued.
         uint64_t turn = 0;
     };
 
@@ -103,18 +103,18 @@ private:
 
     void start(Slot& slot, std::unique_lock<std::mutex>& lock) {
         std::vector<Request> requests;
-        std::set<Marker> pictures_ready;
+        std::set<EventPtr> pictures_ready;
         for (; !waiting_.empty() && requests.size() < slot.lane->capacity(); waiting_.pop_front()) {
             requests.push_back(slot.batch.emplace_back(std::move(waiting_.front()))->request);
             pictures_ready.insert(std::exchange(slot.batch.back()->ready, nullptr));
         }
         slot.turn = turns_++;
         lock.unlock();
-        Marker began, ended;
+        EventPtr began, ended;
         std::exception_ptr failure;
         try {
             Backend& queue = slot.lane->backend();
-            for (const Marker& ready : pictures_ready) queue.wait_for(*ready);
+            for (const EventPtr& ready : pictures_ready) queue.wait_for(*ready);
             began = queue.mark();
             slot.lane->enqueue(requests);
             ended = queue.mark();
@@ -134,7 +134,7 @@ private:
 
     static void finish(Slot& slot, const std::exception_ptr& failure) {
         for (size_t i = 0; i < slot.batch.size(); ++i) {
-            GpuRun& run = *slot.batch[i];
+            GpuForwardPass& run = *slot.batch[i];
             run.request = {};  // A result may be kept for long, but must not keep its picture.
             run.overflowed = slot.lane->has_overflowed(i);
             run.failure = failure;
@@ -164,17 +164,17 @@ private:
     std::mutex mutex_;
     std::condition_variable started_;
     std::deque<Slot> slots_;
-    std::deque<std::shared_ptr<GpuRun>> waiting_;
+    std::deque<std::shared_ptr<GpuForwardPass>> waiting_;
     uint64_t turns_ = 0;
     std::vector<std::future<void>> growth_;  // It comes last, so that it is waited for first.
 };
 
-bool GpuRun::is_done() const {
+bool GpuForwardPass::is_done() const {
     if (!is_finished) pool.poll();
     return is_finished;
 }
 
-void GpuRun::wait() const {
+void GpuForwardPass::wait() const {
     if (!is_finished) pool.wait_for(*this);
 }
 

@@ -17,7 +17,7 @@ struct Request {
     Orientation orientation;
     /// When the picture is complete. Requests for one picture share it, which saves the driver much work.
     /// Without it, the run follows all that its caller has enqueued.
-    Marker ready;
+    EventPtr ready;
 
     Letterbox letterbox() const { return {picture, coding, content, orientation}; }
 };

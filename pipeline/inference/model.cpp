@@ -110,7 +110,8 @@ void Model::require_runtime(const std::string& reason) const {
 
 void Model::ask_runtime_for_outputs() {
     const auto host = open_cpu_backend();
-    signature_.outputs = Session(bytes_, {signature_.file.parent_path(), std::nullopt, 1, false}).outputs();
+    signature_.outputs =
+        RuntimeSession(bytes_, {signature_.file.parent_path(), std::nullopt, 1, false}).outputs();
     signature_.inputs = make_inputs(*host, signature_.input_size());
     if (signature_.inputs[0].shape != graph_.inputs[0].shape ||
         std::ranges::any_of(signature_.outputs, has_free_length))
@@ -134,9 +135,9 @@ Tensors Model::make_inputs(Backend& backend, Size size) const {
     return inputs;
 }
 
-Session Model::open(const Tensors& inputs, std::optional<CudaHandles> gpu, int threads) const {
+RuntimeSession Model::open(const Tensors& inputs, std::optional<CudaHandles> gpu, int threads) const {
     // With every shape known, the runtime works out beforehand all that depends on shapes alone.
-    Session session(with_input_shapes(bytes_, inputs), {signature_.file.parent_path(), gpu, threads});
+    RuntimeSession session(with_input_shapes(bytes_, inputs), {signature_.file.parent_path(), gpu, threads});
     session.bind_inputs(inputs);
     return session;
 }

@@ -48,7 +48,7 @@ public:
     /// of the pixels that count, or the size that boxes are scaled to.
     Tensors make_inputs(Backend& backend, Size size) const;
     /// A session for such inputs, which it is bound to. Throws `Error`.
-    Session open(const Tensors& inputs, std::optional<CudaHandles> gpu, int threads) const;
+    RuntimeSession open(const Tensors& inputs, std::optional<CudaHandles> gpu, int threads) const;
 
 private:
     Model() = default;

@@ -6,7 +6,7 @@
 namespace framelane::inference {
 
 /// A request that waits, is under way or is done. Its pool must stay until it is done.
-class Run : public SideWork {
+class ForwardPass : public SideWork {
 public:
     /// Once it is done: whether its outputs were spoilt by a value that was too large for half precision.
     /// Throws `Error` if it failed.
@@ -22,7 +22,7 @@ public:
 
     /// The run may rest until somebody asks whether a run
     /// of this pool is done, so that requests which are made together share a batch.
-    virtual std::shared_ptr<const Run> submit(Backend& caller, Request request) = 0;
+    virtual std::shared_ptr<const ForwardPass> submit(Backend& caller, Request request) = 0;
 
 protected:
     void describe_outputs(const Lane& lane) {

@@ -50,7 +50,7 @@ struct InputSettings {
     double start = 0;
     std::optional<double> end;
     std::optional<int64_t> frames;
-    bool carries_tracks = false;   ///< Reads the sound, the subtitles and the chapters too.
+    bool reads_side_streams = false;  ///< Reads the sound, the subtitles and the chapters too.
     bool checks_rate = false;      ///< Finds out how the frames are spaced, for which a file is read twice.
     bool takes_film = false;       ///< Of a motion photo, and not its still.
     bool is_watched = false;       ///< A stream that comes in bursts is then spread out, as a player would.

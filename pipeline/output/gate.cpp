@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/input/tracks/bypass.hpp"
+#include "pipeline/input/passthrough/bypass.hpp"
 
 namespace framelane {
 namespace {
@@ -14,8 +14,8 @@ namespace {
 /// The names of all that the bypass has beside the main sound.
 std::vector<std::string> extras_of(const Bypass& bypass) {
     std::vector<std::string> names;
-    for (const TrackFeed& track : bypass.tracks)
-        if (!bypass.is_main_sound(track) && !track.is_withheld) names.push_back(track.name);
+    for (const StreamFeed& side_stream : bypass.side_streams)
+        if (!bypass.is_main_sound(side_stream) && !side_stream.is_withheld) names.push_back(side_stream.name);
     if (!bypass.chapters().empty()) names.emplace_back("the chapters");
     return names;
 }
@@ -28,7 +28,8 @@ Gate::Gate(const InputInfo& input, std::vector<review::Mute> mutes, const Log& l
     reader_ = source_->add_reader();
     passed_.bypass = std::make_shared<Bypass>();
     passed_.bypass->left_out = source_->left_out;
-    for (const TrackFeed& track : source_->tracks) passed_.bypass->tracks.emplace_back(track);
+    for (const StreamFeed& side_stream : source_->side_streams)
+        passed_.bypass->side_streams.emplace_back(side_stream);
 }
 
 void Gate::pass(Frame& frame) {
@@ -60,7 +61,7 @@ void Gate::begin(const SourceFrame& first) {
         std::ranges::copy(mute.stretches(first.lead), std::back_inserter(passed_.bypass->silences));
 }
 
-/// A video that has begun already has its tracks, which then just get nothing.
+/// A video that has begun already has its side streams, which then just get nothing.
 void Gate::withhold_extras() {
     Bypass& bypass = *passed_.bypass;
     const std::vector<std::string> extras = extras_of(bypass);
@@ -73,20 +74,20 @@ void Gate::withhold_extras() {
         return;
     }
     if (!extras.empty()) bypass.left_out.insert(bypass.left_out.begin(), names);
-    for (TrackFeed& track : bypass.tracks) {
-        track.is_withheld = !bypass.is_main_sound(track);
-        track.title.clear();
+    for (StreamFeed& side_stream : bypass.side_streams) {
+        side_stream.is_withheld = !bypass.is_main_sound(side_stream);
+        side_stream.title.clear();
     }
 }
 
 void Gate::pass_packets_before(double time) {
     Bypass& bypass = *passed_.bypass;
-    for (size_t i = 0; i < bypass.tracks.size(); ++i) {
-        TrackFeed& track = bypass.tracks[i];
-        for (TimedPacket& packet : source_->tracks[i].take_before(time, reader_)) {
-            const bool is_free = !is_closed_ && !track.is_withheld && packet.time >= closed_until_;
-            if (bypass.has_readers() && (is_free || bypass.is_main_sound(track)))
-                track.add(std::move(packet));
+    for (size_t i = 0; i < bypass.side_streams.size(); ++i) {
+        StreamFeed& side_stream = bypass.side_streams[i];
+        for (TimedPacket& packet : source_->side_streams[i].take_before(time, reader_)) {
+            const bool is_free = !is_closed_ && !side_stream.is_withheld && packet.time >= closed_until_;
+            if (bypass.has_readers() && (is_free || bypass.is_main_sound(side_stream)))
+                side_stream.add(std::move(packet));
         }
     }
 }

@@ -16,7 +16,7 @@ public:
     /// It is made before the input's first frame. `log` outlives it.
     Gate(const InputInfo& input, std::vector<review::Mute> mutes, const Log& log);
 
-    /// The input as the sinks may know it. Its tracks hold only what has passed.
+    /// The input as the sinks may know it. Its side streams hold only what has passed.
     const InputInfo& input() const { return passed_; }
 
     /// Call it for each frame before any sink gets that.

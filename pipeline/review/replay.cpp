@@ -63,7 +63,7 @@ public:
         stage_->run(step);
     }
 
-    void review(const Extent& extent, const Log& log) const override { stage_->review(extent, log); }
+    void diagnose(const Extent& extent, const Log& log) const override { stage_->diagnose(extent, log); }
 
     std::string misfit(const Extent& extent) const override {
         const auto is_outside = [&](const Box& box, const std::optional<Size>& stated) {

@@ -8,7 +8,7 @@
 //   Needs needs() const                    if it needs more than the frame's picture
 //   void measure(MeasureStep&)             if `run` needs something from the device
 //   void rehearse(Step&)                   if it can remember a frame's boxes without the picture
-//   void review(const Extent&, const Log&) const   if it may have something to warn of
+//   void diagnose(const Extent&, const Log&) const   if it may have something to warn of
 //   std::string misfit(const Extent&) const        if its boxes may be those of another video
 //   Vocabulary vocabulary() const          if it detects
 //   std::optional<Inference> inference() const     if it runs a network
@@ -110,8 +110,8 @@ public:
             Stage::rehearse(step);
     }
 
-    void review(const Extent& extent, const Log& log) const override {
-        if constexpr (requires { definition_.review(extent, log); }) definition_.review(extent, log);
+    void diagnose(const Extent& extent, const Log& log) const override {
+        if constexpr (requires { definition_.diagnose(extent, log); }) definition_.diagnose(extent, log);
     }
 
     std::string misfit(const Extent& extent) const override {

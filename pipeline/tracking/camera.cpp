@@ -53,7 +53,7 @@ bool is_plain_cut(const Thumbnail& before, const Thumbnail& after) {
 
 }  // namespace
 
-CameraMove Camera::follow(const std::shared_ptr<const Thumbnail>& now) {
+CameraMove CameraMotionEstimator::follow(const std::shared_ptr<const Thumbnail>& now) {
     const auto last = std::exchange(last_, now);
     if (!now) return {};
     const auto last_textured = now->whole.is_textured ? std::exchange(last_textured_, now) : nullptr;

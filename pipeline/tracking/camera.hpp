@@ -12,7 +12,7 @@ struct CameraMove {
     bool is_cut = false;
 };
 
-class Camera {
+class CameraMotionEstimator {
 public:
     /// Call it for each frame in order. Without a thumbnail, the camera is taken to stand still.
     CameraMove follow(const std::shared_ptr<const Thumbnail>& now);

@@ -132,7 +132,7 @@ private:
                           int lead);
     void note_plates();
 
-    Camera camera_;
+    CameraMotionEstimator camera_;
     Movement movement_;
     Traces traces_;
     TransitionFinder transitions_;

@@ -16,7 +16,7 @@ namespace framelane::python {
 using Tensor = std::tuple<nb::ndarray<nb::ro>, bool>;
 
 /// Throws `UsageError` unless it is a picture. It is valid as long as the tensor.
-std::optional<library::Array> array_of(const std::optional<Tensor>& tensor);
+std::optional<library::ExternalImage> array_of(const std::optional<Tensor>& tensor);
 
 void bind_frames(nb::module_& module);
 void bind_reader(nb::module_& module);

@@ -51,8 +51,8 @@ public:
         return frame;
     }
 
-    void review_end() {
-        if (chain_.is_here()) chain_->review_end();
+    void diagnose_end() {
+        if (chain_.is_here()) chain_->diagnose_end();
         pass_on_log();
     }
 
@@ -80,7 +80,7 @@ void bind_chain(nb::module_& module) {
         .def("push", &BoundChain::push, nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg())
         .def("pop", &BoundChain::pop)
-        .def("review_end", &BoundChain::review_end);
+        .def("review_end", &BoundChain::diagnose_end);
 }
 
 }  // namespace framelane::python

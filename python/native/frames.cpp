@@ -54,7 +54,7 @@ private:
 
 }  // namespace
 
-std::optional<library::Array> array_of(const std::optional<Tensor>& tensor) {
+std::optional<library::ExternalImage> array_of(const std::optional<Tensor>& tensor) {
     if (!tensor) return std::nullopt;
     const auto& [pixels, has_unknown_writers] = *tensor;
     if (pixels.dtype() != nb::dtype<uint8_t>())
@@ -65,12 +65,12 @@ std::optional<library::Array> array_of(const std::optional<Tensor>& tensor) {
         throw UsageError(fmt::format("an image must be height x width x 3 (RGB), x 4 (RGBA) or x 1, got {}",
                                      fmt::join(shape, " x ")));
     const auto side = [&](int axis) { return static_cast<int>(std::min<int64_t>(shape[axis], INT_MAX)); };
-    library::Array array{{static_cast<const uint8_t*>(pixels.data()),
-                          {side(1), side(0)},
-                          static_cast<int>(channels),
-                          pixels.stride(0),
-                          pixels.stride(1),
-                          shape.size() == 3 ? pixels.stride(2) : 0}};
+    library::ExternalImage array{{static_cast<const uint8_t*>(pixels.data()),
+                                  {side(1), side(0)},
+                                  static_cast<int>(channels),
+                                  pixels.stride(0),
+                                  pixels.stride(1),
+                                  shape.size() == 3 ? pixels.stride(2) : 0}};
     array.has_unknown_writers = has_unknown_writers;
     const int device = pixels.device_type();
     if (device == nb::device::cuda::value || device == nb::device::cuda_managed::value)

@@ -17,7 +17,7 @@ struct LogQueue {
     std::vector<Line> lines;
     std::atomic<bool> has_lines = false;
 
-    Log::Sink sink(const char* level) {
+    Log::Handler sink(const char* level) {
         return [this, level](const std::string& text) {
             const std::lock_guard lock(mutex);
             lines.push_back({level, text});

@@ -39,9 +39,9 @@ private:
                 " is a folder; open each file in it, or read its pictures as one input with sequence=True");
         wanted.hands_on_frames = true;
         const app::Plan plan = app::plan_processing(options, wanted, log);
-        const batch::Task& task = plan.tasks.front();
-        if (task.failure) std::rethrow_exception(task.failure);
-        RunSettings settings = task.settings(plan.common);
+        const batch::Entry& entry = plan.entries.front();
+        if (entry.failure) std::rethrow_exception(entry.failure);
+        RunSettings settings = entry.settings(plan.common);
         fetch::Context context{.log = log, .stop = stop, .is_offline = options.offline};
         settings.provide = [context](const Chain& chain, const Backend& backend) {
             fetch::provide(chain, backend, context);

@@ -96,12 +96,12 @@ public:
         size_t next = 0;
         for (int round = 0; round < rounds; ++round)
             for (size_t i = 0; i < calls.size(); ++i) {
-                const Marker start = backend_.mark();
+                const EventPtr start = backend_.mark();
                 for (int n = 0; n < batch; ++n, ++next)
                     calls[i]({inputs_[next % inputs_.size()],
                               inputs_[(next + inputs_.size() / 2) % inputs_.size()],
                               outputs_[next % inputs_.size()]});
-                const Marker end = backend_.mark();
+                const EventPtr end = backend_.mark();
                 end->wait();
                 times[i].push_back(1000 * end->milliseconds_since(*start) / batch);
             }

@@ -9,7 +9,7 @@ class SlowBackend : public cpu::CpuBackend {
 public:
     SlowBackend() : CpuBackend(cpu::make_team(1)) {}
 
-    Marker mark() override { return std::make_shared<SlowEvent>(*this, ++marked_); }
+    EventPtr mark() override { return std::make_shared<SlowEvent>(*this, ++marked_); }
     /// Everything that has been enqueued so far is done.
     void catch_up() { reached_ = marked_; }
     int waits() const { return waits_; }

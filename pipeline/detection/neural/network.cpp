@@ -30,7 +30,7 @@ Network::Network(const std::filesystem::path& file)
       pools_(model_, outputs_read_by(*family_, model_.signature().outputs)) {}
 
 Network::Listing Network::start(Backend& backend, const Picture& picture, const Placement& placement,
-                                float threshold, Inference choice, const Marker& ready) const {
+                                float threshold, Inference choice, const EventPtr& ready) const {
     Listing listing{pools_.pool_for(backend, placement.input, choice)};
     inference::Pool& pool = *listing.pool->pool;
     listing.found = backend.array<Candidate>(family_->predictions(pool.outputs()).items(), Memory::host);

@@ -14,7 +14,7 @@ public:
     /// A run that lists candidates, and the pool that must stay while it is under way.
     struct Listing {
         std::shared_ptr<const inference::OpenPool> pool;
-        std::shared_ptr<const inference::Run> run;
+        std::shared_ptr<const inference::ForwardPass> run;
         Array<Candidate> found;
         Array<int> count;
 
@@ -31,7 +31,7 @@ public:
 
     /// As `Pool::submit`. Throws `Error` if the network cannot run at that size.
     Listing start(Backend& backend, const Picture& picture, const Placement& placement, float threshold,
-                  Inference choice, const Marker& ready = nullptr) const;
+                  Inference choice, const EventPtr& ready = nullptr) const;
     /// The same as the backend chooses. For as long as the picture lives, asking again with no lower
     /// threshold costs nothing.
     Listing start_once(Backend& backend, const Picture& picture, const Placement& placement,

@@ -37,7 +37,7 @@ public:
     Backend& backend;
     const std::shared_ptr<const Network> network;
     const Picture picture;
-    const Marker ready;  ///< When the picture is complete.
+    const EventPtr ready;  ///< When the picture is complete.
 
 private:
     void start_round() const;

@@ -61,7 +61,7 @@ private:
     std::unique_ptr<Backend> backend_;
     Size size_;
     Tensors inputs_, outputs_;
-    Session session_;
+    RuntimeSession session_;
     Queue::Work replay_;
 };
 

@@ -18,7 +18,8 @@ void add_cuda_provider(const Runtime& runtime, OrtSessionOptions* options, const
     runtime.call(ort::SessionOptionsAppendExecutionProvider_CUDA_V2, options, cuda.get());
 }
 
-std::shared_ptr<OrtSessionOptions> session_options(const Runtime& runtime, const Session::Options& wanted) {
+std::shared_ptr<OrtSessionOptions> session_options(const Runtime& runtime,
+                                                   const RuntimeSession::Options& wanted) {
     auto options = runtime.create(ort::CreateSessionOptions, ort::ReleaseSessionOptions);
     runtime.call(ort::SetIntraOpNumThreads, options.get(), wanted.threads);
     // Idle threads would spin on the cores that decoders and other lanes need.
@@ -77,7 +78,7 @@ std::vector<OrtValue*> addresses_of(const std::vector<std::shared_ptr<OrtValue>>
 
 }  // namespace
 
-Session::Session(std::string_view model, const Options& options)
+RuntimeSession::RuntimeSession(std::string_view model, const Options& options)
     : session_(runtime_.create(ort::CreateSessionFromArray, ort::ReleaseSession, runtime_.environment(),
                                model.data(), model.size(), session_options(runtime_, options).get())),
       memory_(runtime_.create(ort::CreateMemoryInfo, ort::ReleaseMemoryInfo, options.gpu ? "Cuda" : "Cpu",
@@ -91,7 +92,7 @@ Session::Session(std::string_view model, const Options& options)
     runtime_.call(ort::AddRunConfigEntry, run_options_.get(), "disable_synchronize_execution_providers", "1");
 }
 
-Session::Values Session::values_of(const Tensors& tensors) const {
+RuntimeSession::Values RuntimeSession::values_of(const Tensors& tensors) const {
     Values values;
     for (const Tensor& tensor : tensors)
         values.push_back(runtime_.create(
@@ -100,7 +101,7 @@ Session::Values Session::values_of(const Tensors& tensors) const {
     return values;
 }
 
-Tensors Session::try_out() {
+Tensors RuntimeSession::try_out() {
     std::vector<OrtValue*> results(outputs_.size());
     run_into(results);
     Tensors shapes;
@@ -114,12 +115,12 @@ Tensors Session::try_out() {
     return shapes;
 }
 
-void Session::run() {
+void RuntimeSession::run() {
     std::vector<OrtValue*> results = addresses_of(output_values_);
     run_into(results);
 }
 
-void Session::run_into(std::vector<OrtValue*>& results) {
+void RuntimeSession::run_into(std::vector<OrtValue*>& results) {
     runtime_.call(ort::Run, session_.get(), run_options_.get(), names_of(inputs_).data(),
                   addresses_of(input_values_).data(), inputs_.size(), names_of(outputs_).data(),
                   outputs_.size(), results.data());

@@ -9,7 +9,7 @@
 namespace framelane::inference {
 
 /// A model, set up by ONNX Runtime for one device. One thread uses it at a time. Every call throws `Error`.
-class Session {
+class RuntimeSession {
 public:
     struct Options {
         /// Where the weights are, if the model keeps them in files of their own.
@@ -19,7 +19,7 @@ public:
         bool is_optimized = true;
     };
 
-    Session(std::string_view model, const Options& options);
+    RuntimeSession(std::string_view model, const Options& options);
 
     /// As the model declares them.
     const Tensors& outputs() const { return outputs_; }

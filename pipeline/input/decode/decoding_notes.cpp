@@ -31,7 +31,7 @@ void DecodingNotes::lost_at_start(double seconds, bool is_live) {
                     name_, seconds));
 }
 
-void DecodingNotes::review_stream(const AVStream& stream) {
+void DecodingNotes::diagnose_stream(const AVStream& stream) {
     has_fields_ = Presentation::of(stream).can_have_fields;
     const auto* dolby = reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(
         side_data_of(stream, AV_PKT_DATA_DOVI_CONF));
@@ -44,7 +44,7 @@ void DecodingNotes::review_stream(const AVStream& stream) {
                         name_, dolby->dv_profile));
 }
 
-void DecodingNotes::review_frame(const AVFrame& frame) {
+void DecodingNotes::diagnose_frame(const AVFrame& frame) {
     if (is_interlaced(frame) && has_fields_ && !is_deinterlaced_ && !std::exchange(said_interlaced_, true))
         log_.warn(name_ +
                   ": the video is interlaced, so whatever moves looks combed unless the chain starts with "

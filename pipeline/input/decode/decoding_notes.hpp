@@ -13,7 +13,7 @@ public:
     DecodingNotes(const InputSettings& input, Log log)
         : name_(display_name(input.name)),
           needs_nvdec_(input.decoder == DecoderChoice::nvdec),
-          writes_video_(input.carries_tracks),
+          writes_video_(input.reads_side_streams),
           is_deinterlaced_(input.is_deinterlaced),
           log_(std::move(log)) {}
 
@@ -22,8 +22,8 @@ public:
     bool met_damage() const { return met_damage_; }
     /// The stream began that many seconds before the first frame that could be decoded.
     void lost_at_start(double seconds, bool is_live);
-    void review_stream(const AVStream& stream);
-    void review_frame(const AVFrame& frame);
+    void diagnose_stream(const AVStream& stream);
+    void diagnose_frame(const AVFrame& frame);
     /// For a frame that NVDEC should have decoded. Throws `Error` if the user insists on NVDEC.
     void software_frame(const AVFrame& frame, AVCodecID codec);
 

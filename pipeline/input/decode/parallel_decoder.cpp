@@ -43,10 +43,10 @@ size_t pixel_bytes(const SourceFrame& source) {
 
 }  // namespace
 
-std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& input,
-                                                           const SourceFrame& first, AVCodecID codec,
-                                                           const Backend& backend,
-                                                           std::optional<int64_t> frames_left) {
+std::optional<ParallelDecoder::Config> ParallelDecoder::config_for(const InputSettings& input,
+                                                                   const SourceFrame& first, AVCodecID codec,
+                                                                   const Backend& backend,
+                                                                   std::optional<int64_t> frames_left) {
     // Setting decoders up takes about as long as one needs for this many pixels. Tiny frames are not that
     // quick.
     constexpr int64_t pixels_that_pay = 1'000'000'000, least_frame_pixels = 300'000;
@@ -63,23 +63,23 @@ std::optional<ParallelDecoder::Plan> ParallelDecoder::plan(const InputSettings& 
     constexpr size_t decoder_bytes_per_pixel = 80, default_budget = 2'000'000'000;
     const std::optional<CudaHandles> gpu = backend.cuda_handles();
     const size_t free = gpu ? gpu->free_bytes() : SIZE_MAX, pixels = first.size.area();
-    Plan plan{input.decoders,
-              frames_left,
-              input.precomputation.keeps_pixels,
-              pixel_bytes(first),
-              input.decode_budget.value_or(std::min(default_budget, free / 4)) / input.inputs_on_device,
-              are_jpegs};
-    if (plan.decoders == 0)
-        plan.decoders = static_cast<int>(std::min<size_t>(
-                            are_jpegs ? backend.host_threads() : busy_decoders(),
-                            (gpu ? free / 2 : 2 * default_budget) / (decoder_bytes_per_pixel * pixels))) /
-                        input.inputs_on_device;
-    return plan.decoders > 1 ? std::optional(plan) : std::nullopt;
+    Config config{input.decoders,
+                  frames_left,
+                  input.precomputation.keeps_pixels,
+                  pixel_bytes(first),
+                  input.decode_budget.value_or(std::min(default_budget, free / 4)) / input.inputs_on_device,
+                  are_jpegs};
+    if (config.decoders == 0)
+        config.decoders = static_cast<int>(std::min<size_t>(
+                              are_jpegs ? backend.host_threads() : busy_decoders(),
+                              (gpu ? free / 2 : 2 * default_budget) / (decoder_bytes_per_pixel * pixels))) /
+                          input.inputs_on_device;
+    return config.decoders > 1 ? std::optional(config) : std::nullopt;
 }
 
-ParallelDecoder::ParallelDecoder(const Plan& plan, const Demuxer& demuxer, StreamDecoder& first,
+ParallelDecoder::ParallelDecoder(const Config& config, const Demuxer& demuxer, StreamDecoder& first,
                                  const Backend& backend, bool on_gpu, const Precomputation& precomputation)
-    : plan_(plan),
+    : config_(config),
       demuxer_(demuxer),
       first_(first),
       backend_(backend),
@@ -87,7 +87,7 @@ ParallelDecoder::ParallelDecoder(const Plan& plan, const Demuxer& demuxer, Strea
       precomputation_(precomputation),
       presentation_(Presentation::of(demuxer.video())),
       splitter_([this] { return first_.read_video(); }),
-      bytes_per_frame_(plan.bytes_per_frame) {
+      bytes_per_frame_(config.bytes_per_frame) {
     segments_.emplace_back().is_taken = true;
     first_.divert([this] { return packet_for_first(); });
 }
@@ -102,7 +102,7 @@ ParallelDecoder::~ParallelDecoder() {
 }
 
 int64_t ParallelDecoder::frames_in_budget() const {
-    return plan_.holds_pixels ? static_cast<int64_t>(plan_.budget / bytes_per_frame_) : INT_MAX;
+    return config_.holds_pixels ? static_cast<int64_t>(config_.budget / bytes_per_frame_) : INT_MAX;
 }
 
 /// A worker's pool keeps whatever it once held, so each has its own share of the budget.
@@ -113,10 +113,10 @@ bool ParallelDecoder::has_room(const Worker& worker) const {
 
 /// Long segments at first, and shorter ones toward the end, so that all workers finish together.
 int64_t ParallelDecoder::segment_length() const {
-    if (plan_.are_jpegs) return jpegs_in_segment;
+    if (config_.are_jpegs) return jpegs_in_segment;
     if (segments_read_ == 0) return shortest_segment;
-    int64_t length = (plan_.frames_left.value_or(INT_MAX) - packets_read_) / (2 * plan_.decoders);
-    length = std::min(length, frames_in_budget() / plan_.decoders / 2);
+    int64_t length = (config_.frames_left.value_or(INT_MAX) - packets_read_) / (2 * config_.decoders);
+    length = std::min(length, frames_in_budget() / config_.decoders / 2);
     return 2 * segments_.back().packet_bytes > most_packet_bytes
                ? shortest_segment
                : std::clamp(length, shortest_segment, longest_segment);
@@ -125,7 +125,7 @@ int64_t ParallelDecoder::segment_length() const {
 /// Returns false if there is no room for a packet, or none is left.
 bool ParallelDecoder::deal_packet(Lock& lock) {
     const auto waiting = std::ranges::count(segments_, false, &Segment::is_taken);
-    if (is_all_read_ || waiting > 1 || std::ssize(segments_) > 2 * plan_.decoders + 1 ||
+    if (is_all_read_ || waiting > 1 || std::ssize(segments_) > 2 * config_.decoders + 1 ||
         segments_.back().packet_bytes > most_packet_bytes)
         return false;
     const int64_t length = segments_.back().length;
@@ -134,7 +134,7 @@ bool ParallelDecoder::deal_packet(Lock& lock) {
     lock.unlock();
     const bool cuts = is_long_enough && splitter_.can_cut() &&
                       (!on_gpu_ || !is_h264 || has_mark(splitter_.peek(0), Mark::h264_idr) ||
-                       segments_read_ < plan_.decoders || length >= shortest_costly_segment);
+                       segments_read_ < config_.decoders || length >= shortest_costly_segment);
     AvPacket packet = cuts ? nullptr : splitter_.take();
     lock.lock();
 
@@ -164,7 +164,7 @@ bool ParallelDecoder::deal_packet(Lock& lock) {
 void ParallelDecoder::begin_segment(Lock& lock, int64_t first_pts) {
     // More workers than this would only wait for room, and leave less of it to the others.
     const int64_t room = frames_in_budget();
-    useful_workers_ = std::min<int64_t>(1 + room / (packets_read_ / ++segments_read_), plan_.decoders);
+    useful_workers_ = std::min<int64_t>(1 + room / (packets_read_ / ++segments_read_), config_.decoders);
     segments_.emplace_back().first_pts = first_pts;
     if (std::ssize(workers_) >= useful_workers_) return;
 
@@ -239,7 +239,7 @@ void ParallelDecoder::work(Worker& worker) {
             if (!precomputer) precomputer = precomputation_.make(*worker.backend);
             decode(*segment, worker, importer, *precomputer);
             // A JPEG that is lost altogether leaves no frame to carry that.
-            if (plan_.are_jpegs) segment->ends_in_damage = worker.decoder->take_damage();
+            if (config_.are_jpegs) segment->ends_in_damage = worker.decoder->take_damage();
         } catch (...) {
             failure = std::current_exception();
         }
@@ -296,7 +296,7 @@ void ParallelDecoder::import_frames(Segment& segment, Worker& worker, FrameImpor
             continue;
         }
         // What is shown before the key frame cannot be decoded from here, and belongs to the segment before.
-        if (!has_begun && !plan_.are_jpegs) decoder.take_damage();
+        if (!has_begun && !config_.are_jpegs) decoder.take_damage();
         if (!has_begun && frame->pts < segment.first_pts) continue;
         has_begun = true;
 
@@ -318,7 +318,7 @@ void ParallelDecoder::deliver(DecodedFrame decoded, Segment& segment, Worker& wo
     const Lock lock(mutex_);
     segment.frames.push_back(std::move(decoded));
     ++worker.frames_waiting;
-    // The plan knew only a frame as it is decoded, and the first stages may have made it smaller.
+    // The configuration knew only a frame as it is decoded, and the first stages may have made it smaller.
     bytes_per_frame_ = std::exchange(has_weighed_, true) ? std::max(bytes_per_frame_, bytes) : bytes;
     if (&segment == &segments_.front()) to_caller_.notify_one();
 }

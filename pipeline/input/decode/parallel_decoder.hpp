@@ -24,7 +24,7 @@ struct DecodedFrame {
 /// segment for their turn.
 class ParallelDecoder {
 public:
-    struct Plan {
+    struct Config {
         int decoders;
         std::optional<int64_t> frames_left;
         bool holds_pixels;
@@ -33,12 +33,13 @@ public:
     };
 
     /// Nothing if one decoder is best. `first` is the frame that it gave last.
-    static std::optional<Plan> plan(const InputSettings& input, const SourceFrame& first, AVCodecID codec,
-                                    const Backend& backend, std::optional<int64_t> frames_left);
+    static std::optional<Config> config_for(const InputSettings& input, const SourceFrame& first,
+                                            AVCodecID codec, const Backend& backend,
+                                            std::optional<int64_t> frames_left);
 
     /// All arguments outlive it.
-    ParallelDecoder(const Plan& plan, const Demuxer& demuxer, StreamDecoder& first, const Backend& backend,
-                    bool on_gpu, const Precomputation& precomputation);
+    ParallelDecoder(const Config& config, const Demuxer& demuxer, StreamDecoder& first,
+                    const Backend& backend, bool on_gpu, const Precomputation& precomputation);
     ~ParallelDecoder();
 
     /// Without a frame at the end. Throws what a worker met, when its turn has come.
@@ -87,7 +88,7 @@ private:
     void deliver(DecodedFrame decoded, Segment& segment, Worker& worker);
     AvPacket wait_for_packet(Segment& segment);
 
-    Plan plan_;
+    Config config_;
     const Demuxer& demuxer_;
     StreamDecoder& first_;
     const Backend& backend_;

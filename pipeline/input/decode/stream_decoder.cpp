@@ -25,9 +25,9 @@ KeyPacket place_of(const AVPacket& packet) {
 }  // namespace
 
 StreamDecoder::StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
-                             std::function<void(AvPacket)> on_track)
+                             std::function<void(AvPacket)> on_side_packet)
     : demuxer_(demuxer),
-      on_track_(std::move(on_track)),
+      on_side_packet_(std::move(on_side_packet)),
       entry_points_(*demuxer.video().codecpar),
       decoder_(std::make_unique<Decoder>(demuxer.video(), gpu, use_of(demuxer))),
       trying_gpu_(decoder_->tries_gpu()) {}
@@ -36,12 +36,12 @@ AvPacket StreamDecoder::read_video() {
     while (AvPacket packet = demuxer_.read()) {
         if (packet->stream_index != demuxer_.video().index) {
             if (diverted_)
-                waiting_tracks_.push_back(std::move(packet));
+                waiting_side_packets_.push_back(std::move(packet));
             else
-                on_track_(std::move(packet));
+                on_side_packet_(std::move(packet));
             continue;
         }
-        if (diverted_) waiting_tracks_.emplace_back();
+        if (diverted_) waiting_side_packets_.emplace_back();
         entry_points_.mark(*packet);
         if (diverted_ && demuxer_.take_damage()) set_mark(*packet, Mark::after_damage);
         return packet;
@@ -197,21 +197,21 @@ int64_t StreamDecoder::skip_toward(int64_t origin, int64_t target, const OnKey& 
                                   });
 }
 
-bool StreamDecoder::release_tracks() {
-    const bool had_any = !waiting_tracks_.empty();
-    while (!waiting_tracks_.empty()) {
-        AvPacket packet = std::move(waiting_tracks_.front());
-        waiting_tracks_.pop_front();
+bool StreamDecoder::release_side_packets() {
+    const bool had_any = !waiting_side_packets_.empty();
+    while (!waiting_side_packets_.empty()) {
+        AvPacket packet = std::move(waiting_side_packets_.front());
+        waiting_side_packets_.pop_front();
         if (!packet) break;
-        on_track_(std::move(packet));
+        on_side_packet_(std::move(packet));
     }
     return had_any;
 }
 
-void StreamDecoder::read_tracks_until(const std::function<bool()>& enough) {
+void StreamDecoder::read_side_streams_until(const std::function<bool()>& enough) {
     for (bool has_more = true; has_more && !enough();) {
-        if (waiting_tracks_.empty()) has_more = read_video() != nullptr;
-        release_tracks();
+        if (waiting_side_packets_.empty()) has_more = read_video() != nullptr;
+        release_side_packets();
     }
 }
 

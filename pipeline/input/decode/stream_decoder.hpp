@@ -12,9 +12,9 @@ namespace framelane {
 /// A demuxer and its decoder: packets in, frames out in the order that they are shown.
 class StreamDecoder {
 public:
-    /// `on_track` gets the packets of other tracks as they are met.
+    /// `on_side_packet` gets the packets of other side streams as they are met.
     StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
-                  std::function<void(AvPacket)> on_track);
+                  std::function<void(AvPacket)> on_side_packet);
 
     /// Null at the end.
     AvFrame next();
@@ -32,8 +32,8 @@ public:
     int64_t skip_toward(int64_t origin, int64_t target, const OnKey& on_key);
     bool has_packet_per_frame() const;
 
-    /// Reads on for those tracks alone until `enough` says so, which it is asked after each packet.
-    void read_tracks_until(const std::function<bool()>& enough);
+    /// Reads on for those side streams alone until `enough` says so, which it is asked after each packet.
+    void read_side_streams_until(const std::function<bool()>& enough);
 
     bool knows_rate() const { return decoder_->knows_rate(); }
     bool take_damage();
@@ -43,9 +43,9 @@ public:
 
     /// From now on it decodes what `source` gives, and `read_video` is for others.
     void divert(std::function<AvPacket()> source) { diverted_ = std::move(source); }
-    /// Others read far ahead, so the tracks' packets then wait. Each call passes on those that a plain read
-    /// would have met with one more frame, and returns false if none was waiting.
-    bool release_tracks();
+    /// Others read far ahead, so the side streams' packets then wait. Each call passes on those that a plain
+    /// read would have met with one more frame, and returns false if none was waiting.
+    bool release_side_packets();
     /// Null at the end.
     AvPacket read_video();
 
@@ -55,7 +55,7 @@ private:
     void restart_at(int64_t pts);
 
     Demuxer& demuxer_;
-    std::function<void(AvPacket)> on_track_;
+    std::function<void(AvPacket)> on_side_packet_;
     std::function<AvPacket()> diverted_;
     EntryPoints entry_points_;
     std::unique_ptr<Decoder> decoder_;
@@ -65,7 +65,7 @@ private:
     std::deque<AvPacket> held_;      ///< Read, but still to be sent.
     std::deque<KeyPacket> keys_;     ///< The last few that were sent.
     /// While it is diverted. A null stands where a packet of the video came.
-    std::deque<AvPacket> waiting_tracks_;
+    std::deque<AvPacket> waiting_side_packets_;
     AvFrame landed_on_;
     std::optional<int64_t> first_pts_;  ///< If the first packet was no key frame.
     double lost_at_start_ = 0;

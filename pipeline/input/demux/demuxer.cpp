@@ -109,7 +109,7 @@ Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
         if (!timed_by_arrival_ && !camera_ && !is_heif_) find_stream_info();
         live_ = is_live_now();
         bursty_ = live_ && is_format({"hls", "dash"}) && is_endless();
-        streams_ = choose_streams(*format_, input_.carries_tracks);
+        streams_ = choose_streams(*format_, input_.reads_side_streams);
         known_streams_ = static_cast<int>(format_->nb_streams);
         if (streams_.video == nullptr) refuse("there is no video in it");
         if (timed_by_arrival_) time_by_arrival();
@@ -251,7 +251,7 @@ void Demuxer::open() {
     std::string format_name = input_.format;
     allow(2 * input_.timeout);
     const std::string url = prepare(*unopened, options, format_name);
-    // After a splice, a transport stream may carry on with the same tracks under other numbers.
+    // After a splice, a transport stream may carry on with the same side streams under other numbers.
     options.set("merge_pmt_versions", "1");
     // A certificate's check has already made of these what they are to be.
     for (const auto& [key, value] : input_.options)
@@ -297,8 +297,8 @@ void Demuxer::find_stream_info() {
 void Demuxer::warn_of_late_stream(AVStream& stream) const {
     if (std::exchange(stream.discard, AVDISCARD_ALL) == AVDISCARD_ALL) return;
     const AVMediaType type = stream.codecpar->codec_type;
-    const bool is_track = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
-    if (type == AVMEDIA_TYPE_VIDEO || (is_track && input_.carries_tracks))
+    const bool is_side_stream = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
+    if (type == AVMEDIA_TYPE_VIDEO || (is_side_stream && input_.reads_side_streams))
         log_.warn(fmt::format("{}: a new {} track begins part of the way through, and is left out", name_,
                               type == AVMEDIA_TYPE_AUDIO ? "sound" : av_get_media_type_string(type)));
 }
@@ -393,7 +393,7 @@ AvPacket Demuxer::read() {
 bool Demuxer::is_wanted(AVPacket& packet) {
     if (packet.pos >= 0) last_position_ = packet.pos;
     if (packet.stream_index >= known_streams_) warn_of_late_stream(*format_->streams[packet.stream_index]);
-    if (packet.stream_index != video().index) return streams_.track_of(packet).has_value();
+    if (packet.stream_index != video().index) return streams_.side_stream_of(packet).has_value();
     attach_orientation(packet, overlooked_orientation(packet, video().codecpar->codec_id));
     // Many servers count a transport stream's packets anew in each segment, which looks like a loss.
     damaged_ |= (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !is_format({"hls"});

@@ -28,7 +28,7 @@ struct Endpoint {
     RepeatFilter repeats;
 };
 
-/// One connection to an input, which gives the packets of its video and, if asked, of its other tracks.
+/// One connection to an input, which gives the packets of its video and, if asked, of its other side streams.
 class Demuxer {
 public:
     /// Throws `Error` that names the input. Whatever waits gives up once `stop` is requested.

@@ -30,7 +30,7 @@ bool is_default(const AVStream* stream) {
     return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
 }
 
-/// A motion photo has a few larger stills in a track beside its film.
+/// A motion photo has a few larger stills in a side stream beside its film.
 bool holds_stills(const AVStream& stream) {
     constexpr int64_t most_stills = 8;
     return (stream.nb_frames > 0 && stream.nb_frames <= most_stills) ||
@@ -67,24 +67,25 @@ bool can_be_decoded(const AVStream* sound) {
     return avcodec_find_decoder(codec.codec_id) != nullptr && codec.sample_rate > 0;
 }
 
-StreamChoice::Track named(const AVStream& stream, std::string_view kind, size_t position) {
+StreamChoice::SideStream named(const AVStream& stream, std::string_view kind, size_t position) {
     const std::string language = tag_of(stream.metadata, "language");
     const bool is_stated = !language.empty() && language != "und";
     return {&stream,
             fmt::format("{} track {}{}", kind, position + 1, is_stated ? " [" + language + "]" : "")};
 }
 
-void choose_tracks(AVFormatContext& format, StreamChoice& choice) {
+void choose_side_streams(AVFormatContext& format, StreamChoice& choice) {
     const Streams sounds = companions_of(format, *choice.video, AVMEDIA_TYPE_AUDIO);
-    for (size_t i = 0; i < sounds.size(); ++i) choice.tracks.push_back(named(*sounds[i], "sound", i));
-    const auto main_sound = std::ranges::max_element(choice.tracks, {}, [](const StreamChoice::Track& track) {
-        return std::pair(can_be_decoded(track.stream), is_default(track.stream));
-    });
-    if (!sounds.empty()) std::rotate(choice.tracks.begin(), main_sound, main_sound + 1);
+    for (size_t i = 0; i < sounds.size(); ++i) choice.side_streams.push_back(named(*sounds[i], "sound", i));
+    const auto main_sound =
+        std::ranges::max_element(choice.side_streams, {}, [](const StreamChoice::SideStream& side_stream) {
+            return std::pair(can_be_decoded(side_stream.stream), is_default(side_stream.stream));
+        });
+    if (!sounds.empty()) std::rotate(choice.side_streams.begin(), main_sound, main_sound + 1);
 
     const Streams subtitles = companions_of(format, *choice.video, AVMEDIA_TYPE_SUBTITLE);
     for (size_t i = 0; i < subtitles.size(); ++i)
-        choice.tracks.push_back(named(*subtitles[i], "subtitle", i));
+        choice.side_streams.push_back(named(*subtitles[i], "subtitle", i));
     choice.chapters = {format.chapters, format.nb_chapters};
 }
 
@@ -111,22 +112,22 @@ void name_the_rest(const AVFormatContext& format, StreamChoice& choice) {
 
 }  // namespace
 
-std::optional<size_t> StreamChoice::track_of(const AVPacket& packet) const {
-    for (size_t i = 0; i < tracks.size(); ++i)
-        if (tracks[i].stream->index == packet.stream_index) return i;
+std::optional<size_t> StreamChoice::side_stream_of(const AVPacket& packet) const {
+    for (size_t i = 0; i < side_streams.size(); ++i)
+        if (side_streams[i].stream->index == packet.stream_index) return i;
     return std::nullopt;
 }
 
-StreamChoice choose_streams(AVFormatContext& format, bool carries_tracks) {
+StreamChoice choose_streams(AVFormatContext& format, bool reads_side_streams) {
     const std::span streams(format.streams, format.nb_streams);
     StreamChoice choice{.video = main_video(streams)};
-    if (choice.video != nullptr && carries_tracks) {
-        choose_tracks(format, choice);
+    if (choice.video != nullptr && reads_side_streams) {
+        choose_side_streams(format, choice);
         name_the_rest(format, choice);
     }
     for (AVStream* stream : streams)
         if (stream != choice.video &&
-            std::ranges::count(choice.tracks, stream, &StreamChoice::Track::stream) == 0)
+            std::ranges::count(choice.side_streams, stream, &StreamChoice::SideStream::stream) == 0)
             stream->discard = AVDISCARD_ALL;
     return choice;
 }

@@ -11,22 +11,22 @@
 namespace framelane {
 
 struct StreamChoice {
-    struct Track {
+    struct SideStream {
         const AVStream* stream;
         std::string name;  ///< For messages.
     };
 
     AVStream* video = nullptr;  ///< Null if there is none.
     /// The main sound, then the other sound, then the subtitles.
-    std::vector<Track> tracks;
+    std::vector<SideStream> side_streams;
     std::span<AVChapter* const> chapters;
     /// What a video that is made from these will lack, in words.
     std::vector<std::string> left_out;
 
-    std::optional<size_t> track_of(const AVPacket& packet) const;
+    std::optional<size_t> side_stream_of(const AVPacket& packet) const;
 };
 
 /// Also tells libavformat to pass over the others.
-StreamChoice choose_streams(AVFormatContext& format, bool carries_tracks);
+StreamChoice choose_streams(AVFormatContext& format, bool reads_side_streams);
 
 }  // namespace framelane

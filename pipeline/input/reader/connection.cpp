@@ -8,12 +8,12 @@
 namespace framelane {
 
 Connection::Connection(const InputSettings& input, std::optional<CudaHandles> gpu,
-                       std::function<void(AvPacket)> on_track, Log log, std::stop_token stop)
+                       std::function<void(AvPacket)> on_side_packet, Log log, std::stop_token stop)
     : name_(display_name(input.name)),
       log_(std::move(log)),
       stop_(std::move(stop)),
       gpu_(gpu),
-      on_track_(std::move(on_track)),
+      on_side_packet_(std::move(on_side_packet)),
       endpoint_(input, log_) {
     connect(log_);
 }
@@ -23,7 +23,7 @@ void Connection::connect(const Log& log) {
     demuxer_.reset();
     demuxer_ = std::make_unique<Demuxer>(endpoint_, stop_, log);
     try {
-        decoder_ = std::make_unique<StreamDecoder>(*demuxer_, gpu_, on_track_);
+        decoder_ = std::make_unique<StreamDecoder>(*demuxer_, gpu_, on_side_packet_);
     } catch (const Error& error) {
         throw Error(name_ + ": " + error.what());
     }

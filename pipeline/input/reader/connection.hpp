@@ -8,10 +8,10 @@ namespace framelane {
 /// Keeps an input open: its demuxer and decoder, which are replaced after an outage or a failed seek.
 class Connection {
 public:
-    /// `input` outlives it. `on_track` gets the packets of sound and subtitles. Throws `Error` that names the
-    /// input.
+    /// `input` outlives it. `on_side_packet` gets the packets of sound and subtitles. Throws `Error` that
+    /// names the input.
     Connection(const InputSettings& input, std::optional<CudaHandles> gpu,
-               std::function<void(AvPacket)> on_track, Log log, std::stop_token stop);
+               std::function<void(AvPacket)> on_side_packet, Log log, std::stop_token stop);
 
     Demuxer& demuxer() const { return *demuxer_; }
     StreamDecoder& decoder() const { return *decoder_; }
@@ -39,7 +39,7 @@ private:
     Log log_;
     std::stop_token stop_;
     std::optional<CudaHandles> gpu_;
-    std::function<void(AvPacket)> on_track_;
+    std::function<void(AvPacket)> on_side_packet_;
     Endpoint endpoint_;
     std::unique_ptr<Demuxer> demuxer_;
     std::unique_ptr<StreamDecoder> decoder_;

@@ -12,10 +12,10 @@
 #include "pipeline/input/decode/parallel_decoder.hpp"
 #include "pipeline/input/demux/frame_spacing.hpp"
 #include "pipeline/input/demux/photos.hpp"
+#include "pipeline/input/passthrough/stream_copy_reader.hpp"
 #include "pipeline/input/reader/folder_reader.hpp"
 #include "pipeline/input/reader/seeker.hpp"
 #include "pipeline/input/reader/wall_clock.hpp"
-#include "pipeline/input/tracks/track_reader.hpp"
 
 namespace framelane {
 namespace {
@@ -28,7 +28,7 @@ std::optional<CudaHandles> gpu_to_decode_on(const InputSettings& input, const Ba
 
 /// Reads a file's packets a second time.
 FrameSpacing scan_spacing(InputSettings input, const std::stop_token& stop) {
-    input.carries_tracks = false;
+    input.reads_side_streams = false;
     input.on_packet = nullptr;
     Endpoint endpoint(input, Log{});
     Demuxer demuxer(endpoint, stop, Log{});
@@ -67,16 +67,16 @@ public:
           importer_(backend),
           connection_(
               input_, gpu_,
-              [this](AvPacket packet) { tracks_.value().add(std::move(packet), demuxer().streams()); }, log_,
-              stop_),
+              [this](AvPacket packet) { side_streams_.value().add(std::move(packet), demuxer().streams()); },
+              log_, stop_),
           info_(info_of(input_, demuxer(), stop_)),
           clock_(info_.frame_rate, info_.bursty),
           wall_clock_(input_, info_, demuxer().creation_time()),
           seeker_(input_, connection_, clock_, input_.will_seek && info_.is_seekable()) {
-        notes_.review_stream(demuxer().video());
-        if (input_.carries_tracks)
+        notes_.diagnose_stream(demuxer().video());
+        if (input_.reads_side_streams)
             info_.bypass =
-                tracks_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start).bypass();
+                side_streams_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start).bypass();
     }
 
     SourcePointer next(const std::stop_token& pause) override {
@@ -127,7 +127,7 @@ private:
         DecodedFrame decoded = parallel_ ? parallel_->next() : DecodedFrame{decoder().next()};
         if (!parallel_) decoded.damaged = decoder().take_damage();
         // After the last frame, all that still waits is due.
-        while (decoder().release_tracks() && !decoded.frame) {
+        while (decoder().release_side_packets() && !decoded.frame) {
         }
         // While others read the packets, damage travels on them, and no packet follows a cut-off end.
         if (parallel_ && !decoded.frame) decoded.damaged |= demuxer().take_damage();
@@ -153,7 +153,7 @@ private:
 
     Placed place(DecodedFrame decoded) {
         const FramePosition position = clock_.place(*decoded.frame, demuxer(), connection_.note_frame());
-        if (tracks_) tracks_->note_frame(position.time, clock_.offset());
+        if (side_streams_) side_streams_->note_frame(position.time, clock_.offset());
         seeker_.note(*decoded.frame, position);
         if (!first_size_) {
             first_size_ = Presentation::of(demuxer().video()).size_of(*decoded.frame);
@@ -196,7 +196,7 @@ private:
     }
 
     std::shared_ptr<SourceFrame> to_source_frame(Placed placed) {
-        notes_.review_frame(*placed.frame);
+        notes_.diagnose_frame(*placed.frame);
         if (gpu_ && placed.frame->format != AV_PIX_FMT_CUDA)
             notes_.software_frame(*placed.frame, demuxer().video().codecpar->codec_id);
         std::shared_ptr<SourceFrame> source = std::move(placed.imported);
@@ -228,9 +228,9 @@ private:
         if (const double end = std::min(input_.end.value_or(1e9), info_.duration.value_or(1e9)); end < 1e9)
             frames_left = std::min<int64_t>(std::llround((end - first.time) * info_.frame_rate),
                                             frames_left.value_or(INT64_MAX));
-        if (const auto plan = ParallelDecoder::plan(input_, first, demuxer().video().codecpar->codec_id,
-                                                    backend_, frames_left))
-            parallel_ = std::make_unique<ParallelDecoder>(*plan, demuxer(), decoder(), backend_,
+        if (const auto config = ParallelDecoder::config_for(
+                input_, first, demuxer().video().codecpar->codec_id, backend_, frames_left))
+            parallel_ = std::make_unique<ParallelDecoder>(*config, demuxer(), decoder(), backend_,
                                                           first.decoded_on_gpu, input_.precomputation);
     }
 
@@ -240,16 +240,17 @@ private:
         if (!has_delivered_) throw Error(info_.name + ": no frame lies between the start and the end");
         // Files keep sound up to a few seconds behind its video.
         int packets_left = static_cast<int>(5 * info_.frame_rate);
-        if (tracks_ && !info_.live)
-            decoder().read_tracks_until([&] { return tracks_->has_reached(end) || --packets_left < 0; });
-        finish_tracks(end);
+        if (side_streams_ && !info_.live)
+            decoder().read_side_streams_until(
+                [&] { return side_streams_->has_reached(end) || --packets_left < 0; });
+        finish_side_streams(end);
         return nullptr;
     }
 
     SourcePointer reach_end() {
         finished_ = true;
         if (passed_.frame) return deliver(std::move(passed_));
-        finish_tracks(input_.end.value_or(std::numeric_limits<double>::infinity()));
+        finish_side_streams(input_.end.value_or(std::numeric_limits<double>::infinity()));
         if (!demuxer().failure().empty())
             throw Error(fmt::format("{}: reading broke off after {} frames: {}", info_.name,
                                     clock_.next_index(), demuxer().failure()));
@@ -260,9 +261,9 @@ private:
         return nullptr;
     }
 
-    void finish_tracks(double end) {
-        if (!tracks_ || !has_delivered_) return;
-        for (const std::string& name : tracks_->finish(last_delivered_, end))
+    void finish_side_streams(double end) {
+        if (!side_streams_ || !has_delivered_) return;
+        for (const std::string& name : side_streams_->finish(last_delivered_, end))
             log_.warn(fmt::format("{}: by its timestamps, {} belongs to none of the frames, and is left out",
                                   info_.name, name));
     }
@@ -274,7 +275,7 @@ private:
     std::optional<CudaHandles> gpu_;
     DecodingNotes notes_{input_, log_};
     FrameImporter importer_;
-    std::optional<TrackReader> tracks_;
+    std::optional<StreamCopyReader> side_streams_;
     Connection connection_;
     InputInfo info_;
     FrameClock clock_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "pipeline/input/tracks/bypass.hpp"
+#include "pipeline/input/passthrough/bypass.hpp"
 
 namespace framelane {
 

@@ -10,7 +10,7 @@ extern "C" {
 
 #include "kernels/error.hpp"
 #include "pipeline/output/video/jitter_filter.hpp"
-#include "pipeline/output/video/output_track.hpp"
+#include "pipeline/output/video/output_stream.hpp"
 
 namespace framelane {
 namespace {
@@ -43,7 +43,7 @@ AvCodec open_sound_encoder(AVCodecID id, int channels, bool global_header) {
     return encoder;
 }
 
-class SoundConverter final : public OutputTrack {
+class SoundConverter final : public OutputStream {
 public:
     SoundConverter(const AVCodecParameters& input, const Container& container, bool global_header,
                    std::vector<Range> mutes)
@@ -201,8 +201,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<OutputTrack> make_sound_converter(const AVCodecParameters& input, const Container& container,
-                                                  bool global_header, std::vector<Range> mutes) {
+std::unique_ptr<OutputStream> make_sound_converter(const AVCodecParameters& input, const Container& container,
+                                                   bool global_header, std::vector<Range> mutes) {
     return std::make_unique<SoundConverter>(input, container, global_header, std::move(mutes));
 }
 

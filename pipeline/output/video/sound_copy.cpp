@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "pipeline/output/video/jitter_filter.hpp"
-#include "pipeline/output/video/output_track.hpp"
+#include "pipeline/output/video/output_stream.hpp"
 
 namespace framelane {
 namespace {
@@ -14,7 +14,7 @@ bool is_heard(const TimedPacket& packet) {
 }
 
 /// For containers whose players go by each packet's timestamp.
-class StampedCopy final : public OutputTrack {
+class StampedCopy final : public OutputStream {
 public:
     explicit StampedCopy(const AVCodecParameters& input) : input_(input) {}
 
@@ -52,7 +52,7 @@ AvPacket silent_packet_like(const AVCodecParameters& input, int samples) {
 
 /// Many players of MP4 play one packet straight after the other, whatever its timestamp. So a gap is filled
 /// with silent packets, and where sound runs ahead of its time, one is dropped.
-class GaplessCopy final : public OutputTrack {
+class GaplessCopy final : public OutputStream {
 public:
     GaplessCopy(const AVCodecParameters& input, int samples, double longest_silence)
         : input_(input), samples_(samples), longest_silence_(longest_silence) {}
@@ -114,8 +114,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<OutputTrack> make_sound_copy(const AVCodecParameters& input, const Container& container,
-                                             bool global_header) {
+std::unique_ptr<OutputStream> make_sound_copy(const AVCodecParameters& input, const Container& container,
+                                              bool global_header) {
     // AAC from a transport stream has its set-up in each packet, which only some muxers can pick out in time.
     const bool lacks_header = input.codec_id == AV_CODEC_ID_AAC && input.extradata_size == 0 && global_header;
     if (input.sample_rate <= 0 || lacks_header || std::ranges::count(container.audio, input.codec_id) == 0)

@@ -46,7 +46,7 @@ private:
     /// With a sound or two.
     size_t packets_in(double seconds) const {
         constexpr double sound_packets = 100;
-        const bool has_sound = context_.input.bypass && !context_.input.bypass->tracks.empty();
+        const bool has_sound = context_.input.bypass && !context_.input.bypass->side_streams.empty();
         return static_cast<size_t>(seconds * (context_.input.frame_rate + (has_sound ? sound_packets : 0))) +
                8;
     }

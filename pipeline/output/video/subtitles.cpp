@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "kernels/error.hpp"
-#include "pipeline/output/video/output_track.hpp"
+#include "pipeline/output/video/output_stream.hpp"
 
 namespace framelane {
 namespace {
@@ -20,7 +20,7 @@ bool trim(TimedPacket& packet) {
     return packet.duration > 0;
 }
 
-class SubtitleCopy final : public OutputTrack {
+class SubtitleCopy final : public OutputStream {
 public:
     explicit SubtitleCopy(const AVCodecParameters& input) : input_(input) {}
 
@@ -33,7 +33,7 @@ private:
     const AVCodecParameters& input_;
 };
 
-class SubtitleConverter final : public OutputTrack {
+class SubtitleConverter final : public OutputStream {
 public:
     SubtitleConverter(const AVCodecParameters& input, AVCodecID output)
         : decoder_(open_decoder(input, microseconds)) {
@@ -88,7 +88,7 @@ bool is_text(AVCodecID codec) {
 
 }  // namespace
 
-std::unique_ptr<OutputTrack> make_subtitles(const AVCodecParameters& input, const Container& container) {
+std::unique_ptr<OutputStream> make_subtitles(const AVCodecParameters& input, const Container& container) {
     if (std::ranges::count(container.subtitles, input.codec_id) > 0)
         return std::make_unique<SubtitleCopy>(input);
     if (container.subtitles.empty() || !is_text(container.subtitles.front()) || !is_text(input.codec_id))

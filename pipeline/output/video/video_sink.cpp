@@ -3,7 +3,7 @@
 namespace framelane {
 
 void VideoSink::suit_input(const SinkSettings& /*settings*/, InputSettings& input) {
-    input.carries_tracks = true;
+    input.reads_side_streams = true;
 }
 
 VideoSink::VideoSink(const SinkContext& context, Container container, std::optional<KeyFrames> keys)
@@ -13,7 +13,7 @@ VideoSink::VideoSink(const SinkContext& context, Container container, std::optio
              container_.muxer),
       encoding_(Encoding::shared(context, container_, keys)),
       encoding_output_(encoding_->join(context.settings, muxer_.wants_global_header(), keys)),
-      track_reader_(context.input.bypass ? context.input.bypass->add_reader() : 0) {
+      copy_reader_(context.input.bypass ? context.input.bypass->add_reader() : 0) {
     initialize_libav();
 }
 
@@ -29,14 +29,14 @@ void VideoSink::write(Frame& frame) {
     pass_on_pictures();
     last_time_ = source.time;
     last_duration_ = source.duration;
-    if (tracks_ && !encoding_->lags()) tracks_->write_before(source.time + source.duration);
+    if (side_streams_ && !encoding_->lags()) side_streams_->write_before(source.time + source.duration);
 }
 
 void VideoSink::finish(const std::stop_token& hurry) {
     if (!has_begun_) return;
     encoding_->finish();
     pass_on_pictures();
-    if (tracks_) tracks_->finish(last_time_, last_duration_);
+    if (side_streams_) side_streams_->finish(last_time_, last_duration_);
     end(hurry);
 }
 
@@ -51,15 +51,15 @@ void VideoSink::describe_streams(const SourceFrame& first) {
     if (container_.is_mp4() && codec.codec_id == AV_CODEC_ID_HEVC)
         video_stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
     if (context_.input.bypass)
-        tracks_.emplace(context_, container_, muxer_, first.time, track_reader_,
-                        std::bind_front(&VideoSink::take, this));
+        side_streams_.emplace(context_, container_, muxer_, first.time, copy_reader_,
+                              std::bind_front(&VideoSink::take, this));
 }
 
 void VideoSink::pass_on_pictures() {
     for (const AvPacket& packet : encoding_->take_packets(encoding_output_)) {
         const AVRational time_base = encoding_->codec().time_base;
-        if (tracks_ && encoding_->lags())
-            tracks_->write_before(first_time_ + seconds_of(packet->dts, time_base));
+        if (side_streams_ && encoding_->lags())
+            side_streams_->write_before(first_time_ + seconds_of(packet->dts, time_base));
         take(*packet, *video_stream_, time_base);
     }
 }

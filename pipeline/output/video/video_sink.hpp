@@ -1,11 +1,12 @@
 #pragma once
 
 #include "pipeline/output/video/encoding.hpp"
-#include "pipeline/output/video/track_writer.hpp"
+#include "pipeline/output/video/stream_copy_writer.hpp"
 
 namespace framelane {
 
-/// What files, segments and streams have in common: it makes packets of the frames and of the input's tracks.
+/// What files, segments and streams have in common: it makes packets of the frames and of the input's side
+/// streams.
 class VideoSink : public Sink {
 public:
     static constexpr Content content = Content::pictures;
@@ -30,7 +31,7 @@ protected:
     Container container_;
     /// A sink with muxers of its own never begins this one, and only copies its streams.
     Muxer muxer_;
-    std::optional<TrackWriter> tracks_;
+    std::optional<StreamCopyWriter> side_streams_;
     double last_duration_ = 0;
 
 private:
@@ -38,7 +39,7 @@ private:
     void pass_on_pictures();
 
     std::shared_ptr<Encoding> encoding_;
-    size_t encoding_output_, track_reader_;
+    size_t encoding_output_, copy_reader_;
     AVStream* video_stream_ = nullptr;
     double first_time_ = 0, last_time_ = 0;
     bool has_begun_ = false;

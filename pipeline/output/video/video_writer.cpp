@@ -87,9 +87,10 @@ private:
         if (!container_.is_mp4()) return;
         const std::filesystem::path& path = context_.settings.path;
         const bool is_plain =
-            path != "-" && defragment(path, container_.muxer, last_duration_,
-                                      tracks_ ? tracks_->additions() : Additions{}, context_.log, hurry);
-        if (!is_plain && tracks_ && tracks_->has_additions())
+            path != "-" &&
+            defragment(path, container_.muxer, last_duration_,
+                       side_streams_ ? side_streams_->additions() : Additions{}, context_.log, hurry);
+        if (!is_plain && side_streams_ && side_streams_->has_additions())
             context_.log.warn(context_.settings.name() +
                               " has no subtitles or chapters, because it stays fragmented");
     }

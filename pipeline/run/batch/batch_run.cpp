@@ -12,14 +12,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool are_stills(std::span<const Task> tasks) {
-    return std::ranges::all_of(tasks, [](const Task& task) { return is_named_like_a_still(task.input); });
+bool are_stills(std::span<const Entry> entries) {
+    return std::ranges::all_of(entries,
+                               [](const Entry& entry) { return is_named_like_a_still(entry.input); });
 }
 
-int jobs_that_fill(std::span<const Task> tasks, std::span<const std::unique_ptr<Backend>> devices) {
+int jobs_that_fill(std::span<const Entry> entries, std::span<const std::unique_ptr<Backend>> devices) {
     // A still is decoded on one core, and its job then waits for the disk. Photos are large, so there is a
     // limit.
-    if (are_stills(tasks)) return std::min(devices.front()->host_threads() * 3 / 2 + 1, 24);
+    if (are_stills(entries)) return std::min(devices.front()->host_threads() * 3 / 2 + 1, 24);
     int jobs = 0;
     // A second job works while the first opens or closes its files.
     for (const auto& device : devices) jobs += std::max(device->cuda_handles() ? busy_decoders() : 0, 2);
@@ -28,21 +29,21 @@ int jobs_that_fill(std::span<const Task> tasks, std::span<const std::unique_ptr<
 
 class BatchRun {
 public:
-    BatchRun(const BatchSettings& settings, std::span<const Task> tasks,
+    BatchRun(const BatchSettings& settings, std::span<const Entry> entries,
              std::span<const std::unique_ptr<Backend>> devices, const Log& log, std::stop_token stop)
         : settings_(settings),
-          tasks_(tasks),
+          entries_(entries),
           devices_(devices),
           log_(log),
           stop_(std::move(stop)),
-          most_jobs_(settings.jobs > 0 ? settings.jobs : jobs_that_fill(tasks, devices)),
-          outcomes_(tasks.size()) {}
+          most_jobs_(settings.jobs > 0 ? settings.jobs : jobs_that_fill(entries, devices)),
+          outcomes_(entries.size()) {}
 
     std::vector<Outcome> run() {
         // What a stream sends before it is opened is lost, so streams go first.
         for (const bool streams : {true, false})
-            for (size_t i = 0; i < tasks_.size(); ++i)
-                if (tasks_[i].is_stream == streams) admit(i);
+            for (size_t i = 0; i < entries_.size(); ++i)
+                if (entries_[i].is_stream == streams) admit(i);
         to_do_ = std::ssize(waiting_);
 
         std::unique_lock lock(mutex_);
@@ -58,7 +59,7 @@ public:
 
 private:
     struct Job {
-        size_t task, device;
+        size_t entry, device;
         Progress progress;
         bool has_ended = false, is_open = false, is_absent = false;
         std::jthread thread;
@@ -68,11 +69,11 @@ private:
     };
 
     void admit(size_t index) {
-        const Task& task = tasks_[index];
-        if (task.failure) {
-            outcomes_[index] = {Outcome::Kind::failed, task.describe(task.failure)};
+        const Entry& entry = entries_[index];
+        if (entry.failure) {
+            outcomes_[index] = {Outcome::Kind::failed, entry.describe(entry.failure)};
             settings_.on_failure(outcomes_[index]);
-        } else if (task.is_complete) {
+        } else if (entry.is_complete) {
             outcomes_[index].kind = Outcome::Kind::skipped;
         } else {
             waiting_.push_back(index);
@@ -92,7 +93,7 @@ private:
             ended_.frames += outcome.frames;
             ended_.dropped += outcome.dropped;
             ++ended_count_;
-            outcomes_[job.task] = std::move(outcome);
+            outcomes_[job.entry] = std::move(outcome);
             job.progress = {};
             job.has_ended = true;
             changed_.notify_all();
@@ -100,9 +101,9 @@ private:
     }
 
     Outcome work(Job& job) {
-        const Task& task = tasks_[job.task];
+        const Entry& entry = entries_[job.entry];
         try {
-            RunSettings settings = task.settings(settings_.common);
+            RunSettings settings = entry.settings(settings_.common);
             settings.input.inputs_on_device =
                 static_cast<int>(ceil_div(std::min<ptrdiff_t>(to_do_, most_jobs_), std::ssize(devices_)));
             settings.on_progress = [this, &job](const Progress& progress) {
@@ -130,7 +131,7 @@ private:
         } catch (const Interrupted&) {
             return {Outcome::Kind::interrupted};
         } catch (const std::exception&) {
-            return {Outcome::Kind::failed, task.describe(std::current_exception())};
+            return {Outcome::Kind::failed, entry.describe(std::current_exception())};
         }
     }
 
@@ -146,9 +147,10 @@ private:
         const auto may_get_one = [&] {
             if (ended_.frames > 0 || std::ranges::count(jobs_, true, &Job::is_absent) > most_undecided)
                 return false;
-            return (!waiting_.empty() && tasks_[waiting_.front()].is_stream) ||
+            return (!waiting_.empty() && entries_[waiting_.front()].is_stream) ||
                    std::ranges::any_of(jobs_, [&](const Job& job) {
-                       return tasks_[job.task].is_stream && !job.is_open && !job.is_absent && !job.has_ended;
+                       return entries_[job.entry].is_stream && !job.is_open && !job.is_absent &&
+                              !job.has_ended;
                    });
         };
         while (!has_camera() && may_get_one() && !stop_.stop_requested()) changed_.wait_for(lock, 100ms);
@@ -169,7 +171,7 @@ private:
     }
 
     const BatchSettings& settings_;
-    std::span<const Task> tasks_;
+    std::span<const Entry> entries_;
     std::span<const std::unique_ptr<Backend>> devices_;
     const Log& log_;
     std::stop_token stop_;
@@ -188,12 +190,12 @@ private:
 
 }  // namespace
 
-std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Task> tasks,
+std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Entry> entries,
                                std::span<const std::unique_ptr<Backend>> devices, const Log& log,
                                const std::stop_token& stop) {
-    if (are_stills(tasks))
+    if (are_stills(entries))
         for (const auto& device : devices) device->recycle_forks();
-    return BatchRun(settings, tasks, devices, log, stop).run();
+    return BatchRun(settings, entries, devices, log, stop).run();
 }
 
 }  // namespace framelane::batch

@@ -24,8 +24,8 @@ struct BatchSettings {
     std::function<void(const Outcome&)> on_failure = [](const Outcome& /*outcome*/) {};
 };
 
-/// Gives each task's outcome. One that fails does not stop the others. Each goes to the least busy device.
-std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Task> tasks,
+/// Gives each entry's outcome. One that fails does not stop the others. Each goes to the least busy device.
+std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Entry> entries,
                                std::span<const std::unique_ptr<Backend>> devices, const Log& log,
                                const std::stop_token& stop);
 

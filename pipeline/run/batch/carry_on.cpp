@@ -31,12 +31,12 @@ bool is_known_to_end(const InputSettings& input) {
 
 }  // namespace
 
-bool carries_on(const Task& task, const RunSettings& common, Resume resume) {
+bool carries_on(const Entry& entry, const RunSettings& common, Resume resume) {
     InputSettings input = common.input;
-    input.name = task.input;
-    if (task.output.overwrite || !may_be_live(input)) return false;
-    if (resume == Resume::no) return task.output.can_be_added_to();
-    return !has_earlier_files(task.output) || !is_known_to_end(input);
+    input.name = entry.input;
+    if (entry.output.overwrite || !may_be_live(input)) return false;
+    if (resume == Resume::no) return entry.output.can_be_added_to();
+    return !has_earlier_files(entry.output) || !is_known_to_end(input);
 }
 
 }  // namespace framelane::batch

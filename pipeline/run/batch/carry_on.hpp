@@ -4,8 +4,8 @@
 
 namespace framelane::batch {
 
-/// Whether the task goes on where an earlier run of a live input has ended. Throws `Error` for a missing
+/// Whether the entry goes on where an earlier run of a live input has ended. Throws `Error` for a missing
 /// input.
-bool carries_on(const Task& task, const RunSettings& common, Resume resume);
+bool carries_on(const Entry& entry, const RunSettings& common, Resume resume);
 
 }  // namespace framelane::batch

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/error.hpp"
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/input/folder_listing.hpp"
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/output/shared_outputs.hpp"
@@ -18,129 +18,129 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Task> list_tasks(std::span<const std::string> inputs, bool keeps_folders, const Log& log) {
+std::vector<Entry> list_entries(std::span<const std::string> inputs, bool keeps_folders, const Log& log) {
     if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
-    std::vector<Task> tasks;
+    std::vector<Entry> entries;
     for (const std::string& input : inputs) {
         try {
             if (std::error_code ignored; input == "-" || keeps_folders || !fs::is_directory(input, ignored))
-                tasks.push_back({input});
+                entries.push_back({input});
             else
-                for (const fs::path& file : list_inputs(input, log)) tasks.push_back({file});
+                for (const fs::path& file : list_inputs(input, log)) entries.push_back({file});
         } catch (const Error&) {
-            tasks.push_back({.input = input, .failure = std::current_exception()});
+            entries.push_back({.input = input, .failure = std::current_exception()});
         }
     }
-    return tasks;
+    return entries;
 }
 
-[[noreturn]] void refuse_clash(const Task& one, const Task& other, const fs::path& path) {
+[[noreturn]] void refuse_clash(const Entry& one, const Entry& other, const fs::path& path) {
     throw UsageError(fmt::format(
         "{} and {} would both write {}; put {{number}} into that name, or {{folder}} if theirs differ",
         display_name(one.input), display_name(other.input), SinkSettings{path}.name()));
 }
 
-using Writers = std::map<fs::path, const Task*>;
+using Writers = std::map<fs::path, const Entry*>;
 
 /// Frame 11 of "a%d.png" is frame 1 of "a1%d.png".
-void refuse_clashing_numbers(const Task& task, const fs::path& sequence, const Writers& writers) {
+void refuse_clashing_numbers(const Entry& entry, const fs::path& sequence, const Writers& writers) {
     const auto pattern = numbering_of(sequence);
     if (!pattern || pattern->digits >= 4) return;
     const std::string rest = sequence.filename().string().substr(pattern->prefix.size());
     for (std::string prefix = pattern->prefix; !prefix.empty() && std::isdigit(prefix.back()) != 0;) {
         prefix.pop_back();
         if (const auto other = writers.find(pattern->folder / (prefix + rest)); other != writers.end())
-            refuse_clash(*other->second, task, other->first);
+            refuse_clash(*other->second, entry, other->first);
     }
 }
 
-void refuse_clashes(std::span<const Task> tasks) {
+void refuse_clashes(std::span<const Entry> entries) {
     Writers writers;
-    for (const Task& task : tasks)
-        for (const SinkSettings& sink : task.output.sinks)
+    for (const Entry& entry : entries)
+        for (const SinkSettings& sink : entry.output.sinks)
             if (sink.content == Content::pictures && is_address(sink.path))
-                if (const auto [first, is_new] = writers.emplace(sink.path, &task); !is_new)
-                    refuse_clash(*first->second, task, sink.path);
-    for (const Task& task : tasks)
-        for (const fs::path& path : task.output.paths())
-            if (const Task* first = writers.emplace(resolved(path), &task).first->second; first != &task)
-                refuse_clash(*first, task, path);
-    for (const Task& task : tasks)
-        for (const SinkSettings& sink : task.output.sinks)
-            if (is_sequence(sink)) refuse_clashing_numbers(task, resolved(sink.path), writers);
+                if (const auto [first, is_new] = writers.emplace(sink.path, &entry); !is_new)
+                    refuse_clash(*first->second, entry, sink.path);
+    for (const Entry& entry : entries)
+        for (const fs::path& path : entry.output.paths())
+            if (const Entry* first = writers.emplace(resolved(path), &entry).first->second; first != &entry)
+                refuse_clash(*first, entry, path);
+    for (const Entry& entry : entries)
+        for (const SinkSettings& sink : entry.output.sinks)
+            if (is_sequence(sink)) refuse_clashing_numbers(entry, resolved(sink.path), writers);
 }
 
-void refuse_hard_links(std::span<const Task> tasks) {
-    std::map<FileIdentity, const Task*> writers;
-    for (const Task& task : tasks)
-        for (const fs::path& path : task.output.paths()) {
-            const auto identity = task.failure ? std::nullopt : identity_of(path);
-            if (identity && writers.emplace(*identity, &task).first->second != &task)
+void refuse_hard_links(std::span<const Entry> entries) {
+    std::map<FileIdentity, const Entry*> writers;
+    for (const Entry& entry : entries)
+        for (const fs::path& path : entry.output.paths()) {
+            const auto identity = entry.failure ? std::nullopt : identity_of(path);
+            if (identity && writers.emplace(*identity, &entry).first->second != &entry)
                 throw UsageError(path.string() + " is a hard link to another input's output; remove it");
         }
 }
 
-void protect_inputs(std::span<Task> tasks, const RunSettings& common) {
+void protect_inputs(std::span<Entry> entries, const RunSettings& common) {
     const auto inputs = std::make_shared<InputFiles>(common.other_inputs);
-    for (Task& task : tasks) {
-        task.all_inputs = inputs;
-        const RunSettings settings = task.settings(common);
+    for (Entry& entry : entries) {
+        entry.all_inputs = inputs;
+        const RunSettings settings = entry.settings(common);
         inputs->add_input(settings.input, *common.sequences);
         inputs->add_chain(settings.chain);
-        inputs->add_file(review::edits_beside(task.input));
+        inputs->add_file(review::edits_beside(entry.input));
     }
     const OutputFiles files(true, InputFiles(inputs), common.sequences);
-    for (const Task& task : tasks)
-        for (const fs::path& path : task.output.paths())
-            files.refuse_input(path, task.output.is_sequence(path) && !task.output.carries_on);
+    for (const Entry& entry : entries)
+        for (const fs::path& path : entry.output.paths())
+            files.refuse_input(path, entry.output.is_sequence(path) && !entry.output.carries_on);
 }
 
-/// Marks the outputs that all the tasks add to.
-void make_members(std::span<Task> tasks, const OutputSettings& patterns) {
+/// Marks the outputs that all the entries add to.
+void make_members(std::span<Entry> entries, const OutputSettings& patterns) {
     std::set<std::string> taken;
-    for (size_t i = 0; i < tasks.size(); ++i) {
-        Member member{i + 1, short_name_of(tasks[i].input)};
+    for (size_t i = 0; i < entries.size(); ++i) {
+        Member member{i + 1, short_name_of(entries[i].input)};
         while (!taken.insert(member.name).second) member.name += fmt::format("_{}", member.number);
         for (size_t j = 0; j < patterns.sinks.size(); ++j)
-            if (is_for_all_inputs(patterns.sinks[j])) tasks[i].output.sinks[j].member = member;
+            if (is_for_all_inputs(patterns.sinks[j])) entries[i].output.sinks[j].member = member;
     }
 }
 
-void choose_edits(Task& task, const RunSettings& common, const Choices& choices, const Log& log) {
-    task.edits = common.edits;
-    if (task.failure || !choices.applies_own_edits) return;
+void choose_edits(Entry& entry, const RunSettings& common, const Choices& choices, const Log& log) {
+    entry.edits = common.edits;
+    if (entry.failure || !choices.applies_own_edits) return;
     try {
-        task.edits = with_own_edits(task.settings(common), choices.hands_on_frames, log);
+        entry.edits = with_own_edits(entry.settings(common), choices.hands_on_frames, log);
     } catch (const Error&) {
-        task.failure = std::current_exception();
+        entry.failure = std::current_exception();
     }
 }
 
-void choose_to_carry_on(Task& task, const RunSettings& common, Resume resume) {
+void choose_to_carry_on(Entry& entry, const RunSettings& common, Resume resume) {
     try {
-        if (!task.failure) task.output.carries_on = carries_on(task, common, resume);
+        if (!entry.failure) entry.output.carries_on = carries_on(entry, common, resume);
     } catch (const Error&) {
         return;  // `check` finds that too, unless the outputs are complete.
     }
 }
 
-/// Finds the plain mistakes, which need not wait for the GPU to wake or for the task's turn.
-void check(Task& task, const RunSettings& common) {
-    const RunSettings settings = task.settings(common);
+/// Finds the plain mistakes, which need not wait for the GPU to wake or for the entry's turn.
+void check(Entry& entry, const RunSettings& common) {
+    const RunSettings settings = entry.settings(common);
     try {
         require_detector(settings.chain, settings.edits && settings.edits->hides_anything());
-        task.is_stream = !can_be_read_twice(settings.input);
+        entry.is_stream = !can_be_read_twice(settings.input);
         claim_outputs(settings);
     } catch (const UsageError&) {
         throw;
     } catch (const Error&) {
-        task.failure = std::current_exception();
+        entry.failure = std::current_exception();
     }
 }
 
 }  // namespace
 
-RunSettings Task::settings(RunSettings common) const {
+RunSettings Entry::settings(RunSettings common) const {
     common.input.name = input;
     common.chain = chain_for(std::move(common.chain), input);
     common.output = output;
@@ -149,7 +149,7 @@ RunSettings Task::settings(RunSettings common) const {
     return common;
 }
 
-std::string Task::describe(const std::exception_ptr& error) const {
+std::string Entry::describe(const std::exception_ptr& error) const {
     try {
         std::rethrow_exception(error);
     } catch (const std::exception& thrown) {
@@ -158,40 +158,40 @@ std::string Task::describe(const std::exception_ptr& error) const {
     }
 }
 
-std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, const Choices& choices,
-                       const Log& log) {
+std::vector<Entry> plan(const RunSettings& common, std::span<const std::string> inputs,
+                        const Choices& choices, const Log& log) {
     check_output_names(common.output, log);
-    std::vector<Task> tasks = list_tasks(inputs, common.input.reads_folder, log);
-    if (tasks.size() > 1) require_placeholders(common.output);
+    std::vector<Entry> entries = list_entries(inputs, common.input.reads_folder, log);
+    if (entries.size() > 1) require_placeholders(common.output);
     if (const auto& edits = common.edits;
-        tasks.size() > 1 && edits &&
+        entries.size() > 1 && edits &&
         (edits->names_people() || !edits->hides.empty() || !edits->mutes.empty()))
         throw UsageError(
             "these edits belong to one video; for several inputs, a file of edits may hold only masks");
-    for (size_t i = 0; i < tasks.size(); ++i)
-        tasks[i].output = outputs_for(common.output, tasks[i].input, i + 1);
-    if (tasks.size() > 1) make_members(tasks, common.output);
-    refuse_clashes(tasks);
-    for (Task& task : tasks) choose_edits(task, common, choices, log);
-    for (Task& task : tasks) choose_to_carry_on(task, common, choices.resume);
-    protect_inputs(tasks, common);
-    if (choices.resume != Resume::no) leave_out_complete_outputs(tasks, common, choices.resume, log);
-    for (Task& task : tasks)
-        if (!task.failure && !task.is_complete) check(task, common);
-    refuse_hard_links(tasks);
-    return tasks;
+    for (size_t i = 0; i < entries.size(); ++i)
+        entries[i].output = outputs_for(common.output, entries[i].input, i + 1);
+    if (entries.size() > 1) make_members(entries, common.output);
+    refuse_clashes(entries);
+    for (Entry& entry : entries) choose_edits(entry, common, choices, log);
+    for (Entry& entry : entries) choose_to_carry_on(entry, common, choices.resume);
+    protect_inputs(entries, common);
+    if (choices.resume != Resume::no) leave_out_complete_outputs(entries, common, choices.resume, log);
+    for (Entry& entry : entries)
+        if (!entry.failure && !entry.is_complete) check(entry, common);
+    refuse_hard_links(entries);
+    return entries;
 }
 
-std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks, const Log& log) {
-    const auto first = std::ranges::find(tasks, nullptr, &Task::failure);
-    if (first == tasks.end()) return std::make_shared<SharedOutputs>(OutputFiles(false));
+std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Entry> entries, const Log& log) {
+    const auto first = std::ranges::find(entries, nullptr, &Entry::failure);
+    if (first == entries.end()) return std::make_shared<SharedOutputs>(OutputFiles(false));
     std::multiset<fs::path> names;
-    for (const Task& task : tasks)
-        for (const fs::path& path : task.output.paths()) names.insert(resolved(path));
+    for (const Entry& entry : entries)
+        for (const fs::path& path : entry.output.paths()) names.insert(resolved(path));
     // Beside a camera, a file's events would be added twice, or else the camera's would be replaced.
     const auto hold_for_all = [&](bool OutputSettings::* flag) {
-        return std::ranges::all_of(tasks,
-                                   [&](const Task& task) { return task.failure || task.output.*flag; });
+        return std::ranges::all_of(entries,
+                                   [&](const Entry& entry) { return entry.failure || entry.output.*flag; });
     };
     OutputFiles files(hold_for_all(&OutputSettings::overwrite), InputFiles(first->all_inputs));
     if (hold_for_all(&OutputSettings::carries_on)) files.carry_on(log);

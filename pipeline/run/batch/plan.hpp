@@ -17,7 +17,7 @@ struct Choices {
     bool hands_on_frames = false;   ///< A caller gets the frames and their sound.
 };
 
-struct Task {
+struct Entry {
     std::string input;
     OutputSettings output;
     std::optional<review::Edits> edits;
@@ -37,12 +37,12 @@ struct Task {
     std::string describe(const std::exception_ptr& error) const;
 };
 
-/// A task for each input, and for each video and still in a folder. Throws `UsageError` if two outputs are
+/// An entry for each input, and for each video and still in a folder. Throws `UsageError` if two outputs are
 /// one file, or one is an input.
-std::vector<Task> plan(const RunSettings& common, std::span<const std::string> inputs, const Choices& choices,
-                       const Log& log);
+std::vector<Entry> plan(const RunSettings& common, std::span<const std::string> inputs,
+                        const Choices& choices, const Log& log);
 
-/// Claims the files that all the tasks add to. Throws `Error`.
-std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Task> tasks, const Log& log);
+/// Claims the files that all the entries add to. Throws `Error`.
+std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Entry> entries, const Log& log);
 
 }  // namespace framelane::batch

@@ -15,15 +15,15 @@ public:
     Resumer(const RunSettings& common, Resume resume, const Log& log)
         : common_(common), resume_(resume), log_(log) {}
 
-    void trim(Task& task) {
-        const RunSettings settings = task.settings(common_);
+    void trim(Entry& entry) {
+        const RunSettings settings = entry.settings(common_);
         input_digest_.clear();
         const bool hides = ChainTraits(settings.chain).hides() || !settings.mutes().empty();
         const auto stays = [&](const fs::path& path, Content content = Content::results) {
             return may_stay(path, hides && (content == Content::pictures || content == Content::report),
-                            settings, task);
+                            settings, entry);
         };
-        OutputSettings& output = task.output;
+        OutputSettings& output = entry.output;
         const bool had_any = !output.is_empty();
         // What all inputs share is made anew, from all of them.
         std::vector<SinkSettings> to_make;
@@ -33,7 +33,7 @@ public:
         output.sinks = std::move(to_make);
         if (!output.summary.empty() && stays(output.summary)) output.summary.clear();
         output.overwrite = true;
-        task.is_complete = had_any && output.is_empty();
+        entry.is_complete = had_any && output.is_empty();
     }
 
     void warn_of_the_rest() const {
@@ -46,7 +46,7 @@ private:
     static constexpr int most_warnings = 10;
 
     /// Throws `Error` for an output that is to hide something, unless its record shows that it does.
-    bool may_stay(const fs::path& path, bool has_to_hide, const RunSettings& settings, Task& task) {
+    bool may_stay(const fs::path& path, bool has_to_hide, const RunSettings& settings, Entry& entry) {
         if (path == "-" || is_present(marker_of(path))) return false;
         const auto files = existing_files(path, settings.output.is_sequence(path), *settings.sequences);
         if (std::error_code ignored; files.empty() || !is_regular_file(destination_of(files[0]), ignored))
@@ -60,7 +60,7 @@ private:
         const std::string_view difference =
             recorded ? recorded->difference_from(provenance_for(path, settings)) : "";
         if (difference.empty()) return true;
-        task.is_outdated = true;
+        entry.is_outdated = true;
         if (resume_ == Resume::refresh) return false;
         if (has_to_hide)
             throw Error(
@@ -94,14 +94,14 @@ private:
 
 }  // namespace
 
-void leave_out_complete_outputs(std::span<Task> tasks, const RunSettings& common, Resume resume,
+void leave_out_complete_outputs(std::span<Entry> entries, const RunSettings& common, Resume resume,
                                 const Log& log) {
     Resumer resumer(common, resume, log);
-    for (Task& task : tasks) {
+    for (Entry& entry : entries) {
         try {
-            if (!task.failure && !task.output.carries_on) resumer.trim(task);
+            if (!entry.failure && !entry.output.carries_on) resumer.trim(entry);
         } catch (const Error&) {
-            task.failure = std::current_exception();
+            entry.failure = std::current_exception();
         }
     }
     resumer.warn_of_the_rest();

@@ -5,10 +5,10 @@
 
 namespace framelane::batch {
 
-/// Takes the outputs that are complete out of each task, and lets the others be replaced. One that was made
+/// Takes the outputs that are complete out of each entry, and lets the others be replaced. One that was made
 /// from another input or chain is made again with `Resume::refresh`, and is otherwise warned of. If it may
-/// hide less than the run now does, its task fails.
-void leave_out_complete_outputs(std::span<Task> tasks, const RunSettings& common, Resume resume,
+/// hide less than the run now does, its entry fails.
+void leave_out_complete_outputs(std::span<Entry> entries, const RunSettings& common, Resume resume,
                                 const Log& log);
 
 }  // namespace framelane::batch

@@ -7,11 +7,11 @@
 #include "kernels/algorithms.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/warning_record.hpp"
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/code_watcher.hpp"
 #include "pipeline/engine/engine.hpp"
 #include "pipeline/engine/precompute.hpp"
-#include "pipeline/engine/run_review.hpp"
+#include "pipeline/engine/stage_diagnostics.hpp"
 #include "pipeline/engine/stage_times.hpp"
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
@@ -38,7 +38,7 @@ InputSettings input_for(const RunSettings& settings, const Engine& engine, Liven
     input.on_offline = [&liveness] { liveness.note_outage(); };
     input.takes_film = true;
     input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
-    input.carries_tracks = static_cast<bool>(settings.on_frame);
+    input.reads_side_streams = static_cast<bool>(settings.on_frame);
     for (const SinkSettings& sink : settings.output.sinks)
         if (const auto& suit_input = sink_type_for(sink).suit_input) suit_input(sink, input);
     const Wanted wanted = settings.output.has(Content::report)                  ? Wanted::source
@@ -90,15 +90,15 @@ public:
           stop_(stop),
           files_(claim_outputs(settings_, log_)),
           provenance_(provenance_for(settings_)),
-          edited_(review_for(settings_, backend, log_, stop)),
-          engine_(backend, chain_with(suited(settings_.chain), edited_), Details::drop,
-                  [this](const std::string& reason) { warn_of_bad_edit(log_, reason); }),
+          review_(review_for(settings_, backend, log_, stop)),
+          engine_(backend, chain_with(suited(settings_.chain), review_), Details::drop,
+                  [this](const std::string& reason) { warn_of_refused_chain(log_, reason); }),
           decoder_(open_input()),
           writer_(settings_.output, decoder_.info(), backend, files_, log_, stop, facts(), settings_.mutes()),
-          review_(log_.with_prefix(decoder_.info().name + ": "),
-                  [this](const std::string& misfit) {
-                      report_misfit(decoder_.info().name + ": " + misfit, traits(), log_);
-                  }),
+          diagnostics_(log_.with_prefix(decoder_.info().name + ": "),
+                       [this](const std::string& misfit) {
+                           report_misfit(decoder_.info().name + ": " + misfit, traits(), log_);
+                       }),
           summary_{.input = decoder_.info().name,
                    .backend = std::string(backend.name()),
                    .device = backend.description()} {}
@@ -117,7 +117,7 @@ public:
         failure.attempt([&] { writer_.finish(); });
 
         const bool reached_end = !failure && has_read_to_the_end();
-        if (!failure) failure.attempt([&] { review_.finish(engine_, reached_end); });
+        if (!failure) failure.attempt([&] { diagnostics_.finish(engine_, reached_end); });
         if (reached_end && !decoder_.info().stated_length)
             failure.attempt(
                 [&] { refuse_mutes_from(std::max(reached_, decoder_.info().duration.value_or(0)) + lead_); });
@@ -139,7 +139,7 @@ public:
         summary_.damaged = decoder_.met_damage();
         if (!hash.valid()) hash = hash_for(settings_, traits(), stop_);  // A redaction may have begun since.
         if (hash.valid()) summary_.input_sha256 = hash.get();
-        if (edited_) summary_.edits = edited_->edits;
+        if (review_) summary_.edits = review_->edits;
         files_.inputs().add_chain(summary_.chain);  // An edit may have brought further files.
         if (files_.are_kept()) failure.attempt([&] { write_summary(); });
         failure.rethrow();
@@ -204,7 +204,7 @@ private:
             };
             while (auto frame = engine_.pop(should_wait() ? Wait::for_device : Wait::no))
                 if (!emit(std::move(*frame))) return;
-            apply_edits();
+            reload_saved_files();
             report_progress();
         }
         push_what_follows_the_range();
@@ -222,13 +222,13 @@ private:
         return !offline || writer_.record(*offline);
     }
 
-    bool is_replaying() const { return edited_ && edited_->analysis; }
+    bool is_replaying() const { return review_ && review_->analysis; }
 
     void push(SourcePointer source) {
         if (const auto online = liveness_.note_frame(*source)) writer_.record(*online);
         if (!std::exchange(last_pushed_, source->index) && is_replaying()) {
             review::Rehearsal rehearsal(backend_);
-            rehearsal.set(settings_.chain, edited_);
+            rehearsal.set(settings_.chain, review_);
             engine_.recall(rehearsal.memories_before(source->index));
         }
         engine_.push(std::move(source));
@@ -239,8 +239,8 @@ private:
         if (!is_replaying() || !last_pushed_ || std::ranges::any_of(engine_.links(), &Link::measures)) return;
         int64_t index = *last_pushed_;
         for (const Link& link : engine_.links())
-            for (int i = 0; i < link.needs().frames_ahead && edited_->covers(index + 1); ++i)
-                engine_.push(review::rehearsal_frame(*edited_->analysis, ++index));
+            for (int i = 0; i < link.needs().frames_ahead && review_->covers(index + 1); ++i)
+                engine_.push(review::rehearsal_frame(*review_->analysis, ++index));
     }
 
     void refuse_mutes_from(double end) const {
@@ -287,7 +287,7 @@ private:
         latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
         times_.add(frame.times);
         totals_.add(frame, engine_.chain());
-        review_.add(engine_, source);
+        diagnostics_.add(engine_, source);
         frame.memories_before.clear();  // Nothing is processed twice here.
         if (!settings_.on_frame) return writer_.write(std::move(frame));
         const bool is_written = writer_.write(frame);
@@ -295,7 +295,7 @@ private:
         return is_written;
     }
 
-    void apply_edits() {
+    void reload_saved_files() {
         if (auto chain = settings_.watcher ? settings_.watcher->poll(log_) : std::nullopt) {
             wanted_ = std::move(*chain);
             apply_wanted(settings_.watcher->path());
@@ -312,12 +312,12 @@ private:
         const Chain chain = chain_for(suited(wanted_), settings_.input.name);
         try {
             check_hiding(chain, settings_);
-            if (!engine_.edit(chain_with(chain, edited_))) return;
+            if (!engine_.reconfigure(chain_with(chain, review_))) return;
         } catch (const Error& error) {
-            return warn_of_bad_edit(log_, error.what());
+            return warn_of_refused_chain(log_, error.what());
         }
         log_.note("applied " + saved_file);
-        review_.restart();
+        diagnostics_.restart();
         if (wanted_ != settings_.chain) provenance_.chain = "edited";
     }
 
@@ -368,14 +368,14 @@ private:
     Clock::time_point started_ = Clock::now(), next_report_;
     OutputFiles files_;
     Provenance provenance_;
-    std::shared_ptr<const review::Review> edited_;
+    std::shared_ptr<const review::Review> review_;
     Engine engine_;
     Liveness liveness_;
     Overload overload_;
     std::optional<Absence> absence_;
     DecodeThread decoder_;
     WriterThread writer_;
-    RunReview review_;
+    StageDiagnostics diagnostics_;
     results::Summary summary_;
     RunTotals totals_;
     results::StageTimes times_;

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr std::array<std::string_view, 3> placeholders{"{name}", "{folder}", "{number}"};
 using Values = std::array<std::string, placeholders.size()>;
 
-struct Origin {
+struct InputNames {
     std::string name, folder;
 };
 
@@ -51,7 +51,7 @@ size_t credentials_length(const std::string& url) {
     return url.rfind('@', has_host ? url.find('=', path) : std::string::npos) + 1;
 }
 
-Origin origin_of_url(std::string url) {
+InputNames origin_of_url(std::string url) {
     url.erase(0, url.find("://") + 3);
     url.erase(0, credentials_length(url));
     url.erase(std::min(url.find_first_of("?#"), url.size()));
@@ -61,7 +61,7 @@ Origin origin_of_url(std::string url) {
     return {url.find('/') == std::string::npos ? host : plain(fs::path(url).stem()), host};
 }
 
-Origin origin_of(const std::string& input) {
+InputNames origin_of(const std::string& input) {
     std::error_code ignored;
     if (input == "-") return {"stdin", "stdin"};
     const bool is_present = fs::exists(input, ignored);
@@ -87,7 +87,7 @@ fs::path filled(std::string_view pattern, const Values& values) {
 }
 
 Values values_for(const std::string& input, std::string number) {
-    const Origin origin = origin_of(input);
+    const InputNames origin = origin_of(input);
     Values values{origin.name, origin.folder, std::move(number)};
     // As a folder, "" or ".." would lead out of the one that the user named.
     for (std::string& value : values)
@@ -122,7 +122,7 @@ void require_placeholders(const OutputSettings& output) {
 }
 
 std::string short_name_of(const std::string& input) {
-    const Origin origin = origin_of(display_name(input));
+    const InputNames origin = origin_of(display_name(input));
     return plain_name(input.find("://") != std::string::npos && origin.name != origin.folder
                           ? origin.folder + "_" + origin.name
                           : origin.name);

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/preset_watcher.hpp"
 #include "pipeline/run/headless/edited_run.hpp"
 #include "pipeline/run/library/checked_detections.hpp"
@@ -56,7 +56,8 @@ HandChain::HandChain(Chain chain, std::unique_ptr<Backend> backend, double rate,
       wanted_(std::move(chain)),
       engine_(*backend_, awaited(wanted_), Details::drop,
               [this](const std::string& reason) { refusal_ = reason; }),
-      review_(log_, [this](const std::string& misfit) { report_misfit(misfit, ChainTraits(wanted_), log_); }),
+      diagnostics_(log_,
+                   [this](const std::string& misfit) { report_misfit(misfit, ChainTraits(wanted_), log_); }),
       own_origin_(std::make_shared<const Origin>(Origin{{.name = "arrays", .frame_rate = rate}})) {
     if (std::isnan(rate) || rate < 0.001 || rate > 1000)
         throw UsageError(fmt::format("rate must be between 0.001 and 1000, got {}", rate));
@@ -67,9 +68,9 @@ void HandChain::set(std::string_view assignment,
     Chain chain = wanted_;
     apply_override(chain, assignment);
     provide(chain, *backend_);
-    if (!engine_.edit(awaited(chain))) throw Error(std::exchange(refusal_, std::nullopt).value_or(""));
+    if (!engine_.reconfigure(awaited(chain))) throw Error(std::exchange(refusal_, std::nullopt).value_or(""));
     wanted_ = std::move(chain);
-    review_.restart();
+    diagnostics_.restart();
 }
 
 SourceFrame HandChain::source_for(const Handed& handed) {
@@ -129,14 +130,14 @@ std::optional<HeldFrame> HandChain::pop(Wait wait) {
         throw;
     }
     if (const auto reason = std::exchange(refusal_, std::nullopt)) {
-        warn_of_bad_edit(log_, *reason);
+        warn_of_refused_chain(log_, *reason);
         wanted_ = engine_.chain();
     }
     if (!frame) return std::nullopt;
     frame->memories_before.clear();
     HeldFrame held{std::move(*frame), std::move(inside_.front()), exchange_};
     inside_.pop_front();
-    review_.add(engine_, held.frame.source());
+    diagnostics_.add(engine_, held.frame.source());
     return held;
 }
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "pipeline/engine/run_review.hpp"
+#include "pipeline/engine/stage_diagnostics.hpp"
 #include "pipeline/run/library/held_frame.hpp"
 
 namespace framelane::library {
@@ -10,7 +10,7 @@ namespace framelane::library {
 /// What a caller hands to a chain: a frame, an array, or a frame with an array in place of its picture.
 struct Handed {
     const HeldFrame* frame = nullptr;  ///< Without an array, it is on the chain's device.
-    std::optional<Array> array;
+    std::optional<ExternalImage> array;
     std::optional<double> time;
     std::vector<Detection> detections;         ///< In the pixels of that picture.
     std::vector<Detection> frames_detections;  ///< In the pixels of the frame's own input.
@@ -38,7 +38,7 @@ public:
     /// The same, but stages go ahead without the later frames that they would look at.
     std::optional<HeldFrame> pop_now();
     /// Has the stages say what they have to say at the end of an input.
-    void review_end() { review_.finish(engine_, false); }
+    void diagnose_end() { diagnostics_.finish(engine_, false); }
 
 private:
     std::optional<HeldFrame> pop(Wait wait);
@@ -50,7 +50,7 @@ private:
     Chain wanted_;
     std::optional<std::string> refusal_;
     Engine engine_;
-    RunReview review_;
+    StageDiagnostics diagnostics_;
     std::shared_ptr<const Origin> own_origin_;
     std::deque<Lineage> inside_;
     int64_t pushed_ = 0;

@@ -37,7 +37,7 @@ void HandWriter::begin(const HeldFrame& first) {
     writer_.emplace(settings_, input_, exchange_->backend(), files_, log_, hurry_, RunFacts{}, origin.mutes);
 }
 
-void HandWriter::write(const HeldFrame& held, const std::optional<Array>& array,
+void HandWriter::write(const HeldFrame& held, const std::optional<ExternalImage>& array,
                        std::optional<std::vector<Detection>> detections) {
     if (is_closed_) throw UsageError("the writer is closed");
     if (detections) detections = checked_detections(std::move(*detections));

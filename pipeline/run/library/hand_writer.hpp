@@ -13,7 +13,7 @@ public:
     HandWriter(OutputSettings settings, Log log, std::stop_token hurry);
 
     /// With an `array`, that takes the place of the frame's picture. Throws `Error`.
-    void write(const HeldFrame& held, const std::optional<Array>& array,
+    void write(const HeldFrame& held, const std::optional<ExternalImage>& array,
                std::optional<std::vector<Detection>> detections = std::nullopt);
     /// Makes the files whole. They keep their markers unless `is_complete`. Throws `Error`.
     void close(bool is_complete);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/input/input_files.hpp"
-#include "pipeline/input/tracks/sound_relay.hpp"
+#include "pipeline/input/passthrough/sound_relay.hpp"
 #include "pipeline/review/mute.hpp"
 #include "pipeline/run/library/image_exchange.hpp"
 

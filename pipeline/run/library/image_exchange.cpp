@@ -11,7 +11,7 @@ namespace {
 void pack(Backend& backend, const Frame& frame, Pixels packed) {
     // The CPU is bound by memory, and so does without the working picture where it can.
     const YuvPlanes<uint8_t>* planes = frame.planes().plain_420();
-    if (planes != nullptr && !frame.is_edited() && !backend.cuda_handles())
+    if (planes != nullptr && !frame.is_replaced() && !backend.cuda_handles())
         return backend.yuv_to_rgba(*planes, packed);
     // The frame itself would keep that picture, for as long as the caller keeps the frame.
     const Picture picture = Frame(frame).picture(backend);
@@ -31,7 +31,7 @@ struct ImageExchange::Lender : std::enable_shared_from_this<Lender> {
     struct Group {
         std::vector<Buffer> blocks;
         size_t bytes = 0;
-        Marker unused;
+        EventPtr unused;
     };
 
     std::unique_ptr<Backend> backend;
@@ -123,7 +123,7 @@ void* ImageExchange::stream_on(int gpu) {
     return backend_on(gpu).cuda_handles().value().stream;
 }
 
-Picture ImageExchange::take(const Array& array) {
+Picture ImageExchange::take(const ExternalImage& array) {
     check_picture_size(array.size);
     const std::lock_guard lock(mutex_);
     Backend &near = backend_on(array.gpu), &own = *backend_;

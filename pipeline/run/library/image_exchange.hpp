@@ -7,7 +7,7 @@
 namespace framelane::library {
 
 /// A caller's own pixels, which stay in place during the call.
-struct Array : StridedPixels {
+struct ExternalImage : StridedPixels {
     std::optional<int> gpu;  ///< Empty on the host.
     /// Work on any stream may still be writing it. Otherwise, only work that `stream_on` waits for.
     bool has_unknown_writers = false;
@@ -41,7 +41,7 @@ public:
     /// The `cudaStream_t` on which `take` reads an array of that GPU.
     void* stream_on(int gpu);
     /// A copy, in the backend's memory. Throws `Error` if it is beyond the limits.
-    Picture take(const Array& array);
+    Picture take(const ExternalImage& array);
 
     /// Gives back the memory that it keeps for reuse.
     void trim();

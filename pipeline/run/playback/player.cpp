@@ -174,7 +174,7 @@ void Player::obey(Commands commands) {
     is_obeying_ = true;
     const Inspection inspected = controls_.inspection;
     if (commands.controls) controls_ = std::move(*commands.controls);
-    if (commands.plan) edit(std::move(*commands.plan));
+    if (commands.plan) reconfigure(std::move(*commands.plan));
     const bool has_moved = commands.seek ? reader_->seek(*commands.seek)
                                          : commands.steps < 0 && shown_ &&
                                                reader_->rewind(shown_->frame.source(), -commands.steps);
@@ -200,19 +200,19 @@ std::vector<const Frame*> Player::frames_to_redo() const {
     return again;
 }
 
-void Player::edit(Plan plan) {
+void Player::reconfigure(Plan plan) {
     publish([&] {
         status_.problem.clear();
         status_.totals.reset();
     });
     is_counting_ = true;
-    if (!engine_->edit(std::move(plan), frames_to_redo())) return;
-    review_.restart();
+    if (!engine_->reconfigure(std::move(plan), frames_to_redo())) return;
+    diagnostics_.restart();
     is_stale_ = shown_ && engine_->engine().pictures_behind() > 0;
     owe_a_new_frame();
 }
 
-/// Unlike an edit, it leaves the steps owed that have been asked for.
+/// Unlike a new chain, it leaves the steps owed that have been asked for.
 void Player::adapt_to_analysis() {
     const int owed = owed_ + (continues_ ? 1 : 0);
     if (!engine_->adapt(next_.get(), frames_to_redo())) return;
@@ -324,7 +324,8 @@ void Player::show_owed_frame() {
     --owed_;
     // Playing goes on from now, unless the frame on screen has only been processed again.
     if (!shown_ || ready_->source().index != shown_->frame.source().index) shown_at_ = Clock::now();
-    // An edit shows at once, from what stages remember. Once the slider rests, the frame is made properly.
+    // A new chain shows at once, from what stages remember. Once the slider rests, the frame is made
+    // properly.
     const bool is_remade = is_stale_ && owed_ == 0 && controls_.paused &&
                            reader_->decoder().info().is_seekable() && !is_superseded();
     if (is_remade) owed_ = 1;  // So that it stays busy.
@@ -342,7 +343,7 @@ void Player::show_ready_frame(Clock::time_point wanted_since) {
     continues_ = true;
     is_stale_ &= controls_.paused;
     if (first_index_ < 0) first_index_ = ready_->source().index;
-    review_.add(engine_->engine(), ready_->source());
+    diagnostics_.add(engine_->engine(), ready_->source());
     show(*std::exchange(ready_, std::nullopt), wanted_since);
     if (recorder_ && is_new) record_shown_frame();
 }

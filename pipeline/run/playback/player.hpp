@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "pipeline/engine/run_review.hpp"
+#include "pipeline/engine/stage_diagnostics.hpp"
 #include "pipeline/run/playback/inspection.hpp"
 #include "pipeline/run/playback/recorder.hpp"
 #include "pipeline/run/playback/seekable_reader.hpp"
@@ -86,7 +86,7 @@ private:
     bool may_take(const Commands& commands) const;
     void obey(Commands commands);
     std::vector<const Frame*> frames_to_redo() const;
-    void edit(Plan plan);
+    void reconfigure(Plan plan);
     void adapt_to_analysis();
     void count_on();
     void start_afresh();
@@ -113,7 +113,7 @@ private:
     std::unique_ptr<ViewerEngine> engine_;
     std::unique_ptr<SeekableReader> reader_;
     std::unique_ptr<Recorder> recorder_;
-    RunReview review_{log_};
+    StageDiagnostics diagnostics_{log_};
     Controls controls_;
     std::shared_ptr<const ShownFrame> shown_;
     SourcePointer next_;  ///< Decoded, but held back until the analysis has it.
@@ -125,7 +125,7 @@ private:
     bool continues_ = false;      ///< The next frame out of the engine is the one after `shown_`.
     bool needs_lead_in_ = false;  ///< The next frame is the first after a seek.
     int64_t lead_in_end_ = 0;     ///< Frames before it only give stages their earlier pictures.
-    bool is_stale_ = false;       ///< The earlier pictures that stages remember are from before an edit.
+    bool is_stale_ = false;       ///< The earlier pictures that stages remember are from before a new chain.
     int64_t first_index_ = -1;
     Clock::time_point owed_since_ = Clock::now(), shown_at_;
 

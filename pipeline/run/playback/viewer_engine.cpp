@@ -13,7 +13,7 @@ bool is_growing(const review::Analysis* analysis) {
 
 }  // namespace
 
-ViewerEngine::ViewerEngine(Backend& backend, Log::Sink on_refusal)
+ViewerEngine::ViewerEngine(Backend& backend, Log::Handler on_refusal)
     : engine_(backend, Chain{}, Details::keep,
               [this, tell = std::move(on_refusal)](const std::string& reason) {
                   now_ = before_trial_;
@@ -34,7 +34,7 @@ void ViewerEngine::reset() {
     has_recalled_ = false;
 }
 
-bool ViewerEngine::edit(Plan plan, Frames again) {
+bool ViewerEngine::reconfigure(Plan plan, Frames again) {
     // Before the first frame it hopes for the analysis, which spares loading a detector.
     const bool replays = analysis_of(plan) != nullptr && (!newest_ || plan.review->covers(*newest_));
     is_stuck_ = false;
@@ -49,7 +49,7 @@ bool ViewerEngine::set_up(Setup setup, Frames again) {
                                    : review::with_drawn_boxes(chain, plan.review);
     // A chain that cannot even be set up leaves the engine with the one that it has, on trial or not.
     const Setup running = now_;
-    if (!engine_.edit(std::move(chain), again)) {
+    if (!engine_.reconfigure(std::move(chain), again)) {
         now_ = running;
         return false;
     }

@@ -23,13 +23,13 @@ public:
     using Frames = std::span<const Frame* const>;
 
     /// It starts with the empty chain, which a first chain that cannot run falls back on.
-    ViewerEngine(Backend& backend, Log::Sink on_refusal);
+    ViewerEngine(Backend& backend, Log::Handler on_refusal);
 
     const Engine& engine() const { return engine_; }
     std::optional<Frame> pop(Wait wait);
     void reset();
-    /// As `Engine::edit`.
-    bool edit(Plan plan, Frames again);
+    /// As `Engine::reconfigure`.
+    bool reconfigure(Plan plan, Frames again);
 
     bool is_replaying() const { return now_.is_replaying; }
     /// Whether there is an analysis that it does not use at present.

@@ -1,7 +1,7 @@
 #include "pipeline/run/review/analyse.hpp"
 
 #include "pipeline/engine/precompute.hpp"
-#include "pipeline/engine/run_review.hpp"
+#include "pipeline/engine/stage_diagnostics.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
 #include "pipeline/review/breaks.hpp"
 #include "pipeline/tracking/tracker.hpp"
@@ -77,8 +77,8 @@ bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portr
     input.precomputation = precomputation_for(engine, Wanted::source);
     // Whoever shows or writes the frames reads the input too, and tells of its faults.
     DecodeThread decoder(input, backend, Log{}, stop);
-    RunReview stage_review({.warn = [&](const std::string& line) { analysis.add_warning(line); }},
-                           [&](const std::string& line) { analysis.add_misfit(line); });
+    StageDiagnostics diagnostics({.warn = [&](const std::string& line) { analysis.add_warning(line); }},
+                                 [&](const std::string& line) { analysis.add_misfit(line); });
     Photographer photographer;
     BreakFinder breaks;
     const auto how_to_wait = [&] {
@@ -92,7 +92,7 @@ bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portr
             engine.push(std::move(source));
         while (auto frame = engine.pop(how_to_wait())) {
             if (portraits == Portraits::take) photographer.look_at(*frame, backend, analysis);
-            stage_review.add(engine, frame->source());
+            diagnostics.add(engine, frame->source());
             const AnalysedFrame boxes = analysed(*frame);
             analysis.add(boxes, remarks_of(*frame, stages));
             analysis.add_breaks(breaks.add(boxes, *frame->attachments.find<tracking::Leftovers>()));
@@ -103,7 +103,7 @@ bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portr
     analysis.add_breaks(breaks.finish());
     if (!is_wanted || stop.stop_requested()) return false;
     decoder.rethrow_failure();
-    stage_review.finish(engine, !input.end && !input.frames);
+    diagnostics.finish(engine, !input.end && !input.frames);
     return true;
 }
 

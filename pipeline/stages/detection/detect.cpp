@@ -104,7 +104,7 @@ struct Detect : neural::Settings {
 
     std::optional<Inference> inference() const { return detector_->execution().inference; }
 
-    void review(const Extent& extent, const Log& log) const {
+    void diagnose(const Extent& extent, const Log& log) const {
         if (extent.is_final && !within.list().empty() && !has_met_whole_)
             log.warn(fmt::format("only whole frames were searched, because no earlier stage found any {}",
                                  fmt::join(within.list(), " or ")));

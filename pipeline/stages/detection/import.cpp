@@ -80,7 +80,7 @@ struct Import {
         return {{all.begin(), all.end()}, false};
     }
 
-    void review(const Extent& extent, const Log& log) const {
+    void diagnose(const Extent& extent, const Log& log) const {
         if (pictures_) {
             std::ranges::for_each(pictures_->dataset().warnings, log.warn);
             return;

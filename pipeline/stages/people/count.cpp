@@ -85,8 +85,8 @@ struct Count : ClassChoice {
         step.remember(tally_after(step, unread));
     }
 
-    void review(const Extent& extent, const Log& log) const {
-        review_classes(extent, log);
+    void diagnose(const Extent& extent, const Log& log) const {
+        diagnose_classes(extent, log);
         constexpr int64_t several_people = 50;
         if (dropped_at_line_ >= (extent.is_final ? 1 : several_people))
             log.warn(

@@ -93,8 +93,8 @@ struct Redact : ClassChoice {
         step.remember(std::move(past));
     }
 
-    void review(const Extent& extent, const Log& log) const {
-        review_classes(extent, log);
+    void diagnose(const Extent& extent, const Log& log) const {
+        diagnose_classes(extent, log);
         if (!extent.is_final) return;
         if (!has_hidden_) log.warn("nothing was hidden in any frame");
         if (mode != Mode::fill && size > 0 && largest_side_ > recognisable_cells * size)
@@ -276,7 +276,7 @@ private:
         return resized(backend, filtered(backend, cells, SeparableFilter::gaussian(0.8)), picture.size);
     }
 
-    // Only `review` reads these, so no frame's result depends on them.
+    // Only `diagnose` reads these, so no frame's result depends on them.
     bool has_hidden_ = false;
     double largest_side_ = 0;
 };

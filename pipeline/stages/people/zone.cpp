@@ -100,7 +100,7 @@ struct Zone : ClassChoice {
                 {.points = area.corners, .closed = true, .caption = fmt::format("{} inside", occupancy)});
     }
 
-    void review(const Extent& extent, const Log& log) const { review_classes(extent, log); }
+    void diagnose(const Extent& extent, const Log& log) const { diagnose_classes(extent, log); }
 
 private:
     using Place = tracking::Stays::Place;

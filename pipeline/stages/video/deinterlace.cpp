@@ -33,7 +33,7 @@ struct Deinterlacer {
         const auto* before = step.memory<SourcePointer>();
         step.remember(step.ahead(0).source_pointer());
         if (order == Order::stated && now.field_order == FieldOrder::progressive) return;
-        if (step.ahead(0).is_edited())
+        if (step.ahead(0).is_replaced())
             throw UsageError(
                 "an earlier stage has changed the picture, which mixes its fields; put this stage first");
 

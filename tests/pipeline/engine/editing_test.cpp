@@ -77,7 +77,7 @@ TEST_P(Retuning, RetuningAFrameChangesNothingForLaterOnes) {
         for (const Chain& tuned :
              {after_detector({}, "motion=rate=1:show=picture,redact=hold=0,scenecut,stats"), chain}) {
             const std::array<const Frame*, 1> again{&frame};
-            ASSERT_TRUE(engine.edit(tuned, again));
+            ASSERT_TRUE(engine.reconfigure(tuned, again));
             frame = engine.pop(Wait::to_the_end).value();
         }
         EXPECT_EQ(frame.source().index, wanted.source().index);
@@ -99,7 +99,7 @@ TEST_P(Retuning, ARefusedEditChangesNothing) {
             Bench engine(backend(), good, details);
             engine.feed(4);
             EXPECT_EQ(engine.next_count(), 1);
-            EXPECT_EQ(engine.edit(chain), reason != "hog: ");
+            EXPECT_EQ(engine.reconfigure(chain), reason != "hog: ");
             EXPECT_TRUE(engine.chain() == good);
             engine.feed(1);
             for (int64_t index = 1; index < 5; ++index) {
@@ -118,15 +118,15 @@ TEST_P(Retuning, OnlyAnEditThatAFrameHasPassedMakesAStageForget) {
     Bench engine(backend(), good, Details::drop);
     engine.feed(1);
     EXPECT_EQ(engine.next_count(), 1);
-    engine.edit(parse_chain("gray"));
-    engine.edit(good);
+    engine.reconfigure(parse_chain("gray"));
+    engine.reconfigure(good);
     engine.feed(2);
     EXPECT_EQ(engine.next_count(), 2);
 
-    engine.edit(parse_chain("gray"));
+    engine.reconfigure(parse_chain("gray"));
     engine.next();
     EXPECT_EQ(chain_text(engine.chain()), "gray");
-    engine.edit(good);
+    engine.reconfigure(good);
     engine.feed(1);
     EXPECT_EQ(engine.next_count(), 1);
 }
@@ -135,11 +135,11 @@ TEST_P(Retuning, AStageThatNeedsNoOrderForAWhileForgets) {
     const StageSettings stateless = scripted_stage("counter", {}, [](Step& /*step*/) {});
     Bench engine(backend(), {frame_counter()}, Details::drop);
     for (const StageSettings& stage : {frame_counter(), stateless}) {
-        engine.edit({stage});
+        engine.reconfigure({stage});
         engine.feed(1);
         engine.next();
     }
-    engine.edit({frame_counter()});
+    engine.reconfigure({frame_counter()});
     engine.feed(1);
     EXPECT_EQ(engine.next_count(), 1);
 }
@@ -148,7 +148,7 @@ TEST_P(Retuning, ASeekDuringATrialClearsTheFormerChainsMemoryToo) {
     Bench engine(backend(), {frame_counter()}, Details::keep);
     engine.feed(2);
     EXPECT_EQ(engine.next_count(), 1);
-    engine.edit(parse_chain("crop=x=500"));
+    engine.reconfigure(parse_chain("crop=x=500"));
     engine.reset();
     engine.feed(1);
     EXPECT_EQ(engine.next_count(), 1);
@@ -163,7 +163,7 @@ TEST_P(Retuning, AfterAnErrorOnTheHostAnEditGetsTheFramesGoingAgain) {
         engine.feed(3);
         for (int attempt = 0; attempt < 2; ++attempt)
             EXPECT_EQ(error_of([&] { engine.next(); }), "bad: too many hits");
-        ASSERT_TRUE(engine.edit(rest));
+        ASSERT_TRUE(engine.reconfigure(rest));
         for (int64_t count = 2; count <= 4; ++count) EXPECT_EQ(engine.next_count(), count);
         EXPECT_THAT(engine.refusals, testing::IsEmpty());
     }
@@ -190,7 +190,7 @@ TEST_P(Retuning, WithDetailsOnlyTheStagesFromTheFirstChangeOnRunAgain) {
     Bench engine(backend(), joined(first, parse_chain("gray")), Details::keep);
     engine.feed(1);
     const Frame shown = engine.next();
-    ASSERT_TRUE(engine.edit(joined(first, parse_chain("stats")), std::array{&shown}));
+    ASSERT_TRUE(engine.reconfigure(joined(first, parse_chain("stats")), std::array{&shown}));
     const Frame again = engine.next();
     EXPECT_EQ(runs, 1);
     EXPECT_EQ(again.reports.size(), 2);
@@ -204,7 +204,8 @@ TEST_P(Retuning, SeveralFramesAreProcessedAgainInTheirOrder) {
     engine.feed(3);
     const Frame first = engine.next();
     const Frame second = engine.next();
-    ASSERT_TRUE(engine.edit(joined(parse_chain("gray"), {frame_counter()}), std::array{&first, &second}));
+    ASSERT_TRUE(
+        engine.reconfigure(joined(parse_chain("gray"), {frame_counter()}), std::array{&first, &second}));
     for (int64_t index = 0; index < 3; ++index) {
         const Frame frame = engine.next();
         EXPECT_EQ(frame.source().index, index);
@@ -224,7 +225,7 @@ TEST_P(Retuning, AStageThatIsUnchangedOrSwitchedOffIsNotSetUp) {
     chain[0].id = "counter";
     chain[1].enabled = false;
     Bench engine(backend(), chain, Details::drop);
-    ASSERT_TRUE(engine.edit(joined(parse_chain("gray"), chain)));
+    ASSERT_TRUE(engine.reconfigure(joined(parse_chain("gray"), chain)));
     engine.feed(1);
     EXPECT_EQ(engine.next().reports.size(), 1);
     EXPECT_EQ(set_ups, 1);
@@ -234,7 +235,7 @@ TEST(Trial, LastsWhileItsFirstFrameIsOnTheDevice) {
     SlowBackend backend;
     Bench engine(backend, {frame_counter()}, Details::drop);
     engine.feed(1);
-    engine.edit(joined(parse_chain("gaussian"), {failing_on_host()}));
+    engine.reconfigure(joined(parse_chain("gaussian"), {failing_on_host()}));
     EXPECT_FALSE(engine.pop(Wait::no));
     EXPECT_EQ(engine.next_count(), 1);
     EXPECT_THAT(engine.refusals, ElementsAre("bad: too many hits"));
@@ -254,7 +255,7 @@ TEST(Trial, DroppedWorkKeepsItsMemoryUntilTheDeviceIsDone) {
         if (seeks)
             engine.reset();
         else
-            engine.edit({});
+            engine.reconfigure({});
         EXPECT_EQ(was_done, true);
     }
 }

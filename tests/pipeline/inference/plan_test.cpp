@@ -30,7 +30,7 @@ void expect_as_runtime(const std::filesystem::path& file, Size size, float brigh
     const std::span planes(inputs[0].floats(), inputs[0].elements());
     std::mt19937 random(3);
     for (float& value : planes) value = std::uniform_real_distribution<float>(0, brightest)(random);
-    inference::Session session = model.open(inputs, std::nullopt, 1);
+    inference::RuntimeSession session = model.open(inputs, std::nullopt, 1);
     inference::Tensors expected = session.try_out();
     for (inference::Tensor& output : expected) output.memory = host->pool(Memory::host).take(output.bytes());
     session.bind_outputs(expected);

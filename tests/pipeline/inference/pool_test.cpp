@@ -26,7 +26,7 @@ public:
         return CudaHandles{0, nullptr, nullptr, [] { return size_t{1}; }};
     }
     std::unique_ptr<Backend> fork() const override { return std::make_unique<PatientGpu>(); }
-    Marker mark() override { return std::make_shared<Awaited>(); }
+    EventPtr mark() override { return std::make_shared<Awaited>(); }
     void wait_for(const Event& /*event*/) override {}
 
 private:
@@ -75,7 +75,7 @@ TEST(Pool, ARequestStartsAtOnceAndThoseThatHadToWaitShareABatch) {
     PatientGpu caller;
     std::vector<size_t> batches;
     const auto pool = counting_pool(1, [&](size_t size) { batches.push_back(size); });
-    std::vector<std::shared_ptr<const inference::Run>> runs;
+    std::vector<std::shared_ptr<const inference::ForwardPass>> runs;
     for (int number = 10; number < 17; ++number)
         EXPECT_FALSE(runs.emplace_back(pool->submit(caller, {.content = {number}}))->is_done());
     EXPECT_THAT(batches, ElementsAre(1));
@@ -123,7 +123,7 @@ TEST(Pool, OnTheCpuALargeInputGetsFewerLanesWithMoreThreads) {
         };
         const auto pool = inference::open_cpu_pool(lanes_with, 8, input);
         const auto caller = open_cpu_backend(1);
-        std::vector<std::shared_ptr<const inference::Run>> runs(500);
+        std::vector<std::shared_ptr<const inference::ForwardPass>> runs(500);
         for (auto& run : runs) run = pool->submit(*caller, {});
         for (const auto& run : runs) run->wait();
         EXPECT_LE(made, lanes);

@@ -131,7 +131,7 @@ protected:
         settings.output.sinks.push_back(
             {capture ? capture->address : (folder / name).string(), type.content, false});
         settings.output.summary = folder / "out/summary.json";
-        const batch::Task task = batch::plan(settings, std::vector{(folder / input).string()}, {}, {}).at(0);
+        const batch::Entry task = batch::plan(settings, std::vector{(folder / input).string()}, {}, {}).at(0);
         if (task.failure) std::rethrow_exception(task.failure);
         EXPECT_TRUE(run_headless(task.settings(settings), backend(), {}, {}).complete);
         if (capture) capture->finish();
@@ -144,8 +144,8 @@ protected:
         random.seed(seed);
         const bool grows = random() % 2 == 0;
         const bool begins_late = random() % 3 == 0;
-        // A mute alone keeps the other tracks back, so some videos have no tone to mute, and the chain has
-        // to.
+        // A mute alone keeps the other side streams back, so some videos have no tone to mute, and the chain
+        // has to.
         const bool mutes = random() % 2 == 0;
         const std::string input = fmt::format("{}{}.mkv", grows ? "both" : "steady", mutes ? "" : "-quiet");
         const std::string before = finding(grows);

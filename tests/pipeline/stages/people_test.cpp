@@ -139,10 +139,10 @@ TEST_P(People, RetuningAFrameRedoesWhatTheTrackerForesaw) {
     engine.pop(Wait::to_the_end);
     const Frame before = engine.pop(Wait::to_the_end).value();
     ASSERT_FALSE(before.detections.empty());
-    engine.edit(chain(100, 2), std::array{&before});
+    engine.reconfigure(chain(100, 2), std::array{&before});
     const Frame without = engine.pop(Wait::to_the_end).value();
     EXPECT_TRUE(without.detections.empty());
-    engine.edit(chain(0.5, 2), std::array{&without});
+    engine.reconfigure(chain(0.5, 2), std::array{&without});
     EXPECT_TRUE(engine.pop(Wait::to_the_end).value().detections == before.detections);
 }
 
@@ -186,7 +186,7 @@ TEST_P(People, MovingTheLineOverSomeoneIsNoCrossing) {
     std::string totals;
     int64_t index = 0;
     for (const int x : {50, 130, 50, 130, 130, 130}) {
-        ASSERT_TRUE(engine.edit(with_line_at(x)));
+        ASSERT_TRUE(engine.reconfigure(with_line_at(x)));
         engine.push(make_source(backend(), scene({200, 140}), index++));
         const Frame frame = engine.pop(Wait::to_the_end).value();
         totals += fmt::format("{}{} ", field<int64_t>(frame, "count", "forward"),

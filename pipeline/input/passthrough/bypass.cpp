@@ -1,8 +1,8 @@
-#include "pipeline/input/tracks/bypass.hpp"
+#include "pipeline/input/passthrough/bypass.hpp"
 
 namespace framelane {
 
-TrackFeed::TrackFeed(const AVStream& stream, std::string description)
+StreamFeed::StreamFeed(const AVStream& stream, std::string description)
     : name(std::move(description)),
       language(tag_of(stream.metadata, "language")),
       title(tag_of(stream.metadata, "title")),
@@ -11,7 +11,7 @@ TrackFeed::TrackFeed(const AVStream& stream, std::string description)
     check(avcodec_parameters_copy(codec_.get(), stream.codecpar), "cannot copy a track's format");
 }
 
-TrackFeed::TrackFeed(const TrackFeed& other)
+StreamFeed::StreamFeed(const StreamFeed& other)
     : name(other.name),
       language(other.language),
       title(other.title),
@@ -20,12 +20,12 @@ TrackFeed::TrackFeed(const TrackFeed& other)
     check(avcodec_parameters_copy(codec_.get(), &other.codec()), "cannot copy a track's format");
 }
 
-void TrackFeed::add(TimedPacket packet) {
+void StreamFeed::add(TimedPacket packet) {
     const std::lock_guard lock(mutex_);
     packets_.push_back(std::move(packet));
 }
 
-std::vector<TimedPacket> TrackFeed::take_before(double time, size_t reader) {
+std::vector<TimedPacket> StreamFeed::take_before(double time, size_t reader) {
     const std::lock_guard lock(mutex_);
     for (; !packets_.empty() && packets_.front().time < time; packets_.pop_front()) {
         const TimedPacket& packet = packets_.front();
@@ -37,13 +37,13 @@ std::vector<TimedPacket> TrackFeed::take_before(double time, size_t reader) {
     return taken;
 }
 
-void TrackFeed::drop_from(double time) {
+void StreamFeed::drop_from(double time) {
     const std::lock_guard lock(mutex_);
     while (!packets_.empty() && packets_.back().time >= time) packets_.pop_back();
 }
 
 size_t Bypass::add_reader() {
-    for (TrackFeed& track : tracks) track.add_reader();
+    for (StreamFeed& side_stream : side_streams) side_stream.add_reader();
     return readers_++;
 }
 

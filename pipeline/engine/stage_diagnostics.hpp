@@ -7,10 +7,10 @@
 namespace framelane {
 
 /// Passes on what the stages have to say about one input, each line once.
-class RunReview {
+class StageDiagnostics {
 public:
     /// `on_misfit` gets each `Stage::misfit`, and may throw. Without it, they are warnings.
-    explicit RunReview(Log log, Log::Sink on_misfit = nullptr)
+    explicit StageDiagnostics(Log log, Log::Handler on_misfit = nullptr)
         : log_(std::move(log)), on_misfit_(on_misfit ? std::move(on_misfit) : log_.warn) {}
 
     /// For each frame that has left the engine. The stages are asked at the first, after `restart`, and now
@@ -29,7 +29,7 @@ private:
     void look_for_misfits(const Engine& engine);
 
     Log log_;
-    Log::Sink on_misfit_;
+    Log::Handler on_misfit_;
     std::optional<Extent> extent_;
     bool is_due_ = true;
     std::set<std::string> said_;

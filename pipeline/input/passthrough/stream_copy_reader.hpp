@@ -1,17 +1,17 @@
 #pragma once
 
 #include "pipeline/input/demux/stream_choice.hpp"
-#include "pipeline/input/tracks/sound_aligner.hpp"
+#include "pipeline/input/passthrough/sound_aligner.hpp"
 
 namespace framelane {
 
 /// The decode thread's end of a bypass. It lasts through all connections to an input.
-class TrackReader {
+class StreamCopyReader {
 public:
     /// What ends before `start` is not passed on.
-    TrackReader(const StreamChoice& streams, bool has_splices, double start);
-    TrackReader(const TrackReader&) = delete;
-    TrackReader& operator=(const TrackReader&) = delete;
+    StreamCopyReader(const StreamChoice& streams, bool has_splices, double start);
+    StreamCopyReader(const StreamCopyReader&) = delete;
+    StreamCopyReader& operator=(const StreamCopyReader&) = delete;
 
     const std::shared_ptr<Bypass>& bypass() const { return bypass_; }
 
@@ -25,14 +25,14 @@ public:
     std::vector<std::string> finish(double last_frame, double end);
 
 private:
-    void pass_on_subtitle(TrackFeed& feed, TimedPacket stamped) const;
+    void pass_on_subtitle(StreamFeed& feed, TimedPacket stamped) const;
 
     std::shared_ptr<Bypass> bypass_ = std::make_shared<Bypass>();
     double start_;
     VideoClock video_;
-    std::deque<SoundAligner> aligners_;  // For the first tracks, which are the sound.
+    std::deque<SoundAligner> aligners_;  // For the first side streams, which are the sound.
     // These wait for the first frame, with the input's own timestamps.
-    std::vector<std::pair<TrackFeed*, TimedPacket>> early_subtitles_;
+    std::vector<std::pair<StreamFeed*, TimedPacket>> early_subtitles_;
     std::vector<Chapter> chapters_;
 };
 

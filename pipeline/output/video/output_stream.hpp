@@ -4,39 +4,39 @@
 #include <functional>
 
 #include "kernels/error.hpp"
-#include "pipeline/input/tracks/bypass.hpp"
+#include "pipeline/input/passthrough/bypass.hpp"
 #include "pipeline/output/video/video_formats.hpp"
 
 namespace framelane {
 
-/// From `OutputTrack::add`, which can go on with the next packet.
+/// From `OutputStream::add`, which can go on with the next packet.
 struct UnreadablePacket : Error {
     UnreadablePacket() : Error("a packet cannot be decoded") {}
 };
 
-/// Turns the packets of an input's track into those of an output's. Times are in seconds of the output.
-class OutputTrack {
+/// Turns the packets of an input's side stream into those of an output's. Times are in seconds of the output.
+class OutputStream {
 public:
     /// Gets packets with times in that time base.
     using Sink = std::function<void(AVPacket&, AVRational)>;
 
-    virtual ~OutputTrack() = default;
+    virtual ~OutputStream() = default;
     virtual void describe(AVStream& stream) const = 0;
     virtual void add(TimedPacket packet, const Sink& sink) = 0;
-    /// Writes a little silence, for a track that has had nothing so far.
+    /// Writes a little silence, for a side stream that has had nothing so far.
     virtual void begin_silent(const Sink& /*sink*/) {}
     virtual void finish(const Sink& /*sink*/) {}
 };
 
-// Each of these throws `Error` with the reason if it cannot be done. Their arguments outlive the track.
+// Each of these throws `Error` with the reason if it cannot be done. Their arguments outlive the side stream.
 
 /// Null if the container's players would not take the sound as it is.
-std::unique_ptr<OutputTrack> make_sound_copy(const AVCodecParameters& input, const Container& container,
-                                             bool global_header);
+std::unique_ptr<OutputStream> make_sound_copy(const AVCodecParameters& input, const Container& container,
+                                              bool global_header);
 /// It is silent during `mutes`.
-std::unique_ptr<OutputTrack> make_sound_converter(const AVCodecParameters& input, const Container& container,
-                                                  bool global_header, std::vector<Range> mutes);
-std::unique_ptr<OutputTrack> make_subtitles(const AVCodecParameters& input, const Container& container);
+std::unique_ptr<OutputStream> make_sound_converter(const AVCodecParameters& input, const Container& container,
+                                                   bool global_header, std::vector<Range> mutes);
+std::unique_ptr<OutputStream> make_subtitles(const AVCodecParameters& input, const Container& container);
 
 constexpr AVRational microseconds{1, AV_TIME_BASE};
 

@@ -1,4 +1,4 @@
-#include "pipeline/input/tracks/sound_aligner.hpp"
+#include "pipeline/input/passthrough/sound_aligner.hpp"
 
 #include <algorithm>
 #include <cmath>

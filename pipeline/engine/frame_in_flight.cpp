@@ -1,26 +1,26 @@
-#include "pipeline/engine/job.hpp"
+#include "pipeline/engine/frame_in_flight.hpp"
 
 #include <utility>
 
 namespace framelane {
 
-double Job::milliseconds_since(Clock::time_point start) {
+double FrameInFlight::milliseconds_since(Clock::time_point start) {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-void Job::measure(const Link& link, Turn& turn) {
+void FrameInFlight::measure(const Link& link, Turn& turn) {
     take_turn(link, turn, false);
     is_measured_ = true;
 }
 
-void Job::run(const Link& link, Turn& turn) {
+void FrameInFlight::run(const Link& link, Turn& turn) {
     take_turn(link, turn, true);
     if (turn.details == Details::keep) frame_.stage_outputs.push_back(frame_.output_of(link.id()));
     is_measured_ = false;
     ++started_;
 }
 
-void Job::take_turn(const Link& link, Turn& turn, bool ends_stage) {
+void FrameInFlight::take_turn(const Link& link, Turn& turn, bool ends_stage) {
     Pending phase{&link, ends_stage};
     if (is_timed_)
         phase.start = !pending_.empty() && pending_.back().end ? pending_.back().end : turn.backend.mark();
@@ -42,7 +42,7 @@ void Job::take_turn(const Link& link, Turn& turn, bool ends_stage) {
     pending_.push_back(std::move(phase));
 }
 
-bool Job::try_to_finish(Backend& backend, Details details) {
+bool FrameInFlight::try_to_finish(Backend& backend, Details details) {
     if (pending_.empty()) return false;
     if (awaits_device_) {
         if (!device_done_) device_done_ = backend.mark();
@@ -55,13 +55,13 @@ bool Job::try_to_finish(Backend& backend, Details details) {
     return true;
 }
 
-void Job::wait_for_device() const {
+void FrameInFlight::wait_for_device() const {
     if (awaits_device_) device_done_->wait();
     for (const Pending& phase : pending_)
         if (phase.side_work) phase.side_work->wait();
 }
 
-void Job::finish(const Pending& phase, Details details) {
+void FrameInFlight::finish(const Pending& phase, Details details) {
     const Clock::time_point began = Clock::now();
     phase.link->run_on_host(phase.host_work, frame_, details);
     stage_milliseconds_ += milliseconds_since(began);

@@ -1,4 +1,4 @@
-#include "app/output_review.hpp"
+#include "app/output_checks.hpp"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,7 @@ bool is_json_lines(const SinkSettings& sink) {
 
 }  // namespace
 
-void review_outputs(const OutputSettings& output, const Chain& chain, const Log& log) {
+void warn_of_idle_outputs(const OutputSettings& output, const Chain& chain, const Log& log) {
     const StageSettings* counter =
         last_stage_that(chain, [](const StageType& type) { return type.emits_events; });
     const StageSettings* tracker = last_stage_that(chain, [](const StageType& type) { return type.tracks; });

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "pipeline/input/tracks/bypass.hpp"
+#include "pipeline/input/passthrough/bypass.hpp"
 
 namespace framelane {
 
@@ -25,7 +25,7 @@ struct VideoClock {
 class SoundAligner {
 public:
     /// Sound that ends before `start` is not passed on. `feed` and `video` outlive it.
-    SoundAligner(TrackFeed& feed, const VideoClock& video, double start)
+    SoundAligner(StreamFeed& feed, const VideoClock& video, double start)
         : feed_(feed), video_(video), start_(start) {}
 
     /// `stamp` is the packet's timestamp in seconds.
@@ -59,7 +59,7 @@ private:
     double distance_from(size_t segment, double stamp) const;
     void place(Waiting packet);
 
-    TrackFeed& feed_;
+    StreamFeed& feed_;
     const VideoClock& video_;
     double start_;
     std::deque<Waiting> waiting_;

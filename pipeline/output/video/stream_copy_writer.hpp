@@ -1,19 +1,19 @@
 #pragma once
 
 #include "pipeline/output/video/muxer.hpp"
-#include "pipeline/output/video/output_track.hpp"
+#include "pipeline/output/video/output_stream.hpp"
 
 namespace framelane {
 
 /// The writer's end of a bypass. Times are the input's.
-class TrackWriter {
+class StreamCopyWriter {
 public:
     using Take = std::function<void(AVPacket&, const AVStream&, AVRational)>;
 
     /// Adds streams to `muxer`, whose packets go to `take`, and says once what the video will lack. `origin`
     /// is the time of its first frame, and `reader` its number at the bypass. All references outlive it.
-    TrackWriter(const SinkContext& context, const Container& container, Muxer& muxer, double origin,
-                size_t reader, const Take& take);
+    StreamCopyWriter(const SinkContext& context, const Container& container, Muxer& muxer, double origin,
+                     size_t reader, const Take& take);
 
     void write_before(double time);
     /// The video's last frame is the one given.
@@ -24,18 +24,18 @@ public:
     bool has_additions() const;
 
 private:
-    struct Track {
-        TrackFeed* feed = nullptr;
-        std::unique_ptr<OutputTrack> output;  ///< Null if it is left out.
-        Take take;                            ///< Null while it waits for the plain MP4.
+    struct SideStream {
+        StreamFeed* feed = nullptr;
+        std::unique_ptr<OutputStream> output;  ///< Null if it is left out.
+        Take take;                             ///< Null while it waits for the plain MP4.
         AVStream* stream = nullptr;
         bool has_packets = false, has_faults = false;
     };
 
-    std::unique_ptr<OutputTrack> open(const TrackFeed& feed) const;
-    static void add_stream(Track& track, Muxer& muxer, Take take);
-    static OutputTrack::Sink sink_of(Track& track);
-    void write(Track& track, double before);
+    std::unique_ptr<OutputStream> open(const StreamFeed& feed) const;
+    static void add_stream(SideStream& side_stream, Muxer& muxer, Take take);
+    static OutputStream::Sink sink_of(SideStream& side_stream);
+    void write(SideStream& side_stream, double before);
     void add_chapters(Muxer& muxer) const;
 
     Bypass& bypass_;
@@ -46,9 +46,9 @@ private:
     Muxer& muxer_;
     double origin_;
     size_t reader_;
-    double end_ = 0;      // Up to here the tracks are wanted, once that is known.
+    double end_ = 0;      // Up to here the side streams are wanted, once that is known.
     double reached_ = 0;  // The end of the last frame or sound.
-    std::vector<Track> tracks_;
+    std::vector<SideStream> side_streams_;
 };
 
 }  // namespace framelane

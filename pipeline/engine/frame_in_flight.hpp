@@ -7,10 +7,10 @@
 namespace framelane {
 
 /// One frame inside the engine: how far it has come, and the work that it still waits for.
-class Job {
+class FrameInFlight {
 public:
     /// `frame` has been through the first `stages` of the chain. Only a timed job fills in `Frame::times`.
-    Job(Frame frame, size_t stages, bool is_timed, bool is_measured = false)
+    FrameInFlight(Frame frame, size_t stages, bool is_timed, bool is_measured = false)
         : frame_(std::move(frame)),
           started_(stages),
           finished_(stages),
@@ -47,7 +47,7 @@ private:
         std::vector<HostWork> host_work;
         std::shared_ptr<const SideWork> side_work;
         /// A timed phase has markers if it used the device, and the host's time if it did not.
-        Marker start, end;
+        EventPtr start, end;
         double milliseconds = 0;
     };
 
@@ -61,7 +61,7 @@ private:
     bool is_measured_;
     std::vector<Pending> pending_;
     bool awaits_device_ = false;
-    Marker device_done_;  // Follows all of this job's work on the device. It is made when first needed.
+    EventPtr device_done_;  // Follows all of this job's work on the device. It is made when first needed.
     double stage_milliseconds_ = 0;
 };
 

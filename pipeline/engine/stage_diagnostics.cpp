@@ -1,10 +1,10 @@
-#include "pipeline/engine/run_review.hpp"
+#include "pipeline/engine/stage_diagnostics.hpp"
 
 #include <utility>
 
 namespace framelane {
 
-void RunReview::add(const Engine& engine, const SourceFrame& frame) {
+void StageDiagnostics::add(const Engine& engine, const SourceFrame& frame) {
     if (!extent_) extent_.emplace();
     const auto grow = [](Size& largest, Size size) {
         largest = {std::max(largest.width, size.width), std::max(largest.height, size.height)};
@@ -17,7 +17,7 @@ void RunReview::add(const Engine& engine, const SourceFrame& frame) {
     if (std::exchange(is_due_, false) || (frame.is_live && frame.index % frames_between == 0)) ask(engine);
 }
 
-void RunReview::finish(const Engine& engine, bool reached_end) {
+void StageDiagnostics::finish(const Engine& engine, bool reached_end) {
     if (!extent_) return;
     extent_->is_final = true;
     extent_->reached_end = reached_end;
@@ -26,7 +26,7 @@ void RunReview::finish(const Engine& engine, bool reached_end) {
 }
 
 /// A stage's words may change from frame to frame, so it is heard once.
-void RunReview::look_for_misfits(const Engine& engine) {
+void StageDiagnostics::look_for_misfits(const Engine& engine) {
     for (const Link& link : engine.links()) {
         const std::string misfit = misfits_.contains(link.id()) ? "" : link.misfit(*extent_);
         if (misfit.empty()) continue;
@@ -35,13 +35,13 @@ void RunReview::look_for_misfits(const Engine& engine) {
     }
 }
 
-void RunReview::ask(const Engine& engine) {
-    const auto once = [this](const Log::Sink& sink) -> Log::Sink {
+void StageDiagnostics::ask(const Engine& engine) {
+    const auto once = [this](const Log::Handler& sink) -> Log::Handler {
         return [this, &sink](const std::string& line) {
             if (said_.insert(line).second) sink(line);
         };
     };
-    for (const Link& link : engine.links()) link.review(*extent_, {once(log_.warn), once(log_.note)});
+    for (const Link& link : engine.links()) link.diagnose(*extent_, {once(log_.warn), once(log_.note)});
 }
 
 }  // namespace framelane

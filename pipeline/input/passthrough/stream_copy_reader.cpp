@@ -1,4 +1,4 @@
-#include "pipeline/input/tracks/track_reader.hpp"
+#include "pipeline/input/passthrough/stream_copy_reader.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -18,11 +18,12 @@ double seconds_of_sound(const AVPacket& packet, const AVStream& stream) {
 
 }  // namespace
 
-TrackReader::TrackReader(const StreamChoice& streams, bool has_splices, double start) : start_(start) {
+StreamCopyReader::StreamCopyReader(const StreamChoice& streams, bool has_splices, double start)
+    : start_(start) {
     video_.has_splices = has_splices;
     bypass_->left_out = streams.left_out;
-    for (const auto& [stream, name] : streams.tracks) {
-        TrackFeed& feed = bypass_->tracks.emplace_back(*stream, name);
+    for (const auto& [stream, name] : streams.side_streams) {
+        StreamFeed& feed = bypass_->side_streams.emplace_back(*stream, name);
         if (feed.is_sound()) aligners_.emplace_back(feed, video_, start);
     }
     for (const AVChapter* chapter : streams.chapters)
@@ -31,18 +32,18 @@ TrackReader::TrackReader(const StreamChoice& streams, bool has_splices, double s
                              tag_of(chapter->metadata, "title")});
 }
 
-void TrackReader::add(AvPacket packet, const StreamChoice& streams) {
-    const std::optional<size_t> track = streams.track_of(*packet);
-    if (!track || *track >= bypass_->tracks.size()) return;
-    const AVStream& stream = *streams.tracks[*track].stream;
-    TrackFeed& feed = bypass_->tracks[*track];
+void StreamCopyReader::add(AvPacket packet, const StreamChoice& streams) {
+    const std::optional<size_t> side_stream = streams.side_stream_of(*packet);
+    if (!side_stream || *side_stream >= bypass_->side_streams.size()) return;
+    const AVStream& stream = *streams.side_streams[*side_stream].stream;
+    StreamFeed& feed = bypass_->side_streams[*side_stream];
     if (stream.codecpar->codec_id != feed.codec().codec_id) return;  // A camera was set up anew.
 
     std::optional<double> stamp;
     if (packet->pts != AV_NOPTS_VALUE) stamp = seconds_of(packet->pts, stream.time_base);
     if (feed.is_sound()) {
         const double duration = seconds_of_sound(*packet, stream);
-        aligners_[*track].add(std::move(packet), stamp, duration);
+        aligners_[*side_stream].add(std::move(packet), stamp, duration);
     } else if (stamp) {
         const double duration = seconds_of(packet->duration, stream.time_base);
         TimedPacket stamped{std::move(packet), *stamp, duration};
@@ -53,12 +54,12 @@ void TrackReader::add(AvPacket packet, const StreamChoice& streams) {
     }
 }
 
-void TrackReader::pass_on_subtitle(TrackFeed& feed, TimedPacket stamped) const {
+void StreamCopyReader::pass_on_subtitle(StreamFeed& feed, TimedPacket stamped) const {
     stamped.time += video_.segments.back().offset;
     if (stamped.end() >= start_) feed.add(std::move(stamped));
 }
 
-void TrackReader::note_frame(double time, std::optional<double> offset) {
+void StreamCopyReader::note_frame(double time, std::optional<double> offset) {
     video_.time = time;
     ++video_.frames;
     if (!offset) return;
@@ -77,15 +78,15 @@ void TrackReader::note_frame(double time, std::optional<double> offset) {
     for (SoundAligner& aligner : aligners_) aligner.update();
 }
 
-bool TrackReader::has_reached(double time) const {
+bool StreamCopyReader::has_reached(double time) const {
     return std::ranges::all_of(aligners_, [&](const SoundAligner& sound) { return sound.has_reached(time); });
 }
 
-std::vector<std::string> TrackReader::finish(double last_frame, double end) {
+std::vector<std::string> StreamCopyReader::finish(double last_frame, double end) {
     std::vector<std::string> lost;
-    for (size_t track = 0; track < aligners_.size(); ++track) {
-        aligners_[track].finish();
-        if (aligners_[track].has_lost_all()) lost.push_back(bypass_->tracks[track].name);
+    for (size_t side_stream = 0; side_stream < aligners_.size(); ++side_stream) {
+        aligners_[side_stream].finish();
+        if (aligners_[side_stream].has_lost_all()) lost.push_back(bypass_->side_streams[side_stream].name);
     }
     bypass_->set_end(last_frame, end);
     return lost;

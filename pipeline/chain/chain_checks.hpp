@@ -9,7 +9,7 @@
 namespace framelane {
 
 /// Warns of the limits of a built-in preset's detector.
-void review_preset(const std::filesystem::path& preset, const Log& log);
+void warn_of_preset_limits(const std::filesystem::path& preset, const Log& log);
 
 // Each of these throws `UsageError`.
 

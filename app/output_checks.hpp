@@ -6,6 +6,6 @@
 namespace framelane::app {
 
 /// Tells of outputs that will stay empty, and of answers that no output takes.
-void review_outputs(const OutputSettings& output, const Chain& chain, const Log& log);
+void warn_of_idle_outputs(const OutputSettings& output, const Chain& chain, const Log& log);
 
 }  // namespace framelane::app

@@ -18,13 +18,13 @@ struct TimedPacket {
     double end() const { return time + duration; }
 };
 
-/// Carries one track, still compressed, from the decode thread to the writer's.
-class TrackFeed {
+/// Carries one side stream, still compressed, from the decode thread to the writer's.
+class StreamFeed {
 public:
-    TrackFeed(const AVStream& stream, std::string description);
-    /// The same track, without its packets and readers.
-    TrackFeed(const TrackFeed& other);
-    TrackFeed& operator=(const TrackFeed&) = delete;
+    StreamFeed(const AVStream& stream, std::string description);
+    /// The same side stream, without its packets and readers.
+    StreamFeed(const StreamFeed& other);
+    StreamFeed& operator=(const StreamFeed&) = delete;
 
     const AVCodecParameters& codec() const { return *codec_; }
     bool is_sound() const { return codec_->codec_type == AVMEDIA_TYPE_AUDIO; }
@@ -56,22 +56,24 @@ struct Chapter {
 class Bypass {
 public:
     // These are fixed before the first frame.
-    std::deque<TrackFeed> tracks;       ///< The main sound comes first.
-    std::vector<std::string> left_out;  ///< In words.
-    std::vector<Range> silences;        ///< The sound has to be silent there.
+    std::deque<StreamFeed> side_streams;  ///< The main sound comes first.
+    std::vector<std::string> left_out;    ///< In words.
+    std::vector<Range> silences;          ///< The sound has to be silent there.
 
-    bool is_main_sound(const TrackFeed& track) const { return &track == &tracks.front() && track.is_sound(); }
+    bool is_main_sound(const StreamFeed& side_stream) const {
+        return &side_stream == &side_streams.front() && side_stream.is_sound();
+    }
 
-    /// Each video reads every track. All of them ask for their number before any takes a packet.
+    /// Each video reads every side stream. All of them ask for their number before any takes a packet.
     size_t add_reader();
     bool has_readers() const { return readers_ > 0; }
 
     void set_chapters(std::vector<Chapter> chapters);
     std::vector<Chapter> chapters() const;
 
-    /// No frame follows the one at `last_frame`, and the tracks are wanted up to `end`.
+    /// No frame follows the one at `last_frame`, and the side streams are wanted up to `end`.
     void set_end(double last_frame, double end);
-    /// Where the tracks end in a video that ends with this frame. They outlast it only if no frame is
+    /// Where the side streams end in a video that ends with this frame. They outlast it only if no frame is
     /// missing.
     double end_after(double time, double duration) const;
 

@@ -1,6 +1,6 @@
-#include "pipeline/input/tracks/sound_relay.hpp"
+#include "pipeline/input/passthrough/sound_relay.hpp"
 
-#include "pipeline/input/tracks/bypass.hpp"
+#include "pipeline/input/passthrough/bypass.hpp"
 
 namespace framelane {
 
@@ -13,10 +13,10 @@ SoundRelay::SoundRelay(std::shared_ptr<Bypass> input)
 
 SoundRelay::PiecePointer SoundRelay::cut_before(double time) {
     PiecePointer piece;
-    // The other tracks are taken too, or they would wait for this reader.
-    for (TrackFeed& track : input_->tracks) {
-        std::vector<TimedPacket> packets = track.take_before(time, reader_);
-        if (input_->is_main_sound(track) && !packets.empty())
+    // The other side streams are taken too, or they would wait for this reader.
+    for (StreamFeed& side_stream : input_->side_streams) {
+        std::vector<TimedPacket> packets = side_stream.take_before(time, reader_);
+        if (input_->is_main_sound(side_stream) && !packets.empty())
             piece = std::make_shared<const Piece>(Piece{std::move(packets)});
     }
     return piece;
@@ -34,11 +34,12 @@ void SoundRelay::cut_rest() {
 std::shared_ptr<Bypass> SoundRelay::make_bypass() const {
     auto bypass = std::make_shared<Bypass>();
     bypass->left_out = input_->left_out;
-    for (const TrackFeed& track : input_->tracks) {
-        if (input_->is_main_sound(track))
-            bypass->tracks.emplace_back(track).title.clear();  // The caller may hide whom it names.
+    for (const StreamFeed& side_stream : input_->side_streams) {
+        if (input_->is_main_sound(side_stream))
+            bypass->side_streams.emplace_back(side_stream)
+                .title.clear();  // The caller may hide whom it names.
         else
-            bypass->left_out.push_back(track.name);
+            bypass->left_out.push_back(side_stream.name);
     }
     if (!input_->chapters().empty()) bypass->left_out.emplace_back("the chapters");
     return bypass;
@@ -47,7 +48,7 @@ std::shared_ptr<Bypass> SoundRelay::make_bypass() const {
 void SoundRelay::feed(Bypass& target, const PiecePointer& piece) {
     if (!piece) return;
     for (const TimedPacket& packet : piece->packets)
-        target.tracks.front().add({copy_of(*packet.data), packet.time, packet.duration});
+        target.side_streams.front().add({copy_of(*packet.data), packet.time, packet.duration});
 }
 
 void SoundRelay::feed_rest(Bypass& target, const SourceFrame& last) const {

@@ -1,4 +1,4 @@
-#include "pipeline/chain/chain_review.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 
 #include <fmt/format.h>
 
@@ -37,7 +37,7 @@ Vocabulary vocabulary_of(std::span<const StageSettings> stages) {
 
 }  // namespace
 
-void review_preset(const std::filesystem::path& preset, const Log& log) {
+void warn_of_preset_limits(const std::filesystem::path& preset, const Log& log) {
     if (is_built_in(preset) && preset.stem() == "redact")
         log.warn(
             "the preset redact misses whoever sits, stands close or is cut off, and so most faces; "
