@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "kernels/devices.hpp"
+#include "kernels/embedded.hpp"
 #include "kernels/error.hpp"
-#include "kernels/guest.hpp"
 #include "pipeline/chain/preset.hpp"
 
 namespace framelane::app {
@@ -43,7 +43,7 @@ std::unique_ptr<Backend> PipelineOptions::open_device(const Log& log) const {
         if (insists) throw Error(std::string("cannot use CUDA: ") + error.what());
         // Having no card is ordinary. Having one that fails is worth looking into.
         // A guest's notes are seldom shown, so there a driver is enough.
-        (has_gpu || (is_guest && driver_cuda_version() > 0) ? log.warn : log.note)(
+        (has_gpu || (is_embedded && driver_cuda_version() > 0) ? log.warn : log.note)(
             std::string("running on the CPU, because ") + error.what());
     }
     return open_cpu_backend(threads);

@@ -80,8 +80,7 @@ void Reviewer::apply(const Chain& chain, const Edits& edits, bool in_gesture) {
 void Reviewer::restart_analysis(bool in_gesture) {
     Chain stages = is_file_ ? review::analysed_stages(chain_) : Chain{};
     const bool is_whole = ChainTraits(chain_).hides() || edits_.names_people() || !input_.is_part();
-    if (stages != analysed_stages_ || is_whole != analyses_whole_)
-        retirement_.add(std::exchange(job_, nullptr));
+    if (stages != analysed_stages_ || is_whole != analyses_whole_) deleter_.add(std::exchange(job_, nullptr));
     analysed_stages_ = std::move(stages);
     analyses_whole_ = is_whole;
     if (job_ || analysed_stages_.empty() || in_gesture) return;
@@ -98,7 +97,7 @@ void Reviewer::renew(bool concerns_player) {
     const Log once{.warn = [this](const std::string& line) {
         if (warned_of_.insert(line).second) log_.warn(line);
     }};
-    const bool was_final = latest_->survey.is_final;
+    const bool was_final = latest_->track_index.is_final;
     // People are named by their places, which in another video could be anybody's.
     Edits trusted = edits_;
     if (is_foreign(edits_)) {
@@ -107,10 +106,10 @@ void Reviewer::renew(bool concerns_player) {
     }
     latest_ = std::make_shared<const review::Review>(std::move(trusted), job_ ? job_->analysis() : nullptr);
     moments_ = review::doubtful_moments(*latest_, chain_);
-    if (concerns_player || latest_->survey.is_final != was_final) for_player_ = latest_;
+    if (concerns_player || latest_->track_index.is_final != was_final) for_player_ = latest_;
     once.warn_if_fails([&] { review::require_hiding(chain_, latest_->edits); });
     review::check_chain(chain_, latest_->edits, once);
-    std::ranges::for_each(latest_->cast.warnings(), once.warn);
+    std::ranges::for_each(latest_->identities.warnings(), once.warn);
     if (job_) std::ranges::for_each(job_->analysis()->warnings(), once.warn);
     if (job_) std::ranges::for_each(job_->analysis()->misfits(), once.warn);
 }
@@ -126,15 +125,15 @@ bool Reviewer::refresh(ChainDocument& document) {
         seen_ = store_->content().seen;
         changed = true;
     }
-    for (auto pursuit = pursuits_.begin(); pursuit != pursuits_.end();) {
-        if (take_progress(*pursuit, document)) {
-            ++pursuit;
+    for (auto tracking = trackings_.begin(); tracking != trackings_.end();) {
+        if (take_progress(*tracking, document)) {
+            ++tracking;
             continue;
         }
-        retirement_.add(std::move(pursuit->job));
-        pursuit = pursuits_.erase(pursuit);
+        deleter_.add(std::move(tracking->job));
+        tracking = trackings_.erase(tracking);
     }
-    if (has_just_ended || (job_ && job_->analysis()->frames() != latest_->survey.frames)) {
+    if (has_just_ended || (job_ && job_->analysis()->frames() != latest_->track_index.frames)) {
         renew(edits_.names_people());
         changed = true;
     }
@@ -144,9 +143,9 @@ bool Reviewer::refresh(ChainDocument& document) {
 
 void Reviewer::report_end() {
     has_reported_end_ = true;
-    if (latest_->survey.is_final)
-        log_.note(fmt::format("Analysed {} frames, with {} tracks", latest_->survey.frames->length(),
-                              latest_->survey.tracks.size()));
+    if (latest_->track_index.is_final)
+        log_.note(fmt::format("Analysed {} frames, with {} tracks", latest_->track_index.frames->length(),
+                              latest_->track_index.tracks.size()));
 }
 
 const Moment* Reviewer::moment_at(int64_t frame) const {
@@ -184,31 +183,31 @@ void Reviewer::follow(const review::DrawnBox& box, int64_t frame) {
     const review::Keyframe& start = *std::ranges::find(box.keyframes, frame, &review::Keyframe::frame);
     for (const int direction : {1, -1})
         if (is_file_ && !box.is_placed_beyond(frame, direction))
-            pursuits_.push_back(
+            trackings_.push_back(
                 {std::make_unique<review::FollowJob>(input_, start, direction, backend_, log_)});
 }
 
 void Reviewer::stop_following(const review::DrawnBox* box) {
-    for (Pursuit& pursuit : pursuits_)
-        if (box == nullptr || has_keyframe(*box, pursuit.job->start)) retirement_.add(std::move(pursuit.job));
-    pursuits_.remove_if([](const Pursuit& pursuit) { return !pursuit.job; });
+    for (TrackingTask& tracking : trackings_)
+        if (box == nullptr || has_keyframe(*box, tracking.job->start)) deleter_.add(std::move(tracking.job));
+    trackings_.remove_if([](const TrackingTask& tracking) { return !tracking.job; });
 }
 
 /// Returns whether it goes on. A box is known by the keyframe that it started from, so one that has been
 /// undone or removed is followed no further.
-bool Reviewer::take_progress(Pursuit& pursuit, ChainDocument& document) {
-    const review::FollowJob& job = *pursuit.job;
+bool Reviewer::take_progress(TrackingTask& tracking, ChainDocument& document) {
+    const review::FollowJob& job = *tracking.job;
     const auto is_followed = [&](const review::DrawnBox& box) { return has_keyframe(box, job.start); };
     if (std::ranges::none_of(document.edits.hides, is_followed)) return false;
     const bool has_ended = job.has_ended();
     const std::vector<Box> path = job.path();
-    const int64_t reached = job.start.frame + job.direction * static_cast<int64_t>(pursuit.taken);
+    const int64_t reached = job.start.frame + job.direction * static_cast<int64_t>(tracking.taken);
     document.amend([&](Edits& edits) {
         for (review::DrawnBox& box : edits.hides | std::views::filter(is_followed))
             if (box.frames().contains(reached))
-                box.follow(reached, job.direction, std::span(path).subspan(pursuit.taken));
+                box.follow(reached, job.direction, std::span(path).subspan(tracking.taken));
     });
-    pursuit.taken = path.size();
+    tracking.taken = path.size();
     return !has_ended;
 }
 

@@ -3,8 +3,8 @@
 #include <list>
 
 #include "gui/chain_document.hpp"
+#include "gui/deferred_deleter.hpp"
 #include "gui/edits_store.hpp"
-#include "gui/retirement.hpp"
 #include "pipeline/review/doubts.hpp"
 #include "pipeline/run/review/analysis_job.hpp"
 #include "pipeline/run/review/follow.hpp"
@@ -53,21 +53,21 @@ public:
 
     /// Follows a box outwards from a keyframe that the user has just placed.
     void follow(const review::DrawnBox& box, int64_t frame);
-    bool is_following() const { return !pursuits_.empty(); }
+    bool is_following() const { return !trackings_.empty(); }
     /// Of one box, or of all.
     void stop_following(const review::DrawnBox* box = nullptr);
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    struct Pursuit {
+    struct TrackingTask {
         std::unique_ptr<review::FollowJob> job;
         size_t taken = 0;  ///< Of its path.
     };
 
     void restart_analysis(bool in_gesture);
     void renew(bool concerns_player);
-    static bool take_progress(Pursuit& pursuit, ChainDocument& document);
+    static bool take_progress(TrackingTask& tracking, ChainDocument& document);
     void report_end();
 
     InputSettings input_;
@@ -86,9 +86,9 @@ private:
     std::set<std::string> warned_of_;
     Clock::time_point next_look_;
 
-    Retirement retirement_;
+    DeferredDeleter deleter_;
     std::shared_ptr<const review::AnalysisJob> job_;
-    std::list<Pursuit> pursuits_;
+    std::list<TrackingTask> trackings_;
 };
 
 }  // namespace framelane::gui

@@ -126,7 +126,7 @@ Plan Session::plan_for(const InputSettings& input, const Reviewer& reviewer) con
         std::ranges::find(chain, inspection.stage_id, &StageSettings::id) - chain.begin();
     const bool looks_inside = inspected + 1 < traits().analysed_length || inspection.hog != HogView::none ||
                               overlays.hits || overlays.height_guides;
-    return {chain_for(awaited(chain), input.name), reviewer.for_player(),
+    return {chain_for(with_low_latency(chain), input.name), reviewer.for_player(),
             looks_inside ? review::Detectors::run : review::Detectors::skip};
 }
 
@@ -194,8 +194,8 @@ void Session::begin_opening(InputSettings input) {
 }
 
 void Session::give_up_opening() {
-    retirement_.add(std::move(opening_));
-    retirement_.add(std::move(opening_reviewer_));
+    deleter_.add(std::move(opening_));
+    deleter_.add(std::move(opening_reviewer_));
     opening_plan_ = {};
 }
 
@@ -211,8 +211,8 @@ bool Session::finish_opening() {
     if (!status.shown) return false;
 
     if (player_) labels.reset();
-    retirement_.add(std::exchange(player_, std::move(opening_)));
-    retirement_.add(std::exchange(reviewer_, std::move(opening_reviewer_)));
+    deleter_.add(std::exchange(player_, std::move(opening_)));
+    deleter_.add(std::exchange(reviewer_, std::move(opening_reviewer_)));
     sent_plan_ = std::exchange(opening_plan_, {});
     first_edits_.clear();
     // No undo may bring back the edits of the video before.
@@ -316,7 +316,7 @@ void Session::stream(const std::string& address) {
 }
 
 Chain Session::chain_in_effect() const {
-    return status_.info && status_.info->live ? awaited(document.chain) : document.chain;
+    return status_.info && status_.info->live ? with_low_latency(document.chain) : document.chain;
 }
 
 std::filesystem::path Session::edits_in_use() const {

@@ -133,7 +133,7 @@ private:
     std::optional<int64_t> destination_;
     Player::Controls sent_controls_;
     Player::Status status_;
-    Retirement retirement_;
+    DeferredDeleter deleter_;
     std::unique_ptr<Reviewer> reviewer_, opening_reviewer_;
     std::unique_ptr<Player> player_, opening_;
     std::unique_ptr<FetchJob> fetch_;

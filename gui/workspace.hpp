@@ -21,7 +21,7 @@ struct Viewpoint {
 };
 
 /// What can be opened without typing.
-struct Offers {
+struct RecentInputs {
     std::string sample;
     std::vector<std::string> recent;
     std::vector<Camera> cameras;
@@ -67,7 +67,7 @@ struct Workspace {
     PortraitTextures portraits;
     int64_t strip_frame = -1;  ///< The one that the strip of people has last scrolled to.
     Viewpoint viewpoint;
-    Offers offers;
+    RecentInputs offers;
     bool shows_panels = true, wants_help = false, wants_review = false, was_redaction = false;
 };
 

@@ -103,9 +103,9 @@ bool draw_stage_name(Session& session, size_t index, Rearrangement& change) {
 }
 
 /// It shows as it is in effect, and stays unset until it is clicked.
-void draw_awaited_flag(const Session& session, StageSettings& stage, size_t index) {
+void draw_low_latency_flag(const Session& session, StageSettings& stage, size_t index) {
     const bool is_live = session.status().info && session.status().info->live;
-    const Value shown = is_live ? awaited({stage}).front().values[index] : stage.values[index];
+    const Value shown = is_live ? with_low_latency({stage}).front().values[index] : stage.values[index];
     Value value = shown;
     draw_param(stage.id, stage.params()[index], value);
     if (value != shown) stage.set(stage.params()[index].name, value);
@@ -115,8 +115,8 @@ void draw_values(Workspace& workspace, StageSettings& stage) {
     Session& session = workspace.session;
     for (size_t i = 0; i < stage.values.size(); ++i) {
         const Param& param = stage.params()[i];
-        if (param.is_on_when_awaited) {
-            draw_awaited_flag(session, stage, i);
+        if (param.is_on_for_low_latency) {
+            draw_low_latency_flag(session, stage, i);
             continue;
         }
         Value value = stage.values[i];

@@ -21,7 +21,7 @@ bool offer(const std::string& label, std::string_view help, bool is_possible = t
 
 }  // namespace
 
-void Offers::look() {
+void RecentInputs::look() {
     constexpr size_t most_unsaved = 5;
     recent = recent_inputs();
     cameras = list_cameras();
@@ -32,7 +32,7 @@ void Offers::look() {
 }
 
 void draw_input_offers(Workspace& workspace, float width) {
-    const Offers& offers = workspace.offers;
+    const RecentInputs& offers = workspace.offers;
     heading("Sample");
     if (offer("People on a square", offers.sample)) workspace.session.open(offers.sample);
     if (!offers.recent.empty()) heading("Recent");

@@ -60,9 +60,9 @@ void draw_card(Workspace& workspace, const Person& person, ImVec2 size) {
 
 void draw_people_strip(Workspace& workspace) {
     const auto latest = workspace.session.reviewer()->latest();
-    const std::vector<Person>& people = latest->cast.people();
+    const std::vector<Person>& people = latest->identities.people();
     if (people.empty())
-        return text(latest->survey.is_final ? "Nobody was found." : "Nobody has been found yet.",
+        return text(latest->track_index.is_final ? "Nobody was found." : "Nobody has been found yet.",
                     colors::dim);
     workspace.portraits.make_room();
     const float height = ImGui::GetContentRegionAvail().y - ImGui::GetStyle().ScrollbarSize;

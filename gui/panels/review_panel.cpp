@@ -28,7 +28,7 @@ void draw_analysis_state(const Session& session) {
         wrapped_text("The analysis failed: " + failure, colors::problem);
     } else if (reviewer.is_analysing()) {
         const double reached =
-            latest.survey.frames ? latest.analysis->facts(latest.survey.frames->last).time : 0;
+            latest.track_index.frames ? latest.analysis->facts(latest.track_index.frames->last).time : 0;
         const double share = std::min(reached / session.status().info->duration.value_or(1e9), 1.0);
         ImGui::ProgressBar(static_cast<float>(share), {-1, 0}, "");
         centre_on_item(fmt::format("Analysing, {:.0f}%", 100 * share));
@@ -48,7 +48,7 @@ void draw_file_state(Session& session) {
                      colors::problem);
         if (ImGui::Button("It is the same footage", {-1, 0})) reviewer.adopt(edits);
     }
-    for (const std::string& warning : reviewer.latest()->cast.warnings())
+    for (const std::string& warning : reviewer.latest()->identities.warnings())
         wrapped_text(warning, colors::problem);
 }
 
@@ -81,7 +81,7 @@ void draw_edits(Workspace& workspace) {
     const review::Review& latest = *session.reviewer()->latest();
     const auto clock = [&](int64_t frame) { return clock_text(session.time_of(frame), 1); };
     const auto who = [&](const review::Place& place) {
-        const auto people = latest.cast.people_at(place);
+        const auto people = latest.identities.people_at(place);
         return people.size() == 1 ? fmt::format("#{}", people[0]->main().id) : "?";
     };
     const auto go_there = [&](const review::Place& place) { session.go_to(place.frame); };

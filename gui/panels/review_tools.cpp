@@ -24,17 +24,17 @@ std::pair<int64_t, int64_t> tag_of(const Person& person) {
 }
 
 const Person* tagged(const Session& session, const std::optional<std::pair<int64_t, int64_t>>& tag) {
-    return tag ? review_of(session).cast.person_of(tag->first, tag->second) : nullptr;
+    return tag ? review_of(session).identities.person_of(tag->first, tag->second) : nullptr;
 }
 
 /// Of several, the one with the smallest box, who could not be reached otherwise.
 const Person* person_under(const Session& session, Point pointer) {
-    const review::Cast& cast = review_of(session).cast;
+    const review::Identities& identities = review_of(session).identities;
     const int64_t frame = frame_shown(session);
-    const std::vector<const Person*> people = cast.people_at({frame, pointer});
+    const std::vector<const Person*> people = identities.people_at({frame, pointer});
     if (people.empty() || !session.status().is_replayed) return nullptr;
     return std::ranges::min(people, {},
-                            [&](const Person* person) { return cast.box_of(*person, frame)->area(); });
+                            [&](const Person* person) { return identities.box_of(*person, frame)->area(); });
 }
 
 Box box_between(Point a, Point b) {
@@ -217,7 +217,7 @@ bool ReviewTools::edit(Session& session, const Canvas& canvas, bool may_use_mous
                                 ? person_under(session, canvas.pointer())
                                 : nullptr;
     if (pointed != nullptr) {
-        const Box box = *review_of(session).cast.box_of(*pointed, frame_shown(session));
+        const Box box = *review_of(session).identities.box_of(*pointed, frame_shown(session));
         canvas.list.AddRectFilled(canvas.low(box), canvas.high(box), colors::faded(colors::kept, 40));
         ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
     }
@@ -261,7 +261,7 @@ void ReviewTools::draw_menu(Session& session) {
 
 void ReviewTools::draw_person_menu(Session& session, const Person& person) {
     const int64_t frame = frame_shown(session);
-    const bool is_here = review_of(session).cast.box_of(person, frame).has_value();
+    const bool is_here = review_of(session).identities.box_of(person, frame).has_value();
     session.attempt([&] {
         if (ImGui::MenuItem(person.is_kept ? "Hide again" : "Keep visible", nullptr, false,
                             session.traits().hides()))

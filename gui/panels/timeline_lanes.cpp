@@ -25,7 +25,7 @@ void draw_lanes(const Session& session, const TimeAxis& axis, float top) {
     const float tracks_top = top + 3 * lane;
     const float edits_top = top + lanes_height(session) - 2 * lane;
     std::vector<int64_t> lane_ends(static_cast<size_t>((edits_top - tracks_top) / lane), -1);
-    if (const auto& analysed = latest.survey.frames)
+    if (const auto& analysed = latest.track_index.frames)
         bar(seconds_of(*analysed), top, lanes_height(session), colors::canvas);
 
     // The unseen come last, and so stay on top where many share a pixel.
@@ -34,7 +34,7 @@ void draw_lanes(const Session& session, const TimeAxis& axis, float top) {
             if (const double time = session.time_of(moment.frame); reviewer.is_seen(moment) == is_seen)
                 bar({time, time}, top, 2.5F * lane,
                     is_seen ? colors::faded(colors::dim, 120) : colors::outline);
-    for (const review::Person& person : latest.cast.people()) {
+    for (const review::Person& person : latest.identities.people()) {
         const review::Span frames = person.frames();
         auto free = std::ranges::find_if(lane_ends, [&](int64_t end) { return end < frames.first; });
         if (free == lane_ends.end()) free = std::ranges::min_element(lane_ends);

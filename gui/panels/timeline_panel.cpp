@@ -102,7 +102,7 @@ void draw_timeline_panel(Workspace& workspace) {
     draw_pace(session.controls);
     if (!session.reviewer()->is_analysing()) return;
     ImGui::SetCursorPos({left, ImGui::GetWindowHeight() - em(2)});
-    const auto& analysed = session.reviewer()->latest()->survey.frames;
+    const auto& analysed = session.reviewer()->latest()->track_index.frames;
     text("Analysed up to " + clock_text(analysed ? session.time_of(analysed->last) : 0), colors::accent);
 }
 

@@ -7,9 +7,9 @@
 
 #include "kernels/algorithms.hpp"
 #include "kernels/devices.hpp"
+#include "kernels/embedded.hpp"
 #include "kernels/error.hpp"
 #include "kernels/gpu/driver.hpp"
-#include "kernels/guest.hpp"
 
 namespace framelane {
 namespace gpu {
@@ -18,7 +18,7 @@ void check(cudaError_t status) {
     if (status == cudaSuccess) return;
     cudaGetLastError();  // Or a later, innocent launch would report it again.
     if (status == cudaErrorMemoryAllocation) throw Error("the GPU is out of memory");
-    if (status == cudaErrorInitializationError && is_guest)
+    if (status == cudaErrorInitializationError && is_embedded)
         throw Error(
             "CUDA does not start, as in any process that is forked after its parent has used CUDA; "
             "start workers with 'spawn', as in DataLoader(..., multiprocessing_context='spawn')");
@@ -299,7 +299,7 @@ std::unique_ptr<Backend> open_cuda_backend(int device) {
                     std::to_string(gpus.size() - 1));
     gpu::check(cudaSetDevice(device));
     // Decoders wait inside the driver, and many of them should not each spin on a core.
-    if (!is_guest) gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    if (!is_embedded) gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
     auto backend = std::make_unique<gpu::CudaBackend>(device);
     try {
         warm_up(*backend);

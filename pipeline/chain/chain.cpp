@@ -137,9 +137,9 @@ void StageSettings::set(std::string_view param, const Value& value) {
         Value accepted = params()[index].accept(value);
         if (index == 0 && type->for_code != nullptr) adopt(type->for_code(std::get<std::string>(accepted)));
         values[index] = std::move(accepted);
-        declined.erase(names[index]);
-        if (params()[index].is_on_when_awaited && values[index] == Value(false))
-            declined.insert(names[index]);
+        turned_off.erase(names[index]);
+        if (params()[index].is_on_for_low_latency && values[index] == Value(false))
+            turned_off.insert(names[index]);
     } catch (const UsageError& error) {
         throw UsageError(fmt::format("{}: {}", id.empty() ? type->name : id, error.what()));
     }
@@ -180,7 +180,7 @@ std::string chain_text(const Chain& chain) {
         char separator = '=';
         for (size_t i = 0; i < stage.values.size(); ++i) {
             const Param& param = stage.params()[i];
-            const bool is_stated = param.is_always_stated || stage.declined.contains(param.name);
+            const bool is_stated = param.is_always_stated || stage.turned_off.contains(param.name);
             if (stage.values[i] == param.default_value && !is_stated) continue;
             text += fmt::format("{}{}={}", separator, param.name, quote(to_text(stage.values[i])));
             separator = ':';
@@ -189,10 +189,11 @@ std::string chain_text(const Chain& chain) {
     return text.empty() ? "source" : text;
 }
 
-Chain awaited(Chain chain) {
+Chain with_low_latency(Chain chain) {
     for (StageSettings& stage : chain)
         for (const Param& param : stage.params())
-            if (param.is_on_when_awaited && !stage.declined.contains(param.name)) stage.set(param.name, true);
+            if (param.is_on_for_low_latency && !stage.turned_off.contains(param.name))
+                stage.set(param.name, true);
     return chain;
 }
 

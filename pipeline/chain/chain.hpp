@@ -16,10 +16,10 @@ struct StageSettings {
     std::string id;
     bool enabled = true;
     std::vector<Value> values;  ///< One for each of `params()`.
-    /// The parameters with `is_on_when_awaited` that the user has set to be off.
-    std::set<std::string_view> declined;
+    /// The parameters with `is_on_for_low_latency` that the user has set to be off.
+    std::set<std::string_view> turned_off;
     /// Runs instead of the stage that the values describe, and gives its results by other means.
-    std::shared_ptr<Stage> stand_in;
+    std::shared_ptr<Stage> substitute;
 
     /// With every value at its default, and no id yet.
     explicit StageSettings(const StageType& stage_type);
@@ -56,7 +56,7 @@ Chain parse_chain(std::string_view text);
 std::string chain_text(const Chain& chain);
 
 /// The chain for events or for a viewer, which want live results at once.
-Chain awaited(Chain chain);
+Chain with_low_latency(Chain chain);
 
 /// The user's files of code that the stages name, those of disabled stages too. Each is listed once.
 std::vector<std::string> code_files(const Chain& chain);

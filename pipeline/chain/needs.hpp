@@ -15,14 +15,14 @@ struct Needs {
     bool pixels = true;
     /// How many more frames should be under way, because it works on several at once beside the queue.
     int frames_aside = 0;
-    /// How many earlier frames it has to rehearse, if it needs pixels, to remember their boxes after a seek.
+    /// How many earlier frames it has to preroll, if it needs pixels, to remember their boxes after a seek.
     int frames_behind = 0;
     /// How many earlier pictures its own depends on. After a seek, the viewer runs it on those first.
     int pictures_behind = 0;
     /// Its `measure` sees every frame in order too, and has a memory of its own.
     bool measures_in_order = false;
     /// It does without `frames_ahead` on a live input, unless a later stage redacts.
-    bool prompt = false;
+    bool low_latency = false;
     /// No result depends on what it does with pixels. If nothing reads the picture after it, a frame may
     /// come without them.
     bool only_paints = false;

@@ -36,7 +36,7 @@ struct Param {
     std::string_view zero;                  ///< What a viewer shows for 0, if that stands for something else.
     size_t max_file_bytes = size_t{1} << 31;  ///< Of the file that it names.
     /// A flag that is turned on for whoever awaits live results, unless the user has set it.
-    bool is_on_when_awaited = false;
+    bool is_on_for_low_latency = false;
     /// A chain's text names it even at its default. Records of outputs are digests of that text, and so must
     /// not depend on a default that differs between releases.
     bool is_always_stated = false;

@@ -152,7 +152,8 @@ std::string preset_text(const Chain& chain, const fs::path& path) {
             const Param& param = stage.params()[i];
             Value value = stage.values[i];
             // Or reading it back would take it for the user's choice.
-            if (param.is_on_when_awaited && value == Value(false) && !stage.declined.contains(param.name))
+            if (param.is_on_for_low_latency && value == Value(false) &&
+                !stage.turned_off.contains(param.name))
                 continue;
             if (param.is_path(value))
                 value = ("." / fs::proximate(std::get<std::string>(value), fs::absolute(path).parent_path()))

@@ -26,7 +26,7 @@ struct StageInfo {
     Shape shape = Shape::none;
     /// The whole numbers that it reports are totals so far, which the summary repeats.
     bool reports_totals = false;
-    /// It emits events, and shows a gauge.
+    /// It emits events, and shows a counter state.
     bool emits_events = false;
     /// It adds detections, which `redact` can then hide.
     bool detects = false;
@@ -47,7 +47,7 @@ struct StageInfo {
 };
 
 /// The part of an input that a run has been through so far.
-struct Extent {
+struct InputExtent {
     Size size,
         stored_size;  ///< Of the largest source frame, as it is shown and before its pixels are square.
     int64_t last_frame = 0;
@@ -85,16 +85,16 @@ public:
 
     /// Takes the place of `run` for a frame that has its boxes but no picture, and whose results nobody
     /// reads. All that matters is what it remembers, and what it does to the boxes.
-    virtual void rehearse(Step& step) {
+    virtual void preroll(Step& step) {
         if (!needs().pixels) run(step);
     }
 
     /// Tells of what does not stop a run but may spoil it. It is asked more than once, and may repeat itself.
-    virtual void diagnose(const Extent& /*extent*/, const Log& /*log*/) const {}
+    virtual void diagnose(const InputExtent& /*extent*/, const Log& /*log*/) const {}
 
     /// Says why its boxes cannot be the right ones for this input, or returns nothing. It is asked before
     /// each frame is written. A chain that hides then fails, and any other goes on with a warning.
-    virtual std::string misfit(const Extent& /*extent*/) const { return ""; }
+    virtual std::string misfit(const InputExtent& /*extent*/) const { return ""; }
 
     /// A stage that detects overrides it.
     virtual Vocabulary vocabulary() const { return {}; }

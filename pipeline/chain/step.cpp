@@ -22,13 +22,13 @@ void HostStep::emit(SceneEvent event) {
     frame_.events.push_back(std::move(event));
 }
 
-void HostStep::show(Gauge gauge) {
-    gauge.stage_id = stage_id_;
-    for (SceneEvent& event : gauge.closing_events) {
+void HostStep::show(CounterState counter_state) {
+    counter_state.stage_id = stage_id_;
+    for (SceneEvent& event : counter_state.closing_events) {
         event.stage_id = stage_id_;
         event.place_at(source());
     }
-    frame_.gauges.push_back(std::move(gauge));
+    frame_.counter_states.push_back(std::move(counter_state));
 }
 
 void MeasureStep::require(bool is_declared, std::string_view need) {
@@ -36,17 +36,17 @@ void MeasureStep::require(bool is_declared, std::string_view need) {
 }
 
 Backend& MeasureStep::backend() const {
-    turn_.used_device = true;
-    return turn_.backend;
+    context_.used_device = true;
+    return context_.backend;
 }
 
 Backend& MeasureStep::backend_for_pixels() const {
-    require(turn_.needs.pixels, "pixels");
+    require(context_.needs.pixels, "pixels");
     return backend();
 }
 
 const SourceFrame* MeasureStep::planes() const {
-    require(turn_.needs.pixels, "pixels");
+    require(context_.needs.pixels, "pixels");
     return frame().is_replaced() ? nullptr : &frame().planes();
 }
 
@@ -57,12 +57,12 @@ const Mapping& MeasureStep::mapping() const {
 }
 
 const std::vector<Detection>& MeasureStep::detections() const {
-    require(turn_.needs.waits_for_results(), "results");
+    require(context_.needs.waits_for_results(), "results");
     return frame().detections;
 }
 
 const Attachments& MeasureStep::attachments() const {
-    require(turn_.needs.waits_for_results(), "results");
+    require(context_.needs.waits_for_results(), "results");
     return frame().attachments;
 }
 
@@ -73,7 +73,7 @@ void Step::replace(Picture picture) {
 }
 
 void Step::replace(Picture picture, const std::optional<Mapping>& mapping) {
-    require(turn_.needs.pixels, "pixels");
+    require(context_.needs.pixels, "pixels");
     frame().set_picture(std::move(picture), mapping);
 }
 
@@ -86,7 +86,7 @@ void Step::restore_source() {
 }
 
 Annotations& Step::annotations() {
-    require(turn_.needs.waits_for_results(), "results");
+    require(context_.needs.waits_for_results(), "results");
     return frame();
 }
 
@@ -103,14 +103,16 @@ void Step::emit(SceneEvent event) {
     then([event = std::move(event)](HostStep& host) mutable { host.emit(std::move(event)); });
 }
 
-void Step::show(Gauge gauge) {
-    then([gauge = std::move(gauge)](HostStep& host) mutable { host.show(std::move(gauge)); });
+void Step::show(CounterState counter_state) {
+    then([counter_state = std::move(counter_state)](HostStep& host) mutable {
+        host.show(std::move(counter_state));
+    });
 }
 
 Frame& Step::frame_at(int distance) const {
-    require(turn_.needs.waits_for_results(), "results");
+    require(context_.needs.waits_for_results(), "results");
     require(distance >= 0 && distance <= frames_ahead(), "more frames_ahead");
-    return *turn_.frames[distance];
+    return *context_.frames[distance];
 }
 
 const Frame& Step::ahead(int distance) const {

@@ -32,7 +32,7 @@ public:
     void draw(Outline outline);
     /// These two go to events, totals and reports, with this stage's id and this frame's time.
     void emit(SceneEvent event);
-    void show(Gauge gauge);
+    void show(CounterState counter_state);
     /// Leaves a value of any type for later stages or the viewer.
     template <class T>
     void attach(T value) {
@@ -48,15 +48,15 @@ private:
 using HostWork = std::function<void(HostStep&)>;
 
 /// What the engine gives a stage for one turn, and what the stage leaves for the engine.
-struct Turn {
+struct StageContext {
     Backend& backend;
     /// The frame at hand, and then those that the stage looks ahead to.
     std::span<Frame* const> frames;
     Needs needs;
     Details details;
-    std::shared_ptr<const void> memory;
+    std::shared_ptr<const void> state;
 
-    std::shared_ptr<const void> next_memory;
+    std::shared_ptr<const void> next_state;
     std::vector<HostWork> host_work;
     std::shared_ptr<const SideWork> side_work;
     bool used_device = false;
@@ -65,11 +65,11 @@ struct Turn {
 /// The phase that enqueues work on the device, as far as it only reads the frame.
 class MeasureStep {
 public:
-    explicit MeasureStep(Turn& turn) : turn_(turn) {}
+    explicit MeasureStep(StageContext& context) : context_(context) {}
 
     /// Enqueue work here, but do not wait for it.
     Backend& backend() const;
-    bool keeps_details() const { return turn_.details == Details::keep; }
+    bool keeps_details() const { return context_.details == Details::keep; }
 
     const SourceFrame& source() const { return frame().source(); }
     const Picture& picture() const { return frame().picture(backend_for_pixels()); }
@@ -92,33 +92,33 @@ public:
 
     /// Runs `work` on the host once everything enqueued so far is done. Meanwhile the engine goes on with
     /// other frames. `work` must hold on to the memory that it reads; the stage itself outlives it.
-    void then(HostWork work) { turn_.host_work.push_back(std::move(work)); }
+    void then(HostWork work) { context_.host_work.push_back(std::move(work)); }
     /// The same, once `side_work` is done too. A phase has at most one such.
     void then(std::shared_ptr<const SideWork> side_work, HostWork work) {
-        turn_.side_work = std::move(side_work);
+        context_.side_work = std::move(side_work);
         then(std::move(work));
     }
 
     /// What this phase remembered at the previous frame; null at the first, and after a seek. It takes
     /// `Needs::order`, or in `measure`, `Needs::measures_in_order`.
     template <class T>
-    const T* memory() const {
-        require(turn_.needs.order, "order");
-        return static_cast<const T*>(turn_.memory.get());
+    const T* state() const {
+        require(context_.needs.order, "order");
+        return static_cast<const T*>(context_.state.get());
     }
     /// For the next frame. Processing this frame again starts from the same memory as this time.
     template <class T>
-    void remember(T value) {
-        require(turn_.needs.order, "order");
-        turn_.next_memory = std::make_shared<const T>(std::move(value));
+    void set_state(T value) {
+        require(context_.needs.order, "order");
+        context_.next_state = std::make_shared<const T>(std::move(value));
     }
 
 protected:
-    Frame& frame() const { return *turn_.frames.front(); }
+    Frame& frame() const { return *context_.frames.front(); }
     Backend& backend_for_pixels() const;
     static void require(bool is_declared, std::string_view need);
 
-    Turn& turn_;
+    StageContext& context_;
 };
 
 /// The phase that enqueues work on the device, and may change the frame.
@@ -134,7 +134,7 @@ public:
     void replace_luma(Picture luma);
     void restore_source();
     /// For the same frame with other planes. Colour is then made only if something asks for it.
-    void mend_source(SourcePointer mended) { frame().mend_source(std::move(mended)); }
+    void replace_source(SourcePointer replacement) { frame().replace_source(std::move(replacement)); }
 
     /// What earlier stages found, to be edited. It takes `Needs::results`.
     Annotations& annotations();
@@ -142,12 +142,12 @@ public:
     void report(std::string_view name, FieldValue value);
     void draw(Outline outline);
     void emit(SceneEvent event);
-    void show(Gauge gauge);
+    void show(CounterState counter_state);
 
     /// How many later frames can be seen. That is fewer than `Needs::frames_ahead` at the end of the input.
-    int frames_ahead() const { return static_cast<int>(turn_.frames.size()) - 1; }
-    /// `Needs::frames_ahead`, or 0 where `Needs::prompt` takes effect.
-    int frames_awaited() const { return turn_.needs.frames_ahead; }
+    int frames_ahead() const { return static_cast<int>(context_.frames.size()) - 1; }
+    /// `Needs::frames_ahead`, or 0 where `Needs::low_latency` takes effect.
+    int frames_expected() const { return context_.needs.frames_ahead; }
     /// A later frame as the earlier stages left it, or at a distance of 0, this one.
     const Frame& ahead(int distance) const;
     const Picture& luma_ahead(int distance) const;

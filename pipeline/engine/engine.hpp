@@ -26,7 +26,7 @@ public:
     /// The chain that the last frame went through. A new chain that is still on trial does not count.
     const Chain& chain() const { return trial_ ? trial_->chain : chain_; }
     /// The stages that the next frame will meet.
-    std::span<const Link> links() const { return links_; }
+    std::span<const StageInstance> instances() const { return instances_; }
 
     /// How many earlier frames the chain has to see for a picture to be as in a whole run.
     int pictures_behind() const;
@@ -52,7 +52,7 @@ public:
 
     /// Has stages remember this, as from before the oldest frame inside. Frames that have passed those stages
     /// meet them again.
-    void recall(const Memories& memories);
+    void restore_states(const StageStates& states);
     /// Null while it is empty.
     const SourceFrame* oldest() const {
         return in_flight_.empty() ? nullptr : &in_flight_.front().frame().source();
@@ -62,20 +62,20 @@ public:
     void reset();
 
 private:
-    /// What a new chain on trial has replaced. The memories are those from before the oldest frame inside.
+    /// What a new chain on trial has replaced. The states are those from before the oldest frame inside.
     struct Checkpoint {
         Chain chain;
-        std::vector<Link> links;
-        Memories memories;
+        std::vector<StageInstance> instances;
+        StageStates states;
     };
 
-    std::vector<Link> links_for(const Chain& chain) const;
+    std::vector<StageInstance> instances_for(const Chain& chain) const;
     void rewind(size_t stages_kept);
     void roll_back();
 
     std::optional<Frame> advance(Wait wait);
     template <class Phase>
-    void with_memory(const std::string& key, Turn& turn, Phase phase);
+    void with_state(const std::string& key, StageContext& context, Phase phase);
     bool take_turn(size_t flight, Wait wait);
     Needs next_needs_of(const FrameInFlight& flight) const;
     bool may_run(size_t flight, Wait wait) const;
@@ -85,9 +85,9 @@ private:
     Details details_;
     Log::Handler on_refusal_;
     Chain chain_;
-    std::vector<Link> links_;
+    std::vector<StageInstance> instances_;
     std::deque<FrameInFlight> in_flight_;
-    Memories memories_;
+    StageStates states_;
     std::optional<Checkpoint> trial_;
     bool has_failed_ = false;  // A stage has thrown, and left its frame half done.
     int64_t pushed_ = 0;

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "pipeline/engine/link.hpp"
+#include "pipeline/engine/stage_instance.hpp"
 
 namespace framelane {
 
@@ -28,9 +28,9 @@ public:
     bool has_measured(size_t stage) const { return started_ > stage || (started_ == stage && is_measured_); }
     bool is_idle() const { return pending_.empty(); }
 
-    /// These two give the next stage its turn. `link` stays in place until the job is idle or dropped.
-    void measure(const Link& link, Turn& turn);
-    void run(const Link& link, Turn& turn);
+    /// These two give the next stage its turn. `instance` stays in place until the job is idle or dropped.
+    void measure(const StageInstance& instance, StageContext& context);
+    void run(const StageInstance& instance, StageContext& context);
 
     /// Does the host's work if the device has done its own. Returns whether there was any such work.
     bool try_to_finish(Backend& backend, Details details);
@@ -42,7 +42,7 @@ private:
 
     /// A phase that has run, and whose work on the device and then the host is outstanding.
     struct Pending {
-        const Link* link;
+        const StageInstance* instance;
         bool ends_stage;
         std::vector<HostWork> host_work;
         std::shared_ptr<const SideWork> side_work;
@@ -52,7 +52,7 @@ private:
     };
 
     static double milliseconds_since(Clock::time_point start);
-    void take_turn(const Link& link, Turn& turn, bool ends_stage);
+    void take_turn(const StageInstance& instance, StageContext& context, bool ends_stage);
     void finish(const Pending& phase, Details details);
 
     Frame frame_;

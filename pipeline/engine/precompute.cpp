@@ -27,7 +27,8 @@ public:
           measures_next_(measures_next),
           wanted_(wanted) {
         // A network's rounds follow each other, so the decoder would stand idle for most of a frame's time.
-        for (const Link& link : engine_.links()) room_ = std::max<size_t>(room_, link.needs().frames_aside);
+        for (const StageInstance& instance : engine_.instances())
+            room_ = std::max<size_t>(room_, instance.needs().frames_aside);
     }
 
     void start(SourceFrame& frame) override {
@@ -65,32 +66,35 @@ private:
     std::deque<SourceFrame*> under_way_;
 };
 
-bool reads_pixels_only_ahead_of_order(const Link& link) {
-    return link.measures() && !link.needs().pixels && !link.needs().measures_in_order &&
-           !link.settings().stand_in;
+bool reads_pixels_only_ahead_of_order(const StageInstance& instance) {
+    return instance.measures() && !instance.needs().pixels && !instance.needs().measures_in_order &&
+           !instance.settings().substitute;
 }
 
 }  // namespace
 
 Precomputation precomputation_for(const Engine& engine, Wanted wanted) {
-    const std::span<const Link> links = engine.links();
-    const auto ordered = std::ranges::find_if(
-        links, [](const Link& link) { return !link.needs().takes_frames_in_any_order(); });
+    const std::span<const StageInstance> instances = engine.instances();
+    const auto ordered = std::ranges::find_if(instances, [](const StageInstance& instance) {
+        return !instance.needs().takes_frames_in_any_order();
+    });
     Chain first_stages;
-    for (const Link& link : std::span(links.begin(), ordered)) first_stages.push_back(link.settings());
+    for (const StageInstance& instance : std::span(instances.begin(), ordered))
+        first_stages.push_back(instance.settings());
 
-    const auto reads_pixels = [is_painting_seen = wanted != Wanted::results](const Link& link) {
-        return link.measures() || (link.needs().pixels && (is_painting_seen || !link.needs().only_paints));
+    const auto reads_pixels = [is_painting_seen = wanted != Wanted::results](const StageInstance& instance) {
+        return instance.measures() ||
+               (instance.needs().pixels && (is_painting_seen || !instance.needs().only_paints));
     };
-    const bool measures_next = wanted == Wanted::results && ordered != links.end() &&
+    const bool measures_next = wanted == Wanted::results && ordered != instances.end() &&
                                reads_pixels_only_ahead_of_order(*ordered) &&
-                               std::none_of(ordered + 1, links.end(), reads_pixels);
+                               std::none_of(ordered + 1, instances.end(), reads_pixels);
     if (measures_next) first_stages.push_back(ordered->settings());
-    if (!measures_next && std::any_of(ordered, links.end(), reads_pixels)) wanted = Wanted::source;
+    if (!measures_next && std::any_of(ordered, instances.end(), reads_pixels)) wanted = Wanted::source;
 
     const auto make = [=](Backend& backend) {
         Chain chain = first_stages;
-        if (measures_next) chain.back().stand_in = std::make_shared<MeasureOnly>(chain.back());
+        if (measures_next) chain.back().substitute = std::make_shared<MeasureOnly>(chain.back());
         return std::make_unique<FirstStages>(backend, chain, measures_next, wanted);
     };
     return {make, wanted != Wanted::results};

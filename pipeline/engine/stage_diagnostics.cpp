@@ -27,10 +27,10 @@ void StageDiagnostics::finish(const Engine& engine, bool reached_end) {
 
 /// A stage's words may change from frame to frame, so it is heard once.
 void StageDiagnostics::look_for_misfits(const Engine& engine) {
-    for (const Link& link : engine.links()) {
-        const std::string misfit = misfits_.contains(link.id()) ? "" : link.misfit(*extent_);
+    for (const StageInstance& instance : engine.instances()) {
+        const std::string misfit = misfits_.contains(instance.id()) ? "" : instance.misfit(*extent_);
         if (misfit.empty()) continue;
-        misfits_.insert(link.id());
+        misfits_.insert(instance.id());
         on_misfit_(misfit);
     }
 }
@@ -41,7 +41,8 @@ void StageDiagnostics::ask(const Engine& engine) {
             if (said_.insert(line).second) sink(line);
         };
     };
-    for (const Link& link : engine.links()) link.diagnose(*extent_, {once(log_.warn), once(log_.note)});
+    for (const StageInstance& instance : engine.instances())
+        instance.diagnose(*extent_, {once(log_.warn), once(log_.note)});
 }
 
 }  // namespace framelane

@@ -30,7 +30,7 @@ private:
 
     Log log_;
     Log::Handler on_misfit_;
-    std::optional<Extent> extent_;
+    std::optional<InputExtent> extent_;
     bool is_due_ = true;
     std::set<std::string> said_;
     std::set<std::string> misfits_;  // The ids of the stages that have told of one.

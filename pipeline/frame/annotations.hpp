@@ -49,13 +49,13 @@ private:
 struct Annotations {
     std::vector<Detection> detections;
     /// Further boxes where someone may be. They are no results, but `redact` hides them too.
-    std::vector<Detection> unreported;
+    std::vector<Detection> tentative;
     /// What a reviewer drew. `redact` hides exactly these, whatever its classes and padding are.
     std::vector<Box> drawn;
     std::vector<Box> covers;  ///< The places that have been hidden, with their padding.
     std::vector<Outline> outlines;
     std::vector<SceneEvent> events;
-    std::vector<Gauge> gauges;
+    std::vector<CounterState> counter_states;
     Attachments attachments;
     bool is_redacted = false;  ///< It has passed a stage that redacts, even if that found nothing to hide.
     bool has_black_covers = false;  ///< Nothing may show through the picture's black.

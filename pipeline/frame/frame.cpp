@@ -33,10 +33,10 @@ void Frame::withhold_source() {
     bare->pixels = {};
     bare->planes_owner = nullptr;
     bare->precomputed = nullptr;
-    if (!mended_) mended_ = source_;
+    if (!replaced_source_) replaced_source_ = source_;
     source_ = std::move(bare);
     stage_outputs.clear();
-    memories_before.clear();
+    states_before.clear();
     attachments = {};
 }
 
@@ -73,29 +73,29 @@ void Frame::restore_source() {
     mapping_ = Mapping{};
 }
 
-void Frame::mend_source(SourcePointer mended) {
-    if (mended != mended_) original_ = {};
-    mended_ = std::move(mended);
+void Frame::replace_source(SourcePointer replacement) {
+    if (replacement != replaced_source_) original_ = {};
+    replaced_source_ = std::move(replacement);
 }
 
 void Frame::go_on_from(const StageOutput& output) {
-    mend_source(output.mended_source);
+    replace_source(output.replaced_source);
     if (output.picture) set_picture(output.picture, output.mapping);
     static_cast<Annotations&>(*this) = output.annotations;
 }
 
 StageOutput Frame::output_of(const std::string& stage_id) const {
-    return {stage_id, current_.picture, mapping_, {}, is_withheld_ ? nullptr : mended_};
+    return {stage_id, current_.picture, mapping_, {}, is_withheld_ ? nullptr : replaced_source_};
 }
 
 Frame Frame::after_stages(size_t count) const {
     Frame earlier(source_);
     if (count > 0) earlier.go_on_from(stage_outputs.at(count - 1));
-    if (earlier.mended_ == mended_) earlier.original_ = original_;
+    if (earlier.replaced_source_ == replaced_source_) earlier.original_ = original_;
     if (count == 0) return earlier;
     earlier.stage_outputs.assign(stage_outputs.begin(), stage_outputs.begin() + count);
     earlier.times.assign(times.begin(), times.begin() + count);
-    earlier.memories_before = memories_before;
+    earlier.states_before = states_before;
     for (const Report& report : reports)
         if (std::ranges::count(earlier.stage_outputs, report.stage_id, &StageOutput::stage_id) > 0)
             earlier.reports.push_back(report);

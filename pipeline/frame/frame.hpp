@@ -15,7 +15,7 @@ struct StageOutput {
     Picture picture;  ///< Empty while the picture is still the source's.
     std::optional<Mapping> mapping;
     Annotations annotations;
-    SourcePointer mended_source;  ///< Null unless a stage has replaced the decoded planes.
+    SourcePointer replaced_source;  ///< Null unless a stage has replaced the decoded planes.
 };
 
 /// What the first stages of a chain made of a frame, on the thread that decoded it.
@@ -28,14 +28,14 @@ struct PrecomputedStages {
 };
 
 /// What each stage remembers from one frame to the next. A value is never changed, only replaced.
-using Memories = std::map<std::string, std::shared_ptr<const void>>;
+using StageStates = std::map<std::string, std::shared_ptr<const void>>;
 
 /// A frame on its way through the chain: the working picture, and the results so far.
 class Frame : public Annotations {
 public:
     explicit Frame(SourcePointer source) : source_(std::move(source)) {
         detections = source_->detections;
-        unreported = source_->unreported;
+        tentative = source_->tentative;
         drawn = source_->drawn;
     }
 
@@ -68,7 +68,7 @@ public:
     void set_picture(Picture picture, const std::optional<Mapping>& mapping);
     void restore_source();
     /// From here on, pictures are made from these planes in place of the decoded ones.
-    void mend_source(SourcePointer mended);
+    void replace_source(SourcePointer replacement);
 
     /// Takes over a stage's picture and annotations.
     void go_on_from(const StageOutput& output);
@@ -83,18 +83,18 @@ public:
     std::vector<Report> reports;
     std::vector<StageTime> times;
     /// What the stages remembered when they met this frame, so that it can be processed again.
-    Memories memories_before;
+    StageStates states_before;
 
 private:
     struct Pictures {
         Picture picture, luma;
     };
 
-    const SourceFrame& decoded() const { return mended_ ? *mended_ : *source_; }
+    const SourceFrame& decoded() const { return replaced_source_ ? *replaced_source_ : *source_; }
     const Picture& decoded_picture(Backend& backend);
     void check_source_is_free() const;
 
-    SourcePointer source_, mended_;
+    SourcePointer source_, replaced_source_;
     Pictures original_, current_;
     bool is_replaced_ = false, is_withheld_ = false;
     std::optional<Mapping> mapping_ = Mapping{};

@@ -51,7 +51,7 @@ constexpr std::array<std::string_view, 10> event_type_names{"crossing",   "enter
                                                             "overloaded", "recovered"};
 
 /// How a line or a zone stands at one frame.
-struct Gauge {
+struct CounterState {
     bool is_zone = false;
     int64_t forward = 0, backward = 0;      ///< So far.
     std::map<std::string, int64_t> inside;  ///< By label.

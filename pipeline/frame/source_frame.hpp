@@ -36,10 +36,10 @@ struct SourceFrame {
     bool is_rate_guessed = false;    ///< The input states no rate, so its times may be far off.
     bool is_live = false;
     /// Its results are wanted before the next frame comes, so a prompt stage holds nothing back.
-    bool is_awaited = false;
+    bool wants_low_latency = false;
     bool decoded_on_gpu = false;
     /// It has no pixels and goes to no output. It only shows stages the boxes around the real frames.
-    bool is_rehearsal = false;
+    bool is_preroll = false;
 
     Size size;  ///< Upright and with square pixels.
     /// The upright size before its pixels were made square, if that differs.
@@ -55,7 +55,7 @@ struct SourceFrame {
     Array<ToneCurves> tone_curves;      ///< One for HDR or BT.2020 video, else none.
     std::vector<Detection> detections;  ///< Of a caller's own detector. The chain starts with them.
     /// As in `Annotations`: what an earlier chain of the caller's has left for this one to hide.
-    std::vector<Detection> unreported;
+    std::vector<Detection> tentative;
     std::vector<Box> drawn;
     /// The results of stages that have run already. The pixels are gone if nothing later reads them.
     std::shared_ptr<const PrecomputedStages> precomputed;

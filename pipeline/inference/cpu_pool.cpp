@@ -91,9 +91,9 @@ private:
 
 class CpuPool final : public Pool {
 public:
-    CpuPool(LaneMaker make_lane, int workers, int shares)
-        : make_lane_(std::move(make_lane)), shares_(shares), workers_(Workers::shared(workers)) {
-        idle_.push_back(take_lane());
+    CpuPool(ContextMaker make_context, int workers, int shares)
+        : make_context_(std::move(make_context)), shares_(shares), workers_(Workers::shared(workers)) {
+        idle_.push_back(take_context());
         describe_outputs(*idle_.front());
     }
 
@@ -112,43 +112,44 @@ private:
 
     /// Returns the milliseconds that it took.
     double run(const Request& request) {
-        std::unique_ptr<Lane> lane = take_lane();
-        const EventPtr began = lane->backend().mark();
-        lane->enqueue({&request, 1});
-        const double milliseconds = lane->backend().mark()->milliseconds_since(*began);
+        std::unique_ptr<ExecutionContext> context = take_context();
+        const EventPtr began = context->backend().mark();
+        context->enqueue({&request, 1});
+        const double milliseconds = context->backend().mark()->milliseconds_since(*began);
         const std::lock_guard lock(mutex_);
-        idle_.push_back(std::move(lane));
+        idle_.push_back(std::move(context));
         return milliseconds;
     }
 
-    std::unique_ptr<Lane> take_lane() {
+    std::unique_ptr<ExecutionContext> take_context() {
         if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-            std::unique_ptr<Lane> lane = std::move(idle_.back());
+            std::unique_ptr<ExecutionContext> context = std::move(idle_.back());
             idle_.pop_back();
-            return lane;
+            return context;
         }
-        return make_lane_(open_cpu_backend(1));
+        return make_context_(open_cpu_backend(1));
     }
 
-    LaneMaker make_lane_;
+    ContextMaker make_context_;
     int shares_;
     std::mutex mutex_;
-    std::vector<std::unique_ptr<Lane>> idle_;
+    std::vector<std::unique_ptr<ExecutionContext>> idle_;
     std::shared_ptr<Workers> workers_;
 };
 
 }  // namespace
 
-std::unique_ptr<Pool> open_cpu_pool(const std::function<LaneMaker(int)>& lanes_with, int threads,
+std::unique_ptr<Pool> open_cpu_pool(const std::function<ContextMaker(int)>& contexts_with, int threads,
                                     Size input) {
-    // A lane holds up to 200 bytes for each pixel, so a large input gets fewer lanes with more threads each.
+    // A context holds up to 200 bytes for each pixel, so a large input gets fewer contexts with more threads
+    // each.
     constexpr int64_t pixels_per_share = 2'100'000;
-    const int threads_per_share = ceil_div(threads, frames_for_lanes);
+    const int threads_per_share = ceil_div(threads, frames_for_networks);
     const int workers = ceil_div(threads, threads_per_share);
     const auto shares =
         static_cast<int>(std::clamp<int64_t>(input.area() / pixels_per_share + 1, 1, workers));
     const int lanes = workers / shares;
-    return std::make_unique<CpuPool>(lanes_with(shares > 1 ? threads / lanes : threads_per_share), workers,
+    return std::make_unique<CpuPool>(contexts_with(shares > 1 ? threads / lanes : threads_per_share), workers,
                                      workers / lanes);
 }
 

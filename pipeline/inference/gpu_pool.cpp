@@ -1,6 +1,6 @@
-// A small network leaves most of a GPU idle, so several lanes run side by side. A request starts as soon as
-// one is free, together with all that have come meanwhile. The callers' own threads do that whenever they ask
-// after a run, since waking another would take as long as a frame's work.
+// A small network leaves most of a GPU idle, so several contexts run side by side. A request starts as soon
+// as one is free, together with all that have come meanwhile. The callers' own threads do that whenever they
+// ask after a run, since waking another would take as long as a frame's work.
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -44,13 +44,13 @@ struct GpuForwardPass final : ForwardPass {
 
 class GpuPool final : public Pool {
 public:
-    GpuPool(LaneMaker make_lane, size_t most_lanes, const Backend& backend)
-        : make_lane_(std::move(make_lane)), most_lanes_(most_lanes) {
+    GpuPool(ContextMaker make_context, size_t most_contexts, const Backend& backend)
+        : make_context_(std::move(make_context)), most_contexts_(most_contexts) {
         const auto free_bytes = backend.cuda_handles()->free_bytes;
         const size_t before = free_bytes();
-        slots_.push_back({make_lane_(backend.fork())});
-        bytes_per_lane_ = before - std::min(free_bytes(), before);
-        describe_outputs(*slots_.front().lane);
+        slots_.push_back({make_context_(backend.fork())});
+        bytes_per_context_ = before - std::min(free_bytes(), before);
+        describe_outputs(*slots_.front().context);
     }
 
     std::shared_ptr<const ForwardPass> submit(Backend& caller, Request request) override {
@@ -68,7 +68,7 @@ public:
     void wait_for(const GpuForwardPass& run) {
         std::unique_lock lock(mutex_);
         for (advance(lock); !run.is_finished; advance(lock)) {
-            // A run that has no lane yet gets the first that comes free.
+            // A run that has no context yet gets the first that comes free.
             const auto busy = std::ranges::min_element(
                 slots_, {}, [](const Slot& slot) { return slot.ended ? slot.turn : UINT64_MAX; });
             const bool is_starting = !run.ready && !run.ended;
@@ -84,7 +84,7 @@ public:
 
 private:
     struct Slot {
-        std::unique_ptr<Lane> lane;
+        std::unique_ptr<ExecutionContext> context;
         std::vector<std::shared_ptr<GpuForwardPass>> batch;
         EventPtr ended;  ///< Null while it is idle, or while its batch is being enqueued.
         uint64_t turn = 0;
@@ -96,7 +96,7 @@ private:
         while (!waiting_.empty()) {
             const auto idle =
                 std::ranges::find_if(slots_, [](const Slot& slot) { return slot.batch.empty(); });
-            if (idle == slots_.end()) return add_lane_soon();
+            if (idle == slots_.end()) return add_context_soon();
             start(*idle, lock);
         }
     }
@@ -104,7 +104,7 @@ private:
     void start(Slot& slot, std::unique_lock<std::mutex>& lock) {
         std::vector<Request> requests;
         std::set<EventPtr> pictures_ready;
-        for (; !waiting_.empty() && requests.size() < slot.lane->capacity(); waiting_.pop_front()) {
+        for (; !waiting_.empty() && requests.size() < slot.context->capacity(); waiting_.pop_front()) {
             requests.push_back(slot.batch.emplace_back(std::move(waiting_.front()))->request);
             pictures_ready.insert(std::exchange(slot.batch.back()->ready, nullptr));
         }
@@ -113,10 +113,10 @@ private:
         EventPtr began, ended;
         std::exception_ptr failure;
         try {
-            Backend& queue = slot.lane->backend();
+            Backend& queue = slot.context->backend();
             for (const EventPtr& ready : pictures_ready) queue.wait_for(*ready);
             began = queue.mark();
-            slot.lane->enqueue(requests);
+            slot.context->enqueue(requests);
             ended = queue.mark();
         } catch (...) {
             failure = std::current_exception();
@@ -136,7 +136,7 @@ private:
         for (size_t i = 0; i < slot.batch.size(); ++i) {
             GpuForwardPass& run = *slot.batch[i];
             run.request = {};  // A result may be kept for long, but must not keep its picture.
-            run.overflowed = slot.lane->has_overflowed(i);
+            run.overflowed = slot.context->has_overflowed(i);
             run.failure = failure;
             run.is_finished = true;
         }
@@ -146,21 +146,22 @@ private:
 
     /// It can take as long as hundreds of frames, so no frame waits for it. One that fails is not tried
     /// again.
-    void add_lane_soon() {
+    void add_context_soon() {
         constexpr size_t most_set_up_at_once = 4;
         const size_t begun = 1 + growth_.size(), unfinished = begun - slots_.size();
-        if (begun == most_lanes_ || unfinished == most_set_up_at_once) return;
-        growth_.push_back(std::async(std::launch::async, [=, this, &first = slots_.front().lane->backend()] {
-            // Decoders and other models need room too.
-            if (first.cuda_handles()->free_bytes() < (4 + unfinished) * bytes_per_lane_) return;
-            std::unique_ptr<Lane> lane = make_lane_(first.fork());
-            const std::lock_guard lock(mutex_);
-            slots_.push_back({std::move(lane)});
-        }));
+        if (begun == most_contexts_ || unfinished == most_set_up_at_once) return;
+        growth_.push_back(
+            std::async(std::launch::async, [=, this, &first = slots_.front().context->backend()] {
+                // Decoders and other models need room too.
+                if (first.cuda_handles()->free_bytes() < (4 + unfinished) * bytes_per_context_) return;
+                std::unique_ptr<ExecutionContext> context = make_context_(first.fork());
+                const std::lock_guard lock(mutex_);
+                slots_.push_back({std::move(context)});
+            }));
     }
 
-    LaneMaker make_lane_;
-    size_t most_lanes_, bytes_per_lane_ = 0;
+    ContextMaker make_context_;
+    size_t most_contexts_, bytes_per_context_ = 0;
     std::mutex mutex_;
     std::condition_variable started_;
     std::deque<Slot> slots_;
@@ -180,8 +181,8 @@ void GpuForwardPass::wait() const {
 
 }  // namespace
 
-std::unique_ptr<Pool> open_gpu_pool(LaneMaker make_lane, size_t most_lanes, const Backend& backend) {
-    return std::make_unique<GpuPool>(std::move(make_lane), most_lanes, backend);
+std::unique_ptr<Pool> open_gpu_pool(ContextMaker make_context, size_t most_contexts, const Backend& backend) {
+    return std::make_unique<GpuPool>(std::move(make_context), most_contexts, backend);
 }
 
 }  // namespace framelane::inference

@@ -1,7 +1,7 @@
-// The lanes of one model at one size, on one device. All chains and threads of the process share them.
+// The contexts of one model at one size, on one device. All chains and threads of the process share them.
 #pragma once
 
-#include "pipeline/inference/lane.hpp"
+#include "pipeline/inference/execution_context.hpp"
 
 namespace framelane::inference {
 
@@ -25,8 +25,8 @@ public:
     virtual std::shared_ptr<const ForwardPass> submit(Backend& caller, Request request) = 0;
 
 protected:
-    void describe_outputs(const Lane& lane) {
-        for (const Tensor& output : lane.outputs())
+    void describe_outputs(const ExecutionContext& context) {
+        for (const Tensor& output : context.outputs())
             outputs_.push_back({output.name, output.type, output.shape});
     }
 
@@ -35,13 +35,14 @@ private:
 };
 
 /// How many frames one chain should have under way for its networks, besides the engine's usual ones.
-constexpr int frames_for_lanes = 4;
+constexpr int frames_for_networks = 4;
 
-// Both set the first lane up at once, and throw `Error` if that fails.
+// Both set the first context up at once, and throw `Error` if that fails.
 
-std::unique_ptr<Pool> open_gpu_pool(LaneMaker make_lane, size_t most_lanes, const Backend& backend);
-/// `lanes_with` is given the threads of one lane. This pool also serves a caller on a GPU, by downloading its
-/// pictures.
-std::unique_ptr<Pool> open_cpu_pool(const std::function<LaneMaker(int)>& lanes_with, int threads, Size input);
+std::unique_ptr<Pool> open_gpu_pool(ContextMaker make_context, size_t most_contexts, const Backend& backend);
+/// `contexts_with` is given the threads of one context. This pool also serves a caller on a GPU, by
+/// downloading its pictures.
+std::unique_ptr<Pool> open_cpu_pool(const std::function<ContextMaker(int)>& contexts_with, int threads,
+                                    Size input);
 
 }  // namespace framelane::inference

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "pipeline/inference/builtin/builtin_lane.hpp"
-#include "pipeline/inference/onnxruntime/runtime_lane.hpp"
+#include "pipeline/inference/builtin/builtin_context.hpp"
+#include "pipeline/inference/onnxruntime/runtime_context.hpp"
 
 namespace framelane::inference {
 namespace {
 
 /// Ours need fewer, because they take batches.
-constexpr size_t most_builtin_lanes = 4, most_runtime_lanes = 8;
+constexpr size_t most_builtin_contexts = 4, most_runtime_contexts = 8;
 
 }  // namespace
 
@@ -28,7 +28,7 @@ void Pools::check(const Backend& backend) const {
 }
 
 std::shared_ptr<const OpenPool> Pools::pool_for(const Backend& backend, Size size, Inference choice) const {
-    // A folder of photos has many sizes, and the lanes of each hold much memory. One search of a turned
+    // A folder of photos has many sizes, and the contexts of each hold much memory. One search of a turned
     // picture can need this much.
     constexpr int most_sizes_per_device = 10;
     constexpr int64_t most_pixels_per_device = 36'000'000;
@@ -64,21 +64,22 @@ OpenPool Pools::open(const Backend& backend, Size size, Inference choice) const 
     OpenPool result{.inference = Inference::onnxruntime};
     try {
         if (has_gpu && choice != Inference::onnxruntime)
-            return {open_gpu_pool(builtin_lanes(model_.plan(size, wanted_), backend), most_builtin_lanes,
-                                  backend)};
+            return {open_gpu_pool(builtin_contexts(model_.plan(size, wanted_), backend),
+                                  most_builtin_contexts, backend)};
     } catch (const Unsupported& reason) {
         if (choice == Inference::builtin) refuse_builtin(reason.what());
         result.unsupported = reason.what();
         model_.require_runtime(result.unsupported);
     }
     try {
-        if (has_gpu) result.pool = open_gpu_pool(runtime_lanes(model_, size, 1), most_runtime_lanes, backend);
+        if (has_gpu)
+            result.pool = open_gpu_pool(runtime_contexts(model_, size, 1), most_runtime_contexts, backend);
     } catch (const Error& error) {
         result.gpu_failure = error.what();
     }
     try {
-        const auto lanes_with = [&](int threads) { return runtime_lanes(model_, size, threads); };
-        if (!result.pool) result.pool = open_cpu_pool(lanes_with, backend.host_threads(), size);
+        const auto contexts_with = [&](int threads) { return runtime_contexts(model_, size, threads); };
+        if (!result.pool) result.pool = open_cpu_pool(contexts_with, backend.host_threads(), size);
     } catch (const Error& error) {
         throw Error(fmt::format("{} does not run at {}x{}: {}", model_.name(), size.width, size.height,
                                 error.what()));

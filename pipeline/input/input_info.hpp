@@ -7,7 +7,7 @@
 
 namespace framelane {
 
-class Bypass;
+class Passthrough;
 
 /// What is known of an input once it is open.
 struct InputInfo {
@@ -22,7 +22,7 @@ struct InputInfo {
     bool even_rate = false;  ///< Each frame is known to lie on a grid of that rate.
     /// No two frames are more seconds apart.
     double longest_step = std::numeric_limits<double>::infinity();
-    std::shared_ptr<Bypass> bypass;  ///< If anything was to be carried.
+    std::shared_ptr<Passthrough> passthrough;  ///< If anything was to be carried.
 
     bool is_seekable() const { return repeatable && !live; }
 };

@@ -19,7 +19,7 @@ namespace framelane {
 enum class Live : uint8_t { automatic, on, off };
 enum class DecoderChoice : uint8_t { automatic, nvdec, software };
 /// 0 leaves a value open.
-struct CameraWish {
+struct CameraRequest {
     int width = 0, height = 0;
     double rate = 0;
 };
@@ -39,7 +39,7 @@ struct InputSettings {
     Precomputation precomputation;
     std::function<void()> on_packet;   ///< Called when a live frame has come, before it is decoded.
     std::function<void()> on_offline;  ///< Called on the decode thread, once for each outage.
-    CameraWish camera;
+    CameraRequest camera;
     /// How long a network input may stay silent.
     std::chrono::milliseconds timeout{5000};
     /// Whether a certificate that fails its check is an error, and not only a warning. Unless it is stated,
@@ -51,9 +51,9 @@ struct InputSettings {
     std::optional<double> end;
     std::optional<int64_t> frames;
     bool reads_side_streams = false;  ///< Reads the sound, the subtitles and the chapters too.
-    bool checks_rate = false;      ///< Finds out how the frames are spaced, for which a file is read twice.
-    bool takes_film = false;       ///< Of a motion photo, and not its still.
-    bool is_watched = false;       ///< A stream that comes in bursts is then spread out, as a player would.
+    bool checks_rate = false;  ///< Finds out how the frames are spaced, for which a file is read twice.
+    bool prefers_embedded_video = false;  ///< Of a motion photo, and not its still.
+    bool paces_bursts = false;     ///< A stream that comes in bursts is then spread out, as a player would.
     bool will_seek = false;        ///< Notes key frames as it goes, which makes seeking quick.
     bool is_deinterlaced = false;  ///< So its fields need no warning.
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/embedded.hpp"
 #include "kernels/error.hpp"
-#include "kernels/guest.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/libav/host_log.hpp"
 #include "pipeline/libav/log_phrases.hpp"
@@ -71,7 +71,7 @@ const link_map* library_of(Function* function) {
 
 AvCodec make_codec(const AVCodec& codec) {
     AvCodec context(allocated(avcodec_alloc_context3(&codec)));
-    if (is_guest) context->log_level_offset = hushed;
+    if (is_embedded) context->log_level_offset = hushed;
     return context;
 }
 
@@ -82,7 +82,7 @@ void hush_in_guest(AVFormatContext& format) {
         kind.log_level_offset_offset = offsetof(AVFormatContext, event_flags);
         return kind;
     }();
-    if (!is_guest) return;
+    if (!is_embedded) return;
     format.av_class = &with_offset;
     format.event_flags = hushed;
 }
@@ -90,7 +90,8 @@ void hush_in_guest(AVFormatContext& format) {
 int find_stream_info(AVFormatContext& format) {
     // It opens decoders of its own.
     std::vector<AVDictionary*> options(format.nb_streams);
-    for (AVDictionary*& each : options) av_dict_set_int(&each, "log_level_offset", is_guest ? hushed : 0, 0);
+    for (AVDictionary*& each : options)
+        av_dict_set_int(&each, "log_level_offset", is_embedded ? hushed : 0, 0);
     const int status = avformat_find_stream_info(&format, options.empty() ? nullptr : options.data());
     for (AVDictionary*& each : options) av_dict_free(&each);
     return status;
@@ -164,7 +165,7 @@ int check(int status, std::string_view context) {
 void initialize_libav() {
     static std::once_flag once;
     std::call_once(once, [] {
-        if (!is_guest) av_log_set_callback(route_log);
+        if (!is_embedded) av_log_set_callback(route_log);
         avdevice_register_all();
         avformat_network_init();
     });

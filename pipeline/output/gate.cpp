@@ -6,30 +6,31 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/input/passthrough/bypass.hpp"
+#include "pipeline/input/passthrough/passthrough.hpp"
 
 namespace framelane {
 namespace {
 
-/// The names of all that the bypass has beside the main sound.
-std::vector<std::string> extras_of(const Bypass& bypass) {
+/// The names of all that the passthrough has beside the main sound.
+std::vector<std::string> extras_of(const Passthrough& passthrough) {
     std::vector<std::string> names;
-    for (const StreamFeed& side_stream : bypass.side_streams)
-        if (!bypass.is_main_sound(side_stream) && !side_stream.is_withheld) names.push_back(side_stream.name);
-    if (!bypass.chapters().empty()) names.emplace_back("the chapters");
+    for (const StreamFeed& side_stream : passthrough.side_streams)
+        if (!passthrough.is_main_sound(side_stream) && !side_stream.is_withheld)
+            names.push_back(side_stream.name);
+    if (!passthrough.chapters().empty()) names.emplace_back("the chapters");
     return names;
 }
 
 }  // namespace
 
 Gate::Gate(const InputInfo& input, std::vector<review::Mute> mutes, const Log& log)
-    : passed_(input), source_(input.bypass), mutes_(std::move(mutes)), log_(log) {
+    : passed_(input), source_(input.passthrough), mutes_(std::move(mutes)), log_(log) {
     if (!source_) return;
     reader_ = source_->add_reader();
-    passed_.bypass = std::make_shared<Bypass>();
-    passed_.bypass->left_out = source_->left_out;
+    passed_.passthrough = std::make_shared<Passthrough>();
+    passed_.passthrough->left_out = source_->left_out;
     for (const StreamFeed& side_stream : source_->side_streams)
-        passed_.bypass->side_streams.emplace_back(side_stream);
+        passed_.passthrough->side_streams.emplace_back(side_stream);
 }
 
 void Gate::pass(Frame& frame) {
@@ -52,41 +53,41 @@ void Gate::finish() {
     if (!has_begun_) return;
     const double end = source_->end_after(last_time_, last_duration_);
     pass_packets_before(end);
-    passed_.bypass->set_end(last_time_, end);
+    passed_.passthrough->set_end(last_time_, end);
 }
 
 void Gate::begin(const SourceFrame& first) {
-    passed_.bypass->set_chapters(source_->chapters());
+    passed_.passthrough->set_chapters(source_->chapters());
     for (const review::Mute& mute : mutes_)
-        std::ranges::copy(mute.stretches(first.lead), std::back_inserter(passed_.bypass->silences));
+        std::ranges::copy(mute.stretches(first.lead), std::back_inserter(passed_.passthrough->silences));
 }
 
 /// A video that has begun already has its side streams, which then just get nothing.
 void Gate::withhold_extras() {
-    Bypass& bypass = *passed_.bypass;
-    const std::vector<std::string> extras = extras_of(bypass);
+    Passthrough& passthrough = *passed_.passthrough;
+    const std::vector<std::string> extras = extras_of(passthrough);
     const std::string names =
         fmt::format("{} ({})", fmt::join(extras, ", "), has_hidden_ ? "the chain redacts" : "the edits mute");
-    bypass.set_chapters({});
+    passthrough.set_chapters({});
     if (has_begun_) {
-        if (!extras.empty() && bypass.has_readers())
+        if (!extras.empty() && passthrough.has_readers())
             log_.warn(fmt::format("{}: left out of the video from now on: {}", passed_.name, names));
         return;
     }
-    if (!extras.empty()) bypass.left_out.insert(bypass.left_out.begin(), names);
-    for (StreamFeed& side_stream : bypass.side_streams) {
-        side_stream.is_withheld = !bypass.is_main_sound(side_stream);
+    if (!extras.empty()) passthrough.left_out.insert(passthrough.left_out.begin(), names);
+    for (StreamFeed& side_stream : passthrough.side_streams) {
+        side_stream.is_withheld = !passthrough.is_main_sound(side_stream);
         side_stream.title.clear();
     }
 }
 
 void Gate::pass_packets_before(double time) {
-    Bypass& bypass = *passed_.bypass;
-    for (size_t i = 0; i < bypass.side_streams.size(); ++i) {
-        StreamFeed& side_stream = bypass.side_streams[i];
+    Passthrough& passthrough = *passed_.passthrough;
+    for (size_t i = 0; i < passthrough.side_streams.size(); ++i) {
+        StreamFeed& side_stream = passthrough.side_streams[i];
         for (TimedPacket& packet : source_->side_streams[i].take_before(time, reader_)) {
             const bool is_free = !is_closed_ && !side_stream.is_withheld && packet.time >= closed_until_;
-            if (bypass.has_readers() && (is_free || bypass.is_main_sound(side_stream)))
+            if (passthrough.has_readers() && (is_free || passthrough.is_main_sound(side_stream)))
                 side_stream.add(std::move(packet));
         }
     }

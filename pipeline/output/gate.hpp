@@ -33,7 +33,7 @@ private:
     void pass_packets_before(double time);
 
     InputInfo passed_;
-    std::shared_ptr<Bypass> source_;
+    std::shared_ptr<Passthrough> source_;
     size_t reader_ = 0;
     std::vector<review::Mute> mutes_;
     const Log& log_;

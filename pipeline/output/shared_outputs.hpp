@@ -8,9 +8,9 @@
 namespace framelane {
 
 /// What the sinks of one output have in common. It is made from the output's path and its `OutputFiles`.
-class JointState {
+class SharedSinkState {
 public:
-    virtual ~JointState() = default;
+    virtual ~SharedSinkState() = default;
     /// After the last input.
     virtual void finish() = 0;
 };
@@ -26,7 +26,7 @@ public:
         const std::lock_guard lock(mutex_);
         if (!files_.are_kept()) files_.begin();
         files_.keep();
-        std::unique_ptr<JointState>& state = states_[path];
+        std::unique_ptr<SharedSinkState>& state = states_[path];
         if (!state) state = std::make_unique<State>(path, files_);
         work(static_cast<State&>(*state));
     }
@@ -45,14 +45,14 @@ public:
 private:
     std::mutex mutex_;
     OutputFiles files_;
-    std::map<std::filesystem::path, std::unique_ptr<JointState>> states_;
+    std::map<std::filesystem::path, std::unique_ptr<SharedSinkState>> states_;
 };
 
 /// A sink's way to its state, whether or not it shares that with other inputs. The first use makes it.
 template <class State>
-class Joint {
+class SharedSink {
 public:
-    explicit Joint(const SinkContext& context) : context_(context) {}
+    explicit SharedSink(const SinkContext& context) : context_(context) {}
 
     template <class Work>
     void use(const Work& work) {

@@ -29,7 +29,7 @@ inline bool is_address(const std::filesystem::path& name) {
 }
 
 /// Which of a batch's inputs this is, for an output that they all add to.
-struct Member {
+struct BatchInputId {
     size_t number = 1;
     std::string name;  ///< No other input has it. It holds only letters, digits, '_' and '-'.
 };
@@ -51,7 +51,7 @@ struct SinkSettings {
     std::string format;             ///< Of standard output; empty for Matroska.
 
     std::optional<double> every;  ///< The seconds in a period of totals.
-    std::optional<Member> member;
+    std::optional<BatchInputId> member;
 
     // These concern only addresses.
     std::filesystem::path ca_file;
@@ -63,7 +63,7 @@ struct SinkSettings {
 };
 
 /// What the sinks of one run have in common, such as their encoders. There is one value of each type.
-class Commons {
+class SharedState {
 public:
     template <class T>
     T& get() {
@@ -76,7 +76,7 @@ private:
 };
 
 /// What the sinks are told of a run.
-struct RunFacts {
+struct RunInfo {
     std::shared_ptr<SharedOutputs> shared;  ///< For the sinks that have a `member`.
     int runs_at_once = 1;                   ///< On this device, and so on its share of the cores.
 };
@@ -91,10 +91,10 @@ struct SinkContext {
     /// The sink makes its files here, which keeps them from replacing an input.
     OutputFiles& files;
     const Log& log;
-    const RunFacts& run;
-    Commons& commons;
+    const RunInfo& run;
+    SharedState& shared_state;
     /// After it, nothing waits long for a receiver.
-    const std::stop_token& hurry;
+    const std::stop_token& abort_token;
 };
 
 /// Takes the finished frames of one run, in order, on the writer thread.
@@ -108,9 +108,9 @@ public:
     virtual void record(const SceneEvent& /*event*/) {}
     /// It is called each second in which nothing has come.
     virtual void idle() {}
-    /// It is called after a failure too, and even if no frame came. Once `hurry` is requested, it only makes
-    /// the file whole and skips what would take long.
-    virtual void finish(const std::stop_token& hurry) = 0;
+    /// It is called after a failure too, and even if no frame came. Once `abort_token` is requested, it only
+    /// makes the file whole and skips what would take long.
+    virtual void finish(const std::stop_token& abort_token) = 0;
     /// After `finish`: how many frames or events its receiver did not get.
     virtual int64_t undelivered() const { return 0; }
 };
@@ -125,7 +125,7 @@ struct SinkType {
     /// Throws `UsageError` if the settings do not go together.
     std::function<void(const SinkSettings&)> check_settings;
     /// Has the input give what the output needs.
-    std::function<void(const SinkSettings&, InputSettings&)> suit_input;
+    std::function<void(const SinkSettings&, InputSettings&)> configure_input;
     std::function<std::unique_ptr<Sink>(const SinkContext&)> make;
 };
 

@@ -2,12 +2,12 @@
 
 namespace framelane {
 
-std::optional<double> Figures::mean_seconds() const {
+std::optional<double> Counts::mean_seconds() const {
     if (left == 0) return std::nullopt;
     return seconds_inside / static_cast<double>(left);
 }
 
-void Figures::add(const SceneEvent& event) {
+void Counts::add(const SceneEvent& event) {
     if (event.type == SceneEvent::Type::crossing) ++(*event.is_forward ? forward : backward);
     if (event.type == SceneEvent::Type::enter) ++entered;
     if (event.type != SceneEvent::Type::leave) return;
@@ -15,7 +15,7 @@ void Figures::add(const SceneEvent& event) {
     seconds_inside += *event.seconds;
 }
 
-void Figures::add(const Figures& other) {
+void Counts::add(const Counts& other) {
     forward += other.forward;
     backward += other.backward;
     entered += other.entered;
@@ -24,13 +24,14 @@ void Figures::add(const Figures& other) {
     seconds_inside += other.seconds_inside;
 }
 
-void Totals::add(std::span<const Gauge> gauges) {
-    for (const Gauge& gauge : gauges) {
-        StageTotals& stage = totals_of(gauge.stage_id, gauge.is_zone);
+void Totals::add(std::span<const CounterState> counter_states) {
+    for (const CounterState& counter_state : counter_states) {
+        StageTotals& stage = totals_of(counter_state.stage_id, counter_state.is_zone);
         ++stage.frames;
-        stage.occupancy_sum += gauge.occupancy();
-        stage.all.add(Figures{.peak = gauge.occupancy()});
-        for (const auto& [label, count] : gauge.inside) stage.by_label[label].add(Figures{.peak = count});
+        stage.occupancy_sum += counter_state.occupancy();
+        stage.all.add(Counts{.peak = counter_state.occupancy()});
+        for (const auto& [label, count] : counter_state.inside)
+            stage.by_label[label].add(Counts{.peak = count});
     }
 }
 

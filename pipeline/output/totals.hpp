@@ -1,4 +1,4 @@
-// Events and gauges, added up. Totals, reports and the summary all count with this, and so agree.
+// Events and counter states, added up. Totals, reports and the summary all count with this, and so agree.
 #pragma once
 
 #include <cmath>
@@ -6,22 +6,22 @@
 
 namespace framelane {
 
-struct Figures {
+struct Counts {
     int64_t forward = 0, backward = 0;
     int64_t entered = 0, left = 0, peak = 0;
     double seconds_inside = 0;  ///< Of those who have left.
 
     std::optional<double> mean_seconds() const;
     void add(const SceneEvent& event);
-    void add(const Figures& other);
+    void add(const Counts& other);
 };
 
 /// Of one line or zone.
 struct StageTotals {
     std::string stage_id;
     bool is_zone = false;
-    Figures all;
-    std::map<std::string, Figures> by_label;
+    Counts all;
+    std::map<std::string, Counts> by_label;
     int64_t frames = 0, occupancy_sum = 0;
     int64_t crowded = 0, loitering = 0;  ///< How many such events there were.
 };
@@ -29,7 +29,7 @@ struct StageTotals {
 class Totals {
 public:
     /// Call it once for each frame, before or after that frame's events.
-    void add(std::span<const Gauge> gauges);
+    void add(std::span<const CounterState> counter_states);
     void add(const SceneEvent& event);
     void add(const StageTotals& part);
     void add(const Totals& other);

@@ -10,11 +10,11 @@
 namespace framelane {
 
 WriterThread::WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
-                           OutputFiles& files, const Log& log, std::stop_token hurry, RunFacts run,
+                           OutputFiles& files, const Log& log, std::stop_token abort_token, RunInfo run,
                            std::vector<review::Mute> mutes)
     : log_(log),
       files_(files),
-      hurry_(std::move(hurry)),
+      abort_token_(std::move(abort_token)),
       run_(std::move(run)),
       gate_(input, std::move(mutes), log) {
     for (const SinkSettings& sink : settings.sinks) outputs_.push_back({&sink});
@@ -25,9 +25,9 @@ WriterThread::WriterThread(const OutputSettings& settings, const InputInfo& inpu
         return sink.content == Content::pictures ? 0 : is_address(sink.path) || sink.is_pipe() ? 2 : 1;
     });
     for (Output& output : outputs_)
-        output.sink =
-            sink_type_for(*output.settings)
-                .make({*output.settings, gate_.input(), gate_, backend, files, log, run_, commons_, hurry_});
+        output.sink = sink_type_for(*output.settings)
+                          .make({*output.settings, gate_.input(), gate_, backend, files, log, run_,
+                                 shared_state_, abort_token_});
     thread_ = std::jthread([this] { this->run(); });
 }
 
@@ -53,7 +53,7 @@ void WriterThread::run() {
     });
     queue_.close();
     failure_.attempt([&] { gate_.finish(); });
-    for (const Output& output : outputs_) failure_.attempt([&] { output.sink->finish(hurry_); });
+    for (const Output& output : outputs_) failure_.attempt([&] { output.sink->finish(abort_token_); });
     if (journal_ && !failure_) failure_.attempt([&] { journal_->checkpoint(); });
     if (!files_.are_kept()) files_.remove_all();
 }
@@ -75,7 +75,7 @@ void WriterThread::write_frames() {
 }
 
 void WriterThread::write_first_frame(Frame& frame) {
-    files_.begin(hurry_);
+    files_.begin(abort_token_);
     gate_.pass(frame);
     for (Output& output : outputs_) {
         if (output.settings->content != Content::pictures) open_journal();
@@ -106,7 +106,7 @@ void WriterThread::take_event(const SceneEvent& event) {
         return;
     }
     // The camera is absent from the start.
-    files_.begin(hurry_);
+    files_.begin(abort_token_);
     open_journal();
     if (!journal_ || !journal_->presence().is_offline()) pass_on(event);
     files_.keep();

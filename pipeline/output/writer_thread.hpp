@@ -15,9 +15,9 @@ class Journal;
 class WriterThread {
 public:
     /// The outputs are claimed in `files`, and made at the first frame. All arguments outlive it. After
-    /// `hurry`, a pipe that is not being read fails with `Interrupted`.
+    /// `abort_token`, a pipe that is not being read fails with `Interrupted`.
     WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
-                 OutputFiles& files, const Log& log, std::stop_token hurry, RunFacts run = {},
+                 OutputFiles& files, const Log& log, std::stop_token abort_token, RunInfo run = {},
                  std::vector<review::Mute> mutes = {});
     ~WriterThread();
 
@@ -50,10 +50,10 @@ private:
 
     const Log& log_;
     OutputFiles& files_;
-    std::stop_token hurry_;
-    RunFacts run_;
+    std::stop_token abort_token_;
+    RunInfo run_;
     Gate gate_;
-    Commons commons_;
+    SharedState shared_state_;
     std::vector<Output> outputs_;
     std::unique_ptr<Journal> journal_;
     bool has_opened_journal_ = false, has_frame_ = false;

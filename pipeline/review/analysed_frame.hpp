@@ -15,7 +15,7 @@ struct FrameFacts {
 
 /// A frame's boxes as `track` left them.
 struct AnalysedFrame : FrameFacts {
-    std::vector<Detection> detections, unreported;
+    std::vector<Detection> detections, tentative;
     std::vector<Detection> dropped;  ///< Weak, without a track, and not steady. Nothing hides them.
     bool follows_cut = false;
 };
@@ -33,7 +33,7 @@ struct Break {
 };
 
 /// What else the analysed stages said of a frame.
-struct Remarks {
+struct StageResults {
     std::vector<Report> reports;
     std::vector<Outline> outlines;
 };

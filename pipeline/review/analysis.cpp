@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/error.hpp"
-#include "pipeline/review/packed_remarks.hpp"
+#include "pipeline/review/packed_stage_results.hpp"
 
 namespace framelane::review {
 
@@ -52,15 +52,15 @@ Box Analysis::box_of(int64_t track, int64_t index) const {
     throw Error(fmt::format("track {} has no box in frame {}", track, index));
 }
 
-Remarks Analysis::remarks(int64_t index) const {
+StageResults Analysis::stage_results(int64_t index) const {
     const std::lock_guard lock(mutex_);
-    return unpack_remarks(packed(index).remarks);
+    return unpack_stage_results(packed(index).stage_results);
 }
 
 AnalysedFrame Analysis::unpack(const PackedFrame& frame, Boxes wanted) const {
     AnalysedFrame whole{frame.facts};
     whole.follows_cut = frame.follows_cut;
-    const std::array lists{&whole.detections, &whole.unreported, &whole.dropped, &whole.unreported};
+    const std::array lists{&whole.detections, &whole.tentative, &whole.dropped, &whole.tentative};
     // An hour is gone through at once, so this is worth the trouble.
     whole.detections.reserve(std::ranges::count(frame.boxes, Role::reported, &PackedBox::role));
     for (const PackedBox& box : frame.boxes) {
@@ -76,9 +76,9 @@ AnalysedFrame Analysis::unpack(const PackedFrame& frame, Boxes wanted) const {
     return whole;
 }
 
-Survey Analysis::survey() const {
+TrackIndex Analysis::track_index() const {
     const std::lock_guard lock(mutex_);
-    Survey copy = survey_;
+    TrackIndex copy = track_index_;
     copy.is_final = state_ == State::complete;
     return copy;
 }
@@ -106,12 +106,12 @@ uint16_t Analysis::number_of(const std::string& label) {
     return static_cast<uint16_t>(known - labels_.begin());
 }
 
-void Analysis::add(const AnalysedFrame& frame, const Remarks& remarks) {
-    PackedFrame small{frame, frame.follows_cut, {}, pack_remarks(remarks)};
-    small.boxes.reserve(frame.detections.size() + frame.unreported.size() + frame.dropped.size());
+void Analysis::add(const AnalysedFrame& frame, const StageResults& stage_results) {
+    PackedFrame small{frame, frame.follows_cut, {}, pack_stage_results(stage_results)};
+    small.boxes.reserve(frame.detections.size() + frame.tentative.size() + frame.dropped.size());
     const std::lock_guard lock(mutex_);
     for (const auto& [role, list] : {std::pair{Role::reported, &frame.detections},
-                                     {Role::unreported, &frame.unreported},
+                                     {Role::tentative, &frame.tentative},
                                      {Role::dropped, &frame.dropped}})
         for (const Detection& detection : *list)
             small.boxes.push_back({detection.box, detection.score,
@@ -130,13 +130,13 @@ void Analysis::append(PackedFrame frame) {
     const bool follows = frames_.empty() || frame.facts.index == frames_.back().facts.index + 1;
     if (!follows || !std::ranges::all_of(frame.boxes, is_sound))
         throw Error(fmt::format("frame {} does not fit into the analysis", frame.facts.index));
-    survey_.add(unpack(frame, Boxes::all));
+    track_index_.add(unpack(frame, Boxes::all));
     frames_.push_back(std::move(frame));
 }
 
 void Analysis::add_breaks(std::span<const Break> breaks) {
     const std::lock_guard lock(mutex_);
-    survey_.breaks.insert(survey_.breaks.end(), breaks.begin(), breaks.end());
+    track_index_.breaks.insert(track_index_.breaks.end(), breaks.begin(), breaks.end());
 }
 
 void Analysis::set_portrait(int64_t track, const Portrait& portrait) {

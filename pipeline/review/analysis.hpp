@@ -7,7 +7,7 @@
 
 #include "pipeline/chain/chain.hpp"
 #include "pipeline/chain/chain_traits.hpp"
-#include "pipeline/review/survey.hpp"
+#include "pipeline/review/track_index.hpp"
 
 namespace framelane::review {
 
@@ -46,11 +46,11 @@ public:
     AnalysedFrame frame(int64_t index, Boxes wanted = Boxes::all) const;
     /// The track has one in that frame.
     Box box_of(int64_t track, int64_t index) const;
-    Remarks remarks(int64_t index) const;
+    StageResults stage_results(int64_t index) const;
 
     /// The size of the first frame. It has one.
     Size first_size() const { return facts(frames().value().first).size; }
-    Survey survey() const;
+    TrackIndex track_index() const;
     /// Null if the track has none.
     std::shared_ptr<const Portrait> portrait(int64_t track) const;
     /// What the analysed stages warned of.
@@ -59,7 +59,7 @@ public:
     std::vector<std::string> misfits() const;
 
     /// Frames come in order and without a gap, and each detection has a track. Throws `Error` otherwise.
-    void add(const AnalysedFrame& frame, const Remarks& remarks);
+    void add(const AnalysedFrame& frame, const StageResults& stage_results);
     void add_breaks(std::span<const Break> breaks);
     void set_portrait(int64_t track, const Portrait& portrait);
     void add_warning(const std::string& line);
@@ -73,7 +73,7 @@ public:
     void read(std::istream& stored);
 
 private:
-    enum class Role : uint8_t { reported, unreported, dropped, faint };
+    enum class Role : uint8_t { reported, tentative, dropped, faint };
 
     /// Half as large as a `Detection`, since an hour has millions.
     struct PackedBox {
@@ -89,7 +89,7 @@ private:
         FrameFacts facts;
         bool follows_cut = false;
         std::vector<PackedBox> boxes;
-        std::string remarks;
+        std::string stage_results;
     };
 
     const PackedFrame& packed(int64_t index) const;
@@ -102,7 +102,7 @@ private:
     std::deque<PackedFrame> frames_;
     std::vector<std::string> labels_, warnings_, misfits_;
     std::map<int64_t, std::shared_ptr<const Portrait>> portraits_;
-    Survey survey_;
+    TrackIndex track_index_;
 };
 
 }  // namespace framelane::review

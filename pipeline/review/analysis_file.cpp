@@ -83,10 +83,10 @@ void Analysis::write(const std::function<void(std::string_view)>& take) const {
         out.value(frame.facts);
         out.value(static_cast<uint8_t>(frame.follows_cut));
         out.list(frame.boxes);
-        out.list(frame.remarks);
+        out.list(frame.stage_results);
     }
-    out.count(survey_.breaks.size());
-    for (const Break& found : survey_.breaks) out.value(found);
+    out.count(track_index_.breaks.size());
+    for (const Break& found : track_index_.breaks) out.value(found);
     out.count(portraits_.size());
     for (const auto& [track, portrait] : portraits_) {
         out.value(track);
@@ -113,7 +113,7 @@ void Analysis::read(std::istream& stored) {
         whole.append(std::move(frame));
     }
     for (uint32_t left = in.count(); left > 0; --left) {
-        const Break& found = whole.survey_.breaks.emplace_back(in.value<Break>());
+        const Break& found = whole.track_index_.breaks.emplace_back(in.value<Break>());
         BinaryReader::require(found.frames.first > INT32_MIN && found.frames.last < INT32_MAX);
     }
     for (uint32_t left = in.count(); left > 0; --left) {
@@ -128,7 +128,7 @@ void Analysis::read(std::istream& stored) {
     misfits_ = std::move(whole.misfits_);
     frames_ = std::move(whole.frames_);
     portraits_ = std::move(whole.portraits_);
-    survey_ = std::move(whole.survey_);
+    track_index_ = std::move(whole.track_index_);
 }
 
 }  // namespace framelane::review

@@ -135,14 +135,14 @@ bool changes_over(const Sightings& all, Span frames) {
 
 }  // namespace
 
-std::vector<Break> BreakFinder::add(const FrameFacts& frame, const tracking::Leftovers& leftovers) {
-    for (const tracking::Look& look : leftovers.looks) {
+std::vector<Break> BreakFinder::add(const FrameFacts& frame, const tracking::TrackerDetails& details) {
+    for (const tracking::Look& look : details.looks) {
         std::deque<Sighting>& sightings = tracks_[look.track].sightings;
         const double step =
             sightings.empty() ? 0 : tracking::difference(sightings.back().appearance, look.appearance);
         sightings.push_back({frame.index, frame.time, look.box, look.appearance, step});
     }
-    if (leftovers.transition) note(frame, *leftovers.transition);
+    if (details.transition) note(frame, *details.transition);
     std::vector<Break> found;
     settle_before(frame.time - hindsight, found);
     // No track is taken up again after this long.

@@ -15,7 +15,7 @@ class BreakFinder {
 public:
     /// Call it for each frame in order. It returns the breaks that are settled by now, which lie some seconds
     /// back.
-    std::vector<Break> add(const FrameFacts& frame, const tracking::Leftovers& leftovers);
+    std::vector<Break> add(const FrameFacts& frame, const tracking::TrackerDetails& details);
     /// Returns the rest, once no frame follows.
     std::vector<Break> finish();
 

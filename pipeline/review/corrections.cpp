@@ -6,13 +6,14 @@ namespace framelane::review {
 namespace {
 
 Place clear_place(const Review& review, const Person& person, int64_t frame, Span within) {
-    const auto place = review.cast.place_of(person, std::clamp(frame, within.first, within.last), within);
+    const auto place =
+        review.identities.place_of(person, std::clamp(frame, within.first, within.last), within);
     if (!place) throw Error("this person cannot be told from others here; try a frame where they stand free");
     return *place;
 }
 
 bool means(const Review& review, const Place& place, const Person& person) {
-    return review.cast.people_at(place) == std::vector{&person};
+    return review.identities.people_at(place) == std::vector{&person};
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ void join_tracks(Edits& edits, const Review& review, const Person& one, const Pe
     Edits joined = edits;
     joined.joins.push_back({clear_place(review, earlier, later.frames().first, earlier.frames()),
                             clear_place(review, later, later.frames().first, later.frames())});
-    if (Cast(*review.analysis, review.survey, joined).people().size() == review.cast.people().size())
+    if (Identities(*review.analysis, review.track_index, joined).people().size() ==
+        review.identities.people().size())
         throw Error("those two are seen apart at the same time; split the track that changes hands first");
     edits = std::move(joined);
 }

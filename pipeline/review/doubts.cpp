@@ -24,22 +24,23 @@ bool is_leaving(const Box& before, const Box& now, double seconds, Size picture)
 class DoubtFinder {
 public:
     DoubtFinder(const Review& review, const Chain& chain)
-        : review_(review), analysis_(*review.analysis), frames_(*review.survey.frames), traits_(chain) {}
+        : review_(review), analysis_(*review.analysis), frames_(*review.track_index.frames), traits_(chain) {}
 
     std::vector<Doubt> find() {
-        const Survey& survey = review_.survey;
-        for (const auto& [id, track] : survey.tracks) {
+        const TrackIndex& track_index = review_.track_index;
+        for (const auto& [id, track] : track_index.tracks) {
             if (!concerns(track.label)) continue;
             for (const Span& present : track.present)
                 for (const int direction : {-1, 1}) add_end(id, track.label, present, direction);
             for (const Span& gap : track.bridged) add_bridge(id, track.label, gap);
         }
-        for (const Survey::Stray& stray : survey.strays) add_stray(stray);
-        for (const int64_t frame : survey.cuts) doubts_.push_back({Doubt::Kind::cut, frame});
+        for (const TrackIndex::UnmatchedDetection& unmatched : track_index.unmatched_detections)
+            add_unmatched(unmatched);
+        for (const int64_t frame : track_index.cuts) doubts_.push_back({Doubt::Kind::cut, frame});
         if (!review_.edits.keeps.empty())
-            for (const auto& [pair, meetings] : survey.meetings)
+            for (const auto& [pair, meetings] : track_index.meetings)
                 for (const Span& meeting : meetings) add_crossing(pair, meeting);
-        for (const Handover& handover : review_.cast.handovers()) add_handover(handover);
+        for (const Handover& handover : review_.identities.handovers()) add_handover(handover);
         std::ranges::stable_sort(doubts_, {}, &Doubt::frame);
         return std::move(doubts_);
     }
@@ -69,7 +70,7 @@ private:
         const AnalysedFrame there = review_.frame(frame, is_near_end ? Boxes::all : Boxes::reported);
         const auto reaches_here = [&](const Detection& other) { return other.interpolated && mends(other); };
         return std::ranges::any_of(there.detections, mends) ||
-               std::ranges::any_of(there.unreported, reaches_here) ||
+               std::ranges::any_of(there.tentative, reaches_here) ||
                std::ranges::any_of(review_.edits.boxes_at(frame, there.size, analysis_.first_size()),
                                    is_drawn_over);
     }
@@ -79,7 +80,7 @@ private:
         const int64_t end = direction > 0 ? present.last : present.first;
         const int64_t bare = end + direction * (int64_t{traits_.hold()} + 1);
         if (!frames_.contains(bare)) return;
-        const std::vector<int64_t>& cuts = review_.survey.cuts;
+        const std::vector<int64_t>& cuts = review_.track_index.cuts;
         if (std::ranges::binary_search(cuts, direction > 0 ? end + 1 : end)) return;
 
         constexpr int64_t frames_for_speed = 5;
@@ -88,7 +89,7 @@ private:
         if (inner != end && is_leaving(analysis_.box_of(track, inner), box, seconds_between(inner, end),
                                        analysis_.facts(end).size))
             return;
-        if (is_mended(box, label, bare, review_.cast.person_of(track, end))) return;
+        if (is_mended(box, label, bare, review_.identities.person_of(track, end))) return;
         doubts_.push_back({direction > 0 ? Doubt::Kind::vanishes : Doubt::Kind::appears, bare, box});
     }
 
@@ -104,16 +105,16 @@ private:
             doubts_.push_back({Doubt::Kind::bridged, gap.middle(), box});
     }
 
-    void add_stray(const Survey::Stray& stray) {
-        const Detection& best = stray.best;
-        if (concerns(best.label) && !is_mended(best.box, best.label, stray.best_frame))
-            doubts_.push_back({Doubt::Kind::stray, stray.best_frame, best.box});
+    void add_unmatched(const TrackIndex::UnmatchedDetection& unmatched) {
+        const Detection& best = unmatched.best;
+        if (concerns(best.label) && !is_mended(best.box, best.label, unmatched.best_frame))
+            doubts_.push_back({Doubt::Kind::unmatched, unmatched.best_frame, best.box});
     }
 
     /// Tracks swap people where they meet, and that shows once they have parted.
-    void add_crossing(const Survey::TrackPair& pair, Span meeting) {
-        const Person* a = review_.cast.person_of(pair.first, meeting.last);
-        const Person* b = review_.cast.person_of(pair.second, meeting.last);
+    void add_crossing(const TrackIndex::TrackPair& pair, Span meeting) {
+        const Person* a = review_.identities.person_of(pair.first, meeting.last);
+        const Person* b = review_.identities.person_of(pair.second, meeting.last);
         if (a->is_kept == b->is_kept) return;
         const Box both =
             hull(analysis_.box_of(pair.first, meeting.last), analysis_.box_of(pair.second, meeting.last));
@@ -123,7 +124,7 @@ private:
     /// It points at the side that is hidden, where a click keeps that too.
     void add_handover(const Handover& handover) {
         const auto is_kept = [&](const Handover::End& end) {
-            return review_.cast.person_of(end.track, end.frame)->is_kept;
+            return review_.identities.person_of(end.track, end.frame)->is_kept;
         };
         if (is_kept(handover.before) == is_kept(handover.after)) return;
         const Handover::End& hidden = is_kept(handover.before) ? handover.after : handover.before;
@@ -154,7 +155,7 @@ std::string_view Doubt::text() const {
 std::vector<Moment> doubtful_moments(const Review& review, const Chain& chain) {
     constexpr double same_moment = 0.35;
     std::vector<Moment> moments;
-    if (!review.survey.frames) return moments;
+    if (!review.track_index.frames) return moments;
     double began = 0;
     for (const Doubt& doubt : DoubtFinder(review, chain).find()) {
         const double time = review.analysis->facts(doubt.frame).time;

@@ -6,7 +6,7 @@
 namespace framelane::review {
 
 struct Doubt {
-    enum class Kind : uint8_t { vanishes, appears, bridged, stray, cut, crossing, handover };
+    enum class Kind : uint8_t { vanishes, appears, bridged, unmatched, cut, crossing, handover };
 
     Kind kind;
     /// Where a miss would show. For a track's end, that is the first frame that it no longer covers.

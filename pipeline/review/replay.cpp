@@ -17,17 +17,17 @@ public:
 
     void run(Step& step) override {
         const int64_t index = step.source().index;
-        Remarks remarks = review_->analysis->remarks(index);
-        for (Report& report : remarks.reports)
+        StageResults stage_results = review_->analysis->stage_results(index);
+        for (Report& report : stage_results.reports)
             if (report.stage_id == stage_id_)
                 for (Field& field : report.fields) step.report(field.name, std::move(field.value));
-        for (Outline& outline : remarks.outlines)
+        for (Outline& outline : stage_results.outlines)
             if (outline.stage_id == stage_id_) step.draw(std::move(outline));
         if (!is_last_) return;
 
         AnalysedFrame frame = review_->frame(index);
         step.annotations().detections = std::move(frame.detections);
-        step.annotations().unreported = std::move(frame.unreported);
+        step.annotations().tentative = std::move(frame.tentative);
         if (step.keeps_details()) draw_trails(step);
     }
 
@@ -56,16 +56,16 @@ public:
         : review_(std::move(review)), stage_(std::move(stage)) {}
 
     Needs needs() const override { return stage_->needs(); }
-    void rehearse(Step& step) override { stage_->rehearse(step); }
+    void preroll(Step& step) override { stage_->preroll(step); }
 
     void run(Step& step) override {
         step.annotations().drawn = review_->edits.boxes_at(step.source());
         stage_->run(step);
     }
 
-    void diagnose(const Extent& extent, const Log& log) const override { stage_->diagnose(extent, log); }
+    void diagnose(const InputExtent& extent, const Log& log) const override { stage_->diagnose(extent, log); }
 
-    std::string misfit(const Extent& extent) const override {
+    std::string misfit(const InputExtent& extent) const override {
         const auto is_outside = [&](const Box& box, const std::optional<Size>& stated) {
             return intersection(box, box_of(stated.value_or(extent.size))).area() == 0;
         };
@@ -107,7 +107,7 @@ Chain with_drawn_boxes(Chain chain, const std::shared_ptr<const Review>& review)
     const ChainTraits traits(chain);
     if (!review->edits.hides_anything() || !traits.hides()) return chain;
     StageSettings& stage = chain[traits.last_hiding];
-    stage.stand_in = std::make_shared<WithDrawnBoxes>(review, stage.type->make(stage.values));
+    stage.substitute = std::make_shared<WithDrawnBoxes>(review, stage.type->make(stage.values));
     return chain;
 }
 
@@ -116,7 +116,7 @@ Chain replaying(Chain chain, const std::shared_ptr<const Review>& review, Detect
     for (size_t i = 0; i < length; ++i) {
         const bool is_last = i + 1 == length;
         if (is_last || (detectors == Detectors::skip && is_replayed(chain[i])))
-            chain[i].stand_in = std::make_shared<Replay>(review, chain[i].id, is_last);
+            chain[i].substitute = std::make_shared<Replay>(review, chain[i].id, is_last);
     }
     return with_drawn_boxes(std::move(chain), review);
 }

@@ -1,5 +1,5 @@
 // Chains that take their boxes from a review. Their stages keep their ids and settings, but some of them get
-// a stand-in.
+// a substitute.
 #pragma once
 
 #include "pipeline/review/review.hpp"

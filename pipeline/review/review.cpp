@@ -9,13 +9,13 @@ namespace framelane::review {
 Review::Review(Edits made, std::shared_ptr<const Analysis> of)
     : analysis(std::move(of)), edits(std::move(made)) {
     if (!analysis) return;
-    survey = analysis->survey();
-    cast = Cast(*analysis, survey, edits);
+    track_index = analysis->track_index();
+    identities = Identities(*analysis, track_index, edits);
 }
 
 AnalysedFrame Review::frame(int64_t index, Boxes wanted) const {
     AnalysedFrame edited = analysis->frame(index, wanted);
-    if (edits.names_people()) cast.apply(edited);
+    if (edits.names_people()) identities.apply(edited);
     return edited;
 }
 

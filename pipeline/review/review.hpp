@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/review/cast.hpp"
+#include "pipeline/review/identities.hpp"
 
 namespace framelane::review {
 
@@ -11,8 +11,8 @@ struct Review {
 
     std::shared_ptr<const Analysis> analysis;
     Edits edits;
-    Survey survey;
-    Cast cast;
+    TrackIndex track_index;
+    Identities identities;
 
     bool covers(int64_t index) const { return analysis && analysis->covers(index); }
     /// With the edits applied.

@@ -7,7 +7,7 @@
 //   void load(const Backend&)              if it may not run on every backend
 //   Needs needs() const                    if it needs more than the frame's picture
 //   void measure(MeasureStep&)             if `run` needs something from the device
-//   void rehearse(Step&)                   if it can remember a frame's boxes without the picture
+//   void preroll(Step&)                   if it can remember a frame's boxes without the picture
 //   void diagnose(const Extent&, const Log&) const   if it may have something to warn of
 //   std::string misfit(const Extent&) const        if its boxes may be those of another video
 //   Vocabulary vocabulary() const          if it detects
@@ -103,18 +103,18 @@ public:
 
     void run(Step& step) override { definition_.run(step); }
 
-    void rehearse(Step& step) override {
-        if constexpr (requires { definition_.rehearse(step); })
-            definition_.rehearse(step);
+    void preroll(Step& step) override {
+        if constexpr (requires { definition_.preroll(step); })
+            definition_.preroll(step);
         else
-            Stage::rehearse(step);
+            Stage::preroll(step);
     }
 
-    void diagnose(const Extent& extent, const Log& log) const override {
+    void diagnose(const InputExtent& extent, const Log& log) const override {
         if constexpr (requires { definition_.diagnose(extent, log); }) definition_.diagnose(extent, log);
     }
 
-    std::string misfit(const Extent& extent) const override {
+    std::string misfit(const InputExtent& extent) const override {
         if constexpr (requires { definition_.misfit(extent); }) return definition_.misfit(extent);
         return "";
     }

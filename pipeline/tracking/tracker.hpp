@@ -44,7 +44,7 @@ struct Look {
 };
 
 /// What `track` attaches to a frame beside its boxes, for a reviewer.
-struct Leftovers {
+struct TrackerDetails {
     std::vector<Detection> dropped;  ///< Too weak to start a track, taken by none, and not steady.
     bool follows_cut = false;
     std::optional<Transition> transition;

@@ -7,7 +7,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "pipeline/run/library/held_frame.hpp"
+#include "pipeline/run/library/owned_frame.hpp"
 #include "python/native/interpreter.hpp"
 
 namespace framelane::python {

@@ -1,4 +1,4 @@
-#include "pipeline/run/library/hand_chain.hpp"
+#include "pipeline/run/library/push_chain.hpp"
 #include "python/native/bindings.hpp"
 #include "python/native/rows.hpp"
 
@@ -33,19 +33,20 @@ public:
                           [&, text = std::string(assignment.c_str())] { chain_->set(text, provider(stop)); });
     }
 
-    void push(const library::HeldFrame* frame, const std::optional<Tensor>& tensor,
-              std::optional<double> time, const std::vector<Row>& rows, bool has_detector, bool is_awaited) {
-        library::Handed handed{frame, array_of(tensor), time, {}, {}, has_detector, is_awaited};
+    void push(const library::OwnedFrame* frame, const std::optional<Tensor>& tensor,
+              std::optional<double> time, const std::vector<Row>& rows, bool has_detector,
+              bool wants_low_latency) {
+        library::PushInput input{frame, array_of(tensor), time, {}, {}, has_detector, wants_low_latency};
         for (const Row& row : rows) {
-            Detection& detection = (is_frames_own(row) ? handed.frames_detections : handed.detections)
+            Detection& detection = (is_frames_own(row) ? input.frames_detections : input.detections)
                                        .emplace_back(detection_of(row));
             detection.interpolated = detection.is_kept = false;  // Only this chain's own stages decide those.
         }
-        run_unlocked(handed.array && handed.array->gpu ? handed.array->gpu : gpu(),
-                     [&] { chain_->push(std::move(handed)); });
+        run_unlocked(input.array && input.array->gpu ? input.array->gpu : gpu(),
+                     [&] { chain_->push(std::move(input)); });
     }
 
-    std::optional<library::HeldFrame> pop(bool is_due) {
+    std::optional<library::OwnedFrame> pop(bool is_due) {
         auto frame = run_unlocked(gpu(), [&] { return is_due ? chain_->pop_now() : chain_->pop(); });
         pass_on_log();
         return frame;
@@ -66,7 +67,7 @@ private:
     }
 
     bool is_offline_ = false;
-    ProcessLocal<library::HandChain> chain_;
+    ProcessLocal<library::PushChain> chain_;
 };
 
 }  // namespace

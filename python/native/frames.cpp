@@ -8,14 +8,14 @@
 namespace framelane::python {
 namespace {
 
-using library::HeldFrame;
+using library::OwnedFrame;
 
 /// The images of some frames. An index of nothing stands for all of them.
 class Images {
 public:
-    explicit Images(const std::vector<const HeldFrame*>& held) : exchange_(held.at(0)->exchange) {
-        std::vector<const Frame*> frames(held.size());
-        std::ranges::transform(held, frames.begin(), [](const HeldFrame* each) { return &each->frame; });
+    explicit Images(const std::vector<const OwnedFrame*>& owned) : exchange_(owned.at(0)->exchange) {
+        std::vector<const Frame*> frames(owned.size());
+        std::ranges::transform(owned, frames.begin(), [](const OwnedFrame* each) { return &each->frame; });
         packed_ = run_unlocked(exchange_->gpu(), [&] { return exchange_->lend(frames); });
     }
 
@@ -81,29 +81,29 @@ std::optional<library::ExternalImage> array_of(const std::optional<Tensor>& tens
 }
 
 void bind_frames(nb::module_& module) {
-    nb::class_<HeldFrame>(module, "Frame")
-        .def_prop_ro("number", [](const HeldFrame& held) { return held.frame.source().index; })
-        .def_prop_ro("gpu", [](const HeldFrame& held) { return held.exchange->gpu(); })
+    nb::class_<OwnedFrame>(module, "Frame")
+        .def_prop_ro("number", [](const OwnedFrame& owned) { return owned.frame.source().index; })
+        .def_prop_ro("gpu", [](const OwnedFrame& owned) { return owned.exchange->gpu(); })
         .def_prop_ro("shape",
-                     [](const HeldFrame& held) {
-                         return std::tuple(held.frame.size().height, held.frame.size().width,
-                                           held.frame.is_gray() ? 1 : 3);
+                     [](const OwnedFrame& owned) {
+                         return std::tuple(owned.frame.size().height, owned.frame.size().width,
+                                           owned.frame.is_gray() ? 1 : 3);
                      })
-        .def("json", [](const HeldFrame& held) { return text_of(json_line(held.frame)); })
+        .def("json", [](const OwnedFrame& owned) { return text_of(json_line(owned.frame)); })
         .def("events",
-             [](const HeldFrame& held) {
+             [](const OwnedFrame& owned) {
                  std::vector<std::string> events;
-                 events.reserve(held.frame.events.size());
-                 for (const SceneEvent& event : held.frame.events)
-                     events.push_back(event_json(event, held.lineage.origin->info.name));
+                 events.reserve(owned.frame.events.size());
+                 for (const SceneEvent& event : owned.frame.events)
+                     events.push_back(event_json(event, owned.lineage.origin->info.name));
                  return events;
              })
-        .def("stream_on", [](const HeldFrame& held, int gpu) {
+        .def("stream_on", [](const OwnedFrame& owned, int gpu) {
             return reinterpret_cast<uintptr_t>(
-                run_unlocked(gpu, [&] { return held.exchange->stream_on(gpu); }));
+                run_unlocked(gpu, [&] { return owned.exchange->stream_on(gpu); }));
         });
     nb::class_<Images>(module, "Images")
-        .def(nb::init<const std::vector<const HeldFrame*>&>())
+        .def(nb::init<const std::vector<const OwnedFrame*>&>())
         .def("view", &Images::view, nb::arg().none())
         .def("download", &Images::download, nb::arg().none(), nb::arg().noconvert(), nb::arg());
 }

@@ -1,4 +1,4 @@
-#include "kernels/guest.hpp"
+#include "kernels/embedded.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/libav/host_log.hpp"
 #include "python/native/bindings.hpp"
@@ -27,7 +27,7 @@ void translate_errors(const std::exception_ptr& thrown, void* /*payload*/) {
 NB_MODULE(_native, module) {
     using namespace framelane;
     using namespace framelane::python;
-    is_guest = true;
+    is_embedded = true;
     share_log_with_host();
     // A frame in a global variable is no leak.
     nb::set_leak_warnings(false);

@@ -13,7 +13,7 @@ public:
         run_interruptibly(stop, [&] { open(request.pipeline, request.processing, stop.get_token()); });
     }
 
-    std::optional<library::HeldFrame> next() {
+    std::optional<library::OwnedFrame> next() {
         while (true) {
             auto frame = run_unlocked(std::nullopt, [&] { return feed_->take(signal_interval); });
             pass_on_log();

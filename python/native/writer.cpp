@@ -1,4 +1,4 @@
-#include "pipeline/run/library/hand_writer.hpp"
+#include "pipeline/run/library/push_writer.hpp"
 #include "python/native/bindings.hpp"
 #include "python/native/rows.hpp"
 
@@ -10,24 +10,26 @@ class Writer {
 public:
     explicit Writer(const std::vector<nb::bytes>& words) {
         const OutputSettings settings = parse_options(words).processing.output;
-        run_interruptibly(hurry_, [&] { writer_.emplace(settings, queued_log(), hurry_.get_token()); });
+        run_interruptibly(abort_token_,
+                          [&] { writer_.emplace(settings, queued_log(), abort_token_.get_token()); });
     }
 
-    void write(const library::HeldFrame& frame, const std::optional<Tensor>& tensor,
+    void write(const library::OwnedFrame& frame, const std::optional<Tensor>& tensor,
                const std::optional<std::vector<Row>>& rows) {
         std::optional<std::vector<Detection>> detections;
         if (rows) std::ranges::transform(*rows, std::back_inserter(detections.emplace()), detection_of);
-        run_interruptibly(
-            hurry_, [&, array = array_of(tensor)] { writer_->write(frame, array, std::move(detections)); });
+        run_interruptibly(abort_token_, [&, array = array_of(tensor)] {
+            writer_->write(frame, array, std::move(detections));
+        });
     }
 
     void close(bool is_complete) {
-        if (writer_.is_here()) run_interruptibly(hurry_, [&] { writer_->close(is_complete); });
+        if (writer_.is_here()) run_interruptibly(abort_token_, [&] { writer_->close(is_complete); });
     }
 
 private:
-    std::stop_source hurry_;
-    ProcessLocal<library::HandWriter> writer_;
+    std::stop_source abort_token_;
+    ProcessLocal<library::PushWriter> writer_;
 };
 
 }  // namespace

@@ -48,7 +48,7 @@ void run_networks(Backend& backend, const Settings& settings) {
                 "\n| Network alone | Ours, a second | ONNX Runtime | Times faster |\n|---|---|---|---|\n");
         }
         const neural::Network network(*file);
-        // The warm-up lasts until all lanes are there.
+        // The warm-up lasts until all contexts are there.
         const auto rate = [&](Inference choice, std::chrono::duration<double> warm_up) {
             pictures_a_second(network, backend, *picture, choice, 1ms);
             pictures_a_second(network, backend, *picture, choice, warm_up);

@@ -66,7 +66,7 @@ void measure_hour(const std::filesystem::path& folder) {
     for (const char* name : {"analysing, or loading", "loading again"})
         print_times(name, {milliseconds_for([&] { analysis = analysis_of(*backend, input, chain); })});
     auto review = std::make_shared<const review::Review>(review::Edits{}, analysis);
-    fmt::print("{} tracks\n", review->survey.tracks.size());
+    fmt::print("{} tracks\n", review->track_index.tracks.size());
 
     Player bare(input, {}, {.paused = true}, *backend, {}, [] {});
     Player player(input, {chain, review}, {.paused = true}, *backend, {}, [] {});
@@ -89,7 +89,7 @@ void measure_hour(const std::filesystem::path& folder) {
         times["a seek, less its decoding"].push_back(
             time_until_shown(player, [&] { player.seek({.index = frame}); }) - decoding);
         const auto person = [&]() -> const review::Person& {
-            return *review->cast.person_of(*analysis->frame(frame).detections.at(0).track, frame);
+            return *review->identities.person_of(*analysis->frame(frame).detections.at(0).track, frame);
         };
         const Log quiet;  // Some people cannot be told apart just there.
         time_edit("keeping somebody", [&](auto& edits) {

@@ -174,7 +174,7 @@ void fuzz_analysis(const std::string& bytes) {
     const review::Review review({}, analysis);
     for (const review::Moment& moment : review::doubtful_moments(review, {}))
         require(review.covers(moment.frame));
-    analysis->remarks(analysis->frames()->first);
+    analysis->stage_results(analysis->frames()->first);
 }
 
 }  // namespace

@@ -135,10 +135,10 @@ TEST_P(ReleasedSizes, AnAnalysisOpensWhole) {
     analysis.read(file);
     EXPECT_EQ(analysis.frames(), (review::Span{0, 3}));
     EXPECT_EQ(analysis.frame(3).detections, (std::vector<Detection>{{{10, 20, 30, 40}, 0.5, "person", 1}}));
-    EXPECT_EQ(analysis.remarks(3).reports.back(), (Report{"track", {{"tracks", int64_t{1}}}}));
-    EXPECT_EQ(analysis.remarks(3).outlines.at(0).caption, "1 inside");
+    EXPECT_EQ(analysis.stage_results(3).reports.back(), (Report{"track", {{"tracks", int64_t{1}}}}));
+    EXPECT_EQ(analysis.stage_results(3).outlines.at(0).caption, "1 inside");
     EXPECT_NE(analysis.portrait(1), nullptr);
-    EXPECT_EQ(analysis.survey().breaks, (std::vector<review::Break>{{{2, 1}, 1}}));
+    EXPECT_EQ(analysis.track_index().breaks, (std::vector<review::Break>{{{2, 1}, 1}}));
 }
 
 TEST_P(ReleasedReview, EventsAndTotalsKeepTheirFields) {

@@ -82,11 +82,12 @@ std::string written_by(const SinkType& type, const std::string& file_name, std::
     const auto backend = open_cpu_backend(1);
     OutputFiles files(false);
     const Log log;
-    const RunFacts run;
-    Commons commons;
-    const std::stop_token hurry;
+    const RunInfo run;
+    SharedState shared_state;
+    const std::stop_token abort_token;
     const Gate gate(input, {}, log);
-    const auto sink = type.make({settings, input, gate, *backend, files, log, run, commons, hurry});
+    const auto sink =
+        type.make({settings, input, gate, *backend, files, log, run, shared_state, abort_token});
     for (Frame& frame : frames) sink->write(frame);
     sink->finish({});
     return folder.read(file_name);

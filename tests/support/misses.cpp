@@ -30,7 +30,7 @@ bool is_bare(const Box& box, int64_t frame, const review::Analysis& analysis) {
     for (int64_t near = frame - hold; near <= frame + hold; ++near) {
         if (!analysis.covers(near)) continue;
         const review::AnalysedFrame analysed = analysis.frame(near);
-        for (const auto* list : {&analysed.detections, &analysed.unreported})
+        for (const auto* list : {&analysed.detections, &analysed.tentative})
             for (const Detection& detection : *list) covers.push_back(detection.box.grown(0.15));
     }
     int covered = 0;

@@ -22,7 +22,7 @@ std::shared_ptr<OrtSessionOptions> session_options(const Runtime& runtime,
                                                    const RuntimeSession::Options& wanted) {
     auto options = runtime.create(ort::CreateSessionOptions, ort::ReleaseSessionOptions);
     runtime.call(ort::SetIntraOpNumThreads, options.get(), wanted.threads);
-    // Idle threads would spin on the cores that decoders and other lanes need.
+    // Idle threads would spin on the cores that decoders and other contexts need.
     runtime.call(ort::AddSessionConfigEntry, options.get(), "session.force_spinning_stop", "1");
     runtime.call(ort::AddSessionConfigEntry, options.get(),
                  "session.model_external_initializers_file_folder_path", wanted.folder.c_str());

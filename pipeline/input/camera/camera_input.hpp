@@ -25,7 +25,7 @@ private:
     void warn_of_other_mode(const AVStream& stream, const Log& log) const;
 
     std::string name_, path_;
-    CameraWish wish_;
+    CameraRequest wish_;
     std::unique_ptr<PaddedCapture> padded_;
 };
 

@@ -62,7 +62,7 @@ void add_rates(int device, uint32_t code, CameraMode mode, double wished_rate,
     if (interval.index == 0) add(0);
 }
 
-std::vector<Size> sizes_within(const v4l2_frmsize_stepwise& range, CameraWish wish) {
+std::vector<Size> sizes_within(const v4l2_frmsize_stepwise& range, CameraRequest wish) {
     const auto fits = [](uint32_t side, uint32_t least, uint32_t most, uint32_t step) {
         return side >= least && side <= most && (side == most || (side - least) % std::max(step, 1U) == 0);
     };
@@ -76,7 +76,7 @@ std::vector<Size> sizes_within(const v4l2_frmsize_stepwise& range, CameraWish wi
     return sizes;
 }
 
-void query_modes(int device, CameraWish wish, Camera& camera) {
+void query_modes(int device, CameraRequest wish, Camera& camera) {
     for (v4l2_fmtdesc format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
          ioctl(device, VIDIOC_ENUM_FMT, &format) == 0; ++format.index) {
         const char* name = format_name(format.pixelformat);
@@ -112,7 +112,7 @@ std::string link_to(const std::string& path) {
 }
 
 /// Nothing for a node that captures no video, such as a webcam's second one for metadata.
-std::optional<Camera> query_camera(const std::string& path, CameraWish wish) {
+std::optional<Camera> query_camera(const std::string& path, CameraRequest wish) {
     const FileDescriptor device(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
     v4l2_capability capability{};
     if (!device || ioctl(device.get(), VIDIOC_QUERYCAP, &capability) != 0) {
@@ -126,7 +126,7 @@ std::optional<Camera> query_camera(const std::string& path, CameraWish wish) {
     return camera;
 }
 
-Camera camera_named(const std::string& name, std::span<const Camera> cameras, CameraWish wish) {
+Camera camera_named(const std::string& name, std::span<const Camera> cameras, CameraRequest wish) {
     if (constexpr std::string_view prefix = "camera:"; name.starts_with(prefix)) {
         const double number = parse_number(name.substr(prefix.size())).value_or(-1);
         if (number < 0 || number >= static_cast<double>(cameras.size()))
@@ -143,7 +143,7 @@ Camera camera_named(const std::string& name, std::span<const Camera> cameras, Ca
 
 }  // namespace
 
-std::vector<Camera> list_cameras(CameraWish wish) {
+std::vector<Camera> list_cameras(CameraRequest wish) {
     const SequencePattern nodes{"/dev", "video"};
     std::vector<Camera> cameras;
     for (const int64_t number : nodes.existing()) {
@@ -158,7 +158,7 @@ std::vector<Camera> list_cameras(CameraWish wish) {
     return cameras;
 }
 
-Camera CameraFinder::find(const std::string& name, CameraWish wish) {
+Camera CameraFinder::find(const std::string& name, CameraRequest wish) {
     std::vector<Camera> cameras = list_cameras(wish);
     if (!ours_) {
         Camera camera = camera_named(name, cameras, wish);
@@ -184,7 +184,7 @@ bool CameraFinder::is_ours(const CameraIdentity& found) const {
     return found.port == ours_->port || (have_links && std::ranges::count(others_ports_, found.port) == 0);
 }
 
-CameraMode choose_mode(std::span<const CameraMode> modes, CameraWish wish) {
+CameraMode choose_mode(std::span<const CameraMode> modes, CameraRequest wish) {
     std::vector<CameraMode> fitting;
     std::string offered;
     for (const CameraMode& mode : modes) {

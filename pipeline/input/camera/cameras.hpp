@@ -36,13 +36,13 @@ struct Camera {
 };
 
 /// In the order that `camera:N` counts them.
-std::vector<Camera> list_cameras(CameraWish wish = {});
+std::vector<Camera> list_cameras(CameraRequest wish = {});
 
 /// Finds a camera by its name at first, and from then on only that same camera, wherever it has gone.
 class CameraFinder {
 public:
     /// Takes `camera:N` or a device's path. Throws `Error` if it cannot be used.
-    Camera find(const std::string& name, CameraWish wish);
+    Camera find(const std::string& name, CameraRequest wish);
 
 private:
     bool is_ours(const CameraIdentity& found) const;
@@ -53,7 +53,7 @@ private:
 
 /// Among the modes that meet the wish: a fluid rate first, then size, then no compression. Throws `Error`
 /// that lists the modes if none does.
-CameraMode choose_mode(std::span<const CameraMode> modes, CameraWish wish);
+CameraMode choose_mode(std::span<const CameraMode> modes, CameraRequest wish);
 
 std::string mode_text(const CameraMode& mode);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/guest.hpp"
+#include "kernels/embedded.hpp"
 #include "pipeline/input/demux/handshake.hpp"
 #include "pipeline/libav/log_phrases.hpp"
 #include "pipeline/libav/protocols.hpp"
@@ -104,7 +104,7 @@ int Certificates::open_checked(const std::string& url, AVDictionary** options,
     const int status = open(options);
     if (status >= 0 || status == AVERROR_EXIT) return status;
     // Only the log tells of a server behind a redirection, and a guest may not hear it.
-    const std::string fault = is_guest && uses_tls(url)
+    const std::string fault = is_embedded && uses_tls(url)
                                   ? shake_hands(server, *unused.get(), interrupt).fault
                                   : line_with(Phrase::certificate_failed, logged.lines());
     if (fault.empty() || !forgive(server, fault, unused.get(), refusal)) return status;

@@ -197,8 +197,8 @@ std::string Demuxer::prepare_file(Options& options, std::string& format_name) co
     const std::optional<size_t> film = format_name.empty() ? film_in(path) : std::nullopt;
     if (!film) return "file:" + path;
     log_.note(fmt::format("{}: this is a motion photo, and its {} is read", name_,
-                          input_.takes_film ? "film" : "still"));
-    if (!input_.takes_film) return "file:" + path;
+                          input_.prefers_embedded_video ? "film" : "still"));
+    if (!input_.prefers_embedded_video) return "file:" + path;
     format_name = "mov";
     options.set("protocol_whitelist", "subfile,file");
     return fmt::format("subfile,,start,{},end,0,,:file:{}", *film, path);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "pipeline/input/passthrough/bypass.hpp"
+#include "pipeline/input/passthrough/passthrough.hpp"
 
 namespace framelane {
 

@@ -21,9 +21,9 @@ double seconds_of_sound(const AVPacket& packet, const AVStream& stream) {
 StreamCopyReader::StreamCopyReader(const StreamChoice& streams, bool has_splices, double start)
     : start_(start) {
     video_.has_splices = has_splices;
-    bypass_->left_out = streams.left_out;
+    passthrough_->left_out = streams.left_out;
     for (const auto& [stream, name] : streams.side_streams) {
-        StreamFeed& feed = bypass_->side_streams.emplace_back(*stream, name);
+        StreamFeed& feed = passthrough_->side_streams.emplace_back(*stream, name);
         if (feed.is_sound()) aligners_.emplace_back(feed, video_, start);
     }
     for (const AVChapter* chapter : streams.chapters)
@@ -34,9 +34,9 @@ StreamCopyReader::StreamCopyReader(const StreamChoice& streams, bool has_splices
 
 void StreamCopyReader::add(AvPacket packet, const StreamChoice& streams) {
     const std::optional<size_t> side_stream = streams.side_stream_of(*packet);
-    if (!side_stream || *side_stream >= bypass_->side_streams.size()) return;
+    if (!side_stream || *side_stream >= passthrough_->side_streams.size()) return;
     const AVStream& stream = *streams.side_streams[*side_stream].stream;
-    StreamFeed& feed = bypass_->side_streams[*side_stream];
+    StreamFeed& feed = passthrough_->side_streams[*side_stream];
     if (stream.codecpar->codec_id != feed.codec().codec_id) return;  // A camera was set up anew.
 
     std::optional<double> stamp;
@@ -73,7 +73,7 @@ void StreamCopyReader::note_frame(double time, std::optional<double> offset) {
             chapter.start += *offset;
             chapter.end += *offset;
         }
-        bypass_->set_chapters(std::move(chapters_));
+        passthrough_->set_chapters(std::move(chapters_));
     }
     for (SoundAligner& aligner : aligners_) aligner.update();
 }
@@ -86,9 +86,10 @@ std::vector<std::string> StreamCopyReader::finish(double last_frame, double end)
     std::vector<std::string> lost;
     for (size_t side_stream = 0; side_stream < aligners_.size(); ++side_stream) {
         aligners_[side_stream].finish();
-        if (aligners_[side_stream].has_lost_all()) lost.push_back(bypass_->side_streams[side_stream].name);
+        if (aligners_[side_stream].has_lost_all())
+            lost.push_back(passthrough_->side_streams[side_stream].name);
     }
-    bypass_->set_end(last_frame, end);
+    passthrough_->set_end(last_frame, end);
     return lost;
 }
 

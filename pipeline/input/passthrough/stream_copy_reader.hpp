@@ -5,7 +5,7 @@
 
 namespace framelane {
 
-/// The decode thread's end of a bypass. It lasts through all connections to an input.
+/// The decode thread's end of a passthrough. It lasts through all connections to an input.
 class StreamCopyReader {
 public:
     /// What ends before `start` is not passed on.
@@ -13,7 +13,7 @@ public:
     StreamCopyReader(const StreamCopyReader&) = delete;
     StreamCopyReader& operator=(const StreamCopyReader&) = delete;
 
-    const std::shared_ptr<Bypass>& bypass() const { return bypass_; }
+    const std::shared_ptr<Passthrough>& passthrough() const { return passthrough_; }
 
     /// `streams` are those of the connection that gave the packet.
     void add(AvPacket packet, const StreamChoice& streams);
@@ -21,13 +21,13 @@ public:
     void note_frame(double time, std::optional<double> offset);
     /// Whether all sound up to that time has been read.
     bool has_reached(double time) const;
-    /// As `Bypass::set_end`. Returns the names of the sound tracks that belong to no frame at all.
+    /// As `Passthrough::set_end`. Returns the names of the sound tracks that belong to no frame at all.
     std::vector<std::string> finish(double last_frame, double end);
 
 private:
     void pass_on_subtitle(StreamFeed& feed, TimedPacket stamped) const;
 
-    std::shared_ptr<Bypass> bypass_ = std::make_shared<Bypass>();
+    std::shared_ptr<Passthrough> passthrough_ = std::make_shared<Passthrough>();
     double start_;
     VideoClock video_;
     std::deque<SoundAligner> aligners_;  // For the first side streams, which are the sound.

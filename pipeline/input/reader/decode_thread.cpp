@@ -24,7 +24,7 @@ DecodeThread::DecodeThread(const InputSettings& input, const Backend& backend, L
       backend_(backend.fork()),
       wakes_early_(backend.cuda_handles() && input.inputs_on_device == 1),
       reader_(announcing(input), *backend_, std::move(log), stop_.get_token()),
-      works_off_bursts_(reader_.info().bursty && !input.is_watched),
+      works_off_bursts_(reader_.info().bursty && !input.paces_bursts),
       queue_(reader_.info().live ? live_queue : file_queue) {
     start();
 }

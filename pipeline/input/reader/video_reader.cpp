@@ -75,8 +75,9 @@ public:
           seeker_(input_, connection_, clock_, input_.will_seek && info_.is_seekable()) {
         notes_.diagnose_stream(demuxer().video());
         if (input_.reads_side_streams)
-            info_.bypass =
-                side_streams_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start).bypass();
+            info_.passthrough =
+                side_streams_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start)
+                    .passthrough();
     }
 
     SourcePointer next(const std::stop_token& pause) override {
@@ -167,7 +168,7 @@ private:
 
     /// A file that stands in for a camera comes at a camera's pace, and is not decoded ahead.
     void keep_pace(double time) {
-        if (info_.live && (info_.repeatable || (info_.bursty && input_.is_watched)))
+        if (info_.live && (info_.repeatable || (info_.bursty && input_.paces_bursts)))
             pause_until(schedule_.due(time), stop_);
     }
 

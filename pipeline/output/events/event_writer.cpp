@@ -13,17 +13,17 @@ bool is_csv(const SinkSettings& settings) {
     return lowercase(settings.path.extension().string()) == ".csv";
 }
 
-class EventPipe final : public Receiver {
+class EventPipe final : public Transport {
 public:
     explicit EventPipe(const SinkContext& context) : path_(context.settings.path) {}
 
-    bool deliver(const Parcel& parcel, const std::stop_token& stop) override {
-        tend(stop);
-        pipe_->write(parcel.text + "\n");
+    bool deliver(const Message& message, const std::stop_token& stop) override {
+        keep_alive(stop);
+        pipe_->write(message.text + "\n");
         return true;
     }
 
-    bool tend(const std::stop_token& stop) override {
+    bool keep_alive(const std::stop_token& stop) override {
         if (!pipe_) pipe_ = open_pipe(path_, stop);
         return true;
     }

@@ -5,7 +5,7 @@
 namespace framelane {
 
 /// A file of lines, from one input or from several. It may hold an earlier run's lines already.
-class LineFile final : public JointState {
+class LineFile final : public SharedSinkState {
 public:
     /// Without a header, the lines are events in JSON.
     struct Format {

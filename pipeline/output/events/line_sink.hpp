@@ -13,7 +13,7 @@ public:
 
     void write(Frame& /*frame*/) override { catch_up(); }
     void idle() override { catch_up(); }
-    void finish(const std::stop_token& /*hurry*/) override { file_.finish(); }
+    void finish(const std::stop_token& /*abort_token*/) override { file_.finish(); }
 
 protected:
     template <class Work>
@@ -42,7 +42,7 @@ private:
     }
 
     LineFile::Format format_;
-    Joint<LineFile> file_;
+    SharedSink<LineFile> file_;
     bool may_be_behind_ = true;
 };
 

@@ -54,13 +54,13 @@ void MqttBroker::retain(const std::string& topic, const std::string& value) {
     if (std::exchange(retained_[topic], value) != value) unsent_.insert(topic);
 }
 
-bool MqttBroker::deliver(const Parcel& parcel, const std::stop_token& stop) {
+bool MqttBroker::deliver(const Message& message, const std::stop_token& stop) {
     connect(stop);
-    publish(root_ + "/events", parcel.text, false, stop);
+    publish(root_ + "/events", message.text, false, stop);
     return true;
 }
 
-bool MqttBroker::tend(const std::stop_token& stop) {
+bool MqttBroker::keep_alive(const std::stop_token& stop) {
     connect(stop);
     std::map<std::string, std::string> due;
     {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "pipeline/output/courier.hpp"
+#include "pipeline/output/async_sender.hpp"
 #include "pipeline/output/events/address.hpp"
 #include "pipeline/output/events/host_addresses.hpp"
 
@@ -11,7 +11,7 @@ struct mosquitto;
 namespace framelane {
 
 /// A connection to an MQTT broker. An event counts as delivered once the broker has acknowledged it.
-class MqttBroker final : public Receiver {
+class MqttBroker final : public Transport {
 public:
     /// It does not connect yet.
     explicit MqttBroker(const SinkContext& context);
@@ -28,8 +28,8 @@ public:
     /// the broker may have lost it.
     void retain(const std::string& topic, const std::string& value);
 
-    bool deliver(const Parcel& parcel, const std::stop_token& stop) override;
-    bool tend(const std::stop_token& stop) override;
+    bool deliver(const Message& message, const std::stop_token& stop) override;
+    bool keep_alive(const std::stop_token& stop) override;
     void close(const std::stop_token& stop) override;
 
 private:

@@ -18,13 +18,14 @@ public:
 
     void write(Frame& frame) override {
         target_.retain(target_.status_topic(), "online");
-        for (const Gauge& gauge : frame.gauges) {
-            const std::string topic =
-                target_.own_topic((gauge.is_zone ? "zones/" : "lines/") + plain_name(gauge.stage_id));
-            const Record figures = figures_of(gauge);
+        for (const CounterState& counter_state : frame.counter_states) {
+            const std::string topic = target_.own_topic((counter_state.is_zone ? "zones/" : "lines/") +
+                                                        plain_name(counter_state.stage_id));
+            const Record figures = figures_of(counter_state);
             target_.retain(topic, results::json_object(figures));
             for (const Field& figure : figures)
-                if (announced_.emplace(gauge.stage_id, figure.name).second) announce(gauge, figure, topic);
+                if (announced_.emplace(counter_state.stage_id, figure.name).second)
+                    announce(counter_state, figure, topic);
         }
         EventSender::write(frame);
     }
@@ -45,23 +46,23 @@ public:
     }
 
 private:
-    Record figures_of(const Gauge& gauge) const {
-        if (!gauge.is_zone) {
-            const StageTotals* line = earlier_.find(gauge.stage_id);
-            const Figures earlier = line != nullptr ? line->all : Figures{};
-            return {{"forward", earlier.forward + gauge.forward},
-                    {"backward", earlier.backward + gauge.backward}};
+    Record figures_of(const CounterState& counter_state) const {
+        if (!counter_state.is_zone) {
+            const StageTotals* line = earlier_.find(counter_state.stage_id);
+            const Counts earlier = line != nullptr ? line->all : Counts{};
+            return {{"forward", earlier.forward + counter_state.forward},
+                    {"backward", earlier.backward + counter_state.backward}};
         }
-        Record figures{{"occupancy", gauge.occupancy()}};
-        if (gauge.is_crowded) figures.push_back({"crowded", *gauge.is_crowded});
+        Record figures{{"occupancy", counter_state.occupancy()}};
+        if (counter_state.is_crowded) figures.push_back({"crowded", *counter_state.is_crowded});
         return figures;
     }
 
-    void announce(const Gauge& gauge, const Field& figure, const std::string& topic) {
+    void announce(const CounterState& counter_state, const Field& figure, const std::string& topic) {
         const bool is_flag = std::holds_alternative<bool>(figure.value);
         const std::string device = plain_name(target_.own_root());
-        const std::string entity = fmt::format("{}_{}", plain_name(gauge.stage_id), figure.name);
-        Record config{{"name", fmt::format("{} {}", gauge.stage_id, figure.name)},
+        const std::string entity = fmt::format("{}_{}", plain_name(counter_state.stage_id), figure.name);
+        Record config{{"name", fmt::format("{} {}", counter_state.stage_id, figure.name)},
                       {"unique_id", fmt::format("framelane_{}_{}", device, entity)},
                       {"state_topic", topic},
                       {"value_template",
@@ -70,7 +71,7 @@ private:
                       {"availability_topic", target_.status_topic()}};
         if (!is_flag)
             config.push_back(
-                {"state_class", std::string(gauge.is_zone ? "measurement" : "total_increasing")});
+                {"state_class", std::string(counter_state.is_zone ? "measurement" : "total_increasing")});
         const Record maker{{"identifiers", "framelane_" + device},
                            {"name", target_.own_root()},
                            {"manufacturer", std::string("Framelane")}};

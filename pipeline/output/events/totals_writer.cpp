@@ -31,7 +31,7 @@ public:
         const bool is_new = period_ != period;
         enter(period);
         if (std::exchange(may_find_rows_, false) && is_new) take_up_rows();
-        totals_.add(frame.gauges);
+        totals_.add(frame.counter_states);
         LineSink::write(frame);
     }
 
@@ -50,9 +50,9 @@ public:
         LineSink::idle();
     }
 
-    void finish(const std::stop_token& hurry) override {
+    void finish(const std::stop_token& abort_token) override {
         end_period();
-        LineSink::finish(hurry);
+        LineSink::finish(abort_token);
     }
 
     nlohmann::json state() override {
@@ -75,7 +75,8 @@ public:
         for (const JournalEntry& entry : since) {
             if (const auto* stretch = std::get_if<Stretch>(&entry)) {
                 enter(period_at(stretch->time, stretch->clock));
-                for (int64_t frame = 0; frame < stretch->frames; ++frame) totals_.add(stretch->gauges);
+                for (int64_t frame = 0; frame < stretch->frames; ++frame)
+                    totals_.add(stretch->counter_states);
             } else if (const auto& event = std::get<SceneEvent>(entry); !event.stage_id.empty()) {
                 record(event);
             }
@@ -142,7 +143,7 @@ private:
             const auto count = [&](size_t column) { return std::llround(number(column)); };
             StageTotals& stage = stages[without_formula_guard(row[1])];
             stage.frames = std::max<int64_t>(stage.frames, count(9));
-            const Figures figures{count(3), count(4), count(5), count(8), count(6), number(7) * number(8)};
+            const Counts figures{count(3), count(4), count(5), count(8), count(6), number(7) * number(8)};
             stage.all.add(figures);
             if (!row[2].empty() ||
                 figures.forward + figures.backward + figures.entered + figures.left + figures.peak > 0)
@@ -176,7 +177,7 @@ private:
         });
     }
 
-    std::string row(const StageTotals& stage, const std::string& label, const Figures& figures) const {
+    std::string row(const StageTotals& stage, const std::string& label, const Counts& figures) const {
         const bool has_clock = period_->utc_offset.has_value();
         const std::optional<double> mean = figures.mean_seconds();
         return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}\n", start_text(), csv_text(stage.stage_id),

@@ -9,7 +9,7 @@
 namespace framelane {
 namespace {
 
-class WebHook final : public Receiver {
+class WebHook final : public Transport {
 public:
     explicit WebHook(const SinkContext& context)
         : headers_(allocated(curl_slist_append(nullptr, "Content-Type: application/json"))),
@@ -27,8 +27,8 @@ public:
         if (!settings.ca_file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, settings.ca_file.c_str());
     }
 
-    bool deliver(const Parcel& parcel, const std::stop_token& stop) override {
-        curl_easy_setopt(handle_.get(), CURLOPT_POSTFIELDS, parcel.text.c_str());
+    bool deliver(const Message& message, const std::stop_token& stop) override {
+        curl_easy_setopt(handle_.get(), CURLOPT_POSTFIELDS, message.text.c_str());
         curl_easy_setopt(handle_.get(), CURLOPT_XFERINFODATA, &stop);
         const CURLcode status = curl_easy_perform(handle_.get());
         if (status == CURLE_PEER_FAILED_VERIFICATION)

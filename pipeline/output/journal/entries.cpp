@@ -4,10 +4,10 @@
 
 namespace framelane {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, forward, backward, entered, left, peak, seconds_inside)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, forward, backward, entered, left, peak, seconds_inside)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageTotals, stage_id, is_zone, all, by_label, frames, occupancy_sum,
                                    crowded, loitering)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gauge, stage_id, is_zone, inside)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CounterState, stage_id, is_zone, inside)
 
 namespace {
 
@@ -31,7 +31,7 @@ JournalEntry entry_of(const nlohmann::json& json) {
     constexpr int64_t most_frames = 100'000;
     Stretch stretch{json.at("frames"), json.at("frame"), json.at("time"), json.at("duration"),
                     clock_in(json)};
-    json.at("gauges").get_to(stretch.gauges);
+    json.at("gauges").get_to(stretch.counter_states);
     if (stretch.frames < 1 || stretch.frames > most_frames) throw Error("it has a wrong number of frames");
     return stretch;
 }
@@ -93,7 +93,7 @@ std::string entry_line(const JournalEntry& entry) {
                     {"time", stretch.time},
                     {"duration", stretch.duration},
                     {"clock", stretch.clock.time_since_epoch().count()},
-                    {"gauges", stretch.gauges}});
+                    {"gauges", stretch.counter_states}});
 }
 
 JournalContent read_journal(std::istream& lines) {

@@ -15,7 +15,7 @@ struct Stretch {
     int64_t last_frame = 0;
     double time = 0, duration = 0;  ///< Of the last frame.
     ClockTime clock;
-    std::vector<Gauge> gauges;
+    std::vector<CounterState> counter_states;
 };
 
 using JournalEntry = std::variant<Stretch, SceneEvent>;

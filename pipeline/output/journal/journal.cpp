@@ -113,20 +113,20 @@ void Journal::add(const SceneEvent& event) {
 void Journal::add(const Frame& frame) {
     const SourceFrame& source = frame.source();
     const auto second_of = [](ClockTime clock) { return std::chrono::floor<std::chrono::seconds>(clock); };
-    const auto are_alike = [](const Gauge& one, const Gauge& other) {
+    const auto are_alike = [](const CounterState& one, const CounterState& other) {
         return one.stage_id == other.stage_id && one.inside == other.inside;
     };
     const ClockTime clock = source.clock.value();
     if (second_of(clock) != second_of(stretch_.clock) ||
-        !std::ranges::equal(frame.gauges, stretch_.gauges, are_alike))
+        !std::ranges::equal(frame.counter_states, stretch_.counter_states, are_alike))
         end_stretch();
-    stretch_ = {stretch_.frames + 1, source.index, source.time, source.duration, clock, frame.gauges};
-    tend();
+    stretch_ = {stretch_.frames + 1, source.index, source.time, source.duration, clock, frame.counter_states};
+    keep_alive();
 }
 
 void Journal::idle() {
     end_stretch();
-    tend();
+    keep_alive();
 }
 
 void Journal::end_stretch() {
@@ -152,7 +152,7 @@ void Journal::pause_for(const DiskFull& error) {
         log_.warn(fmt::format("{}; until there is room, a kill would lose the latest counts", error.what()));
 }
 
-void Journal::tend() {
+void Journal::keep_alive() {
     constexpr int64_t most_entries = 20'000;
     if (Clock::now() >= checkpoint_due_ || entries_ >= most_entries) checkpoint();
     // A memory card wears out, so a quiet scene is synced less often.

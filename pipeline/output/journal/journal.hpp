@@ -42,7 +42,7 @@ private:
     void restore();
     void end_stretch();
     void append(const JournalEntry& entry);
-    void tend();
+    void keep_alive();
     void pause_for(const DiskFull& error);
 
     std::vector<Client> clients_;

@@ -46,7 +46,7 @@ void History::add_at(double time, const std::optional<ClockTime>& clock, const I
     while (periods_.rbegin()->first - periods_.begin()->first >= most_periods) lengthen_periods();
 }
 
-void History::add(const SourceFrame& frame, std::span<const Gauge> gauges) {
+void History::add(const SourceFrame& frame, std::span<const CounterState> counter_states) {
     const double seconds = period_seconds(frame.time, frame.clock);
     if (frames++ == 0) {
         first = seconds;
@@ -54,7 +54,7 @@ void History::add(const SourceFrame& frame, std::span<const Gauge> gauges) {
     }
     last = seconds + frame.duration;
     has_clock = frame.clock.has_value();
-    add_at(frame.time, frame.clock, gauges);
+    add_at(frame.time, frame.clock, counter_states);
 }
 
 void History::add(const SceneEvent& event) {
@@ -72,7 +72,7 @@ void History::add(const Stretch& stretch) {
     frame.time = stretch.time;
     frame.duration = stretch.duration;
     frame.clock = stretch.clock;
-    for (int64_t number = 0; number < stretch.frames; ++number) add(frame, stretch.gauges);
+    for (int64_t number = 0; number < stretch.frames; ++number) add(frame, stretch.counter_states);
 }
 
 nlohmann::json History::state() const {

@@ -16,7 +16,7 @@ public:
 
     explicit History(double shortest_period) : period_(shortest_period) {}
 
-    void add(const SourceFrame& frame, std::span<const Gauge> gauges);
+    void add(const SourceFrame& frame, std::span<const CounterState> counter_states);
     void add(const SceneEvent& event);
 
     void add(const Stretch& stretch);

@@ -49,7 +49,7 @@ svg { display: block; width: 100%; }
 <h1>Framelane report</h1>
 )";
 
-std::string table_row(const StageTotals& stage, const std::string& label, const Figures& figures,
+std::string table_row(const StageTotals& stage, const std::string& label, const Counts& figures,
                       bool is_sum) {
     std::string row = fmt::format("<tr{}><td>{}<td>{}", is_sum ? R"( class="sum")" : "",
                                   escaped(stage.stage_id), escaped(label));

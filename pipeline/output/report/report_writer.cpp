@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds renewal(30);
 
-class ReportFile final : public JointState {
+class ReportFile final : public SharedSinkState {
 public:
     ReportFile(std::filesystem::path path, OutputFiles& files) : path_(std::move(path)), files_(files) {}
 
@@ -63,14 +63,14 @@ public:
 
     explicit ReportWriter(const SinkContext& context)
         : input_(context.input.name),
-          number_(context.settings.member.value_or(Member{}).number),
+          number_(context.settings.member.value_or(BatchInputId{}).number),
           backend_(context.backend.fork()),
           exporter_(*backend_, false),
           history_(context.settings.every.value_or(1)),
           file_(context) {}
 
     void write(Frame& frame) override {
-        history_.add(frame.source(), frame.gauges);
+        history_.add(frame.source(), frame.counter_states);
         if (has_scene()) {
             scene_.backdrop.add(frame, exporter_);
             scene_.traces.add(frame);
@@ -91,7 +91,7 @@ public:
                               [this, history = history_, scene = scene_] { publish(history, scene); });
     }
 
-    void finish(const std::stop_token& /*hurry*/) override {
+    void finish(const std::stop_token& /*abort_token*/) override {
         if (writing_.valid()) writing_.wait();  // If that failed, this page either mends it or fails too.
         if (history_.frames > 0) publish(history_, scene_);
         file_.finish();
@@ -130,7 +130,7 @@ private:
     FrameExporter exporter_;
     report::History history_;
     report::Scene scene_;
-    Joint<ReportFile> file_;
+    SharedSink<ReportFile> file_;
     Clock::time_point due_ = Clock::now() + renewal / 6;
     std::future<void> writing_;
 };

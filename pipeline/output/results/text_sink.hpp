@@ -23,7 +23,7 @@ public:
                               " has no place for the detections' own fields; JSON Lines keep them");
     }
 
-    void finish(const std::stop_token& /*hurry*/) final {
+    void finish(const std::stop_token& /*abort_token*/) final {
         if (file_) file_->close();
     }
 

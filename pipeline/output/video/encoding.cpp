@@ -36,8 +36,8 @@ std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Con
                          settings.overlay,
                          container.is_avi(),
                          keys && keys->longest_wait ? keys->period : 0};
-    auto& encoding =
-        context.commons.get<std::map<std::remove_const_t<decltype(key)>, std::shared_ptr<Encoding>>>()[key];
+    auto& encoding = context.shared_state
+                         .get<std::map<std::remove_const_t<decltype(key)>, std::shared_ptr<Encoding>>>()[key];
     if (!encoding) encoding = std::make_shared<Encoding>(context, container);
     return encoding;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "pipeline/input/passthrough/bypass.hpp"
+#include "pipeline/input/passthrough/passthrough.hpp"
 
 namespace framelane {
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "kernels/error.hpp"
-#include "pipeline/input/passthrough/bypass.hpp"
+#include "pipeline/input/passthrough/passthrough.hpp"
 #include "pipeline/output/video/video_formats.hpp"
 
 namespace framelane {

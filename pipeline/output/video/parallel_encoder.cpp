@@ -61,9 +61,9 @@ void ParallelEncoder::send(const AVFrame* picture, const PacketSink& sink) {
     deal(*picture);
     ++pictures_;
     if (first_.hw_frames_ctx == nullptr && std::ssize(lanes_) < request_.encoders) {
-        constexpr size_t most_rehearsed = 12;
+        constexpr size_t most_prerolled = 12;
         latest_.emplace_back(allocated(av_frame_clone(picture)));
-        if (latest_.size() > most_rehearsed) latest_.pop_front();
+        if (latest_.size() > most_prerolled) latest_.pop_front();
     }
     pass_on(sink, false);
 }
@@ -110,7 +110,7 @@ void ParallelEncoder::pass_on(const PacketSink& sink, bool waits) {
         } else if (const auto packet = lane.packets.pop(std::chrono::seconds(waits ? 1 : 0))) {
             ++oldest.packets;
             (*packet)->pts += oldest.pts_offset;
-            if (!oldest.is_rehearsal) sink(**packet);
+            if (!oldest.is_preroll) sink(**packet);
         } else if (lane.packets.exhausted()) {
             if (lane.failure) std::rethrow_exception(lane.failure);
             throw Error("cannot encode the video: the encoder has left out a frame");

@@ -10,7 +10,7 @@ namespace framelane {
 /// Deals a video out to several encoders, a segment to each in turn, and gives their packets back in order.
 ///
 /// An encoder stays open from one of its segments to the next, as if they followed each other after a cut.
-/// x264 gives its very first key frame less quality, so a new one first rehearses the pictures just before
+/// x264 gives its very first key frame less quality, so a new one first prerolls the pictures just before
 /// its segment.
 class ParallelEncoder {
 public:
@@ -39,7 +39,7 @@ private:
     struct Segment {
         Lane* lane;
         int64_t pts_offset;  ///< From the lane's times to the video's.
-        bool is_rehearsal;
+        bool is_preroll;
         int pictures = 0, packets = 0;
     };
 
@@ -57,7 +57,7 @@ private:
     std::deque<Lane> lanes_;
     size_t turn_ = 0;
     std::deque<Segment> segments_;
-    std::deque<AvFrame> latest_;  // To be rehearsed.
+    std::deque<AvFrame> latest_;  // To be prerolled.
 };
 
 }  // namespace framelane

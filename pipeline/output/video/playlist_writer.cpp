@@ -22,8 +22,8 @@ public:
                              ": a playlist names its segments itself; leave out {segment} and {time}");
     }
 
-    static void suit_input(const SinkSettings& settings, InputSettings& input) {
-        VideoSink::suit_input(settings, input);
+    static void configure_input(const SinkSettings& settings, InputSettings& input) {
+        VideoSink::configure_input(settings, input);
         input.checks_rate |= input.live != Live::on;
     }
 

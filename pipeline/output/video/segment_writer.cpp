@@ -50,7 +50,7 @@ void SegmentWriter::take(AVPacket& packet, const AVStream& stream, AVRational ti
     pass_on(false);
 }
 
-void SegmentWriter::end(const std::stop_token& /*hurry*/) {
+void SegmentWriter::end(const std::stop_token& /*abort_token*/) {
     pass_on(true);
     disk_.report();
     if (!is_open_) return;
@@ -126,7 +126,7 @@ void SegmentWriter::close_segment(std::optional<double> next_start) {
     // That reads the whole file, for which a live input cannot wait.
     if (defragmenting_.valid()) defragmenting_.get();
     defragmenting_ = std::async(std::launch::async, [this, path = segment_.path, last_frame] {
-        defragment(path, container_.muxer, last_frame, {}, context_.log, context_.hurry);
+        defragment(path, container_.muxer, last_frame, {}, context_.log, context_.abort_token);
     });
 }
 

@@ -30,7 +30,7 @@ protected:
 private:
     void begin(const SourceFrame& first) final;
     void take(AVPacket& packet, const AVStream& stream, AVRational time_base) final;
-    void end(const std::stop_token& hurry) final;
+    void end(const std::stop_token& abort_token) final;
 
     void pass_on(bool has_ended);
     void take_in_order(AVPacket& packet);

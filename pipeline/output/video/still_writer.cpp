@@ -55,8 +55,8 @@ public:
     }
 
     /// One picture of a motion photo is its still, and not the first frame of its film.
-    static void suit_input(const SinkSettings& settings, InputSettings& input) {
-        if (!is_sequence(settings)) input.takes_film = false;
+    static void configure_input(const SinkSettings& settings, InputSettings& input) {
+        if (!is_sequence(settings)) input.prefers_embedded_video = false;
     }
 
     explicit StillWriter(const SinkContext& context)
@@ -81,7 +81,7 @@ public:
         disk_.report();
     }
 
-    void finish(const std::stop_token& /*hurry*/) override {
+    void finish(const std::stop_token& /*abort_token*/) override {
         disk_.report();
         report_left_over(context_, context_.settings.path, "pictures");
     }

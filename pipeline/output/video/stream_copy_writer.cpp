@@ -12,7 +12,7 @@ namespace framelane {
 
 StreamCopyWriter::StreamCopyWriter(const SinkContext& context, const Container& container, Muxer& muxer,
                                    double origin, size_t reader, const Take& take)
-    : bypass_(*context.input.bypass),
+    : passthrough_(*context.input.passthrough),
       settings_(context.settings),
       log_(context.log),
       input_name_(context.input.name),
@@ -20,8 +20,8 @@ StreamCopyWriter::StreamCopyWriter(const SinkContext& context, const Container& 
       muxer_(muxer),
       origin_(origin),
       reader_(reader) {
-    std::vector<std::string> left_out = bypass_.left_out;
-    for (StreamFeed& feed : bypass_.side_streams) {
+    std::vector<std::string> left_out = passthrough_.left_out;
+    for (StreamFeed& feed : passthrough_.side_streams) {
         if (feed.is_withheld) continue;
         SideStream& side_stream = side_streams_.emplace_back(SideStream{&feed});
         try {
@@ -32,7 +32,7 @@ StreamCopyWriter::StreamCopyWriter(const SinkContext& context, const Container& 
         if (side_stream.output && (feed.is_sound() || !container.is_mp4()))
             add_stream(side_stream, muxer, take);
     }
-    if (!container.takes_chapters() && !bypass_.chapters().empty())
+    if (!container.takes_chapters() && !passthrough_.chapters().empty())
         left_out.push_back(fmt::format("the chapters ({} takes none)", container.extension));
     if (!left_out.empty())
         log_.warn(fmt::format("{}: left out of the video: {}", input_name_, fmt::join(left_out, "; ")));
@@ -42,7 +42,7 @@ std::unique_ptr<OutputStream> StreamCopyWriter::open(const StreamFeed& feed) con
     if (!feed.is_sound()) return make_subtitles(feed.codec(), container_);
     if (!settings_.sound) return nullptr;
     if (container_.muxer == "flv" && muxer_.stream_count() > 1) throw Error("RTMP takes only one sound");
-    std::vector<Range> mutes = bypass_.silences;
+    std::vector<Range> mutes = passthrough_.silences;
     for (Range& mute : mutes) mute = {mute.low - origin_, mute.high - origin_};
     if (mutes.empty())
         if (auto copy = make_sound_copy(feed.codec(), container_, muxer_.wants_global_header())) return copy;
@@ -100,7 +100,7 @@ void StreamCopyWriter::write_before(double time) {
 }
 
 void StreamCopyWriter::finish(double last_frame, double duration) {
-    end_ = bypass_.end_after(last_frame, duration);
+    end_ = passthrough_.end_after(last_frame, duration);
     reached_ = std::max(reached_, last_frame + duration);
     write_before(end_);
     for (SideStream& side_stream : side_streams_)
@@ -110,7 +110,7 @@ void StreamCopyWriter::finish(double last_frame, double duration) {
 
 void StreamCopyWriter::add_chapters(Muxer& muxer) const {
     constexpr double shortest = 0.002;
-    for (const Chapter& chapter : bypass_.chapters()) {
+    for (const Chapter& chapter : passthrough_.chapters()) {
         const double start = std::max(chapter.start, origin_), end = std::min(chapter.end, reached_);
         const bool is_mark = chapter.start == chapter.end && end >= start;
         if (end > start + shortest || is_mark)
@@ -122,7 +122,7 @@ bool StreamCopyWriter::has_additions() const {
     const auto waits = [](const SideStream& side_stream) {
         return side_stream.output && !side_stream.feed->is_sound();
     };
-    return std::ranges::any_of(side_streams_, waits) || !bypass_.chapters().empty();
+    return std::ranges::any_of(side_streams_, waits) || !passthrough_.chapters().empty();
 }
 
 Additions StreamCopyWriter::additions() {

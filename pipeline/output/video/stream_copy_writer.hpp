@@ -5,13 +5,13 @@
 
 namespace framelane {
 
-/// The writer's end of a bypass. Times are the input's.
+/// The writer's end of a passthrough. Times are the input's.
 class StreamCopyWriter {
 public:
     using Take = std::function<void(AVPacket&, const AVStream&, AVRational)>;
 
     /// Adds streams to `muxer`, whose packets go to `take`, and says once what the video will lack. `origin`
-    /// is the time of its first frame, and `reader` its number at the bypass. All references outlive it.
+    /// is the time of its first frame, and `reader` its number at the passthrough. All references outlive it.
     StreamCopyWriter(const SinkContext& context, const Container& container, Muxer& muxer, double origin,
                      size_t reader, const Take& take);
 
@@ -38,7 +38,7 @@ private:
     void write(SideStream& side_stream, double before);
     void add_chapters(Muxer& muxer) const;
 
-    Bypass& bypass_;
+    Passthrough& passthrough_;
     const SinkSettings& settings_;
     const Log& log_;
     std::string input_name_;

@@ -4,7 +4,7 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/libav/protocols.hpp"
 #include "pipeline/output/define.hpp"
-#include "pipeline/output/video/stream_receiver.hpp"
+#include "pipeline/output/video/stream_transport.hpp"
 #include "pipeline/output/video/video_sink.hpp"
 
 namespace framelane {
@@ -33,20 +33,21 @@ public:
     }
 
     explicit StreamWriter(const SinkContext& context)
-        : VideoSink(context, stream_container(context.settings), KeyFrames{StreamReceiver::key_period}),
+        : VideoSink(context, stream_container(context.settings), KeyFrames{StreamTransport::key_period}),
           receiver_(context, muxer_),
-          courier_(context, receiver_, packets_in(4), "frames") {
+          sender_(context, receiver_, packets_in(4), "frames") {
         if (is_address(context.settings.path))
             require_protocol(context.settings.path, context.settings.name());
     }
 
-    int64_t undelivered() const override { return courier_.lost(); }
+    int64_t undelivered() const override { return sender_.lost(); }
 
 private:
     /// With a sound or two.
     size_t packets_in(double seconds) const {
         constexpr double sound_packets = 100;
-        const bool has_sound = context_.input.bypass && !context_.input.bypass->side_streams.empty();
+        const bool has_sound =
+            context_.input.passthrough && !context_.input.passthrough->side_streams.empty();
         return static_cast<size_t>(seconds * (context_.input.frame_rate + (has_sound ? sound_packets : 0))) +
                8;
     }
@@ -63,21 +64,21 @@ private:
         pass_on(false);
     }
 
-    void end(const std::stop_token& /*hurry*/) override {
+    void end(const std::stop_token& /*abort_token*/) override {
         pass_on(true);
-        courier_.finish();
+        sender_.finish();
     }
 
     void pass_on(bool has_ended) {
         while (AvPacket packet = interleaver_->pop(has_ended)) {
             const bool is_frame = packet->stream_index == video_index;
-            courier_.send({.packet = std::move(packet), .is_counted = is_frame});
+            sender_.send({.packet = std::move(packet), .is_counted = is_frame});
         }
     }
 
     std::optional<Interleaver> interleaver_;
-    StreamReceiver receiver_;
-    Courier courier_;
+    StreamTransport receiver_;
+    AsyncSender sender_;
 };
 
 template const SinkType& sink_type_of<StreamWriter>();

@@ -2,7 +2,7 @@
 
 namespace framelane {
 
-void VideoSink::suit_input(const SinkSettings& /*settings*/, InputSettings& input) {
+void VideoSink::configure_input(const SinkSettings& /*settings*/, InputSettings& input) {
     input.reads_side_streams = true;
 }
 
@@ -13,7 +13,7 @@ VideoSink::VideoSink(const SinkContext& context, Container container, std::optio
              container_.muxer),
       encoding_(Encoding::shared(context, container_, keys)),
       encoding_output_(encoding_->join(context.settings, muxer_.wants_global_header(), keys)),
-      copy_reader_(context.input.bypass ? context.input.bypass->add_reader() : 0) {
+      copy_reader_(context.input.passthrough ? context.input.passthrough->add_reader() : 0) {
     initialize_libav();
 }
 
@@ -32,12 +32,12 @@ void VideoSink::write(Frame& frame) {
     if (side_streams_ && !encoding_->lags()) side_streams_->write_before(source.time + source.duration);
 }
 
-void VideoSink::finish(const std::stop_token& hurry) {
+void VideoSink::finish(const std::stop_token& abort_token) {
     if (!has_begun_) return;
     encoding_->finish();
     pass_on_pictures();
     if (side_streams_) side_streams_->finish(last_time_, last_duration_);
-    end(hurry);
+    end(abort_token);
 }
 
 void VideoSink::describe_streams(const SourceFrame& first) {
@@ -50,7 +50,7 @@ void VideoSink::describe_streams(const SourceFrame& first) {
     // Apple's players take HEVC only under this name.
     if (container_.is_mp4() && codec.codec_id == AV_CODEC_ID_HEVC)
         video_stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-    if (context_.input.bypass)
+    if (context_.input.passthrough)
         side_streams_.emplace(context_, container_, muxer_, first.time, copy_reader_,
                               std::bind_front(&VideoSink::take, this));
 }

@@ -12,10 +12,10 @@ public:
     static constexpr Content content = Content::pictures;
     static constexpr int video_index = 0;
 
-    static void suit_input(const SinkSettings& settings, InputSettings& input);
+    static void configure_input(const SinkSettings& settings, InputSettings& input);
 
     void write(Frame& frame) override;
-    void finish(const std::stop_token& hurry) final;
+    void finish(const std::stop_token& abort_token) final;
 
 protected:
     VideoSink(const SinkContext& context, Container container, std::optional<KeyFrames> keys = std::nullopt);
@@ -25,7 +25,7 @@ protected:
     /// Times count from the first frame. It may take the packet's data.
     virtual void take(AVPacket& packet, const AVStream& stream, AVRational time_base) = 0;
     /// No packet follows.
-    virtual void end(const std::stop_token& hurry) = 0;
+    virtual void end(const std::stop_token& abort_token) = 0;
 
     SinkContext context_;
     Container container_;

@@ -19,8 +19,8 @@ public:
         choose_codec(container_of(settings), settings);
     }
 
-    static void suit_input(const SinkSettings& settings, InputSettings& input) {
-        VideoSink::suit_input(settings, input);
+    static void configure_input(const SinkSettings& settings, InputSettings& input) {
+        VideoSink::configure_input(settings, input);
         input.checks_rate |= container_of(settings).is_avi();
     }
 
@@ -80,7 +80,7 @@ private:
         sequel_->begin(context_.files, options);
     }
 
-    void end(const std::stop_token& hurry) override {
+    void end(const std::stop_token& abort_token) override {
         disk_.report();
         if (sequel_) return sequel_->finish();
         muxer_.finish();
@@ -89,7 +89,7 @@ private:
         const bool is_plain =
             path != "-" &&
             defragment(path, container_.muxer, last_duration_,
-                       side_streams_ ? side_streams_->additions() : Additions{}, context_.log, hurry);
+                       side_streams_ ? side_streams_->additions() : Additions{}, context_.log, abort_token);
         if (!is_plain && side_streams_ && side_streams_->has_additions())
             context_.log.warn(context_.settings.name() +
                               " has no subtitles or chapters, because it stays fragmented");

@@ -99,7 +99,7 @@ void protect_inputs(std::span<Entry> entries, const RunSettings& common) {
 void make_members(std::span<Entry> entries, const OutputSettings& patterns) {
     std::set<std::string> taken;
     for (size_t i = 0; i < entries.size(); ++i) {
-        Member member{i + 1, short_name_of(entries[i].input)};
+        BatchInputId member{i + 1, short_name_of(entries[i].input)};
         while (!taken.insert(member.name).second) member.name += fmt::format("_{}", member.number);
         for (size_t j = 0; j < patterns.sinks.size(); ++j)
             if (is_for_all_inputs(patterns.sinks[j])) entries[i].output.sinks[j].member = member;

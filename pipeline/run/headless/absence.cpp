@@ -16,7 +16,7 @@ OutputSettings without_frames(OutputSettings output) {
 }  // namespace
 
 Absence::Absence(const std::string& input, const OutputSettings& output, const Backend& backend,
-                 OutputFiles& files, const Log& log, const std::stop_token& stop, const RunFacts& run)
+                 OutputFiles& files, const Log& log, const std::stop_token& stop, const RunInfo& run)
     : input_{.name = display_name(input), .live = true},
       output_(without_frames(output)),
       stop_(stop),

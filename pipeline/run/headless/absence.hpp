@@ -10,7 +10,7 @@ class Absence {
 public:
     /// All arguments outlive it.
     Absence(const std::string& input, const OutputSettings& output, const Backend& backend,
-            OutputFiles& files, const Log& log, const std::stop_token& stop, const RunFacts& run);
+            OutputFiles& files, const Log& log, const std::stop_token& stop, const RunInfo& run);
 
     /// Tells the user, and returns when it is time to try again. Throws `Interrupted`.
     void wait_after(const std::string& reason);

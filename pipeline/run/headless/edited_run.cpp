@@ -70,7 +70,7 @@ void add_boxes_across_sizes(review::Edits& edits, const InputSettings& video, Ba
     const auto size_at = [&](int64_t frame) {
         if (!reader) {
             InputSettings input = review::whole_input(video);
-            input.will_seek = input.takes_film = true;
+            input.will_seek = input.prefers_embedded_video = true;
             reader.emplace(input, backend, Log{}, stop);
         }
         reader->seek({.index = frame});
@@ -125,7 +125,7 @@ std::shared_ptr<const review::Review> review_for(const RunSettings& settings, Ba
         std::ranges::for_each(analysis->warnings(), log.warn);
         for (const std::string& misfit : analysis->misfits()) report_misfit(misfit, traits, log);
     }
-    std::ranges::for_each(edited->cast.warnings(), log.warn);
+    std::ranges::for_each(edited->identities.warnings(), log.warn);
     return edited;
 }
 

@@ -18,8 +18,8 @@
 #include "pipeline/libav/digest.hpp"
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/output/shared_outputs.hpp"
-#include "pipeline/review/rehearsal.hpp"
 #include "pipeline/review/replay.hpp"
+#include "pipeline/review/state_preroll.hpp"
 #include "pipeline/run/headless/absence.hpp"
 #include "pipeline/run/headless/edited_run.hpp"
 #include "pipeline/run/headless/liveness.hpp"
@@ -36,11 +36,11 @@ using Clock = std::chrono::steady_clock;
 InputSettings input_for(const RunSettings& settings, const Engine& engine, Liveness& liveness) {
     InputSettings input = settings.input;
     input.on_offline = [&liveness] { liveness.note_outage(); };
-    input.takes_film = true;
+    input.prefers_embedded_video = true;
     input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
     input.reads_side_streams = static_cast<bool>(settings.on_frame);
     for (const SinkSettings& sink : settings.output.sinks)
-        if (const auto& suit_input = sink_type_for(sink).suit_input) suit_input(sink, input);
+        if (const auto& configure_input = sink_type_for(sink).configure_input) configure_input(sink, input);
     const Wanted wanted = settings.output.has(Content::report)                  ? Wanted::source
                           : settings.output.has_pictures() || settings.on_frame ? Wanted::picture
                                                                                 : Wanted::results;
@@ -131,9 +131,9 @@ public:
             summary_.latency = {latencies_.quantile(0.5), latencies_.quantile(0.99)};
         summary_.seconds = elapsed();
         summary_.median_times = times_.medians();
-        for (const Link& link : engine_.links())
-            if (const auto inference = link.inference())
-                summary_.inference.emplace_back(link.id(), *inference);
+        for (const StageInstance& instance : engine_.instances())
+            if (const auto inference = instance.inference())
+                summary_.inference.emplace_back(instance.id(), *inference);
         summary_.chain = engine_.chain();
         summary_.warnings = record_.warnings();
         summary_.damaged = decoder_.met_damage();
@@ -152,7 +152,7 @@ public:
     }
 
 private:
-    RunFacts facts() const { return {settings_.shared_outputs, settings_.input.inputs_on_device}; }
+    RunInfo facts() const { return {settings_.shared_outputs, settings_.input.inputs_on_device}; }
 
     DecodeThread open_input() {
         while (true) {
@@ -184,7 +184,7 @@ private:
     ChainTraits traits() const { return ChainTraits(engine_.chain()); }
 
     Chain suited(const Chain& chain) const {
-        return settings_.output.has(Content::events) ? awaited(chain) : chain;
+        return settings_.output.has(Content::events) ? with_low_latency(chain) : chain;
     }
 
     bool has_read_to_the_end() const {
@@ -209,7 +209,7 @@ private:
         }
         push_what_follows_the_range();
         while (auto frame = engine_.pop(Wait::to_the_end))
-            if (!frame->source().is_rehearsal && !emit(std::move(*frame))) return;
+            if (!frame->source().is_preroll && !emit(std::move(*frame))) return;
         decoder_.rethrow_failure();
     }
 
@@ -227,25 +227,27 @@ private:
     void push(SourcePointer source) {
         if (const auto online = liveness_.note_frame(*source)) writer_.record(*online);
         if (!std::exchange(last_pushed_, source->index) && is_replaying()) {
-            review::Rehearsal rehearsal(backend_);
-            rehearsal.set(settings_.chain, review_);
-            engine_.recall(rehearsal.memories_before(source->index));
+            review::StatePreroll state_preroll(backend_);
+            state_preroll.set(settings_.chain, review_);
+            engine_.restore_states(state_preroll.states_before(source->index));
         }
         engine_.push(std::move(source));
     }
 
     /// So that the last frames of a part are covered as they are in the whole.
     void push_what_follows_the_range() {
-        if (!is_replaying() || !last_pushed_ || std::ranges::any_of(engine_.links(), &Link::measures)) return;
+        if (!is_replaying() || !last_pushed_ ||
+            std::ranges::any_of(engine_.instances(), &StageInstance::measures))
+            return;
         int64_t index = *last_pushed_;
-        for (const Link& link : engine_.links())
-            for (int i = 0; i < link.needs().frames_ahead && review_->covers(index + 1); ++i)
-                engine_.push(review::rehearsal_frame(*review_->analysis, ++index));
+        for (const StageInstance& instance : engine_.instances())
+            for (int i = 0; i < instance.needs().frames_ahead && review_->covers(index + 1); ++i)
+                engine_.push(review::preroll_frame(*review_->analysis, ++index));
     }
 
     void refuse_mutes_from(double end) const {
         for (const review::Mute& mute : settings_.mutes())
-            if (mute.seconds.low >= end && decoder_.info().bypass)
+            if (mute.seconds.low >= end && decoder_.info().passthrough)
                 throw Error(
                     fmt::format("{}: the mute from {} s would silence nothing, because the video ends at "
                                 "{:.1f} s; its times are seconds",
@@ -254,7 +256,7 @@ private:
 
     void refuse_guessed_times(const Frame& first) const {
         const OutputSettings& output = settings_.output;
-        const bool tells_of_stays = std::ranges::any_of(first.gauges, &Gauge::is_zone) &&
+        const bool tells_of_stays = std::ranges::any_of(first.counter_states, &CounterState::is_zone) &&
                                     (output.has(Content::events) || !output.summary.empty());
         if (tells_of_stays || output.has(Content::totals) || output.has(Content::report) ||
             settings_.input.clock)
@@ -280,7 +282,7 @@ private:
         const SourceFrame& source = frame.source();
         if (source.is_rate_guessed && summary_.frames == 0) refuse_guessed_times(frame);
         if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = decoder_name(source);
-        if (decoder_.info().live && !frame.gauges.empty()) watch_load(source);
+        if (decoder_.info().live && !frame.counter_states.empty()) watch_load(source);
         summary_.detections += std::ssize(frame.detections);
         reached_ = source.time + source.duration;
         lead_ = source.lead;
@@ -288,7 +290,7 @@ private:
         times_.add(frame.times);
         totals_.add(frame, engine_.chain());
         diagnostics_.add(engine_, source);
-        frame.memories_before.clear();  // Nothing is processed twice here.
+        frame.states_before.clear();  // Nothing is processed twice here.
         if (!settings_.on_frame) return writer_.write(std::move(frame));
         const bool is_written = writer_.write(frame);
         settings_.on_frame(frame, engine_.chain());

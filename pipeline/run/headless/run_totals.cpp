@@ -10,11 +10,11 @@ void RunTotals::add(const Frame& frame, const Chain& chain) {
         std::erase_if(reported_.emplace_back(*report).fields,
                       [](const Field& field) { return !std::holds_alternative<int64_t>(field.value); });
     }
-    totals_.add(frame.gauges);
+    totals_.add(frame.counter_states);
     for (const SceneEvent& event : frame.events) totals_.add(event);
     closing_events_.clear();
-    for (const Gauge& gauge : frame.gauges)
-        std::ranges::copy(gauge.closing_events, std::back_inserter(closing_events_));
+    for (const CounterState& counter_state : frame.counter_states)
+        std::ranges::copy(counter_state.closing_events, std::back_inserter(closing_events_));
 }
 
 std::vector<SceneEvent> RunTotals::close() {

@@ -34,8 +34,8 @@ void FrameFeed::run(RunSettings settings, std::unique_ptr<Backend> backend, cons
     settings.on_open = [this, files = settings.other_inputs,
                         mutes = settings.mutes()](const InputInfo& info) {
         // A folder of stills has no tracks.
-        const Origin origin{info, files, info.bypass ? std::make_shared<SoundRelay>(info.bypass) : nullptr,
-                            mutes};
+        const Origin origin{
+            info, files, info.passthrough ? std::make_shared<AudioSlicer>(info.passthrough) : nullptr, mutes};
         announce([&] { origin_ = std::make_shared<const Origin>(origin); });
     };
     settings.on_frame = [this, edits = settings.edits](Frame frame, const Chain& chain) {
@@ -63,7 +63,7 @@ void FrameFeed::run(RunSettings settings, std::unique_ptr<Backend> backend, cons
     });
 }
 
-void FrameFeed::offer(HeldFrame frame) {
+void FrameFeed::offer(OwnedFrame frame) {
     // A live frame would only grow old here, so the next is not even begun until this one is taken.
     const size_t most_waiting = origin_->info.live ? 0 : 3;
     std::unique_lock lock(mutex_);
@@ -73,11 +73,11 @@ void FrameFeed::offer(HeldFrame frame) {
     changed_.wait(lock, stop_.get_token(), [&] { return frames_.size() <= most_waiting; });
 }
 
-std::optional<HeldFrame> FrameFeed::take(std::chrono::milliseconds timeout) {
+std::optional<OwnedFrame> FrameFeed::take(std::chrono::milliseconds timeout) {
     std::unique_lock lock(mutex_);
     changed_.wait_for(lock, timeout, [&] { return !frames_.empty() || is_over_; });
     if (frames_.empty()) return std::nullopt;
-    HeldFrame frame = std::move(frames_.front());
+    OwnedFrame frame = std::move(frames_.front());
     frames_.pop_front();
     changed_.notify_all();
     return frame;

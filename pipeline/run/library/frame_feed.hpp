@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "pipeline/run/headless/headless_run.hpp"
-#include "pipeline/run/library/held_frame.hpp"
+#include "pipeline/run/library/owned_frame.hpp"
 
 namespace framelane::library {
 
@@ -19,7 +19,7 @@ public:
     const InputInfo& info() const { return origin_->info; }
 
     /// Nothing if no frame comes within `timeout`, or if the run has ended.
-    std::optional<HeldFrame> take(std::chrono::milliseconds timeout);
+    std::optional<OwnedFrame> take(std::chrono::milliseconds timeout);
     bool has_ended() const;
 
     /// Ends the run, and frees its decoders. Throws what made the run fail, once.
@@ -27,7 +27,7 @@ public:
 
 private:
     void run(RunSettings settings, std::unique_ptr<Backend> backend, const Log& log);
-    void offer(HeldFrame frame);
+    void offer(OwnedFrame frame);
     template <class Change>
     void announce(Change change);
 
@@ -36,7 +36,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
     std::shared_ptr<const Origin> origin_;
-    std::deque<HeldFrame> frames_;
+    std::deque<OwnedFrame> frames_;
     bool is_over_ = false;
     std::exception_ptr failure_;
     std::jthread thread_;

@@ -139,7 +139,7 @@ void Player::take_turn() {
     if (std::optional<Commands> commands = await_commands()) obey(std::move(*commands));
     if (stop_.stop_requested()) return;
     if (engine_->is_previewing() && !next_) adapt_to_analysis();
-    if (is_counting_ && state() != State::catching_up) count_on();
+    if (is_counting_ && state() != State::catching_up) count_ahead();
     switch (state()) {
         case State::catching_up:
             if (make_frame_ready()) show_owed_frame();
@@ -220,9 +220,9 @@ void Player::adapt_to_analysis() {
     publish([&] { owed_ = std::max(owed, 1); });
 }
 
-void Player::count_on() {
+void Player::count_ahead() {
     is_counting_ = false;  // In case a stage fails.
-    is_counting_ = engine_->count_on();
+    is_counting_ = engine_->count_ahead();
     if (is_counting_) return;
     std::optional<std::vector<Report>> totals = engine_->totals();
     publish([&] { status_.totals = std::move(totals); });

@@ -88,7 +88,7 @@ private:
     std::vector<const Frame*> frames_to_redo() const;
     void reconfigure(Plan plan);
     void adapt_to_analysis();
-    void count_on();
+    void count_ahead();
     void start_afresh();
     void owe_a_new_frame();
     void stall();

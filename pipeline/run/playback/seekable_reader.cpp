@@ -5,8 +5,8 @@ namespace {
 
 InputSettings for_viewing(InputSettings input) {
     input.will_seek = true;
-    input.is_watched = true;
-    input.takes_film = true;
+    input.paces_bursts = true;
+    input.prefers_embedded_video = true;
     return input;
 }
 

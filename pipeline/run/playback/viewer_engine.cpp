@@ -20,7 +20,7 @@ ViewerEngine::ViewerEngine(Backend& backend, Log::Handler on_refusal)
                   is_stuck_ = true;
                   tell(reason);
               }),
-      rehearsal_(backend) {}
+      state_preroll_(backend) {}
 
 std::optional<Frame> ViewerEngine::pop(Wait wait) {
     std::optional<Frame> frame = engine_.pop(wait);
@@ -31,7 +31,7 @@ std::optional<Frame> ViewerEngine::pop(Wait wait) {
 void ViewerEngine::reset() {
     engine_.reset();
     newest_.reset();
-    has_recalled_ = false;
+    has_restored_ = false;
 }
 
 bool ViewerEngine::reconfigure(Plan plan, Frames again) {
@@ -54,15 +54,15 @@ bool ViewerEngine::set_up(Setup setup, Frames again) {
         return false;
     }
     now_ = std::move(setup);
-    rehearsal_.set(now_.plan.chain, analysis_of(now_.plan) != nullptr ? now_.plan.review : nullptr);
-    has_recalled_ = false;
-    if (const SourceFrame* oldest = engine_.oldest()) recall_at(oldest->index);
+    state_preroll_.set(now_.plan.chain, analysis_of(now_.plan) != nullptr ? now_.plan.review : nullptr);
+    has_restored_ = false;
+    if (const SourceFrame* oldest = engine_.oldest()) restore_states_at(oldest->index);
     return true;
 }
 
-void ViewerEngine::recall_at(int64_t index) {
-    if (is_replaying()) engine_.recall(rehearsal_.memories_before(index));
-    has_recalled_ = true;
+void ViewerEngine::restore_states_at(int64_t index) {
+    if (is_replaying()) engine_.restore_states(state_preroll_.states_before(index));
+    has_restored_ = true;
 }
 
 bool ViewerEngine::should_wait_for(int64_t index, bool is_playing) const {
@@ -81,7 +81,7 @@ bool ViewerEngine::adapt(const SourceFrame* next, Frames again) {
 }
 
 void ViewerEngine::push(SourcePointer source) {
-    if (!has_recalled_) recall_at(source->index);
+    if (!has_restored_) restore_states_at(source->index);
     newest_ = source->index;
     engine_.push(std::move(source));
 }

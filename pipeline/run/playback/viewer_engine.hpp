@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/engine/engine.hpp"
-#include "pipeline/review/rehearsal.hpp"
 #include "pipeline/review/replay.hpp"
+#include "pipeline/review/state_preroll.hpp"
 
 namespace framelane {
 
@@ -43,8 +43,8 @@ public:
     void push(SourcePointer source);
 
     /// For when there is time to spare. Returns false if nothing is left to count.
-    bool count_on() { return rehearsal_.count_on(); }
-    std::optional<std::vector<Report>> totals() { return rehearsal_.totals(); }
+    bool count_ahead() { return state_preroll_.count_ahead(); }
+    std::optional<std::vector<Report>> totals() { return state_preroll_.totals(); }
 
 private:
     struct Setup {
@@ -53,13 +53,13 @@ private:
     };
 
     bool set_up(Setup setup, Frames again);
-    void recall_at(int64_t index);
+    void restore_states_at(int64_t index);
 
     Engine engine_;
-    review::Rehearsal rehearsal_;
+    review::StatePreroll state_preroll_;
     Setup now_, before_trial_;
     std::optional<int64_t> newest_;  // Of the last frame that was pushed since the last seek.
-    bool has_recalled_ = false;
+    bool has_restored_ = false;
     bool is_stuck_ = false;  // The other way to run this plan was refused, so it is not tried again.
 };
 

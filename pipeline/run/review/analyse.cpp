@@ -10,7 +10,7 @@ namespace framelane::review {
 namespace {
 
 /// Takes a track's portrait again whenever it is seen clearly better.
-class Photographer {
+class PortraitPicker {
 public:
     void look_at(Frame& frame, Backend& backend, Analysis& analysis) {
         constexpr double clearly = 1.25;
@@ -50,16 +50,16 @@ private:
 
 AnalysedFrame analysed(const Frame& frame) {
     const SourceFrame& source = frame.source();
-    const auto& leftovers = *frame.attachments.find<tracking::Leftovers>();
+    const auto& details = *frame.attachments.find<tracking::TrackerDetails>();
     return {{source.index, source.time, source.duration, source.size},
             frame.detections,
-            frame.unreported,
-            leftovers.dropped,
-            leftovers.follows_cut};
+            frame.tentative,
+            details.dropped,
+            details.follows_cut};
 }
 
 /// The other stages run again, and say theirs themselves.
-Remarks remarks_of(Frame& frame, const Chain& stages) {
+StageResults stage_results_of(Frame& frame, const Chain& stages) {
     const auto runs_again = [&](const auto& said) {
         return !is_replayed(*std::ranges::find(stages, said.stage_id, &StageSettings::id));
     };
@@ -73,13 +73,13 @@ bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portr
                 Backend& backend, const std::stop_token& stop, const OnAnalysed& on_frame) {
     Engine engine(backend, stages);
     InputSettings input = whole;
-    input.takes_film = true;
+    input.prefers_embedded_video = true;
     input.precomputation = precomputation_for(engine, Wanted::source);
     // Whoever shows or writes the frames reads the input too, and tells of its faults.
     DecodeThread decoder(input, backend, Log{}, stop);
     StageDiagnostics diagnostics({.warn = [&](const std::string& line) { analysis.add_warning(line); }},
                                  [&](const std::string& line) { analysis.add_misfit(line); });
-    Photographer photographer;
+    PortraitPicker portrait_picker;
     BreakFinder breaks;
     const auto how_to_wait = [&] {
         // An interrupt looks like the input's end, and the tracker must not take it for that.
@@ -91,11 +91,11 @@ bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portr
         if (SourcePointer source = decoder.take(std::chrono::milliseconds(50)))
             engine.push(std::move(source));
         while (auto frame = engine.pop(how_to_wait())) {
-            if (portraits == Portraits::take) photographer.look_at(*frame, backend, analysis);
+            if (portraits == Portraits::take) portrait_picker.look_at(*frame, backend, analysis);
             diagnostics.add(engine, frame->source());
             const AnalysedFrame boxes = analysed(*frame);
-            analysis.add(boxes, remarks_of(*frame, stages));
-            analysis.add_breaks(breaks.add(boxes, *frame->attachments.find<tracking::Leftovers>()));
+            analysis.add(boxes, stage_results_of(*frame, stages));
+            analysis.add_breaks(breaks.add(boxes, *frame->attachments.find<tracking::TrackerDetails>()));
             is_wanted &= on_frame(boxes, decoder.info().duration);
         }
     }

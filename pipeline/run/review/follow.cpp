@@ -7,15 +7,15 @@
 #include "pipeline/frame/mapping.hpp"
 #include "pipeline/input/reader/video_reader.hpp"
 #include "pipeline/run/review/analyse.hpp"
-#include "pipeline/tracking/follower.hpp"
+#include "pipeline/tracking/template_tracker.hpp"
 
 namespace framelane::review {
 namespace {
 
-using tracking::Follower;
+using tracking::TemplateTracker;
 
 /// Shows the follower one frame after the other, the first of which has the box.
-class Pursuit {
+class BoxFollower {
 public:
     struct Look {
         Picture small;  ///< In host memory.
@@ -23,9 +23,9 @@ public:
         double time;
     };
 
-    Pursuit(const Box& box, Backend& backend, const std::function<void(const Box&)>& take)
+    BoxFollower(const Box& box, Backend& backend, const std::function<void(const Box&)>& take)
         : start_(box),
-          scale_(std::min(Follower::usual_side / std::sqrt(box.area()), 1.0)),
+          scale_(std::min(TemplateTracker::usual_side / std::sqrt(box.area()), 1.0)),
           backend_(backend),
           take_(take) {}
 
@@ -44,13 +44,13 @@ public:
     bool go_on(const Look& look) {
         const Mapping mapping = Mapping{}.showing(box_of(look.source_size), look.small.size);
         const double seconds = std::abs(look.time - std::exchange(time_, look.time));
-        if (!follower_) {
-            follower_ = std::make_unique<Follower>(look.small.as<Rgba>(), mapping.to_picture(start_));
+        if (!tracker_) {
+            tracker_ = std::make_unique<TemplateTracker>(look.small.as<Rgba>(), mapping.to_picture(start_));
             size_ = look.source_size;
             return true;
         }
         const auto found =
-            look.source_size == size_ ? follower_->advance(look.small.as<Rgba>(), seconds) : std::nullopt;
+            look.source_size == size_ ? tracker_->advance(look.small.as<Rgba>(), seconds) : std::nullopt;
         if (!found) return false;
         const Rect whole = mapping.to_source(*found).enclosing();
         take_({1.0 * whole.x, 1.0 * whole.y, 1.0 * whole.width, 1.0 * whole.height});
@@ -63,29 +63,29 @@ private:
     Size size_;
     Backend& backend_;
     const std::function<void(const Box&)>& take_;
-    std::unique_ptr<Follower> follower_;
+    std::unique_ptr<TemplateTracker> tracker_;
 };
 
-void follow_forwards(VideoReader& reader, int64_t start, Pursuit& pursuit) {
+void follow_forwards(VideoReader& reader, int64_t start, BoxFollower& follower) {
     reader.seek({.index = start});
     while (const SourcePointer source = reader.next())
-        if (!pursuit.go_on(pursuit.look_at(*source))) return;
+        if (!follower.go_on(follower.look_at(*source))) return;
 }
 
 /// Video is only decoded forwards, so it goes back a stretch at a time.
-void follow_backwards(VideoReader& reader, int64_t start, Pursuit& pursuit) {
+void follow_backwards(VideoReader& reader, int64_t start, BoxFollower& follower) {
     constexpr int64_t pixels_to_hold = 1 << 24;
     for (int64_t last = start, stretch = 1; last >= 0;) {
         const int64_t first = std::max<int64_t>(last - stretch + 1, 0);
         reader.seek({.index = first});
-        std::vector<Pursuit::Look> looks;
+        std::vector<BoxFollower::Look> looks;
         while (std::ssize(looks) <= last - first) {
             const SourcePointer source = reader.next();
             if (!source) return;
-            looks.push_back(pursuit.look_at(*source));
+            looks.push_back(follower.look_at(*source));
         }
-        for (const Pursuit::Look& look : std::views::reverse(looks))
-            if (!pursuit.go_on(look)) return;
+        for (const BoxFollower::Look& look : std::views::reverse(looks))
+            if (!follower.go_on(look)) return;
         last = first - 1;
         stretch = std::clamp<int64_t>(pixels_to_hold / looks.front().small.size.area(), 4, 64);
     }
@@ -97,10 +97,10 @@ void follow(const InputSettings& video, const Keyframe& start, int direction, Ba
             const std::stop_token& stop, const std::function<void(const Box&)>& take) {
     InputSettings input = whole_input(video);
     input.will_seek = true;
-    input.takes_film = true;
+    input.prefers_embedded_video = true;
     VideoReader reader(input, backend, Log{}, stop);
-    Pursuit pursuit(start.box, backend, take);
-    (direction > 0 ? follow_forwards : follow_backwards)(reader, start.frame, pursuit);
+    BoxFollower follower(start.box, backend, take);
+    (direction > 0 ? follow_forwards : follow_backwards)(reader, start.frame, follower);
 }
 
 FollowJob::FollowJob(InputSettings input, const Keyframe& from, int way, const Backend& backend, Log log)

@@ -1,4 +1,4 @@
-// Drives a `Follower` through an input, from a box that the user drew.
+// Drives a `TemplateTracker` through an input, from a box that the user drew.
 #pragma once
 
 #include <mutex>

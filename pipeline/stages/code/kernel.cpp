@@ -43,7 +43,7 @@ public:
         Backend& backend = step.backend();
         const Picture input = to_rgba(backend, step.picture());
         const Picture source = declared.reads_source ? to_rgba(backend, step.original()) : input;
-        const Picture* last = declared.reads_previous ? step.memory<Picture>() : nullptr;
+        const Picture* last = declared.reads_previous ? step.state<Picture>() : nullptr;
         const Picture output = declared.has_pixel ? backend.image_like(input) : input;
         const Image<float> measures =
             declared.has_measure ? backend.image<float>(input.size) : Image<float>{};
@@ -58,7 +58,7 @@ public:
         std::ranges::copy(values_, std::begin(arguments.values));
         backend.run_code(entry_, arguments);
 
-        if (declared.reads_previous) step.remember(output);
+        if (declared.reads_previous) step.set_state(output);
         if (declared.has_pixel) step.replace(output);
         if (!declared.has_measure) return;
         const auto summary = backend.array<ValueSummary>(1, Memory::host);

@@ -81,7 +81,7 @@ struct Detect : neural::Settings {
     void load(const Backend& backend) const { detector_->check(backend); }
 
     Needs needs() const {
-        return {.results = !within.list().empty(), .frames_aside = inference::frames_for_lanes};
+        return {.results = !within.list().empty(), .frames_aside = inference::frames_for_networks};
     }
 
     void run(Step& step) const {
@@ -104,7 +104,7 @@ struct Detect : neural::Settings {
 
     std::optional<Inference> inference() const { return detector_->execution().inference; }
 
-    void diagnose(const Extent& extent, const Log& log) const {
+    void diagnose(const InputExtent& extent, const Log& log) const {
         if (extent.is_final && !within.list().empty() && !has_met_whole_)
             log.warn(fmt::format("only whole frames were searched, because no earlier stage found any {}",
                                  fmt::join(within.list(), " or ")));

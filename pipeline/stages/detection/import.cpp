@@ -80,7 +80,7 @@ struct Import {
         return {{all.begin(), all.end()}, false};
     }
 
-    void diagnose(const Extent& extent, const Log& log) const {
+    void diagnose(const InputExtent& extent, const Log& log) const {
         if (pictures_) {
             std::ranges::for_each(pictures_->dataset().warnings, log.warn);
             return;
@@ -92,7 +92,7 @@ struct Import {
             log.warn(file + ": " + doubt);
     }
 
-    std::string misfit(const Extent& extent) const {
+    std::string misfit(const InputExtent& extent) const {
         if (pictures_) return misfit_of_places_;
         const Size picture = pixels == Grid::stored ? extent.stored_size : extent.size;
         if (std::exchange(checked_for_, picture) != picture)

@@ -47,9 +47,9 @@ struct Motion {
     void run(Step& step) const {
         Backend& backend = step.backend();
         const auto [background, difference, mask, next] =
-            find_movement(backend, step.luma(), step.memory<Background>(), threshold,
+            find_movement(backend, step.luma(), step.state<Background>(), threshold,
                           {rate, exposure && rate > 0, ghosts && rate > 0});
-        step.remember(next);
+        step.set_state(next);
 
         step.then(
             [moving = statistics_of(backend, difference, mask), area = mask.size.area()](HostStep& done) {

@@ -31,7 +31,7 @@ struct SceneCut {
         const Signature now{
             metric == Metric::hamming ? hash(step) : histogram_of(step.backend(), step.luma()), step.size(),
             metric};
-        const auto* kept = step.memory<Signature>();
+        const auto* kept = step.state<Signature>();
         // A first frame is compared with itself, and so is one of a new size, whose counts would not compare.
         const Signature& last =
             kept != nullptr && kept->size == now.size && kept->metric == metric ? *kept : now;
@@ -45,7 +45,7 @@ struct SceneCut {
             done.report("distance", distance);
             done.report("cut", distance > threshold);
         });
-        step.remember(now);
+        step.set_state(now);
     }
 
 private:

@@ -25,7 +25,7 @@ public:
     }
 
     /// A misspelt class would otherwise pass in silence. A usual one may just not be in this video.
-    void diagnose_classes(const Extent& extent, const Log& log) const {
+    void diagnose_classes(const InputExtent& extent, const Log& log) const {
         if (!extent.is_final || labels_met_.empty()) return;
         const std::vector<std::string_view> met(labels_met_.begin(), labels_met_.end());
         for (const std::string& name : classes.list()) {

@@ -77,15 +77,15 @@ struct Count : ClassChoice {
         step.draw({.points = {tally.line.start, tally.line.end},
                    .caption = fmt::format("{} forward, {} backward", tally.forward, tally.backward)});
         step.draw({.points = tally.line.forward_arrow(step.source().size.height / 20.0)});
-        step.remember(std::move(tally));
+        step.set_state(std::move(tally));
     }
 
-    void rehearse(Step& step) const {
+    void preroll(Step& step) const {
         std::vector<SceneEvent> unread;
-        step.remember(tally_after(step, unread));
+        step.set_state(tally_after(step, unread));
     }
 
-    void diagnose(const Extent& extent, const Log& log) const {
+    void diagnose(const InputExtent& extent, const Log& log) const {
         diagnose_classes(extent, log);
         constexpr int64_t several_people = 50;
         if (dropped_at_line_ >= (extent.is_final ? 1 : several_people))
@@ -143,7 +143,7 @@ private:
         constexpr double seconds_to_remember = 600;
         const SourceFrame& source = step.source();
         const Line line = line_in(source);
-        Tally tally = step.memory<Tally>() != nullptr ? *step.memory<Tally>() : Tally{};
+        Tally tally = step.state<Tally>() != nullptr ? *step.state<Tally>() : Tally{};
         // Sides of another line mean nothing here: who is passed over by the line has not crossed it.
         if (std::exchange(tally.line, line) != line) tally.walkers.clear();
         std::erase_if(tally.walkers, [&](const Walker& walker) {

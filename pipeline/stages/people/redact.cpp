@@ -69,11 +69,11 @@ struct Redact : ClassChoice {
 
     void run(Step& step) {
         const bool remembers = needs().order;
-        Past past = remembers && step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
+        Past past = remembers && step.state<Past>() != nullptr ? *step.state<Past>() : Past{};
         note_boxes(step, past);
         const Picture moving = motion ? moving_parts(step, past) : Picture{};
         const std::vector<Target> targets = targets_around(step, past);
-        if (remembers) step.remember(std::move(past));
+        if (remembers) step.set_state(std::move(past));
         const Covers covers = covers_for(step, targets, moving);
         if (covers.empty() || !step.has_pixels()) return;
 
@@ -86,14 +86,14 @@ struct Redact : ClassChoice {
         found.covers.insert(found.covers.end(), found.drawn.begin(), found.drawn.end());
     }
 
-    void rehearse(Step& step) const {
+    void preroll(Step& step) const {
         if (!needs().order) return;
-        Past past = step.memory<Past>() != nullptr ? *step.memory<Past>() : Past{};
+        Past past = step.state<Past>() != nullptr ? *step.state<Past>() : Past{};
         note_boxes(step, past);
-        step.remember(std::move(past));
+        step.set_state(std::move(past));
     }
 
-    void diagnose(const Extent& extent, const Log& log) const {
+    void diagnose(const InputExtent& extent, const Log& log) const {
         diagnose_classes(extent, log);
         if (!extent.is_final) return;
         if (!has_hidden_) log.warn("nothing was hidden in any frame");
@@ -133,7 +133,7 @@ private:
     /// Gives them in the pixels of a source of that size.
     std::vector<Target> boxes_in(const Frame& frame, Size source) const {
         std::vector<Target> boxes;
-        for (const auto* list : {&frame.detections, &frame.unreported})
+        for (const auto* list : {&frame.detections, &frame.tentative})
             for (const Detection& detection : *list)
                 if (is_chosen(detection) && !detection.is_kept)
                     boxes.push_back({rescaled(detection.box, frame.source().size, source), detection.track});
@@ -245,7 +245,7 @@ private:
         for (int distance = std::min(step.frames_ahead(), learning_frames); distance > 0;
              distance -= stride) {
             const Frame& later = step.ahead(distance);
-            if (later.size() != mask.size || later.source().is_rehearsal) continue;
+            if (later.size() != mask.size || later.source().is_preroll) continue;
             backend.combine(AbsoluteDifference{}, step.luma(), step.luma_ahead(distance), changed);
             backend.transform(Threshold{{}, Background::usual_threshold, false}, changed, changed);
             copy_masked(backend, changed, mask, changed);

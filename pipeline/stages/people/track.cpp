@@ -62,7 +62,7 @@ struct Track : tracking::Settings {
              .help =
                  "On a live input it holds nothing back, and so neither fills gaps nor smooths. `--events` "
                  "and the viewer turn it on unless it is set. It has no effect where `redact` follows.",
-             .is_on_when_awaited = true});
+             .is_on_for_low_latency = true});
         params.add(
             &Track::motion,
             {.name = "motion",
@@ -78,7 +78,8 @@ struct Track : tracking::Settings {
     }
 
     Needs needs() const {
-        return {.order = true, .results = true, .frames_ahead = lead(), .pixels = false, .prompt = prompt};
+        return {
+            .order = true, .results = true, .frames_ahead = lead(), .pixels = false, .low_latency = prompt};
     }
 
     void measure(MeasureStep& step) const {
@@ -123,7 +124,7 @@ struct Track : tracking::Settings {
         // An input that is too short to confirm anything, such as a still, is taken at its word.
         const bool is_all = sees_the_end(step) && latest->frames() < confirm;
         if (known.after.front().tracker->follows_cut()) known.earlier.clear();
-        keep_unreported(step, known);
+        keep_tentative(step, known);
         known.earlier.push_front(std::make_shared<const std::vector<Detection>>(step.detections()));
         if (known.earlier.size() > tracking::steadiness_reach) known.earlier.pop_back();
         step.annotations().detections = latest->detections(now, *this, is_all);
@@ -136,7 +137,7 @@ struct Track : tracking::Settings {
 
         known.before = known.after.front().tracker;
         known.after.pop_front();
-        step.remember(std::move(known));
+        step.set_state(std::move(known));
     }
 
 private:
@@ -178,8 +179,8 @@ private:
     /// How many frames the tracker runs ahead of the one that is reported.
     int lead() const { return std::max({gap, 2 * confirm - 2, smooth}); }
     /// A prompt track is reported once it is confirmed, and its label is settled by then.
-    int frames_before_report(const Step& step) const { return std::max(step.frames_awaited(), confirm - 1); }
-    static bool sees_the_end(const Step& step) { return step.frames_ahead() < step.frames_awaited(); }
+    int frames_before_report(const Step& step) const { return std::max(step.frames_expected(), confirm - 1); }
+    static bool sees_the_end(const Step& step) { return step.frames_ahead() < step.frames_expected(); }
 
     static const tracking::Observation& observed(const Step& step, int distance) {
         return *step.ahead(distance).attachments.find<tracking::Observation>();
@@ -187,7 +188,7 @@ private:
 
     /// Without a look ahead, any detection may be the first of many.
     static bool is_steady(const Detection& detection, const Step& step, const LookAheadState& known) {
-        if (step.frames_awaited() < 2) return true;
+        if (step.frames_expected() < 2) return true;
         std::vector<const std::vector<Detection>*> before;
         std::vector<const std::vector<Detection>*> after;
         before.reserve(known.earlier.size());
@@ -198,36 +199,35 @@ private:
     }
 
     /// Smoothing moves boxes and confirming drops some, and neither may uncover anyone.
-    void keep_unreported(Step& step, const LookAheadState& known) const {
+    void keep_tentative(Step& step, const LookAheadState& known) const {
         const tracking::Tracker& tracker = *known.after.back().tracker;
         const int64_t now = known.before->frames();
-        std::vector<Detection>& unreported = step.annotations().unreported;
+        std::vector<Detection>& tentative = step.annotations().tentative;
         // An earlier `track` has left its own ids there.
-        for (Detection& detection : unreported) detection.track.reset();
+        for (Detection& detection : tentative) detection.track.reset();
         const Advance& present = known.after.front();
-        tracking::Leftovers leftovers{.follows_cut = present.tracker->follows_cut(),
-                                      .transition = present.tracker->transition()};
+        tracking::TrackerDetails details{.follows_cut = present.tracker->follows_cut(),
+                                         .transition = present.tracker->transition()};
         for (size_t i = 0; i < step.detections().size(); ++i) {
             Detection detection = step.detections()[i];
             detection.track = tracker.owner_of(detection, now);
             if (detection.track)
-                leftovers.looks.push_back({*detection.track, detection.box, present.input.appearances[i]});
+                details.looks.push_back({*detection.track, detection.box, present.input.appearances[i]});
             const bool is_strong = detection.score >= start_score;
             detection.is_faint = !is_strong && !detection.track && is_steady(detection, step, known);
             if (is_strong || detection.is_faint)
-                unreported.push_back(std::move(detection));
+                tentative.push_back(std::move(detection));
             else if (!detection.track)
-                leftovers.dropped.push_back(std::move(detection));
+                details.dropped.push_back(std::move(detection));
         }
-        std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end(step)),
-                          std::back_inserter(unreported));
-        std::ranges::copy(tracker.missed(now, *this), std::back_inserter(unreported));
-        step.annotations().attachments.set(std::move(leftovers));
+        std::ranges::copy(tracker.whereabouts(now, *this, sees_the_end(step)), std::back_inserter(tentative));
+        std::ranges::copy(tracker.missed(now, *this), std::back_inserter(tentative));
+        step.annotations().attachments.set(std::move(details));
     }
 
     /// When the chain is retuned, what was worked out for later frames holds only up to the first change.
     LookAheadState still_valid(const Step& step) const {
-        const auto* kept = step.memory<LookAheadState>();
+        const auto* kept = step.state<LookAheadState>();
         LookAheadState known = kept != nullptr ? *kept : LookAheadState{};
         if (std::exchange(known.settings, *this) != static_cast<const tracking::Settings&>(*this))
             known.after.clear();

@@ -72,27 +72,27 @@ struct Zone : ClassChoice {
 
     void run(Step& step) const {
         const Area area{placed_in(step.source(), corners_, "zone"), step.source().size, anchor};
-        Visits visits = step.memory<Visits>() != nullptr ? *step.memory<Visits>() : Visits{};
+        Visits visits = step.state<Visits>() != nullptr ? *step.state<Visits>() : Visits{};
         std::vector<SceneEvent> events;
         visits.stays.advance(step.source(), sightings_in(step, area), loiter, events);
 
         // A stay outlasts the detector's blinking. A box without a track has none, and counts as it comes.
-        Gauge gauge{.is_zone = true,
-                    .inside = visits.stays.by_label(),
-                    .closing_events = visits.stays.closing_events()};
+        CounterState counter_state{.is_zone = true,
+                                   .inside = visits.stays.by_label(),
+                                   .closing_events = visits.stays.closing_events()};
         for (const Detection& detection : step.detections())
             if (!detection.track && is_chosen(detection) && area.holds(detection.box))
-                ++gauge.inside[detection.label];
-        const int64_t occupancy = gauge.occupancy();
+                ++counter_state.inside[detection.label];
+        const int64_t occupancy = counter_state.occupancy();
         if (visits.crowding.advance(step.source(), limit >= 0 && occupancy > limit))
             events.push_back(
                 {.type = visits.crowding.is_crowded() ? SceneEvent::Type::crowded : SceneEvent::Type::cleared,
                  .occupancy = occupancy});
-        if (limit >= 0) gauge.is_crowded = visits.crowding.is_crowded();
+        if (limit >= 0) counter_state.is_crowded = visits.crowding.is_crowded();
 
         for (SceneEvent& event : events) step.emit(std::move(event));
-        step.show(std::move(gauge));
-        step.remember(std::move(visits));
+        step.show(std::move(counter_state));
+        step.set_state(std::move(visits));
         drop_unwanted(step, area);
         step.report("occupancy", occupancy);
         if (!corners_.empty())
@@ -100,7 +100,7 @@ struct Zone : ClassChoice {
                 {.points = area.corners, .closed = true, .caption = fmt::format("{} inside", occupancy)});
     }
 
-    void diagnose(const Extent& extent, const Log& log) const { diagnose_classes(extent, log); }
+    void diagnose(const InputExtent& extent, const Log& log) const { diagnose_classes(extent, log); }
 
 private:
     using Place = tracking::Stays::Place;
@@ -162,7 +162,7 @@ private:
         std::ranges::copy_if(found.detections, std::back_inserter(dropped.detections), is_dropped);
         found.attachments.set(std::move(dropped));
         std::erase_if(found.detections, is_dropped);
-        std::erase_if(found.unreported, is_dropped);
+        std::erase_if(found.tentative, is_dropped);
         // `track` may take these up, and their labels say nothing of what they are.
         if (const auto* others = found.attachments.find<OtherClasses>()) {
             OtherClasses left = *others;

@@ -30,8 +30,8 @@ struct Deinterlacer {
 
     void run(Step& step) const {
         const SourceFrame& now = step.source();
-        const auto* before = step.memory<SourcePointer>();
-        step.remember(step.ahead(0).source_pointer());
+        const auto* before = step.state<SourcePointer>();
+        step.set_state(step.ahead(0).source_pointer());
         if (order == Order::stated && now.field_order == FieldOrder::progressive) return;
         if (step.ahead(0).is_replaced())
             throw UsageError(
@@ -53,7 +53,7 @@ struct Deinterlacer {
             },
             result.pixels);
         result.planes_owner = std::make_shared<std::vector<Buffer>>(std::move(fields.owners));
-        step.mend_source(std::make_shared<const SourceFrame>(std::move(result)));
+        step.replace_source(std::make_shared<const SourceFrame>(std::move(result)));
     }
 
 private:

@@ -36,7 +36,7 @@ struct Denoise {
 
     void run(Step& step) const {
         const NoisyFrame now = *step.ahead(0).attachments.find<NoisyFrame>();
-        Earlier earlier = step.memory<Earlier>() != nullptr ? *step.memory<Earlier>() : Earlier{};
+        Earlier earlier = step.state<Earlier>() != nullptr ? *step.state<Earlier>() : Earlier{};
         std::vector<const NoisyFrame*> others;
         for (int distance = 1; distance <= reach; ++distance) {
             if (distance <= std::ssize(earlier)) others.push_back(&earlier[distance - 1]);
@@ -54,7 +54,7 @@ struct Denoise {
 
         earlier.insert(earlier.begin(), now);
         if (earlier.size() > reach) earlier.pop_back();
-        step.remember(std::move(earlier));
+        step.set_state(std::move(earlier));
     }
 
 private:

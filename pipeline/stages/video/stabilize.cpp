@@ -41,7 +41,7 @@ struct Stabilize {
                 .frames_ahead = smooth,
                 .pictures_behind = smooth,
                 .measures_in_order = true,
-                .prompt = true};
+                .low_latency = true};
     }
 
     static void measure(MeasureStep& step) {
@@ -53,8 +53,8 @@ struct Stabilize {
         for (; std::max(gray.size.width, gray.size.height) > longest_side; scale *= 2)
             gray = halved(backend, gray);
         const MatchPyramid now = make_match_pyramid(backend, gray);
-        const auto* before = step.memory<MatchPyramid>();
-        step.remember(now);
+        const auto* before = step.state<MatchPyramid>();
+        step.set_state(now);
         if (now.empty() || before == nullptr || before->empty() || before->front().size != gray.size)
             return step.then([](HostStep& done) { done.attach(Move{}); });
 
@@ -73,12 +73,12 @@ struct Stabilize {
         const auto move_to = [&](int distance) { return *step.ahead(distance).attachments.find<Move>(); };
         Moves moves;
         if (const Move move = move_to(0)) {
-            if (step.memory<Moves>() != nullptr) moves = *step.memory<Moves>();
+            if (step.state<Moves>() != nullptr) moves = *step.state<Moves>();
             moves.push_back(*move);
         }
-        const ptrdiff_t surplus = std::ssize(moves) - (2 * smooth - step.frames_awaited());
+        const ptrdiff_t surplus = std::ssize(moves) - (2 * smooth - step.frames_expected());
         if (surplus > 0) moves.erase(moves.begin(), moves.begin() + surplus);
-        step.remember(moves);
+        step.set_state(moves);
         const size_t now = moves.size();
         for (int distance = 1; distance <= step.frames_ahead() && move_to(distance); ++distance)
             moves.push_back(move_to(distance).value());

@@ -17,9 +17,9 @@ using testing::StartsWith;
 /// Reports how many frames it has met, this one included.
 StageSettings frame_counter(const std::string& id = "counter") {
     return scripted_stage(id, {.order = true}, [](Step& step) {
-        const int64_t count = (step.memory<int64_t>() != nullptr ? *step.memory<int64_t>() : 0) + 1;
+        const int64_t count = (step.state<int64_t>() != nullptr ? *step.state<int64_t>() : 0) + 1;
         step.report("frames", count);
-        step.remember(count);
+        step.set_state(count);
     });
 }
 

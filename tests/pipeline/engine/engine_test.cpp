@@ -15,7 +15,7 @@ ON_BOTH_BACKENDS(Running);
 using testing::ElementsAre;
 
 template <class Phase>
-constexpr bool can_remember = requires(Phase& step) { step.remember(1); };
+constexpr bool can_remember = requires(Phase& step) { step.set_state(1); };
 template <class Phase>
 constexpr bool can_replace = requires(Phase& step) { step.replace(Picture{}); };
 template <class Phase>
@@ -33,7 +33,7 @@ TEST_P(Running, UsingWhatTheStageDidNotAskForIsAnError) {
     const auto error_in = [&](Needs needs, void (*run)(Step&)) {
         return error_of([&] { run_frames(backend(), {scripted_stage("s", needs, run)}, {scene({8, 8})}); });
     };
-    EXPECT_EQ(error_in({}, [](Step& step) { step.remember(1); }),
+    EXPECT_EQ(error_in({}, [](Step& step) { step.set_state(1); }),
               "s: the stage's needs() must ask for order");
     EXPECT_EQ(error_in({}, [](Step& step) { step.detections(); }),
               "s: the stage's needs() must ask for results");

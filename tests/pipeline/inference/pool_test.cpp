@@ -1,4 +1,4 @@
-// How requests become batches, with a stand-in for the GPU and its lanes.
+// How requests become batches, with a stand-in for the GPU and its contexts.
 #include <gmock/gmock.h>
 
 #include <future>
@@ -40,7 +40,7 @@ private:
 };
 
 /// A request's number is the x of its content. Number 13 overflows, and a negative one fails.
-class CountingLane final : public inference::Lane {
+class CountingLane final : public inference::ExecutionContext {
 public:
     CountingLane(std::unique_ptr<Backend> backend, std::function<void(size_t)> on_batch)
         : backend_(std::move(backend)), on_batch_(std::move(on_batch)) {}
@@ -113,7 +113,7 @@ TEST(Pool, OnTheCpuALargeInputGetsFewerLanesWithMoreThreads) {
     for (const auto& [input, lanes] :
          {std::pair{Size{1920, 1088}, 4}, {{2560, 1440}, 2}, {{3840, 2176}, 1}}) {
         std::atomic<int> made = 0;
-        const auto lanes_with = [&, most = lanes](int threads) -> inference::LaneMaker {
+        const auto contexts_with = [&, most = lanes](int threads) -> inference::ContextMaker {
             EXPECT_EQ(threads, 8 / most);
             return [&](std::unique_ptr<Backend> backend) {
                 ++made;
@@ -121,7 +121,7 @@ TEST(Pool, OnTheCpuALargeInputGetsFewerLanesWithMoreThreads) {
                                                       [](size_t /*size*/) { std::this_thread::yield(); });
             };
         };
-        const auto pool = inference::open_cpu_pool(lanes_with, 8, input);
+        const auto pool = inference::open_cpu_pool(contexts_with, 8, input);
         const auto caller = open_cpu_backend(1);
         std::vector<std::shared_ptr<const inference::ForwardPass>> runs(500);
         for (auto& run : runs) run = pool->submit(*caller, {});

@@ -150,10 +150,10 @@ TEST_F(Answers, ASilentCameraGetsItsFramesFlushedAndAnOutageIsTold) {
 
 TEST(ReportHistory, AMonthBecomesDaysAndLosesNothing) {
     report::History history(1);
-    const std::array gauges{Gauge{.stage_id = "door"}};
+    const std::array counter_states{CounterState{.stage_id = "door"}};
     for (int minute = 0; minute < 30 * 1440; ++minute) {
         if (minute / 1440 == 3) continue;
-        history.add({.time = 60.0 * minute, .duration = 60}, gauges);
+        history.add({.time = 60.0 * minute, .duration = 60}, counter_states);
         history.add({.type = SceneEvent::Type::crossing,
                      .is_forward = true,
                      .stage_id = "door",

@@ -49,7 +49,7 @@ TEST(Doubts, LongBridgesStraysCutsAndCrossingsAreFound) {
                 frame.dropped.push_back({{500, 20, 20, 50}, frame.index == 33 ? 0.2 : 0.1, "person"});
             frame.follows_cut = frame.index == 50;
         });
-    Doubts expected{{15, Kind::bridged}, {33, Kind::stray}, {50, Kind::cut}};
+    Doubts expected{{15, Kind::bridged}, {33, Kind::unmatched}, {50, Kind::cut}};
     EXPECT_EQ(doubts_in(scene), expected);
     expected.emplace_back(84, Kind::crossing);
     EXPECT_EQ(doubts_in(scene, {.keeps = {{0, mid_picture.centre()}}}), expected);

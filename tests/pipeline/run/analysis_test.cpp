@@ -110,7 +110,7 @@ TEST(AnalysisCache, DropsWhatWasUsedLongestAgoToStayWithinItsSize) {
     shell(folder, "touch -d '2 days ago' a; touch -d yesterday b");
     review::Analysis loaded;
     ASSERT_TRUE(cache.load("a", loaded));
-    EXPECT_EQ(loaded.frame(7).unreported, scene->frame(7).unreported);
+    EXPECT_EQ(loaded.frame(7).tentative, scene->frame(7).tentative);
     cache.store("c", *scene);
     EXPECT_THAT(folder.listing(), testing::ElementsAre("a", "c"));
 }

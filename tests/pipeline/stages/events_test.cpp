@@ -137,7 +137,7 @@ TEST(PromptTrack, IsTurnedOnUnlessSetWhereverTheChainIsKept) {
     const Scratch folder;
     for (const auto& [text, held] : {std::pair{"track", 0}, {"track=prompt=false", 15}}) {
         save_preset(parse_chain(chain_text(parse_chain(text))), folder / "p.toml");
-        EXPECT_EQ(frames_held_back(awaited(load_preset(folder / "p.toml")), true), held) << text;
+        EXPECT_EQ(frames_held_back(with_low_latency(load_preset(folder / "p.toml")), true), held) << text;
     }
 }
 
