@@ -27,7 +27,7 @@ add_subdirectory(app)
 add_subdirectory(packaging)
 
 # The Python module holds these too.
-set_target_properties(framelane_kernels framelane_pipeline framelane_parser framelane_options PROPERTIES
+set_target_properties(framelane_kernels framelane_pipeline PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 if(FRAMELANE_PYTHON)
   add_subdirectory(python)

@@ -1,20 +1,16 @@
-# What the program and the Python module share: the options, and the checks before a run.
-add_library(framelane_options STATIC)
-framelane_sources(framelane_options options console.cpp output_checks.cpp pipeline_options.cpp planning.cpp)
-target_link_libraries(framelane_options PUBLIC framelane_pipeline PRIVATE framelane_parser)
-
 # The parser is large, runs once, and would take longer to optimise than any other file.
 add_library(framelane_parser OBJECT)
-framelane_sources(framelane_parser parser command_line.cpp options.cpp output_options.cpp)
+framelane_sources(framelane_parser parser command_line.cpp options.cpp)
 target_compile_options(framelane_parser PRIVATE -O0)
 target_compile_definitions(framelane_parser PRIVATE FRAMELANE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(framelane_parser PRIVATE framelane_pipeline CLI11::CLI11)
 
 add_executable(framelane)
 framelane_sources(framelane commands
-  devices.cpp eval.cpp fetch.cpp interrupts.cpp main.cpp process.cpp reports.cpp stages.cpp train.cpp)
+  console.cpp devices.cpp eval.cpp fetch.cpp interrupts.cpp main.cpp option_list.cpp
+  process.cpp reports.cpp stages.cpp train.cpp)
 set_target_properties(framelane PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(framelane PRIVATE framelane_options)
+target_link_libraries(framelane PRIVATE framelane_pipeline framelane_parser nlohmann_json::nlohmann_json)
 if(FRAMELANE_VIEWER)
   target_sources(framelane PRIVATE view.cpp)
   target_link_libraries(framelane PRIVATE framelane_gui)

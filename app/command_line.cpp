@@ -5,6 +5,7 @@
 #include "app/options.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/settings/job_file.hpp"
 
 namespace framelane::app {
 namespace {
@@ -32,6 +33,13 @@ void take_extras(const CLI::App& command, bool is_top, std::vector<std::string>*
     }
 }
 
+std::string printed_job(RunSpec spec, bool shows_secrets) {
+    // A mistake in the chain shows now, and not when the job is run. Reading a chain runs none of its code.
+    spec.chain.allows_code = true;
+    spec.chain.make();
+    return job_text(spec, shows_secrets ? Secrets::shown : Secrets::masked);
+}
+
 }  // namespace
 
 Request parse_command_line(const std::vector<std::string>& words) {
@@ -40,18 +48,22 @@ Request parse_command_line(const std::vector<std::string>& words) {
     app.set_version_flag("--version", "framelane " FRAMELANE_VERSION);
 
     Request request;
-    PipelineOptions& options = request.pipeline;
-    ProcessOptions& processing = request.processing;
-    OutputOptions output;
+    Arguments arguments;
+    JobOptions job;
+    bool is_quiet = false;
     CLI::App& view_command = *app.add_subcommand("view", "Shows a chain in a window, to tune it live");
-    add_view_options(view_command, options, processing.output, output);
+    add_view_options(view_command, arguments);
 
     CLI::App& process_command = *app.add_subcommand("process", "Runs a chain without a window");
-    add_process_options(process_command, options, processing, output);
+    add_process_options(process_command, arguments, job);
 
     CLI::App& fetch_command =
         *app.add_subcommand("fetch", "Gets ONNX Runtime and models for the detect stage");
-    add_fetch_options(fetch_command, options, request.to_fetch, output.quiet);
+    add_fetch_options(fetch_command, arguments, request.to_fetch);
+
+    CLI::App& options_command =
+        *app.add_subcommand("options", "Lists the options of a run, as a job file names them");
+    add_options_options(options_command, request.options_form);
 
     CLI::App& stages_command =
         *app.add_subcommand("stages", "Lists the stages with their parameters, ranges and defaults");
@@ -65,7 +77,7 @@ Request parse_command_line(const std::vector<std::string>& words) {
 
     CLI::App& train_command =
         *app.add_subcommand("train", "Makes a model for the hog stage from labelled pictures");
-    add_train_options(train_command, request.training, output.quiet);
+    add_train_options(train_command, request.training, is_quiet);
 
     const auto options_end =
         !words.empty() && words[0] == "process" ? std::ranges::find(words, "--") : words.end();
@@ -78,27 +90,27 @@ Request parse_command_line(const std::vector<std::string>& words) {
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     }
+    std::vector<std::string> further_inputs;
     for (const CLI::App* command : app.get_subcommands())
-        take_extras(*command, false, process_command ? &processing.inputs : nullptr);
-    if (options_end != words.end())
-        processing.inputs.insert(processing.inputs.end(), options_end + 1, words.end());
+        take_extras(*command, false, process_command ? &further_inputs : nullptr);
+    if (options_end != words.end()) further_inputs.insert(further_inputs.end(), options_end + 1, words.end());
     take_extras(app, true);
-    if (options.input.end && *options.input.end <= options.input.start)
-        throw UsageError("--end must be later than --start");
+    for (std::string& input : further_inputs)
+        arguments.push_back({&find_run_option("input"), std::move(input)});
+    request.run = job.file.empty() ? make_spec(arguments) : load_job(job.file, arguments);
+    request.run.quiet |= is_quiet;
+    if (job.prints) return {.answer = printed_job(request.run, job.shows_secrets)};
 
-    request.is_quiet = output.quiet;
-    output.apply_to(processing.output.sinks, options.input);
     const std::map<const CLI::App*, Command> commands{
-        {&view_command, Command::view},       {&process_command, Command::process},
-        {&fetch_command, Command::fetch},     {&stages_command, Command::stages},
-        {&devices_command, Command::devices}, {&eval_command, Command::eval},
-        {&train_command, Command::train}};
+        {&view_command, Command::view},     {&process_command, Command::process},
+        {&fetch_command, Command::fetch},   {&options_command, Command::options},
+        {&stages_command, Command::stages}, {&devices_command, Command::devices},
+        {&eval_command, Command::eval},     {&train_command, Command::train}};
     if (app.get_subcommands().empty())
         throw UsageError(
-            "name a command: view, process, fetch, stages, devices, eval or train; --help says more");
+            "name a command: view, process, fetch, options, stages, devices, eval or train; --help says "
+            "more");
     request.command = commands.at(app.get_subcommands().front());
-    if (process_command && (processing.inputs.empty() || std::ranges::count(processing.inputs, "") > 0))
-        throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     return request;
 }
 

@@ -4,16 +4,15 @@
 
 namespace framelane::app {
 
-enum class Command : uint8_t { answer, view, process, fetch, stages, devices, eval, train };
+enum class Command : uint8_t { answer, view, process, fetch, options, stages, devices, eval, train };
 
 /// What a command line asks for.
 struct Request {
     Command command = Command::answer;
-    std::string answer;  ///< To `--help` or `--version`.
-    bool is_quiet = false;
-    PipelineOptions pipeline;
-    ProcessOptions processing;
+    std::string answer;  ///< To `--help`, `--version` or `--print-job`.
+    RunSpec run;         ///< For `view`, `process` and `fetch`. Its `quiet` holds for `train` too.
     std::vector<std::string> to_fetch;
+    OptionsForm options_form = OptionsForm::text;
     StagesOptions listing;
     EvalOptions evaluation;
     TrainOptions training;

@@ -2,48 +2,11 @@
 #pragma once
 
 #include "app/console.hpp"
-#include "pipeline/run/fetch/fetch.hpp"
+
+#include "pipeline/settings/run_spec.hpp"
 #include "pipeline/training/training.hpp"
 
 namespace framelane::app {
-
-enum class BackendChoice : uint8_t { automatic, cuda, cpu };
-
-/// The options that `view` and `process` share.
-struct PipelineOptions {
-    InputSettings input;
-    std::optional<std::string> chain;
-    std::string preset = "people";
-    bool names_preset = false;
-    bool is_plain = false;  ///< It has no stages, which `chain` cannot say.
-    std::vector<std::string> overrides;
-    std::filesystem::path edits;
-    bool watch = false, offline = false, allow_code = false;
-    BackendChoice backend = BackendChoice::automatic;
-    Inference inference = Inference::automatic;
-    std::optional<int> device;
-    int threads = 0;
-
-    /// Throws `UsageError` if a preset names code, unless `allows_code`.
-    Chain make_chain(bool allows_code) const;
-    std::optional<PresetWatcher> make_watcher(bool allows_code) const;
-    fetch::Context fetch_context(Console& console, const std::stop_token& stop) const;
-    /// Announces a fallback to the CPU.
-    std::unique_ptr<Backend> open_backend(const Log& log) const;
-    /// Also the other GPUs, unless one was named.
-    std::vector<std::unique_ptr<Backend>> open_all_backends(const Log& log) const;
-
-private:
-    std::unique_ptr<Backend> open_device(const Log& log) const;
-};
-
-struct ProcessOptions {
-    std::vector<std::string> inputs;
-    OutputSettings output;
-    int jobs = 0;
-    bool resume = false, refresh = false, dry_run = false, no_edits = false;
-    bool hands_on_frames = false;  ///< A caller gets the frames and their sound.
-};
 
 struct EvalOptions {
     std::filesystem::path labels, detections, plot;
@@ -63,13 +26,13 @@ struct StagesOptions {
     bool json = false, markdown = false;
 };
 
-void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
-             const std::stop_token& stop);
-/// `stream` has at most one sink.
-void view(const PipelineOptions& options, const OutputSettings& stream, Console& console,
-          const std::stop_token& stop);
-void fetch_ahead(const PipelineOptions& options, const std::vector<std::string>& names, Console& console,
+enum class OptionsForm : uint8_t { text, json, python };
+
+void process(const RunSpec& spec, Console& console, const std::stop_token& stop);
+void view(const RunSpec& spec, Console& console, const std::stop_token& stop);
+void fetch_ahead(const RunSpec& spec, const std::vector<std::string>& names, Console& console,
                  const std::stop_token& stop);
+void list_options(OptionsForm form);
 void evaluate(const EvalOptions& options, const Log& log);
 void train(TrainOptions options, Console& console, const std::stop_token& stop);
 void list_stages(const StagesOptions& options);

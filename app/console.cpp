@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* erase_line = "\r\033[K";
 
-std::string progress_text(const Progress& progress, int columns) {
+std::string progress_text(const RunStatus& progress, int columns) {
     std::string text = fmt::format("{} frames, {:.0f} fps", progress.frames,
                                    static_cast<double>(progress.frames) / progress.seconds);
     if (progress.dropped > 0) text += fmt::format(", {} dropped", progress.dropped);
@@ -45,6 +45,10 @@ Log Console::log() {
             .note = [this](const std::string& text) { say("note: " + text); }};
 }
 
+fetch::Context Console::fetch_context(const std::stop_token& stop, bool is_offline) {
+    return {log(), [this](const std::string& line) { show_status(line); }, stop, is_offline};
+}
+
 void Console::print(std::string line) {
     // Names and messages from files must neither break the line nor steer the terminal.
     std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
@@ -60,12 +64,12 @@ void Console::write(const std::string& text) {
     }
 }
 
-void Console::show_progress(const Progress& progress) {
+void Console::show_progress(const RunStatus& progress) {
     const std::string analysing = "Analysing  ";
-    if (is_terminal_)
-        show_status(progress.is_analysing
-                        ? analysing + progress_text(progress, terminal_columns() - analysing.size())
-                        : progress_text(progress, terminal_columns()));
+    const bool is_analysing = progress.state == RunStatus::State::analysing;
+    if (is_terminal_ && (is_analysing || progress.state == RunStatus::State::running))
+        show_status(is_analysing ? analysing + progress_text(progress, terminal_columns() - analysing.size())
+                                 : progress_text(progress, terminal_columns()));
 }
 
 void Console::show_status(const std::string& text) {

@@ -3,7 +3,8 @@
 #include <mutex>
 #include <string>
 
-#include "pipeline/run/headless/headless_run.hpp"
+#include "pipeline/run/fetch/fetch.hpp"
+#include "pipeline/run/headless/run_settings.hpp"
 
 namespace framelane::app {
 
@@ -18,8 +19,10 @@ public:
     void error(const std::string& text) { print("error: " + text); }
     void say(const std::string& text);
     Log log();
+    /// Returns a context whose downloads show their progress here.
+    fetch::Context fetch_context(const std::stop_token& stop, bool is_offline);
 
-    void show_progress(const Progress& progress);
+    void show_progress(const RunStatus& progress);
     void show_status(const std::string& text);
     void clear_progress();
 

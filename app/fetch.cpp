@@ -25,19 +25,19 @@ std::vector<std::string> things_for(std::vector<std::string> names, const Backen
 
 }  // namespace
 
-void fetch_ahead(const PipelineOptions& options, const std::vector<std::string>& names, Console& console,
+void fetch_ahead(const RunSpec& spec, const std::vector<std::string>& names, Console& console,
                  const std::stop_token& stop) {
     std::vector<std::string_view> known = inference::published_names();
     known.push_back(fetch::runtime_name);
     for (const std::string& name : names)
         if (std::ranges::count(known, name) == 0) throw UsageError(unknown_name("name", name, known));
-    const auto backend = options.open_backend({.warn = console.log().warn});
+    const auto backend = spec.open_backend({.warn = console.log().warn});
     const std::vector<std::string> things = things_for(names, *backend);
     int failures = 0;
     for (const std::string& name : things) {
         try {
             const std::filesystem::path place =
-                fetch::get(name, *backend, options.fetch_context(console, stop));
+                fetch::get(name, *backend, console.fetch_context(stop, spec.offline));
             if (name == fetch::runtime_name) inference::Runtime::get();
             console.clear_progress();
             console.say(fmt::format("{} is in {}", name, place.string()));

@@ -7,12 +7,13 @@ namespace framelane::app {
 namespace {
 
 void carry_out(const Request& request, Console& console, const std::stop_token& stop) {
-    console.set_quiet(request.is_quiet);
+    console.set_quiet(request.run.quiet);
     switch (request.command) {
         case Command::answer: return print_data(request.answer);
-        case Command::view: return view(request.pipeline, request.processing.output, console, stop);
-        case Command::process: return process(request.pipeline, request.processing, console, stop);
-        case Command::fetch: return fetch_ahead(request.pipeline, request.to_fetch, console, stop);
+        case Command::view: return view(request.run, console, stop);
+        case Command::process: return process(request.run, console, stop);
+        case Command::fetch: return fetch_ahead(request.run, request.to_fetch, console, stop);
+        case Command::options: return list_options(request.options_form);
         case Command::stages: return list_stages(request.listing);
         case Command::devices: return list_devices();
         case Command::eval: return evaluate(request.evaluation, console.log());

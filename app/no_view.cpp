@@ -4,8 +4,7 @@
 
 namespace framelane::app {
 
-void view(const PipelineOptions& /*options*/, const OutputSettings& /*stream*/, Console& /*console*/,
-          const std::stop_token& /*stop*/) {
+void view(const RunSpec& /*spec*/, Console& /*console*/, const std::stop_token& /*stop*/) {
     throw Error("this build has no viewer; 'framelane process' runs without one");
 }
 

@@ -3,12 +3,12 @@
 #include <future>
 
 #include "app/commands.hpp"
-#include "app/planning.hpp"
 #include "app/reports.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/engine/engine.hpp"
 #include "pipeline/output/shared_outputs.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "pipeline/run/review/analysis_cache.hpp"
 
 namespace framelane::app {
@@ -20,69 +20,66 @@ std::vector<std::unique_ptr<Backend>>& devices_kept_to_the_end() {
     return devices;
 }
 
-void process_one(const PipelineOptions& options, const RunSettings& common, const batch::Entry& entry,
-                 Console& console, const std::stop_token& stop) {
+void process_one(const RunSpec& spec, const batch::Plan& plan, Console& console) {
+    const batch::Entry& entry = plan.entries.front();
     if (entry.failure) std::rethrow_exception(entry.failure);
     if (entry.is_complete) return console.say(display_name(entry.input) + " is complete already");
-    const Log log = console.log();
-    Backend& backend = *devices_kept_to_the_end().emplace_back(options.open_backend(log));
-    common.provide(common.chain, backend);
-    const results::Summary summary = run_headless(entry.settings(common), backend, log, stop);
+    const Backend& backend = *devices_kept_to_the_end().emplace_back(spec.open_backend(plan.context.log));
+    plan.context.provide(plan.common.chain, backend);
+    const results::Summary summary = Run(plan.settings_of(entry), backend, plan.context).wait();
     console.clear_progress();
     if (summary.frames > 0) report_run(console, summary);
 }
 
-void process_many(const PipelineOptions& options, const batch::BatchSettings& settings,
-                  std::span<const batch::Entry> entries, Console& console, const std::stop_token& stop) {
+void process_many(const RunSpec& spec, const batch::Plan& plan, Console& console) {
     const auto started = std::chrono::steady_clock::now();
-    const Log log = console.log();
     auto& devices = devices_kept_to_the_end();
-    devices = options.open_all_backends(log);
-    settings.common.provide(settings.common.chain, *devices.front());
+    Backend& first = *devices.emplace_back(spec.open_backend(plan.context.log));
+    std::ranges::move(spec.hardware.open_others(first, plan.context.log), std::back_inserter(devices));
+    plan.context.provide(plan.common.chain, first);
     // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
     // loaded.
-    Chain shared = settings.common.chain;
+    Chain shared = plan.common.chain;
     std::erase_if(shared, depends_on_input);
-    const Engine trial(*devices.front(), shared);
-    const std::vector<batch::Outcome> outcomes = run_batch(settings, entries, devices, log, stop);
+    const Engine trial(first, shared);
+    const std::vector<batch::Outcome> outcomes =
+        run_batch(plan, devices, spec.jobs, [&](const std::string& reason) { console.error(reason); });
     console.clear_progress();
-    settings.common.shared_outputs->finish(std::ranges::count(outcomes, batch::Outcome::Kind::done,
-                                                              &batch::Outcome::kind) == std::ssize(outcomes));
-    report_batch(console, entries, outcomes, devices,
+    const auto count = [&](batch::Outcome::Kind kind) {
+        return std::ranges::count(outcomes, kind, &batch::Outcome::kind);
+    };
+    plan.context.shared_outputs->finish(count(batch::Outcome::Kind::done) == std::ssize(outcomes));
+    report_batch(console, plan.entries, outcomes, devices,
                  std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
-    const auto failed = std::ranges::count(outcomes, batch::Outcome::Kind::failed, &batch::Outcome::kind);
-    if (failed > 0 && !stop.stop_requested())
-        throw Error(fmt::format("{} of {} inputs failed", failed, entries.size()));
+    if (const auto failed = count(batch::Outcome::Kind::failed);
+        failed > 0 && !plan.context.stop.stop_requested())
+        throw Error(fmt::format("{} of {} inputs failed", failed, outcomes.size()));
 }
 
 }  // namespace
 
-void process(const PipelineOptions& options, const ProcessOptions& wanted, Console& console,
-             const std::stop_token& stop) {
+void process(const RunSpec& spec, Console& console, const std::stop_token& stop) {
+    if (spec.inputs.empty() || std::ranges::count(spec.inputs, "") > 0)
+        throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     // Waking a GPU and planning thousands of inputs each take some tenths of a second.
     std::future<void> waking;
     if (std::error_code ignored;
-        !wanted.dry_run &&
-        (wanted.inputs.size() > 100 || std::filesystem::is_directory(wanted.inputs.front(), ignored)))
-        waking = std::async(std::launch::async, [&] { options.open_backend(Log{}); });
+        !spec.dry_run &&
+        (spec.inputs.size() > 100 || std::filesystem::is_directory(spec.inputs.front(), ignored)))
+        waking = std::async(std::launch::async, [&] { spec.open_backend(Log{}); });
     review::AnalysisCache().tidy();
-    Plan plan = plan_processing(options, wanted, console.log());
-    RunSettings& common = plan.common;
-    const std::vector<batch::Entry>& entries = plan.entries;
-    common.on_progress = [&](const Progress& progress) { console.show_progress(progress); };
-    common.provide = [&](const Chain& chain, const Backend& backend) {
-        fetch::provide(chain, backend, options.fetch_context(console, stop));
+    const auto provide = [&](const Chain& chain, const Backend& backend) {
+        fetch::provide(chain, backend, console.fetch_context(stop, spec.offline));
         console.clear_progress();
     };
-    if (wanted.dry_run) return list_plan(entries, wanted.output);
-    if (entries.size() == 1)
-        process_one(options, common, entries.front(), console, stop);
-    else
-        process_many(
-            options,
-            {common, wanted.jobs, [&](const batch::Outcome& outcome) { console.error(outcome.reason); }},
-            entries, console, stop);
-    if (wanted.output.is_empty())
+    const batch::Plan plan =
+        batch::plan(spec, {.log = console.log(),
+                           .stop = stop,
+                           .on_status = [&](const RunStatus& status) { console.show_progress(status); },
+                           .provide = provide});
+    if (spec.dry_run) return list_plan(plan.entries, plan.common.output);
+    (plan.entries.size() == 1 ? process_one : process_many)(spec, plan, console);
+    if (plan.common.output.is_empty())
         console.say("Nothing was written. Add -o for the annotated video, or --results for the numbers.");
 }
 

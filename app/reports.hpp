@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/console.hpp"
+#include "pipeline/output/results/summary.hpp"
 #include "pipeline/run/batch/batch_run.hpp"
 
 namespace framelane::app {

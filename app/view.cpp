@@ -20,27 +20,27 @@ Chain without_code(Chain chain) {
 
 }  // namespace
 
-void view(const PipelineOptions& options, const OutputSettings& stream, Console& console,
-          const std::stop_token& stop) {
+void view(const RunSpec& spec, Console& console, const std::stop_token& stop) {
     review::AnalysisCache().tidy();
+    const OutputSettings stream = spec.make_outputs();
+    const std::string name = spec.inputs.empty() ? "" : spec.inputs.front();
+    const std::filesystem::path preset = spec.chain.preset_file();
     // The window asks before it runs a preset's code. A stream starts at once, and must not lack a stage.
-    gui::ViewerSettings settings{options.input,
-                                 options.make_chain(options.allow_code || stream.sinks.empty()),
-                                 {},
-                                 options.make_watcher(true),
-                                 options.offline,
-                                 options.edits,
-                                 stream,
-                                 options.allow_code};
-    if (!options.chain && !is_built_in(find_preset(options.preset))) {
-        settings.preset = absolute(find_preset(options.preset));
-        if (!options.allow_code && !code_files(load_preset(settings.preset)).empty())
+    ChainSpec unchecked = spec.chain;
+    unchecked.allows_code = true;
+    gui::ViewerSettings settings{.spec = spec, .input = spec.input, .stream = stream};
+    if (spec.chain.watch && !preset.empty()) settings.watcher.emplace(unchecked);
+    settings.chain = (stream.sinks.empty() ? unchecked : spec.chain).make();
+    if (!preset.empty() && !is_built_in(preset)) {
+        settings.preset = absolute(preset);
+        if (!spec.chain.allows_code && !code_files(load_preset(preset)).empty())
             settings.unapproved = std::exchange(settings.chain, without_code(settings.chain));
     }
+    settings.input.name = name;
     settings.input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
 
     // Mistakes on the command line are reported before a window flashes up.
-    if (!options.input.name.empty()) classify(options.input);
+    if (!name.empty()) classify(settings.input);
     for (const SinkSettings& sink : stream.sinks) {
         if (!is_address(sink.path))
             throw UsageError(
@@ -49,25 +49,25 @@ void view(const PipelineOptions& options, const OutputSettings& stream, Console&
         sink_type_for(sink);
     }
     review::Edits edits;
-    if (std::error_code ignored; exists(options.edits, ignored))
-        edits = review::parse_edits(review::read_edits_text(options.edits), options.edits).edits;
+    if (std::error_code ignored; std::filesystem::exists(spec.edits, ignored))
+        edits = review::parse_edits(review::read_edits_text(spec.edits), spec.edits).edits;
     const Log log = console.log();
-    const auto backend = options.open_backend(log);
-    fetch::provide(settings.chain, *backend, options.fetch_context(console, stop));
+    const auto backend = spec.open_backend(log);
+    fetch::provide(settings.chain, *backend, console.fetch_context(stop, spec.offline));
     console.clear_progress();
     Chain trial = settings.chain;
     // The window offers to download the runtime.
-    if (!options.offline && !fetch::missing_for(trial, *backend).empty())
+    if (!spec.offline && !fetch::missing_for(trial, *backend).empty())
         std::erase_if(trial, [](const StageSettings& stage) { return stage.type->runs_network; });
-    if (options.input.name.empty()) std::erase_if(trial, depends_on_input);
+    if (name.empty()) std::erase_if(trial, depends_on_input);
     // The window has an editor for mending code, but a stream must not go out without its chain.
     if (stream.sinks.empty()) trial = without_code(trial);
-    std::ignore = Engine(*backend, chain_for(trial, options.input.name));
-    if (!options.chain) warn_of_preset_limits(find_preset(options.preset), log);
+    std::ignore = Engine(*backend, chain_for(trial, name));
+    if (!preset.empty()) warn_of_preset_limits(preset, log);
     // In the window, a detector or a box can still be added. A stream starts at once.
     const auto check = [&] { require_detector(settings.chain, edits.hides_anything()); };
     stream.sinks.empty() ? log.warn_if_fails(check) : check();
-    if (!stream.sinks.empty()) require_classes(chain_for(trial, options.input.name));
+    if (!stream.sinks.empty()) require_classes(chain_for(trial, name));
     gui::run_viewer(std::move(settings), *backend, log, stop);
 }
 

@@ -5,10 +5,10 @@
 #include <imgui.h>
 #include <imgui_internal.h>
 
-#include "gui/command_text.hpp"
 #include "gui/panels/code_panel.hpp"
 #include "gui/panels/export_dialog.hpp"
 #include "pipeline/input/input_settings.hpp"
+#include "pipeline/settings/command_text.hpp"
 
 namespace framelane::gui {
 namespace {
@@ -105,8 +105,7 @@ void ask_export_file(Workspace& w) {
 }
 
 void copy_command(Workspace& w) {
-    const std::string command =
-        command_text(w.session.input(), w.session.chain_in_effect(), w.session.edits_in_use());
+    const std::string command = command_text(w.session.as_run());
     ImGui::SetClipboardText(command.c_str());
     w.session.notices.log().note("Copied: " + command);
 }
@@ -184,7 +183,7 @@ std::vector<Action> make_actions() {
          {GLFW_KEY_E, control},
          ask_export_file,
          [](const Workspace& w) {
-             return has_frame(w) && w.session.status().info->repeatable && !w.session.export_job();
+             return has_frame(w) && w.session.status().info->repeatable && !w.session.export_run();
          }},
         {"File", "Copy the command", {GLFW_KEY_C, control}, copy_command},
         {"File", "Quit", {GLFW_KEY_Q, control}, [](Workspace& w) { w.window.close(); }},

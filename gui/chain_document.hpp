@@ -3,7 +3,7 @@
 #include <deque>
 #include <filesystem>
 
-#include "pipeline/chain/code_watcher.hpp"
+#include "pipeline/chain/watchers.hpp"
 #include "pipeline/review/edits.hpp"
 
 namespace framelane::gui {

@@ -12,14 +12,14 @@ namespace framelane::gui {
 CodeDocument::CodeDocument(std::filesystem::path file)
     : file_(std::move(file)),
       draft_(state_folder() / "unsaved" /
-             (Digest().add(weakly_canonical(absolute(file_)).string()).finish() + ".cu")),
-      stored_(code::read_kernel(file_)),
+             (Digest().add(weakly_canonical(absolute(file_.path())).string()).finish() + ".cu")),
+      stored_(code::read_kernel(file_.path())),
       text_(stored_) {
     std::error_code ignored;
-    stamp_ = last_write_time(file_, ignored);
+
     if (!exists(draft_, ignored)) return;
     text_ = code::read_kernel(draft_);
-    is_outdated_ = last_write_time(draft_, ignored) < stamp_;
+    is_outdated_ = last_write_time(draft_, ignored) < last_write_time(file_.path(), ignored);
 }
 
 void CodeDocument::edit(std::string text) {
@@ -31,17 +31,16 @@ void CodeDocument::edit(std::string text) {
 }
 
 void CodeDocument::save() {
-    replace_file(file_, text_);
+    replace_file(file_.path(), text_);
     stored_ = text_;
     revert();
 }
 
 bool CodeDocument::refresh() {
-    std::error_code absent;
-    const auto stamp = last_write_time(file_, absent);
-    if (absent || std::exchange(stamp_, stamp) == stamp) return false;
+    if (!file_.poll()) return false;
     const bool was_modified = is_modified();
-    if (const std::string now = code::read_kernel(file_); std::exchange(stored_, now) == now) return false;
+    if (const std::string now = code::read_kernel(file_.path()); std::exchange(stored_, now) == now)
+        return false;
     is_outdated_ = was_modified;
     if (!was_modified) text_ = stored_;
     return !was_modified;

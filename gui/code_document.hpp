@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "pipeline/base/file_watch.hpp"
+
 namespace framelane::gui {
 
 /// A kernel's file in the editor. What is typed but not saved is kept in a draft, and is there again when the
@@ -11,7 +13,7 @@ class CodeDocument {
 public:
     explicit CodeDocument(std::filesystem::path file);
 
-    const std::filesystem::path& file() const { return file_; }
+    const std::filesystem::path& file() const { return file_.path(); }
     const std::string& text() const { return text_; }
     bool is_modified() const { return text_ != stored_; }
     /// Whether saving would replace what another program has written meanwhile.
@@ -24,8 +26,8 @@ public:
     bool refresh();
 
 private:
-    std::filesystem::path file_, draft_;
-    std::filesystem::file_time_type stamp_;
+    FileWatch file_;
+    std::filesystem::path draft_;
     std::string stored_, text_;
     bool is_outdated_ = false;
 };

@@ -7,25 +7,20 @@
 
 namespace framelane::gui {
 
-EditsStore::EditsStore(std::filesystem::path path, Log log) : path_(std::move(path)), log_(std::move(log)) {
-    poll();
-}
-
-std::optional<std::filesystem::file_time_type> EditsStore::stamp_now() const {
-    std::error_code is_missing;
-    const auto time = last_write_time(path_, is_missing);
-    return is_missing ? std::nullopt : std::optional(time);
+EditsStore::EditsStore(std::filesystem::path path, Log log) : file_(std::move(path)), log_(std::move(log)) {
+    if (exists()) read();
 }
 
 bool EditsStore::poll() {
-    const auto stamp = stamp_now();
-    if (std::exchange(stamp_, stamp) == stamp) return false;
+    if (!exists()) misreading_.clear();
+    return file_.poll() && read();
+}
+
+bool EditsStore::read() {
     misreading_.clear();
-    // Editors remove a file for a moment as they save it, so the edits stay.
-    if (!stamp) return false;
     try {
-        const std::string text = review::read_edits_text(path_);
-        content_ = review::parse_edits(text, path_);
+        const std::string text = review::read_edits_text(path());
+        content_ = review::parse_edits(text, path());
         const bool has_comments = text.find('#') != std::string::npos && text != review::edits_text(content_);
         commented_text_ = has_comments ? text : "";
         return true;
@@ -38,7 +33,7 @@ bool EditsStore::poll() {
 
 void EditsStore::save(review::EditsFile content) {
     const bool is_due_again = !failure_.empty() && std::chrono::steady_clock::now() > next_try_;
-    if ((content == content_ && !is_due_again) || !misreading_.empty()) return;
+    if ((content == content_ && !is_due_again) || !misreading_.empty() || file_.is_pending()) return;
     content_ = std::move(content);
     try {
         write();
@@ -51,15 +46,16 @@ void EditsStore::save(review::EditsFile content) {
 
 void EditsStore::write() {
     if (!commented_text_.empty()) {
-        std::string copy = path_.string() + "~";
+        std::string copy = path().string() + "~";
         for (std::error_code ignored; std::filesystem::exists(copy, ignored);) copy += "~";
         replace_file(copy, commented_text_);
         commented_text_.clear();
         log_.note("The file of edits is written anew. Your version, with its comments, is in " + copy);
     }
-    replace_file(path_, review::edits_text(content_));
-    if (!std::exchange(stamp_, stamp_now()))
-        log_.note("Edits are saved as you make them, in " + path_.string());
+    const bool is_new = !exists();
+    replace_file(path(), review::edits_text(content_));
+    file_.accept();
+    if (is_new) log_.note("Edits are saved as you make them, in " + path().string());
 }
 
 }  // namespace framelane::gui

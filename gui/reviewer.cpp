@@ -58,16 +58,17 @@ void Reviewer::adopt(Edits& edits) const {
 }
 
 bool Reviewer::is_analysing() const {
-    return job_ && job_->analysis()->state() == Analysis::State::growing;
+    return analysis_task_ && analysis_task_->analysis()->state() == Analysis::State::growing;
 }
 
 void Reviewer::apply(const Chain& chain, const Edits& edits, bool in_gesture) {
-    const std::shared_ptr<const review::AnalysisJob> former_job = job_;
+    const std::shared_ptr<const review::AnalysisTask> former_task = analysis_task_;
     const bool has_new_chain = std::exchange(chain_, chain) != chain;
     const bool has_new_edits = edits != edits_;
     if (has_new_edits) edits_ = edits;
     restart_analysis(in_gesture);
-    if (has_new_chain || has_new_edits || job_ != former_job) renew(has_new_edits || job_ != former_job);
+    if (has_new_chain || has_new_edits || analysis_task_ != former_task)
+        renew(has_new_edits || analysis_task_ != former_task);
     if (!store_ || in_gesture) return;
 
     review::EditsFile file{edits_, seen_};
@@ -80,17 +81,18 @@ void Reviewer::apply(const Chain& chain, const Edits& edits, bool in_gesture) {
 void Reviewer::restart_analysis(bool in_gesture) {
     Chain stages = is_file_ ? review::analysed_stages(chain_) : Chain{};
     const bool is_whole = ChainTraits(chain_).hides() || edits_.names_people() || !input_.is_part();
-    if (stages != analysed_stages_ || is_whole != analyses_whole_) deleter_.add(std::exchange(job_, nullptr));
+    if (stages != analysed_stages_ || is_whole != analyses_whole_)
+        deleter_.add(std::exchange(analysis_task_, nullptr));
     analysed_stages_ = std::move(stages);
     analyses_whole_ = is_whole;
-    if (job_ || analysed_stages_.empty() || in_gesture) return;
-    job_ = std::make_shared<const review::AnalysisJob>(is_whole ? review::whole_input(input_) : input_,
-                                                       analysed_stages_, backend_, log_);
+    if (analysis_task_ || analysed_stages_.empty() || in_gesture) return;
+    analysis_task_ = std::make_shared<const review::AnalysisTask>(
+        is_whole ? review::whole_input(input_) : input_, analysed_stages_, backend_, log_);
     has_reported_end_ = false;
 }
 
 void Reviewer::retry_analysis() {
-    if (job_ && !job_->failure().empty()) analysed_stages_.clear();
+    if (analysis_task_ && !analysis_task_->failure().empty()) analysed_stages_.clear();
 }
 
 void Reviewer::renew(bool concerns_player) {
@@ -104,18 +106,19 @@ void Reviewer::renew(bool concerns_player) {
         once.warn_if_fails([&] { review::require_video(edits_, ""); });
         trusted = {.hides = edits_.hides, .masks = edits_.masks, .mutes = edits_.mutes};
     }
-    latest_ = std::make_shared<const review::Review>(std::move(trusted), job_ ? job_->analysis() : nullptr);
+    latest_ = std::make_shared<const review::Review>(std::move(trusted),
+                                                     analysis_task_ ? analysis_task_->analysis() : nullptr);
     moments_ = review::doubtful_moments(*latest_, chain_);
     if (concerns_player || latest_->track_index.is_final != was_final) for_player_ = latest_;
     once.warn_if_fails([&] { review::require_hiding(chain_, latest_->edits); });
     review::check_chain(chain_, latest_->edits, once);
     std::ranges::for_each(latest_->identities.warnings(), once.warn);
-    if (job_) std::ranges::for_each(job_->analysis()->warnings(), once.warn);
-    if (job_) std::ranges::for_each(job_->analysis()->misfits(), once.warn);
+    if (analysis_task_) std::ranges::for_each(analysis_task_->analysis()->warnings(), once.warn);
+    if (analysis_task_) std::ranges::for_each(analysis_task_->analysis()->misfits(), once.warn);
 }
 
 bool Reviewer::refresh(ChainDocument& document) {
-    const bool has_just_ended = job_ && !has_reported_end_ && !is_analysing();
+    const bool has_just_ended = analysis_task_ && !has_reported_end_ && !is_analysing();
     if (Clock::now() < next_look_ && !has_just_ended) return false;
     next_look_ = Clock::now() + std::chrono::milliseconds(250);
 
@@ -130,10 +133,11 @@ bool Reviewer::refresh(ChainDocument& document) {
             ++tracking;
             continue;
         }
-        deleter_.add(std::move(tracking->job));
+        deleter_.add(std::move(tracking->task));
         tracking = trackings_.erase(tracking);
     }
-    if (has_just_ended || (job_ && job_->analysis()->frames() != latest_->track_index.frames)) {
+    if (has_just_ended ||
+        (analysis_task_ && analysis_task_->analysis()->frames() != latest_->track_index.frames)) {
         renew(edits_.names_people());
         changed = true;
     }
@@ -184,28 +188,27 @@ void Reviewer::follow(const review::DrawnBox& box, int64_t frame) {
     for (const int direction : {1, -1})
         if (is_file_ && !box.is_placed_beyond(frame, direction))
             trackings_.push_back(
-                {std::make_unique<review::FollowJob>(input_, start, direction, backend_, log_)});
+                {start, direction, review::start_following(input_, start, direction, backend_, log_)});
 }
 
 void Reviewer::stop_following(const review::DrawnBox* box) {
     for (TrackingTask& tracking : trackings_)
-        if (box == nullptr || has_keyframe(*box, tracking.job->start)) deleter_.add(std::move(tracking.job));
-    trackings_.remove_if([](const TrackingTask& tracking) { return !tracking.job; });
+        if (box == nullptr || has_keyframe(*box, tracking.start)) deleter_.add(std::move(tracking.task));
+    trackings_.remove_if([](const TrackingTask& tracking) { return !tracking.task; });
 }
 
 /// Returns whether it goes on. A box is known by the keyframe that it started from, so one that has been
 /// undone or removed is followed no further.
 bool Reviewer::take_progress(TrackingTask& tracking, ChainDocument& document) {
-    const review::FollowJob& job = *tracking.job;
-    const auto is_followed = [&](const review::DrawnBox& box) { return has_keyframe(box, job.start); };
+    const auto is_followed = [&](const review::DrawnBox& box) { return has_keyframe(box, tracking.start); };
     if (std::ranges::none_of(document.edits.hides, is_followed)) return false;
-    const bool has_ended = job.has_ended();
-    const std::vector<Box> path = job.path();
-    const int64_t reached = job.start.frame + job.direction * static_cast<int64_t>(tracking.taken);
+    const bool has_ended = tracking.task->has_ended();
+    const std::vector<Box> path = tracking.task->progress();
+    const int64_t reached = tracking.start.frame + tracking.direction * static_cast<int64_t>(tracking.taken);
     document.amend([&](Edits& edits) {
         for (review::DrawnBox& box : edits.hides | std::views::filter(is_followed))
             if (box.frames().contains(reached))
-                box.follow(reached, job.direction, std::span(path).subspan(tracking.taken));
+                box.follow(reached, tracking.direction, std::span(path).subspan(tracking.taken));
     });
     tracking.taken = path.size();
     return !has_ended;

@@ -6,7 +6,7 @@
 #include "gui/deferred_deleter.hpp"
 #include "gui/edits_store.hpp"
 #include "pipeline/review/doubts.hpp"
-#include "pipeline/run/review/analysis_job.hpp"
+#include "pipeline/run/review/analysis_task.hpp"
 #include "pipeline/run/review/follow.hpp"
 
 namespace framelane::gui {
@@ -27,7 +27,7 @@ public:
     /// The same, but not renewed for a longer analysis where that changes no frame.
     const std::shared_ptr<const review::Review>& for_player() const { return for_player_; }
     /// Null if the chain or the input has no analysis.
-    const std::shared_ptr<const review::AnalysisJob>& job() const { return job_; }
+    const std::shared_ptr<const review::AnalysisTask>& analysis_task() const { return analysis_task_; }
     bool is_analysing() const;
     /// One that has failed starts again at the next `apply`.
     void retry_analysis();
@@ -44,7 +44,7 @@ public:
     const std::vector<review::Moment>& moments() const { return moments_; }
     bool is_seen(const review::Moment& moment) const;
     int64_t unseen() const;
-    /// Null if that frame is none.
+    /// Returns null if that frame is no doubtful moment.
     const review::Moment* moment_at(int64_t frame) const;
     /// The next that is unseen, around the end if need be, or else the next of all. Null if there is none.
     const review::Moment* next_moment(int64_t frame) const;
@@ -61,7 +61,9 @@ private:
     using Clock = std::chrono::steady_clock;
 
     struct TrackingTask {
-        std::unique_ptr<review::FollowJob> job;
+        review::Keyframe start;
+        int direction;
+        std::unique_ptr<review::FollowTask> task;
         size_t taken = 0;  ///< Of its path.
     };
 
@@ -87,7 +89,7 @@ private:
     Clock::time_point next_look_;
 
     DeferredDeleter deleter_;
-    std::shared_ptr<const review::AnalysisJob> job_;
+    std::shared_ptr<const review::AnalysisTask> analysis_task_;
     std::list<TrackingTask> trackings_;
 };
 

@@ -1,5 +1,7 @@
 #include "gui/session.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "gui/user_files.hpp"
@@ -10,6 +12,8 @@
 #include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/output/output_names.hpp"
+#include "pipeline/review/edits_file.hpp"
+#include "pipeline/run/fetch/fetch.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane::gui {
@@ -17,14 +21,14 @@ namespace framelane::gui {
 Session::Session(ViewerSettings settings, const Backend& backend, const Log& terminal)
     : notices(terminal),
       document(std::move(settings.chain), settings.unapproved ? "" : settings.preset),
-      approval(settings.allows_code),
+      approval(settings.spec.chain.allows_code),
       backend_(backend),
       terminal_(terminal),
       log_(notices.log()),
       watcher_(std::move(settings.watcher)),
-      is_offline_(settings.is_offline),
+      spec_(settings.spec),
       first_input_(settings.input),
-      first_edits_(std::move(settings.edits)),
+      first_edits_(spec_.edits),
       first_stream_(std::move(settings.stream)),
       sent_chain_(document.chain) {
     approval.trust(document.chain);
@@ -39,6 +43,10 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
 }
 
 Session::~Session() {
+    if (export_) {
+        export_->stop();
+        report_export();
+    }
     attempt([&] { keep_unsaved_chain(); });
     if (reviewer_ && reviewer_->store() != nullptr && !reviewer_->store()->failure().empty())
         terminal_.warn("the edits that could not be saved were: " + review::edits_json(document.edits));
@@ -54,11 +62,22 @@ void Session::keep_unsaved_chain() {
 }
 
 void Session::look_for_missing() {
-    if (!is_offline_) missing_ = fetch::missing_for(document.chain, backend_);
+    if (!spec_.offline) missing_ = fetch::missing_for(document.chain, backend_);
 }
 
 void Session::fetch_missing() {
-    fetch_ = std::make_unique<FetchJob>(missing_, backend_, log_);
+    const auto work = [this, names = missing_](Download& task) {
+        const auto show = [&](const std::string& line) {
+            task.update([&](std::string& shown) { shown = line; });
+        };
+        show("Connecting");
+        try {
+            for (const std::string& name : names) fetch::get(name, backend_, {log_, show, task.stop_token()});
+        } catch (const std::exception& error) {
+            if (!task.stop_token().stop_requested()) log_.warn(error.what());
+        }
+    };
+    fetch_ = std::make_unique<Download>(work, Window::wake);
 }
 
 void Session::attempt(const std::function<void()>& work) {
@@ -79,14 +98,15 @@ bool Session::refresh() {
         document.amend(code);
         changed = true;
     }
-    if (export_ && export_->has_ended()) {
+    if (export_ && export_->status().state == RunStatus::State::ended) {
+        report_export();
         export_.reset();
         changed = true;
     }
     if (fetch_ && fetch_->has_ended()) {
         fetch_.reset();
         look_for_missing();
-        sent_plan_ = {};  // So that the chain is tried again.
+        sent_setup_ = {};  // So that the chain is tried again.
         if (reviewer_) reviewer_->retry_analysis();
         changed = true;
     }
@@ -119,7 +139,7 @@ Player::Controls Session::effective_controls() const {
     return effective;
 }
 
-Plan Session::plan_for(const InputSettings& input, const Reviewer& reviewer) const {
+ChainSetup Session::setup_for(const InputSettings& input, const Reviewer& reviewer) const {
     const Chain& chain = document.chain;
     const Inspection inspection = effective_controls().inspection;
     const size_t inspected =
@@ -144,15 +164,16 @@ void Session::apply(bool in_gesture) {
 
     const Player::Controls wanted = effective_controls();
     const auto update = [&](Player& player, const InputSettings& input, Reviewer& reviewer,
-                            const review::Edits& edits, Plan& sent) {
+                            const review::Edits& edits, ChainSetup& sent) {
         reviewer.apply(chain_for(document.chain, input.name), edits, in_gesture);
         if (wanted != sent_controls_) player.set_controls(wanted);
-        if (Plan plan = plan_for(input, reviewer); plan != sent) player.set_plan(sent = std::move(plan));
+        if (ChainSetup setup = setup_for(input, reviewer); setup != sent)
+            player.set_chain(sent = std::move(setup));
     };
-    if (player_) update(*player_, input_, *reviewer_, document.edits, sent_plan_);
+    if (player_) update(*player_, input_, *reviewer_, document.edits, sent_setup_);
     if (opening_)
         update(*opening_, opening_input_, *opening_reviewer_, opening_reviewer_->stored_edits(),
-               opening_plan_);
+               opening_setup_);
     if (labels &&
         (document.chain != sent_chain_ || wanted.inspection.stage_id != sent_controls_.inspection.stage_id))
         labels->forget();
@@ -163,15 +184,8 @@ void Session::apply(bool in_gesture) {
 }
 
 void Session::open(const std::string& name) {
-    InputSettings input = first_input_;
-    // These describe the input that the command line named, and would spoil another.
-    if (!input.name.empty() && input.name != name) {
-        input.format.clear();
-        input.clock.reset();
-        input.start = 0;
-        input.end.reset();
-        input.frames.reset();
-    }
+    const bool is_first = first_input_.name.empty() || first_input_.name == name;
+    InputSettings input = is_first ? first_input_ : first_input_.for_another(name);
     input.name = name;
     input.reads_folder = true;
     input.is_deinterlaced = traits().deinterlaces;
@@ -188,15 +202,15 @@ void Session::begin_opening(InputSettings input) {
         opening_input_, is_same ? reviewer_->store()->path() : first_edits_, backend_, log_);
     opening_reviewer_->apply(chain_for(document.chain, opening_input_.name),
                              opening_reviewer_->stored_edits(), false);
-    opening_plan_ = plan_for(opening_input_, *opening_reviewer_);
-    opening_ = std::make_unique<Player>(opening_input_, opening_plan_, effective_controls(), backend_, log_,
+    opening_setup_ = setup_for(opening_input_, *opening_reviewer_);
+    opening_ = std::make_unique<Player>(opening_input_, opening_setup_, effective_controls(), backend_, log_,
                                         Window::wake);
 }
 
 void Session::give_up_opening() {
     deleter_.add(std::move(opening_));
     deleter_.add(std::move(opening_reviewer_));
-    opening_plan_ = {};
+    opening_setup_ = {};
 }
 
 bool Session::finish_opening() {
@@ -213,7 +227,7 @@ bool Session::finish_opening() {
     if (player_) labels.reset();
     deleter_.add(std::exchange(player_, std::move(opening_)));
     deleter_.add(std::exchange(reviewer_, std::move(opening_reviewer_)));
-    sent_plan_ = std::exchange(opening_plan_, {});
+    sent_setup_ = std::exchange(opening_setup_, {});
     first_edits_.clear();
     // No undo may bring back the edits of the video before.
     document.amend([stored = reviewer_->stored_edits()](review::Edits& edits) { edits = stored; });
@@ -245,7 +259,7 @@ void Session::load_preset(const std::string& name_or_path) {
     approval.submit(framelane::load_preset(file), [this, file](Chain chain) {
         document.replace(std::move(chain), is_built_in(file) ? "" : file);
         warn_of_preset_limits(file, log_);
-        if (watcher_) watcher_.emplace(file, std::vector<std::string>(), true);
+        if (watcher_) watcher_.emplace(ChainSpec{.preset = file, .allows_code = true});
     });
 }
 
@@ -259,7 +273,7 @@ void Session::save_preset(const std::filesystem::path& path) {
     files_in_use().refuse(path);
     document.save(path);
     // The file now holds what the command line had overridden.
-    if (watcher_) watcher_.emplace(path, std::vector<std::string>(), true);
+    if (watcher_) watcher_.emplace(ChainSpec{.preset = path, .allows_code = true});
     log_.note("Saved " + path.string());
 }
 
@@ -291,22 +305,26 @@ RunSettings Session::run_settings(const std::filesystem::path& output) const {
     if (!player_) throw Error("nothing is open");
     check_output_name(output, log_);
     check_hiding();
+    return {input_, chain_for(document.chain, input_.name), single_output(output, overlays.annotations)};
+}
+
+RunContext Session::run_context() const {
     const auto in_use = std::make_shared<InputFiles>(files_in_use());
     in_use->add_file(document.file());
-    return {.input = input_,
-            .chain = chain_for(document.chain, input_.name),
-            .output = single_output(output, overlays.annotations),
+    return {.log = log_,
+            .on_status = [](const RunStatus& /*status*/) { Window::wake(); },
+            .yields_to_the_window = true,
             .other_inputs = in_use};
 }
 
 void Session::snapshot(const std::filesystem::path& path) {
     const RunSettings settings = run_settings(path);
-    player_->snapshot(settings.output, claim_outputs(settings));
+    player_->snapshot(settings.output, claim_outputs(settings, run_context()));
 }
 
 void Session::record(const std::filesystem::path& path) {
     const RunSettings settings = run_settings(path);
-    player_->record(settings.output, claim_outputs(settings));
+    player_->record(settings.output, claim_outputs(settings, run_context()));
 }
 
 void Session::stream(const std::string& address) {
@@ -315,14 +333,25 @@ void Session::stream(const std::string& address) {
     player_->record(single_output(address, overlays.annotations), OutputFiles(false));
 }
 
-Chain Session::chain_in_effect() const {
-    return status_.info && status_.info->live ? with_low_latency(document.chain) : document.chain;
-}
-
-std::filesystem::path Session::edits_in_use() const {
+RunSpec Session::as_run() const {
+    const Chain chain =
+        status_.info && status_.info->live ? with_low_latency(document.chain) : document.chain;
+    RunSpec run{.inputs = {input_.name.empty() ? "INPUT" : input_.name},
+                .input = input_,
+                .chain = {.pipeline = chain_text(chain)},
+                .output = {.results = {"results.jsonl"}},
+                .hardware = spec_.hardware,
+                .offline = spec_.offline};
+    run.input.reads_folder = is_picture_folder(input_);
     const EditsStore* store = reviewer_ ? reviewer_->store() : nullptr;
-    const bool suits_chain = traits().hides() || !document.edits.hides_anything();
-    return store != nullptr && store->exists() && suits_chain ? store->path() : "";
+    if (store == nullptr || !store->exists() || (!traits().hides() && document.edits.hides_anything()))
+        return run;
+    run.edits = store->path();
+    // The viewer takes one file, where `process` would add the one beside the input.
+    const std::filesystem::path beside = review::edits_beside(input_.name);
+    std::error_code ignored;
+    run.no_edits = exists(beside, ignored) && !equivalent(store->path(), beside, ignored);
+    return run;
 }
 
 void Session::start_export(const std::filesystem::path& path, const ExportChoices& choices) {
@@ -336,21 +365,35 @@ void Session::start_export(const std::filesystem::path& path, const ExportChoice
         throw Error("a range cannot be exported under --frames");
     settings.input.start = std::max(choices.start, input_.start);
     if (choices.end) settings.input.end = std::min(*choices.end, input_.end.value_or(*choices.end));
-    SinkSettings& sink = settings.output.sinks.front();
-    sink.quality = choices.quality;
-    sink.sound = choices.sound;
-    sink.overlay = choices.overlay;
+    PictureSettings pictures{.quality = choices.quality};
+    // What `process` does unasked is left unsaid, so that it knows the file's record.
+    if (choices.overlay == traits().hides()) pictures.overlay = choices.overlay;
+    settings.output.sinks.front().values.put(pictures).put(VideoSettings{.no_audio = !choices.sound});
     if (choices.record) settings.output.summary = path.string() + ".json";
 
-    settings.analysis = reviewer_->job();
+    RunContext context = run_context();
+    context.analysis = reviewer_->analysis_task();
     settings.edits = reviewer_->stored_edits();
     if (!traits().hides()) {
         settings.edits->hides.clear();
         settings.edits->masks.clear();
     }
-    claim_outputs(settings);
-    export_inputs_ = settings.other_inputs;
-    export_ = std::make_unique<ExportJob>(std::move(settings), path.string(), backend_, log_, Window::wake);
+    claim_outputs(settings, context);
+    export_inputs_ = context.other_inputs;
+    export_name_ = path;
+    export_ = std::make_unique<Run>(std::move(settings), backend_, std::move(context));
+}
+
+void Session::report_export() {
+    try {
+        const results::Summary summary = export_->wait();
+        log_.note(fmt::format("{} {} frames to {}", summary.complete ? "Exported" : "Cancelled after writing",
+                              summary.frames, export_name_));
+    } catch (const Interrupted&) {
+        log_.note("Cancelled the export to " + export_name_);
+    } catch (const std::exception& error) {
+        log_.warn(fmt::format("the export failed: {}", error.what()));
+    }
 }
 
 void Session::toggle_pause() {

@@ -2,13 +2,13 @@
 
 #include "gui/chain_document.hpp"
 #include "gui/code_approval.hpp"
-#include "gui/fetch_job.hpp"
 #include "gui/label_check.hpp"
 #include "gui/notices.hpp"
 #include "gui/reviewer.hpp"
 #include "gui/speed_meter.hpp"
 #include "gui/viewer.hpp"
-#include "pipeline/run/playback/export_job.hpp"
+#include "pipeline/output/video/video_settings.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "pipeline/run/playback/player.hpp"
 
 namespace framelane::gui {
@@ -25,6 +25,9 @@ struct ExportChoices {
     bool sound = true, overlay = true;
     bool record = false;  ///< Also writes the summary, as OUTPUT.json.
 };
+
+/// Its progress is a line for the user.
+using Download = Task<std::string>;
 
 /// What is open and what the user has set. Panels change the public members, and `apply` passes that on.
 /// Nothing here waits for a player.
@@ -51,7 +54,7 @@ public:
 
     const Backend& backend() const { return backend_; }
     const InputSettings& input() const { return input_; }
-    /// These two are null while nothing is open.
+    /// These two return null while nothing is open.
     Player* player() const { return player_.get(); }
     Reviewer* reviewer() const { return reviewer_.get(); }
     const Player::Status& status() const { return status_; }
@@ -60,16 +63,16 @@ public:
     double lead() const { return shown() != nullptr ? shown()->frame.source().lead : 0; }
     ChainTraits traits() const { return ChainTraits(document.chain); }
     bool is_seekable() const { return status_.info && status_.info->is_seekable(); }
-    /// Whether a frame is shown of a chain that hides or follows something.
+    /// Whether there is something to review: a frame is shown, and the chain hides, or tracks in a file.
     bool is_reviewable() const {
         return shown() != nullptr && (traits().hides() || (is_seekable() && traits().analysed_length > 0));
     }
     /// The name of an input that has not given a frame yet, or nothing.
     std::string opening() const { return opening_ ? display_name(opening_input_.name) : ""; }
-    ExportJob* export_job() const { return export_.get(); }
+    Run* export_run() const { return export_.get(); }
     /// What the chain needs that can be downloaded, and the download of it if there is one.
     const std::vector<std::string>& missing() const { return missing_; }
-    FetchJob* fetch_job() const { return fetch_.get(); }
+    Download* download() const { return fetch_.get(); }
     void fetch_missing();
 
     /// Shows a failure as a notice.
@@ -89,8 +92,8 @@ public:
     void record(const std::filesystem::path& path);
     /// Sends the end of the chain there, in place of a recording.
     void stream(const std::string& address);
-    /// With what a live input turns on.
-    Chain chain_in_effect() const;
+    /// Returns the run that gives the results of what is shown.
+    RunSpec as_run() const;
     void start_export(const std::filesystem::path& path, const ExportChoices& choices);
 
     void toggle_pause();
@@ -102,8 +105,6 @@ public:
     int64_t position() const;
     /// By the analysis, or where that has not come, by the frame rate.
     double time_of(int64_t frame) const;
-    /// The file of edits, if there is one that `process` would take with this chain.
-    std::filesystem::path edits_in_use() const;
 
 private:
     void keep_unsaved_chain();
@@ -111,11 +112,13 @@ private:
     void begin_opening(InputSettings input);
     bool finish_opening();
     void give_up_opening();
-    Plan plan_for(const InputSettings& input, const Reviewer& reviewer) const;
+    ChainSetup setup_for(const InputSettings& input, const Reviewer& reviewer) const;
     void check_hiding() const;
-    /// All but the preset, which saving is meant to replace.
+    /// Leaves out the preset, which saving is meant to replace.
     InputFiles files_in_use() const;
+    RunContext run_context() const;
     RunSettings run_settings(const std::filesystem::path& output) const;
+    void report_export();
     Player::Controls effective_controls() const;
 
     const Backend& backend_;
@@ -123,22 +126,24 @@ private:
     std::optional<PresetWatcher> watcher_;
     CodeWatcher code_watcher_;
     InputSettings input_, opening_input_;
-    bool opening_is_fatal_ = false, is_offline_;
+    bool opening_is_fatal_ = false;
+    const RunSpec spec_;
     std::vector<std::string> missing_;
     InputSettings first_input_;
     std::filesystem::path first_edits_;
     OutputSettings first_stream_;
     Chain sent_chain_;
-    Plan sent_plan_, opening_plan_;
+    ChainSetup sent_setup_, opening_setup_;
     std::optional<int64_t> destination_;
     Player::Controls sent_controls_;
     Player::Status status_;
     DeferredDeleter deleter_;
     std::unique_ptr<Reviewer> reviewer_, opening_reviewer_;
     std::unique_ptr<Player> player_, opening_;
-    std::unique_ptr<FetchJob> fetch_;
-    std::unique_ptr<ExportJob> export_;
+    std::unique_ptr<Download> fetch_;
+    std::unique_ptr<Run> export_;
     std::shared_ptr<const InputFiles> export_inputs_;
+    std::string export_name_;
 };
 
 }  // namespace framelane::gui

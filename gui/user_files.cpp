@@ -18,8 +18,7 @@ std::vector<std::string> recent_inputs() {
     std::vector<std::string> names;
     std::ifstream file(state_folder() / "recent.txt");
     for (std::string line; std::getline(file, line);)
-        // Earlier releases took some secrets for harmless.
-        if (!line.empty() && masked_url(line) == line) names.push_back(line);
+        if (!line.empty()) names.push_back(line);
     return names;
 }
 

@@ -43,7 +43,8 @@ void lay_out(Workspace& workspace) {
                 right = workspace.editor.document ? side(0.42F, 20, 40) : side(0.16F, 13.5F, 17);
     ReviewTools& tools = workspace.review_tools;
     tools.is_active &= workspace.session.is_reviewable();
-    const bool has_strip = tools.is_active && workspace.shows_panels && workspace.session.reviewer()->job();
+    const bool has_strip =
+        tools.is_active && workspace.shows_panels && workspace.session.reviewer()->analysis_task();
     const float strip = has_strip ? std::round(em(5.2F)) : 0;
 
     panel("picture", {left, top}, {screen.x - left - right, height - strip}, colors::canvas, [&] {

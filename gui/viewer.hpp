@@ -3,21 +3,18 @@
 #include <stop_token>
 
 #include "pipeline/base/log.hpp"
-#include "pipeline/chain/preset_watcher.hpp"
-#include "pipeline/input/input_settings.hpp"
-#include "pipeline/output/output_settings.hpp"
+#include "pipeline/chain/watchers.hpp"
+#include "pipeline/settings/run_spec.hpp"
 
 namespace framelane::gui {
 
 struct ViewerSettings {
+    RunSpec spec;         ///< As the command line gave it. The rest is made from it.
     InputSettings input;  ///< Without a name, the window offers what there is to open.
     Chain chain;
     std::filesystem::path preset;  ///< The user's file that the chain came from, if it did.
     std::optional<PresetWatcher> watcher;
-    bool is_offline = false;
-    std::filesystem::path edits;  ///< For the first input, if they are not kept in the usual place.
-    OutputSettings stream;        ///< Where the first input goes, if anywhere.
-    bool allows_code = false;     ///< Any preset's, without asking.
+    OutputSettings stream;  ///< Where the first input goes, if anywhere.
     /// What the preset holds, if the user has to be asked first. `chain` then lacks its kernels.
     std::optional<Chain> unapproved;
 };

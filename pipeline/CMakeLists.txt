@@ -10,7 +10,8 @@ framelane_folders(framelane_pipeline decoding input/decode input/reader input/pa
 framelane_folders(framelane_pipeline demuxing libav input/camera input/demux)
 framelane_folders(framelane_pipeline sinks output/results output/video)
 framelane_folders(framelane_pipeline answers output/events output/journal output/report)
-framelane_folders(framelane_pipeline run run/batch run/fetch run/headless run/playback run/review)
+framelane_folders(framelane_pipeline settings settings)
+framelane_folders(framelane_pipeline run run/batch run/core run/fetch run/headless run/playback run/review run/site)
 framelane_folders(framelane_pipeline library run/library)
 
 file(GLOB detection_sources CONFIGURE_DEPENDS detection/*.cpp)

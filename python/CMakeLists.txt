@@ -9,7 +9,7 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS)
 target_compile_options(nanobind-static PRIVATE -w)  # Not our code.
 framelane_folders(_native native native)
 target_compile_definitions(_native PRIVATE FRAMELANE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_native PRIVATE framelane_options)
+target_link_libraries(_native PRIVATE framelane_pipeline)
 # Our CUDA runtime must not meet that of another library in the process.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 add_dependencies(_native framelane)

@@ -29,7 +29,7 @@ framelane_folders(pipeline_tests chains pipeline/chain pipeline/engine pipeline/
 framelane_folders(pipeline_tests inference pipeline/inference)
 framelane_folders(pipeline_tests inputs pipeline/input)
 framelane_folders(pipeline_tests outputs pipeline/output)
-framelane_folders(pipeline_tests runs pipeline/review pipeline/run released)
+framelane_folders(pipeline_tests runs pipeline/review pipeline/run pipeline/settings released)
 framelane_folders(pipeline_tests commands
   app pipeline/frame pipeline/detection pipeline/labels pipeline/tracking pipeline/evaluation pipeline/training)
 target_link_libraries(pipeline_tests PRIVATE nlohmann_json::nlohmann_json rapidcheck)
@@ -57,6 +57,10 @@ framelane_sources(device_tests devices devices/camera_test.cpp devices/nvenc_tes
 target_link_libraries(device_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(device_tests framelane)
 add_subdirectory(stand_ins)
+
+# A program of its own, so that it is quick to build with ThreadSanitizer.
+framelane_test_program(thread_tests)
+framelane_folders(thread_tests threads threads)
 
 add_executable(review_bench bench/review.cpp)
 target_link_libraries(review_bench PRIVATE test_support)

@@ -172,9 +172,9 @@ void draw_stage(Workspace& workspace, size_t index, Rearrangement& change) {
 }
 
 void draw_download_offer(Session& session) {
-    if (FetchJob* job = session.fetch_job(); job != nullptr) {
-        wrapped_text(job->progress(), colors::accent);
-        if (ImGui::Button("Cancel the download", {-1, 0})) job->cancel();
+    if (Download* download = session.download(); download != nullptr) {
+        wrapped_text(download->progress(), colors::accent);
+        if (ImGui::Button("Cancel the download", {-1, 0})) download->stop();
     } else if (!session.missing().empty()) {
         wrapped_text(fmt::format("This chain needs {}.", fmt::join(session.missing(), " and ")),
                      colors::accent);

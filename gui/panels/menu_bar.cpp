@@ -43,13 +43,13 @@ void draw_work_under_way(Workspace& workspace) {
         text(session.status().streaming ? "Streaming" : "Recording", colors::wrong);
         if (ImGui::SmallButton("Stop")) session.player()->stop_recording();
     }
-    if (ExportJob* job = session.export_job(); job != nullptr) {
-        const Progress progress = job->progress();
+    if (Run* run = session.export_run(); run != nullptr) {
+        const RunStatus progress = run->status();
         text("Exporting", colors::accent);
         const std::string done = progress.fraction ? fmt::format("{:.0f}%", 100 * *progress.fraction)
                                                    : fmt::format("{} frames", progress.frames);
         ImGui::ProgressBar(static_cast<float>(progress.fraction.value_or(0)), {em(9), 0}, done.c_str());
-        if (ImGui::SmallButton("Cancel")) job->cancel();
+        if (ImGui::SmallButton("Cancel")) run->stop();
     }
 }
 

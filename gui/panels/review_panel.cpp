@@ -19,12 +19,12 @@ void action_button(Workspace& workspace, const std::string& label, std::string_v
 void draw_analysis_state(const Session& session) {
     const Reviewer& reviewer = *session.reviewer();
     const review::Review& latest = *reviewer.latest();
-    if (!reviewer.job()) {
+    if (!reviewer.analysis_task()) {
         wrapped_text(session.is_seekable()
                          ? "Add a track stage before redact to choose people and find misses."
                          : "A live input has no analysis. It takes only masks, with --edits.",
                      colors::dim);
-    } else if (const std::string failure = reviewer.job()->failure(); !failure.empty()) {
+    } else if (const std::string failure = reviewer.analysis_task()->failure(); !failure.empty()) {
         wrapped_text("The analysis failed: " + failure, colors::problem);
     } else if (reviewer.is_analysing()) {
         const double reached =
@@ -124,7 +124,7 @@ void draw_review_panel(Workspace& workspace) {
     draw_file_state(session);
 
     const bool hides = session.traits().hides();
-    if (reviewer.job()) {
+    if (reviewer.analysis_task()) {
         heading("Check");
         const int64_t unseen = reviewer.unseen();
         text(fmt::format("{} of {} unseen", unseen, counted(std::ssize(reviewer.moments()), "doubt")),

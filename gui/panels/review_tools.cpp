@@ -195,7 +195,7 @@ std::string ReviewTools::instruction(const Session& session) const {
     if (mute_from)
         return "Muting from " + clock_text(*mute_from, 2) + ". Go to the end and press M. Esc cancels.";
     if (session.reviewer()->is_following()) return "Following the box. Esc stops it.";
-    if (session.reviewer()->job() && !session.status().is_replayed)
+    if (session.reviewer()->analysis_task() && !session.status().is_replayed)
         return "A preview, until this frame is analysed";
     const review::Moment* moment = session.reviewer()->moment_at(frame_shown(session));
     const bool is_cut =

@@ -24,12 +24,11 @@ namespace {
 
 /// Windows' editors and shells save as UTF-16 when asked for "Unicode".
 std::string from_utf16(std::string_view bytes, const std::filesystem::path& path) {
-    const bool little_endian = bytes[0] == '\xff';
     std::string text(2 * bytes.size(), '\0');
-    char* in = const_cast<char*>(bytes.data()) + 2;
+    char* in = const_cast<char*>(bytes.data());
     char* out = text.data();
-    size_t in_left = bytes.size() - 2, out_left = text.size();
-    iconv_t converter = iconv_open("UTF-8", little_endian ? "UTF-16LE" : "UTF-16BE");
+    size_t in_left = bytes.size(), out_left = text.size();
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
     const size_t status = iconv(converter, &in, &in_left, &out, &out_left);
     iconv_close(converter);
     if (status != 0) throw Error(fmt::format("{}: not valid UTF-16; save it as UTF-8", path.string()));
@@ -195,20 +194,6 @@ std::string read_text_file(const std::filesystem::path& path, size_t max_bytes) 
     std::string text = read_bytes(path, max_bytes);
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return from_utf16(text, path);
     return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
-}
-
-void check_nesting(std::string_view text, const std::string& file_name) {
-    constexpr int max_depth = 16, max_dots = 1024;
-    int depth = 0, dots = 0;
-    for (size_t i = 0; i < text.size(); ++i) {
-        const char letter = text[i];
-        if (letter == '[' || letter == '{') ++depth;
-        if (letter == ']' || letter == '}') depth = std::max(depth - 1, 0);
-        if (letter == '.' && (i == 0 || text[i - 1] != '.')) ++dots;
-        if (letter == '\n' || (letter == ',' && depth > 0)) dots = 0;
-        if (depth > max_depth || dots > max_dots)
-            throw UsageError(fmt::format("{}: nested deeper than the limit of {}", file_name, max_depth));
-    }
 }
 
 }  // namespace framelane

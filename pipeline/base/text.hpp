@@ -49,8 +49,4 @@ void check_file_size(const std::filesystem::path& path, size_t max_bytes);
 /// is larger than `max_bytes`.
 std::string read_text_file(const std::filesystem::path& path, size_t max_bytes);
 
-/// Throws `UsageError` if brackets, or the parts of a dotted key, nest deeper than any of our formats do.
-/// Recursive parsers would otherwise run out of stack.
-void check_nesting(std::string_view text, const std::string& file_name);
-
 }  // namespace framelane

@@ -1,10 +1,12 @@
 #include "pipeline/chain/chain.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
@@ -86,6 +88,24 @@ StageSettings parse_stage(std::string_view text) {
     return stage;
 }
 
+/// In an override, quotes count only around the whole value.
+std::string value_in_override(std::string_view text) {
+    return text.size() > 1 && text.starts_with('\'') && text.ends_with('\'') ? unquote(text)
+                                                                             : std::string(text);
+}
+
+/// Whether the value is a path for the parameter of that name, in all of these stages that take a file by it.
+bool is_path_for(std::span<const StageType* const> types, std::string_view name, const std::string& value) {
+    bool takes_file = false;
+    for (const StageType* type : types)
+        for (const Param& param : type->params) {
+            if (param.name != name || param.kind != ParamKind::file) continue;
+            if (!param.is_path(value)) return false;
+            takes_file = true;
+        }
+    return takes_file && !value.empty();
+}
+
 void check_id(const std::string& id) {
     constexpr std::array<std::string_view, 5> result_fields{"frame", "time", "width", "height", "detections"};
     if (std::ranges::find(result_fields, id) != result_fields.end())
@@ -164,9 +184,14 @@ void assign_ids(Chain& chain) {
     }
 }
 
-Chain parse_chain(std::string_view text) {
+Chain parse_stages(std::string_view text) {
     Chain chain;
     for (const std::string_view stage : split(text, ',')) chain.push_back(parse_stage(stage));
+    return chain;
+}
+
+Chain parse_chain(std::string_view text) {
+    Chain chain = parse_stages(text);
     assign_ids(chain);
     return chain;
 }
@@ -212,9 +237,7 @@ void apply_override(Chain& chain, std::string_view assignment) {
             fmt::format("--set takes STAGE.PARAM=VALUE, such as hog.threshold=0.5; got '{}'", assignment));
     const std::string_view id = trimmed(assignment.substr(0, dot)),
                            param = trimmed(assignment.substr(dot + 1, equals - dot - 1));
-    const std::string_view text = assignment.substr(equals + 1);
-    const std::string value =
-        text.size() > 1 && text.starts_with('\'') && text.ends_with('\'') ? unquote(text) : std::string(text);
+    const std::string value = value_in_override(assignment.substr(equals + 1));
 
     std::vector<std::string_view> ids;
     for (StageSettings& stage : chain) {
@@ -222,6 +245,35 @@ void apply_override(Chain& chain, std::string_view assignment) {
         ids.push_back(stage.id);
     }
     throw UsageError("--set: " + unknown_name("stage in this chain", id, ids));
+}
+
+std::string anchored_chain(const std::string& text, const std::filesystem::path& folder) {
+    std::vector<std::string> stages;
+    for (const std::string_view stage : split(text, ',')) {
+        std::string& written = stages.emplace_back(stage.substr(0, find_unquoted(stage, '=')));
+        if (written.size() == stage.size()) continue;
+        const std::array types{&find_stage_type(trimmed(stage.substr(0, stage.find_first_of("@="))))};
+        char separator = '=';
+        for (const std::string_view setting : split(stage.substr(written.size() + 1), ':')) {
+            const size_t sign = find_unquoted(setting, '=');
+            const std::string_view name = trimmed(setting.substr(0, sign));
+            const std::string value = sign == not_found ? "" : unquote(trimmed(setting.substr(sign + 1)));
+            written += std::exchange(separator, ':');
+            written += is_path_for(types, name, value) ? fmt::format("{}={}", name, quote(folder / value))
+                                                       : std::string(setting);
+        }
+    }
+    return fmt::format("{}", fmt::join(stages, ","));
+}
+
+std::string anchored_override(const std::string& assignment, const std::filesystem::path& folder) {
+    const size_t equals = assignment.find('=');
+    if (equals == not_found) return assignment;
+    const std::string key = assignment.substr(0, equals),
+                      value = value_in_override(std::string_view(assignment).substr(equals + 1));
+    if (!is_path_for(stage_types(), trimmed(std::string_view(key).substr(key.find('.') + 1)), value))
+        return assignment;
+    return fmt::format("{}={}", key, (folder / value).string());
 }
 
 }  // namespace framelane

@@ -1,6 +1,7 @@
 // What the user asked for: stages and their values. Values are checked as they enter.
 #pragma once
 
+#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
@@ -51,11 +52,13 @@ void assign_ids(Chain& chain);
 
 /// Reads `gray,gaussian@soft=sigma=2:border=wrap`. Throws `UsageError`.
 Chain parse_chain(std::string_view text);
+/// Reads the same, but gives ids only to the stages that state one.
+Chain parse_stages(std::string_view text);
 
 /// Text that `parse_chain` reads back, with the enabled stages and the values that are not defaults.
 std::string chain_text(const Chain& chain);
 
-/// The chain for events or for a viewer, which want live results at once.
+/// Turns on what makes live results come at once, as events and a viewer want them.
 Chain with_low_latency(Chain chain);
 
 /// The user's files of code that the stages name, those of disabled stages too. Each is listed once.
@@ -63,5 +66,10 @@ std::vector<std::string> code_files(const Chain& chain);
 
 /// Applies `STAGE.PARAM=VALUE`, where STAGE is an id. Throws `UsageError`.
 void apply_override(Chain& chain, std::string_view assignment);
+
+// These two return the same text, with each relative path starting from `folder`. They read no file.
+
+std::string anchored_chain(const std::string& text, const std::filesystem::path& folder);
+std::string anchored_override(const std::string& assignment, const std::filesystem::path& folder);
 
 }  // namespace framelane

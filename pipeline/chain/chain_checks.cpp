@@ -7,6 +7,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/chain/chain_traits.hpp"
 #include "pipeline/chain/preset.hpp"
 
 namespace framelane {
@@ -42,6 +43,11 @@ void warn_of_preset_limits(const std::filesystem::path& preset, const Log& log) 
         log.warn(
             "the preset redact misses whoever sits, stands close or is cut off, and so most faces; "
             "the presets hide-people and hide-faces find them");
+}
+
+void report_misfit(const std::string& misfit, const Chain& chain, const Log& log) {
+    if (ChainTraits(chain).hides()) throw Error(misfit);
+    log.warn(misfit);
 }
 
 void refuse_uncovering(const Chain& chain) {

@@ -11,6 +11,10 @@ namespace framelane {
 /// Warns of the limits of a built-in preset's detector.
 void warn_of_preset_limits(const std::filesystem::path& preset, const Log& log);
 
+/// Throws a `Stage::misfit` as `Error` if the chain hides, since it would then hide the wrong places.
+/// Otherwise it is a warning.
+void report_misfit(const std::string& misfit, const Chain& chain, const Log& log);
+
 // Each of these throws `UsageError`.
 
 /// Refuses a stage that would bring back what an earlier one has hidden.

@@ -118,7 +118,7 @@ bool is_built_in(const fs::path& preset) {
 
 fs::path find_preset(const std::string& name_or_path) {
     fs::path path = name_or_path;
-    if (path.has_extension() || path.has_parent_path()) return path;
+    if (names_a_path(path)) return path;
     const auto names = built_in_presets();
     if (std::ranges::find(names, name_or_path) != names.end())
         return assets_folder() / "presets" / (name_or_path + ".toml");

@@ -11,6 +11,11 @@ constexpr int preset_version = 1;
 
 std::vector<std::string> built_in_presets();
 
+/// Whether it cannot be the name of a built-in preset.
+inline bool names_a_path(const std::filesystem::path& preset) {
+    return preset.has_extension() || preset.has_parent_path();
+}
+
 /// The file behind a built-in name or a path. Throws `UsageError` with the nearest name.
 std::filesystem::path find_preset(const std::string& name_or_path);
 
@@ -22,7 +27,8 @@ Chain load_preset(const std::filesystem::path& path);
 /// `path` is where the text came from: errors name it, and paths in the text are relative to it.
 Chain parse_preset(std::string_view text, const std::filesystem::path& path);
 
-/// Throws `UsageError` if the chain of that preset names code, other than the examples.
+/// Throws `UsageError` if the chain, which is from that preset or job file, names code, other than the
+/// examples.
 void refuse_code(const Chain& chain, const std::filesystem::path& preset);
 
 /// Has every value, so that it outlives a change of defaults. Paths are written relative to `path`.

@@ -105,7 +105,6 @@ HogModel read_model(const json& root) {
 }  // namespace
 
 HogModel parse_hog_model(std::string_view text, const std::string& file_name) {
-    check_nesting(text, file_name);
     try {
         if (trimmed(text).starts_with('<') || trimmed(text).starts_with("%YAML"))
             return parse_opencv_hog(text);

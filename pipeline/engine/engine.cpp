@@ -161,10 +161,11 @@ void Engine::run_next_stage(size_t index) {
     with_state(instance.state_key(), context, [&] { flight.run(instance, context); });
 }
 
-bool Engine::reconfigure(Chain chain, std::span<const Frame* const> again) {
+bool Engine::reconfigure(Chain chain, std::span<const Frame* const> again,
+                         std::span<const StageInstance> prepared) {
     std::vector<StageInstance> instances;
     try {
-        instances = instances_for(chain);
+        instances = instances_for(chain, prepared);
     } catch (const Error& error) {
         on_refusal_(error.what());
         return false;
@@ -190,13 +191,18 @@ bool Engine::reconfigure(Chain chain, std::span<const Frame* const> again) {
 }
 
 /// A stage whose settings stay is not set up again.
-std::vector<StageInstance> Engine::instances_for(const Chain& chain) const {
+std::vector<StageInstance> Engine::instances_for(const Chain& chain,
+                                                 std::span<const StageInstance> prepared) const {
     refuse_uncovering(chain);
     std::vector<StageInstance> instances;
     for (const StageSettings& settings : chain) {
         if (!settings.enabled) continue;
         const auto unchanged = std::ranges::find(instances_, settings, &StageInstance::settings);
-        instances.push_back(unchanged != instances_.end() ? *unchanged : StageInstance(settings, backend_));
+        const auto ready = std::ranges::find(prepared, settings, &StageInstance::settings);
+        if (unchanged != instances_.end())
+            instances.push_back(*unchanged);
+        else
+            instances.push_back(ready != prepared.end() ? *ready : StageInstance(settings, backend_));
     }
     return instances;
 }

@@ -25,6 +25,7 @@ public:
 
     /// The chain that the last frame went through. A new chain that is still on trial does not count.
     const Chain& chain() const { return trial_ ? trial_->chain : chain_; }
+    bool is_on_trial() const { return trial_.has_value(); }
     /// The stages that the next frame will meet.
     std::span<const StageInstance> instances() const { return instances_; }
 
@@ -48,7 +49,10 @@ public:
     /// It returns false, and does not take `again`, if a stage cannot be set up. Otherwise the new chain is
     /// on trial until a frame has passed it. If a stage fails first, the former chain goes on with all that
     /// it remembered.
-    bool reconfigure(Chain chain, std::span<const Frame* const> again = {});
+    ///
+    /// Stages that are among `prepared` are not set up again.
+    bool reconfigure(Chain chain, std::span<const Frame* const> again = {},
+                     std::span<const StageInstance> prepared = {});
 
     /// Has stages remember this, as from before the oldest frame inside. Frames that have passed those stages
     /// meet them again.
@@ -69,7 +73,8 @@ private:
         StageStates states;
     };
 
-    std::vector<StageInstance> instances_for(const Chain& chain) const;
+    std::vector<StageInstance> instances_for(const Chain& chain,
+                                             std::span<const StageInstance> prepared = {}) const;
     void rewind(size_t stages_kept);
     void roll_back();
 

@@ -19,13 +19,6 @@ constexpr size_t not_found = std::string_view::npos;
 constexpr std::array<std::string_view, 9> usual_still_extensions{".jpg",  ".jpeg", ".png", ".bmp", ".tif",
                                                                  ".tiff", ".webp", ".ppm", ".pgm"};
 
-bool is_device_format(const std::string& name) {
-    initialize_libav();
-    const AVInputFormat* format = av_find_input_format(name.c_str());
-    return format != nullptr && format->priv_class != nullptr &&
-           AV_IS_INPUT_DEVICE(format->priv_class->category);
-}
-
 [[noreturn]] void refuse_missing(const fs::path& path, const std::error_code& reason) {
     std::error_code ignored;
     std::vector<std::string> names;
@@ -65,6 +58,13 @@ InputKind classify(const InputSettings& input) {
     if (name.find("://") != not_found) return InputKind::network;
     if (SequencePattern::parse(name)) return InputKind::sequence;
     refuse_missing(name, reason);
+}
+
+bool is_device_format(const std::string& name) {
+    initialize_libav();
+    const AVInputFormat* format = av_find_input_format(name.c_str());
+    return format != nullptr && format->priv_class != nullptr &&
+           AV_IS_INPUT_DEVICE(format->priv_class->category);
 }
 
 bool is_session_description(const InputSettings& input) {

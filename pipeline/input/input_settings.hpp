@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "pipeline/base/clock_time.hpp"
+#include "pipeline/base/option.hpp"
 #include "pipeline/frame/precomputation.hpp"
 #include "pipeline/input/secrets.hpp"
 
@@ -35,10 +36,6 @@ struct InputSettings {
     /// For the pixels of frames that wait for their turn. Without it, 2 GB or a quarter of the free GPU
     /// memory.
     std::optional<size_t> decode_budget;
-    int inputs_on_device = 1;  ///< They share the decoders and that budget.
-    Precomputation precomputation;
-    std::function<void()> on_packet;   ///< Called when a live frame has come, before it is decoded.
-    std::function<void()> on_offline;  ///< Called on the decode thread, once for each outage.
     CameraRequest camera;
     /// How long a network input may stay silent.
     std::chrono::milliseconds timeout{5000};
@@ -50,12 +47,24 @@ struct InputSettings {
     double start = 0;
     std::optional<double> end;
     std::optional<int64_t> frames;
-    bool reads_side_streams = false;  ///< Reads the sound, the subtitles and the chapters too.
+
+    // The rest is no option. Whoever reads the input sets it.
+    int inputs_on_device = 1;  ///< They share the decoders and their budget.
+    Precomputation precomputation;
+    std::function<void()> on_packet;   ///< Called when a live frame has come, before it is decoded.
+    std::function<void()> on_offline;  ///< Called on the decode thread, once for each outage.
+    bool reads_side_streams = false;   ///< Reads the sound, the subtitles and the chapters too.
     bool checks_rate = false;  ///< Finds out how the frames are spaced, for which a file is read twice.
     bool prefers_embedded_video = false;  ///< Of a motion photo, and not its still.
     bool paces_bursts = false;     ///< A stream that comes in bursts is then spread out, as a player would.
     bool will_seek = false;        ///< Notes key frames as it goes, which makes seeking quick.
     bool is_deinterlaced = false;  ///< So its fields need no warning.
+
+    static void declare(Options<InputSettings>& options);
+    /// Compares the name and the options.
+    bool operator==(const InputSettings& other) const;
+    /// Returns the settings for another input, without the options that describe this one.
+    InputSettings for_another(const std::string& other_name) const;
 
     bool is_part() const { return start > 0 || end || frames; }
 };
@@ -80,6 +89,9 @@ inline bool may_be_live(const InputSettings& input) {
 
 /// Whether it is a file that describes RTP streams, and so stands for the network.
 bool is_session_description(const InputSettings& input);
+
+/// Whether FFmpeg knows a device or a generator by that name.
+bool is_device_format(const std::string& name);
 
 /// Whether it is a folder that is to be read as one input.
 bool is_picture_folder(const InputSettings& input);

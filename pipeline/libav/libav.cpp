@@ -75,18 +75,6 @@ AvCodec make_codec(const AVCodec& codec) {
     return context;
 }
 
-/// A container has no field for the offset, but its class may name any, and libavformat never reads this one.
-void hush_in_guest(AVFormatContext& format) {
-    static const AVClass with_offset = [] {
-        AVClass kind = *avformat_get_class();
-        kind.log_level_offset_offset = offsetof(AVFormatContext, event_flags);
-        return kind;
-    }();
-    if (!is_embedded) return;
-    format.av_class = &with_offset;
-    format.event_flags = hushed;
-}
-
 int find_stream_info(AVFormatContext& format) {
     // It opens decoders of its own.
     std::vector<AVDictionary*> options(format.nb_streams);

@@ -75,12 +75,12 @@ void set_tag(AVDictionary*& tags, const char* key, const std::string& value);
 /// Its format, size and times, which hold on to no surface of a decoder.
 AvFrame without_pixels(const AVFrame& frame);
 
-class Options {
+class AvOptions {
 public:
-    Options() = default;
-    Options(const Options&) = delete;
-    Options& operator=(const Options&) = delete;
-    ~Options() { av_dict_free(&entries_); }
+    AvOptions() = default;
+    AvOptions(const AvOptions&) = delete;
+    AvOptions& operator=(const AvOptions&) = delete;
+    ~AvOptions() { av_dict_free(&entries_); }
 
     void set(const std::string& key, const std::string& value) {
         av_dict_set(&entries_, key.c_str(), value.c_str(), 0);
@@ -106,9 +106,8 @@ int check(int status, std::string_view context);
 /// log to its host.
 void initialize_libav();
 
-// In a guest, these three keep our own contexts out of the host's log.
+// Inside another program, these two keep our codecs out of its log.
 AvCodec make_codec(const AVCodec& codec);
-void hush_in_guest(AVFormatContext& format);
 int find_stream_info(AVFormatContext& format);
 
 /// What a demuxer or decoder logged about faults. Point its `opaque` here.

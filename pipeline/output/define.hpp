@@ -4,8 +4,9 @@
 //   static constexpr Content content
 //   static std::vector<std::string_view> extensions()
 //
-// Where it needs them, it also has `numbers_files`, `check_settings` and `configure_input` as static members.
-// `SinkType` describes those. With a static `make`, it may leave some outputs to another class.
+// Where it needs them, it also has `options`, `numbers_files`, `check_settings` and `configure_input` as
+// static members. `SinkType` describes those. With a static `make`, it may leave some outputs to another
+// class.
 #pragma once
 
 #include "pipeline/output/sink.hpp"
@@ -17,6 +18,7 @@ const SinkType& sink_type_of() {
     static const SinkType described = [] {
         SinkType type{.content = Writer::content, .extensions = Writer::extensions()};
         if constexpr (requires { Writer::numbers_files; }) type.numbers_files = Writer::numbers_files;
+        if constexpr (requires { &Writer::options; }) type.options = Writer::options();
         if constexpr (requires { &Writer::check_settings; }) type.check_settings = Writer::check_settings;
         if constexpr (requires { &Writer::configure_input; }) type.configure_input = Writer::configure_input;
         if constexpr (requires { &Writer::make; })

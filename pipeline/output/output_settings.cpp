@@ -20,20 +20,18 @@ bool OutputSettings::has(Content content) const {
 bool OutputSettings::can_be_added_to() const {
     return std::ranges::any_of(sinks, [](const SinkSettings& sink) {
         if (sink.content != Content::pictures) return sink.content != Content::results && !sink.is_pipe();
-        return framelane::is_sequence(sink) || (sink.segment && names_segments(sink.path)) ||
-               !segments_of_playlist(sink).empty();
+        return framelane::is_sequence(sink) || sink.is_segmented() || !segments_of_playlist(sink).empty();
     });
 }
 
-const SinkSettings* OutputSettings::pictures_at(const std::filesystem::path& path) const {
+const SinkSettings* OutputSettings::sink_at(const std::filesystem::path& path) const {
     for (const SinkSettings& sink : sinks)
-        if (sink.content == Content::pictures && sink.path == path) return &sink;
+        if (sink.path == path) return &sink;
     return nullptr;
 }
 
 bool OutputSettings::is_sequence(const std::filesystem::path& path) const {
-    const SinkSettings* pictures = pictures_at(path);
-    if (pictures != nullptr) return framelane::is_sequence(*pictures);
+    if (const SinkSettings* sink = sink_at(path); sink != nullptr) return framelane::is_sequence(*sink);
     return std::ranges::count(sinks, path, segments_of_playlist) > 0;
 }
 

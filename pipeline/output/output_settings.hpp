@@ -12,6 +12,8 @@ struct OutputSettings {
     /// If the input is live, the run goes on where an earlier one has ended. See `OutputFiles::carry_on`.
     bool carries_on = false;
 
+    bool operator==(const OutputSettings&) const = default;
+
     bool is_empty() const { return sinks.empty() && summary.empty(); }
     bool has(Content content) const;
     /// The run's own files, with the summary last. Addresses and what a batch shares are left out.
@@ -23,8 +25,8 @@ struct OutputSettings {
 
     // These take one of `paths`.
 
-    /// Null for results and the summary.
-    const SinkSettings* pictures_at(const std::filesystem::path& path) const;
+    /// Returns null for the summary and for the segments of a playlist.
+    const SinkSettings* sink_at(const std::filesystem::path& path) const;
     bool is_sequence(const std::filesystem::path& path) const;
     /// The first picture of a sequence, and otherwise the path itself.
     std::filesystem::path first_file_of(const std::filesystem::path& path) const;

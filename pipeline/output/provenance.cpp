@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* provenance_attribute = "user.framelane.provenance";
-constexpr int provenance_version = 1;
+
 constexpr size_t max_record_bytes = 1024;
 
 std::string stored_record_of(const fs::path& file) {
@@ -72,17 +72,43 @@ std::string chain_digest(const Chain& chain, const std::optional<review::Edits>&
     return digest.finish();
 }
 
-std::string options_digest(const InputSettings& input, const Chain& chain, const SinkSettings* pictures) {
+std::string options_digest(const InputSettings& input, const SinkSettings* sink) {
+    // Only what differs from its default counts, and by name, so an option that is added or moved outdates
+    // nothing.
+    std::map<std::string_view, std::vector<std::string>> shaping;
+    const auto note = [&](const auto& options, const auto& settings) {
+        for (const auto& option : options)
+            if (option.shapes_output) shaping[option.name] = option.get(settings);
+    };
+    note(Options<InputSettings>::declared(), input);
+    if (sink != nullptr) note(sink_type_for(*sink).options, sink->values);
+    Digest digest;
+    for (const auto& [name, texts] : shaping)
+        for (const std::string& text : texts) digest.add(name).add(text);
+    return digest.finish();
+}
+
+std::string options_digest_1(const InputSettings& input, const Chain& chain, const SinkSettings* sink) {
     Digest digest;
     digest.add(fmt::format("{} {} {}", input.start, input.end.value_or(-1), input.frames.value_or(-1)));
     digest.add(input.format);
     for (const auto& [key, value] : input.options) digest.add(key).add(value);
-    if (pictures != nullptr)
-        digest.add(fmt::format("{} {} {}", pictures->overlay.value_or(!ChainTraits(chain).hides()),
-                               pictures->codec, static_cast<int>(pictures->quality)));
-    if (pictures != nullptr && !pictures->sound) digest.add("no sound");
-    if (pictures != nullptr && pictures->bit_rate) digest.add(fmt::format("rate {}", *pictures->bit_rate));
-    if (pictures != nullptr && pictures->segment) digest.add(fmt::format("segment {}", *pictures->segment));
+    if (sink != nullptr && sink->content == Content::pictures) {
+        const auto given = [&](std::string_view name) {
+            const auto found = sink->values.find(name);
+            return found != sink->values.end() ? found->second.front() : "";
+        };
+        const bool is_video = !sink_type_for(*sink).numbers_files;
+        const bool overlay =
+            given("no_overlay").empty() && (!given("overlay").empty() || !ChainTraits(chain).hides());
+        const std::map<std::string, int> qualities{
+            {"low", 0}, {"medium", 1}, {"", 2}, {"best", 3}, {"lossless", 4}};
+        digest.add(
+            fmt::format("{} {} {}", overlay, is_video ? given("codec") : "", qualities.at(given("quality"))));
+        if (!given("no_audio").empty()) digest.add("no sound");
+        if (is_video && !given("bitrate").empty()) digest.add("rate " + given("bitrate"));
+        if (!given("segment").empty()) digest.add("segment " + given("segment"));
+    }
     if (input.clock) digest.add(fmt::format("clock {}", input.clock->time_since_epoch().count()));
     return digest.finish();
 }
@@ -93,7 +119,7 @@ fs::path fallback_record_of(const fs::path& file) {
 
 void record_provenance(const fs::path& file, const Provenance& provenance) {
     const std::string text = nlohmann::ordered_json{
-        {"version", provenance_version},
+        {"version", provenance.version},
         {"output", Digest().add_sample(file).finish()},
         {"input", provenance.input},
         {"chain", provenance.chain},
@@ -112,9 +138,10 @@ std::optional<Provenance> provenance_of(const fs::path& file) {
 std::optional<Provenance> parse_provenance(std::string_view text, const std::string& output_digest) {
     try {
         const auto record = nlohmann::json::parse(text.substr(0, max_record_bytes));
-        if (record.at("version") != provenance_version || record.at("output") != output_digest)
+        const int version = record.at("version");
+        if (version < 1 || version > Provenance::newest_version || record.at("output") != output_digest)
             return std::nullopt;
-        return Provenance{record.at("input"), record.at("chain"), record.at("options")};
+        return Provenance{record.at("input"), record.at("chain"), record.at("options"), version};
     } catch (const nlohmann::json::exception&) {
         return std::nullopt;
     }

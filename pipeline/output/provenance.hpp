@@ -9,7 +9,10 @@ namespace framelane {
 
 /// Digests only, because the record may travel with a file that is published.
 struct Provenance {
+    static constexpr int newest_version = 2;
+
     std::string input, chain, options;
+    int version = newest_version;
 
     /// "another input", "another chain" or "other options"; empty if there is no difference.
     std::string_view difference_from(const Provenance& other) const;
@@ -18,8 +21,10 @@ struct Provenance {
 /// These go by content, so that moving or copying a file changes nothing.
 std::string input_digest(const InputSettings& input, SequenceIndex& sequences);
 std::string chain_digest(const Chain& chain, const std::optional<review::Edits>& edits = std::nullopt);
-/// The options that shape an output. `pictures` is null for results and summaries.
-std::string options_digest(const InputSettings& input, const Chain& chain, const SinkSettings* pictures);
+/// Covers the options that are declared to shape an output. `sink` is null for a summary.
+std::string options_digest(const InputSettings& input, const SinkSettings* sink);
+/// Records of version 1 have this digest in its place.
+std::string options_digest_1(const InputSettings& input, const Chain& chain, const SinkSettings* sink);
 
 /// Where a file's record is kept if its file system has no extended attributes.
 std::filesystem::path fallback_record_of(const std::filesystem::path& file);

@@ -50,6 +50,10 @@ std::string SinkSettings::name() const {
     return masked;
 }
 
+bool SinkSettings::is_segmented() const {
+    return values.contains("segment") && names_segments(path);
+}
+
 const SinkType* find_sink_type(const std::filesystem::path& path, Content content) {
     const std::string extension = extension_of(path, content);
     for (const SinkType* type : sink_types())
@@ -67,7 +71,7 @@ const SinkType& sink_type_for(const SinkSettings& settings) {
 bool is_sequence(const SinkSettings& settings) {
     const SinkType* type = find_sink_type(settings.path, settings.content);
     const std::string name = settings.path.filename();
-    if (settings.segment && names_segments(settings.path)) return name.find("{time}") == std::string::npos;
+    if (settings.is_segmented()) return name.find("{time}") == std::string::npos;
     return type != nullptr && type->numbers_files && SequencePattern::parse(settings.path);
 }
 

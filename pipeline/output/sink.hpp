@@ -12,6 +12,7 @@
 #include "pipeline/input/input_info.hpp"
 #include "pipeline/input/secrets.hpp"
 #include "pipeline/output/output_files.hpp"
+#include "pipeline/output/sink_options.hpp"
 
 namespace framelane {
 
@@ -20,8 +21,6 @@ class SharedOutputs;
 
 /// What an output holds, and so which option names it: `-o`, or one of the same name.
 enum class Content : uint8_t { pictures, results, events, totals, report };
-
-enum class Quality : uint8_t { low, medium, high, best, lossless };
 
 /// Whether a name is a URL, which may hold secrets.
 inline bool is_address(const std::filesystem::path& name) {
@@ -32,32 +31,29 @@ inline bool is_address(const std::filesystem::path& name) {
 struct BatchInputId {
     size_t number = 1;
     std::string name;  ///< No other input has it. It holds only letters, digits, '_' and '-'.
+
+    bool operator==(const BatchInputId&) const = default;
 };
 
 /// One output, as the user asked for it.
 struct SinkSettings {
     std::filesystem::path path;  ///< Or an address.
     Content content = Content::pictures;
-
-    // These concern only pictures.
-    /// Whether boxes are drawn. Unless it is stated, they are, but not on a redacted frame.
-    std::optional<bool> overlay;
-    std::string codec;  ///< Of a video; empty for the container's usual one.
-    Quality quality = Quality::high;
-    bool sound = true;
-    std::optional<int64_t> bit_rate;
-    int encoders = 0;               ///< For one file at once. 0 takes as many as pay.
-    std::optional<double> segment;  ///< In seconds.
-    std::string format;             ///< Of standard output; empty for Matroska.
-
-    std::optional<double> every;  ///< The seconds in a period of totals.
+    SinkValues values;
     std::optional<BatchInputId> member;
+    std::chrono::milliseconds timeout{5000};  ///< For a receiver.
 
-    // These concern only addresses.
-    std::filesystem::path ca_file;
-    std::chrono::milliseconds timeout{5000};
+    bool operator==(const SinkSettings&) const = default;
 
-    /// Safe to show.
+    /// Returns one of the structs of settings that the sink's kind declares.
+    template <class Settings>
+    Settings get() const {
+        return values.get<Settings>();
+    }
+    /// Whether it is a video that begins a new file every so often.
+    bool is_segmented() const;
+
+    /// Returns the name without its secrets.
     std::string name() const;
     bool is_pipe() const { return path == "-" || is_stream(path); }
 };
@@ -122,6 +118,7 @@ struct SinkType {
         extensions;  ///< In lower case, with the dot. For addresses, schemes such as "rtsp://".
     /// Whether a name with a number's pattern, such as `%06d`, stands for a file for each frame.
     bool numbers_files = false;
+    SinkOptions options;
     /// Throws `UsageError` if the settings do not go together.
     std::function<void(const SinkSettings&)> check_settings;
     /// Has the input give what the output needs.

@@ -13,10 +13,12 @@ from framelane._detections import Detections, rows_of
 from framelane._errors import UsageError
 from framelane._frames import Frame, tensor_of
 from framelane._load import native
-from framelane._options import ChainOptions, Name, Value, command_line, text_of
+from framelane._options import Arguments, Name, Value, arguments_of, text_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+    from framelane._keyarguments import ChainOptions
 
 
 class Chain:
@@ -27,17 +29,18 @@ class Chain:
     Args:
         pipeline: Stages, such as `"gaussian=sigma=3"` or `"track,count"`.
         rate: Frames a second, which gives arrays their times.
-        options: `backend`, `inference`, `device`, `threads`, `set`, `allow_code` and `offline`, as for `open`.
+        options: `backend`, `inference`, `device`, `threads`, `set`, `prepend`, `append`, `allow_code` and
+            `offline`, as for `open`.
     """
 
     def __init__(self, pipeline: str, *, rate: float = 30, **options: Unpack[ChainOptions]) -> None:
-        self._begin(command_line(ChainOptions, options, pipeline=pipeline), rate)
+        self._begin(arguments_of("Chain", options, pipeline=pipeline), rate)
 
     @classmethod
     def from_preset(cls, preset: Name, *, rate: float = 30, **options: Unpack[ChainOptions]) -> Self:
         """The chain of a built-in preset or a preset file."""
         chain = cls.__new__(cls)
-        chain._begin(command_line(ChainOptions, options, preset=preset), rate)
+        chain._begin(arguments_of("Chain", options, preset=preset), rate)
         return chain
 
     def set(self, name: str, value: Value) -> None:
@@ -84,30 +87,29 @@ class Chain:
                 yield from self._pop(is_due=False)
             yield from self._pop(is_due=True)
             with self._turn() as chain:
-                chain.review_end()
+                chain.diagnose_end()
         finally:
             self._is_mapping = False
 
-    def __getstate__(self) -> tuple[list[bytes], float, dict[str, bytes]]:
-        return self._words, self._rate, dict(self._assignments)
+    def __getstate__(self) -> tuple[Arguments, float, dict[str, bytes]]:
+        return self._arguments, self._rate, dict(self._assignments)
 
-    def __setstate__(self, state: tuple[list[bytes], float, dict[str, bytes]]) -> None:
-        self._words, self._rate, self._assignments = state
+    def __setstate__(self, state: tuple[Arguments, float, dict[str, bytes]]) -> None:
+        self._arguments, self._rate, self._assignments = state
         self._process = 0
 
-    def _begin(self, words: list[bytes], rate: float) -> None:
-        self.__setstate__((words, float(rate), {}))
+    def _begin(self, arguments: Arguments, rate: float) -> None:
+        self.__setstate__((arguments, float(rate), {}))
         self._start_here()
 
     def _start_here(self) -> None:
-        *options, dashes, input_name = self._words
-        settings = [b"--set=" + assignment for assignment in self._assignments.values()]
-        self._native = native.Chain([*options, *settings, dashes, input_name], self._rate)
+        settings = [("set", assignment) for assignment in self._assignments.values()]
+        self._native = native.Chain(self._arguments + settings, self._rate)
         self._lock = threading.Lock()
         self._is_mapping = False
         self._process = os.getpid()
         # Calls have no last frame, so this is when a stage can say that it has never hidden anything.
-        weakref.finalize(self, self._native.review_end)
+        weakref.finalize(self, self._native.diagnose_end)
 
     @contextmanager
     def _turn(self) -> Iterator[native.Chain]:

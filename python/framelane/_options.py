@@ -1,72 +1,18 @@
-"""The options of `framelane process` as keywords. The command's own parser reads them."""
+"""From keywords to the options of a run. The table of options says which there are."""
 
 import difflib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Literal, TypeAlias, TypedDict
+from typing import TypeAlias
+
+from framelane._load import native
 
 Name: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = Name | Sequence[Name]
-Time: TypeAlias = float | str
 Value: TypeAlias = bool | float | Name | Sequence[float] | Sequence[str]
-
-_OUTPUTS = ("output", "results", "events", "totals", "report", "summary")
-
-
-class ChainOptions(TypedDict, total=False):
-    set: Mapping[str, Value] | Sequence[str] | str
-    allow_code: bool
-    offline: bool
-    backend: Literal["auto", "cuda", "cpu"]
-    inference: Literal["auto", "builtin", "onnxruntime"]
-    device: int | None
-    threads: int | None
-
-
-class WriterOptions(TypedDict, total=False):
-    results: Names
-    events: Names
-    totals: Name
-    report: Name
-    every: Time
-    overlay: bool
-    no_overlay: bool
-    no_audio: bool
-    codec: Literal["h264", "hevc", "vp9", "av1", "ffv1"]
-    quality: Literal["low", "medium", "high", "best", "lossless"]
-    bitrate: int | str
-    encoders: int | None
-    segment: Time
-    output_format: str
-    ca_file: Name
-    timeout: float
-    overwrite: bool
-
-
-class ReaderOptions(ChainOptions, WriterOptions, total=False):
-    preset: Name | None
-    watch: bool
-    edits: Name | None
-    no_edits: bool
-    start: Time | None
-    end: Time | None
-    frames: int | None
-    live: bool | Literal["auto", "on", "off"]
-    clock: datetime | str | None
-    camera_size: tuple[int, int] | str
-    camera_rate: float
-    input_format: str
-    input_rate: float
-    input_option: Mapping[str, Value] | Sequence[str] | str
-    sequence: bool
-    strict_tls: bool
-    no_strict_tls: bool
-    decoder: Literal["auto", "nvdec", "software"]
-    decoders: int | None
-    decode_memory: int | None
-    output: Names
-    summary: Name
+Table: TypeAlias = Mapping[str, Value] | Sequence[str] | str
+Arguments: TypeAlias = list[tuple[str, bytes]]
 
 
 def text_of(value: object) -> str:
@@ -84,33 +30,33 @@ def text_of(value: object) -> str:
     return os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else str(value)
 
 
-def _words_of(name: str, value: object) -> Iterator[str]:
-    flag = "--" + name.replace("_", "-")
-    if isinstance(value, bool) and name != "live":
-        yield from [flag] * value
-    elif isinstance(value, Mapping):
-        yield from (f"{flag}={key}={text_of(each)}" for key, each in value.items())
-    elif isinstance(value, list | tuple) and name == "camera_size":
-        yield f"{flag}={'x'.join(map(text_of, value))}"
+def _texts_of(value: object) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        yield from (f"{key}={text_of(each)}" for key, each in value.items())
+    elif isinstance(value, list | tuple) and value and all(hasattr(each, "__index__") for each in value):
+        yield "x".join(map(str, value))
     elif isinstance(value, list | tuple):
-        yield from (word for each in value for word in _words_of(name, each))
+        yield from (text for each in value for text in _texts_of(each))
     elif value is not None and (text := text_of(value)):
-        # Some files are made late, when the program may have changed its folder.
-        is_file = name in _OUTPUTS and text != "-" and "://" not in text
-        yield f"{flag}={os.path.join(os.getcwd(), text) if is_file else text}"
+        yield text
 
 
-def command_line(
-    kind: type, keywords: Mapping[str, object], input_name: object = "-", **arguments: object
-) -> list[bytes]:
-    """Only `keywords` come unchecked from the caller, and have to be those of `kind`."""
-    known = list(kind.__annotations__)
+def _is_given(value: object, kind: str | None) -> bool:
+    """False leaves an option out, except where it is the choice `off`."""
+    return bool(value) if kind == "flag" else value is not False or kind == "choice"
+
+
+def arguments_of(taker: str, keywords: Mapping[str, object], **given: object) -> Arguments:
+    """Only `keywords` come unchecked from the caller, and have to be those that the class `taker` takes."""
+    kinds = native.keywords_of(taker)
     for name in keywords:
-        if name not in known:
-            hint = "".join(f"; did you mean '{near}'?" for near in difflib.get_close_matches(name, known, 1))
+        if name not in kinds:
+            hint = "".join(f"; did you mean '{near}'?" for near in difflib.get_close_matches(name, kinds, 1))
             raise TypeError(f"unexpected keyword argument '{name}'{hint}")
-    words = [word for name, value in {**keywords, **arguments}.items() for word in _words_of(name, value)]
-    words += ["--", text_of(input_name)]
-    if any("\0" in word for word in words):
+        if kinds[name] == "flag" and keywords[name] not in (True, False, None):
+            raise TypeError(f"{name} takes True or False")
+    wanted = {name: value for name, value in {**keywords, **given}.items() if _is_given(value, kinds.get(name))}
+    arguments = [(name, os.fsencode(text)) for name, value in wanted.items() for text in _texts_of(value)]
+    if any(b"\0" in text for _, text in arguments):
         raise ValueError("embedded null byte")
-    return [os.fsencode(word) for word in words]
+    return arguments

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Generic, TypeVar, cast, overload
 from framelane._errors import UsageError
 from framelane._frames import Batch, Frame
 from framelane._load import native
-from framelane._options import Name, ReaderOptions, command_line
+from framelane._options import Arguments, Name, arguments_of, text_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+    from framelane._keywords import ReaderOptions
 
 Item = TypeVar("Item", Frame, Batch)
 
@@ -22,8 +24,8 @@ Item = TypeVar("Item", Frame, Batch)
 class Reader(Generic[Item]):
     """An open input, as `open` returns it. It is closed when a loop over it ends or is left, or by `with`."""
 
-    def __init__(self, words: list[bytes], batch: int | None) -> None:
-        self._native = native.Reader(words)
+    def __init__(self, arguments: Arguments, batch: int | None) -> None:
+        self._native = native.Reader(arguments)
         self._batch = batch
         self._waiting: list[native.Frame] = []
         self._has_ended = False
@@ -114,4 +116,4 @@ def open(
         raise TypeError(f"an input is a name; for a camera, open 'camera:{input}'")
     if batch is not None and operator.index(batch) < 1:
         raise UsageError(f"batch must be at least 1, got {batch}")
-    return Reader(command_line(ReaderOptions, options, input, pipeline=pipeline), batch)
+    return Reader(arguments_of("Reader", options, input=text_of(input), pipeline=pipeline), batch)

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 from framelane._chain import Chain
 from framelane._frames import Frame, gpu_of, tensor_of
 from framelane._load import native
-from framelane._options import Names, WriterOptions, command_line
+from framelane._options import Names, arguments_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+    from framelane._keywords import WriterOptions
 
 
 def _close_unasked(writer: native.Writer) -> None:
@@ -35,7 +37,7 @@ class Writer:
     """
 
     def __init__(self, output: Names = (), *, rate: float = 30, **options: Unpack[WriterOptions]) -> None:
-        self._native = native.Writer(command_line(WriterOptions, options, output=output))
+        self._native = native.Writer(arguments_of("Writer", options, output=output))
         self._rate = rate
         self._arrays: Chain | None = None
         self._lock = threading.Lock()

@@ -1,3 +1,4 @@
+#include "pipeline/run/fetch/fetch.hpp"
 #include "pipeline/run/library/push_chain.hpp"
 #include "python/native/bindings.hpp"
 #include "python/native/rows.hpp"
@@ -8,13 +9,13 @@ namespace {
 /// The Python class around it lets one thread in at a time.
 class BoundChain {
 public:
-    BoundChain(const std::vector<nb::bytes>& words, double rate) {
-        const app::PipelineOptions options = parse_options(words).pipeline;
-        is_offline_ = options.offline;
+    BoundChain(const Keywords& keywords, double rate) {
+        const RunSpec spec = spec_of(keywords);
+        is_offline_ = spec.offline;
         std::stop_source stop;
         run_interruptibly(stop, [&] {
-            Chain chain = options.make_chain(options.allow_code);
-            std::unique_ptr<Backend> backend = options.open_backend(queued_log());
+            Chain chain = spec.chain.make();
+            std::unique_ptr<Backend> backend = spec.open_backend(queued_log());
             provider(stop)(chain, *backend);
             chain_.emplace(std::move(chain), std::move(backend), rate, queued_log());
         });
@@ -74,14 +75,14 @@ private:
 
 void bind_chain(nb::module_& module) {
     nb::class_<BoundChain>(module, "Chain")
-        .def(nb::init<const std::vector<nb::bytes>&, double>())
+        .def(nb::init<const Keywords&, double>())
         .def_prop_ro("gpu", &BoundChain::gpu)
         .def("stream_on", &BoundChain::stream_on)
         .def("set", &BoundChain::set)
         .def("push", &BoundChain::push, nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg())
         .def("pop", &BoundChain::pop)
-        .def("review_end", &BoundChain::diagnose_end);
+        .def("diagnose_end", &BoundChain::diagnose_end);
 }
 
 }  // namespace framelane::python

@@ -82,15 +82,4 @@ nb::str text_of(std::string_view text) {
     return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
-app::Request parse_options(const std::vector<nb::bytes>& words) {
-    std::vector<std::string> line{"process"};
-    for (const nb::bytes& word : words) line.emplace_back(word.c_str(), word.size());
-    app::Request request = app::parse_command_line(line);
-    app::PipelineOptions& options = request.pipeline;
-    // Unlike the command, a program that names no chain wants the frames as they are.
-    options.is_plain = !options.chain && !options.names_preset;
-    if (options.is_plain) options.chain = "";
-    return request;
-}
-
 }  // namespace framelane::python

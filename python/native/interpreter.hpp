@@ -8,9 +8,9 @@
 #include <mutex>
 #include <stop_token>
 
-#include "app/command_line.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/base/log.hpp"
 
 namespace framelane::python {
 
@@ -39,9 +39,6 @@ auto run_unlocked(std::optional<int> gpu, Work work) {
 
 /// Bytes that are no UTF-8, as in some files' names, are replaced.
 nb::str text_of(std::string_view text);
-
-/// Reads the options of `process`, followed by an input.
-app::Request parse_options(const std::vector<nb::bytes>& words);
 
 /// Owns something with threads. A forked process has only their remains, so there it is not even destroyed.
 template <class T>

@@ -34,6 +34,7 @@ NB_MODULE(_native, module) {
     nb::register_exception_translator(translate_errors);
     module.attr("version") = FRAMELANE_VERSION;
     module.def("set_program", [](const nb::bytes& path) { program_file() = path.c_str(); });
+    bind_options(module);
     bind_frames(module);
     bind_reader(module);
     bind_chain(module);

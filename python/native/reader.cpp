@@ -1,4 +1,5 @@
-#include "app/planning.hpp"
+#include "pipeline/run/batch/plan.hpp"
+#include "pipeline/run/fetch/fetch.hpp"
 #include "pipeline/run/library/frame_feed.hpp"
 #include "python/native/bindings.hpp"
 
@@ -7,10 +8,10 @@ namespace {
 
 class Reader {
 public:
-    explicit Reader(const std::vector<nb::bytes>& words) {
-        const app::Request request = parse_options(words);
+    explicit Reader(const Keywords& keywords) {
+        const RunSpec spec = spec_of(keywords);
         std::stop_source stop;
-        run_interruptibly(stop, [&] { open(request.pipeline, request.processing, stop.get_token()); });
+        run_interruptibly(stop, [&] { open(spec, stop.get_token()); });
     }
 
     std::optional<library::OwnedFrame> next() {
@@ -30,25 +31,23 @@ public:
     }
 
 private:
-    void open(const app::PipelineOptions& options, app::ProcessOptions wanted, const std::stop_token& stop) {
+    void open(const RunSpec& spec, const std::stop_token& stop) {
         const Log& log = queued_log();
+        if (spec.inputs.empty()) throw UsageError("name an input, as in: framelane.open('video.mp4')");
         if (std::error_code ignored;
-            !options.input.reads_folder && std::filesystem::is_directory(wanted.inputs.front(), ignored))
+            !spec.input.reads_folder && std::filesystem::is_directory(spec.inputs.front(), ignored))
             throw UsageError(
-                wanted.inputs.front() +
+                spec.inputs.front() +
                 " is a folder; open each file in it, or read its pictures as one input with sequence=True");
-        wanted.hands_on_frames = true;
-        const app::Plan plan = app::plan_processing(options, wanted, log);
+        const auto provide =
+            [fetching = fetch::Context{.log = log, .stop = stop, .is_offline = spec.offline}](
+                const Chain& chain, const Backend& backend) { fetch::provide(chain, backend, fetching); };
+        const batch::Plan plan = batch::plan(spec, {.log = log, .stop = stop, .provide = provide}, true);
         const batch::Entry& entry = plan.entries.front();
         if (entry.failure) std::rethrow_exception(entry.failure);
-        RunSettings settings = entry.settings(plan.common);
-        fetch::Context context{.log = log, .stop = stop, .is_offline = options.offline};
-        settings.provide = [context](const Chain& chain, const Backend& backend) {
-            fetch::provide(chain, backend, context);
-        };
-        std::unique_ptr<Backend> backend = options.open_backend(log);
-        settings.provide(settings.chain, *backend);
-        feed_.emplace(std::move(settings), std::move(backend), log, stop);
+        std::unique_ptr<Backend> backend = spec.open_backend(log);
+        provide(plan.common.chain, *backend);
+        feed_.emplace(plan.settings_of(entry), std::move(backend), plan.context);
     }
 
     ProcessLocal<library::FrameFeed> feed_;
@@ -58,7 +57,7 @@ private:
 
 void bind_reader(nb::module_& module) {
     nb::class_<Reader>(module, "Reader")
-        .def(nb::init<const std::vector<nb::bytes>&>())
+        .def(nb::init<const Keywords&>())
         .def_prop_ro("rate", &Reader::rate)
         .def_prop_ro("duration", &Reader::duration)
         .def("next", &Reader::next)

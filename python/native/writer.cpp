@@ -8,8 +8,8 @@ namespace {
 /// The Python class around it lets one thread in at a time.
 class Writer {
 public:
-    explicit Writer(const std::vector<nb::bytes>& words) {
-        const OutputSettings settings = parse_options(words).processing.output;
+    explicit Writer(const Keywords& keywords) {
+        const OutputSettings settings = spec_of(keywords).make_outputs();
         run_interruptibly(abort_token_,
                           [&] { writer_.emplace(settings, queued_log(), abort_token_.get_token()); });
     }
@@ -36,7 +36,7 @@ private:
 
 void bind_writer(nb::module_& module) {
     nb::class_<Writer>(module, "Writer")
-        .def(nb::init<const std::vector<nb::bytes>&>())
+        .def(nb::init<const Keywords&>())
         .def("write", &Writer::write, nb::arg(), nb::arg().none(), nb::arg().none())
         .def("close", &Writer::close);
 }

@@ -80,7 +80,7 @@ void measure_hour(const std::filesystem::path& folder) {
             change(edits);
             review = std::make_shared<const review::Review>(edits, analysis);
             review::doubtful_moments(*review, chain);
-            player.set_plan({chain, review});
+            player.set_chain({chain, review});
         }));
     };
     for (int round = 0; round < 40; ++round) {

@@ -8,7 +8,7 @@
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
-#include "pipeline/run/headless/headless_run.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/loopback_server.hpp"
@@ -76,8 +76,9 @@ protected:
     /// Returns what was written.
     std::vector<Decoded> write(SinkSettings pictures, const std::string& chain = "source") {
         pictures.path = folder / pictures.path;
-        run_headless({input, parse_chain(chain), {.sinks = {pictures}}}, *backend,
-                     {.note = [&](const std::string& line) { notes.push_back(line); }}, {});
+        framelane::Run({input, parse_chain(chain), {.sinks = {pictures}}}, *backend,
+                       {{.note = [&](const std::string& line) { notes.push_back(line); }}})
+            .wait();
         return read_clip(pictures.path).frames;
     }
 
@@ -118,7 +119,7 @@ TEST_F(Nvenc, AVariableRateKeepsItsTimes) {
 
 TEST_F(Nvenc, FramesStayOnTheirCardAndQualityHasNoCap) {
     PosingAsGpu::copies_of_pictures = 0;
-    write({.path = "v.mp4", .overlay = false}, "hog");
+    write({.path = "v.mp4", .values = {{{"no_overlay", {"true"}}}}}, "hog");
     EXPECT_EQ(PosingAsGpu::copies_of_pictures, 0);
     EXPECT_THAT(
         folder.read("sessions"),
@@ -128,9 +129,10 @@ TEST_F(Nvenc, FramesStayOnTheirCardAndQualityHasNoCap) {
 
 TEST_F(Nvenc, OutputsAlikeShareOneSession) {
     const auto expected = read_clip(*open_cpu_backend(), input).frames;
-    const OutputSettings output{
-        {{folder / "a.mp4"}, {folder / "b.ts"}, {.path = folder / "c{segment}.mkv", .segment = 1.5}}};
-    run_headless({input, parse_chain("source"), output}, *backend, {}, {});
+    const OutputSettings output{{{folder / "a.mp4"},
+                                 {folder / "b.ts"},
+                                 {.path = folder / "c{segment}.mkv", .values = {{{"segment", {"1.5"}}}}}}};
+    framelane::Run({input, parse_chain("source"), output}, *backend).wait();
     EXPECT_THAT(lines_of(folder.read("sessions")), ElementsAre(HasSubstr("from_device=23")));
     expect_equal(read_clip(folder / "b.ts").frames, expected);
     expect_equal(read_clip(folder / "c000001.mkv").frames, {expected.begin(), expected.begin() + 15});
@@ -140,19 +142,19 @@ TEST_F(Nvenc, OutputsAlikeShareOneSession) {
 TEST_F(Nvenc, SeveralSessionsShareAFileAsFarAsTheCardAllows) {
     input.frames = 70;
     const auto expected = read_clip(*open_cpu_backend(), input).frames;
-    expect_equal(write({.path = "three.mp4", .encoders = 3}), expected);
+    expect_equal(write({.path = "three.mp4", .values = {{{"encoders", {"3"}}}}}), expected);
     EXPECT_THAT(lines_of(folder.read("sessions")),
                 testing::UnorderedElementsAre(HasSubstr("from_device=30"), HasSubstr("from_device=20"),
                                               HasSubstr("from_device=20")));
     setenv("STAND_IN_NVENC_SESSIONS", "2", 1);
-    expect_equal(write({.path = "two.mp4", .encoders = 3}), expected);
+    expect_equal(write({.path = "two.mp4", .values = {{{"encoders", {"3"}}}}}), expected);
     EXPECT_THAT(notes, ElementsAre(HasSubstr("going on with 2 of 3 encoders")));
 }
 
 TEST_F(Nvenc, DetectionsAreDrawn) {
     input.frames = 3;
     const auto drawn = write({"drawn.mp4"}, "hog"),
-               plain = write({.path = "plain.mp4", .overlay = false}, "hog"),
+               plain = write({.path = "plain.mp4", .values = {{{"no_overlay", {"true"}}}}}, "hog"),
                exact = write({"exact%d.png"}, "hog");
     EXPECT_LT(mean_error(drawn.at(0).picture, exact.at(0).picture) + 0.2,
               mean_error(plain.at(0).picture, exact.at(0).picture));
@@ -194,7 +196,7 @@ TEST_F(Nvenc, AStreamHasNoBFrames) {
     input.frames = 3;
     const std::string address =
         fmt::format("udp://127.0.0.1:{}?localaddr=127.0.0.1", LoopbackServer::free_port());
-    run_headless({input, parse_chain("source"), {.sinks = {{address}}}}, *backend, {}, {});
+    framelane::Run({input, parse_chain("source"), {.sinks = {{address}}}}, *backend).wait();
     EXPECT_THAT(folder.read("sessions"), HasSubstr("b_frames=0"));
 }
 
@@ -202,7 +204,7 @@ TEST_F(Nvenc, HevcsOptionsAreAcceptedBeforeTheCardRefusesTheCodec) {
     if (shell(folder, "ffmpeg -encoders | grep -c 'hevc_nvenc\\|libx265'").out != "2\n")
         GTEST_SKIP() << "this FFmpeg does not encode HEVC";
     input.frames = 2;
-    EXPECT_EQ(write({.path = "v.mp4", .codec = "hevc"}).size(), 2);
+    EXPECT_EQ(write({.path = "v.mp4", .values = {{{"codec", {"hevc"}}}}}).size(), 2);
     EXPECT_THAT(notes, ElementsAre(HasSubstr("this card does not encode that codec")));
 }
 

@@ -21,6 +21,7 @@
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/review/doubts.hpp"
 #include "pipeline/review/edits_file.hpp"
+#include "pipeline/settings/job_file.hpp"
 #include "pipeline/stages/picture/cube_file.hpp"
 
 namespace framelane {
@@ -46,6 +47,12 @@ void fuzz_preset(const std::string& text) {
     for (const StageSettings& stage : chain)
         for (size_t i = 0; i < stage.values.size(); ++i)
             require(stage.params()[i].accept(stage.values[i]) == stage.values[i]);
+}
+
+void fuzz_job(const std::string& text) {
+    const RunSpec spec = make_spec(parse_job(text, "/job.toml"));
+    require(make_spec(parse_job(job_text(spec, Secrets::shown), "/other/job.toml")).chain.make() ==
+            spec.chain.make());
 }
 
 void fuzz_model(const std::string& text) {
@@ -190,7 +197,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             {"photo", fuzz_photo},       {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
             {"dataset", fuzz_dataset},   {"onnx", fuzz_onnx},         {"edits", fuzz_edits},
             {"analysis", fuzz_analysis}, {"amounts", fuzz_amounts},   {"cube", fuzz_cube},
-            {"kernel", fuzz_kernel},     {"journal", fuzz_journal}};
+            {"kernel", fuzz_kernel},     {"journal", fuzz_journal},   {"job", fuzz_job}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

@@ -1,6 +1,5 @@
 #include "gui/chain_document.hpp"
 #include "gui/code_document.hpp"
-#include "gui/command_text.hpp"
 #include "gui/user_files.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "tests/support/program.hpp"
@@ -41,7 +40,8 @@ TEST_F(Editing, TypedCodeOutlivesTheProgramAndAnotherEditor) {
     const auto write_elsewhere = [&](const char* text) {
         const auto later = last_write_time(file) + std::chrono::seconds(1);
         last_write_time(folder.write("my.cu", text), later);
-        code.refresh();
+        // A save has to rest before it is read.
+        eventually([&] { return code.refresh() || code.is_outdated(); });
     };
     write_elsewhere("second");
     EXPECT_EQ(code.text(), "typed");
@@ -71,27 +71,6 @@ TEST_F(Editing, RecentInputsHoldNoSecretsAndNoRepeats) {
     for (const char* name : {"/a.mp4", "/b.mp4", "rtsp://me:secret@camera/1", "/a.mp4"})
         gui::note_recent_input(name);
     EXPECT_THAT(gui::recent_inputs(), testing::ElementsAre("/a.mp4", "/b.mp4"));
-}
-
-TEST_F(Editing, NorDoThoseOfAnEarlierRelease) {
-    folder.write("framelane/recent.txt", "http://camera/v?pw=secret\n/a.mp4\n");
-    EXPECT_THAT(gui::recent_inputs(), testing::ElementsAre("/a.mp4"));
-}
-
-TEST_F(Editing, TheCopiedCommandHasOnlyHarmlessOptionValues) {
-    const std::string command = gui::command_text(
-        {.name = "rtsp://camera/1", .options = {{"headers", "X-Key: secret"}, {"rtsp_transport", "udp"}}},
-        {});
-    EXPECT_THAT(command,
-                testing::HasSubstr("--input-option 'headers=***' --input-option rtsp_transport=udp"));
-}
-
-TEST_F(Editing, TheCopiedCommandSurvivesAShell) {
-    const Chain chain = parse_chain("convolve=row='1 2 1'");
-    const std::string command = gui::command_text({.name = "-it's $HOME.mp4", .start = 1.5}, chain);
-    EXPECT_THAT(lines_of(shell(folder, "printf '%s\\n' " + command).out),
-                testing::ElementsAre("framelane", "process", "./-it's $HOME.mp4", "-p", chain_text(chain),
-                                     "--start", "1.5", "--results", "results.jsonl"));
 }
 
 }  // namespace

@@ -139,12 +139,17 @@ TEST(EditsStore, NeverReplacesWhatItCannotReadAndKeepsTheUsersComments) {
     const std::string typed = "# The witness's name\n[[mute]]\nstart = 1\nend = 2\n";
     last_write_time(folder.write("e.toml", typed),
                     std::filesystem::file_time_type::clock::now() + std::chrono::hours(1));
-    EXPECT_TRUE(store.poll());
+    EXPECT_TRUE(eventually([&] { return store.poll(); }));
     EXPECT_EQ(store.content().edits.mutes.size(), 1U);
     store.save(masked);
     EXPECT_FALSE(store.poll());
     EXPECT_EQ(folder.read("e.toml"), review::edits_text(masked));
     EXPECT_EQ(folder.read("e.toml~"), typed);
+
+    // What has just been saved by hand is not replaced before it has been read.
+    folder.write("e.toml", typed);
+    store.save({});
+    EXPECT_EQ(folder.read("e.toml"), typed);
 }
 
 }  // namespace

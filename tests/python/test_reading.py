@@ -1,6 +1,5 @@
 import itertools
 import logging
-import re
 import ssl
 import subprocess
 import threading
@@ -12,7 +11,6 @@ import framelane
 import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT, SAMPLE, command_results, ffmpeg, run
-from framelane._options import ReaderOptions
 
 PRESETS = sorted(path.stem for path in (ROOT / "assets/presets").glob("*.toml") if '"detect"' not in path.read_text())
 
@@ -37,14 +35,6 @@ def test_options_mean_what_they_mean_to_the_command(backend):
         (line["frame"], line["time"], line["detections"]) for line in lines
     ]
     assert frames[0].number == 15 and frames[0].detections
-
-
-def test_every_option_for_one_input_is_a_keyword():
-    listed = re.findall(r"^ {2,10}(?:-\w, *)?--([\w-]+)", run(PROGRAM, "process", "--help").stdout, re.MULTILINE)
-    flags = {name.replace("-", "_") for name in listed}
-    assert flags - {"help", "quiet", "pipeline", "jobs", "resume", "refresh", "dry_run"} == set(
-        ReaderOptions.__annotations__
-    )
 
 
 @pytest.mark.parametrize(("pipeline", "channels"), [("source", 3), ("resize=width=101", 3), ("gray", 1)])

@@ -6,8 +6,11 @@
 #include "pipeline/base/text.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/labels/box_file.hpp"
+#include "pipeline/output/provenance.hpp"
 #include "pipeline/review/analysis.hpp"
 #include "pipeline/review/edits_file.hpp"
+#include "pipeline/settings/command_text.hpp"
+#include "pipeline/settings/job_file.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/walks.hpp"
 
@@ -169,6 +172,31 @@ TEST_P(ReleasedReview, AKernelAndItsPresetStillRun) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, ReleasedReview, testing::Values("0.2"));
+
+TEST(ReleasedJob, OpensWhole) {
+    const std::filesystem::path folder = assets_folder().parent_path() / "tests/released/0.3";
+    EXPECT_EQ(
+        command_text(make_spec(parse_job(read_text_file(folder / "job.toml", 1 << 20), "job.toml"))),
+        "framelane process door.mp4 rtsp://camera/live --preset traffic --append stats --set count.x1=500 "
+        "--set track.motion=false --start 90 --clock 2026-03-01T08:00:00Z --input-option rtsp_transport=udp "
+        "-o '{name}.mp4' --events events.csv --events mqtt://broker/site --quality best --no-audio");
+}
+
+/// The digests are from records that the program wrote in version 1.
+TEST(ReleasedRecord, HasTheSameDigestOfItsOptions) {
+    const auto digests = [](const std::string& job) {
+        const RunSpec spec = make_spec(parse_job("frames = 2\n" + job, "job.toml"));
+        std::vector<std::string> all;
+        for (const SinkSettings& sink : spec.make_outputs().sinks)
+            all.push_back(options_digest_1(spec.input, {}, &sink));
+        return all;
+    };
+    EXPECT_THAT(digests("clock = '2026-03-01T08:00Z'\noutput = ['a.mp4', 'a.png']\ncodec = 'h264'\nbitrate = "
+                        "'1M'\nno_audio = true\nno_overlay = true"),
+                testing::ElementsAre("c12fa0afb06d7b0e25fd233133644efd", "e0f11cbbe0762259f8ac6c5a748343c9"));
+    EXPECT_THAT(digests("start = 1.5\noutput = 'b{segment}.mp4'\nsegment = '10m'\nquality = 'best'"),
+                testing::ElementsAre("0efc4c7c5f8d045e94a6a94d748763b3"));
+}
 
 }  // namespace
 }  // namespace framelane::test

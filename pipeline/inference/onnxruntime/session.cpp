@@ -19,7 +19,7 @@ void add_cuda_provider(const Runtime& runtime, OrtSessionOptions* options, const
 }
 
 std::shared_ptr<OrtSessionOptions> session_options(const Runtime& runtime,
-                                                   const RuntimeSession::Options& wanted) {
+                                                   const RuntimeSession::AvOptions& wanted) {
     auto options = runtime.create(ort::CreateSessionOptions, ort::ReleaseSessionOptions);
     runtime.call(ort::SetIntraOpNumThreads, options.get(), wanted.threads);
     // Idle threads would spin on the cores that decoders and other contexts need.
@@ -78,7 +78,7 @@ std::vector<OrtValue*> addresses_of(const std::vector<std::shared_ptr<OrtValue>>
 
 }  // namespace
 
-RuntimeSession::RuntimeSession(std::string_view model, const Options& options)
+RuntimeSession::RuntimeSession(std::string_view model, const AvOptions& options)
     : session_(runtime_.create(ort::CreateSessionFromArray, ort::ReleaseSession, runtime_.environment(),
                                model.data(), model.size(), session_options(runtime_, options).get())),
       memory_(runtime_.create(ort::CreateMemoryInfo, ort::ReleaseMemoryInfo, options.gpu ? "Cuda" : "Cpu",

@@ -11,7 +11,7 @@ namespace framelane::inference {
 /// A model, set up by ONNX Runtime for one device. One thread uses it at a time. Every call throws `Error`.
 class RuntimeSession {
 public:
-    struct Options {
+    struct AvOptions {
         /// Where the weights are, if the model keeps them in files of their own.
         std::filesystem::path folder;
         std::optional<CudaHandles> gpu;
@@ -19,7 +19,7 @@ public:
         bool is_optimized = true;
     };
 
-    RuntimeSession(std::string_view model, const Options& options);
+    RuntimeSession(std::string_view model, const AvOptions& options);
 
     /// As the model declares them.
     const Tensors& outputs() const { return outputs_; }

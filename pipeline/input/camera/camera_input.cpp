@@ -41,7 +41,7 @@ AvInput description_of(const AVStream& stream) {
 
 }  // namespace
 
-CameraInput::CameraInput(const InputSettings& input, CameraFinder& finder, Options& options)
+CameraInput::CameraInput(const InputSettings& input, CameraFinder& finder, AvOptions& options)
     : name_(input.name), wish_(input.camera) {
     const Camera camera = finder.find(input.name, wish_);
     path_ = camera.path;

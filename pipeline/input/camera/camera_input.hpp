@@ -12,7 +12,7 @@ class CameraInput {
 public:
     /// Chooses the mode and puts it into `options`. Throws `Error` if the camera lacks the one that was asked
     /// for.
-    CameraInput(const InputSettings& input, CameraFinder& finder, Options& options);
+    CameraInput(const InputSettings& input, CameraFinder& finder, AvOptions& options);
 
     const std::string& path() const { return path_; }
 

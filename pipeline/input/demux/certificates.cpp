@@ -98,7 +98,7 @@ int Certificates::open_checked(const std::string& url, AVDictionary** options,
     const std::string server = server_of(url);
     if (!add_options(server, options)) return open(options);
 
-    Options unused;  // Opening takes out the options that it knows.
+    AvOptions unused;  // Opening takes out the options that it knows.
     av_dict_copy(unused.get(), *options, 0);
     LogCapture logged;
     const int status = open(options);

@@ -33,7 +33,7 @@ bool is_realtime_url(const std::string& url) {
 }
 
 /// Sets `gap` to the reason why the sequence ends before its last file, if it does.
-std::string prepare_sequence(const std::string& name, Options& options, std::string& gap) {
+std::string prepare_sequence(const std::string& name, AvOptions& options, std::string& gap) {
     const SequencePattern pattern = SequencePattern::parse(name).value_or(SequencePattern{});
     const std::vector<int64_t> numbers = pattern.existing();
     if (numbers.empty()) throw Error(name + ": no file matches this pattern");
@@ -142,7 +142,7 @@ int Demuxer::read_pipe(void* self, uint8_t* buffer, int size) {
 int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
                       AVDictionary** options) {
     Demuxer& self = *static_cast<Listener*>(static_cast<LibavWarnings*>(format->opaque))->demuxer;
-    Options none, again;  // Opening takes out the options that it knows.
+    AvOptions none, again;  // Opening takes out the options that it knows.
     if (options == nullptr) options = none.get();
     av_dict_copy(again.get(), *options, 0);
     const auto open = [&](const char* address, AVDictionary** given) {
@@ -171,7 +171,7 @@ int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url
     return status;
 }
 
-std::string Demuxer::prepare_network(AVFormatContext& format, Options& options, std::string& format_name) {
+std::string Demuxer::prepare_network(AVFormatContext& format, AvOptions& options, std::string& format_name) {
     const std::string& url = input_.name;
     if (is_realtime_url(url) || is_session_description(input_)) options.set("analyzeduration", "500000");
     if (is_session_description(input_)) {
@@ -190,7 +190,7 @@ std::string Demuxer::prepare_network(AVFormatContext& format, Options& options, 
     return url;
 }
 
-std::string Demuxer::prepare_file(Options& options, std::string& format_name) const {
+std::string Demuxer::prepare_file(AvOptions& options, std::string& format_name) const {
     const std::string& path = input_.name;
     if (std::filesystem::file_size(path) == 0) throw Error(name_ + ": the file is empty");
     options.set("pattern_type", "none");
@@ -205,7 +205,7 @@ std::string Demuxer::prepare_file(Options& options, std::string& format_name) co
 }
 
 /// Returns the URL to open.
-std::string Demuxer::prepare(AVFormatContext& format, Options& options, std::string& format_name) {
+std::string Demuxer::prepare(AVFormatContext& format, AvOptions& options, std::string& format_name) {
     const std::string& url = input_.name;
     options.set("protocol_whitelist", kind_ == InputKind::network ? network_protocols : local_protocols);
     switch (kind_) {
@@ -238,7 +238,6 @@ void Demuxer::refuse(const std::string& reason) const {
 
 void Demuxer::open() {
     Owned<AVFormatContext, avformat_free_context> unopened(allocated(avformat_alloc_context()));
-    hush_in_guest(*unopened);
     warnings_.demuxer = this;
     unopened->opaque = static_cast<LibavWarnings*>(&warnings_);
     unopened->interrupt_callback = {
@@ -247,7 +246,7 @@ void Demuxer::open() {
             return demuxer.stop_.stop_requested() || demuxer.timed_out() || !demuxer.refusal_.empty() ? 1 : 0;
         },
         this};
-    Options options;
+    AvOptions options;
     std::string format_name = input_.format;
     allow(2 * input_.timeout);
     const std::string url = prepare(*unopened, options, format_name);

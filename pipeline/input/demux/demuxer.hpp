@@ -86,9 +86,9 @@ private:
     static int open_url(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
                         AVDictionary** options);
 
-    std::string prepare(AVFormatContext& format, Options& options, std::string& format_name);
-    std::string prepare_file(Options& options, std::string& format_name) const;
-    std::string prepare_network(AVFormatContext& format, Options& options, std::string& format_name);
+    std::string prepare(AVFormatContext& format, AvOptions& options, std::string& format_name);
+    std::string prepare_file(AvOptions& options, std::string& format_name) const;
+    std::string prepare_network(AVFormatContext& format, AvOptions& options, std::string& format_name);
     void open();
     void read_photo();
     void find_stream_info();

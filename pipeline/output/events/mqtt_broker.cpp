@@ -106,9 +106,10 @@ void MqttBroker::set_up_client() {
         check_status(mosquitto_username_pw_set(client, address_.user->c_str(),
                                                address_.password ? address_.password->c_str() : nullptr));
     if (!uses_tls()) return;
-    check_status(settings_.ca_file.empty() ? mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1)
-                                           : mosquitto_tls_set(client, settings_.ca_file.c_str(), nullptr,
-                                                               nullptr, nullptr, nullptr));
+    const std::string authority = settings_.get<NetworkSettings>().ca_file;
+    check_status(authority.empty()
+                     ? mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1)
+                     : mosquitto_tls_set(client, authority.c_str(), nullptr, nullptr, nullptr, nullptr));
 }
 
 void MqttBroker::connect(const std::stop_token& stop) {

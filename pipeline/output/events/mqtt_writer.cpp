@@ -14,6 +14,7 @@ class MqttWriter final : public EventSender<MqttBroker>, public Journaled {
 public:
     using EventSender::EventSender;
     static std::vector<std::string_view> extensions() { return {"mqtt://", "mqtts://"}; }
+    static SinkOptions options() { return options_of<NetworkSettings>(); }
     static void check_settings(const SinkSettings& settings) { MqttBroker::topic_of(settings); }
 
     void write(Frame& frame) override {

@@ -16,6 +16,7 @@ class TotalsWriter final : public LineSink {
 public:
     static constexpr Content content = Content::totals;
     static std::vector<std::string_view> extensions() { return {".csv"}; }
+    static SinkOptions options() { return options_of<PeriodSettings>(); }
 
     explicit TotalsWriter(const SinkContext& context)
         : LineSink(
@@ -24,7 +25,7 @@ public:
                "version\n",
                "totals"}),
           input_(context.input.name),
-          every_(context.settings.every.value_or(15 * 60)) {}
+          every_(context.settings.get<PeriodSettings>().every.value_or(15 * 60)) {}
 
     void write(Frame& frame) override {
         const Period period = period_at(frame.source().time, frame.source().clock);

@@ -24,7 +24,8 @@ public:
         curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, ignore_answer);
         curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
         curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, is_stopped);
-        if (!settings.ca_file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, settings.ca_file.c_str());
+        if (const std::string authority = settings.get<NetworkSettings>().ca_file; !authority.empty())
+            curl_easy_setopt(handle, CURLOPT_CAINFO, authority.c_str());
     }
 
     bool deliver(const Message& message, const std::stop_token& stop) override {
@@ -64,6 +65,7 @@ class WebHookWriter final : public EventSender<WebHook> {
 public:
     using EventSender::EventSender;
     static std::vector<std::string_view> extensions() { return {"http://", "https://"}; }
+    static SinkOptions options() { return options_of<NetworkSettings>(); }
     static void check_settings(const SinkSettings& settings) { parse_address(settings); }
 };
 

@@ -55,6 +55,7 @@ class ReportWriter final : public Sink, public Journaled {
 public:
     static constexpr Content content = Content::report;
     static std::vector<std::string_view> extensions() { return {".html", ".htm"}; }
+    static SinkOptions options() { return options_of<PeriodSettings>(); }
 
     static void check_settings(const SinkSettings& settings) {
         if (settings.is_pipe())
@@ -66,7 +67,7 @@ public:
           number_(context.settings.member.value_or(BatchInputId{}).number),
           backend_(context.backend.fork()),
           exporter_(*backend_, false),
-          history_(context.settings.every.value_or(1)),
+          history_(context.settings.get<PeriodSettings>().every.value_or(1)),
           file_(context) {}
 
     void write(Frame& frame) override {

@@ -20,7 +20,7 @@ AVRational avi_time_base(const InputInfo& input) {
 /// A short video gains nothing from several, and what has no known length may come at a camera's pace.
 int encoders_for(const SinkContext& context) {
     constexpr double seconds_that_pay = 20;
-    const int wanted = context.settings.encoders;
+    const int wanted = context.settings.get<VideoSettings>().encoders;
     return wanted == 0 && context.input.duration.value_or(0) < seconds_that_pay ? 1 : wanted;
 }
 
@@ -31,9 +31,9 @@ std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Con
     const SinkSettings& settings = context.settings;
     // Frames that are repeated for one output do not belong in another.
     const std::tuple key{choose_codec(container, settings),
-                         settings.quality,
-                         settings.bit_rate,
-                         settings.overlay,
+                         settings.get<PictureSettings>().quality,
+                         settings.get<VideoSettings>().bit_rate,
+                         settings.get<PictureSettings>().overlay,
                          container.is_avi(),
                          keys && keys->longest_wait ? keys->period : 0};
     auto& encoding = context.shared_state
@@ -45,15 +45,15 @@ std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Con
 Encoding::Encoding(const SinkContext& context, const Container& container)
     : log_(context.log),
       backend_(context.backend.fork()),
-      exporter_(*backend_, context.settings.overlay),
+      exporter_(*backend_, context.settings.get<PictureSettings>().overlay),
       request_{
           .codec = choose_codec(container, context.settings),
-          .quality = context.settings.quality,
+          .quality = context.settings.get<PictureSettings>().quality,
           .frame_rate = context.input.frame_rate,
           .time_base = container.is_avi() ? avi_time_base(context.input) : fine_time_base,
           .live = context.input.live,
           .in_order = container.is_avi(),
-          .bit_rate = context.settings.bit_rate,
+          .bit_rate = context.settings.get<VideoSettings>().bit_rate,
           .gpu = backend_->cuda_handles(),
           .encoders = encoders_for(context),
           .cores = std::max(backend_->host_threads() / context.run.runs_at_once, 1),

@@ -10,7 +10,7 @@ namespace framelane {
 /// Gives finished pictures in the format that an encoder takes, with their detections drawn.
 class FrameExporter {
 public:
-    /// `wants_overlay` is as in `SinkSettings`.
+    /// `wants_overlay` is as in `PictureSettings`.
     FrameExporter(Backend& backend, std::optional<bool> wants_overlay)
         : backend_(backend), wants_overlay_(wants_overlay) {
         if (wants_overlay.value_or(true)) overlay_.emplace(backend);

@@ -23,13 +23,12 @@ bool copy_streams(const fs::path& from, Draft& to, const std::string& format, do
         avformat_open_input(&opened, ("file:" + from.string()).c_str(), av_find_input_format("mov"), nullptr),
         failure);
     const AvInput input(opened);
-    hush_in_guest(*opened);
     check(find_stream_info(*opened), failure);
 
     Muxer output(from, format);
     output.add_streams_of(*input);
     additions.describe(output);
-    Options options;
+    AvOptions options;
     output.begin(to.take_file(), options);
     for (const AvPacket packet = make_packet(); !stop.stop_requested();) {
         const int status = av_read_frame(opened, packet.get());
@@ -98,7 +97,6 @@ Muxer::Muxer(fs::path path, const std::string& format)
     if (avformat_alloc_output_context2(&context, nullptr, format.c_str(), nullptr) < 0)
         throw Error(failure_ + ": this build of FFmpeg cannot write " + format);
     format_.reset(context);
-    hush_in_guest(*context);
 }
 
 Muxer::~Muxer() {
@@ -134,11 +132,11 @@ void Muxer::add_chapter(double start, double end, const std::string& title) {
     set_tag(chapter->metadata, "title", title);
 }
 
-void Muxer::begin(OutputFiles& files, Options& options) {
+void Muxer::begin(OutputFiles& files, AvOptions& options) {
     begin(files.create(path_), options);
 }
 
-void Muxer::begin(RecordFile file, Options& options) {
+void Muxer::begin(RecordFile file, AvOptions& options) {
     output_ = std::make_unique<Output>(std::move(file));
     format_->pb = output_->io;
     check_written(avformat_write_header(format_.get(), options.get()));

@@ -27,10 +27,10 @@ public:
     /// In seconds. At any time before `finish`.
     void add_chapter(double start, double end, const std::string& title);
     /// Writes the header, once all streams are described. The muxer's path is claimed in `files`.
-    void begin(OutputFiles& files, Options& options);
+    void begin(OutputFiles& files, AvOptions& options);
     /// The same for a file that is open already. libavformat never opens it by name, so an option that
     /// reads it back, such as `faststart`, does not work.
-    void begin(RecordFile file, Options& options);
+    void begin(RecordFile file, AvOptions& options);
     /// The same for a server. `options` go to the protocol too. `interrupt` outlives the muxer, whose end
     /// still says goodbye. Returns libav's status.
     int connect(const std::string& url, const AVIOInterruptCB& interrupt, AVDictionary** options);

@@ -38,7 +38,9 @@ private:
         return Container{"", "mpegts", {"h264", "hevc"}, {AV_CODEC_ID_AAC, AV_CODEC_ID_MP3}}.for_part("HLS");
     }
 
-    static double period_of(const SinkContext& context) { return context.settings.segment.value_or(2); }
+    static double period_of(const SinkContext& context) {
+        return context.settings.get<VideoSettings>().segment.value_or(2);
+    }
 
     /// A pause in a file is a picture that stands still, and its sound goes on. A live pause is an outage.
     static KeyFrames key_frames_for(const SinkContext& context) {

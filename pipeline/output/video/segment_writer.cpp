@@ -94,7 +94,7 @@ void SegmentWriter::open_segment(double start) {
     } else {
         current_ = std::make_unique<Muxer>(segment_.path, container_.muxer);
         current_->add_streams_of(muxer_.format());
-        Options options;
+        AvOptions options;
         set_prompt_muxing(options);
         current_->begin(std::move(file), options);
     }

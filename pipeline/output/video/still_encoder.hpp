@@ -2,6 +2,7 @@
 
 #include "pipeline/libav/libav.hpp"
 #include "pipeline/output/sink.hpp"
+#include "pipeline/output/video/video_settings.hpp"
 
 namespace framelane {
 

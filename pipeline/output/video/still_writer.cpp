@@ -39,6 +39,7 @@ class StillWriter final : public Sink {
 public:
     static constexpr Content content = Content::pictures;
     static constexpr bool numbers_files = true;
+    static SinkOptions options() { return options_of<PictureSettings>(); }
 
     static std::vector<std::string_view> extensions() {
         std::vector<std::string_view> all(still_formats.size());
@@ -47,10 +48,8 @@ public:
     }
 
     static void check_settings(const SinkSettings& settings) {
-        if (!settings.codec.empty())
-            throw UsageError("--codec is for videos; a picture's format follows from its extension");
-        if (settings.bit_rate) throw UsageError("--bitrate is for videos; a JPEG takes --quality");
-        if (settings.quality == Quality::lossless && still_format_of(settings).codec == AV_CODEC_ID_MJPEG)
+        if (settings.get<PictureSettings>().quality == Quality::lossless &&
+            still_format_of(settings).codec == AV_CODEC_ID_MJPEG)
             throw UsageError("JPEG is never lossless; write .png");
     }
 
@@ -64,7 +63,7 @@ public:
           format_(still_format_of(context.settings)),
           pattern_(SequencePattern::parse(context.settings.path)),
           backend_(context.backend.fork()),
-          exporter_(*backend_, context.settings.overlay) {
+          exporter_(*backend_, context.settings.get<PictureSettings>().overlay) {
         initialize_libav();
     }
 
@@ -92,7 +91,7 @@ private:
         const bool gray = frame.is_gray() && !exporter_.draws_on(frame);
         const AvPacket packet =
             encode_still(*exporter_.render(frame, frame.size(), gray ? format_.gray : format_.color),
-                         format_.codec, context_.settings.quality, path);
+                         format_.codec, context_.settings.get<PictureSettings>().quality, path);
         RecordFile file = pattern_ ? context_.files.create_next(path) : context_.files.create(path);
         file.write({reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)});
         file.close();

@@ -40,7 +40,7 @@ StreamCopyWriter::StreamCopyWriter(const SinkContext& context, const Container& 
 
 std::unique_ptr<OutputStream> StreamCopyWriter::open(const StreamFeed& feed) const {
     if (!feed.is_sound()) return make_subtitles(feed.codec(), container_);
-    if (!settings_.sound) return nullptr;
+    if (settings_.get<VideoSettings>().no_audio) return nullptr;
     if (container_.muxer == "flv" && muxer_.stream_count() > 1) throw Error("RTMP takes only one sound");
     std::vector<Range> mutes = passthrough_.silences;
     for (Range& mute : mutes) mute = {mute.low - origin_, mute.high - origin_};

@@ -50,7 +50,7 @@ void StreamTransport::close(const std::stop_token& stop) {
 void StreamTransport::connect(const AVPacket& key_frame, const std::stop_token& stop) {
     muxer_ = std::make_unique<Muxer>(context_.settings.name(), layout_.format().oformat->name);
     muxer_->add_streams_of(layout_.format());
-    Options options;
+    AvOptions options;
     set_prompt_muxing(options);
     if (context_.settings.is_pipe())
         muxer_->begin(open_pipe(context_.settings.path, stop), options);
@@ -60,7 +60,7 @@ void StreamTransport::connect(const AVPacket& key_frame, const std::stop_token& 
     schedule_ = {};
 }
 
-void StreamTransport::connect_to_server(Options& options) {
+void StreamTransport::connect_to_server(AvOptions& options) {
     const SinkSettings& settings = context_.settings;
     const std::string scheme = scheme_of(settings.path);
     const std::string url = scheme + settings.path.native().substr(scheme.size());
@@ -76,7 +76,8 @@ void StreamTransport::connect_to_server(Options& options) {
         this};
 
     InputSettings trust{.name = url, .strict_tls = true};
-    if (!settings.ca_file.empty()) trust.options["ca_file"] = settings.ca_file;
+    if (const std::string authority = settings.get<NetworkSettings>().ca_file; !authority.empty())
+        trust.options["ca_file"] = authority;
     Certificates certificates(trust, context_.log, "to trust it, add --ca-file FILE.pem");
     std::string refusal;
     const auto open = [&](AVDictionary** all) { return muxer_->connect(url, interrupt, all); };

@@ -26,7 +26,7 @@ private:
     template <class Work>
     void within_timeout(const std::stop_token& stop, const Work& work);
     void connect(const AVPacket& key_frame, const std::stop_token& stop);
-    void connect_to_server(Options& options);
+    void connect_to_server(AvOptions& options);
     void disconnect();
 
     SinkContext context_;

@@ -27,6 +27,7 @@ public:
     static std::vector<std::string_view> extensions() {
         return {"rtsp://", "rtsps://", "rtmp://", "rtmps://", "srt://", "udp://"};
     }
+    static SinkOptions options() { return options_of<PictureSettings, VideoSettings, NetworkSettings>(); }
 
     static void check_settings(const SinkSettings& settings) {
         choose_codec(stream_container(settings), settings);

@@ -89,7 +89,7 @@ int how_many_of(const Recipe& recipe, const EncoderRequest& request) {
                     1);
 }
 
-void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
+void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, AvOptions& options) {
     const int budget = frames_to_hold(request);
     if (request.encoders > 1) {
         // Each may hold back a segment, which is long enough for the usual lookahead at any frame rate. Its
@@ -114,7 +114,7 @@ void set_up_x264(const EncoderRequest& request, AVCodecContext& encoder, Options
     encoder.thread_count = std::min(static_cast<int>(std::thread::hardware_concurrency()) + 1, most_threads);
 }
 
-void set_up_nvenc(const EncoderRequest& request, AVCodecContext& encoder, Options& options) {
+void set_up_nvenc(const EncoderRequest& request, AVCodecContext& encoder, AvOptions& options) {
     // The pool also ties the encoder to the card that has the frames.
     encoder.hw_frames_ctx =
         make_gpu_frames(*request.gpu, {encoder.width, encoder.height}, encoder.pix_fmt).release();
@@ -166,7 +166,7 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
     if (request.global_header) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     if (request.in_order) encoder->max_b_frames = 0;
 
-    Options options;
+    AvOptions options;
     options.add(recipe.options);
     if (!request.key_periods.empty() || request.encoders > 1) options.set("forced-idr", "1");
     if (request.bit_rate) {
@@ -215,7 +215,8 @@ std::span<const Container> containers() {
 }
 
 const Container& container_of(const SinkSettings& video) {
-    const std::string format = video.format.empty() ? "mkv" : lowercase(video.format);
+    const std::string stated = video.get<VideoSettings>().format;
+    const std::string format = stated.empty() ? "mkv" : lowercase(stated);
     const std::string extension =
         video.path == "-" ? "." + format : lowercase(video.path.extension().string());
     std::vector<std::string_view> known;
@@ -227,16 +228,17 @@ const Container& container_of(const SinkSettings& video) {
 }
 
 std::string_view choose_codec(const Container& container, const SinkSettings& settings) {
-    const auto found = settings.codec.empty() ? container.codecs.begin()
-                                              : std::ranges::find(container.codecs, settings.codec);
+    const auto wanted = settings.get<VideoSettings>();
+    const auto found =
+        wanted.codec.empty() ? container.codecs.begin() : std::ranges::find(container.codecs, wanted.codec);
     if (found == container.codecs.end())
-        throw UsageError(unknown_name(fmt::format("codec for {}:", container.extension), settings.codec,
-                                      container.codecs));
-    if (std::ranges::none_of(recipes,
-                             [&](const Recipe& recipe) { return serves(recipe, *found, settings.quality); }))
+        throw UsageError(
+            unknown_name(fmt::format("codec for {}:", container.extension), wanted.codec, container.codecs));
+    if (std::ranges::none_of(recipes, [&](const Recipe& recipe) {
+            return serves(recipe, *found, settings.get<PictureSettings>().quality);
+        }))
         throw UsageError(fmt::format("{} has no lossless mode here; use h264, vp9 or ffv1", *found));
-    if (settings.bit_rate && *found == "ffv1")
-        throw UsageError("ffv1 is lossless, and so takes no --bitrate");
+    if (wanted.bit_rate && *found == "ffv1") throw UsageError("ffv1 is lossless, and so takes no --bitrate");
     return *found;
 }
 

@@ -64,7 +64,7 @@ void VideoSink::pass_on_pictures() {
     }
 }
 
-void set_prompt_muxing(Options& options) {
+void set_prompt_muxing(AvOptions& options) {
     options.set("flush_packets", "1");
     options.set("max_interleave_delta", "400000");
     options.set("cluster_time_limit", "400");

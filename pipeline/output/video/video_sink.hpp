@@ -11,6 +11,7 @@ class VideoSink : public Sink {
 public:
     static constexpr Content content = Content::pictures;
     static constexpr int video_index = 0;
+    static SinkOptions options() { return options_of<PictureSettings, VideoSettings>(); }
 
     static void configure_input(const SinkSettings& settings, InputSettings& input);
 
@@ -46,6 +47,6 @@ private:
 };
 
 /// Whatever is written with these leaves within half a second of video, in a form that plays as it is.
-void set_prompt_muxing(Options& options);
+void set_prompt_muxing(AvOptions& options);
 
 }  // namespace framelane

@@ -26,10 +26,10 @@ public:
 
     static std::unique_ptr<Sink> make(const SinkContext& context) {
         const SinkSettings& settings = context.settings;
-        if (settings.segment && names_segments(settings.path))
+        if (settings.is_segmented())
             return std::make_unique<SegmentWriter>(context, settings.path,
                                                    container_of(settings).for_part("a segment"),
-                                                   KeyFrames{*settings.segment});
+                                                   KeyFrames{settings.get<VideoSettings>().segment.value()});
         // A pipe's reader may be slow, and must not hold up a live input.
         if (context.input.live && settings.is_pipe()) return make_pipe_writer(context);
         return std::make_unique<VideoWriter>(context);
@@ -44,7 +44,7 @@ public:
 
 private:
     void begin(const SourceFrame& /*first*/) override {
-        Options options;
+        AvOptions options;
         set_prompt_muxing(options);
         disk_.attempt([&] { muxer_.begin(context_.files, options); });
     }
@@ -75,7 +75,7 @@ private:
         sequel_ = std::make_unique<Muxer>(context_.settings.path, container_.muxer);
         sequel_->add_streams_of(muxer_.format());
         set_aside(context_.settings.path, context_.log);
-        Options options;
+        AvOptions options;
         set_prompt_muxing(options);
         sequel_->begin(context_.files, options);
     }

@@ -1,11 +1,13 @@
 #include "pipeline/run/batch/batch_run.hpp"
 
+#include <fmt/format.h>
+
 #include <condition_variable>
-#include <list>
 #include <utility>
 
 #include "kernels/error.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
+#include "pipeline/run/site/supervisor.hpp"
 
 namespace framelane::batch {
 namespace {
@@ -27,175 +29,193 @@ int jobs_that_fill(std::span<const Entry> entries, std::span<const std::unique_p
     return jobs;
 }
 
+Outcome outcome_of(const Run& run, const Entry& entry) {
+    try {
+        const results::Summary summary = run.wait();
+        return {summary.complete ? Outcome::Kind::done : Outcome::Kind::interrupted,
+                "",
+                summary.frames,
+                summary.dropped,
+                summary.detections,
+                summary.seconds,
+                summary.damaged,
+                summary.warnings.size()};
+    } catch (const Interrupted&) {
+        return {Outcome::Kind::interrupted};
+    } catch (const std::exception&) {
+        return {Outcome::Kind::failed, entry.describe(std::current_exception())};
+    }
+}
+
+/// Tells a supervisor which of the entries are to run now.
 class BatchRun {
 public:
-    BatchRun(const BatchSettings& settings, std::span<const Entry> entries,
-             std::span<const std::unique_ptr<Backend>> devices, const Log& log, std::stop_token stop)
-        : settings_(settings),
-          entries_(entries),
-          devices_(devices),
-          log_(log),
-          stop_(std::move(stop)),
-          most_jobs_(settings.jobs > 0 ? settings.jobs : jobs_that_fill(entries, devices)),
-          outcomes_(entries.size()) {}
-
-    std::vector<Outcome> run() {
+    BatchRun(const Plan& plan, std::span<const std::unique_ptr<Backend>> devices, int jobs,
+             const Log::Handler& on_failure)
+        : plan_(plan),
+          on_failure_(on_failure),
+          most_jobs_(jobs > 0 ? jobs : jobs_that_fill(plan.entries, devices)),
+          outcomes_(plan.entries.size()),
+          supervisor_(devices, std::bind_front(&BatchRun::context_for, this)) {
         // What a stream sends before it is opened is lost, so streams go first.
         for (const bool streams : {true, false})
-            for (size_t i = 0; i < entries_.size(); ++i)
-                if (entries_[i].is_stream == streams) admit(i);
+            for (size_t i = 0; i < plan.entries.size(); ++i)
+                if (plan.entries[i].is_stream == streams) admit(i);
         to_do_ = std::ssize(waiting_);
+        runs_on_device_ =
+            static_cast<int>(ceil_div(std::min<ptrdiff_t>(to_do_, most_jobs_), std::ssize(devices)));
+    }
 
-        std::unique_lock lock(mutex_);
-        for (;; changed_.wait_for(lock, 100ms)) {
-            jobs_.remove_if([](const Job& job) { return job.has_ended; });
-            while (!waiting_.empty() && !stop_.stop_requested() &&
-                   std::ranges::count_if(jobs_, &Job::is_busy) < most_jobs_)
-                start_next();
-            if (jobs_.empty()) return outcomes_;
+    std::vector<Outcome> run() {
+        while (true) {
+            const bool has_lost_some = collect_outcomes();
+            if (choose_next() || has_lost_some) supervisor_.apply(wanted_);
+            if (wanted_.empty()) return outcomes_;
             report_progress();
+            std::unique_lock lock(mutex_);
+            verdict_ = judge_absent();
+            changed_.notify_all();
+            changed_.wait_for(lock, 100ms, [&] { return std::exchange(has_news_, false); });
         }
     }
 
 private:
-    struct Job {
-        size_t entry, device;
-        Progress progress;
-        bool has_ended = false, is_open = false, is_absent = false;
-        std::jthread thread;
+    using State = RunStatus::State;
+    /// Only the others can tell whether an input that does not open is a camera, or a file that is missing.
+    enum class Verdict : uint8_t { undecided, camera, missing };
 
-        /// A camera has to run whatever else does, so it takes no job's place.
-        bool is_busy() const { return !progress.live && !is_absent; }
+    struct Running {
+        size_t entry;
+        RunStatus status;
     };
 
     void admit(size_t index) {
-        const Entry& entry = entries_[index];
-        if (entry.failure) {
-            outcomes_[index] = {Outcome::Kind::failed, entry.describe(entry.failure)};
-            settings_.on_failure(outcomes_[index]);
-        } else if (entry.is_complete) {
-            outcomes_[index].kind = Outcome::Kind::skipped;
-        } else {
+        const Entry& entry = plan_.entries[index];
+        if (entry.failure)
+            set_outcome(index, {Outcome::Kind::failed, entry.describe(entry.failure)});
+        else if (entry.is_complete)
+            set_outcome(index, {Outcome::Kind::skipped});
+        else
             waiting_.push_back(index);
-        }
     }
 
-    void start_next() {
-        std::vector<int> loads(devices_.size());
-        for (const Job& job : jobs_) ++loads[job.device];
-        const size_t device = std::ranges::min_element(loads) - loads.begin();
-        Job& job = jobs_.emplace_back(Job{waiting_.front(), device});
-        waiting_.pop_front();
-        job.thread = std::jthread([this, &job] {
-            Outcome outcome = work(job);
-            if (outcome.kind == Outcome::Kind::failed) settings_.on_failure(outcome);
+    void set_outcome(size_t index, Outcome outcome) {
+        if (outcome.kind == Outcome::Kind::failed) on_failure_(outcome.reason);
+        ended_.frames += outcome.frames;
+        ended_.dropped += outcome.dropped;
+        outcomes_[index] = std::move(outcome);
+    }
+
+    RunContext context_for(const std::string& /*name*/) {
+        RunContext context = plan_.context;
+        context.runs_on_device = runs_on_device_;
+        context.on_status = [this, last = State::opening](const RunStatus& status) mutable {
+            if (std::exchange(last, status.state) == status.state) return;
             const std::lock_guard lock(mutex_);
-            ended_.frames += outcome.frames;
-            ended_.dropped += outcome.dropped;
-            ++ended_count_;
-            outcomes_[job.entry] = std::move(outcome);
-            job.progress = {};
-            job.has_ended = true;
+            has_news_ = true;
+            verdict_ = Verdict::undecided;
             changed_.notify_all();
-        });
+        };
+        context.waits_for_input = [this] {
+            std::unique_lock lock(mutex_);
+            changed_.wait(lock, plan_.context.stop, [&] { return verdict_ != Verdict::undecided; });
+            return verdict_ == Verdict::camera;
+        };
+        return context;
     }
 
-    Outcome work(Job& job) {
-        const Entry& entry = entries_[job.entry];
-        try {
-            RunSettings settings = entry.settings(settings_.common);
-            settings.input.inputs_on_device =
-                static_cast<int>(ceil_div(std::min<ptrdiff_t>(to_do_, most_jobs_), std::ssize(devices_)));
-            settings.on_progress = [this, &job](const Progress& progress) {
-                const std::lock_guard lock(mutex_);
-                if (std::exchange(job.progress, progress).live != progress.live) changed_.notify_all();
-            };
-            settings.on_open = [this, &job](const InputInfo& input) {
-                const std::lock_guard lock(mutex_);
-                job.is_open = true;
-                job.is_absent = false;
-                job.progress.live = input.live;
-                changed_.notify_all();
-            };
-            settings.waits_for_input = [this, &job] { return is_among_cameras(job); };
-            const results::Summary summary =
-                run_headless(std::move(settings), *devices_[job.device]->fork(), log_, stop_);
-            return {summary.complete ? Outcome::Kind::done : Outcome::Kind::interrupted,
-                    "",
-                    summary.frames,
-                    summary.dropped,
-                    summary.detections,
-                    summary.seconds,
-                    summary.damaged,
-                    summary.warnings.size()};
-        } catch (const Interrupted&) {
-            return {Outcome::Kind::interrupted};
-        } catch (const std::exception&) {
-            return {Outcome::Kind::failed, entry.describe(std::current_exception())};
+    /// Looks at all runs. Returns whether any has ended.
+    bool collect_outcomes() {
+        const size_t before = running_.size();
+        for (const auto& [name, run] : supervisor_.runs()) {
+            Running& own = running_.at(name);
+            own.status = run->status();
+            if (own.status.state != State::ended) continue;
+            set_outcome(own.entry, outcome_of(*run, plan_.entries[own.entry]));
+            running_.erase(name);
+            wanted_.erase(name);
         }
+        return running_.size() < before;
     }
 
-    /// Only the others can tell whether an input that does not open is a camera, or a file that is missing.
-    bool is_among_cameras(Job& absent) {
+    template <class Predicate>
+    ptrdiff_t count_running(Predicate holds) const {
+        return std::ranges::count_if(running_, [&](const auto& each) { return holds(each.second); });
+    }
+
+    /// Returns whether it has added any. A camera has to run whatever else does, so it takes no job's place.
+    bool choose_next() {
+        const auto is_job = [](const Running& run) {
+            return !run.status.is_live && run.status.state != State::absent;
+        };
+        const size_t before = running_.size();
+        for (;
+             !waiting_.empty() && !plan_.context.stop.stop_requested() && count_running(is_job) < most_jobs_;
+             waiting_.pop_front()) {
+            // The names sort in the order of starting.
+            const std::string name = fmt::format("{:09}", to_do_ - std::ssize(waiting_));
+            running_[name] = {waiting_.front()};
+            wanted_[name] = plan_.settings_of(plan_.entries[waiting_.front()]);
+        }
+        return running_.size() > before;
+    }
+
+    Verdict judge_absent() const {
         constexpr ptrdiff_t most_undecided = 256;
-        std::unique_lock lock(mutex_);
-        absent.is_absent = true;
-        changed_.notify_all();
-        const auto has_camera = [&] {
-            return std::ranges::any_of(jobs_, [](const Job& job) { return job.progress.live; });
+        if (has_news_) return Verdict::undecided;
+        if (count_running([](const Running& run) { return run.status.is_live; }) > 0) return Verdict::camera;
+        if (ended_.frames > 0 || count_running([](const Running& run) {
+                                     return run.status.state == State::absent;
+                                 }) > most_undecided)
+            return Verdict::missing;
+        const auto may_be_camera = [&](const Running& run) {
+            return plan_.entries[run.entry].is_stream && run.status.state == State::opening;
         };
-        const auto may_get_one = [&] {
-            if (ended_.frames > 0 || std::ranges::count(jobs_, true, &Job::is_absent) > most_undecided)
-                return false;
-            return (!waiting_.empty() && entries_[waiting_.front()].is_stream) ||
-                   std::ranges::any_of(jobs_, [&](const Job& job) {
-                       return entries_[job.entry].is_stream && !job.is_open && !job.is_absent &&
-                              !job.has_ended;
-                   });
-        };
-        while (!has_camera() && may_get_one() && !stop_.stop_requested()) changed_.wait_for(lock, 100ms);
-        return has_camera();
+        const bool has_hope = (!waiting_.empty() && plan_.entries[waiting_.front()].is_stream) ||
+                              count_running(may_be_camera) > 0;
+        return has_hope ? Verdict::undecided : Verdict::missing;
     }
 
     void report_progress() const {
-        Progress total = ended_;
-        double inputs_done = ended_count_;
-        for (const Job& job : jobs_) {
-            total.frames += job.progress.frames;
-            total.dropped += job.progress.dropped;
-            inputs_done += job.progress.fraction.value_or(0);
+        RunStatus total = ended_;
+        auto inputs_done = static_cast<double>(to_do_ - std::ssize(waiting_) - std::ssize(running_));
+        for (const auto& [name, run] : running_) {
+            total.frames += run.status.frames;
+            total.dropped += run.status.dropped;
+            inputs_done += run.status.fraction.value_or(0);
         }
         total.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
         if (inputs_done > 0) total.fraction = inputs_done / static_cast<double>(to_do_);
-        settings_.common.on_progress(total);
+        plan_.context.on_status(total);
     }
 
-    const BatchSettings& settings_;
-    std::span<const Entry> entries_;
-    std::span<const std::unique_ptr<Backend>> devices_;
-    const Log& log_;
-    std::stop_token stop_;
-    int most_jobs_;
+    const Plan& plan_;
+    const Log::Handler& on_failure_;
+    int most_jobs_, runs_on_device_ = 1;
     ptrdiff_t to_do_ = 0;
     std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     std::deque<size_t> waiting_;
-
-    std::mutex mutex_;
-    std::condition_variable changed_;
+    std::map<std::string, Running> running_;
+    std::map<std::string, RunSettings> wanted_;
     std::vector<Outcome> outcomes_;
-    Progress ended_;
-    int ended_count_ = 0;
-    std::list<Job> jobs_;
+    RunStatus ended_{State::running};
+
+    // The runs' threads use these.
+    std::mutex mutex_;
+    std::condition_variable_any changed_;
+    bool has_news_ = false;
+    Verdict verdict_ = Verdict::undecided;
+
+    Supervisor supervisor_;
 };
 
 }  // namespace
 
-std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Entry> entries,
-                               std::span<const std::unique_ptr<Backend>> devices, const Log& log,
-                               const std::stop_token& stop) {
-    if (are_stills(entries))
+std::vector<Outcome> run_batch(const Plan& plan, std::span<const std::unique_ptr<Backend>> devices, int jobs,
+                               const Log::Handler& on_failure) {
+    if (are_stills(plan.entries))
         for (const auto& device : devices) device->recycle_forks();
-    return BatchRun(settings, entries, devices, log, stop).run();
+    return BatchRun(plan, devices, jobs, on_failure).run();
 }
 
 }  // namespace framelane::batch

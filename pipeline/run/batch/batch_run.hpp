@@ -16,17 +16,12 @@ struct Outcome {
     size_t warnings = 0;
 };
 
-struct BatchSettings {
-    /// Its `on_progress` gets the totals over all inputs.
-    RunSettings common;
-    /// How many inputs that end are worked on at once; live ones all are. 0 takes enough to fill the devices.
-    int jobs = 0;
-    std::function<void(const Outcome&)> on_failure = [](const Outcome& /*outcome*/) {};
-};
-
-/// Gives each entry's outcome. One that fails does not stop the others. Each goes to the least busy device.
-std::vector<Outcome> run_batch(const BatchSettings& settings, std::span<const Entry> entries,
-                               std::span<const std::unique_ptr<Backend>> devices, const Log& log,
-                               const std::stop_token& stop);
+/// Returns each entry's outcome. One that fails does not stop the others, and goes to `on_failure` at once.
+/// The plan's `on_status` gets the totals over all inputs.
+///
+/// `jobs` says how many inputs that end are worked on at once; live ones all are. 0 takes enough to fill the
+/// devices.
+std::vector<Outcome> run_batch(const Plan& plan, std::span<const std::unique_ptr<Backend>> devices,
+                               int jobs = 0, const Log::Handler& on_failure = Log{}.warn);
 
 }  // namespace framelane::batch

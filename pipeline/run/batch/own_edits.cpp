@@ -14,24 +14,26 @@ namespace fs = std::filesystem;
 
 /// Returns an empty path if the input has no edits. Taking the digests of a whole archive is slow, so it
 /// looks for the file first.
-fs::path find_own_edits(const RunSettings& settings) {
+fs::path find_own_edits(const RunSettings& settings, const RunContext& context) {
     std::error_code ignored;
     fs::path beside = review::edits_beside(settings.input.name);
     if (settings.input.name != "-" && exists(beside, ignored)) return beside;
     if (!exists(review::spare_edits_folder(), ignored) || !can_be_read_twice(settings.input)) return {};
     const fs::path usual =
-        review::usual_edits_path(settings.input.name, input_digest(settings.input, *settings.sequences));
+        review::usual_edits_path(settings.input.name, input_digest(settings.input, *context.sequences));
     return exists(usual, ignored) ? usual : fs::path();
 }
 
 }  // namespace
 
-std::optional<review::Edits> with_own_edits(const RunSettings& settings, bool hands_on_frames,
-                                            const Log& log) {
+std::optional<review::Edits> with_own_edits(const RunSettings& settings, const RunContext& context,
+                                            bool hands_on_frames) {
+    const Log& log = context.log;
     const ChainTraits traits(settings.chain);
-    const bool may_hide = traits.hides() || settings.watcher || hands_on_frames;
+    const bool may_hide =
+        traits.hides() || context.preset_watcher || context.is_reconfigurable || hands_on_frames;
     const bool has_sound = hands_on_frames || settings.output.has_pictures();
-    const fs::path file = may_hide || has_sound ? find_own_edits(settings) : fs::path();
+    const fs::path file = may_hide || has_sound ? find_own_edits(settings, context) : fs::path();
     if (file.empty()) return settings.edits;
 
     const review::Edits saved = review::parse_edits(review::read_edits_text(file), file).edits;
@@ -54,7 +56,7 @@ std::optional<review::Edits> with_own_edits(const RunSettings& settings, bool ha
     all.add(own);
     if (own.is_empty() || all == settings.edits) return settings.edits;
     try {
-        review::require_video(own, input_digest(settings.input, *settings.sequences));
+        review::require_video(own, input_digest(settings.input, *context.sequences));
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}. To leave them out, add --no-edits", file.string(), error.what()));
     }

@@ -4,11 +4,14 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/chain/chain_checks.hpp"
+#include "pipeline/chain/preset.hpp"
 #include "pipeline/input/folder_listing.hpp"
 #include "pipeline/input/sequence.hpp"
 #include "pipeline/output/shared_outputs.hpp"
 #include "pipeline/review/edits_file.hpp"
+#include "pipeline/review/review.hpp"
 #include "pipeline/run/batch/carry_on.hpp"
+#include "pipeline/run/batch/output_checks.hpp"
 #include "pipeline/run/batch/own_edits.hpp"
 #include "pipeline/run/batch/resume.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
@@ -80,17 +83,17 @@ void refuse_hard_links(std::span<const Entry> entries) {
         }
 }
 
-void protect_inputs(std::span<Entry> entries, const RunSettings& common) {
-    const auto inputs = std::make_shared<InputFiles>(common.other_inputs);
-    for (Entry& entry : entries) {
-        entry.all_inputs = inputs;
-        const RunSettings settings = entry.settings(common);
-        inputs->add_input(settings.input, *common.sequences);
+void protect_inputs(Plan& plan) {
+    const auto inputs = std::make_shared<InputFiles>(plan.context.other_inputs);
+    for (const Entry& entry : plan.entries) {
+        const RunSettings settings = plan.settings_of(entry);
+        inputs->add_input(settings.input, *plan.context.sequences);
         inputs->add_chain(settings.chain);
         inputs->add_file(review::edits_beside(entry.input));
     }
-    const OutputFiles files(true, InputFiles(inputs), common.sequences);
-    for (const Entry& entry : entries)
+    plan.context.other_inputs = inputs;
+    const OutputFiles files(true, InputFiles(inputs), plan.context.sequences);
+    for (const Entry& entry : plan.entries)
         for (const fs::path& path : entry.output.paths())
             files.refuse_input(path, entry.output.is_sequence(path) && !entry.output.carries_on);
 }
@@ -106,11 +109,11 @@ void make_members(std::span<Entry> entries, const OutputSettings& patterns) {
     }
 }
 
-void choose_edits(Entry& entry, const RunSettings& common, const Choices& choices, const Log& log) {
-    entry.edits = common.edits;
+void choose_edits(Entry& entry, const Plan& plan, const Choices& choices) {
+    entry.edits = plan.common.edits;
     if (entry.failure || !choices.applies_own_edits) return;
     try {
-        entry.edits = with_own_edits(entry.settings(common), choices.hands_on_frames, log);
+        entry.edits = with_own_edits(plan.settings_of(entry), plan.context, choices.hands_on_frames);
     } catch (const Error&) {
         entry.failure = std::current_exception();
     }
@@ -125,12 +128,12 @@ void choose_to_carry_on(Entry& entry, const RunSettings& common, Resume resume) 
 }
 
 /// Finds the plain mistakes, which need not wait for the GPU to wake or for the entry's turn.
-void check(Entry& entry, const RunSettings& common) {
-    const RunSettings settings = entry.settings(common);
+void check(Entry& entry, const Plan& plan) {
+    const RunSettings settings = plan.settings_of(entry);
     try {
         require_detector(settings.chain, settings.edits && settings.edits->hides_anything());
         entry.is_stream = !can_be_read_twice(settings.input);
-        claim_outputs(settings);
+        claim_outputs(settings, plan.context);
     } catch (const UsageError&) {
         throw;
     } catch (const Error&) {
@@ -138,15 +141,36 @@ void check(Entry& entry, const RunSettings& common) {
     }
 }
 
+/// Claims the files that all the entries add to.
+std::shared_ptr<SharedOutputs> claim_shared_outputs(const Plan& plan) {
+    const std::vector<Entry>& entries = plan.entries;
+    const auto first = std::ranges::find(entries, nullptr, &Entry::failure);
+    if (first == entries.end()) return std::make_shared<SharedOutputs>(OutputFiles(false));
+    std::multiset<fs::path> names;
+    for (const Entry& entry : entries)
+        for (const fs::path& path : entry.output.paths()) names.insert(resolved(path));
+    // Beside a camera, a file's events would be added twice, or else the camera's would be replaced.
+    const auto hold_for_all = [&](bool OutputSettings::* flag) {
+        return std::ranges::all_of(entries,
+                                   [&](const Entry& entry) { return entry.failure || entry.output.*flag; });
+    };
+    OutputFiles files(hold_for_all(&OutputSettings::overwrite), InputFiles(plan.context.other_inputs));
+    if (hold_for_all(&OutputSettings::carries_on)) files.carry_on(plan.context.log);
+    for (const SinkSettings& sink : first->output.sinks) {
+        if (!sink.member || is_address(sink.path)) continue;
+        names.insert(resolved(sink.path));
+        if (names.count(resolved(sink.path)) > 1) throw UsageError(sink.name() + " is named for two outputs");
+        files.claim(sink.path);
+    }
+    return std::make_shared<SharedOutputs>(std::move(files));
+}
+
 }  // namespace
 
-RunSettings Entry::settings(RunSettings common) const {
-    common.input.name = input;
-    common.chain = chain_for(std::move(common.chain), input);
-    common.output = output;
-    common.edits = edits;
-    common.other_inputs = all_inputs;
-    return common;
+RunSettings Plan::settings_of(const Entry& entry) const {
+    RunSettings settings{common.input, chain_for(common.chain, entry.input), entry.output, entry.edits};
+    settings.input.name = entry.input;
+    return settings;
 }
 
 std::string Entry::describe(const std::exception_ptr& error) const {
@@ -158,10 +182,11 @@ std::string Entry::describe(const std::exception_ptr& error) const {
     }
 }
 
-std::vector<Entry> plan(const RunSettings& common, std::span<const std::string> inputs,
-                        const Choices& choices, const Log& log) {
-    check_output_names(common.output, log);
-    std::vector<Entry> entries = list_entries(inputs, common.input.reads_folder, log);
+void add_entries(Plan& plan, std::span<const std::string> inputs, const Choices& choices) {
+    const RunSettings& common = plan.common;
+    check_output_names(common.output, plan.context.log);
+    std::vector<Entry>& entries = plan.entries =
+        list_entries(inputs, common.input.reads_folder, plan.context.log);
     if (entries.size() > 1) require_placeholders(common.output);
     if (const auto& edits = common.edits;
         entries.size() > 1 && edits &&
@@ -172,36 +197,41 @@ std::vector<Entry> plan(const RunSettings& common, std::span<const std::string> 
         entries[i].output = outputs_for(common.output, entries[i].input, i + 1);
     if (entries.size() > 1) make_members(entries, common.output);
     refuse_clashes(entries);
-    for (Entry& entry : entries) choose_edits(entry, common, choices, log);
+    for (Entry& entry : entries) choose_edits(entry, plan, choices);
     for (Entry& entry : entries) choose_to_carry_on(entry, common, choices.resume);
-    protect_inputs(entries, common);
-    if (choices.resume != Resume::no) leave_out_complete_outputs(entries, common, choices.resume, log);
+    protect_inputs(plan);
+    if (choices.resume != Resume::no) leave_out_complete_outputs(plan, choices.resume);
     for (Entry& entry : entries)
-        if (!entry.failure && !entry.is_complete) check(entry, common);
+        if (!entry.failure && !entry.is_complete) check(entry, plan);
     refuse_hard_links(entries);
-    return entries;
 }
 
-std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Entry> entries, const Log& log) {
-    const auto first = std::ranges::find(entries, nullptr, &Entry::failure);
-    if (first == entries.end()) return std::make_shared<SharedOutputs>(OutputFiles(false));
-    std::multiset<fs::path> names;
-    for (const Entry& entry : entries)
-        for (const fs::path& path : entry.output.paths()) names.insert(resolved(path));
-    // Beside a camera, a file's events would be added twice, or else the camera's would be replaced.
-    const auto hold_for_all = [&](bool OutputSettings::* flag) {
-        return std::ranges::all_of(entries,
-                                   [&](const Entry& entry) { return entry.failure || entry.output.*flag; });
-    };
-    OutputFiles files(hold_for_all(&OutputSettings::overwrite), InputFiles(first->all_inputs));
-    if (hold_for_all(&OutputSettings::carries_on)) files.carry_on(log);
-    for (const SinkSettings& sink : first->output.sinks) {
-        if (!sink.member || is_address(sink.path)) continue;
-        names.insert(resolved(sink.path));
-        if (names.count(resolved(sink.path)) > 1) throw UsageError(sink.name() + " is named for two outputs");
-        files.claim(sink.path);
+Plan plan(const RunSpec& spec, RunContext context, bool hands_on_frames) {
+    Plan plan{.common = {.input = spec.input, .output = spec.make_outputs()}, .context = std::move(context)};
+    const Log& log = plan.context.log;
+    const fs::path preset = spec.chain.preset_file();
+    // The watcher comes first, so that it misses no save.
+    if (spec.chain.watch && !preset.empty()) plan.context.preset_watcher.emplace(spec.chain);
+    plan.context.watches_code = spec.chain.watch;
+    plan.common.chain = spec.chain.make();
+    if (!spec.edits.empty()) {
+        plan.common.edits = review::parse_edits(review::read_edits_text(spec.edits), spec.edits).edits;
+        if (plan.common.edits->is_empty()) log.note(spec.edits + " holds no edits");
+        review::require_hiding(plan.common.chain, *plan.common.edits);
     }
-    return std::make_shared<SharedOutputs>(std::move(files));
+    refuse_uncovering(plan.common.chain);
+    const auto files_of_settings = std::make_shared<InputFiles>();
+    for (const fs::path& file : {preset, spec.chain.job, fs::path(spec.edits)})
+        if (!file.empty()) files_of_settings->add_file(file);
+    plan.context.other_inputs = files_of_settings;
+
+    const Resume resume = spec.resume ? Resume::yes : Resume::no;
+    add_entries(plan, spec.inputs,
+                {spec.refresh ? Resume::refresh : resume, !spec.no_edits, hands_on_frames});
+    if (!preset.empty()) warn_of_preset_limits(preset, log);
+    warn_of_idle_outputs(plan.common.output, plan.common.chain, log);
+    plan.context.shared_outputs = claim_shared_outputs(plan);
+    return plan;
 }
 
 }  // namespace framelane::batch

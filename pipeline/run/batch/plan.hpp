@@ -1,7 +1,8 @@
 // From the inputs that the user named to what is to be done with each.
 #pragma once
 
-#include "pipeline/run/headless/headless_run.hpp"
+#include "pipeline/run/headless/run_settings.hpp"
+#include "pipeline/settings/run_spec.hpp"
 
 namespace framelane::batch {
 
@@ -29,20 +30,23 @@ struct Entry {
     bool is_outdated = false;
     /// Why it cannot even start.
     std::exception_ptr failure;
-    /// What the whole batch reads.
-    std::shared_ptr<const InputFiles> all_inputs;
-
-    RunSettings settings(RunSettings common) const;
-    /// Its message, beginning with the input's name.
+    /// Returns the error's message, beginning with the input's name.
     std::string describe(const std::exception_ptr& error) const;
 };
 
-/// An entry for each input, and for each video and still in a folder. Throws `UsageError` if two outputs are
-/// one file, or one is an input.
-std::vector<Entry> plan(const RunSettings& common, std::span<const std::string> inputs,
-                        const Choices& choices, const Log& log);
+struct Plan {
+    RunSettings common;  ///< With its placeholders still to be filled in.
+    RunContext context;
+    std::vector<Entry> entries;
 
-/// Claims the files that all the entries add to. Throws `Error`.
-std::shared_ptr<SharedOutputs> claim_shared_outputs(std::span<const Entry> entries, const Log& log);
+    RunSettings settings_of(const Entry& entry) const;
+};
+
+/// Does all that `process` checks and warns of before it starts. `context` has the log. Throws `Error`.
+Plan plan(const RunSpec& spec, RunContext context, bool hands_on_frames = false);
+
+/// Adds an entry for each input, and for each video and still in a folder. Throws `UsageError` if two outputs
+/// are one file, or one is an input.
+void add_entries(Plan& plan, std::span<const std::string> inputs, const Choices& choices = {});
 
 }  // namespace framelane::batch

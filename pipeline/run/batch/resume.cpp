@@ -12,11 +12,10 @@ namespace fs = std::filesystem;
 
 class Resumer {
 public:
-    Resumer(const RunSettings& common, Resume resume, const Log& log)
-        : common_(common), resume_(resume), log_(log) {}
+    Resumer(const Plan& plan, Resume resume) : plan_(plan), resume_(resume), log_(plan.context.log) {}
 
     void trim(Entry& entry) {
-        const RunSettings settings = entry.settings(common_);
+        const RunSettings settings = plan_.settings_of(entry);
         input_digest_.clear();
         const bool hides = ChainTraits(settings.chain).hides() || !settings.mutes().empty();
         const auto stays = [&](const fs::path& path, Content content = Content::results) {
@@ -48,7 +47,7 @@ private:
     /// Throws `Error` for an output that is to hide something, unless its record shows that it does.
     bool may_stay(const fs::path& path, bool has_to_hide, const RunSettings& settings, Entry& entry) {
         if (path == "-" || is_present(marker_of(path))) return false;
-        const auto files = existing_files(path, settings.output.is_sequence(path), *settings.sequences);
+        const auto files = existing_files(path, settings.output.is_sequence(path), *plan_.context.sequences);
         if (std::error_code ignored; files.empty() || !is_regular_file(destination_of(files[0]), ignored))
             return false;
 
@@ -58,7 +57,7 @@ private:
             throw Error(path.string() +
                         " has no record of what made it, so it may show what is to be hidden; remove it");
         const std::string_view difference =
-            recorded ? recorded->difference_from(provenance_for(path, settings)) : "";
+            recorded ? recorded->difference_from(provenance_for(path, settings, recorded->version)) : "";
         if (difference.empty()) return true;
         entry.is_outdated = true;
         if (resume_ == Resume::refresh) return false;
@@ -72,18 +71,20 @@ private:
         return true;
     }
 
-    Provenance provenance_for(const fs::path& path, const RunSettings& settings) {
-        if (input_digest_.empty()) input_digest_ = input_digest(settings.input, *settings.sequences);
+    Provenance provenance_for(const fs::path& path, const RunSettings& settings, int version) {
+        if (input_digest_.empty()) input_digest_ = input_digest(settings.input, *plan_.context.sequences);
         if (digested_chain_ != settings.chain || digested_edits_ != settings.edits) {
             digested_chain_ = settings.chain;
             digested_edits_ = settings.edits;
             chain_digest_ = chain_digest(settings.chain, settings.edits);
         }
+        const SinkSettings* sink = settings.output.sink_at(path);
         return {input_digest_, chain_digest_,
-                options_digest(settings.input, settings.chain, settings.output.pictures_at(path))};
+                version == 1 ? options_digest_1(settings.input, settings.chain, sink)
+                             : options_digest(settings.input, sink)};
     }
 
-    const RunSettings& common_;
+    const Plan& plan_;
     Resume resume_;
     const Log& log_;
     std::optional<Chain> digested_chain_;
@@ -94,10 +95,9 @@ private:
 
 }  // namespace
 
-void leave_out_complete_outputs(std::span<Entry> entries, const RunSettings& common, Resume resume,
-                                const Log& log) {
-    Resumer resumer(common, resume, log);
-    for (Entry& entry : entries) {
+void leave_out_complete_outputs(Plan& plan, Resume resume) {
+    Resumer resumer(plan, resume);
+    for (Entry& entry : plan.entries) {
         try {
             if (!entry.failure && !entry.output.carries_on) resumer.trim(entry);
         } catch (const Error&) {

@@ -1,6 +1,7 @@
 #include "pipeline/run/headless/edited_run.hpp"
 
 #include "kernels/error.hpp"
+#include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/input/reader/video_reader.hpp"
 #include "pipeline/output/provenance.hpp"
 
@@ -12,46 +13,47 @@ using review::Analysis;
 /// Tells the run's user how far the analysis has come.
 class AnalysisProgress {
 public:
-    explicit AnalysisProgress(const RunSettings& settings) : settings_(settings) {}
+    explicit AnalysisProgress(const RunContext& context) : context_(context) {}
 
     void report(const review::FrameFacts& frame, std::optional<double> length) {
         if (Clock::now() < next_) return;
         next_ = Clock::now() + std::chrono::milliseconds(100);
-        Progress progress{.frames = frame.index + 1,
-                          .seconds = std::chrono::duration<double>(Clock::now() - started_).count(),
-                          .is_analysing = true};
-        if (length > 0 && frame.time > 0) progress.fraction = std::min(frame.time / *length, 1.0);
-        settings_.on_progress(progress);
+        RunStatus status{.state = RunStatus::State::analysing,
+                         .frames = frame.index + 1,
+                         .seconds = std::chrono::duration<double>(Clock::now() - started_).count()};
+        if (length > 0 && frame.time > 0) status.fraction = std::min(frame.time / *length, 1.0);
+        context_.on_status(status);
     }
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    const RunSettings& settings_;
+    const RunContext& context_;
     Clock::time_point started_ = Clock::now(), next_;
 };
 
-std::shared_ptr<const Analysis> await_analysis(const RunSettings& settings, const std::stop_token& stop) {
-    const std::shared_ptr<const Analysis> analysis = settings.analysis->analysis();
-    AnalysisProgress progress(settings);
-    while (!stop.stop_requested() && !settings.analysis->wait_for(std::chrono::milliseconds(50)))
+std::shared_ptr<const Analysis> await_analysis(const RunContext& context) {
+    const std::shared_ptr<const Analysis> analysis = context.analysis->analysis();
+    AnalysisProgress progress(context);
+    while (!context.stop.stop_requested() && !context.analysis->has_ended(std::chrono::milliseconds(50)))
         if (const auto frames = analysis->frames())
             progress.report(analysis->facts(frames->last), std::nullopt);
-    if (const std::string failure = settings.analysis->failure(); !failure.empty()) throw Error(failure);
+    if (const std::string failure = context.analysis->failure(); !failure.empty()) throw Error(failure);
     return analysis;
 }
 
 /// Who is who takes the whole input to tell. Otherwise what follows the range matters only as far as a stage
 /// can look ahead.
-std::shared_ptr<const Analysis> make_analysis(const RunSettings& settings, bool names_people,
-                                              Backend& backend, const Log& log, const std::stop_token& stop) {
+std::shared_ptr<const Analysis> make_analysis(const RunSettings& settings, const RunContext& context,
+                                              bool names_people, Backend& backend) {
     constexpr int64_t look_ahead = 120;
     const InputSettings& input = settings.input;
     int64_t frames_in_range = 0, frames_after = 0;
-    AnalysisProgress progress(settings);
+    AnalysisProgress progress(context);
     const auto analysis = std::make_shared<Analysis>();
     review::analyse(review::whole_input(input), settings.chain, review::Portraits::none, *analysis, backend,
-                    log, stop, [&](const review::FrameFacts& frame, std::optional<double> length) {
+                    context.log, context.stop,
+                    [&](const review::FrameFacts& frame, std::optional<double> length) {
                         progress.report(frame, length);
                         if (frames_in_range == input.frames || (input.end && frame.time >= *input.end))
                             ++frames_after;
@@ -90,20 +92,17 @@ void add_boxes_across_sizes(review::Edits& edits, const InputSettings& video, Ba
 
 }  // namespace
 
-void report_misfit(const std::string& misfit, const ChainTraits& traits, const Log& log) {
-    if (traits.hides()) throw Error(misfit);
-    log.warn(misfit);
-}
-
-std::shared_ptr<const review::Review> review_for(const RunSettings& settings, Backend& backend,
-                                                 const Log& log, const std::stop_token& stop) {
+std::shared_ptr<const review::Review> review_for(const RunSettings& settings, const RunContext& context,
+                                                 Backend& backend) {
+    const Log& log = context.log;
+    const std::stop_token& stop = context.stop;
     if (!settings.edits) return nullptr;
     const InputSettings& input = settings.input;
     review::Edits edits = *settings.edits;
-    review::require_video(edits, input_digest(input, *settings.sequences));
+    review::require_video(edits, input_digest(input, *context.sequences));
     review::check_chain(settings.chain, edits, log);
     const bool is_file = can_be_read_twice(input);
-    const bool may_change = settings.watcher || settings.watches_code;
+    const bool may_change = context.chain_may_change();
     if (edits.names_people() && !is_file)
         throw Error("edits that keep, split or join people need a file, because it is read twice");
     if (edits.names_people() && may_change)
@@ -113,17 +112,17 @@ std::shared_ptr<const review::Review> review_for(const RunSettings& settings, Ba
 
     // A part of a video has the boxes that it has in the whole, which are those that were reviewed.
     std::shared_ptr<const Analysis> analysis;
-    if (settings.analysis)
-        analysis = await_analysis(settings, stop);
+    if (context.analysis)
+        analysis = await_analysis(context);
     else if (is_file && !may_change && traits.analysed_length > 0 &&
              (edits.names_people() || input.is_part()))
-        analysis = make_analysis(settings, edits.names_people(), backend, log, stop);
+        analysis = make_analysis(settings, context, edits.names_people(), backend);
     if (stop.stop_requested()) throw Interrupted();
 
     auto edited = std::make_shared<const review::Review>(std::move(edits), analysis);
     if (analysis) {
         std::ranges::for_each(analysis->warnings(), log.warn);
-        for (const std::string& misfit : analysis->misfits()) report_misfit(misfit, traits, log);
+        for (const std::string& misfit : analysis->misfits()) report_misfit(misfit, settings.chain, log);
     }
     std::ranges::for_each(edited->identities.warnings(), log.warn);
     return edited;

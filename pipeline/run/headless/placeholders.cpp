@@ -132,8 +132,7 @@ void check_output_names(const OutputSettings& output, const Log& log) {
     for (const SinkSettings& sink : output.sinks) {
         std::vector known(placeholders.begin(), placeholders.end());
         const bool has_plain_folder = std::ranges::none_of(sink.path.parent_path(), names_segments);
-        if (sink.segment && names_segments(sink.path) && has_plain_folder)
-            known.insert(known.end(), {"{segment}", "{time}"});
+        if (sink.is_segmented() && has_plain_folder) known.insert(known.end(), {"{segment}", "{time}"});
         if (!is_address(sink.path)) check_output_name(sink.path, log, known);
     }
     if (!output.summary.empty()) check_output_name(output.summary, log, placeholders);

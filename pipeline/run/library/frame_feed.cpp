@@ -8,37 +8,18 @@
 
 namespace framelane::library {
 
-FrameFeed::FrameFeed(RunSettings settings, std::unique_ptr<Backend> backend, Log log,
-                     const std::stop_token& stop)
-    : exchange_(std::make_shared<ImageExchange>(backend->fork())),
-      thread_(std::bind_front(&FrameFeed::run, this), std::move(settings), std::move(backend),
-              std::move(log)) {
-    const std::stop_callback pass_on(stop, [this] { stop_.request_stop(); });
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return origin_ || is_over_; });
-    if (!origin_) std::rethrow_exception(failure_);
-}
-
-FrameFeed::~FrameFeed() {
-    stop_.request_stop();
-}
-
-template <class Change>
-void FrameFeed::announce(Change change) {
-    const std::lock_guard lock(mutex_);
-    change();
-    changed_.notify_all();
-}
-
-void FrameFeed::run(RunSettings settings, std::unique_ptr<Backend> backend, const Log& log) {
-    settings.on_open = [this, files = settings.other_inputs,
-                        mutes = settings.mutes()](const InputInfo& info) {
-        // A folder of stills has no tracks.
-        const Origin origin{
-            info, files, info.passthrough ? std::make_shared<AudioSlicer>(info.passthrough) : nullptr, mutes};
-        announce([&] { origin_ = std::make_shared<const Origin>(origin); });
+FrameFeed::FrameFeed(const RunSettings& settings, std::unique_ptr<Backend> backend, RunContext context)
+    : exchange_(std::make_shared<ImageExchange>(std::move(backend))) {
+    const std::stop_callback pass_on(std::exchange(context.stop, stop_.get_token()),
+                                     [this] { stop_.request_stop(); });
+    context.on_open = [this, files = context.other_inputs, mutes = settings.mutes()](const InputInfo& info) {
+        // A folder of stills has no sound.
+        const auto sound = info.passthrough ? std::make_shared<AudioSlicer>(info.passthrough) : nullptr;
+        const std::lock_guard lock(mutex_);
+        origin_ = std::make_shared<const Origin>(Origin{info, files, sound, mutes});
+        changed_.notify_all();
     };
-    settings.on_frame = [this, edits = settings.edits](Frame frame, const Chain& chain) {
+    context.on_frame = [this, edits = settings.edits](Frame frame, const Chain& chain) {
         // The caller may hide in a chain of their own.
         if (edits && !frame.is_redacted) frame.drawn = edits->boxes_at(frame.source());
         offer({frame,
@@ -47,20 +28,20 @@ void FrameFeed::run(RunSettings settings, std::unique_ptr<Backend> backend, cons
                 .was_searched = ChainTraits(chain).detects},
                exchange_});
     };
-    std::exception_ptr failure;
-    try {
-        run_headless(std::move(settings), *backend, log, stop_.get_token());
-        if (origin_->sound) origin_->sound->cut_rest();
-    } catch (const Interrupted&) {
-        if (!origin_) failure = std::current_exception();
-    } catch (...) {
-        failure = std::current_exception();
-    }
-    backend = nullptr;
-    announce([&] {
-        failure_ = failure;
-        is_over_ = true;
-    });
+    context.on_status = [this](const RunStatus& status) {
+        if (status.state == RunStatus::State::ended) end(status.failure);
+    };
+    run_.emplace(settings, exchange_->backend(), std::move(context));
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return origin_ || is_over_; });
+    if (!origin_) run_->wait();
+}
+
+void FrameFeed::end(const std::exception_ptr& failure) {
+    if (!failure && origin_->sound) origin_->sound->cut_rest();
+    const std::lock_guard lock(mutex_);
+    is_over_ = true;
+    changed_.notify_all();
 }
 
 void FrameFeed::offer(OwnedFrame frame) {
@@ -90,12 +71,18 @@ bool FrameFeed::has_ended() const {
 
 void FrameFeed::close() {
     stop_.request_stop();
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return is_over_; });
-    frames_.clear();
+    run_->wait_for_end();
+    {
+        const std::lock_guard lock(mutex_);
+        frames_.clear();
+    }
     exchange_->trim();
     malloc_trim(0);  // What decoders freed would stay in the heaps of threads that have ended.
-    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    try {
+        if (!is_closed_.exchange(true)) run_->wait();
+    } catch (const Interrupted&) {
+        return;  // It was this very stop.
+    }
 }
 
 }  // namespace framelane::library

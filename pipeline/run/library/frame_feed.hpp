@@ -2,23 +2,22 @@
 
 #include <condition_variable>
 #include <deque>
-#include <thread>
 
-#include "pipeline/run/headless/headless_run.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "pipeline/run/library/owned_frame.hpp"
 
 namespace framelane::library {
 
-/// A headless run on a thread of its own, whose frames a caller takes in order.
+/// A run whose frames a caller takes, all of them and in order.
 class FrameFeed {
 public:
-    /// Returns when the input is open. Throws `Error`, or `Interrupted` after `stop`.
-    FrameFeed(RunSettings settings, std::unique_ptr<Backend> backend, Log log, const std::stop_token& stop);
-    ~FrameFeed();
+    /// Returns when the input is open. Throws `Error`, or `Interrupted` after the context's `stop`.
+    FrameFeed(const RunSettings& settings, std::unique_ptr<Backend> backend, RunContext context);
+    ~FrameFeed() { stop_.request_stop(); }
 
     const InputInfo& info() const { return origin_->info; }
 
-    /// Nothing if no frame comes within `timeout`, or if the run has ended.
+    /// Returns nothing if no frame comes within `timeout`, or if the run has ended.
     std::optional<OwnedFrame> take(std::chrono::milliseconds timeout);
     bool has_ended() const;
 
@@ -26,10 +25,8 @@ public:
     void close();
 
 private:
-    void run(RunSettings settings, std::unique_ptr<Backend> backend, const Log& log);
     void offer(OwnedFrame frame);
-    template <class Change>
-    void announce(Change change);
+    void end(const std::exception_ptr& failure);
 
     std::shared_ptr<ImageExchange> exchange_;
     std::stop_source stop_;
@@ -38,8 +35,8 @@ private:
     std::shared_ptr<const Origin> origin_;
     std::deque<OwnedFrame> frames_;
     bool is_over_ = false;
-    std::exception_ptr failure_;
-    std::jthread thread_;
+    std::atomic<bool> is_closed_ = false;
+    std::optional<Run> run_;
 };
 
 }  // namespace framelane::library

@@ -6,8 +6,9 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/chain/chain_checks.hpp"
-#include "pipeline/chain/preset_watcher.hpp"
-#include "pipeline/run/headless/edited_run.hpp"
+#include "pipeline/chain/chain_traits.hpp"
+#include "pipeline/chain/watchers.hpp"
+
 #include "pipeline/run/library/checked_detections.hpp"
 
 namespace framelane::library {
@@ -54,10 +55,9 @@ PushChain::PushChain(Chain chain, std::unique_ptr<Backend> backend, double rate,
       backend_(std::move(backend)),
       exchange_(std::make_shared<ImageExchange>(backend_->fork())),
       wanted_(std::move(chain)),
-      engine_(*backend_, with_low_latency(wanted_), Details::drop,
-              [this](const std::string& reason) { refusal_ = reason; }),
-      diagnostics_(log_,
-                   [this](const std::string& misfit) { report_misfit(misfit, ChainTraits(wanted_), log_); }),
+      runner_(*backend_, {with_low_latency(wanted_)},
+              {log_, [this](const std::string& misfit) { report_misfit(misfit, wanted_, log_); },
+               [this](const std::string& reason) { refusal_ = reason; }}),
       own_origin_(std::make_shared<const Origin>(Origin{{.name = "arrays", .frame_rate = rate}})) {
     if (std::isnan(rate) || rate < 0.001 || rate > 1000)
         throw UsageError(fmt::format("rate must be between 0.001 and 1000, got {}", rate));
@@ -68,10 +68,9 @@ void PushChain::set(std::string_view assignment,
     Chain chain = wanted_;
     apply_override(chain, assignment);
     provide(chain, *backend_);
-    if (!engine_.reconfigure(with_low_latency(chain)))
+    if (!runner_.reconfigure({with_low_latency(chain)}))
         throw Error(std::exchange(refusal_, std::nullopt).value_or(""));
     wanted_ = std::move(chain);
-    diagnostics_.restart();
 }
 
 SourceFrame PushChain::source_for(const PushInput& input) {
@@ -108,13 +107,13 @@ void PushChain::push(PushInput input) {
     if (pushed_ == 0) require_detector(wanted_, lineage.was_searched || !source->drawn.empty());
     if (pushed_ == 0 && !lineage.was_searched) require_classes(wanted_);
     lineage.was_searched |= ChainTraits(wanted_).detects;
-    engine_.push(std::move(source));
+    runner_.push(std::move(source));
     inside_.push_back(std::move(lineage));
     ++pushed_;
 }
 
 std::optional<OwnedFrame> PushChain::pop() {
-    return pop(engine_.is_full() ? Wait::for_device : Wait::no);
+    return pop(runner_.patience(true));
 }
 
 std::optional<OwnedFrame> PushChain::pop_now() {
@@ -124,21 +123,21 @@ std::optional<OwnedFrame> PushChain::pop_now() {
 std::optional<OwnedFrame> PushChain::pop(Wait wait) {
     std::optional<Frame> frame;
     try {
-        frame = engine_.pop(wait);
+        frame = runner_.pop(wait);
     } catch (...) {
-        engine_.reset();
+        runner_.reset();
         inside_.clear();
         throw;
     }
     if (const auto reason = std::exchange(refusal_, std::nullopt)) {
         warn_of_refused_chain(log_, *reason);
-        wanted_ = engine_.chain();
+        wanted_ = runner_.chain();
     }
     if (!frame) return std::nullopt;
-    frame->states_before.clear();
+
     OwnedFrame owned{std::move(*frame), std::move(inside_.front()), exchange_};
     inside_.pop_front();
-    diagnostics_.add(engine_, owned.frame.source());
+
     return owned;
 }
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "pipeline/engine/stage_diagnostics.hpp"
+#include "pipeline/run/core/chain_runner.hpp"
 #include "pipeline/run/library/owned_frame.hpp"
 
 namespace framelane::library {
@@ -18,7 +18,7 @@ struct PushInput {
     bool wants_low_latency = false;
 };
 
-/// An engine that a caller feeds by hand. One thread uses it at a time.
+/// A chain that a caller feeds. One thread uses it at a time.
 class PushChain {
 public:
     /// Arrays come at `rate` frames a second, unless they have times. Throws `Error`.
@@ -38,7 +38,7 @@ public:
     /// The same, but stages go ahead without the later frames that they would look at.
     std::optional<OwnedFrame> pop_now();
     /// Has the stages say what they have to say at the end of an input.
-    void diagnose_end() { diagnostics_.finish(engine_, false); }
+    void diagnose_end() { runner_.finish(false); }
 
 private:
     std::optional<OwnedFrame> pop(Wait wait);
@@ -49,8 +49,7 @@ private:
     std::shared_ptr<ImageExchange> exchange_;
     Chain wanted_;
     std::optional<std::string> refusal_;
-    Engine engine_;
-    StageDiagnostics diagnostics_;
+    ChainRunner runner_;
     std::shared_ptr<const Origin> own_origin_;
     std::deque<Lineage> inside_;
     int64_t pushed_ = 0;

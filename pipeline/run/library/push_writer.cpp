@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/run/headless/headless_run.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
+#include "pipeline/run/headless/run_settings.hpp"
 #include "pipeline/run/library/checked_detections.hpp"
 
 namespace framelane::library {

@@ -4,11 +4,10 @@
 #include <mutex>
 #include <thread>
 
-#include "pipeline/engine/stage_diagnostics.hpp"
+#include "pipeline/run/core/chain_runner.hpp"
 #include "pipeline/run/playback/inspection.hpp"
 #include "pipeline/run/playback/recorder.hpp"
 #include "pipeline/run/playback/seekable_reader.hpp"
-#include "pipeline/run/playback/viewer_engine.hpp"
 
 namespace framelane {
 
@@ -38,14 +37,14 @@ public:
     };
 
     /// `backend` outlives it. `on_change` is called, from the player's thread, when the status has changed.
-    Player(InputSettings input, Plan plan, Controls controls, const Backend& backend, Log log,
+    Player(InputSettings input, ChainSetup setup, Controls controls, const Backend& backend, Log log,
            std::function<void()> on_change);
     ~Player();
 
     Status status() const;
     void set_controls(const Controls& controls);
     /// Applies from the frame shown on, which is processed again.
-    void set_plan(Plan plan);
+    void set_chain(ChainSetup setup);
     /// This, and a step back, make stages start afresh whose memory does not follow from an analysis.
     void seek(SeekTarget target);
     void step(int frames);
@@ -59,14 +58,21 @@ private:
     using Clock = std::chrono::steady_clock;
 
     enum class State : uint8_t {
-        catching_up,  ///< A command is owed a frame, which is shown as soon as it is ready.
+        catching_up,  ///< A command waits for its frames, which are shown as soon as they are ready.
         playing,      ///< Each frame is shown at its time.
         paused,
         stalled,  ///< The input has ended or the chain has failed. Only a command can change that.
     };
 
+    /// How the next frame out of the engine follows the one on screen.
+    enum class Continuity : uint8_t {
+        after_seek,   ///< Stages may first need the pictures before it.
+        interrupted,  ///< It is the same frame under a new chain, or any other.
+        continuous,
+    };
+
     struct Commands {
-        std::optional<Plan> plan;
+        std::optional<ChainSetup> setup;
         std::optional<SeekTarget> seek;
         int steps = 0;
         std::vector<std::function<void()>> tasks;
@@ -80,25 +86,25 @@ private:
     void publish(Change change);
 
     void run(InputSettings input, const Backend& backend);
-    State state() const;
+    void resume();
     void take_turn();
     std::optional<Commands> await_commands();
     bool may_take(const Commands& commands) const;
-    void obey(Commands commands);
+    void apply_commands(Commands commands);
     std::vector<const Frame*> frames_to_redo() const;
-    void reconfigure(Plan plan);
+    void reconfigure(ChainSetup setup);
     void adapt_to_analysis();
-    void count_ahead();
+
     void start_afresh();
-    void owe_a_new_frame();
+    void restart_showing();
     void stall();
     bool make_frame_ready();
-    bool go_back_for_lead_in();
+    bool go_back_for_preroll();
     void feed_engine();
     void reach_end();
     bool wait_until_due(const Frame& frame);
     void record_shown_frame();
-    void show_owed_frame();
+    void show_due_frame();
     bool is_superseded() const;
     void show_ready_frame(Clock::time_point wanted_since);
     void show(Frame frame, Clock::time_point wanted_since);
@@ -110,24 +116,22 @@ private:
 
     // The player's thread alone uses these.
     std::unique_ptr<Backend> backend_;
-    std::unique_ptr<ViewerEngine> engine_;
+    std::unique_ptr<ChainRunner> runner_;
     std::unique_ptr<SeekableReader> reader_;
     std::unique_ptr<Recorder> recorder_;
-    StageDiagnostics diagnostics_{log_};
+
     Controls controls_;
     std::shared_ptr<const ShownFrame> shown_;
-    SourcePointer next_;  ///< Decoded, but held back until the analysis has it.
-    bool is_counting_ = false;
+    SourcePointer next_;          ///< Decoded, but held back until the analysis has it.
     std::optional<Frame> ready_;  ///< Finished, but not yet due.
-    int owed_ = 1;                ///< How many frames to show at once, paused or not.
-    bool is_obeying_ = false;     ///< Commands have been taken, and may not be owed their frame yet.
-    bool stalled_ = false;        ///< Nothing will come without a command.
-    bool continues_ = false;      ///< The next frame out of the engine is the one after `shown_`.
-    bool needs_lead_in_ = false;  ///< The next frame is the first after a seek.
-    int64_t lead_in_end_ = 0;     ///< Frames before it only give stages their earlier pictures.
-    bool is_stale_ = false;       ///< The earlier pictures that stages remember are from before a new chain.
+    State state_ = State::catching_up;
+    Continuity continuity_ = Continuity::interrupted;
+    int frames_due_ = 1;       ///< How many to show while catching up.
+    int64_t preroll_end_ = 0;  ///< Frames before it only give stages their earlier pictures.
+    bool is_stale_ = false;    ///< The earlier pictures that stages remember went through the former chain.
+    bool is_applying_commands_ = false;  ///< They have been taken, and their frames may not be due yet.
     int64_t first_index_ = -1;
-    Clock::time_point owed_since_ = Clock::now(), shown_at_;
+    Clock::time_point due_since_ = Clock::now(), shown_at_;
 
     mutable std::mutex mutex_;
     std::condition_variable_any wake_;

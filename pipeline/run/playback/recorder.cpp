@@ -1,5 +1,7 @@
 #include "pipeline/run/playback/recorder.hpp"
 
+#include "pipeline/output/video/video_settings.hpp"
+
 namespace framelane {
 namespace {
 
@@ -13,8 +15,8 @@ InputInfo as_live(InputInfo input) {
 
 OutputSettings single_output(const std::filesystem::path& path, bool shows_boxes) {
     const bool is_results = find_sink_type(path, Content::results) != nullptr && path != "-";
-    const SinkSettings sink{path, is_results ? Content::results : Content::pictures,
-                            shows_boxes ? std::nullopt : std::optional(false)};
+    SinkSettings sink{path, is_results ? Content::results : Content::pictures};
+    if (!shows_boxes) sink.values.put(PictureSettings{.overlay = false});
     sink_type_for(sink);
     return {.sinks = {sink}, .overwrite = true};
 }

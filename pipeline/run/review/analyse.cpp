@@ -1,9 +1,9 @@
 #include "pipeline/run/review/analyse.hpp"
 
 #include "pipeline/engine/precompute.hpp"
-#include "pipeline/engine/stage_diagnostics.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
 #include "pipeline/review/breaks.hpp"
+#include "pipeline/run/core/chain_runner.hpp"
 #include "pipeline/tracking/tracker.hpp"
 
 namespace framelane::review {
@@ -71,39 +71,36 @@ StageResults stage_results_of(Frame& frame, const Chain& stages) {
 /// Returns whether it reached the input's end.
 bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portraits, Analysis& analysis,
                 Backend& backend, const std::stop_token& stop, const OnAnalysed& on_frame) {
-    Engine engine(backend, stages);
+    ChainRunner runner(backend, {stages},
+                       {.log = {.warn = [&](const std::string& line) { analysis.add_warning(line); }},
+                        .on_misfit = [&](const std::string& line) { analysis.add_misfit(line); }});
     InputSettings input = whole;
     input.prefers_embedded_video = true;
-    input.precomputation = precomputation_for(engine, Wanted::source);
+    input.precomputation = precomputation_for(runner.engine(), Wanted::source);
     // Whoever shows or writes the frames reads the input too, and tells of its faults.
     DecodeThread decoder(input, backend, Log{}, stop);
-    StageDiagnostics diagnostics({.warn = [&](const std::string& line) { analysis.add_warning(line); }},
-                                 [&](const std::string& line) { analysis.add_misfit(line); });
     PortraitPicker portrait_picker;
     BreakFinder breaks;
-    const auto how_to_wait = [&] {
-        // An interrupt looks like the input's end, and the tracker must not take it for that.
-        if (decoder.ended() && !stop.stop_requested()) return Wait::to_the_end;
-        return engine.is_full() || !decoder.has_frame() ? Wait::for_device : Wait::no;
+    const auto add = [&](Frame frame) {
+        if (portraits == Portraits::take) portrait_picker.look_at(frame, backend, analysis);
+        const AnalysedFrame boxes = analysed(frame);
+        analysis.add(boxes, stage_results_of(frame, stages));
+        analysis.add_breaks(breaks.add(boxes, *frame.attachments.find<tracking::TrackerDetails>()));
+        return on_frame(boxes, decoder.info().duration);
     };
     bool is_wanted = true;
-    while (is_wanted && !stop.stop_requested() && !(decoder.ended() && engine.is_empty())) {
+    while (is_wanted && !stop.stop_requested() && !decoder.ended()) {
         if (SourcePointer source = decoder.take(std::chrono::milliseconds(50)))
-            engine.push(std::move(source));
-        while (auto frame = engine.pop(how_to_wait())) {
-            if (portraits == Portraits::take) portrait_picker.look_at(*frame, backend, analysis);
-            diagnostics.add(engine, frame->source());
-            const AnalysedFrame boxes = analysed(*frame);
-            analysis.add(boxes, stage_results_of(*frame, stages));
-            analysis.add_breaks(breaks.add(boxes, *frame->attachments.find<tracking::TrackerDetails>()));
-            is_wanted &= on_frame(boxes, decoder.info().duration);
-        }
+            runner.push(std::move(source));
+        is_wanted = runner.drain([&] { return decoder.has_frame(); }, add);
     }
-    engine.reset();
+    // An interrupt looks like the input's end, and the tracker must not take it for that.
+    is_wanted = is_wanted && !stop.stop_requested() && runner.flush(add);
+    runner.reset();
     analysis.add_breaks(breaks.finish());
-    if (!is_wanted || stop.stop_requested()) return false;
+    if (!is_wanted) return false;
     decoder.rethrow_failure();
-    diagnostics.finish(engine, !input.end && !input.frames);
+    runner.finish(!input.end && !input.frames);
     return true;
 }
 

@@ -103,25 +103,20 @@ void follow(const InputSettings& video, const Keyframe& start, int direction, Ba
     (direction > 0 ? follow_forwards : follow_backwards)(reader, start.frame, follower);
 }
 
-FollowJob::FollowJob(InputSettings input, const Keyframe& from, int way, const Backend& backend, Log log)
-    : start(from),
-      direction(way),
-      thread_([this, &backend, input = std::move(input), log = std::move(log)](const std::stop_token& stop) {
-          yield_to_the_window();
-          try {
-              follow(input, start, direction, *backend.fork(), stop, [this](const Box& box) {
-                  const std::lock_guard lock(mutex_);
-                  path_.push_back(box);
-              });
-          } catch (const std::exception& error) {
-              if (!stop.stop_requested()) log.warn(std::string("cannot follow the box: ") + error.what());
-          }
-          ended_ = true;
-      }) {}
-
-std::vector<Box> FollowJob::path() const {
-    const std::lock_guard lock(mutex_);
-    return path_;
+std::unique_ptr<FollowTask> start_following(const InputSettings& input, const Keyframe& start, int direction,
+                                            const Backend& backend, const Log& log) {
+    return std::make_unique<FollowTask>([=, &backend](FollowTask& task) {
+        yield_to_the_window();
+        const auto add = [&](const Box& box) {
+            task.update([&](std::vector<Box>& path) { path.push_back(box); });
+        };
+        try {
+            follow(input, start, direction, *backend.fork(), task.stop_token(), add);
+        } catch (const std::exception& error) {
+            if (!task.stop_token().stop_requested())
+                log.warn(std::string("cannot follow the box: ") + error.what());
+        }
+    });
 }
 
 }  // namespace framelane::review

@@ -1,13 +1,11 @@
 // Drives a `TemplateTracker` through an input, from a box that the user drew.
 #pragma once
 
-#include <mutex>
-#include <thread>
-
 #include "kernels/backend.hpp"
 #include "pipeline/base/log.hpp"
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/review/drawn_box.hpp"
+#include "pipeline/run/core/task.hpp"
 
 namespace framelane::review {
 
@@ -16,24 +14,11 @@ namespace framelane::review {
 void follow(const InputSettings& video, const Keyframe& start, int direction, Backend& backend,
             const std::stop_token& stop, const std::function<void(const Box&)>& take);
 
-/// The same in the background. Destroying it stops it.
-class FollowJob {
-public:
-    /// `backend` outlives it.
-    FollowJob(InputSettings input, const Keyframe& from, int way, const Backend& backend, Log log);
+/// Its progress is the boxes so far.
+using FollowTask = Task<std::vector<Box>>;
 
-    const Keyframe start;
-    const int direction;
-
-    /// As far as it has come.
-    std::vector<Box> path() const;
-    bool has_ended() const { return ended_; }
-
-private:
-    mutable std::mutex mutex_;
-    std::vector<Box> path_;
-    std::atomic<bool> ended_ = false;
-    std::jthread thread_;
-};
+/// Does the same in the background, and warns of a failure. `backend` outlives the task.
+std::unique_ptr<FollowTask> start_following(const InputSettings& input, const Keyframe& start, int direction,
+                                            const Backend& backend, const Log& log);
 
 }  // namespace framelane::review

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
@@ -107,7 +109,8 @@ TEST(Presets, MistakesNameTheFileAndLine) {
         {"version = '1'", "p.toml:1: the version must be a number"},
         {"version = 2\nnovelty = 1", "p.toml:1: this program reads presets of version 1"},
         {"", "there is no stage"},
-        {"a = " + std::string(5000, '['), "nested deeper"},
+        {"a = " + std::string(5000, '['), "p.toml:1: "},
+        {fmt::format("{} = 1", fmt::join(std::vector<char>(400'000, 'a'), ".")), "more than the limit"},
     };
     for (const auto& mistake : cases)
         EXPECT_THAT(error_of([&] { parse_preset(mistake.first, "p.toml"); }), HasSubstr(mistake.second));

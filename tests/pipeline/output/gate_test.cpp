@@ -8,6 +8,7 @@
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/output/gate.hpp"
 #include "pipeline/run/batch/plan.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/loopback_server.hpp"
@@ -123,17 +124,20 @@ protected:
 
     /// Plans and runs it as the command does, and returns the marks that it has left anywhere.
     std::set<std::string> marks_after(RunSettings settings, const std::string& input, const SinkType& type,
-                                      std::string_view extension) {
+                                      std::string_view extension, RunContext context = {}) {
         shell(folder, "rm -rf out cache; mkdir out cache");
         std::optional<Capture> capture;
         if (extension.ends_with("://")) capture.emplace(folder, extension);
         const std::string name = (type.numbers_files ? "out/%d" : "out/a") + std::string(extension);
-        settings.output.sinks.push_back(
-            {capture ? capture->address : (folder / name).string(), type.content, false});
+        settings.output.sinks.push_back({capture ? capture->address : (folder / name).string(),
+                                         type.content,
+                                         {{{"no_overlay", {"true"}}}}});
         settings.output.summary = folder / "out/summary.json";
-        const batch::Entry task = batch::plan(settings, std::vector{(folder / input).string()}, {}, {}).at(0);
-        if (task.failure) std::rethrow_exception(task.failure);
-        EXPECT_TRUE(run_headless(task.settings(settings), backend(), {}, {}).complete);
+        batch::Plan plan{std::move(settings), std::move(context)};
+        batch::add_entries(plan, std::vector{(folder / input).string()});
+        const batch::Entry& entry = plan.entries.at(0);
+        if (entry.failure) std::rethrow_exception(entry.failure);
+        EXPECT_TRUE(framelane::Run(plan.settings_of(entry), backend(), plan.context).wait().complete);
         if (capture) capture->finish();
         std::set<std::string> found = marks_in(folder, "out");
         found.merge(marks_in(folder, "cache"));
@@ -160,16 +164,17 @@ protected:
         if (random() % 2 == 0) settings.input.end = 3;  // A part takes an analysis, which is cached.
         // The report's picture is a median, and so has a mark only if most frames do.
         if (!begins_late && type.content == Content::report) settings.input.start = 1.5;
+        RunContext context;
         if (begins_late) {
             save_preset(settings.chain, folder / "chain.toml");
-            settings.watcher.emplace(folder / "chain.toml", std::vector<std::string>());
+            context.preset_watcher.emplace(ChainSpec{.preset = folder / "chain.toml"});
             save_preset(parse_chain(whole), folder / "chain.toml");
             // The watcher looks only now and then.
-            settings.on_frame = [](const Frame& frame, const Chain& /*chain*/) {
+            context.on_frame = [](const Frame& frame, const Chain& /*chain*/) {
                 if (!frame.is_redacted) std::this_thread::sleep_for(std::chrono::milliseconds(100));
             };
         }
-        EXPECT_THAT(marks_after(settings, input, type, extension), testing::IsEmpty());
+        EXPECT_THAT(marks_after(settings, input, type, extension, context), testing::IsEmpty());
     }
 
     Scratch folder;

@@ -1,7 +1,7 @@
 // The sink contract, with the output of docs/adding-an-output.md as the build has cut it out of that page.
 #include "examples/adding-an-output.hpp"
 #include "pipeline/base/assets.hpp"
-#include "pipeline/run/headless/headless_run.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/clips.hpp"
@@ -24,11 +24,12 @@ TEST_P(Sinks, AnyNumberOfThemGetEveryFrame) {
     const OutputSettings output{
         .sinks = {{folder / "r.jsonl", Content::results},
                   {folder / "a.mp4"},
-                  {.path = folder / "b.mkv", .codec = "ffv1", .quality = Quality::lossless},
+                  {.path = folder / "b.mkv", .values = {{{"codec", {"ffv1"}}, {"quality", {"lossless"}}}}},
                   {folder / "%d.png"}}};
-    run_headless(
+    framelane::Run(
         {{.name = assets_folder() / "sample.mp4", .frames = 5}, parse_chain("resize=width=96"), output},
-        backend(), {}, {});
+        backend())
+        .wait();
     EXPECT_EQ(lines_of(folder.read("r.jsonl")).size(), 5);
     const std::vector<Decoded> stills = read_clip(folder / "%d.png").frames;
     ASSERT_EQ(stills.size(), 5);

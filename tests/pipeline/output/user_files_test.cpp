@@ -120,11 +120,11 @@ TEST(UserFiles, APlanListsEachFolderOnceAndTellsSimilarSequencesApart) {
     const Scratch folder;
     for (const char* name : {"in/a.mp4", "in/a1.mp4", "out/a-01.png", "out/a-1.png", "out/a1-02.png"})
         folder.write(name, "");
-    const RunSettings common{.output = {.sinks = {SinkSettings{folder / "out/{name}-%02d.png"}}}};
-    batch::plan(common, std::vector<std::string>{folder / "in"}, {batch::Resume::no}, {});
+    batch::Plan plan{{.output = {.sinks = {SinkSettings{folder / "out/{name}-%02d.png"}}}}};
+    batch::add_entries(plan, std::vector<std::string>{folder / "in"});
     folder.write("out/a-03.png", "");
     const auto numbers = [&](const char* name) {
-        return common.sequences->existing(SequencePattern::parse(folder / name).value());
+        return plan.context.sequences->existing(SequencePattern::parse(folder / name).value());
     };
     EXPECT_THAT(numbers("out/a-%02d.png"), ElementsAre(1));
     EXPECT_THAT(numbers("out/a1-%02d.png"), ElementsAre(2));

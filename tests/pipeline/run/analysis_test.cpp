@@ -2,7 +2,7 @@
 
 #include "pipeline/base/assets.hpp"
 #include "pipeline/run/playback/player.hpp"
-#include "pipeline/run/review/analysis_job.hpp"
+#include "pipeline/run/review/analysis_task.hpp"
 #include "pipeline/run/review/follow.hpp"
 #include "tests/pipeline/review/scenes.hpp"
 #include "tests/support/backends.hpp"
@@ -37,8 +37,8 @@ TEST_P(Analysing, AnyWayToAFrameShowsWhatAPlainRunGivesThere) {
     std::vector<Frame> plain = run_sources(backend(), chain, sources);
 
     // The player starts while the analysis grows, and far ahead of it.
-    const review::AnalysisJob job(the_sample(), chain, backend(), {});
-    Player player(the_sample(), {chain, std::make_shared<review::Review>(review::Edits{}, job.analysis())},
+    const review::AnalysisTask task(the_sample(), chain, backend(), {});
+    Player player(the_sample(), {chain, std::make_shared<review::Review>(review::Edits{}, task.analysis())},
                   {.paused = true}, backend(), {}, [] {});
     std::mt19937 random(1);
     int64_t at = 70;
@@ -56,8 +56,8 @@ TEST_P(Analysing, AnyWayToAFrameShowsWhatAPlainRunGivesThere) {
             for (const auto& [name, value] : {std::pair{"x1", 500.0}, {"x2", 500.0}, {"y2", 576.0}})
                 chain[5].set(name, value);
             plain = run_sources(backend(), chain, sources);
-            ASSERT_TRUE(job.wait_for(std::chrono::minutes(2)));
-            player.set_plan({chain, std::make_shared<review::Review>(review::Edits{}, job.analysis())});
+            ASSERT_TRUE(task.has_ended(std::chrono::minutes(2)));
+            player.set_chain({chain, std::make_shared<review::Review>(review::Edits{}, task.analysis())});
         } else if (const int steps = std::uniform_int_distribution(-2, 2)(random);
                    steps != 0 && at > 1 && at < 78) {
             player.step(steps);

@@ -153,10 +153,9 @@ TEST(Batch, SpreadsOverDevices) {
     for (const int threads : {1, 2}) devices.push_back(open_cpu_backend(threads));
     if (devices[0]->description() == devices[1]->description())
         GTEST_SKIP() << "one core cannot tell them apart";
-    const batch::BatchSettings settings{
-        {.chain = parse_chain("stats"), .output = {.summary = folder / "{number}"}}};
-    const std::vector<std::string> inputs(2, assets_folder() / "sample.mp4");
-    run_batch(settings, batch::plan(settings.common, inputs, {batch::Resume::no}, {}), devices, {}, {});
+    batch::Plan plan{{.chain = parse_chain("stats"), .output = {.summary = folder / "{number}"}}};
+    batch::add_entries(plan, std::vector<std::string>(2, assets_folder() / "sample.mp4"));
+    run_batch(plan, devices);
     EXPECT_EQ(nlohmann::json::parse(folder.read("1"))["device"], devices[0]->description());
     EXPECT_EQ(nlohmann::json::parse(folder.read("2"))["device"], devices[1]->description());
 }

@@ -1,5 +1,5 @@
 #include "pipeline/base/assets.hpp"
-#include "pipeline/run/headless/headless_run.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/clips.hpp"
@@ -14,8 +14,7 @@ std::string run_with_fault(Backend& backend, const Scratch& folder, void (*fault
         if (step.source().index >= 30) fault(step.backend());
     })};
     const OutputSettings output{.sinks = {{folder / "v.mp4"}, {folder / "r.jsonl", Content::results}}};
-    return error_of(
-        [&] { run_headless({{.name = assets_folder() / "sample.mp4"}, chain, output}, backend, {}, {}); });
+    return error_of([&] { Run({{.name = assets_folder() / "sample.mp4"}, chain, output}, backend).wait(); });
 }
 
 bool has_finished_files(const Scratch& folder) {

@@ -6,7 +6,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/assets.hpp"
-#include "pipeline/run/headless/headless_run.hpp"
+#include "pipeline/run/headless/run.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/clips.hpp"
@@ -88,7 +88,7 @@ TEST_P(Playing, APausedFrameLooksAsItWillInTheOutput) {
     player.step(-1);
     expect_as_in_output(player, chain, 29);
     for (const std::string& edited : {"levels=gamma=2," + chain, std::string("flip,stabilize=smooth=12")}) {
-        player.set_plan({parse_chain(edited)});
+        player.set_chain({parse_chain(edited)});
         expect_as_in_output(player, edited, 29);
     }
     player.seek({.index = 2});
@@ -118,7 +118,7 @@ TEST_P(Playing, RetuningAPausedFrameAdvancesNoMemoryAndASeekClearsIt) {
     retuned.settled();
     for (const char* edited : {"gaussian=sigma=5,motion,scenecut,redact", "gaussian,motion=rate=1,scenecut",
                                chain.c_str(), "gaussian,motion,scenecut,gray", chain.c_str()}) {
-        retuned.set_plan({parse_chain(edited)});
+        retuned.set_chain({parse_chain(edited)});
         EXPECT_EQ(retuned.index(), 3);
     }
     retuned.step(3);
@@ -130,7 +130,7 @@ TEST_P(Playing, RetuningAPausedFrameAdvancesNoMemoryAndASeekClearsIt) {
 
 TEST_P(Playing, ARefusedChainLeavesTheLastGoodOneLooping) {
     PausedPlayer player(backend(), "resize=width=100", {.name = assets_folder() / "sample.mp4", .end = 0.5});
-    player.set_plan({parse_chain("crop=x=5000")});
+    player.set_chain({parse_chain("crop=x=5000")});
     EXPECT_EQ(player.settled()->rgba.size.width, 100);
     EXPECT_TRUE(player.status().problem.starts_with("crop: "));
     player.set_controls({.speed = 4});
@@ -152,7 +152,7 @@ TEST_P(Playing, StaysBusyUntilAnEditIsShown) {
         if (std::exchange(has_edited, true))
             width_at_rest = status.shown->rgba.size.width;
         else
-            watched.load()->set_plan({parse_chain("resize=width=50")});
+            watched.load()->set_chain({parse_chain("resize=width=50")});
     };
     Player player({.name = assets_folder() / "sample.mp4"}, {parse_chain("resize=width=100")},
                   {.paused = true}, backend(), {}, watch);
@@ -164,7 +164,7 @@ TEST_P(Playing, StaysBusyUntilAnEditIsShown) {
 
 TEST_P(Playing, AnErrorOnTheHostEndsWithTheNextEdit) {
     PausedPlayer player(backend(), "source");
-    player.set_plan({{scripted_stage("bad", {.order = true}, [](Step& step) {
+    player.set_chain({{scripted_stage("bad", {.order = true}, [](Step& step) {
         step.then([](HostStep& done) {
             if (done.source().index > 0) throw Error("too many hits");
         });
@@ -173,7 +173,7 @@ TEST_P(Playing, AnErrorOnTheHostEndsWithTheNextEdit) {
     player.step(1);
     EXPECT_EQ(player.index(), 0);
     EXPECT_EQ(player.status().problem, "bad: too many hits");
-    player.set_plan({parse_chain("gray")});
+    player.set_chain({parse_chain("gray")});
     player.settled();
     player.step(2);
     EXPECT_EQ(player.index(), 2);
@@ -208,11 +208,11 @@ TEST_P(Playing, ARecordingRunsOnAcrossASeek) {
     const RunSettings settings{.output = single_output(folder / "out.mkv", true)};
     player.seek({.time = 4});
     player.settled();
-    player.record(settings.output, claim_outputs(settings));
+    player.record(settings.output, claim_outputs(settings, {}));
     player.settled();
     player.step(2);
     player.settled();
-    player.set_plan({parse_chain("resize=width=192,gray")});
+    player.set_chain({parse_chain("resize=width=192,gray")});
     player.settled();
     player.seek({.time = 1});
     player.settled();

@@ -82,15 +82,19 @@ TEST_F(Resume, NeverAcceptsAnOutputThatMayHideLess) {
     EXPECT_EQ(folder.read("v.mp4"), "mine\n");
 }
 
-TEST_F(Resume, ReadsTheRecordOfRelease02) {
-    const std::filesystem::path stored = assets_folder().parent_path() / "tests/released/0.2";
-    copy_file(stored / "provenance.csv", folder / "r.csv");
-    const std::string record = read_text_file(stored / "provenance.json", 1 << 20);
-    // Where a file system without extended attributes has it.
-    state.write("framelane/provenance/" + fallback_record_of(folder / "r.csv").filename().string(), record);
-    const std::string command = "$SAMPLE --frames 2 --results r.csv --resume -p import=file=boxes.txt";
-    EXPECT_THAT(process(command).err, Not(HasSubstr("warning")));
-    EXPECT_THAT(process(command + ",gray").err, HasSubstr("came from another chain"));
+TEST_F(Resume, ReadsTheRecordOfEachRelease) {
+    const std::filesystem::path stored = assets_folder().parent_path() / "tests/released";
+    copy_file(stored / "0.2/provenance.csv", folder / "r.csv");
+    for (const char* release : {"0.2", "0.3"}) {
+        const std::string record = read_text_file(stored / release / "provenance.json", 1 << 20);
+        // Where a file system without extended attributes has it.
+        state.write("framelane/provenance/" + fallback_record_of(folder / "r.csv").filename().string(),
+                    record);
+        const std::string command = "$SAMPLE --frames 2 --results r.csv --resume -p import=file=boxes.txt";
+        EXPECT_THAT(process(command).err, Not(HasSubstr("warning"))) << release;
+        EXPECT_THAT(process(command + ",gray").err, HasSubstr("came from another chain")) << release;
+        EXPECT_THAT(process(command + " --start 0.1").err, HasSubstr("came from other options")) << release;
+    }
 }
 
 }  // namespace

@@ -30,7 +30,6 @@ std::vector<std::string> names_in_config(const std::filesystem::path& model, int
         const std::filesystem::path path = model.parent_path() / place;
         if (std::error_code ignored; classes == 0 || !is_regular_file(path, ignored)) continue;
         const std::string text = read_text_file(path, max_config_bytes);
-        check_nesting(text, path.string());
         const auto config = nlohmann::json::parse(text, nullptr, false);
         if (!config.contains("id2label") || std::ssize(config["id2label"]) != classes) continue;
         std::vector<std::string> names(classes);

@@ -1,0 +1,60 @@
+#include "pipeline/run/site/supervisor.hpp"
+
+#include "kernels/error.hpp"
+
+namespace framelane {
+
+Supervisor::Supervisor(std::span<const std::unique_ptr<Backend>> devices,
+                       std::function<RunContext(const std::string&)> context_for)
+    : devices_(devices), context_for_(std::move(context_for)) {}
+
+void Supervisor::apply(const std::map<std::string, RunSettings>& wanted) {
+    Runs leaving;
+    for (auto& [name, slot] : slots_)
+        if (const auto same = wanted.find(name); same == wanted.end() || !update_in_place(slot, same->second))
+            leaving.emplace(name, slot.run).first->second->stop();
+    for (const auto& [name, run] : leaving) {
+        run->wait_for_end();  // Its successor may write the same files.
+        const std::lock_guard lock(mutex_);
+        slots_.erase(name);
+    }
+    for (const auto& [name, settings] : wanted)
+        if (!slots_.contains(name)) start(name, settings);
+}
+
+/// Returns false if the run has to be restarted.
+bool Supervisor::update_in_place(Slot& slot, const RunSettings& wanted) {
+    if (slot.settings == wanted) return true;
+    RunSettings retuned = slot.settings;
+    retuned.chain = wanted.chain;
+    if (retuned != wanted || !slot.run->is_reconfigurable() ||
+        slot.run->status().state == RunStatus::State::ended)
+        return false;
+    try {
+        slot.run->reconfigure(wanted.chain);
+        slot.settings = wanted;
+    } catch (const Error& error) {
+        warn_of_refused_chain(slot.log, error.what());
+    }
+    return true;
+}
+
+void Supervisor::start(const std::string& name, const RunSettings& settings) {
+    std::vector<int> loads(devices_.size());
+    for (const auto& [other, slot] : slots_)
+        loads[slot.device] += slot.run->status().state == RunStatus::State::ended ? 0 : 1;
+    const size_t device = std::ranges::min_element(loads) - loads.begin();
+    const RunContext context = context_for_(name);
+    Slot slot{settings, device, context.log, std::make_shared<Run>(settings, *devices_[device], context)};
+    const std::lock_guard lock(mutex_);
+    slots_.emplace(name, std::move(slot));
+}
+
+Supervisor::Runs Supervisor::runs() const {
+    const std::lock_guard lock(mutex_);
+    Runs runs;
+    for (const auto& [name, slot] : slots_) runs.emplace(name, slot.run);
+    return runs;
+}
+
+}  // namespace framelane

@@ -1,0 +1,195 @@
+#include "pipeline/settings/job_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <sstream>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
+#include "pipeline/base/toml_file.hpp"
+
+namespace framelane {
+namespace {
+
+constexpr int job_version = 1;
+/// A file cannot consent to its own code, so this key has no effect in one.
+constexpr std::string_view consent = "allow_code";
+
+/// Fills in each `${NAME}`. `$${` stands for `${` itself.
+std::string with_variables(std::string_view text) {
+    std::string filled;
+    for (size_t at = text.find("${"); at != std::string::npos; at = text.find("${")) {
+        filled += text.substr(0, at);
+        if (at > 0 && text[at - 1] == '$') {
+            filled += '{';
+            text.remove_prefix(at + 2);
+            continue;
+        }
+        const size_t end = text.find('}', at);
+        if (end == std::string::npos)
+            throw UsageError("a ${ is not closed; for those two letters, write $${");
+        const std::string name(text.substr(at + 2, end - at - 2));
+        const char* found = std::getenv(name.c_str());
+        if (found == nullptr) throw UsageError(fmt::format("the environment variable {} is not set", name));
+        filled += found;
+        text.remove_prefix(end + 1);
+    }
+    return filled.append(text);
+}
+
+class JobReader : TomlReader {
+public:
+    using TomlReader::TomlReader;
+
+    Arguments read_job(std::string_view text) {
+        read(text, [&](const toml::table& root) {
+            read_version(root, job_version, "jobs");
+            for (const auto& [key, node] : in_written_order(root)) {
+                point_at(*node);
+                if (key != "version") read_option(find_run_option(key), *node);
+            }
+        });
+        std::erase_if(arguments_, [](const Argument& argument) { return argument.option->name == consent; });
+        return anchored(std::move(arguments_), path().parent_path());
+    }
+
+private:
+    using Entries = std::vector<std::pair<std::string, const toml::node*>>;
+
+    /// TOML makes a table of each dotted key, which this joins again.
+    static Entries in_written_order(const toml::table& table, bool joins_dots = false) {
+        Entries entries;
+        for (const auto& [key, node] : table) {
+            if (!joins_dots || !node.is_table())
+                entries.emplace_back(key.str(), &node);
+            else
+                for (const auto& [inner, value] : in_written_order(*node.as_table()))
+                    entries.emplace_back(fmt::format("{}.{}", key.str(), inner), value);
+        }
+        std::ranges::sort(entries, [](const auto& a, const auto& b) {
+            return a.second->source().begin < b.second->source().begin;
+        });
+        return entries;
+    }
+
+    void read_option(const RunOption& option, const toml::node& node) {
+        if (option.type == OptionType::flag) return read_flag(option, node);
+        if (option.type == OptionType::table && node.is_table()) {
+            for (const auto& [key, value] : in_written_order(*node.as_table(), true))
+                add(option, *value, key + "=" + (value->is_array() ? joined(*value) : scalar(*value)));
+        } else if (option.repeats && node.is_array()) {
+            for (const toml::node& element : *node.as_array()) add(option, element, scalar(element));
+        } else if (option.type == OptionType::size && node.is_array()) {
+            add(option, node, joined(node, "x"));
+        } else if (option.type == OptionType::choice && node.is_boolean()) {
+            add(option, node, node.as_boolean()->get() ? "on" : "off");
+        } else if (node.is_array() || node.is_table() || node.is_boolean()) {
+            throw UsageError(fmt::format(
+                "{} takes {}", option.name,
+                option.repeats ? "text in quotes, or a list of such" : "one number, or text in quotes"));
+        } else {
+            add(option, node, scalar(node));
+        }
+    }
+
+    /// `overlay = false` means `no_overlay = true`.
+    void read_flag(const RunOption& option, const toml::node& node) {
+        if (!node.is_boolean())
+            throw UsageError(fmt::format("{} must be true or false, without quotes", option.name));
+        if (node.as_boolean()->get()) return add(option, node, "true");
+        const auto opposite =
+            std::ranges::find(run_options(), fmt::format("no_{}", option.name), &OptionInfo::name);
+        if (opposite != run_options().end()) add(*opposite, node, "true");
+    }
+
+    void add(const RunOption& option, const toml::node& node, std::string text) {
+        if (text.find('\0') != std::string::npos) throw UsageError("a text may not hold a null character");
+        arguments_.push_back(
+            {&option, std::move(text), fmt::format("{}:{}", path().string(), node.source().begin.line)});
+    }
+
+    std::string scalar(const toml::node& node) {
+        point_at(node);
+        if (node.is_string()) return with_variables(node.as_string()->get());
+        if (node.is_integer()) return std::to_string(node.as_integer()->get());
+        if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
+        if (!node.is_value()) throw UsageError("a list or a table cannot stand here");
+        std::ostringstream text;
+        node.visit([&](const auto& value) { text << value; });
+        return text.str();
+    }
+
+    /// Within a name of a list, `_` stands for a space.
+    std::string joined(const toml::node& list, std::string_view separator = " ") {
+        std::vector<std::string> parts;
+        for (const toml::node& element : *list.as_array())
+            std::ranges::replace(parts.emplace_back(scalar(element)), ' ', '_');
+        return fmt::format("{}", fmt::join(parts, separator));
+    }
+
+    Arguments arguments_;
+};
+
+std::string quoted_for_job(std::string text) {
+    for (size_t at = text.find("${"); at != std::string::npos; at = text.find("${", at + 3))
+        text.insert(at, "$");
+    return toml_string(text);
+}
+
+/// Leaves out the quotes where reading gives the same text without them.
+std::string bare_or_quoted(const std::string& text) {
+    const std::optional<double> number = parse_number(text);
+    const bool is_number =
+        number && *number != 0 ? std::abs(*number) < 1e15 && fmt::format("{}", *number) == text : text == "0";
+    return is_number || text == "true" || text == "false" ? text : quoted_for_job(text);
+}
+
+std::string table_text(std::span<const std::string> assignments) {
+    std::vector<std::string> keys, entries;
+    for (const std::string& assignment : assignments) {
+        const size_t sign = assignment.find('=');
+        const std::string key = assignment.substr(0, sign);
+        const size_t place = std::ranges::find(keys, key) - keys.begin();
+        if (place == keys.size()) keys.push_back(key);
+        entries.resize(keys.size());
+        entries[place] =
+            fmt::format("{} = {}", toml_string(key), bare_or_quoted(assignment.substr(sign + 1)));
+    }
+    return fmt::format("{{ {} }}", fmt::join(entries, ", "));
+}
+
+std::string value_text(const RunOption& option, std::vector<std::string> texts) {
+    if (option.type == OptionType::table) return table_text(texts);
+    const bool may_be_bare = option.type != OptionType::text && option.type != OptionType::file;
+    for (std::string& text : texts) text = may_be_bare ? bare_or_quoted(text) : quoted_for_job(text);
+    return texts.size() == 1 ? texts.front() : fmt::format("[{}]", fmt::join(texts, ", "));
+}
+
+}  // namespace
+
+RunSpec load_job(const std::filesystem::path& path, const Arguments& further) {
+    constexpr size_t max_job_bytes = 1 << 20;
+    RunSpec spec = make_spec(overridden(parse_job(read_text_file(path, max_job_bytes), path), further));
+    spec.chain.job = path;
+    return spec;
+}
+
+Arguments parse_job(std::string_view text, const std::filesystem::path& path) {
+    return JobReader(path).read_job(text);
+}
+
+std::string job_text(const RunSpec& spec, Secrets secrets) {
+    const Arguments arguments = anchored(arguments_of(spec, secrets), std::filesystem::current_path());
+    std::string text = fmt::format("version = {}\n", job_version);
+    for (const RunOption& option : run_options()) {
+        std::vector<std::string> texts;
+        for (const Argument& argument : arguments)
+            if (argument.option == &option) texts.push_back(argument.text);
+        if (!texts.empty() && option.name != consent)
+            text += fmt::format("{} = {}\n", option.name, value_text(option, std::move(texts)));
+    }
+    return text;
+}
+
+}  // namespace framelane
