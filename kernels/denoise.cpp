@@ -1,3 +1,7 @@
+// It works on the decoded planes where it can, since RGB clips the noise of dark and vivid colours. The
+// noise is estimated on the device, from the median of diagonal detail in space and in time. `FuseFrames`
+// averages the matched frames, and notes how much noise each pixel has left. `ShrinkNoise` takes that out,
+// at a quarter of the size and at full size.
 #include "kernels/denoise.hpp"
 
 #include <array>

@@ -1,3 +1,7 @@
+// On the GPU, a frame takes two launches however many levels it has: gpu/hog_describe.cu samples each level
+// straight from a texture, and gpu/hog_score.cu sends only hits to the host. The CPU samples with the same
+// 8-bit weights as the textures. A forest takes two more launches, in gpu/peaks.cu, which work in integers
+// and are equal on both backends.
 #include "kernels/detect/hog.hpp"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// A kernel's file is compiled inside a struct, between prelude.inc and entry.inc. That makes each PARAM a
+// member, whose value comes with the launch. The backend loads the result, a cubin or a shared library, from
+// the cache.
 #include "pipeline/code/program.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Stages are not fused, and only networks use CUDA graphs. Either would save about 10 µs a frame, while a
+// file waits for its decoders and a live frame for its host.
 #include "pipeline/engine/engine.hpp"
 
 #include <algorithm>

@@ -28,7 +28,7 @@ public:
     bool has_measured(size_t stage) const { return started_ > stage || (started_ == stage && is_measured_); }
     bool is_idle() const { return pending_.empty(); }
 
-    /// These two give the next stage its turn. `instance` stays in place until the job is idle or dropped.
+    /// These two give the next stage its turn. `instance` stays in place until the frame is idle or dropped.
     void measure(const StageInstance& instance, StageContext& context);
     void run(const StageInstance& instance, StageContext& context);
 

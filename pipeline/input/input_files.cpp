@@ -23,8 +23,9 @@ bool is_open_for_reading(FileIdentity identity) {
     for (fs::directory_iterator it("/proc/self/fd", ignored); it != fs::directory_iterator();
          it.increment(ignored)) {
         const int descriptor = std::stoi(it->path().filename());
-        if (identity_of(descriptor) == identity && (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY &&
-            fcntl(descriptor, F_GETFD) == FD_CLOEXEC)
+        // It looks at the file by its path, since another thread may be closing that descriptor.
+        if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY &&
+            fcntl(descriptor, F_GETFD) == FD_CLOEXEC && identity_of(it->path()) == identity)
             return true;
     }
     return false;

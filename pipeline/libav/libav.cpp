@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 
 #include <array>
 #include <cstdlib>
@@ -52,10 +53,12 @@ void route_log(void* source, int level, const char* format, va_list arguments) {
 }
 
 void route_shared_log(void* source, int level, const char* format, va_list arguments) {
-    if (capture == nullptr)
+    std::array<char, 16> thread_name{};
+    pthread_getname_np(pthread_self(), thread_name.data(), thread_name.size());
+    if (capture != nullptr || std::string_view(thread_name.data()) == own_thread_name)
+        route_log(source, level, format, arguments);
+    else
         av_log_default_callback(source, level, format, arguments);
-    else if (level <= AV_LOG_WARNING)
-        tell(*capture, format, arguments);
 }
 
 /// The loader's entry for the library that holds the function. Its list is in the order of loading.

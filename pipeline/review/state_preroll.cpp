@@ -1,3 +1,5 @@
+// What the counting stages remember is kept at even steps, so after a seek nothing is decoded and few frames
+// are gone through.
 #include "pipeline/review/state_preroll.hpp"
 
 #include <ranges>

@@ -53,7 +53,7 @@ private:
     void add_meetings(const AnalysedFrame& frame);
     void add_unmatched(const Detection& detection, const AnalysedFrame& frame);
 
-    /// The strays that may still go on, by their place in `unmatched_detections`, and the time when each was
+    /// Those that may still go on, by their place in `unmatched_detections`, and the time when each was
     /// last seen.
     std::map<size_t, double> open_unmatched_;
 };

@@ -8,8 +8,8 @@
 //   Needs needs() const                    if it needs more than the frame's picture
 //   void measure(MeasureStep&)             if `run` needs something from the device
 //   void preroll(Step&)                   if it can remember a frame's boxes without the picture
-//   void diagnose(const Extent&, const Log&) const   if it may have something to warn of
-//   std::string misfit(const Extent&) const        if its boxes may be those of another video
+//   void diagnose(const InputExtent&, const Log&) const   if it may have something to warn of
+//   std::string misfit(const InputExtent&) const        if its boxes may be those of another video
 //   Vocabulary vocabulary() const          if it detects
 //   std::optional<Inference> inference() const     if it runs a network
 //   Hiding hiding() const                  if it hides; the outputs then hold back the source

@@ -1,3 +1,5 @@
+// The fit favours blocks that lie far apart. The steady camera is a weighted straight line through the path
+// around each frame.
 #include "pipeline/tracking/shake.hpp"
 
 #include <numbers>

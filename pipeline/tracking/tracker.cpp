@@ -1,3 +1,9 @@
+// Detections are paired with tracks by the Hungarian method, on a Kalman filter's prediction and the
+// distance between mean colours. Two thumbnails tell how far the camera has panned, or that there was a cut.
+//
+// Before a fixed camera, a weak or misnamed detection that moves counts like a strong one, and a track
+// without any goes on where its pixels have gone. Traces are apart from the tracks, and only add to what is
+// hidden.
 #include "pipeline/tracking/tracker.hpp"
 
 #include <fmt/format.h>

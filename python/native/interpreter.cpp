@@ -4,6 +4,8 @@
 #include <future>
 #include <utility>
 
+#include "pipeline/libav/host_log.hpp"
+
 namespace framelane::python {
 namespace {
 
@@ -56,6 +58,7 @@ void run_interruptibly(std::stop_source& stop, const std::function<void()>& work
         sigfillset(&signals);
         for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&signals, fault);
         pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+        pthread_setname_np(pthread_self(), own_thread_name);
         work();
     });
     const auto is_done = [&] {

@@ -11,7 +11,7 @@ import time
 
 import framelane
 import pytest
-from conftest import SAMPLE, run_script
+from conftest import SAMPLE, ffmpeg, run_script
 
 USES = {
     "av": "next(av.open(sample).decode(video=0))",
@@ -47,6 +47,36 @@ assert status() == before
 libav.av_log(None, 16, b'the host speaks')
 """)
     assert said.stderr == "the host speaks"
+
+
+@pytest.mark.parametrize("first", ["", "ctypes.CDLL(ctypes.util.find_library('avformat'))"], ids=["ours", "the host's"])
+def test_no_token_of_a_playlist_is_printed_whoever_has_loaded_libav(first, tmp_path):
+    ffmpeg("-i", SAMPLE, "-t", 2, "-c:v", "mpeg2video", "-g", 10, "-hls_time", 1, tmp_path / "a.m3u8")
+    playlist = tmp_path / "a.m3u8"
+    playlist.write_text(playlist.read_text().replace(".ts\n", ".ts?token=Hunter2\n"))
+    said = run_script(f"""
+import ctypes, ctypes.util, functools, http.server, threading
+{first}
+import framelane
+http.server.SimpleHTTPRequestHandler.log_message = lambda *arguments: None
+serve = functools.partial(http.server.SimpleHTTPRequestHandler, directory={str(tmp_path)!r})
+server = http.server.ThreadingHTTPServer(('127.0.0.1', 0), serve)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+print(len(list(framelane.open(f'http://127.0.0.1:{{server.server_port}}/a.m3u8'))))
+""")
+    assert said.stdout == "20\n"
+    assert "Hunter2" not in said.stderr
+
+
+def test_a_damaged_file_prints_nothing(tmp_path):
+    ffmpeg("-i", SAMPLE, "-c:v", "mpeg4", tmp_path / "whole.mkv")
+    (tmp_path / "cut.mkv").write_bytes((tmp_path / "whole.mkv").read_bytes()[:200_000])
+    said = run_script(f"""
+import framelane, logging
+logging.disable()
+assert list(framelane.open({str(tmp_path / "cut.mkv")!r}))
+""")
+    assert said.stderr == ""
 
 
 def test_leaving_a_loop_frees_the_input(pattern):

@@ -1,3 +1,7 @@
+// With `turns=auto`, a search has three rounds, each planned from the results so far:
+// 1. The upright picture in full, and a glance at each other turn at a quarter of the size.
+// 2. Closer looks at up to 12 places, where a glance found something or the upright score was weak.
+// 3. The turn with the surest finds in full, unless that is upright.
 #include "pipeline/detection/neural/turns.hpp"
 
 #include <algorithm>

@@ -1,3 +1,11 @@
+// Planning needs no GPU, and has five steps:
+// 1. Each tensor becomes an array that says where its numbers will be. Joining, splitting and shuffling
+// channels only rearrange that array, and the next layer's weights are put into the same order.
+// 2. Batch norms and activations are folded into their convolutions. Convolutions of one input become one.
+// 3. A layer joins the one that alone reads it. An inverted residual with up to 32 outputs is then one
+// launch.
+// 4. What follows the last convolutions becomes one instruction for each number of the outputs.
+// 5. Maps that are not in use at the same time share memory.
 #include "pipeline/inference/graph/plan.hpp"
 
 #include <fmt/format.h>

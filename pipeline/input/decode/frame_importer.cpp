@@ -1,3 +1,5 @@
+// NVDEC's planes are copied on the GPU, which frees its scarce surfaces at once. Software frames go up as
+// YUV through pinned memory, and the CPU backend reads them in place.
 #include "pipeline/input/decode/frame_importer.hpp"
 
 extern "C" {

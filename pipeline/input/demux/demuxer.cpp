@@ -82,6 +82,14 @@ bool is_like_mp4(const std::string& path) {
     return format == av_find_input_format("mov");
 }
 
+/// Does what libavformat's own `io_open` does, but that one also logs the URL with its tokens.
+int open_allowed(AVFormatContext& format, AVIOContext** io, const char* url, int flags,
+                 AVDictionary** options) {
+    av_dict_set(options, "protocol_whitelist", format.protocol_whitelist, 0);
+    av_dict_set(options, "protocol_blacklist", format.protocol_blacklist, 0);
+    return avio_open2(io, url, flags, &format.interrupt_callback, options);
+}
+
 }  // namespace
 
 Demuxer::Demuxer(Endpoint& endpoint, std::stop_token stop, Log log)
@@ -148,7 +156,7 @@ int Demuxer::open_url(AVFormatContext* format, AVIOContext** io, const char* url
     const auto open = [&](const char* address, AVDictionary** given) {
         return self.endpoint_.certificates.open_checked(
             address, given, format->interrupt_callback,
-            [&](AVDictionary** checked) { return self.default_open_(format, io, address, flags, checked); },
+            [&](AVDictionary** checked) { return open_allowed(*format, io, address, flags, checked); },
             self.refusal_);
     };
     int status = open(url, options);
@@ -182,7 +190,7 @@ std::string Demuxer::prepare_network(AVFormatContext& format, AvOptions& options
     require_protocol(url, name_);
     options.set("rtsp_flags", "prefer_tcp");  // Over UDP, a busy moment loses packets.
     options.set("overrun_nonfatal", "1");
-    default_open_ = std::exchange(format.io_open, open_url);
+    format.io_open = open_url;
     if (scheme_of(url) != "rtsps") return url;
     const int status =
         endpoint_.certificates.check_ahead(url, options.get(), format.interrupt_callback, refusal_);

@@ -114,7 +114,7 @@ private:
     Clock::time_point deadline_ = Clock::time_point::max();
     std::optional<std::chrono::milliseconds> segment_length_;
     Listener warnings_;
-    decltype(AVFormatContext::io_open) default_open_ = nullptr;
+
     std::string refusal_;  ///< Of a certificate.
     FileDescriptor pipe_;
     Owned<AVIOContext, free_io> pipe_io_;

@@ -30,7 +30,7 @@ bool is_default(const AVStream* stream) {
     return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
 }
 
-/// A motion photo has a few larger stills in a side stream beside its film.
+/// A motion photo has a few larger stills in a stream beside its film.
 bool holds_stills(const AVStream& stream) {
     constexpr int64_t most_stills = 8;
     return (stream.nb_frames > 0 && stream.nb_frames <= most_stills) ||

@@ -1,3 +1,5 @@
+// Containers do not say which number a frame has. So entry points are noted with their numbers, and packets
+// are counted to get beyond the last one known.
 #include "pipeline/input/reader/seeker.hpp"
 
 #include <utility>

@@ -1,3 +1,4 @@
+// libavformat's own muxer for HLS changes the target duration after a pause, and marks no gap.
 #include "pipeline/output/video/playlist.hpp"
 
 #include <curl/curl.h>

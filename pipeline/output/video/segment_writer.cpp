@@ -1,3 +1,4 @@
+// One transport stream runs through all of its segments, which keeps its counters going.
 #include "pipeline/output/video/segment_writer.hpp"
 
 #include <fmt/format.h>

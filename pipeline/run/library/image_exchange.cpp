@@ -1,3 +1,5 @@
+// PyTorch may drop a tensor while kernels on unknown streams still read it. Its memory is therefore used
+// again only after an event that follows all work on the device.
 #include "pipeline/run/library/image_exchange.hpp"
 
 #include <deque>

@@ -15,7 +15,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-/// Puts a box at the end of an MP4's only side stream, inside each of the boxes named.
+/// Puts a box at the end of an MP4's only track, inside each of the boxes named.
 std::string with_box(std::string mp4, const std::string& box, const std::vector<std::string>& parents) {
     size_t at = mp4.rfind("moov") - 4, end = 0;
     for (const std::string& parent : parents) {

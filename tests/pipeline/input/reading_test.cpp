@@ -124,7 +124,7 @@ TEST_P(Reading, PqAndHlgPatchesFollowTheStandards) {
     }
 }
 
-/// Writes a, b, c and d of the side stream matrix, which takes (x, y) to (ax + cy, bx + dy).
+/// Writes a, b, c and d of the track matrix, which takes (x, y) to (ax + cy, bx + dy).
 std::string with_matrix(std::string mp4, std::array<int, 4> matrix) {
     const size_t start = mp4.rfind("tkhd") + 44;
     for (int i = 0; i < 4; ++i)
