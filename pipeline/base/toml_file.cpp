@@ -13,10 +13,13 @@ namespace framelane {
 void TomlReader::read(std::string_view text, const std::function<void(const toml::table&)>& take) {
     // toml++ limits how deep values nest, but a key of very many parts would overflow its stack.
     constexpr int most_dots = 10'000;
-    for (int dots = 0; const char letter : text)
-        if ((dots = letter == '\n' ? 0 : dots + (letter == '.' ? 1 : 0)) > most_dots)
+    for (int dots = 0; const char letter : text) {
+        if (letter == '\n') dots = 0;
+        if (letter == '.') ++dots;
+        if (dots > most_dots)
             throw UsageError(
                 fmt::format("{}: a line has more than the limit of {} dots", path_.string(), most_dots));
+    }
     try {
         take(toml::parse(text));
     } catch (const toml::parse_error& error) {

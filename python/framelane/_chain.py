@@ -18,7 +18,7 @@ from framelane._options import Arguments, Name, Value, arguments_of, text_of
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-    from framelane._keyarguments import ChainOptions
+    from framelane._keywords import ChainOptions
 
 
 class Chain:

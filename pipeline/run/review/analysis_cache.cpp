@@ -15,9 +15,7 @@ namespace fs = std::filesystem;
 std::string analysis_key(const InputSettings& input, const Chain& stages, const Backend& backend) {
     SequenceIndex sequences;
     Digest digest;
-    digest.add(input_digest(input, sequences))
-        .add(options_digest(input, nullptr))
-        .add(chain_digest(stages));
+    digest.add(input_digest(input, sequences)).add(options_digest(input, nullptr)).add(chain_digest(stages));
     // The input's digest reads only samples, and boxes of other footage would leave people visible.
     for (const fs::path& file : files_of(input, sequences)) {
         std::error_code ignored;
