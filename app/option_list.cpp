@@ -60,6 +60,7 @@ std::string options_as_json() {
 
 std::string python_type_of(const RunOption& option) {
     if (option.type == OptionType::file && option.repeats) return "Names";
+    if (option.type == OptionType::text && option.repeats) return "list[str] | str";
     if (option.type != OptionType::choice) return std::string(names_of(option.type).python);
     return fmt::format("{}Literal[\"{}\"]", std::ranges::count(option.choices, "on") > 0 ? "bool | " : "",
                        fmt::join(option.choices, "\", \""));

@@ -30,12 +30,23 @@ std::string with_variables(std::string_view text) {
         if (end == std::string::npos)
             throw UsageError("a ${ is not closed; for those two letters, write $${");
         const std::string name(text.substr(at + 2, end - at - 2));
+        if (!std::ranges::all_of(
+                name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }))
+            throw UsageError("only a variable's name can stand between ${ and }");
         const char* found = std::getenv(name.c_str());
         if (found == nullptr) throw UsageError(fmt::format("the environment variable {} is not set", name));
         filled += found;
         text.remove_prefix(end + 1);
     }
     return filled.append(text);
+}
+
+/// A shell would have filled these in, and a folder of such a name is never meant.
+void refuse_shell_words(std::string_view path) {
+    if (path.starts_with("~/")) throw UsageError("a job does not know ~; write ${HOME}");
+    if (path.size() > 1 && path[0] == '$' && std::isalpha(static_cast<unsigned char>(path[1])) != 0)
+        throw UsageError(
+            fmt::format("write the variable in braces, as ${{{}}}", path.substr(1, path.find('/') - 1)));
 }
 
 class JobReader : TomlReader {
@@ -47,6 +58,9 @@ public:
             read_version(root, job_version, "jobs");
             for (const auto& [key, node] : in_written_order(root)) {
                 point_at(*node);
+                if (node->is_table() && !takes_a_table(key))
+                    throw UsageError(fmt::format(
+                        "a job has no section [{}]; its keys stand at the top, before any [set]", key));
                 if (key != "version") read_option(find_run_option(key), *node);
             }
         });
@@ -56,6 +70,11 @@ public:
 
 private:
     using Entries = std::vector<std::pair<std::string, const toml::node*>>;
+
+    static bool takes_a_table(std::string_view key) {
+        const auto option = std::ranges::find(run_options(), key, &OptionInfo::name);
+        return option != run_options().end() && option->type == OptionType::table;
+    }
 
     /// TOML makes a table of each dotted key, which this joins again.
     static Entries in_written_order(const toml::table& table, bool joins_dots = false) {
@@ -76,8 +95,12 @@ private:
     void read_option(const RunOption& option, const toml::node& node) {
         if (option.type == OptionType::flag) return read_flag(option, node);
         if (option.type == OptionType::table && node.is_table()) {
-            for (const auto& [key, value] : in_written_order(*node.as_table(), true))
+            for (const auto& [key, value] : in_written_order(*node.as_table(), true)) {
+                point_at(*value);
+                if (option.name == "set" && std::ranges::count(run_options(), key, &OptionInfo::name) > 0)
+                    throw UsageError(fmt::format("{} stands within [set]; move it above that line", key));
                 add(option, *value, key + "=" + (value->is_array() ? joined(*value) : scalar(*value)));
+            }
         } else if (option.repeats && node.is_array()) {
             for (const toml::node& element : *node.as_array()) add(option, element, scalar(element));
         } else if (option.type == OptionType::size && node.is_array()) {
@@ -85,9 +108,9 @@ private:
         } else if (option.type == OptionType::choice && node.is_boolean()) {
             add(option, node, node.as_boolean()->get() ? "on" : "off");
         } else if (node.is_array() || node.is_table() || node.is_boolean()) {
-            throw UsageError(fmt::format(
-                "{} takes {}", option.name,
-                option.repeats ? "text in quotes, or a list of such" : "one number, or text in quotes"));
+            throw UsageError(fmt::format("{} takes {}", option.name,
+                                         option.repeats ? "text in quotes, or a list of such"
+                                                        : "a single value, such as text in quotes"));
         } else {
             add(option, node, scalar(node));
         }
@@ -104,6 +127,7 @@ private:
     }
 
     void add(const RunOption& option, const toml::node& node, std::string text) {
+        if (option.type == OptionType::file) refuse_shell_words(node.value_or(std::string_view()));
         if (text.find('\0') != std::string::npos) throw UsageError("a text may not hold a null character");
         arguments_.push_back(
             {&option, std::move(text), fmt::format("{}:{}", path().string(), node.source().begin.line)});
@@ -170,7 +194,15 @@ std::string value_text(const RunOption& option, std::vector<std::string> texts) 
 
 RunSpec load_job(const std::filesystem::path& path, const Arguments& further) {
     constexpr size_t max_job_bytes = 1 << 20;
-    RunSpec spec = make_spec(overridden(parse_job(read_text_file(path, max_job_bytes), path), further));
+    const Arguments arguments = overridden(parse_job(read_text_file(path, max_job_bytes), path), further);
+    RunSpec spec = make_spec(arguments);
+    try {
+        spec.output.sinks({});
+    } catch (const IdleOption& error) {
+        const auto culprit = std::ranges::find(arguments, &find_run_option(error.name), &Argument::option);
+        if (culprit->place.empty()) throw;
+        throw UsageError(fmt::format("{}: {}", culprit->place, error.what()));
+    }
     spec.chain.job = path;
     return spec;
 }

@@ -48,14 +48,15 @@ void refuse_idle_options(const SinkValues& values, std::span<const SinkSettings>
     const auto any = [&](bool (*is_it)(const SinkSettings&)) { return std::ranges::any_of(sinks, is_it); };
     const auto video = values.get<VideoSettings>();
     if (video.segment && !any(is_named_for_segments) && !any(is_playlist))
-        throw UsageError(
-            "--segment needs a video whose file name has {segment} or {time}, as in -o 'part-{segment}.mp4'");
+        throw IdleOption(
+            "segment",
+            "needs a video whose file name has {segment} or {time}, as in -o 'part-{segment}.mp4'");
     if (!video.format.empty() && !any(is_video_on_standard_output))
-        throw UsageError("--output-format is for -o -; a file's format follows from its extension");
+        throw IdleOption("output_format", "is for -o -; a file's format follows from its extension");
     if (any(is_still) && !any(is_video) && !video.codec.empty())
-        throw UsageError("--codec is for videos; a picture's format follows from its extension");
+        throw IdleOption("codec", "is for videos; a picture's format follows from its extension");
     if (any(is_still) && !any(is_video) && video.bit_rate)
-        throw UsageError("--bitrate is for videos; a JPEG takes --quality");
+        throw IdleOption("bitrate", "is for videos; a JPEG takes --quality");
 }
 
 }  // namespace
@@ -104,31 +105,34 @@ void OutputSpec::declare(Options<OutputSpec>& options) {
     options.include(&OutputSpec::values, options_of_all_sinks());
 }
 
-OutputSettings OutputSpec::make(std::chrono::milliseconds timeout) const {
-    std::vector<SinkSettings> sinks;
+std::vector<SinkSettings> OutputSpec::sinks(std::chrono::milliseconds timeout) const {
+    std::vector<SinkSettings> all;
     const auto add = [&](const std::string& name, Content content) {
-        sinks.push_back({name, content, values, {}, timeout});
+        if (!name.empty()) all.push_back({name, content, values, {}, timeout});
     };
-    for (const std::string& name : pictures)
-        if (!name.empty()) add(name, Content::pictures);
+    for (const std::string& name : pictures) add(name, Content::pictures);
     for (const std::string& name : results) add(name, Content::results);
     for (const std::string& name : events) add(name, Content::events);
     if (totals) add(*totals, Content::totals);
     if (report) add(*report, Content::report);
 
-    refuse_idle_options(values, sinks);
-    if (std::ranges::any_of(sinks, is_video_on_standard_output) && isatty(STDOUT_FILENO) != 0)
+    refuse_idle_options(values, all);
+    // Beside files of ten minutes, a playlist keeps its short segments.
+    const auto takes_segment =
+        std::ranges::any_of(all, is_named_for_segments) ? is_named_for_segments : is_playlist;
+    for (SinkSettings& sink : all)
+        if (!takes_segment(sink)) sink.values.erase("segment");
+    return all;
+}
+
+OutputSettings OutputSpec::make(std::chrono::milliseconds timeout) const {
+    OutputSettings output{sinks(timeout), summary, overwrite};
+    if (std::ranges::any_of(output.sinks, is_video_on_standard_output) && isatty(STDOUT_FILENO) != 0)
         throw UsageError("-o - would write a video to the terminal; pipe it into a program");
     if (const std::string authority = values.get<NetworkSettings>().ca_file;
         !authority.empty() && access(authority.c_str(), R_OK) != 0)
         throw UsageError("--ca-file: cannot read " + authority);
-
-    // Beside files of ten minutes, a playlist keeps its short segments.
-    const auto takes_segment =
-        std::ranges::any_of(sinks, is_named_for_segments) ? is_named_for_segments : is_playlist;
-    for (SinkSettings& sink : sinks)
-        if (!takes_segment(sink)) sink.values.erase("segment");
-    return {std::move(sinks), summary, overwrite};
+    return output;
 }
 
 }  // namespace framelane

@@ -13,9 +13,17 @@ const StageSettings* last_stage_that(const Chain& chain, bool (*is_it)(const Sta
     return found;
 }
 
-bool is_json_lines(const SinkSettings& sink) {
+bool has_results_like(const SinkSettings& sink, const char* name) {
     return sink.content == Content::results &&
-           find_sink_type(sink.path, sink.content) == find_sink_type("-", sink.content);
+           find_sink_type(sink.path, sink.content) == find_sink_type(name, sink.content);
+}
+
+bool is_json_lines(const SinkSettings& sink) {
+    return has_results_like(sink, "a.jsonl");
+}
+
+bool holds_only_boxes(const SinkSettings& sink) {
+    return has_results_like(sink, "a.csv") || has_results_like(sink, "a.txt");
 }
 
 }  // namespace
@@ -36,7 +44,7 @@ void warn_of_idle_outputs(const OutputSettings& output, const Chain& chain, cons
         return;
     }
 
-    const auto boxes = std::ranges::find(output.sinks, Content::results, &SinkSettings::content);
+    const auto boxes = std::ranges::find_if(output.sinks, holds_only_boxes);
     if (boxes == output.sinks.end() || std::ranges::any_of(output.sinks, is_json_lines)) return;
     const StageSettings* reporter =
         last_stage_that(chain, [](const StageType& type) { return !type.reports.empty() && !type.tracks; });

@@ -97,7 +97,12 @@ TEST(Jobs, AMistakeNamesItsLine) {
              {"\n\nframes = 0", "jobs/j.toml:3: frames: it must be between 1 and"},
              {"backend = 'gpu'", "j.toml:1: backend: unknown choice 'gpu'"},
              {"overwrite = 'yes'", "j.toml:1: overwrite must be true or false"},
-             {"summary = ['a', 'b']", "j.toml:1: summary takes one"},
+             {"summary = ['a', 'b']", "j.toml:1: summary takes a single value"},
+             {"[output]\nresults = 'a.csv'", "j.toml:1: a job has no section [output]"},
+             {"[set]\nresults = 'a.csv'", "j.toml:2: results stands within [set]"},
+             {"results = '~/a.csv'", "j.toml:1: a job does not know ~; write ${HOME}"},
+             {"results = ['$HOME/a.csv']", "j.toml:1: write the variable in braces, as ${HOME}"},
+             {"input = '${A:-b}'", "j.toml:1: only a variable's name"},
              {"start = 5\nend = 2", "j.toml:2: end must be later than start"},
              {"pipeline = 'gray'\npreset = 'edges'", "j.toml:2: preset excludes pipeline"},
              {"every = '1h'", "j.toml:1: every needs totals or report"},
@@ -109,6 +114,13 @@ TEST(Jobs, AMistakeNamesItsLine) {
              {"input = a.mp4", "j.toml:1: "},
              {"version = 2", "j.toml:1: this program reads jobs of version 1"}})
         EXPECT_THAT(error_of([&, own = text] { job(own); }), HasSubstr(message));
+}
+
+TEST(Jobs, AnEmptyNameDropsAnOutputAndAnIdleOptionNamesItsLine) {
+    EXPECT_TRUE(job("results = 'r.csv'", typed({{"results", ""}})).make_outputs().is_empty());
+    const Scratch folder;
+    EXPECT_THAT(error_of([&] { load_job(folder.write("j.toml", "\nsegment = '10m'")); }),
+                HasSubstr("j.toml:2: --segment needs a video"));
 }
 
 TEST(Jobs, RunAsTheirCommandDoesFromAnyFolder) {
