@@ -34,9 +34,10 @@ void take_extras(const CLI::App& command, bool is_top, std::vector<std::string>*
 }
 
 std::string printed_job(RunSpec spec, bool shows_secrets) {
-    // A mistake in the chain shows now, and not when the job is run. Reading a chain runs none of its code.
+    // A mistake shows now, and not when the job is run. Reading a chain runs none of its code.
     spec.chain.allows_code = true;
     spec.chain.make();
+    spec.output.sinks({});
     return job_text(spec, shows_secrets ? Secrets::shown : Secrets::masked);
 }
 

@@ -40,6 +40,8 @@ def flag_of(name):
 def words_of(name, value):
     if name == "input":
         return [value]
+    if isinstance(value, list):
+        return [word for each in value for word in words_of(name, each)]
     if isinstance(value, dict):
         return [f"{flag_of(name)}={key}={each}" for key, each in value.items()]
     return [flag_of(name)] if value is True else [flag_of(name), str(value)]
@@ -56,7 +58,7 @@ def test_an_option_goes_through_the_command_a_job_and_python_and_comes_back(opti
     name = option["name"]
     value = option["choices"][-1] if option["choices"] else BY_NAME.get(name, BY_TYPE[option["type"]])
     # Some options need one of these beside them.
-    wanted = {"output": "/v.mp4", "totals": "/t.csv", "preset": "people", name: value}
+    wanted = {"output": ["/v{segment}.mp4", "-"], "totals": "/t.csv", "preset": "people", name: value}
     if name == "pipeline":
         del wanted["preset"]
 
