@@ -2,6 +2,7 @@
 #include <random>
 
 #include "tests/support/backends.hpp"
+#include "tests/support/host_image.hpp"
 
 namespace framelane::test {
 namespace {

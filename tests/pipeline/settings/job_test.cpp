@@ -3,7 +3,7 @@
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/settings/command_text.hpp"
 #include "pipeline/settings/job_file.hpp"
-#include "tests/support/backends.hpp"
+#include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"
 
 namespace framelane::test {
