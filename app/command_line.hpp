@@ -4,21 +4,7 @@
 
 namespace framelane::app {
 
-enum class Command : uint8_t { answer, view, process, fetch, options, stages, devices, eval, train };
-
-/// What a command line asks for.
-struct Request {
-    Command command = Command::answer;
-    std::string answer;  ///< To `--help`, `--version` or `--print-job`.
-    RunSpec run;         ///< For `view`, `process` and `fetch`. Its `quiet` holds for `train` too.
-    std::vector<std::string> to_fetch;
-    OptionsForm options_form = OptionsForm::text;
-    StagesOptions listing;
-    EvalOptions evaluation;
-    TrainOptions training;
-};
-
-/// `words` follow the program's name. Throws `UsageError`.
-Request parse_command_line(const std::vector<std::string>& words);
+/// Does what the `words` after the program's name ask for. Throws `Error`.
+void run_command(const std::vector<std::string>& words, Console& console, const std::stop_token& stop);
 
 }  // namespace framelane::app

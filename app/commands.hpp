@@ -18,7 +18,7 @@ struct EvalOptions {
 struct TrainOptions {
     training::Settings settings;
     std::filesystem::path output;
-    bool overwrite = false;
+    bool overwrite = false, quiet = false;
 };
 
 struct StagesOptions {

@@ -75,14 +75,9 @@ void Console::show_progress(const RunStatus& progress) {
 void Console::show_status(const std::string& text) {
     if (quiet_ || !is_terminal_) return;
     const std::lock_guard lock(mutex_);
+    if (bar_.empty() && text.empty()) return;
     bar_ = text.substr(0, terminal_columns() - 1);
     write(erase_line + bar_);
-}
-
-void Console::clear_progress() {
-    const std::lock_guard lock(mutex_);
-    if (!bar_.empty()) write(erase_line);
-    bar_.clear();
 }
 
 void print_data(std::string_view text) {

@@ -3,7 +3,6 @@
 #include <mutex>
 #include <string>
 
-#include "pipeline/run/fetch/fetch.hpp"
 #include "pipeline/run/headless/run_settings.hpp"
 
 namespace framelane::app {
@@ -24,7 +23,7 @@ public:
 
     void show_progress(const RunStatus& progress);
     void show_status(const std::string& text);
-    void clear_progress();
+    void clear_progress() { show_status(""); }
 
 private:
     void print(std::string line);

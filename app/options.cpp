@@ -133,7 +133,7 @@ void add_eval_options(CLI::App& command, EvalOptions& options) {
     command.add_flag("-y,--overwrite", options.overwrite, "Replaces an existing plot");
 }
 
-void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet) {
+void add_train_options(CLI::App& command, TrainOptions& options) {
     training::Settings& settings = options.settings;
     add(command, "input", "", "A video, a sequence or a folder of pictures", store_in(settings.input));
     add(command, "labels", "", "Its boxes as MOT rows, or for a folder also as COCO, YOLO or VOC",
@@ -161,7 +161,7 @@ void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet) {
     add(command, "--threads", "N", "(default: one per core)",
         [&](const std::string& text) { settings.threads = forms::integer(0, 4096).parse(text); });
     command.add_flag("-y,--overwrite", options.overwrite, "Replaces an existing model");
-    command.add_flag("-q,--quiet", quiet, "Only warnings and errors");
+    command.add_flag("-q,--quiet", options.quiet, "Only warnings and errors");
 }
 
 }  // namespace framelane::app

@@ -20,6 +20,6 @@ void add_fetch_options(CLI::App& command, Arguments& arguments, std::vector<std:
 void add_options_options(CLI::App& command, OptionsForm& form);
 void add_stages_options(CLI::App& command, StagesOptions& options);
 void add_eval_options(CLI::App& command, EvalOptions& options);
-void add_train_options(CLI::App& command, TrainOptions& options, bool& quiet);
+void add_train_options(CLI::App& command, TrainOptions& options);
 
 }  // namespace framelane::app

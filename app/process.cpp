@@ -24,8 +24,8 @@ void process_one(const RunSpec& spec, const batch::Plan& plan, Console& console)
     const batch::Entry& entry = plan.entries.front();
     if (entry.failure) std::rethrow_exception(entry.failure);
     if (entry.is_complete) return console.say(display_name(entry.input) + " is complete already");
-    const Backend& backend = *devices_kept_to_the_end().emplace_back(spec.open_backend(plan.context.log));
-    plan.context.provide(plan.common.chain, backend);
+    const Backend& backend = *devices_kept_to_the_end().emplace_back(plan.open_backend(spec));
+
     const results::Summary summary = Run(plan.settings_of(entry), backend, plan.context).wait();
     console.clear_progress();
     if (summary.frames > 0) report_run(console, summary);
@@ -34,9 +34,9 @@ void process_one(const RunSpec& spec, const batch::Plan& plan, Console& console)
 void process_many(const RunSpec& spec, const batch::Plan& plan, Console& console) {
     const auto started = std::chrono::steady_clock::now();
     auto& devices = devices_kept_to_the_end();
-    Backend& first = *devices.emplace_back(spec.open_backend(plan.context.log));
+    Backend& first = *devices.emplace_back(plan.open_backend(spec));
     std::ranges::move(spec.hardware.open_others(first, plan.context.log), std::back_inserter(devices));
-    plan.context.provide(plan.common.chain, first);
+
     // A chain that cannot be set up is one mistake, not one for each input. This also keeps its models
     // loaded.
     Chain shared = plan.common.chain;
@@ -71,15 +71,11 @@ void process(const RunSpec& spec, Console& console, const std::stop_token& stop)
         (spec.inputs.size() > 100 || std::filesystem::is_directory(spec.inputs.front(), ignored)))
         waking = std::async(std::launch::async, [&] { spec.open_backend(Log{}); });
     review::AnalysisCache().tidy();
-    const auto provide = [&](const Chain& chain, const Backend& backend) {
-        fetch::provide(chain, backend, console.fetch_context(stop, spec.offline));
-        console.clear_progress();
-    };
     const batch::Plan plan =
         batch::plan(spec, {.log = console.log(),
                            .stop = stop,
                            .on_status = [&](const RunStatus& status) { console.show_progress(status); },
-                           .provide = provide});
+                           .downloads = console.fetch_context(stop, spec.offline)});
     if (spec.dry_run) return list_plan(plan.entries, plan.common.output);
     (plan.entries.size() == 1 ? process_one : process_many)(spec, plan, console);
     if (plan.common.output.is_empty())

@@ -54,7 +54,6 @@ void view(const RunSpec& spec, Console& console, const std::stop_token& stop) {
     const Log log = console.log();
     const auto backend = spec.open_backend(log);
     fetch::provide(settings.chain, *backend, console.fetch_context(stop, spec.offline));
-    console.clear_progress();
     Chain trial = settings.chain;
     // The window offers to download the runtime.
     if (!spec.offline && !fetch::missing_for(trial, *backend).empty())

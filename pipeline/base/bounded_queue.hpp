@@ -25,6 +25,12 @@ public:
         return true;
     }
 
+    /// Returns when every item has been taken, or the queue is closed.
+    void wait_until_empty() {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return closed_ || items_.empty(); });
+    }
+
     /// Never waits: makes room by dropping the oldest item. Returns whether it did.
     bool push_over_oldest(T item) {
         const std::lock_guard lock(mutex_);

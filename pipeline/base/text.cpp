@@ -108,6 +108,15 @@ std::optional<double> parse_number(std::string_view text) {
     return value;
 }
 
+double number_between(std::string_view name, std::string_view text, double low, double high, bool is_whole) {
+    const std::optional<double> number = parse_number(text);
+    if (!number || (is_whole && *number != std::floor(*number)))
+        throw UsageError(fmt::format("{} must be a {}number, got '{}'", name, number ? "whole " : "", text));
+    if (*number < low || *number > high)
+        throw UsageError(fmt::format("{} must be between {} and {}, got {}", name, low, high, trimmed(text)));
+    return *number;
+}
+
 double parse_time(std::string_view text) {
     double seconds = 0;
     std::string_view rest = text;

@@ -19,6 +19,10 @@ std::string plain_name(std::string_view text);
 /// The whole text as a finite number, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
+/// The same, within limits. Throws `UsageError` that begins with `name`.
+double number_between(std::string_view name, std::string_view text, double low, double high,
+                      bool is_whole = false);
+
 /// Seconds or `[HH:]MM:SS[.f]`. Throws `UsageError`.
 double parse_time(std::string_view text);
 

@@ -2,21 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane::forms {
 namespace {
-
-double number_between(const std::string& text, double low, double high) {
-    const std::optional<double> value = parse_number(text);
-    if (!value) throw UsageError(fmt::format("it must be a number, got '{}'", text));
-    if (*value < low || *value > high)
-        throw UsageError(fmt::format("it must be between {} and {}, got {}", low, high, trimmed(text)));
-    return *value;
-}
 
 std::string shortest_text(double value) {
     return fmt::format("{}", value);
@@ -30,17 +20,14 @@ std::string unchanged(const std::string& text) {
 
 ValueForm<int> integer(int low, int high) {
     const auto parse = [=](const std::string& text) {
-        const double value = number_between(text, low, high);
-        if (value != std::floor(value))
-            throw UsageError(fmt::format("it must be a whole number, got '{}'", text));
-        return static_cast<int>(value);
+        return static_cast<int>(number_between("it", text, low, high, true));
     };
     return {OptionType::integer, parse, [](int value) { return std::to_string(value); }};
 }
 
 ValueForm<double> number(double low, double high) {
-    return {OptionType::number, [=](const std::string& text) { return number_between(text, low, high); },
-            shortest_text};
+    return {OptionType::number,
+            [=](const std::string& text) { return number_between("it", text, low, high); }, shortest_text};
 }
 
 ValueForm<double> time() {

@@ -26,14 +26,8 @@ bool accept_flag(const Param& param, const Value& value) {
 }
 
 double accept_number(const Param& param, std::string_view text) {
-    const auto number = parse_number(text);
-    if (!number) refuse(param, "a number", std::string(text));
-    if (param.kind == ParamKind::integer && *number != std::floor(*number))
-        refuse(param, "a whole number", *number);
-    if (*number < param.limits.low || *number > param.limits.high)
-        throw UsageError(fmt::format("{} must be between {} and {}, got {}", param.name, param.limits.low,
-                                     param.limits.high, trimmed(text)));
-    return *number;
+    return number_between(param.name, text, param.limits.low, param.limits.high,
+                          param.kind == ParamKind::integer);
 }
 
 std::vector<double> accept_list(const Param& param, std::string_view text) {

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "code_texts.hpp"
+#include "pipeline/base/cache_folder.hpp"
 #include "pipeline/base/draft.hpp"
 #include "pipeline/base/user_folders.hpp"
 #include "pipeline/code/compilers.hpp"
@@ -41,17 +42,6 @@ bool is_whole(const fs::path& binary) {
            bytes.ends_with(hash_text(std::string_view(bytes).substr(0, bytes.size() - hash_length)));
 }
 
-/// Every save leaves a file, so those that have not been used for longest go.
-void trim_cache(const fs::path& folder) {
-    constexpr size_t most_files = 200;
-    std::error_code ignored;
-    std::vector<std::pair<fs::file_time_type, fs::path>> files;
-    for (const auto& entry : fs::directory_iterator(folder, ignored))
-        files.emplace_back(entry.last_write_time(ignored), entry.path());
-    std::ranges::sort(files, std::greater{});
-    for (size_t i = most_files; i < files.size(); ++i) remove(files[i].second, ignored);
-}
-
 void compile(const std::string& text, const std::string& target, const fs::path& binary) {
     const fs::path folder = binary.parent_path();
     std::error_code ignored;
@@ -69,7 +59,7 @@ void compile(const std::string& text, const std::string& target, const fs::path&
     const std::string bytes = content_of(compiled);
     remove(compiled, ignored);
     replace_file(binary, bytes + hash_text(bytes));
-    trim_cache(folder);
+    trim_cache(folder, {.files = 200});  // Every save leaves one.
 }
 
 }  // namespace

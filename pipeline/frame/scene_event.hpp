@@ -1,10 +1,10 @@
 // What happens at lines and in zones. docs/formats.md explains each type and field.
 #pragma once
 
-#include <map>
-#include <vector>
-
 #include <array>
+#include <map>
+#include <span>
+#include <vector>
 #include "pipeline/frame/box.hpp"
 #include "pipeline/frame/source_frame.hpp"
 
@@ -66,5 +66,12 @@ struct CounterState {
         return sum;
     }
 };
+
+inline std::vector<SceneEvent> closing_events_of(std::span<const CounterState> states) {
+    std::vector<SceneEvent> events;
+    for (const CounterState& state : states)
+        events.insert(events.end(), state.closing_events.begin(), state.closing_events.end());
+    return events;
+}
 
 }  // namespace framelane

@@ -1,7 +1,5 @@
 #include "pipeline/libav/libav.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 
 #include <array>
@@ -59,15 +57,6 @@ void route_shared_log(void* source, int level, const char* format, va_list argum
         route_log(source, level, format, arguments);
     else
         av_log_default_callback(source, level, format, arguments);
-}
-
-/// The loader's entry for the library that holds the function. Its list is in the order of loading.
-template <class Function>
-const link_map* library_of(Function* function) {
-    Dl_info unused;
-    void* library = nullptr;
-    dladdr1(reinterpret_cast<void*>(function), &unused, &library, RTLD_DL_LINKMAP);
-    return static_cast<const link_map*>(library);
 }
 
 }  // namespace
@@ -163,8 +152,7 @@ void initialize_libav() {
 }
 
 void share_log_with_host() {
-    for (const link_map* later = library_of(route_log); later != nullptr; later = later->l_next)
-        if (later == library_of(av_log)) av_log_set_callback(route_shared_log);
+    av_log_set_callback(route_shared_log);
 }
 
 void LibavWarnings::add(std::string text) {

@@ -9,15 +9,16 @@
 
 namespace framelane {
 
-WriterThread::WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
-                           OutputFiles& files, const Log& log, std::stop_token abort_token, RunInfo run,
+WriterThread::WriterThread(OutputSettings settings, const InputInfo& input, const Backend& backend,
+                           OutputFiles& files, Log log, std::stop_token abort_token, RunInfo run,
                            std::vector<review::Mute> mutes)
-    : log_(log),
+    : settings_(std::move(settings)),
+      log_(std::move(log)),
       files_(files),
       abort_token_(std::move(abort_token)),
       run_(std::move(run)),
-      gate_(input, std::move(mutes), log) {
-    for (const SinkSettings& sink : settings.sinks) outputs_.push_back({&sink});
+      gate_(input, std::move(mutes), log_) {
+    for (const SinkSettings& sink : settings_.sinks) outputs_.push_back({&sink});
     // Pictures go first: if no encoder opens, no earlier results have been replaced. Receivers go last, so
     // that the files have whatever was given out.
     std::ranges::stable_sort(outputs_, {}, [](const Output& output) {
@@ -26,7 +27,7 @@ WriterThread::WriterThread(const OutputSettings& settings, const InputInfo& inpu
     });
     for (Output& output : outputs_)
         output.sink = sink_type_for(*output.settings)
-                          .make({*output.settings, gate_.input(), gate_, backend, files, log, run_,
+                          .make({*output.settings, gate_.input(), gate_, backend, files, log_, run_,
                                  shared_state_, abort_token_});
     thread_ = std::jthread([this] { this->run(); });
 }
@@ -67,11 +68,13 @@ void WriterThread::write_frames() {
             for (Output& output : outputs_) call(output, [](Sink& sink) { sink.idle(); });
         } else if (auto* frame = std::get_if<Frame>(&*next)) {
             const TraceRange range("write");
+            closing_events_ = closing_events_of(frame->counter_states);
             std::exchange(has_frame_, true) ? write_frame(*frame) : write_first_frame(*frame);
         } else {
             take_event(std::get<SceneEvent>(*next));
         }
     }
+    for (const SceneEvent& event : closing_events_) pass_on(event);
 }
 
 void WriterThread::write_first_frame(Frame& frame) {

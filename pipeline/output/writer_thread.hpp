@@ -14,19 +14,22 @@ class Journal;
 /// Hands finished frames to every sink of a run, on a thread of its own.
 class WriterThread {
 public:
-    /// The outputs are claimed in `files`, and made at the first frame. All arguments outlive it. After
-    /// `abort_token`, a pipe that is not being read fails with `Interrupted`.
-    WriterThread(const OutputSettings& settings, const InputInfo& input, const Backend& backend,
-                 OutputFiles& files, const Log& log, std::stop_token abort_token, RunInfo run = {},
+    /// The outputs are claimed in `files`, and made at the first frame. The backend and the files outlive it.
+    /// After `abort_token`, a pipe that is not being read fails with `Interrupted`.
+    WriterThread(OutputSettings settings, const InputInfo& input, const Backend& backend, OutputFiles& files,
+                 Log log, std::stop_token abort_token, RunInfo run = {},
                  std::vector<review::Mute> mutes = {});
     ~WriterThread();
+
+    const OutputSettings& settings() const { return settings_; }
 
     /// Waits for room. Returns false if writing has failed.
     bool write(Frame frame) { return queue_.push(std::move(frame)); }
     /// The same for an event that has no frame.
     bool record(SceneEvent event) { return queue_.push(std::move(event)); }
 
-    /// Writes what is left and completes the files. Throws the first failure, if there was one.
+    /// Writes what is left, ends the stays in zones, and completes the files. Throws the first failure, if
+    /// there was one.
     void finish();
     /// After `finish`: the receivers that missed something, with the number of frames or events.
     std::map<std::string, int64_t> undelivered() const;
@@ -48,7 +51,9 @@ private:
     /// A full disk stops only that output, if the input is live.
     void call(Output& output, const std::function<void(Sink&)>& work);
 
-    const Log& log_;
+    OutputSettings settings_;
+
+    Log log_;
     OutputFiles& files_;
     std::stop_token abort_token_;
     RunInfo run_;
@@ -57,6 +62,7 @@ private:
     std::vector<Output> outputs_;
     std::unique_ptr<Journal> journal_;
     bool has_opened_journal_ = false, has_frame_ = false;
+    std::vector<SceneEvent> closing_events_;
     std::optional<SceneEvent> early_online_;  // It waits for the first frame.
     BoundedQueue<std::variant<Frame, SceneEvent>> queue_{3};
     FirstFailure failure_;

@@ -1,4 +1,4 @@
-#include "pipeline/run/fetch/fetch.hpp"
+
 #include "pipeline/run/library/push_chain.hpp"
 #include "python/native/bindings.hpp"
 #include "python/native/rows.hpp"
@@ -16,7 +16,7 @@ public:
         run_interruptibly(stop, [&] {
             Chain chain = spec.chain.make();
             std::unique_ptr<Backend> backend = spec.open_backend(queued_log());
-            provider(stop)(chain, *backend);
+            fetch::provide(chain, *backend, downloads(stop));
             chain_.emplace(std::move(chain), std::move(backend), rate, queued_log());
         });
     }
@@ -30,8 +30,8 @@ public:
 
     void set(const nb::bytes& assignment) {
         std::stop_source stop;
-        run_interruptibly(stop,
-                          [&, text = std::string(assignment.c_str())] { chain_->set(text, provider(stop)); });
+        run_interruptibly(
+            stop, [&, text = std::string(assignment.c_str())] { chain_->set(text, downloads(stop)); });
     }
 
     void push(const library::OwnedFrame* frame, const std::optional<Tensor>& tensor,
@@ -59,12 +59,8 @@ public:
     }
 
 private:
-    std::function<void(const Chain&, const Backend&)> provider(const std::stop_source& stop) const {
-        const fetch::Context context{
-            .log = queued_log(), .stop = stop.get_token(), .is_offline = is_offline_};
-        return [context](const Chain& chain, const Backend& backend) {
-            fetch::provide(chain, backend, context);
-        };
+    fetch::Context downloads(const std::stop_source& stop) const {
+        return {.log = queued_log(), .stop = stop.get_token(), .is_offline = is_offline_};
     }
 
     bool is_offline_ = false;

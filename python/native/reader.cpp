@@ -1,5 +1,5 @@
 #include "pipeline/run/batch/plan.hpp"
-#include "pipeline/run/fetch/fetch.hpp"
+
 #include "pipeline/run/library/frame_feed.hpp"
 #include "python/native/bindings.hpp"
 
@@ -39,15 +39,11 @@ private:
             throw UsageError(
                 spec.inputs.front() +
                 " is a folder; open each file in it, or read its pictures as one input with sequence=True");
-        const auto provide =
-            [fetching = fetch::Context{.log = log, .stop = stop, .is_offline = spec.offline}](
-                const Chain& chain, const Backend& backend) { fetch::provide(chain, backend, fetching); };
-        const batch::Plan plan = batch::plan(spec, {.log = log, .stop = stop, .provide = provide}, true);
+        const fetch::Context downloads{.log = log, .stop = stop, .is_offline = spec.offline};
+        const batch::Plan plan = batch::plan(spec, {.log = log, .stop = stop, .downloads = downloads}, true);
         const batch::Entry& entry = plan.entries.front();
         if (entry.failure) std::rethrow_exception(entry.failure);
-        std::unique_ptr<Backend> backend = spec.open_backend(log);
-        provide(plan.common.chain, *backend);
-        feed_.emplace(plan.settings_of(entry), std::move(backend), plan.context);
+        feed_.emplace(plan.settings_of(entry), plan.open_backend(spec), plan.context);
     }
 
     ProcessLocal<library::FrameFeed> feed_;

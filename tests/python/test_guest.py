@@ -54,8 +54,10 @@ def test_no_token_of_a_playlist_is_printed_whoever_has_loaded_libav(first, tmp_p
     ffmpeg("-i", SAMPLE, "-t", 2, "-c:v", "mpeg2video", "-g", 10, "-hls_time", 1, tmp_path / "a.m3u8")
     playlist = tmp_path / "a.m3u8"
     playlist.write_text(playlist.read_text().replace(".ts\n", ".ts?token=Hunter2\n"))
+    (tmp_path / "empty.ts").write_bytes(b"no video")
+    (tmp_path / "b.m3u8").write_text(playlist.read_text().replace("a0.ts", "empty.ts").replace("a1.ts", "empty.ts"))
     said = run_script(f"""
-import ctypes, ctypes.util, functools, http.server, threading
+import contextlib, ctypes, ctypes.util, functools, http.server, threading
 {first}
 import framelane
 http.server.SimpleHTTPRequestHandler.log_message = lambda *arguments: None
@@ -63,6 +65,8 @@ serve = functools.partial(http.server.SimpleHTTPRequestHandler, directory={str(t
 server = http.server.ThreadingHTTPServer(('127.0.0.1', 0), serve)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 print(len(list(framelane.open(f'http://127.0.0.1:{{server.server_port}}/a.m3u8'))))
+with contextlib.suppress(framelane.Error):
+    list(framelane.open(f'http://127.0.0.1:{{server.server_port}}/b.m3u8'))
 """)
     assert said.stdout == "20\n"
     assert "Hunter2" not in said.stderr

@@ -99,6 +99,7 @@ private:
     AvPacket read_from_source();
     bool is_wanted(AVPacket& packet);
     bool is_format(std::initializer_list<std::string_view> names) const;
+    bool is_realtime_url() const;
     bool is_endless() const;
     bool ends_in_mid_packet() const;
     void allow(std::chrono::milliseconds time);

@@ -68,9 +68,9 @@ public:
 
     std::vector<Outcome> run() {
         while (true) {
-            const bool has_lost_some = collect_outcomes();
-            if (choose_next() || has_lost_some) supervisor_.apply(wanted_);
-            if (wanted_.empty()) return outcomes_;
+            collect_outcomes();
+            start_next();
+            if (running_.empty()) return outcomes_;
             report_progress();
             std::unique_lock lock(mutex_);
             verdict_ = judge_absent();
@@ -124,18 +124,15 @@ private:
         return context;
     }
 
-    /// Looks at all runs. Returns whether any has ended.
-    bool collect_outcomes() {
-        const size_t before = running_.size();
+    void collect_outcomes() {
         for (const auto& [name, run] : supervisor_.runs()) {
             Running& own = running_.at(name);
             own.status = run->status();
             if (own.status.state != State::ended) continue;
             set_outcome(own.entry, outcome_of(*run, plan_.entries[own.entry]));
             running_.erase(name);
-            wanted_.erase(name);
+            supervisor_.remove(name);
         }
-        return running_.size() < before;
     }
 
     template <class Predicate>
@@ -143,21 +140,18 @@ private:
         return std::ranges::count_if(running_, [&](const auto& each) { return holds(each.second); });
     }
 
-    /// Returns whether it has added any. A camera has to run whatever else does, so it takes no job's place.
-    bool choose_next() {
+    /// A camera has to run whatever else does, so it takes no job's place.
+    void start_next() {
         const auto is_job = [](const Running& run) {
             return !run.status.is_live && run.status.state != State::absent;
         };
-        const size_t before = running_.size();
         for (;
              !waiting_.empty() && !plan_.context.stop.stop_requested() && count_running(is_job) < most_jobs_;
              waiting_.pop_front()) {
-            // The names sort in the order of starting.
-            const std::string name = fmt::format("{:09}", to_do_ - std::ssize(waiting_));
+            const std::string name = std::to_string(waiting_.front());
             running_[name] = {waiting_.front()};
-            wanted_[name] = plan_.settings_of(plan_.entries[waiting_.front()]);
+            supervisor_.start(name, plan_.settings_of(plan_.entries[waiting_.front()]));
         }
-        return running_.size() > before;
     }
 
     Verdict judge_absent() const {
@@ -196,7 +190,7 @@ private:
     std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     std::deque<size_t> waiting_;
     std::map<std::string, Running> running_;
-    std::map<std::string, RunSettings> wanted_;
+
     std::vector<Outcome> outcomes_;
     RunStatus ended_{State::running};
 

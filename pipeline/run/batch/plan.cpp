@@ -173,6 +173,12 @@ RunSettings Plan::settings_of(const Entry& entry) const {
     return settings;
 }
 
+std::unique_ptr<Backend> Plan::open_backend(const RunSpec& spec) const {
+    std::unique_ptr<Backend> backend = spec.open_backend(context.log);
+    if (context.downloads) fetch::provide(common.chain, *backend, *context.downloads);
+    return backend;
+}
+
 std::string Entry::describe(const std::exception_ptr& error) const {
     try {
         std::rethrow_exception(error);

@@ -40,6 +40,8 @@ struct Plan {
     std::vector<Entry> entries;
 
     RunSettings settings_of(const Entry& entry) const;
+    /// Also gets the models that the chain needs on it. Throws `Error`.
+    std::unique_ptr<Backend> open_backend(const RunSpec& spec) const;
 };
 
 /// Does all that `process` checks and warns of before it starts. `context` has the log. Throws `Error`.

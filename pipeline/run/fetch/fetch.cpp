@@ -115,6 +115,7 @@ void provide(const Chain& chain, const Backend& backend, const Context& context)
             }
         }
     }
+    context.on_progress("");
 }
 
 }  // namespace framelane::fetch

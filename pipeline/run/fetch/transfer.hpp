@@ -11,7 +11,7 @@ namespace framelane::fetch {
 
 struct Context {
     Log log;
-    /// Gets a line that replaces the last one, such as "yunet: 0.1 of 0.2 MB".
+    /// Gets a line that replaces the last one, such as "yunet: 0.1 of 0.2 MB", and an empty one at the end.
     Log::Handler on_progress = [](const std::string& /*line*/) {};
     std::stop_token stop;
     bool is_offline = false;

@@ -17,11 +17,10 @@ OutputSettings without_frames(OutputSettings output) {
 
 Absence::Absence(const std::string& input, const OutputSettings& output, const Backend& backend,
                  OutputFiles& files, const Log& log, const std::stop_token& stop, const RunInfo& run)
-    : input_{.name = display_name(input), .live = true},
-      output_(without_frames(output)),
-      stop_(stop),
-      outage_(input_.name, log),
-      writer_(output_, input_, backend, files, log, stop, run) {
+    : stop_(stop),
+      outage_(display_name(input), log),
+      writer_(without_frames(output), {.name = display_name(input), .live = true}, backend, files, log, stop,
+              run) {
     writer_.record({.type = SceneEvent::Type::offline, .clock = clock_now()});
 }
 

@@ -89,7 +89,7 @@ public:
         report_status();
         std::future<std::string> hash = hash_input();
         failure.attempt([&] { process_frames(); });
-        for (SceneEvent& event : totals_.close()) writer_.record(std::move(event));
+
         failure.attempt([&] { writer_.finish(); });
 
         const bool reached_end = !failure && has_read_to_the_end();

@@ -44,33 +44,25 @@ public:
     }
 
     void publish(const Frame& frame) {
-        for_each_subscription([&](Subscription& subscription) {
+        const std::lock_guard lock(mutex_);
+        std::erase_if(subscriptions_, [](const auto& each) { return each.use_count() == 1; });
+        for (const auto& subscription : subscriptions_) {
             Frame own = frame;
             if (own.is_redacted) own.withhold_source();
-            subscription.push_over_oldest(std::move(own));
-        });
+            subscription->push_over_oldest(std::move(own));
+        }
     }
 
     void close() {
-        {
-            const std::lock_guard lock(mutex_);
-            is_closed_ = true;
-        }
-        for_each_subscription([](Subscription& subscription) { subscription.close(); });
+        const std::lock_guard lock(mutex_);
+        is_closed_ = true;
+        for (const auto& subscription : std::exchange(subscriptions_, {})) subscription->close();
     }
 
 private:
-    template <class Visit>
-    void for_each_subscription(Visit visit) {
-        const std::lock_guard lock(mutex_);
-        std::erase_if(subscriptions_, [](const auto& each) { return each.expired(); });
-        for (const auto& each : subscriptions_)
-            if (const std::shared_ptr<Subscription> subscription = each.lock()) visit(*subscription);
-    }
-
     std::mutex mutex_;
     std::optional<NewChain> chain_;
-    std::vector<std::weak_ptr<Subscription>> subscriptions_;
+    std::vector<std::shared_ptr<Subscription>> subscriptions_;  // Until their readers drop them.
     bool is_closed_ = false;
 };
 

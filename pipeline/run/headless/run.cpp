@@ -59,7 +59,7 @@ results::Summary Run::work(Work& task) {
 void Run::reconfigure(const Chain& chain) {
     if (!is_reconfigurable()) throw Error("this run was started with a chain that cannot change");
     const std::lock_guard lock(reconfiguring_);
-    context_.provide(chain, backend_);
+    if (context_.downloads) fetch::provide(chain, backend_, *context_.downloads);
     Chain next = chain_for_outputs(chain_for(chain, settings_.input.name), settings_.output);
     std::vector<StageInstance> prepared = ChainRunner::prepare(next, latest_chain_, backend_);
     check_hiding(next, settings_);

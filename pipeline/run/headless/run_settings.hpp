@@ -7,6 +7,7 @@
 #include "pipeline/chain/watchers.hpp"
 #include "pipeline/output/output_settings.hpp"
 #include "pipeline/review/edits.hpp"
+#include "pipeline/run/fetch/fetch.hpp"
 #include "pipeline/run/review/analysis_task.hpp"
 
 namespace framelane {
@@ -52,9 +53,8 @@ struct RunContext {
     /// It is asked when an input at an address cannot be opened. If it returns true, the input counts as a
     /// camera that is offline, and is tried again.
     std::function<bool()> waits_for_input = [] { return false; };
-    /// Gets the models that a chain lacks, or throws `Error`. The run itself calls it only for a new chain.
-    std::function<void(const Chain&, const Backend&)> provide = [](const Chain& /*chain*/,
-                                                                   const Backend& /*backend*/) {};
+    /// With it, the run gets the models that a new chain lacks.
+    std::optional<fetch::Context> downloads;
 
     /// The run takes new chains. Its frames then keep their pixels, and a file gets only one decoder.
     bool is_reconfigurable = false;

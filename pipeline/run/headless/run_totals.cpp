@@ -12,19 +12,14 @@ void RunTotals::add(const Frame& frame, const Chain& chain) {
     }
     totals_.add(frame.counter_states);
     for (const SceneEvent& event : frame.events) totals_.add(event);
-    closing_events_.clear();
-    for (const CounterState& counter_state : frame.counter_states)
-        std::ranges::copy(counter_state.closing_events, std::back_inserter(closing_events_));
-}
-
-std::vector<SceneEvent> RunTotals::close() {
-    for (const SceneEvent& event : closing_events_) totals_.add(event);
-    return std::move(closing_events_);
+    closing_events_ = closing_events_of(frame.counter_states);
 }
 
 std::vector<Report> RunTotals::reports() const {
     std::vector<Report> all = reported_;
-    for (const StageTotals& zone : totals_.stages()) {
+    Totals closed = totals_;
+    for (const SceneEvent& event : closing_events_) closed.add(event);
+    for (const StageTotals& zone : closed.stages()) {
         if (!zone.is_zone) continue;
         Record& fields = all.emplace_back(Report{zone.stage_id}).fields;
         const auto add = [&](std::string_view name, auto value) {

@@ -10,8 +10,7 @@ class RunTotals {
 public:
     /// For each finished frame, with the chain that it went through.
     void add(const Frame& frame, const Chain& chain);
-    /// Call it once, at the end. Returns the events for those who are still in a zone.
-    std::vector<SceneEvent> close();
+    /// Those who are still in a zone count as if they left now.
     std::vector<Report> reports() const;
 
 private:

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
-
 #include "pipeline/run/headless/run.hpp"
 #include "pipeline/run/library/owned_frame.hpp"
 
@@ -18,23 +15,19 @@ public:
     const InputInfo& info() const { return origin_->info; }
 
     /// Returns nothing if no frame comes within `timeout`, or if the run has ended.
-    std::optional<OwnedFrame> take(std::chrono::milliseconds timeout);
-    bool has_ended() const;
+    std::optional<OwnedFrame> take(std::chrono::milliseconds timeout) { return frames_.pop(timeout); }
+    bool has_ended() const { return frames_.exhausted(); }
 
     /// Ends the run, and frees its decoders. Throws what made the run fail, once.
     void close();
 
 private:
-    void offer(OwnedFrame frame);
-    void end(const std::exception_ptr& failure);
-
     std::shared_ptr<ImageExchange> exchange_;
-    std::stop_source stop_;
-    mutable std::mutex mutex_;
-    std::condition_variable_any changed_;
     std::shared_ptr<const Origin> origin_;
-    std::deque<OwnedFrame> frames_;
-    bool is_over_ = false;
+    std::atomic_flag has_opened_;  // Or has failed to.
+    BoundedQueue<OwnedFrame> frames_{3};
+    std::stop_source stop_;
+    std::stop_callback<std::function<void()>> on_stop_{stop_.get_token(), [this] { frames_.close(); }};
     std::atomic<bool> is_closed_ = false;
     std::optional<Run> run_;
 };

@@ -8,7 +8,6 @@
 #include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/chain_traits.hpp"
 #include "pipeline/chain/watchers.hpp"
-
 #include "pipeline/run/library/checked_detections.hpp"
 
 namespace framelane::library {
@@ -63,11 +62,10 @@ PushChain::PushChain(Chain chain, std::unique_ptr<Backend> backend, double rate,
         throw UsageError(fmt::format("rate must be between 0.001 and 1000, got {}", rate));
 }
 
-void PushChain::set(std::string_view assignment,
-                    const std::function<void(const Chain&, const Backend&)>& provide) {
+void PushChain::set(std::string_view assignment, const fetch::Context& downloads) {
     Chain chain = wanted_;
     apply_override(chain, assignment);
-    provide(chain, *backend_);
+    fetch::provide(chain, *backend_, downloads);
     if (!runner_.reconfigure({with_low_latency(chain)}))
         throw Error(std::exchange(refusal_, std::nullopt).value_or(""));
     wanted_ = std::move(chain);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "pipeline/run/core/chain_runner.hpp"
+#include "pipeline/run/fetch/fetch.hpp"
 #include "pipeline/run/library/owned_frame.hpp"
 
 namespace framelane::library {
@@ -26,9 +27,8 @@ public:
 
     ImageExchange& exchange() const { return *exchange_; }
 
-    /// Applies `STAGE.PARAM=VALUE` from the next frame on. It calls `provide` first, and changes nothing if
-    /// it throws.
-    void set(std::string_view assignment, const std::function<void(const Chain&, const Backend&)>& provide);
+    /// Applies `STAGE.PARAM=VALUE` from the next frame on. It changes nothing if it throws.
+    void set(std::string_view assignment, const fetch::Context& downloads);
 
     /// Throws `Error` if what is handed is wrong.
     void push(PushInput input);

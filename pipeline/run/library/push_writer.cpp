@@ -31,10 +31,10 @@ void PushWriter::begin(const OwnedFrame& first) {
     settings_ = outputs_for(std::move(settings_), origin.info.name, 1);
     // Only now is it known which files are being read.
     files_ = claim_outputs(settings_, InputFiles(origin.files));
-    input_ = origin.info;
-    input_.passthrough = origin.sound ? origin.sound->make_passthrough() : nullptr;
+    InputInfo input = origin.info;
+    input.passthrough = sound_ = origin.sound ? origin.sound->make_passthrough() : nullptr;
     exchange_ = first.exchange;
-    writer_.emplace(settings_, input_, exchange_->backend(), files_, log_, abort_token_, RunInfo{},
+    writer_.emplace(settings_, input, exchange_->backend(), files_, log_, abort_token_, RunInfo{},
                     origin.mutes);
 }
 
@@ -68,9 +68,8 @@ void PushWriter::write(const OwnedFrame& owned, const std::optional<ExternalImag
     if (detections) frame.detections = std::move(*detections);
     frame.withhold_source();  // The caller may have hidden somebody.
     last_ = owned;
-    totals_.add(frame, {});
-    if (input_.passthrough && settings_.has_pictures())
-        AudioSlicer::feed(*input_.passthrough, owned.lineage.sound);
+
+    if (sound_ && settings_.has_pictures()) AudioSlicer::feed(*sound_, owned.lineage.sound);
     if (!writer_->write(std::move(frame))) close(false);
 }
 
@@ -80,9 +79,8 @@ void PushWriter::close(bool is_complete) {
         if (is_complete) log_.warn("no frame was written, so there is no " + settings_.sinks.front().name());
         return;
     }
-    if (input_.passthrough)
-        last_->lineage.origin->sound->feed_rest(*input_.passthrough, last_->frame.source());
-    for (SceneEvent& event : totals_.close()) writer_->record(std::move(event));
+    if (sound_) last_->lineage.origin->sound->feed_rest(*sound_, last_->frame.source());
+
     writer_->finish();
     if (is_complete && files_.are_kept()) files_.mark_complete();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/output/writer_thread.hpp"
-#include "pipeline/run/headless/run_totals.hpp"
+
 #include "pipeline/run/library/owned_frame.hpp"
 
 namespace framelane::library {
@@ -27,8 +27,7 @@ private:
     OutputFiles files_;
     std::optional<OwnedFrame> last_;
     std::shared_ptr<ImageExchange> exchange_;
-    InputInfo input_;
-    RunTotals totals_;
+    std::shared_ptr<Passthrough> sound_;
     std::optional<WriterThread> writer_;
     bool is_closed_ = false;
 };

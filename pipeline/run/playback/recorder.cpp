@@ -6,8 +6,8 @@ namespace framelane {
 namespace {
 
 /// The player keeps the pace, and must not wait for a receiver.
-InputInfo as_live(InputInfo input) {
-    input.live = true;
+InputInfo as_written(InputInfo input, const OutputSettings& output) {
+    input.live |= is_address(output.sinks.at(0).path);
     return input;
 }
 
@@ -21,23 +21,21 @@ OutputSettings single_output(const std::filesystem::path& path, bool shows_boxes
     return {.sinks = {sink}, .overwrite = true};
 }
 
-Recorder::Recorder(OutputSettings output, OutputFiles files, InputInfo input, const Backend& backend, Log log)
-    : output_(std::move(output)),
-      files_(std::move(files)),
-      input_(std::move(input)),
-      as_written_(is_streaming() ? as_live(input_) : input_),
-      log_(std::move(log)),
-      writer_(output_, as_written_, backend, files_, log_, {}) {}
+Recorder::Recorder(const OutputSettings& output, OutputFiles files, const InputInfo& input,
+                   const Backend& backend, const Log& log)
+    : files_(std::move(files)),
+      is_input_live_(input.live),
+      writer_(output, as_written(input, output), backend, files_, log, {}) {}
 
 bool Recorder::add(const Frame& frame) {
     const SourceFrame& source = frame.source();
     // Frames that a stream dropped leave their gap.
-    const bool follows = input_.live ? source.index >= next_index_ : source.index == next_index_;
+    const bool follows = is_input_live_ ? source.index >= next_index_ : source.index == next_index_;
     if (!follows) shift_ = end_ - source.time;
     next_index_ = source.index + 1;
     end_ = source.time + shift_ + source.duration;
     ++frames_;
-    return writer_.write(output_.has_pictures() ? frame.restamped(source.time + shift_) : frame);
+    return writer_.write(writer_.settings().has_pictures() ? frame.restamped(source.time + shift_) : frame);
 }
 
 void Recorder::finish() {

@@ -12,21 +12,20 @@ OutputSettings single_output(const std::filesystem::path& path, bool shows_boxes
 class Recorder {
 public:
     /// Throws `Error` if `files`, in which the output is claimed, cannot be written.
-    Recorder(OutputSettings output, OutputFiles files, InputInfo input, const Backend& backend, Log log);
+    Recorder(const OutputSettings& output, OutputFiles files, const InputInfo& input, const Backend& backend,
+             const Log& log);
 
     /// Returns false if writing has failed; `finish` then says why.
     bool add(const Frame& frame);
     void finish();
 
-    std::string name() const { return output_.sinks.at(0).name(); }
-    bool is_streaming() const { return is_address(output_.sinks.at(0).path); }
+    std::string name() const { return writer_.settings().sinks.at(0).name(); }
+    bool is_streaming() const { return is_address(writer_.settings().sinks.at(0).path); }
     int64_t frames() const { return frames_; }
 
 private:
-    OutputSettings output_;
     OutputFiles files_;
-    InputInfo input_, as_written_;
-    Log log_;
+    bool is_input_live_;
     WriterThread writer_;
     int64_t frames_ = 0, next_index_ = -1;
     double shift_ = 0, end_ = 0;

@@ -58,21 +58,4 @@ void AnalysisCache::store(const std::string& key, const Analysis& analysis) cons
     tidy();
 }
 
-void AnalysisCache::tidy() const {
-    std::multimap<fs::file_time_type, fs::path, std::greater<>> latest_first;
-    std::error_code ignored;
-    for (fs::directory_iterator it(folder_, ignored); it != fs::directory_iterator(); it.increment(ignored))
-        latest_first.emplace(it->last_write_time(ignored), it->path());
-    uintmax_t total = 0;
-    for (const auto& [time, file] : latest_first) {
-        std::error_code is_gone;
-        const uintmax_t bytes = file_size(file, is_gone);
-        if (is_gone) continue;
-        if (total + bytes > most_bytes_ || time + lifetime < fs::file_time_type::clock::now())
-            remove(file, ignored);
-        else
-            total += bytes;
-    }
-}
-
 }  // namespace framelane::review

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include "kernels/backend.hpp"
+#include "pipeline/base/cache_folder.hpp"
 #include "pipeline/base/user_folders.hpp"
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/review/analysis.hpp"
@@ -28,7 +28,7 @@ public:
     void store(const std::string& key, const Analysis& analysis) const;
 
     /// Deletes those that have gone unused for `lifetime`, and the oldest of those that exceed the size.
-    void tidy() const;
+    void tidy() const { trim_cache(folder_, {.bytes = most_bytes_, .age = lifetime}); }
 
 private:
     std::filesystem::path folder_;

@@ -9,15 +9,13 @@ Supervisor::Supervisor(std::span<const std::unique_ptr<Backend>> devices,
     : devices_(devices), context_for_(std::move(context_for)) {}
 
 void Supervisor::apply(const std::map<std::string, RunSettings>& wanted) {
-    Runs leaving;
-    for (auto& [name, slot] : slots_)
-        if (const auto same = wanted.find(name); same == wanted.end() || !update_in_place(slot, same->second))
-            leaving.emplace(name, slot.run).first->second->stop();
-    for (const auto& [name, run] : leaving) {
-        run->wait_for_end();  // Its successor may write the same files.
-        const std::lock_guard lock(mutex_);
-        slots_.erase(name);
+    std::vector<std::string> leaving;
+    for (auto& [name, slot] : slots_) {
+        if (wanted.contains(name) && update_in_place(slot, wanted.at(name))) continue;
+        slot.run->stop();
+        leaving.push_back(name);
     }
+    for (const std::string& name : leaving) remove(name);  // Their successors may write the same files.
     for (const auto& [name, settings] : wanted)
         if (!slots_.contains(name)) start(name, settings);
 }
@@ -48,6 +46,14 @@ void Supervisor::start(const std::string& name, const RunSettings& settings) {
     Slot slot{settings, device, context.log, std::make_shared<Run>(settings, *devices_[device], context)};
     const std::lock_guard lock(mutex_);
     slots_.emplace(name, std::move(slot));
+}
+
+void Supervisor::remove(const std::string& name) {
+    const std::shared_ptr<Run> run = slots_.at(name).run;
+    run->stop();
+    run->wait_for_end();
+    const std::lock_guard lock(mutex_);
+    slots_.erase(name);
 }
 
 Supervisor::Runs Supervisor::runs() const {

@@ -22,6 +22,11 @@ public:
     /// A chain that is refused gets a warning, and its run goes on as it was. One thread calls it at a time.
     void apply(const std::map<std::string, RunSettings>& wanted);
 
+    /// These change one run, for a caller that need not compare. The name is new to `start`, and `remove`
+    /// waits for the run's end.
+    void start(const std::string& name, const RunSettings& settings);
+    void remove(const std::string& name);
+
     /// Any thread may call it.
     Runs runs() const;
 
@@ -34,7 +39,6 @@ private:
     };
 
     static bool update_in_place(Slot& slot, const RunSettings& wanted);
-    void start(const std::string& name, const RunSettings& settings);
 
     std::span<const std::unique_ptr<Backend>> devices_;
     std::function<RunContext(const std::string&)> context_for_;
