@@ -74,11 +74,11 @@ from typing import Literal, TypedDict
 
 from framelane._options import Name, Names, Table
 )";
-    for (const auto& [name, taker] :
-         {std::pair{"Chain", takers::chain}, {"Writer", takers::writer}, {"Reader", takers::reader}}) {
+    for (const auto& [name, frontend] :
+         {std::pair{"Chain", frontend::chain}, {"Writer", frontend::writer}, {"Reader", frontend::reader}}) {
         text += fmt::format("\n\nclass {}Options(TypedDict, total=False):\n", name);
         for (const RunOption& option : run_options())
-            if (option.is_for(taker))
+            if (option.is_for(frontend))
                 text += fmt::format("    {}: {} | None\n", option.name, python_type_of(option));
     }
     return text;

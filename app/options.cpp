@@ -30,14 +30,14 @@ Take store_in(Text& target) {
     return [&target](const std::string& text) { target = text; };
 }
 
-/// Adds the rows of the table that are for `taker`, or without one, all. Only `process` takes several
+/// Adds the rows of the table that are for `frontend`, or without one, all. Only `process` takes several
 /// outputs.
-void add_run_options(CLI::App& command, Arguments& arguments, std::optional<unsigned> taker) {
+void add_run_options(CLI::App& command, Arguments& arguments, std::optional<unsigned> frontend) {
     for (const RunOption& option : run_options()) {
-        if (option.name == "input" || (taker && !option.is_for(*taker))) continue;
+        if (option.name == "input" || (frontend && !option.is_for(*frontend))) continue;
         const std::string names =
             (option.letter != 0 ? std::string{'-', option.letter, ','} : "") + option.flag();
-        const bool repeats = option.repeats && (!taker || option.type == OptionType::table);
+        const bool repeats = option.repeats && (!frontend || option.type == OptionType::table);
         const std::string help = std::string(option.help) + (repeats ? "; repeatable" : "");
         const auto take = [&](const std::string& text) { arguments.push_back({&option, text}); };
         const std::string placeholder = option.choices.empty()
@@ -76,7 +76,7 @@ Box parse_box(std::string text) {
 }  // namespace
 
 void add_view_options(CLI::App& command, Arguments& arguments) {
-    add_run_options(command, arguments, takers::view);
+    add_run_options(command, arguments, frontend::view);
     command.get_option("--output")
         ->type_name("URL")
         ->description("Streams to rtsp://, rtmp://, srt:// or udp:// while it plays");
@@ -101,7 +101,7 @@ void add_process_options(CLI::App& command, Arguments& arguments, JobOptions& jo
 void add_fetch_options(CLI::App& command, Arguments& arguments, std::vector<std::string>& names) {
     command.add_option("name", names,
                        "A model, such as yolox-nano, or onnxruntime (default: what the presets need)");
-    add_run_options(command, arguments, takers::fetch);
+    add_run_options(command, arguments, frontend::fetch);
     command.get_option("--backend")->description("What they will run on");
     command.get_option("--offline")->description("Only checks what is there");
 }

@@ -26,13 +26,13 @@ enum class OptionType : uint8_t {
 };
 
 /// Who takes an option besides `process`, which takes all. Combine them with `|`.
-namespace takers {
+namespace frontend {
 constexpr unsigned view = 1, fetch = 2;
 constexpr unsigned reader = 4, chain = 8, writer = 16;  ///< Python's `open`, `Chain` and `Writer`.
-}  // namespace takers
+}  // namespace frontend
 
 /// Makes the relative paths in a value start from a folder.
-using Anchor = std::string (*)(const std::string& text, const std::filesystem::path& folder);
+using Rebase = std::string (*)(const std::string& text, const std::filesystem::path& folder);
 
 struct OptionInfo {
     std::string_view name;  ///< As in a job file. The command line has `-` for `_`.
@@ -46,10 +46,10 @@ struct OptionInfo {
     bool describes_input = false;
     /// Hides the secrets in a value that is to be shown.
     std::string (*mask)(const std::string& text) = nullptr;
-    Anchor anchor = nullptr;
+    Rebase rebase = nullptr;
     /// It is filled in from the member, unless that is an empty `optional` that stands for a value.
     std::string default_text;
-    std::optional<unsigned> taken_by;  ///< Without it, the option has the takers of its group.
+    std::optional<unsigned> frontends;  ///< Without it, the option has the frontends of its group.
 
     // These are filled in as the option is added.
     std::string_view group;
@@ -59,7 +59,7 @@ struct OptionInfo {
 
     /// Such as `--camera-size`.
     std::string flag() const;
-    bool is_for(unsigned taker) const { return (taken_by.value_or(0) & taker) != 0; }
+    bool is_for(unsigned frontend) const { return (frontends.value_or(0) & frontend) != 0; }
 };
 
 /// How values of one type are read and written. `parse` throws `UsageError`, and reads what `print` gives.
@@ -69,7 +69,7 @@ struct ValueForm {
     std::function<T(const std::string&)> parse;
     std::function<std::string(const T&)> print;
     std::vector<std::string_view> choices;
-    Anchor anchor = nullptr;
+    Rebase rebase = nullptr;
 };
 
 template <class Settings>
@@ -94,10 +94,10 @@ public:
         return options;
     }
 
-    /// Later options stand under this heading in the help, and are for these takers.
-    void begin_group(std::string_view heading, unsigned taken_by) {
+    /// Later options stand under this heading in the help, and are for these frontends.
+    void begin_group(std::string_view heading, unsigned frontends) {
         group_ = heading;
-        taken_by_ = taken_by;
+        frontends_ = frontends;
     }
 
     /// The member is a `T`, an `optional` one, or a `vector` of them for an option that repeats.
@@ -118,7 +118,7 @@ public:
         info.type = form.type;
         info.choices = form.choices;
         info.repeats = repeats;
-        if (info.anchor == nullptr) info.anchor = form.anchor;
+        if (info.rebase == nullptr) info.rebase = form.rebase;
         add({std::move(info),
              [member, parse = form.parse](Settings& settings, const std::string& text) {
                  if constexpr (repeats)
@@ -146,7 +146,7 @@ public:
     /// Adds an option that is no single member.
     void add(Option<Settings> option) {
         if (option.group.empty()) option.group = group_;
-        if (!option.taken_by) option.taken_by = taken_by_;
+        if (!option.frontends) option.frontends = frontends_;
         this->push_back(std::move(option));
     }
 
@@ -169,7 +169,7 @@ public:
 
 private:
     std::string_view group_;
-    unsigned taken_by_ = 0;
+    unsigned frontends_ = 0;
 };
 
 }  // namespace framelane

@@ -59,7 +59,7 @@ ValueForm<std::string> text() {
 }
 
 ValueForm<std::string> file() {
-    return {OptionType::file, unchanged, unchanged, {}, anchored};
+    return {OptionType::file, unchanged, unchanged, {}, rebased};
 }
 
 size_t index_of_choice(const std::string& text, const std::vector<std::string_view>& choices) {
@@ -68,7 +68,7 @@ size_t index_of_choice(const std::string& text, const std::vector<std::string_vi
     return found - choices.begin();
 }
 
-std::string anchored(const std::string& text, const std::filesystem::path& folder) {
+std::string rebased(const std::string& text, const std::filesystem::path& folder) {
     return text.empty() || text == "-" || text.find("://") != std::string::npos ? text
                                                                                 : (folder / text).string();
 }

@@ -36,6 +36,6 @@ ValueForm<T> converted(const ValueForm<Written>& form, auto from_written, auto t
 }
 
 /// Returns a relative path as it is from `folder`, and an address, `-` or nothing as it is.
-std::string anchored(const std::string& text, const std::filesystem::path& folder);
+std::string rebased(const std::string& text, const std::filesystem::path& folder);
 
 }  // namespace framelane::forms

@@ -247,7 +247,7 @@ void apply_override(Chain& chain, std::string_view assignment) {
     throw UsageError("--set: " + unknown_name("stage in this chain", id, ids));
 }
 
-std::string anchored_chain(const std::string& text, const std::filesystem::path& folder) {
+std::string rebased_chain(const std::string& text, const std::filesystem::path& folder) {
     std::vector<std::string> stages;
     for (const std::string_view stage : split(text, ',')) {
         std::string& written = stages.emplace_back(stage.substr(0, find_unquoted(stage, '=')));
@@ -266,7 +266,7 @@ std::string anchored_chain(const std::string& text, const std::filesystem::path&
     return fmt::format("{}", fmt::join(stages, ","));
 }
 
-std::string anchored_override(const std::string& assignment, const std::filesystem::path& folder) {
+std::string rebased_override(const std::string& assignment, const std::filesystem::path& folder) {
     const size_t equals = assignment.find('=');
     if (equals == not_found) return assignment;
     const std::string key = assignment.substr(0, equals),

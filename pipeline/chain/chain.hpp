@@ -69,7 +69,7 @@ void apply_override(Chain& chain, std::string_view assignment);
 
 // These two return the same text, with each relative path starting from `folder`. They read no file.
 
-std::string anchored_chain(const std::string& text, const std::filesystem::path& folder);
-std::string anchored_override(const std::string& assignment, const std::filesystem::path& folder);
+std::string rebased_chain(const std::string& text, const std::filesystem::path& folder);
+std::string rebased_override(const std::string& assignment, const std::filesystem::path& folder);
 
 }  // namespace framelane

@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* usual_preset = "people";
 
-std::string anchored_preset(const std::string& name, const std::filesystem::path& folder) {
+std::string rebased_preset(const std::string& name, const std::filesystem::path& folder) {
     return std::ranges::count(built_in_presets(), name) > 0 || !(names_a_path(name) || exists(folder / name))
                ? name
                : (folder / name).string();
@@ -18,43 +18,43 @@ std::string anchored_preset(const std::string& name, const std::filesystem::path
 }  // namespace
 
 void ChainSpec::declare(Options<ChainSpec>& options) {
-    constexpr unsigned all = takers::view | takers::reader | takers::chain;
+    constexpr unsigned all = frontend::view | frontend::reader | frontend::chain;
     options.begin_group("Chain", all);
     options.add(&ChainSpec::pipeline, forms::text(),
                 {.name = "pipeline",
                  .placeholder = "CHAIN",
                  .help = "Stages, such as gray,gaussian=sigma=2,hog=threshold=0.3:min_height=60",
                  .letter = 'p',
-                 .anchor = anchored_chain,
-                 .taken_by = takers::view});
+                 .rebase = rebased_chain,
+                 .frontends = frontend::view});
     options.add(&ChainSpec::preset, forms::file(),
                 {.name = "preset",
                  .placeholder = "NAME|FILE.toml",
                  .help = "A built-in or saved chain (default: people)",
                  .excludes = "pipeline",
-                 .anchor = anchored_preset,
+                 .rebase = rebased_preset,
                  .default_text = usual_preset,
-                 .taken_by = takers::view | takers::reader});
+                 .frontends = frontend::view | frontend::reader});
     options.add(&ChainSpec::prepend, forms::text(),
                 {.name = "prepend",
                  .placeholder = "CHAIN",
                  .help = "Stages to run before those of the preset",
-                 .anchor = anchored_chain});
+                 .rebase = rebased_chain});
     options.add(&ChainSpec::append, forms::text(),
                 {.name = "append",
                  .placeholder = "CHAIN",
                  .help = "Stages to run after them",
-                 .anchor = anchored_chain});
+                 .rebase = rebased_chain});
     options.add(&ChainSpec::overrides,
                 ValueForm<std::string>{OptionType::table, std::identity{}, std::identity{}},
                 {.name = "set",
                  .placeholder = "STAGE.PARAM=VALUE",
                  .help = "Overrides one parameter",
-                 .anchor = anchored_override});
+                 .rebase = rebased_override});
     options.add_flag(&ChainSpec::watch,
                      {.name = "watch",
                       .help = "Applies the preset file, or a kernel's, whenever it is saved",
-                      .taken_by = takers::view | takers::reader});
+                      .frontends = frontend::view | frontend::reader});
     options.add_flag(&ChainSpec::allows_code,
                      {.name = "allow_code", .help = "Runs the kernels that a preset or job file names"});
 }

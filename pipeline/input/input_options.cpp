@@ -99,10 +99,11 @@ Option<InputSettings> camera_rate_option() {
 
 void declare_decoding(Options<InputSettings>& options) {
     constexpr size_t megabyte = 1'000'000;
-    options.begin_group("Hardware", takers::reader);
-    options.add(
-        &InputSettings::decoder, forms::choice<DecoderChoice>({"auto", "nvdec", "software"}),
-        {.name = "decoder", .help = "Where frames are decoded", .taken_by = takers::view | takers::reader});
+    options.begin_group("Hardware", frontend::reader);
+    options.add(&InputSettings::decoder, forms::choice<DecoderChoice>({"auto", "nvdec", "software"}),
+                {.name = "decoder",
+                 .help = "Where frames are decoded",
+                 .frontends = frontend::view | frontend::reader});
     options.add(&InputSettings::decoders, forms::integer(0, 64),
                 {.name = "decoders",
                  .placeholder = "N",
@@ -122,7 +123,7 @@ void declare_decoding(Options<InputSettings>& options) {
 
 void InputSettings::declare(Options<InputSettings>& options) {
     using std::chrono::milliseconds;
-    options.begin_group("Input", takers::view | takers::reader);
+    options.begin_group("Input", frontend::view | frontend::reader);
     options.add(&InputSettings::start, forms::time(),
                 {.name = "start",
                  .placeholder = "TIME",
@@ -152,7 +153,7 @@ void InputSettings::declare(Options<InputSettings>& options) {
                 {.name = "timeout",
                  .placeholder = "SECONDS",
                  .help = "How long a stream, camera or receiver may be silent (default: 5)",
-                 .taken_by = takers::view | takers::reader | takers::writer});
+                 .frontends = frontend::view | frontend::reader | frontend::writer});
     options.add(rate_option());
     options.add(&InputSettings::clock, forms::clock(),
                 {.name = "clock",

@@ -5,7 +5,7 @@
 namespace framelane {
 
 void NetworkSettings::declare(Options<NetworkSettings>& options) {
-    options.begin_group("Output", takers::view | takers::reader | takers::writer);
+    options.begin_group("Output", frontend::view | frontend::reader | frontend::writer);
     options.add(&NetworkSettings::ca_file, forms::file(),
                 {.name = "ca_file",
                  .placeholder = "FILE.pem",
@@ -13,7 +13,7 @@ void NetworkSettings::declare(Options<NetworkSettings>& options) {
 }
 
 void PeriodSettings::declare(Options<PeriodSettings>& options) {
-    options.begin_group("Lines and zones", takers::reader | takers::writer);
+    options.begin_group("Lines and zones", frontend::reader | frontend::writer);
     options.add(&PeriodSettings::every, forms::duration(),
                 {.name = "every",
                  .placeholder = "TIME",

@@ -95,15 +95,15 @@ Arguments overridden(Arguments earlier, const Arguments& later) {
     return earlier;
 }
 
-Arguments anchored(Arguments arguments, const std::filesystem::path& folder) {
+Arguments rebased(Arguments arguments, const std::filesystem::path& folder) {
     // A device such as lavfi takes a description where others take a path.
     const bool names_device = std::ranges::any_of(arguments, [](const Argument& argument) {
         return argument.option->name == "input_format" && is_device_format(argument.text);
     });
     for (Argument& argument : arguments)
-        if (argument.option->anchor != nullptr && !(names_device && argument.option->name == "input"))
+        if (argument.option->rebase != nullptr && !(names_device && argument.option->name == "input"))
             name_its_mistakes(argument,
-                              [&] { argument.text = argument.option->anchor(argument.text, folder); });
+                              [&] { argument.text = argument.option->rebase(argument.text, folder); });
     return arguments;
 }
 

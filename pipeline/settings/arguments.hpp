@@ -26,6 +26,6 @@ Arguments arguments_of(const RunSpec& spec, Secrets secrets);
 Arguments overridden(Arguments earlier, const Arguments& later);
 
 /// Makes their relative paths start from `folder`. Throws as `make_spec` does.
-Arguments anchored(Arguments arguments, const std::filesystem::path& folder);
+Arguments rebased(Arguments arguments, const std::filesystem::path& folder);
 
 }  // namespace framelane

@@ -8,10 +8,10 @@
 namespace framelane {
 
 void HardwareSpec::declare(Options<HardwareSpec>& options) {
-    constexpr unsigned all = takers::view | takers::reader | takers::chain;
+    constexpr unsigned all = frontend::view | frontend::reader | frontend::chain;
     options.begin_group("Hardware", all);
     options.add(&HardwareSpec::backend, forms::choice<BackendChoice>({"auto", "cuda", "cpu"}),
-                {.name = "backend", .help = "Where stages run", .taken_by = all | takers::fetch});
+                {.name = "backend", .help = "Where stages run", .frontends = all | frontend::fetch});
     options.add(
         &HardwareSpec::inference, forms::choice<Inference>({"auto", "builtin", "onnxruntime"}),
         {.name = "inference",

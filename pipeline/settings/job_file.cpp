@@ -65,7 +65,7 @@ public:
             }
         });
         std::erase_if(arguments_, [](const Argument& argument) { return argument.option->name == consent; });
-        return anchored(std::move(arguments_), path().parent_path());
+        return rebased(std::move(arguments_), path().parent_path());
     }
 
 private:
@@ -212,7 +212,7 @@ Arguments parse_job(std::string_view text, const std::filesystem::path& path) {
 }
 
 std::string job_text(const RunSpec& spec, Secrets secrets) {
-    const Arguments arguments = anchored(arguments_of(spec, secrets), std::filesystem::current_path());
+    const Arguments arguments = rebased(arguments_of(spec, secrets), std::filesystem::current_path());
     std::string text = fmt::format("version = {}\n", job_version);
     for (const RunOption& option : run_options()) {
         std::vector<std::string> texts;

@@ -62,7 +62,7 @@ void refuse_idle_options(const SinkValues& values, std::span<const SinkSettings>
 }  // namespace
 
 void OutputSpec::declare(Options<OutputSpec>& options) {
-    constexpr unsigned python = takers::reader | takers::writer;
+    constexpr unsigned python = frontend::reader | frontend::writer;
     options.begin_group("Output", python);
     options.add(&OutputSpec::pictures, forms::file(),
                 {.name = "output",
@@ -71,7 +71,7 @@ void OutputSpec::declare(Options<OutputSpec>& options) {
                          "rtmp://, srt:// or udp://",
                  .letter = 'o',
                  .mask = masked_target,
-                 .taken_by = takers::view | takers::reader});
+                 .frontends = frontend::view | frontend::reader});
     options.add(&OutputSpec::results, forms::file(),
                 {.name = "results",
                  .placeholder = "FILE",
@@ -81,7 +81,7 @@ void OutputSpec::declare(Options<OutputSpec>& options) {
                 {.name = "summary",
                  .placeholder = "FILE.json",
                  .help = "Totals, timings and the whole preset",
-                 .taken_by = takers::reader});
+                 .frontends = frontend::reader});
     options.add_flag(
         &OutputSpec::overwrite,
         {.name = "overwrite", .help = "Replaces existing files, but never an input", .letter = 'y'});

@@ -7,9 +7,9 @@
 namespace framelane {
 namespace {
 
-std::string anchored_input(const std::string& name, const std::filesystem::path& folder) {
+std::string rebased_input(const std::string& name, const std::filesystem::path& folder) {
     // A mistyped address is still masked only as long as it is left as it is.
-    return name.starts_with("camera:") || masked_url(name) != name ? name : forms::anchored(name, folder);
+    return name.starts_with("camera:") || masked_url(name) != name ? name : forms::rebased(name, folder);
 }
 
 }  // namespace
@@ -20,10 +20,10 @@ void RunSpec::declare(Options<RunSpec>& options) {
         {.name = "input",
          .help = "A folder, video, still, sequence (frames/%06d.jpg), camera:N, URL, or - for standard input",
          .mask = masked_url,
-         .anchor = anchored_input});
+         .rebase = rebased_input});
 
     options.include(&RunSpec::chain);
-    options.begin_group("Chain", takers::view | takers::reader);
+    options.begin_group("Chain", frontend::view | frontend::reader);
     options.add(&RunSpec::edits, forms::file(),
                 {.name = "edits",
                  .placeholder = "FILE.toml",
@@ -31,15 +31,15 @@ void RunSpec::declare(Options<RunSpec>& options) {
     options.add_flag(&RunSpec::no_edits,
                      {.name = "no_edits",
                       .help = "Leaves out the edits beside the input, which otherwise hide and mute",
-                      .taken_by = takers::reader});
+                      .frontends = frontend::reader});
     options.add_flag(&RunSpec::offline,
                      {.name = "offline",
                       .help = "Downloads nothing",
-                      .taken_by = takers::view | takers::fetch | takers::reader | takers::chain});
+                      .frontends = frontend::view | frontend::fetch | frontend::reader | frontend::chain});
 
     options.include(&RunSpec::input);
     options.include(&RunSpec::output);
-    options.begin_group("Output", takers::fetch);
+    options.begin_group("Output", frontend::fetch);
     options.add_flag(&RunSpec::quiet, {.name = "quiet", .help = "Only warnings and errors", .letter = 'q'});
     options.include(&RunSpec::hardware);
 

@@ -46,9 +46,9 @@ def _is_given(value: object, kind: str | None) -> bool:
     return bool(value) if kind == "flag" else value is not False or kind == "choice"
 
 
-def arguments_of(taker: str, keywords: Mapping[str, object], **given: object) -> Arguments:
-    """Only `keywords` come unchecked from the caller, and have to be those that the class `taker` takes."""
-    kinds = native.keywords_of(taker)
+def arguments_of(frontend: str, keywords: Mapping[str, object], **given: object) -> Arguments:
+    """Only `keywords` come unchecked from the caller, and have to be those that the class `frontend` takes."""
+    kinds = native.keywords_of(frontend)
     for name in keywords:
         if name not in kinds:
             hint = "".join(f"; did you mean '{near}'?" for near in difflib.get_close_matches(name, kinds, 1))

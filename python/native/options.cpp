@@ -10,8 +10,8 @@ RunSpec spec_of(const Keywords& keywords) {
         Argument& argument = arguments.emplace_back(
             Argument{&find_run_option(name), std::string(bytes.c_str(), bytes.size())});
         // Some files are made late, when the program may have changed its folder.
-        if (argument.option->anchor != nullptr && std::ranges::count(outputs, name, &OptionInfo::name) > 0)
-            argument.text = argument.option->anchor(argument.text, std::filesystem::current_path());
+        if (argument.option->rebase != nullptr && std::ranges::count(outputs, name, &OptionInfo::name) > 0)
+            argument.text = argument.option->rebase(argument.text, std::filesystem::current_path());
     }
     RunSpec spec = make_spec(arguments);
     // Unlike the command, a program that names no chain wants the frames as they are.
@@ -21,14 +21,14 @@ RunSpec spec_of(const Keywords& keywords) {
 
 void bind_options(nb::module_& module) {
     module.def("keywords_of", [](const std::string& name) {
-        const unsigned taker = std::map<std::string, unsigned>{
-            {"Reader", takers::reader},
-            {"Chain", takers::chain},
+        const unsigned frontend = std::map<std::string, unsigned>{
+            {"Reader", frontend::reader},
+            {"Chain", frontend::chain},
             {"Writer",
-             takers::writer}}.at(name);
+             frontend::writer}}.at(name);
         nb::dict kinds;
         for (const RunOption& option : run_options())
-            if (option.is_for(taker))
+            if (option.is_for(frontend))
                 kinds[text_of(option.name)] = option.type == OptionType::flag ? "flag"
                                               : option.choices.empty()        ? "value"
                                                                               : "choice";

@@ -6,7 +6,7 @@
 namespace framelane {
 
 void PictureSettings::declare(Options<PictureSettings>& options) {
-    options.begin_group("Output", takers::view | takers::reader | takers::writer);
+    options.begin_group("Output", frontend::view | frontend::reader | frontend::writer);
     options.add_flag(&PictureSettings::overlay,
                      {.name = "no_overlay", .help = "Leaves the detections undrawn", .shapes_output = true},
                      false);
@@ -23,7 +23,7 @@ void PictureSettings::declare(Options<PictureSettings>& options) {
 }
 
 void VideoSettings::declare(Options<VideoSettings>& options) {
-    options.begin_group("Output", takers::view | takers::reader | takers::writer);
+    options.begin_group("Output", frontend::view | frontend::reader | frontend::writer);
     options.add(&VideoSettings::codec, forms::text(),
                 {.name = "codec",
                  .placeholder = "h264|hevc|vp9|av1|ffv1",
@@ -40,7 +40,7 @@ void VideoSettings::declare(Options<VideoSettings>& options) {
                  .excludes = "quality",
                  .shapes_output = true});
 
-    options.begin_group("Output", takers::reader | takers::writer);
+    options.begin_group("Output", frontend::reader | frontend::writer);
     options.add_flag(&VideoSettings::no_audio,
                      {.name = "no_audio", .help = "Leaves the sound out of a video", .shapes_output = true});
     options.add(&VideoSettings::encoders, forms::integer(0, 32),

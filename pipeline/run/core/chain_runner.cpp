@@ -42,7 +42,7 @@ std::optional<Frame> ChainRunner::pop(Wait wait) {
 }
 
 bool ChainRunner::drain(const std::function<bool()>& has_more_input, const Take& take) {
-    while (std::optional<Frame> frame = pop(patience(has_more_input())))
+    while (std::optional<Frame> frame = pop(wait_mode(has_more_input())))
         if (!take(std::move(*frame))) return false;
     return true;
 }

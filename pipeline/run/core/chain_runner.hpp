@@ -44,7 +44,7 @@ public:
     /// Returns the oldest frame if it is finished. Throws as `Engine::pop` does, or what `on_misfit` throws.
     std::optional<Frame> pop(Wait wait);
     /// While there are frames and room for them, starting more is better than waiting for one.
-    Wait patience(bool has_more_input) const {
+    Wait wait_mode(bool has_more_input) const {
         return engine_.is_full() || !has_more_input ? Wait::for_device : Wait::no;
     }
     /// Hands on the frames that are finished. Both return false if `take` has.

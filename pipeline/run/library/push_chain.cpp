@@ -111,7 +111,7 @@ void PushChain::push(PushInput input) {
 }
 
 std::optional<OwnedFrame> PushChain::pop() {
-    return pop(runner_.patience(true));
+    return pop(runner_.wait_mode(true));
 }
 
 std::optional<OwnedFrame> PushChain::pop_now() {
