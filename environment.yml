@@ -24,6 +24,8 @@ dependencies:
   - yaml-cpp
   - libcurl
   - mosquitto
+  - libsqlite
+  - libmicrohttpd
   - freetype
   - font-ttf-opensans
   - pip  # For ONNX Runtime.

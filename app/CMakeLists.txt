@@ -8,9 +8,9 @@ target_link_libraries(framelane_parser PRIVATE framelane_pipeline CLI11::CLI11)
 add_executable(framelane)
 framelane_sources(framelane commands
   console.cpp devices.cpp eval.cpp fetch.cpp interrupts.cpp main.cpp option_list.cpp
-  process.cpp reports.cpp stages.cpp train.cpp)
+  process.cpp reports.cpp serve.cpp stages.cpp train.cpp)
 set_target_properties(framelane PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(framelane PRIVATE framelane_pipeline framelane_parser nlohmann_json::nlohmann_json)
+target_link_libraries(framelane PRIVATE framelane_server framelane_parser nlohmann_json::nlohmann_json)
 if(FRAMELANE_VIEWER)
   target_sources(framelane PRIVATE view.cpp)
   target_link_libraries(framelane PRIVATE framelane_gui)

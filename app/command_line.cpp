@@ -50,7 +50,7 @@ std::string printed_job(RunSpec spec, bool shows_secrets) {
 
 }  // namespace
 
-void run_command(const std::vector<std::string>& words, Console& console, const std::stop_token& stop) {
+StopMeans run_command(const std::vector<std::string>& words, Console& console, const std::stop_token& stop) {
     CLI::App app("Filters video and finds people in it, on the GPU or the CPU.", "framelane");
     app.allow_extras()->require_subcommand(0, 1);
     app.set_version_flag("--version", "framelane " FRAMELANE_VERSION);
@@ -69,12 +69,17 @@ void run_command(const std::vector<std::string>& words, Console& console, const 
     StagesOptions listing;
     EvalOptions evaluation;
     TrainOptions training;
-    add_view_options(
-        command("view", "Shows a chain in a window, to tune it live", [&] { view(spec, console, stop); }),
-        arguments);
+    ServeOptions serving;
+    CLI::App& view_command =
+        command("view", "Shows a chain in a window, to tune it live, or a wall of cameras",
+                [&] { view(spec, arguments, console, stop); });
+    add_view_options(view_command, arguments);
     CLI::App& process_command =
         command("process", "Runs a chain without a window", [&] { process(spec, console, stop); });
     add_process_options(process_command, arguments, job);
+    CLI::App& serve_command = command("serve", "Runs the cameras of a site, with a web page and an API",
+                                      [&] { serve(serving, arguments, console, stop); });
+    add_serve_options(serve_command, arguments, serving);
     add_fetch_options(command("fetch", "Gets ONNX Runtime and models for the detect stage",
                               [&] { fetch_ahead(spec, names, console, stop); }),
                       arguments, names);
@@ -97,26 +102,28 @@ void run_command(const std::vector<std::string>& words, Console& console, const 
     try {
         app.parse(std::vector(std::reverse_iterator(options_end), words.rend()));
     } catch (const CLI::CallForHelp&) {
-        return print_data(app.help());
+        print_data(app.help());
+        return StopMeans::interruption;
     } catch (const CLI::Success& version) {
-        return print_data(std::string(version.what()) + "\n");
+        print_data(std::string(version.what()) + "\n");
+        return StopMeans::interruption;
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     }
     std::vector<std::string> further_inputs;
     for (const CLI::App* named : app.get_subcommands())
-        take_extras(*named, false, process_command ? &further_inputs : nullptr);
+        take_extras(*named, false, process_command || view_command ? &further_inputs : nullptr);
     if (options_end != words.end()) further_inputs.insert(further_inputs.end(), options_end + 1, words.end());
     take_extras(app, true);
     for (std::string& input : further_inputs)
         arguments.push_back({&find_run_option("input"), std::move(input)});
     spec = job.file.empty() ? make_spec(arguments) : load_job(job.file, arguments);
-    if (job.prints) return print_data(printed_job(spec, job.shows_secrets));
     if (app.get_subcommands().empty())
         throw UsageError(
             fmt::format("name a command: {}; --help says more", fmt::join(command_names(app), ", ")));
     console.set_quiet(spec.quiet || training.quiet);
-    work.at(app.get_subcommands().front())();
+    job.prints ? print_data(printed_job(spec, job.shows_secrets)) : work.at(app.get_subcommands().front())();
+    return serve_command ? StopMeans::end : StopMeans::interruption;
 }
 
 }  // namespace framelane::app

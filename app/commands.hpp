@@ -3,7 +3,8 @@
 
 #include "app/console.hpp"
 
-#include "pipeline/settings/run_spec.hpp"
+#include "pipeline/server/http_server.hpp"
+#include "pipeline/settings/arguments.hpp"
 #include "pipeline/training/training.hpp"
 
 namespace framelane::app {
@@ -21,6 +22,11 @@ struct TrainOptions {
     bool overwrite = false, quiet = false;
 };
 
+struct ServeOptions {
+    std::filesystem::path site;
+    server::ListenSettings listen;
+};
+
 struct StagesOptions {
     std::string name;  ///< Empty for all of them.
     bool json = false, markdown = false;
@@ -29,7 +35,10 @@ struct StagesOptions {
 enum class OptionsForm : uint8_t { text, json, python };
 
 void process(const RunSpec& spec, Console& console, const std::stop_token& stop);
-void view(const RunSpec& spec, Console& console, const std::stop_token& stop);
+/// `further` and `arguments` are the command line's, which override those of a site.
+void serve(const ServeOptions& options, const Arguments& further, Console& console,
+           const std::stop_token& stop);
+void view(const RunSpec& spec, const Arguments& arguments, Console& console, const std::stop_token& stop);
 void fetch_ahead(const RunSpec& spec, const std::vector<std::string>& names, Console& console,
                  const std::stop_token& stop);
 void list_options(OptionsForm form);

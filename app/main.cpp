@@ -14,7 +14,8 @@ int main(int argc, char** argv) {
         return status;
     };
     try {
-        app::run_command({argv + 1, argv + argc}, console, interrupts.token());
+        if (app::run_command({argv + 1, argv + argc}, console, interrupts.token()) == app::StopMeans::end)
+            return 0;
     } catch (const Interrupted&) {
         return app::Interrupts::exit_status;
     } catch (const UsageError& error) {

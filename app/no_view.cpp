@@ -4,7 +4,8 @@
 
 namespace framelane::app {
 
-void view(const RunSpec& /*spec*/, Console& /*console*/, const std::stop_token& /*stop*/) {
+void view(const RunSpec& /*spec*/, const Arguments& /*arguments*/, Console& /*console*/,
+          const std::stop_token& /*stop*/) {
     throw Error("this build has no viewer; 'framelane process' runs without one");
 }
 

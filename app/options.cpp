@@ -81,7 +81,8 @@ void add_view_options(CLI::App& command, Arguments& arguments) {
         ->type_name("URL")
         ->description("Streams to rtsp://, rtmp://, srt:// or udp:// while it plays");
     command.get_option("--edits")->description("Where corrections are kept (default: beside the input)");
-    add_input(command, arguments, "input");
+    add_input(command, arguments, "input...");
+    command.get_option("input...")->description("As for process. Several, or a site's .toml, give a wall");
 }
 
 void add_process_options(CLI::App& command, Arguments& arguments, JobOptions& job) {
@@ -96,6 +97,20 @@ void add_process_options(CLI::App& command, Arguments& arguments, JobOptions& jo
     command.add_flag("--with-secrets", job.shows_secrets, "Prints passwords and tokens too")
         ->group(group)
         ->needs(print);
+}
+
+void add_serve_options(CLI::App& command, Arguments& arguments, ServeOptions& options) {
+    add(command, "site", "", "A .toml file with a section for each camera", store_in(options.site));
+    add(command, "--listen", "HOST:PORT",
+        fmt::format("Where the page and the API are (default: {})", options.listen.address),
+        store_in(options.listen.address));
+    auto* certificate = add(command, "--tls-cert", "FILE.pem", "Serves HTTPS with this certificate",
+                            store_in(options.listen.certificate));
+    auto* key =
+        add(command, "--tls-key", "FILE.pem", "The certificate's private key", store_in(options.listen.key));
+    certificate->needs(key);
+    key->needs(certificate);
+    add_run_options(command, arguments, frontend::serve);
 }
 
 void add_fetch_options(CLI::App& command, Arguments& arguments, std::vector<std::string>& names) {

@@ -16,6 +16,7 @@ struct JobOptions {
 
 void add_view_options(CLI::App& command, Arguments& arguments);
 void add_process_options(CLI::App& command, Arguments& arguments, JobOptions& job);
+void add_serve_options(CLI::App& command, Arguments& arguments, ServeOptions& options);
 void add_fetch_options(CLI::App& command, Arguments& arguments, std::vector<std::string>& names);
 void add_options_options(CLI::App& command, OptionsForm& form);
 void add_stages_options(CLI::App& command, StagesOptions& options);

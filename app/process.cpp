@@ -63,7 +63,7 @@ void process(const RunSpec& spec, Console& console, const std::stop_token& stop)
         throw UsageError("name an input, as in: framelane process video.mp4 -o annotated.mp4");
     if (spec.inputs.front().ends_with(".toml"))
         throw UsageError(display_name(spec.inputs.front()) +
-                         " is no video; give a job to --job, and a preset to --preset");
+                         " is no video; give a job to --job, a preset to --preset, and a site to 'serve'");
     // Waking a GPU and planning thousands of inputs each take some tenths of a second.
     std::future<void> waking;
     if (std::error_code ignored;

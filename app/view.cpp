@@ -2,7 +2,9 @@
 
 #include "app/commands.hpp"
 #include "gui/viewer.hpp"
+#include "gui/wall/wall.hpp"
 #include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
 #include "pipeline/chain/chain_checks.hpp"
 #include "pipeline/chain/preset.hpp"
 #include "pipeline/engine/engine.hpp"
@@ -18,10 +20,43 @@ Chain without_code(Chain chain) {
     return chain;
 }
 
+bool names_a_site(const std::string& input) {
+    return !is_address(input) && lowercase(input).ends_with(".toml");
+}
+
+SiteSpec site_for_wall(const RunSpec& spec, Arguments arguments) {
+    if (!spec.output.pictures.empty() || spec.chain.watch)
+        throw UsageError("a wall takes neither -o nor --watch; 'framelane serve' writes a site's outputs");
+    if (std::ranges::none_of(spec.inputs, names_a_site)) return site_of_inputs(spec);
+    if (spec.inputs.size() > 1) throw UsageError("name either one site, or videos and cameras");
+    std::erase_if(arguments, [](const Argument& argument) { return argument.option->name == "input"; });
+    for (const Argument& argument : arguments)
+        if (!argument.option->is_for(frontend::serve))
+            throw UsageError(argument.option->flag() + " is not for a site; put it into the site's file");
+    return load_site(spec.inputs.front(), arguments);
+}
+
+void view_wall(SiteSpec site, Console& console, const std::stop_token& stop) {
+    const RunSpec first = site.cameras.front().run;
+    const Log log = console.log();
+    if (site.file.empty())
+        for (const CameraSpec& camera : site.cameras) {
+            InputSettings input = camera.run.input;
+            input.name = camera.run.inputs.front();
+            classify(input);
+        }
+    std::vector<std::unique_ptr<Backend>> devices;
+    devices.push_back(first.open_backend(log));
+    gui::run_wall(std::move(site), devices,
+                  {.log = log, .stop = stop, .downloads = console.fetch_context(stop, first.offline)});
+}
+
 }  // namespace
 
-void view(const RunSpec& spec, Console& console, const std::stop_token& stop) {
+void view(const RunSpec& spec, const Arguments& arguments, Console& console, const std::stop_token& stop) {
     review::AnalysisCache().tidy();
+    if (spec.inputs.size() > 1 || std::ranges::any_of(spec.inputs, names_a_site))
+        return view_wall(site_for_wall(spec, arguments), console, stop);
     const OutputSettings stream = spec.make_outputs();
     const std::string name = spec.inputs.empty() ? "" : spec.inputs.front();
     const std::filesystem::path preset = spec.chain.preset_file();

@@ -37,6 +37,8 @@ framelane_find(pugixml libpugixml-dev)
 framelane_find(CURL libcurl4-openssl-dev)
 framelane_find_modules(freetype freetype2 libfreetype-dev)
 framelane_find_modules(mosquitto libmosquitto libmosquitto-dev)
+framelane_find_modules(sqlite sqlite3 libsqlite3-dev)
+framelane_find_modules(microhttpd libmicrohttpd libmicrohttpd-dev)
 framelane_find_modules(yaml yaml-cpp libyaml-cpp-dev)
 framelane_find_modules(highway libhwy libhwy-dev)
 framelane_find_modules(ffmpeg "libavformat>=59.27;libavcodec;libavdevice;libavutil;libswscale;libswresample"

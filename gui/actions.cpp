@@ -65,7 +65,12 @@ void ask_preset_to_save(Workspace& w) {
                    [&w](const std::string& name) { w.session.save_preset(name); }});
 }
 
+bool is_from_wall(const Workspace& w) {
+    return !w.session.camera().empty();
+}
+
 void save(Workspace& w) {
+    if (is_from_wall(w)) return w.session.save_to_wall();
     if (w.session.document.file().empty()) return ask_preset_to_save(w);
     w.session.save_preset(w.session.document.file());
 }
@@ -186,6 +191,11 @@ std::vector<Action> make_actions() {
              return has_frame(w) && w.session.status().info->repeatable && !w.session.export_run();
          }},
         {"File", "Copy the command", {GLFW_KEY_C, control}, copy_command},
+        {"File",
+         "Back to the wall",
+         {GLFW_KEY_W, control},
+         [](Workspace& w) { w.wants_wall = true; },
+         is_from_wall},
         {"File", "Quit", {GLFW_KEY_Q, control}, [](Workspace& w) { w.window.close(); }},
 
         {"Edit",

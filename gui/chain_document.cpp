@@ -61,9 +61,13 @@ void ChainDocument::restore(Chain loaded, const std::filesystem::path& draft) {
 
 void ChainDocument::save(const std::filesystem::path& file) {
     save_preset(chain, file);
-    saved_ = chain;
     file_ = file;
     if (file == draft_) draft_.clear();
+    mark_saved();
+}
+
+void ChainDocument::mark_saved() {
+    saved_ = chain;
     update_draft();
 }
 

@@ -41,6 +41,8 @@ public:
     void replace(Chain loaded, std::filesystem::path file);
     void restore(Chain loaded, const std::filesystem::path& draft);
     void save(const std::filesystem::path& file);
+    /// It has been saved by other means.
+    void mark_saved();
     /// Writes the draft, or removes it if it is no longer needed.
     void update_draft();
 

@@ -27,6 +27,8 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       log_(notices.log()),
       watcher_(std::move(settings.watcher)),
       spec_(settings.spec),
+      camera_(std::move(settings.camera)),
+      save_to_wall_(std::move(settings.save_to_wall)),
       first_input_(settings.input),
       first_edits_(spec_.edits),
       first_stream_(std::move(settings.stream)),
@@ -146,7 +148,7 @@ ChainSetup Session::setup_for(const InputSettings& input, const Reviewer& review
         std::ranges::find(chain, inspection.stage_id, &StageSettings::id) - chain.begin();
     const bool looks_inside = inspected + 1 < traits().analysed_length || inspection.hog != HogView::none ||
                               overlays.hits || overlays.height_guides;
-    return {chain_for(with_low_latency(chain), input.name), reviewer.for_player(),
+    return {chain_for(with_low_latency(chain), input.name, camera_), reviewer.for_player(),
             looks_inside ? review::Detectors::run : review::Detectors::skip};
 }
 
@@ -165,7 +167,7 @@ void Session::apply(bool in_gesture) {
     const Player::Controls wanted = effective_controls();
     const auto update = [&](Player& player, const InputSettings& input, Reviewer& reviewer,
                             const review::Edits& edits, ChainSetup& sent) {
-        reviewer.apply(chain_for(document.chain, input.name), edits, in_gesture);
+        reviewer.apply(chain_for(document.chain, input.name, camera_), edits, in_gesture);
         if (wanted != sent_controls_) player.set_controls(wanted);
         if (ChainSetup setup = setup_for(input, reviewer); setup != sent)
             player.set_chain(sent = std::move(setup));
@@ -200,7 +202,7 @@ void Session::begin_opening(InputSettings input) {
     const bool is_same = reviewer_ && reviewer_->store() != nullptr && opening_input_.name == input_.name;
     opening_reviewer_ = std::make_unique<Reviewer>(
         opening_input_, is_same ? reviewer_->store()->path() : first_edits_, backend_, log_);
-    opening_reviewer_->apply(chain_for(document.chain, opening_input_.name),
+    opening_reviewer_->apply(chain_for(document.chain, opening_input_.name, camera_),
                              opening_reviewer_->stored_edits(), false);
     opening_setup_ = setup_for(opening_input_, *opening_reviewer_);
     opening_ = std::make_unique<Player>(opening_input_, opening_setup_, effective_controls(), backend_, log_,
@@ -277,6 +279,14 @@ void Session::save_preset(const std::filesystem::path& path) {
     log_.note("Saved " + path.string());
 }
 
+void Session::save_to_wall() {
+    if (!status_.problem.empty())
+        throw Error("this chain does not run, so it is not saved: " + status_.problem);
+    save_to_wall_(document.chain);
+    document.mark_saved();
+    log_.note("Saved the chain of " + camera_);
+}
+
 void Session::load_labels(const std::filesystem::path& path) {
     labels = LabelCheck(path, log_);
     if (status_.shown) labels->check(status_.shown->view);
@@ -287,7 +297,7 @@ InputFiles Session::files_in_use() const {
     SequenceIndex sequences;
     files.add_input(input_, sequences);
     if (opening_) files.add_input(opening_input_, sequences);
-    files.add_chain(chain_for(document.chain, input_.name));
+    files.add_chain(chain_for(document.chain, input_.name, camera_));
     if (labels) files.add_file(labels->path());
     if (reviewer_ && reviewer_->store() != nullptr) files.add_file(reviewer_->store()->path());
     return files;
@@ -296,7 +306,7 @@ InputFiles Session::files_in_use() const {
 /// Throws `Error` if what is about to be written would lack a cover that the user has asked for.
 void Session::check_hiding() const {
     require_detector(document.chain, document.edits.hides_anything());
-    require_classes(chain_for(document.chain, input_.name));
+    require_classes(chain_for(document.chain, input_.name, camera_));
     if (traits().hides() && reviewer_->is_foreign(document.edits))
         throw Error("these edits are for another video; the Review tab can take them over");
 }
@@ -305,7 +315,8 @@ RunSettings Session::run_settings(const std::filesystem::path& output) const {
     if (!player_) throw Error("nothing is open");
     check_output_name(output, log_);
     check_hiding();
-    return {input_, chain_for(document.chain, input_.name), single_output(output, overlays.annotations)};
+    return {input_, chain_for(document.chain, input_.name, camera_),
+            single_output(output, overlays.annotations)};
 }
 
 RunContext Session::run_context() const {

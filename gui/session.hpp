@@ -54,6 +54,8 @@ public:
 
     const Backend& backend() const { return backend_; }
     const InputSettings& input() const { return input_; }
+    /// Its name on the wall that it was opened from, if it was.
+    const std::string& camera() const { return camera_; }
     /// These two return null while nothing is open.
     Player* player() const { return player_.get(); }
     Reviewer* reviewer() const { return reviewer_.get(); }
@@ -87,6 +89,7 @@ public:
     void load_preset(const std::string& name_or_path);
     void restore(const std::filesystem::path& draft);
     void save_preset(const std::filesystem::path& path);
+    void save_to_wall();
     void load_labels(const std::filesystem::path& path);
     void snapshot(const std::filesystem::path& path);
     void record(const std::filesystem::path& path);
@@ -128,6 +131,8 @@ private:
     InputSettings input_, opening_input_;
     bool opening_is_fatal_ = false;
     const RunSpec spec_;
+    const std::string camera_;
+    const std::function<void(const Chain&)> save_to_wall_;
     std::vector<std::string> missing_;
     InputSettings first_input_;
     std::filesystem::path first_edits_;

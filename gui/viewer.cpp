@@ -11,24 +11,10 @@
 #include "gui/panels/panels.hpp"
 #include "gui/panels/timeline_lanes.hpp"
 #include "gui/probe.hpp"
-#include "gui/theme.hpp"
+#include "gui/widgets.hpp"
 
 namespace framelane::gui {
 namespace {
-
-template <class Draw>
-void panel(const char* name, ImVec2 corner, ImVec2 size, ImU32 color, Draw draw) {
-    ImGui::SetNextWindowPos(corner);
-    ImGui::SetNextWindowSize(size);
-    ImGui::PushStyleColor(ImGuiCol_WindowBg, color);
-    const bool is_visible =
-        ImGui::Begin(name, nullptr,
-                     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
-                         ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus);
-    ImGui::PopStyleColor();
-    if (is_visible) draw();
-    ImGui::End();
-}
 
 void lay_out(Workspace& workspace) {
     const float top = draw_menu_bar(workspace);
@@ -47,25 +33,25 @@ void lay_out(Workspace& workspace) {
         tools.is_active && workspace.shows_panels && workspace.session.reviewer()->analysis_task();
     const float strip = has_strip ? std::round(em(5.2F)) : 0;
 
-    panel("picture", {left, top}, {screen.x - left - right, height - strip}, colors::canvas, [&] {
+    fixed_panel("picture", {left, top}, {screen.x - left - right, height - strip}, colors::canvas, [&] {
         (workspace.session.shown() != nullptr ? draw_picture_panel : draw_start_panel)(workspace);
         workspace.session.notices.draw();
     });
     if (has_strip)
-        panel("people", {left, top + height - strip}, {screen.x - left - right, strip}, colors::panel,
-              [&] { draw_people_strip(workspace); });
+        fixed_panel("people", {left, top + height - strip}, {screen.x - left - right, strip}, colors::panel,
+                    [&] { draw_people_strip(workspace); });
     if (workspace.shows_panels) {
-        panel("chain", {0, top}, {left, height}, colors::panel, [&] { draw_chain_panel(workspace); });
+        fixed_panel("chain", {0, top}, {left, height}, colors::panel, [&] { draw_chain_panel(workspace); });
         // The editor takes the inspector's side, and leaves it room for what a kernel measures.
         const float editor = workspace.editor.document ? std::round(0.66F * height) : 0;
         if (editor > 0)
-            panel("code", {screen.x - right, top}, {right, editor}, colors::panel,
-                  [&] { draw_code_panel(workspace); });
-        panel("inspector", {screen.x - right, top + editor}, {right, height - editor}, colors::panel,
-              [&] { draw_inspector_panel(workspace); });
+            fixed_panel("code", {screen.x - right, top}, {right, editor}, colors::panel,
+                        [&] { draw_code_panel(workspace); });
+        fixed_panel("inspector", {screen.x - right, top + editor}, {right, height - editor}, colors::panel,
+                    [&] { draw_inspector_panel(workspace); });
     }
-    panel("timeline", {0, top + height}, {screen.x, timeline}, colors::panel,
-          [&] { draw_timeline_panel(workspace); });
+    fixed_panel("timeline", {0, top + height}, {screen.x, timeline}, colors::panel,
+                [&] { draw_timeline_panel(workspace); });
     workspace.chooser.draw(workspace.window.pressed().key == GLFW_KEY_ESCAPE);
     draw_code_question(workspace);
     draw_help(workspace);
@@ -74,6 +60,7 @@ void lay_out(Workspace& workspace) {
 std::string title_of(const Session& session) {
     const std::string mark = session.document.is_modified() ? "*" : "";
     if (session.shown() == nullptr) return mark + "Framelane";
+    if (!session.camera().empty()) return fmt::format("{}{} - Framelane", mark, session.camera());
     const std::string& name = session.status().info->name;
     const bool is_still = session.controls.paused && !session.status().busy;
     return fmt::format(
@@ -104,14 +91,20 @@ void present(Workspace& workspace, const ShownFrame& shown) {
 
 void run_viewer(ViewerSettings settings, const Backend& backend, const Log& log,
                 const std::stop_token& stop) {
+    Window window;
+    run_workspace(window, std::move(settings), backend, log, stop);
+}
+
+void run_workspace(Window& window, ViewerSettings settings, const Backend& backend, const Log& log,
+                   const std::stop_token& stop) {
     // Left to itself, the allocator lets each of the many threads that come and go keep tens of megabytes.
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     mallopt(M_TRIM_THRESHOLD, 2 << 20);
-    Workspace workspace(std::move(settings), backend, log);
+    Workspace workspace(window, std::move(settings), backend, log);
     Session& session = workspace.session;
     workspace.offers.look();
     std::shared_ptr<const ShownFrame> presented;
-    while (!workspace.window.should_close() && !stop.stop_requested()) {
+    while (!window.should_close() && !workspace.wants_wall && !stop.stop_requested()) {
         const bool woken =
             workspace.window.wait_for_events(code_files(session.document.chain).empty() ? 0.1 : 0.03);
         if (!session.refresh() && !woken) continue;

@@ -17,7 +17,16 @@ struct ViewerSettings {
     OutputSettings stream;  ///< Where the first input goes, if anywhere.
     /// What the preset holds, if the user has to be asked first. `chain` then lacks its kernels.
     std::optional<Chain> unapproved;
+    /// A camera that was opened from a wall has these. Saving then gives its chain back to the wall.
+    std::string camera;
+    std::function<void(const Chain&)> save_to_wall;
 };
+
+class Window;
+
+/// As `run_viewer`, in a window that is open already. It also returns when the user goes back to the wall.
+void run_workspace(Window& window, ViewerSettings settings, const Backend& backend, const Log& log,
+                   const std::stop_token& stop);
 
 /// Returns when the window is closed or `stop` is requested. Throws `Error` if the window, or the input of
 /// `settings`, cannot be opened.

@@ -34,6 +34,21 @@ std::string shortened(std::string line, float width);
 
 bool edit_text(const char* id, const char* hint, std::string& value, ImGuiInputTextFlags flags = 0);
 
+/// A part of the window that the user can neither move nor scroll.
+template <class Draw>
+void fixed_panel(const char* name, ImVec2 corner, ImVec2 size, ImU32 color, Draw draw) {
+    ImGui::SetNextWindowPos(corner);
+    ImGui::SetNextWindowSize(size);
+    ImGui::PushStyleColor(ImGuiCol_WindowBg, color);
+    const bool is_visible =
+        ImGui::Begin(name, nullptr,
+                     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                         ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus);
+    ImGui::PopStyleColor();
+    if (is_visible) draw();
+    ImGui::End();
+}
+
 inline ImVec2 snapped(double x, double y) {
     return {static_cast<float>(std::round(x)), static_cast<float>(std::round(y))};
 }

@@ -48,14 +48,15 @@ struct CodeEditor {
 
 /// Everything that the panels work on.
 struct Workspace {
-    Workspace(ViewerSettings settings, const Backend& backend, const Log& log)
-        : session(std::move(settings), backend, log),
+    Workspace(Window& own_window, ViewerSettings settings, const Backend& backend, const Log& log)
+        : window(own_window),
+          session(std::move(settings), backend, log),
           picture(backend, session.notices.log()),
           before(backend, {}),
           hog(backend, {}),
           device(std::string(backend.name()) + ": " + backend.description()) {}
 
-    Window window;
+    Window& window;
     Session session;
     Presenter picture, before, hog;
     std::string device;
@@ -69,6 +70,7 @@ struct Workspace {
     Viewpoint viewpoint;
     RecentInputs offers;
     bool shows_panels = true, wants_help = false, wants_review = false, was_redaction = false;
+    bool wants_wall = false;
 };
 
 }  // namespace framelane::gui

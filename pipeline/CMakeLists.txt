@@ -10,8 +10,10 @@ framelane_folders(framelane_pipeline decoding input/decode input/reader input/pa
 framelane_folders(framelane_pipeline demuxing libav input/camera input/demux)
 framelane_folders(framelane_pipeline sinks output/results output/video)
 framelane_folders(framelane_pipeline answers output/events output/journal output/report)
+framelane_folders(framelane_pipeline evidence output/evidence)
 framelane_folders(framelane_pipeline settings settings)
-framelane_folders(framelane_pipeline run run/batch run/core run/fetch run/headless run/playback run/review run/site)
+framelane_folders(framelane_pipeline run run/batch run/core run/fetch run/headless run/playback run/review)
+framelane_folders(framelane_pipeline site run/site)
 framelane_folders(framelane_pipeline library run/library)
 
 file(GLOB detection_sources CONFIGURE_DEPENDS detection/*.cpp)
@@ -48,4 +50,9 @@ target_compile_definitions(framelane_pipeline PRIVATE FRAMELANE_FONT="${FRAMELAN
 target_link_libraries(framelane_pipeline
   PUBLIC framelane_kernels fmt::fmt PkgConfig::ffmpeg
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml TBB::tbb
-    PkgConfig::freetype PkgConfig::mosquitto PkgConfig::yaml CURL::libcurl ${CMAKE_DL_LIBS})
+    PkgConfig::freetype PkgConfig::mosquitto PkgConfig::sqlite PkgConfig::yaml CURL::libcurl ${CMAKE_DL_LIBS})
+
+# Apart from the rest, so that the Python module needs no HTTP server.
+add_library(framelane_server STATIC)
+framelane_folders(framelane_server server server)
+target_link_libraries(framelane_server PUBLIC framelane_pipeline PRIVATE nlohmann_json::nlohmann_json PkgConfig::microhttpd)

@@ -7,7 +7,7 @@ product_packages=(
   libavcodec-dev libavdevice-dev libavformat-dev libswresample-dev libswscale-dev
   libhwy-dev libtbb-dev libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
   liblinear-dev libpugixml-dev libyaml-cpp-dev libcurl4-openssl-dev python3-pip
-  libmosquitto-dev libfreetype-dev fonts-open-sans
+  libmosquitto-dev libsqlite3-dev libmicrohttpd-dev libfreetype-dev fonts-open-sans
   libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev)
 test_packages=(
   ffmpeg libgtest-dev libgmock-dev librapidcheck-dev libegl-dev libegl-mesa0 libgl1-mesa-dri

@@ -5,6 +5,7 @@
 #include "gui/actions.hpp"
 #include "gui/panels/offers.hpp"
 #include "gui/panels/panels.hpp"
+#include "gui/probe.hpp"
 #include "gui/widgets.hpp"
 #include "pipeline/chain/preset.hpp"
 
@@ -53,6 +54,17 @@ void draw_work_under_way(Workspace& workspace) {
     }
 }
 
+void draw_wall_buttons(Workspace& workspace) {
+    const Session& session = workspace.session;
+    if (session.camera().empty()) return;
+    if (ImGui::SmallButton("Back to the wall")) perform("Back to the wall", workspace);
+    probe::name_item({"menu", "wall"});
+    text(shortened(session.camera(), em(12)), colors::accent);
+    if (!session.document.is_modified()) return;
+    if (ImGui::SmallButton("Save its chain")) perform("Save the chain", workspace);
+    probe::name_item({"menu", "save"});
+}
+
 }  // namespace
 
 float draw_menu_bar(Workspace& workspace) {
@@ -61,6 +73,7 @@ float draw_menu_bar(Workspace& workspace) {
     for (const Action& action : actions())
         if (std::exchange(last, action.menu) != action.menu) draw_menu(workspace, action.menu);
     ImGui::Dummy({em(2), 0});
+    draw_wall_buttons(workspace);
     draw_work_under_way(workspace);
 
     const std::string& device = workspace.device;

@@ -27,7 +27,7 @@ enum class OptionType : uint8_t {
 
 /// Who takes an option besides `process`, which takes all. Combine them with `|`.
 namespace frontend {
-constexpr unsigned view = 1, fetch = 2;
+constexpr unsigned view = 1, fetch = 2, serve = 32;
 constexpr unsigned reader = 4, chain = 8, writer = 16;  ///< Python's `open`, `Chain` and `Writer`.
 }  // namespace frontend
 

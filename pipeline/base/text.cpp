@@ -154,6 +154,26 @@ int64_t parse_bit_rate(std::string_view text) {
     return std::llround(*rate);
 }
 
+int64_t parse_byte_size(std::string_view text) {
+    const std::optional<double> bytes = parse_with_unit(text, {{"b", 1},
+                                                               {"k", 1e3},
+                                                               {"kb", 1e3},
+                                                               {"kib", 0x1p10},
+                                                               {"m", 1e6},
+                                                               {"mb", 1e6},
+                                                               {"mib", 0x1p20},
+                                                               {"g", 1e9},
+                                                               {"gb", 1e9},
+                                                               {"gib", 0x1p30},
+                                                               {"t", 1e12},
+                                                               {"tb", 1e12},
+                                                               {"tib", 0x1p40}});
+    if (!bytes || *bytes < 1e3 || *bytes > 1e15)
+        throw UsageError(
+            fmt::format("'{}' is not a size from 1k to 1000T with its unit, such as 800M or 500G", text));
+    return std::llround(*bytes);
+}
+
 std::string clock_text(double seconds, int places) {
     const int64_t unit = std::llround(std::pow(10, places)),
                   ticks = std::llround(seconds * static_cast<double>(unit));

@@ -33,6 +33,9 @@ double parse_duration(std::string_view text);
 /// Such as 800k, 4M or 2500000, in bits a second. Throws `UsageError`.
 int64_t parse_bit_rate(std::string_view text);
 
+/// Such as 500G or 2TiB, always with a unit. Throws `UsageError`.
+int64_t parse_byte_size(std::string_view text);
+
 /// `M:SS` or `H:MM:SS`, with `places` decimals.
 std::string clock_text(double seconds, int places = 0);
 

@@ -214,6 +214,33 @@ std::string chain_text(const Chain& chain) {
     return text.empty() ? "source" : text;
 }
 
+std::optional<std::vector<ValueChange>> changes_between(const Chain& before, const Chain& after) {
+    const auto is_same_stage = [](const StageSettings& one, const StageSettings& other) {
+        return one.id == other.id && one.type == other.type;
+    };
+    if (!std::ranges::equal(before, after, is_same_stage)) return std::nullopt;
+    std::vector<ValueChange> changes;
+    for (auto old = before.begin(); const StageSettings& stage : after) {
+        if (stage.enabled != old->enabled) changes.push_back({stage.id, "enabled", stage.enabled});
+        for (size_t i = 0; i < stage.values.size(); ++i)
+            if (const std::string_view name = stage.params()[i].name;
+                stage.values[i] != old->values[i] ||
+                stage.turned_off.contains(name) != old->turned_off.contains(name))
+                changes.push_back({stage.id, std::string(name), stage.values[i]});
+        ++old;
+    }
+    return changes;
+}
+
+StageSettings& find_stage(Chain& chain, std::string_view id) {
+    std::vector<std::string_view> ids;
+    for (StageSettings& stage : chain) {
+        if (stage.id == id) return stage;
+        ids.push_back(stage.id);
+    }
+    throw UsageError(unknown_name("stage in this chain", id, ids));
+}
+
 Chain with_low_latency(Chain chain) {
     for (StageSettings& stage : chain)
         for (const Param& param : stage.params())
@@ -237,14 +264,7 @@ void apply_override(Chain& chain, std::string_view assignment) {
             fmt::format("--set takes STAGE.PARAM=VALUE, such as hog.threshold=0.5; got '{}'", assignment));
     const std::string_view id = trimmed(assignment.substr(0, dot)),
                            param = trimmed(assignment.substr(dot + 1, equals - dot - 1));
-    const std::string value = value_in_override(assignment.substr(equals + 1));
-
-    std::vector<std::string_view> ids;
-    for (StageSettings& stage : chain) {
-        if (stage.id == id) return stage.set(param, value);
-        ids.push_back(stage.id);
-    }
-    throw UsageError("--set: " + unknown_name("stage in this chain", id, ids));
+    find_stage(chain, id).set(param, value_in_override(assignment.substr(equals + 1)));
 }
 
 std::string rebased_chain(const std::string& text, const std::filesystem::path& folder) {

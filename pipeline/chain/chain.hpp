@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -57,6 +58,18 @@ Chain parse_stages(std::string_view text);
 
 /// Text that `parse_chain` reads back, with the enabled stages and the values that are not defaults.
 std::string chain_text(const Chain& chain);
+
+/// One value that differs between two chains. Its parameter may be `enabled`.
+struct ValueChange {
+    std::string stage_id, param;
+    Value value;
+};
+
+/// Returns nothing unless both have the same stages in the same order.
+std::optional<std::vector<ValueChange>> changes_between(const Chain& before, const Chain& after);
+
+/// Throws `UsageError` with the nearest id.
+StageSettings& find_stage(Chain& chain, std::string_view id);
 
 /// Turns on what makes live results come at once, as events and a viewer want them.
 Chain with_low_latency(Chain chain);

@@ -27,8 +27,10 @@ Json param_json(const Param& param) {
     if (!param.choices.empty()) entry["choices"] = param.choices;
     if (param.limits.low < param.limits.high) {
         entry["min"] = param.limits.low;
-        entry["max"] = param.limits.high;
-    }  // Null if unbounded.
+        entry["max"] = param.limits.high;  // Null if unbounded.
+    }
+    if (param.slider.low < param.slider.high) entry["slider"] = {param.slider.low, param.slider.high};
+    if (!param.zero.empty()) entry["zero"] = param.zero;
     return entry;
 }
 

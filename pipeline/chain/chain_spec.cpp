@@ -55,8 +55,9 @@ void ChainSpec::declare(Options<ChainSpec>& options) {
                      {.name = "watch",
                       .help = "Applies the preset file, or a kernel's, whenever it is saved",
                       .frontends = frontend::view | frontend::reader});
-    options.add_flag(&ChainSpec::allows_code,
-                     {.name = "allow_code", .help = "Runs the kernels that a preset or job file names"});
+    options.add_flag(&ChainSpec::allows_code, {.name = "allow_code",
+                                               .help = "Runs the kernels that a preset, job or site names",
+                                               .frontends = all | frontend::serve});
 }
 
 std::filesystem::path ChainSpec::preset_file() const {

@@ -20,6 +20,7 @@ struct ChainTraits {
     /// is 0 if there is no such stage.
     size_t analysed_length = 0;
     bool detects = false, deinterlaces = false;
+    bool changes_pixels = false;  ///< Or may, as a kernel does.
 };
 
 }  // namespace framelane

@@ -42,6 +42,8 @@ struct StageInfo {
     bool deinterlaces = false;
     /// It changes the picture in a way that is meant to help a detector.
     bool prepares_picture = false;
+    /// It reports, and leaves the picture as it is.
+    bool only_measures = false;
     /// Other words that users may know it by, with a space between them.
     std::string_view synonyms;
 };

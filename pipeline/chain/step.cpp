@@ -19,6 +19,8 @@ void HostStep::draw(Outline outline) {
 void HostStep::emit(SceneEvent event) {
     event.stage_id = stage_id_;
     event.place_at(source());
+    const auto seen = std::ranges::find(frame_.detections, event.track, &Detection::track);
+    if (event.track && seen != frame_.detections.end()) event.box = seen->box;
     frame_.events.push_back(std::move(event));
 }
 

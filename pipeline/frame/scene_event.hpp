@@ -21,7 +21,11 @@ struct SceneEvent {
         offline,
         online,
         overloaded,
-        recovered
+        recovered,
+        frozen,
+        unfrozen,
+        covered,
+        uncovered
     };
 
     Type type;
@@ -37,6 +41,13 @@ struct SceneEvent {
     int64_t frame = 0;
     double time = 0;
     std::optional<ClockTime> clock;
+    std::optional<Box> box;  ///< Of the track, if the frame has it.
+
+    // The writer thread adds these.
+    std::string clip, snapshot;  ///< The names of the files that show it.
+    bool is_redacted = false;    ///< Those show the hidden picture.
+
+    std::string_view type_name() const;
 
     void place_at(const SourceFrame& source) {
         frame = source.index;
@@ -46,9 +57,13 @@ struct SceneEvent {
 };
 
 /// In the order of `SceneEvent::Type`.
-constexpr std::array<std::string_view, 10> event_type_names{"crossing",   "enter",     "leave",   "crowded",
-                                                            "cleared",    "loitering", "offline", "online",
-                                                            "overloaded", "recovered"};
+constexpr std::array<std::string_view, 14> event_type_names{
+    "crossing", "enter",      "leave",     "crowded", "cleared",  "loitering", "offline",
+    "online",   "overloaded", "recovered", "frozen",  "unfrozen", "covered",   "uncovered"};
+
+inline std::string_view SceneEvent::type_name() const {
+    return event_type_names.at(static_cast<size_t>(type));
+}
 
 /// How a line or a zone stands at one frame.
 struct CounterState {

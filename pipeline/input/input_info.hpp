@@ -8,6 +8,7 @@
 namespace framelane {
 
 class Passthrough;
+class VideoPackets;
 
 /// What is known of an input once it is open.
 struct InputInfo {
@@ -22,7 +23,9 @@ struct InputInfo {
     bool even_rate = false;  ///< Each frame is known to lie on a grid of that rate.
     /// No two frames are more seconds apart.
     double longest_step = std::numeric_limits<double>::infinity();
-    std::shared_ptr<Passthrough> passthrough;  ///< If anything was to be carried.
+    std::shared_ptr<Passthrough> passthrough;     ///< If anything was to be carried.
+    std::shared_ptr<VideoPackets> video_packets;  ///< Likewise.
+    std::string codec;  ///< Of the video. It is empty if the packets alone would not show it upright.
 
     bool is_seekable() const { return repeatable && !live; }
 };

@@ -54,6 +54,7 @@ struct InputSettings {
     std::function<void()> on_packet;   ///< Called when a live frame has come, before it is decoded.
     std::function<void()> on_offline;  ///< Called on the decode thread, once for each outage.
     bool reads_side_streams = false;   ///< Reads the sound, the subtitles and the chapters too.
+    bool reads_video_packets = false;  ///< Hands on the video as it is stored too.
     bool checks_rate = false;  ///< Finds out how the frames are spaced, for which a file is read twice.
     bool prefers_embedded_video = false;  ///< Of a motion photo, and not its still.
     bool paces_bursts = false;     ///< A stream that comes in bursts is then spread out, as a player would.

@@ -24,7 +24,11 @@ std::vector<std::string> extras_of(const Passthrough& passthrough) {
 }  // namespace
 
 Gate::Gate(const InputInfo& input, std::vector<review::Mute> mutes, const Log& log)
-    : passed_(input), source_(input.passthrough), mutes_(std::move(mutes)), log_(log) {
+    : passed_(input),
+      source_(input.passthrough),
+      video_(std::exchange(passed_.video_packets, nullptr)),
+      mutes_(std::move(mutes)),
+      log_(log) {
     if (!source_) return;
     reader_ = source_->add_reader();
     passed_.passthrough = std::make_shared<Passthrough>();
@@ -35,7 +39,10 @@ Gate::Gate(const InputInfo& input, std::vector<review::Mute> mutes, const Log& l
 
 void Gate::pass(Frame& frame) {
     if (frame.is_redacted) frame.withhold_source();
-    has_hidden_ |= frame.is_redacted;
+    is_hiding_ = frame.is_redacted;
+    has_hidden_ |= is_hiding_;
+    if (video_) packets_of_frame_ = video_->take_up_to(frame.source().index);
+    if (has_hidden_) packets_of_frame_.clear();  // Later packets may show the hidden frames again.
     if (!source_) return;
 
     const SourceFrame& source = frame.source();

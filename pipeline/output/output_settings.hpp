@@ -18,7 +18,7 @@ struct OutputSettings {
     bool has(Content content) const;
     /// The run's own files, with the summary last. Addresses and what a batch shares are left out.
     std::vector<std::filesystem::path> paths() const;
-    bool has_pictures() const { return has(Content::pictures); }
+    bool has_pictures() const { return std::ranges::any_of(sinks, &SinkSettings::shows_pictures); }
 
     /// Whether any output is of a kind that a later run can add to.
     bool can_be_added_to() const;

@@ -27,8 +27,9 @@ std::string extension_of(const std::filesystem::path& path, Content content) {
     std::erase_if(known, [&](std::string_view kind) { return kind.ends_with("://") != wants_address; });
     if (known.empty())
         throw UsageError(settings.name() + " is a URL, but this output must be a file; give its path");
-    constexpr std::array formats{"output format", "results format", "format of events", "format of totals",
-                                 "format of a report"};
+    constexpr std::array formats{"output format",      "results format",     "format of events",
+                                 "format of totals",   "format of a report", "format of clips",
+                                 "format of snapshots"};
     const char* what = wants_address ? "kind of address" : formats.at(static_cast<size_t>(settings.content));
     throw UsageError(settings.name() + ": " +
                      unknown_name(what, extension_of(settings.path, settings.content), known));

@@ -20,7 +20,7 @@ class Gate;
 class SharedOutputs;
 
 /// What an output holds, and so which option names it: `-o`, or one of the same name.
-enum class Content : uint8_t { pictures, results, events, totals, report };
+enum class Content : uint8_t { pictures, results, events, totals, report, clips, snapshots };
 
 /// Whether a name is a URL, which may hold secrets.
 inline bool is_address(const std::filesystem::path& name) {
@@ -42,6 +42,8 @@ struct SinkSettings {
     SinkValues values;
     std::optional<BatchInputId> member;
     std::chrono::milliseconds timeout{5000};  ///< For a receiver.
+    /// The chain leaves the picture as it is, so the input's packets can stand in for it. The run sets it.
+    bool may_copy = false;
 
     bool operator==(const SinkSettings&) const = default;
 
@@ -52,6 +54,10 @@ struct SinkSettings {
     }
     /// Whether it is a video that begins a new file every so often.
     bool is_segmented() const;
+
+    /// Whether it is a file for each event.
+    bool is_evidence() const { return content == Content::clips || content == Content::snapshots; }
+    bool shows_pictures() const { return content == Content::pictures || is_evidence(); }
 
     /// Returns the name without its secrets.
     std::string name() const;
@@ -75,6 +81,10 @@ private:
 struct RunInfo {
     std::shared_ptr<SharedOutputs> shared;  ///< For the sinks that have a `member`.
     int runs_at_once = 1;                   ///< On this device, and so on its share of the cores.
+    bool is_site_camera = false;
+    bool has_clips = false, has_snapshots = false;  ///< The writer thread sets these.
+
+    bool has_evidence() const { return has_clips || has_snapshots; }
 };
 
 /// What every sink works with. All of it outlives the sink.
@@ -100,6 +110,9 @@ public:
     /// The first call makes the file. Work on the device must be done when it returns. With a live input, the
     /// calls go on after `DiskFull`.
     virtual void write(Frame& frame) = 0;
+    /// It comes before any sink records the event, so that a sink can name its files there. `frame` may be
+    /// null.
+    virtual void attach_evidence(SceneEvent& /*event*/, Frame* /*frame*/) {}
     /// An event comes just before its frame, but those of the first frame after it. Some have no frame.
     virtual void record(const SceneEvent& /*event*/) {}
     /// It is called each second in which nothing has come.

@@ -1,8 +1,22 @@
 #include "pipeline/output/sink_options.hpp"
 
+#include <fmt/format.h>
+
+#include "kernels/error.hpp"
+#include "pipeline/base/text.hpp"
 #include "pipeline/base/value_forms.hpp"
 
 namespace framelane {
+namespace {
+
+/// Whoever writes 14 means days, and would lose everything.
+double parse_age(const std::string& text) {
+    if (parse_number(text))
+        throw UsageError(fmt::format("give it a unit, such as {0}d or {0}h", trimmed(text)));
+    return parse_duration(text);
+}
+
+}  // namespace
 
 void NetworkSettings::declare(Options<NetworkSettings>& options) {
     options.begin_group("Output", frontend::view | frontend::reader | frontend::writer);
@@ -20,6 +34,22 @@ void PeriodSettings::declare(Options<PeriodSettings>& options) {
                  .help = "The length of a period, such as 1m or 1h (default: 15m for totals)",
                  .needs = {"totals", "report"},
                  .shapes_output = true});
+}
+
+void KeepSettings::declare(Options<KeepSettings>& options) {
+    options.begin_group("Evidence", frontend::reader);
+    options.add(&KeepSettings::seconds,
+                ValueForm<double>{OptionType::text, parse_age,
+                                  [](double seconds) { return fmt::format("{}s", seconds); }},
+                {.name = "keep",
+                 .placeholder = "TIME",
+                 .help = "Deletes its own segments, clips and snapshots at that age, such as 14d"});
+    options.add(&KeepSettings::bytes,
+                ValueForm<int64_t>{OptionType::text, parse_byte_size,
+                                   [](int64_t bytes) { return fmt::format("{}B", bytes); }},
+                {.name = "keep_size",
+                 .placeholder = "SIZE",
+                 .help = "Deletes the oldest of them beyond that size, such as 500G"});
 }
 
 }  // namespace framelane

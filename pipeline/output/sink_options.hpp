@@ -64,4 +64,13 @@ struct PeriodSettings {
     static void declare(Options<PeriodSettings>& options);
 };
 
+/// The settings of every sink whose oldest files or rows are deleted.
+struct KeepSettings {
+    std::optional<double> seconds;
+    std::optional<int64_t> bytes;
+
+    static void declare(Options<KeepSettings>& options);
+    bool is_limited() const { return seconds || bytes; }
+};
+
 }  // namespace framelane

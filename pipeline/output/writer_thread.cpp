@@ -18,12 +18,14 @@ WriterThread::WriterThread(OutputSettings settings, const InputInfo& input, cons
       abort_token_(std::move(abort_token)),
       run_(std::move(run)),
       gate_(input, std::move(mutes), log_) {
+    run_.has_clips = settings_.has(Content::clips);
+    run_.has_snapshots = settings_.has(Content::snapshots);
     for (const SinkSettings& sink : settings_.sinks) outputs_.push_back({&sink});
     // Pictures go first: if no encoder opens, no earlier results have been replaced. Receivers go last, so
     // that the files have whatever was given out.
     std::ranges::stable_sort(outputs_, {}, [](const Output& output) {
         const SinkSettings& sink = *output.settings;
-        return sink.content == Content::pictures ? 0 : is_address(sink.path) || sink.is_pipe() ? 2 : 1;
+        return sink.shows_pictures() ? 0 : is_address(sink.path) || sink.is_pipe() ? 2 : 1;
     });
     for (Output& output : outputs_)
         output.sink = sink_type_for(*output.settings)
@@ -81,7 +83,7 @@ void WriterThread::write_first_frame(Frame& frame) {
     files_.begin(abort_token_);
     gate_.pass(frame);
     for (Output& output : outputs_) {
-        if (output.settings->content != Content::pictures) open_journal();
+        if (!output.settings->shows_pictures()) open_journal();
         call(output, [&](Sink& sink) { sink.write(frame); });
     }
     open_journal();
@@ -90,20 +92,20 @@ void WriterThread::write_first_frame(Frame& frame) {
         early_online_ = journal_->presence().online_at(frame.source());
     }
     if (early_online_) pass_on(*early_online_);
-    for (const SceneEvent& event : frame.events) pass_on(event);
+    for (const SceneEvent& event : frame.events) pass_on_with_evidence(event, &frame);
     files_.keep();
 }
 
 void WriterThread::write_frame(Frame& frame) {
-    // Events do not wait for an encoder, once their files are there.
-    for (const SceneEvent& event : frame.events) pass_on(event);
     gate_.pass(frame);
+    // Events do not wait for a video's encoder, once their files are there.
+    for (const SceneEvent& event : frame.events) pass_on_with_evidence(event, &frame);
     for (Output& output : outputs_) call(output, [&](Sink& sink) { sink.write(frame); });
     if (journal_) journal_->add(frame);
 }
 
 void WriterThread::take_event(const SceneEvent& event) {
-    if (has_frame_) return pass_on(event);
+    if (has_frame_) return pass_on_with_evidence(event, nullptr);
     if (event.type == SceneEvent::Type::online) {
         early_online_ = event;
         return;
@@ -125,8 +127,8 @@ void WriterThread::open_journal() {
     const InputInfo& input = gate_.input();
     if (!input.live || clients.empty()) return Journal::discard(clients, input.name);
     // Another input may just have made the shared files. Ours are kept already if the camera was absent.
-    const bool had_files =
-        files_.has_earlier_files() || files_.are_kept() || (run_.shared && run_.shared->has_earlier_files());
+    const bool had_files = files_.has_earlier_files() || files_.are_kept() || run_.is_site_camera ||
+                           (run_.shared && run_.shared->has_earlier_files());
     journal_ = std::make_unique<Journal>(std::move(clients), input.name, files_, had_files, log_);
     files_.keep();
     for (const SceneEvent& event : journal_->presence().closing_events()) pass_on(event);
@@ -135,6 +137,14 @@ void WriterThread::open_journal() {
 void WriterThread::pass_on(const SceneEvent& event) {
     if (journal_) journal_->add(event);
     for (Output& output : outputs_) call(output, [&](Sink& sink) { sink.record(event); });
+}
+
+void WriterThread::pass_on_with_evidence(SceneEvent event, Frame* frame) {
+    event.is_redacted = gate_.is_hiding();
+    for (Output& output : outputs_)
+        if (output.settings->is_evidence())
+            call(output, [&](Sink& sink) { sink.attach_evidence(event, frame); });
+    pass_on(event);
 }
 
 void WriterThread::call(Output& output, const std::function<void(Sink&)>& work) {

@@ -48,6 +48,7 @@ private:
     void take_event(const SceneEvent& event);
     void open_journal();
     void pass_on(const SceneEvent& event);
+    void pass_on_with_evidence(SceneEvent event, Frame* frame);
     /// A full disk stops only that output, if the input is live.
     void call(Output& output, const std::function<void(Sink&)>& work);
 

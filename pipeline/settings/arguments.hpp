@@ -5,6 +5,9 @@
 
 namespace framelane {
 
+/// Of a job or a site.
+constexpr size_t max_settings_bytes = 1 << 20;
+
 struct Argument {
     const RunOption* option;
     std::string text;

@@ -8,7 +8,7 @@
 namespace framelane {
 
 void HardwareSpec::declare(Options<HardwareSpec>& options) {
-    constexpr unsigned all = frontend::view | frontend::reader | frontend::chain;
+    constexpr unsigned all = frontend::view | frontend::serve | frontend::reader | frontend::chain;
     options.begin_group("Hardware", all);
     options.add(&HardwareSpec::backend, forms::choice<BackendChoice>({"auto", "cuda", "cpu"}),
                 {.name = "backend", .help = "Where stages run", .frontends = all | frontend::fetch});

@@ -3,170 +3,18 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <sstream>
-
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
-#include "pipeline/base/toml_file.hpp"
+#include "pipeline/settings/options_reader.hpp"
 
 namespace framelane {
 namespace {
 
 constexpr int job_version = 1;
-/// A file cannot consent to its own code, so this key has no effect in one.
-constexpr std::string_view consent = "allow_code";
 
-/// Fills in each `${NAME}`. `$${` stands for `${` itself.
-std::string with_variables(std::string_view text) {
-    std::string filled;
-    for (size_t at = text.find("${"); at != std::string::npos; at = text.find("${")) {
-        filled += text.substr(0, at);
-        if (at > 0 && text[at - 1] == '$') {
-            filled += '{';
-            text.remove_prefix(at + 2);
-            continue;
-        }
-        const size_t end = text.find('}', at);
-        if (end == std::string::npos)
-            throw UsageError("a ${ is not closed; for those two letters, write $${");
-        const std::string name(text.substr(at + 2, end - at - 2));
-        if (!std::ranges::all_of(
-                name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }))
-            throw UsageError("only a variable's name can stand between ${ and }");
-        const char* found = std::getenv(name.c_str());
-        if (found == nullptr) throw UsageError(fmt::format("the environment variable {} is not set", name));
-        filled += found;
-        text.remove_prefix(end + 1);
-    }
-    return filled.append(text);
-}
-
-/// A shell would have filled these in, and a folder of such a name is never meant.
-void refuse_shell_words(std::string_view path) {
-    if (path.starts_with("~/")) throw UsageError("a job does not know ~; write ${HOME}");
-    if (path.size() > 1 && path[0] == '$' && std::isalpha(static_cast<unsigned char>(path[1])) != 0)
-        throw UsageError(
-            fmt::format("write the variable in braces, as ${{{}}}", path.substr(1, path.find('/') - 1)));
-}
-
-class JobReader : TomlReader {
-public:
-    using TomlReader::TomlReader;
-
-    Arguments read_job(std::string_view text) {
-        read(text, [&](const toml::table& root) {
-            read_version(root, job_version, "jobs");
-            for (const auto& [key, node] : in_written_order(root)) {
-                point_at(*node);
-                if (node->is_table() && !takes_a_table(key))
-                    throw UsageError(fmt::format(
-                        "a job has no section [{}]; its keys stand at the top, before any [set]", key));
-                if (key != "version") read_option(find_run_option(key), *node);
-            }
-        });
-        std::erase_if(arguments_, [](const Argument& argument) { return argument.option->name == consent; });
-        return rebased(std::move(arguments_), path().parent_path());
-    }
-
-private:
-    using Entries = std::vector<std::pair<std::string, const toml::node*>>;
-
-    static bool takes_a_table(std::string_view key) {
-        const auto option = std::ranges::find(run_options(), key, &OptionInfo::name);
-        return option != run_options().end() && option->type == OptionType::table;
-    }
-
-    /// TOML makes a table of each dotted key, which this joins again.
-    static Entries in_written_order(const toml::table& table, bool joins_dots = false) {
-        Entries entries;
-        for (const auto& [key, node] : table) {
-            if (!joins_dots || !node.is_table())
-                entries.emplace_back(key.str(), &node);
-            else
-                for (const auto& [inner, value] : in_written_order(*node.as_table()))
-                    entries.emplace_back(fmt::format("{}.{}", key.str(), inner), value);
-        }
-        std::ranges::sort(entries, [](const auto& a, const auto& b) {
-            return a.second->source().begin < b.second->source().begin;
-        });
-        return entries;
-    }
-
-    void read_option(const RunOption& option, const toml::node& node) {
-        if (option.type == OptionType::flag) return read_flag(option, node);
-        if (option.type == OptionType::table && node.is_table()) {
-            for (const auto& [key, value] : in_written_order(*node.as_table(), true)) {
-                point_at(*value);
-                if (option.name == "set" && std::ranges::count(run_options(), key, &OptionInfo::name) > 0)
-                    throw UsageError(fmt::format("{} stands within [set]; move it above that line", key));
-                add(option, *value, key + "=" + (value->is_array() ? joined(*value) : scalar(*value)));
-            }
-        } else if (option.repeats && node.is_array()) {
-            for (const toml::node& element : *node.as_array()) add(option, element, scalar(element));
-        } else if (option.type == OptionType::size && node.is_array()) {
-            add(option, node, joined(node, "x"));
-        } else if (option.type == OptionType::choice && node.is_boolean()) {
-            add(option, node, node.as_boolean()->get() ? "on" : "off");
-        } else if (node.is_array() || node.is_table() || node.is_boolean()) {
-            throw UsageError(fmt::format("{} takes {}", option.name,
-                                         option.repeats ? "text in quotes, or a list of such"
-                                                        : "a single value, such as text in quotes"));
-        } else {
-            add(option, node, scalar(node));
-        }
-    }
-
-    /// `overlay = false` means `no_overlay = true`.
-    void read_flag(const RunOption& option, const toml::node& node) {
-        if (!node.is_boolean())
-            throw UsageError(fmt::format("{} must be true or false, without quotes", option.name));
-        if (node.as_boolean()->get()) return add(option, node, "true");
-        const auto opposite =
-            std::ranges::find(run_options(), fmt::format("no_{}", option.name), &OptionInfo::name);
-        if (opposite != run_options().end()) add(*opposite, node, "true");
-    }
-
-    void add(const RunOption& option, const toml::node& node, std::string text) {
-        if (option.type == OptionType::file) refuse_shell_words(node.value_or(std::string_view()));
-        if (text.find('\0') != std::string::npos) throw UsageError("a text may not hold a null character");
-        arguments_.push_back(
-            {&option, std::move(text), fmt::format("{}:{}", path().string(), node.source().begin.line)});
-    }
-
-    std::string scalar(const toml::node& node) {
-        point_at(node);
-        if (node.is_string()) return with_variables(node.as_string()->get());
-        if (node.is_integer()) return std::to_string(node.as_integer()->get());
-        if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
-        if (!node.is_value()) throw UsageError("a list or a table cannot stand here");
-        std::ostringstream text;
-        node.visit([&](const auto& value) { text << value; });
-        return text.str();
-    }
-
-    /// Within a name of a list, `_` stands for a space.
-    std::string joined(const toml::node& list, std::string_view separator = " ") {
-        std::vector<std::string> parts;
-        for (const toml::node& element : *list.as_array())
-            std::ranges::replace(parts.emplace_back(scalar(element)), ' ', '_');
-        return fmt::format("{}", fmt::join(parts, separator));
-    }
-
-    Arguments arguments_;
-};
-
-std::string quoted_for_job(std::string text) {
-    for (size_t at = text.find("${"); at != std::string::npos; at = text.find("${", at + 3))
-        text.insert(at, "$");
-    return toml_string(text);
-}
-
-/// Leaves out the quotes where reading gives the same text without them.
-std::string bare_or_quoted(const std::string& text) {
-    const std::optional<double> number = parse_number(text);
-    const bool is_number =
-        number && *number != 0 ? std::abs(*number) < 1e15 && fmt::format("{}", *number) == text : text == "0";
-    return is_number || text == "true" || text == "false" ? text : quoted_for_job(text);
+bool takes_a_table(std::string_view key) {
+    const auto option = std::ranges::find(run_options(), key, &OptionInfo::name);
+    return option != run_options().end() && option->type == OptionType::table;
 }
 
 std::string table_text(std::span<const std::string> assignments) {
@@ -193,8 +41,8 @@ std::string value_text(const RunOption& option, std::vector<std::string> texts) 
 }  // namespace
 
 RunSpec load_job(const std::filesystem::path& path, const Arguments& further) {
-    constexpr size_t max_job_bytes = 1 << 20;
-    const Arguments arguments = overridden(parse_job(read_text_file(path, max_job_bytes), path), further);
+    const Arguments arguments =
+        overridden(parse_job(read_text_file(path, max_settings_bytes), path), further);
     RunSpec spec = make_spec(arguments);
     try {
         spec.output.sinks({});
@@ -208,7 +56,23 @@ RunSpec load_job(const std::filesystem::path& path, const Arguments& further) {
 }
 
 Arguments parse_job(std::string_view text, const std::filesystem::path& path) {
-    return JobReader(path).read_job(text);
+    OptionsReader reader(path);
+    Arguments arguments;
+    reader.read(text, [&](const toml::table& root) {
+        reader.read_version(root, job_version, "jobs");
+        for (const auto& [key, node] : in_written_order(root)) {
+            reader.point_at(*node);
+            if (node->is_table() && (key == "camera" || key == "defaults"))
+                throw UsageError("this is a site, not a job; run it with: framelane serve " + path.string());
+            if (node->is_table() && !takes_a_table(key))
+                throw UsageError(fmt::format(
+                    "a job has no section [{}]; its keys stand at the top, before any [set]", key));
+            if (key != "version")
+                std::ranges::move(reader.read_option(find_run_option(key), *node),
+                                  std::back_inserter(arguments));
+        }
+    });
+    return rebased(std::move(arguments), path.parent_path());
 }
 
 std::string job_text(const RunSpec& spec, Secrets secrets) {
@@ -218,7 +82,7 @@ std::string job_text(const RunSpec& spec, Secrets secrets) {
         std::vector<std::string> texts;
         for (const Argument& argument : arguments)
             if (argument.option == &option) texts.push_back(argument.text);
-        if (!texts.empty() && option.name != consent)
+        if (!texts.empty() && option.name != consent_key)
             text += fmt::format("{} = {}\n", option.name, value_text(option, std::move(texts)));
     }
     return text;

@@ -44,6 +44,18 @@ bool is_playlist(const SinkSettings& sink) {
     return !segments_of_playlist(sink).empty();
 }
 
+bool is_clips(const SinkSettings& sink) {
+    return sink.content == Content::clips;
+}
+
+bool has_files_to_delete(const SinkSettings& sink) {
+    return sink.is_evidence() || (is_video(sink) && sink.is_segmented());
+}
+
+bool is_database(const SinkSettings& sink) {
+    return find_sink_type(sink.path, sink.content) == find_sink_type("a.sqlite", Content::events);
+}
+
 void refuse_idle_options(const SinkValues& values, std::span<const SinkSettings> sinks) {
     const auto any = [&](bool (*is_it)(const SinkSettings&)) { return std::ranges::any_of(sinks, is_it); };
     const auto video = values.get<VideoSettings>();
@@ -53,10 +65,14 @@ void refuse_idle_options(const SinkValues& values, std::span<const SinkSettings>
             "needs a video whose file name has {segment} or {time}, as in -o 'part-{segment}.mp4'");
     if (!video.format.empty() && !any(is_video_on_standard_output))
         throw IdleOption("output_format", "is for -o -; a file's format follows from its extension");
-    if (any(is_still) && !any(is_video) && !video.codec.empty())
+    if (any(is_still) && !any(is_video) && !any(is_clips) && !video.codec.empty())
         throw IdleOption("codec", "is for videos; a picture's format follows from its extension");
-    if (any(is_still) && !any(is_video) && video.bit_rate)
+    if (any(is_still) && !any(is_video) && !any(is_clips) && video.bit_rate)
         throw IdleOption("bitrate", "is for videos; a JPEG takes --quality");
+    const auto keep = values.get<KeepSettings>();
+    if ((keep.bytes || (keep.seconds && !any(is_database))) && !any(has_files_to_delete))
+        throw IdleOption(keep.bytes ? "keep_size" : "keep",
+                         "is for clips, snapshots, and videos with --segment");
 }
 
 }  // namespace
@@ -87,11 +103,12 @@ void OutputSpec::declare(Options<OutputSpec>& options) {
         {.name = "overwrite", .help = "Replaces existing files, but never an input", .letter = 'y'});
 
     options.begin_group("Lines and zones", python);
-    options.add(&OutputSpec::events, forms::file(),
-                {.name = "events",
-                 .placeholder = "TARGET",
-                 .help = ".jsonl, .csv, -, mqtt(s)://HOST/TOPIC, or an http(s):// address to post to",
-                 .mask = masked_target});
+    options.add(
+        &OutputSpec::events, forms::file(),
+        {.name = "events",
+         .placeholder = "TARGET",
+         .help = ".jsonl, .csv, .sqlite, -, mqtt(s)://HOST/TOPIC, or an http(s):// address to post to",
+         .mask = masked_target});
     options.add(&OutputSpec::totals, forms::file(),
                 {.name = "totals",
                  .placeholder = "FILE.csv",
@@ -101,6 +118,17 @@ void OutputSpec::declare(Options<OutputSpec>& options) {
                 {.name = "report",
                  .placeholder = "FILE.html",
                  .help = "One page with totals, charts, a heat map and paths",
+                 .mask = masked_target});
+    options.begin_group("Evidence", frontend::reader);
+    options.add(&OutputSpec::clips, forms::file(),
+                {.name = "clips",
+                 .placeholder = "NAME",
+                 .help = "A video around each event, such as clips/{time}.mp4",
+                 .mask = masked_target});
+    options.add(&OutputSpec::snapshots, forms::file(),
+                {.name = "snapshots",
+                 .placeholder = "NAME",
+                 .help = "A picture of each event, such as clips/{time}.jpg",
                  .mask = masked_target});
     options.include(&OutputSpec::values, options_of_all_sinks());
 }
@@ -115,6 +143,8 @@ std::vector<SinkSettings> OutputSpec::sinks(std::chrono::milliseconds timeout) c
     for (const std::string& name : events) add(name, Content::events);
     if (totals) add(*totals, Content::totals);
     if (report) add(*report, Content::report);
+    if (clips) add(*clips, Content::clips);
+    if (snapshots) add(*snapshots, Content::snapshots);
 
     refuse_idle_options(values, all);
     // Beside files of ten minutes, a playlist keeps its short segments.

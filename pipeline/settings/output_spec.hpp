@@ -17,7 +17,7 @@ struct IdleOption : UsageError {
 struct OutputSpec {
     /// An empty name adds no output, so that a script can leave one out.
     std::vector<std::string> pictures, results, events;
-    std::optional<std::string> totals, report;
+    std::optional<std::string> totals, report, clips, snapshots;
     std::string summary;
     bool overwrite = false;
     SinkValues values;

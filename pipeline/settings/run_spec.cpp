@@ -32,14 +32,14 @@ void RunSpec::declare(Options<RunSpec>& options) {
                      {.name = "no_edits",
                       .help = "Leaves out the edits beside the input, which otherwise hide and mute",
                       .frontends = frontend::reader});
-    options.add_flag(&RunSpec::offline,
-                     {.name = "offline",
-                      .help = "Downloads nothing",
-                      .frontends = frontend::view | frontend::fetch | frontend::reader | frontend::chain});
+    options.add_flag(&RunSpec::offline, {.name = "offline",
+                                         .help = "Downloads nothing",
+                                         .frontends = frontend::view | frontend::serve | frontend::fetch |
+                                                      frontend::reader | frontend::chain});
 
     options.include(&RunSpec::input);
     options.include(&RunSpec::output);
-    options.begin_group("Output", frontend::fetch);
+    options.begin_group("Output", frontend::fetch | frontend::serve);
     options.add_flag(&RunSpec::quiet, {.name = "quiet", .help = "Only warnings and errors", .letter = 'q'});
     options.include(&RunSpec::hardware);
 

@@ -3,7 +3,7 @@
 
 #include "kernels/devices.hpp"
 #include "kernels/error.hpp"
-#include "pipeline/run/site/supervisor.hpp"
+#include "pipeline/run/headless/supervisor.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
 #include "tests/support/program.hpp"

@@ -42,6 +42,7 @@ AvPacket StreamDecoder::read_video() {
             continue;
         }
         if (diverted_) waiting_side_packets_.emplace_back();
+        if (demuxer_.settings().reads_video_packets) on_side_packet_(copy_of(*packet));
         entry_points_.mark(*packet);
         if (diverted_ && demuxer_.take_damage()) set_mark(*packet, Mark::after_damage);
         return packet;

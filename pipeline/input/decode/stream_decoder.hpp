@@ -12,7 +12,8 @@ namespace framelane {
 /// A demuxer and its decoder: packets in, frames out in the order that they are shown.
 class StreamDecoder {
 public:
-    /// `on_side_packet` gets the packets of other side streams as they are met.
+    /// `on_side_packet` gets the packets of other side streams as they are met, and if the input's settings
+    /// say so, copies of the video's.
     StreamDecoder(Demuxer& demuxer, const std::optional<CudaHandles>& gpu,
                   std::function<void(AvPacket)> on_side_packet);
 

@@ -45,6 +45,7 @@ public:
     /// Whether it met damaged data since the last call.
     bool take_damage();
 
+    const InputSettings& settings() const { return input_; }
     InputKind kind() const { return kind_; }
     /// Whether it goes on without us, so that frames are dropped when we are slow.
     bool is_live() const { return live_; }

@@ -13,6 +13,7 @@
 #include "pipeline/input/demux/frame_spacing.hpp"
 #include "pipeline/input/demux/photos.hpp"
 #include "pipeline/input/passthrough/stream_copy_reader.hpp"
+#include "pipeline/input/passthrough/video_packets.hpp"
 #include "pipeline/input/reader/folder_reader.hpp"
 #include "pipeline/input/reader/seeker.hpp"
 #include "pipeline/input/reader/wall_clock.hpp"
@@ -38,6 +39,7 @@ FrameSpacing scan_spacing(InputSettings input, const std::stop_token& stop) {
 InputInfo info_of(const InputSettings& input, const Demuxer& demuxer, const std::stop_token& stop) {
     const bool is_sequence = demuxer.kind() == InputKind::sequence;
     const bool is_file = demuxer.kind() == InputKind::file;
+    const bool is_turned = Presentation::of(demuxer.video()).orientation_of(*make_frame()) != Orientation{};
     FrameSpacing spacing;
     if (is_sequence) spacing = {true, 1 / av_q2d(demuxer.frame_rate())};
     if (is_file && input.checks_rate) spacing = scan_spacing(input, stop);
@@ -49,7 +51,8 @@ InputInfo info_of(const InputSettings& input, const Demuxer& demuxer, const std:
             .duration = demuxer.duration(),
             .stated_length = demuxer.stated_length(),
             .even_rate = spacing.is_even,
-            .longest_step = spacing.longest_step};
+            .longest_step = spacing.longest_step,
+            .codec = is_turned ? "" : avcodec_get_name(demuxer.video().codecpar->codec_id)};
 }
 
 }  // namespace
@@ -65,15 +68,13 @@ public:
           backend_(backend),
           gpu_(gpu_to_decode_on(input_, backend)),
           importer_(backend),
-          connection_(
-              input_, gpu_,
-              [this](AvPacket packet) { side_streams_.value().add(std::move(packet), demuxer().streams()); },
-              log_, stop_),
+          connection_(input_, gpu_, std::bind_front(&Loop::pass_by, this), log_, stop_),
           info_(info_of(input_, demuxer(), stop_)),
           clock_(info_.frame_rate, info_.bursty),
           wall_clock_(input_, info_, demuxer().creation_time()),
           seeker_(input_, connection_, clock_, input_.will_seek && info_.is_seekable()) {
         notes_.diagnose_stream(demuxer().video());
+        if (input_.reads_video_packets) info_.video_packets = std::make_shared<VideoPackets>();
         if (input_.reads_side_streams)
             info_.passthrough =
                 side_streams_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start)
@@ -95,6 +96,7 @@ public:
             if (!decoded.frame) {
                 if (!demuxer().should_reconnect()) return reach_end();
                 if (clock_.next_index() == 0) throw Error(info_.name + ": " + connection_.reason_for_end());
+                if (info_.video_packets) info_.video_packets->restart();
                 connection_.reconnect();
                 continue;
             }
@@ -122,6 +124,12 @@ private:
 
     Demuxer& demuxer() const { return connection_.demuxer(); }
     StreamDecoder& decoder() const { return connection_.decoder(); }
+
+    void pass_by(AvPacket packet) {
+        if (packet->stream_index == demuxer().video().index)
+            return info_.video_packets->add(std::move(packet));
+        side_streams_.value().add(std::move(packet), demuxer().streams());
+    }
 
     DecodedFrame decode() {
         const TraceRange range("decode");
@@ -155,6 +163,9 @@ private:
     Placed place(DecodedFrame decoded) {
         const FramePosition position = clock_.place(*decoded.frame, demuxer(), connection_.note_frame());
         if (side_streams_) side_streams_->note_frame(position.time, clock_.offset());
+        if (info_.video_packets)
+            info_.video_packets->note_frame(*decoded.frame, demuxer().video(), position.index, position.time,
+                                            position.duration);
         seeker_.note(*decoded.frame, position);
         if (!first_size_) {
             first_size_ = Presentation::of(demuxer().video()).size_of(*decoded.frame);
@@ -218,11 +229,12 @@ private:
         return source;
     }
 
-    /// One decoder stays for PQ video, whose peak brightness is carried from frame to frame.
+    /// One decoder stays for PQ video, whose peak brightness is carried from frame to frame, and for packets
+    /// that are copied.
     void spread_over_decoders(const SourceFrame& first) {
         const bool is_pq = demuxer().video().codecpar->color_trc == AVCOL_TRC_SMPTE2084;
         if (parallel_ || !input_.precomputation.make || !info_.is_seekable() || is_pq ||
-            !decoder().has_packet_per_frame())
+            info_.video_packets || !decoder().has_packet_per_frame())
             return;
         std::optional<int64_t> frames_left;
         if (last_index_) frames_left = *last_index_ - first.index + 1;

@@ -1,5 +1,6 @@
 // Events as JSON Lines or CSV.
 #include <set>
+#include <utility>
 
 #include "pipeline/base/text.hpp"
 #include "pipeline/output/define.hpp"
@@ -11,6 +12,21 @@ namespace {
 
 bool is_csv(const SinkSettings& settings) {
     return lowercase(settings.path.extension().string()) == ".csv";
+}
+
+LineFile::Format format_for(const SinkContext& context) {
+    if (!is_csv(context.settings)) return {"", "events"};
+    LineFile::Format format{event_csv_header(EventColumns::plain), "events",
+                            event_csv_header(EventColumns::with_evidence)};
+    // A site's cameras share their file, so it has the columns that any of them may come to need.
+    if (context.run.has_evidence() || context.run.is_site_camera)
+        std::swap(format.header, format.other_header);
+    return format;
+}
+
+EventColumns columns_of(const LineFile& file) {
+    return file.header() == event_csv_header(EventColumns::plain) ? EventColumns::plain
+                                                                  : EventColumns::with_evidence;
 }
 
 class EventPipe final : public Transport {
@@ -48,12 +64,20 @@ public:
     }
 
     explicit EventWriter(const SinkContext& context)
-        : LineSink(context, {is_csv(context.settings) ? event_csv_header() : "", "events"}),
+        : LineSink(context, format_for(context)),
+          context_(context),
           input_(context.input.name),
           is_csv_(is_csv(context.settings)) {}
 
     void record(const SceneEvent& event) override {
-        use_file([&](LineFile& file) { file.write(line_for(event, input_)); });
+        use_file([&](LineFile& file) {
+            file.write(line_for(event, input_, file));
+            if (is_csv_ && context_.run.has_evidence() && columns_of(file) == EventColumns::plain &&
+                !std::exchange(has_warned_, true))
+                context_.log.warn(
+                    context_.settings.name() +
+                    " was begun without columns for clips and snapshots; move it away to get them");
+        });
     }
 
     nlohmann::json state() override { return {{"input", input_}, {"size", flushed_size()}}; }
@@ -68,18 +92,20 @@ public:
             const std::set<std::string_view> written(lines.begin(), lines.end());
             for (const JournalEntry& entry : since)
                 if (const auto* event = std::get_if<SceneEvent>(&entry))
-                    if (const std::string line = line_for(*event, state.at("input")); !written.contains(line))
+                    if (const std::string line = line_for(*event, state.at("input"), file);
+                        !written.contains(line))
                         file.write(line);
         });
     }
 
 private:
-    std::string line_for(const SceneEvent& event, const std::string& input) const {
-        return is_csv_ ? event_csv(event, input) : event_json(event, input) + "\n";
+    std::string line_for(const SceneEvent& event, const std::string& input, const LineFile& file) const {
+        return is_csv_ ? event_csv(event, input, columns_of(file)) : event_json(event, input) + "\n";
     }
 
+    SinkContext context_;
     std::string input_;
-    bool is_csv_;
+    bool is_csv_, has_warned_ = false;
 };
 
 template const SinkType& sink_type_of<EventWriter>();

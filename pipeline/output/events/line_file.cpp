@@ -22,19 +22,20 @@ std::string_view bare_line(std::string_view line) {
     return line.substr(0, line.find_first_of(std::string_view("\r\n\0", 3)));
 }
 
-bool is_whole_line(std::string_view line, const LineFile::Format& format) {
-    if (format.header.empty()) {
+bool is_whole_line(std::string_view line, std::string_view header) {
+    if (header.empty()) {
         const auto event = nlohmann::json::parse(line, nullptr, false);
         return event.contains("type") && event.contains("version");
     }
-    const CsvRow fields = split_fields(line, ',');
-    return fields.size() == split_fields(bare_line(format.header), ',').size() && !fields.back().empty();
+    // Columns after the version may be empty.
+    const CsvRow fields = split_fields(line, ','), columns = split_fields(bare_line(header), ',');
+    return fields.size() == columns.size() && (!fields.back().empty() || columns.back() != "version");
 }
 
 /// A kill may have come within the very first line.
-bool begins_rightly(std::string_view text, const LineFile::Format& format) {
-    const std::string_view first = bare_line(text), header = bare_line(format.header);
-    if (header.empty() ? is_whole_line(first, format) : split_fields(first, ',') == split_fields(header, ','))
+bool begins_rightly(std::string_view text, std::string_view header_line) {
+    const std::string_view first = bare_line(text), header = bare_line(header_line);
+    if (header.empty() ? is_whole_line(first, header) : split_fields(first, ',') == split_fields(header, ','))
         return true;
     const std::string_view start = header.empty() ? R"({"type":)" : header;
     return text.find('\n') == std::string_view::npos && start.starts_with(first.substr(0, start.size()));
@@ -58,8 +59,11 @@ LineFile::LineFile(const std::filesystem::path& path, OutputFiles& files)
 
 void LineFile::begin(const Format& format) {
     if (has_begun_) return;
+    header_ = format.header;
     if (size_ > 0) {
-        if (!begins_rightly(read(0, std::min(size_, look_back)), format))
+        const std::string head = read(0, std::min(size_, look_back));
+        if (!begins_rightly(head, header_) && !format.other_header.empty()) header_ = format.other_header;
+        if (!begins_rightly(head, header_))
             throw Error(
                 fmt::format("{} does not begin as our {} do, so it cannot be added to; move it away, or add "
                             "-y to replace it",
@@ -68,10 +72,10 @@ void LineFile::begin(const Format& format) {
         const std::string_view last = std::string_view(tail).substr(tail.rfind('\n') + 1);
         end_at(size_ - std::ssize(last));
         // An editor may have left out only the line's end.
-        if (is_whole_line(bare_line(last), format)) waiting_ = std::string(bare_line(last)) + "\n";
+        if (is_whole_line(bare_line(last), header_)) waiting_ = std::string(bare_line(last)) + "\n";
     }
     has_begun_ = true;
-    write(size_ == 0 && waiting_.empty() ? format.header : "");
+    write(size_ == 0 && waiting_.empty() ? header_ : "");
 }
 
 void LineFile::write(std::string_view lines) {

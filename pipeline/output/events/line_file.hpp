@@ -10,6 +10,7 @@ public:
     /// Without a header, the lines are events in JSON.
     struct Format {
         std::string header, what;
+        std::string other_header;  ///< A file that has this one goes on with it.
     };
 
     LineFile(const std::filesystem::path& path, OutputFiles& files);
@@ -17,6 +18,7 @@ public:
     /// Only the first call counts. It mends a half-written last line, and throws `Error` for a file of
     /// another format.
     void begin(const Format& format);
+    const std::string& header() const { return header_; }
     /// What a full disk does not take waits in memory.
     void write(std::string_view lines);
     /// Throws `DiskFull` if anything still waits.
@@ -37,7 +39,7 @@ private:
     RecordFile file_;
     bool is_plain_, has_begun_ = false;
     int64_t size_ = 0;
-    std::string waiting_;
+    std::string header_, waiting_;
 };
 
 /// Of text whose lines all end. Each has its line end.

@@ -2,7 +2,13 @@
 
 #include <fmt/format.h>
 #include <mosquitto.h>
+#include <poll.h>
 
+extern "C" {
+#include <libavutil/base64.h>
+}
+
+#include <fstream>
 #include <map>
 #include <random>
 #include <utility>
@@ -54,6 +60,24 @@ void MqttBroker::retain(const std::string& topic, const std::string& value) {
     if (std::exchange(retained_[topic], value) != value) unsent_.insert(topic);
 }
 
+void MqttBroker::offer_picture(const std::filesystem::path& file) {
+    const std::lock_guard lock(mutex_);
+    picture_ = file;
+}
+
+void MqttBroker::send_picture(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    std::ifstream file(std::exchange(picture_, {}), std::ios::binary);
+    lock.unlock();
+    const std::vector<uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
+    if (bytes.empty()) return;
+    std::string text(AV_BASE64_SIZE(bytes.size()), '\0');
+    av_base64_encode(text.data(), static_cast<int>(text.size()), bytes.data(),
+                     static_cast<int>(bytes.size()));
+    text.pop_back();
+    publish(own_topic("snapshot"), text, false, stop);
+}
+
 bool MqttBroker::deliver(const Message& message, const std::stop_token& stop) {
     connect(stop);
     publish(root_ + "/events", message.text, false, stop);
@@ -72,7 +96,8 @@ bool MqttBroker::keep_alive(const std::stop_token& stop) {
         for (const std::string& topic : std::exchange(unsent_, {})) due[topic] = retained_[topic];
     }
     for (const auto& [topic, value] : due) publish(topic, value, true, stop);
-    check_status(mosquitto_loop(client_.get(), 0, 1));
+    send_picture(stop);
+    exchange_packets(0);
     return true;
 }
 
@@ -172,8 +197,18 @@ void MqttBroker::await_answer(const std::stop_token& stop) {
     const auto deadline = Clock::now() + settings_.timeout;
     while (!is_answered_) {
         if (stop.stop_requested() || Clock::now() > deadline) give_up("it does not answer");
-        check_status(mosquitto_loop(client_.get(), wait_ms, 1));
+        exchange_packets(wait_ms);
     }
+}
+
+/// libmosquitto's own loop refuses descriptors from 1,024 on, which a large site reaches.
+void MqttBroker::exchange_packets(int wait_ms) {
+    mosquitto* client = client_.get();
+    pollfd socket{mosquitto_socket(client),
+                  static_cast<short>(mosquitto_want_write(client) ? POLLIN | POLLOUT : POLLIN)};
+    if (poll(&socket, 1, wait_ms) > 0) check_status(mosquitto_loop_read(client, 1));
+    if ((socket.revents & POLLOUT) != 0) check_status(mosquitto_loop_write(client, 1));
+    check_status(mosquitto_loop_misc(client));
 }
 
 void MqttBroker::check_status(int status) {

@@ -28,6 +28,10 @@ public:
     /// the broker may have lost it.
     void retain(const std::string& topic, const std::string& value);
 
+    /// Any thread may call it. The latest picture is sent once, in Base64, when no event waits. It is not
+    /// retained, since the broker would keep it beyond `--keep`.
+    void offer_picture(const std::filesystem::path& file);
+
     bool deliver(const Message& message, const std::stop_token& stop) override;
     bool keep_alive(const std::stop_token& stop) override;
     void close(const std::stop_token& stop) override;
@@ -41,11 +45,13 @@ private:
     void connect(const std::stop_token& stop);
     void begin_connecting(const std::stop_token& stop);
     HostAddress first_to_answer(const std::vector<HostAddress>& addresses, const std::stop_token& stop) const;
+    void send_picture(const std::stop_token& stop);
     void note_loss();
     void set_up_client();
     void publish(const std::string& topic, const std::string& text, bool is_retained,
                  const std::stop_token& stop);
     void await_answer(const std::stop_token& stop);
+    void exchange_packets(int wait_ms);
     void check_status(int status);
     [[noreturn]] void give_up(const std::string& reason);
 
@@ -65,6 +71,7 @@ private:
     std::mutex mutex_;
     std::map<std::string, std::string> retained_;
     std::set<std::string> unsent_;
+    std::filesystem::path picture_;
 };
 
 }  // namespace framelane

@@ -12,10 +12,34 @@ namespace framelane {
 
 class MqttWriter final : public EventSender<MqttBroker>, public Journaled {
 public:
-    using EventSender::EventSender;
     static std::vector<std::string_view> extensions() { return {"mqtt://", "mqtts://"}; }
     static SinkOptions options() { return options_of<NetworkSettings>(); }
     static void check_settings(const SinkSettings& settings) { MqttBroker::topic_of(settings); }
+
+    explicit MqttWriter(const SinkContext& context) : EventSender(context) {
+        using namespace std::string_literals;
+        if (context.run.has_snapshots)
+            announce("image", "snapshot",
+                     {{"name", "snapshot"s},
+                      {"image_topic", target_.own_topic("snapshot")},
+                      {"image_encoding", "b64"s},
+                      {"content_type", "image/jpeg"s}});
+        if (!context.run.is_site_camera) return;
+        announce("binary_sensor", "connection",
+                 {{"name", "connection"s},
+                  {"state_topic", target_.status_topic()},
+                  {"device_class", "connectivity"s},
+                  {"payload_on", "online"s},
+                  {"payload_off", "offline"s}});
+        for (const std::string fault : {"frozen", "covered"}) {
+            announce("binary_sensor", fault,
+                     {{"name", fault},
+                      {"state_topic", target_.own_topic(fault)},
+                      {"device_class", "problem"s},
+                      {"availability_topic", target_.status_topic()}});
+            target_.retain(target_.own_topic(fault), "OFF");
+        }
+    }
 
     void write(Frame& frame) override {
         target_.retain(target_.status_topic(), "online");
@@ -33,8 +57,12 @@ public:
 
     void record(const SceneEvent& event) override {
         if (event.type == SceneEvent::Type::offline) target_.retain(target_.status_topic(), "offline");
+        for (const std::string fault : {"frozen", "covered"})
+            if (event.type_name().ends_with(fault))
+                target_.retain(target_.own_topic(fault), event.type_name() == fault ? "ON" : "OFF");
         counted_.add(event);
         EventSender::record(event);
+        if (!event.snapshot.empty()) target_.offer_picture(event.snapshot);
     }
 
     nlohmann::json state() override { return counted_; }
@@ -61,10 +89,10 @@ private:
 
     void announce(const CounterState& counter_state, const Field& figure, const std::string& topic) {
         const bool is_flag = std::holds_alternative<bool>(figure.value);
-        const std::string device = plain_name(target_.own_root());
+
         const std::string entity = fmt::format("{}_{}", plain_name(counter_state.stage_id), figure.name);
         Record config{{"name", fmt::format("{} {}", counter_state.stage_id, figure.name)},
-                      {"unique_id", fmt::format("framelane_{}_{}", device, entity)},
+
                       {"state_topic", topic},
                       {"value_template",
                        is_flag ? fmt::format("{{{{ 'ON' if value_json.{} else 'OFF' }}}}", figure.name)
@@ -73,14 +101,19 @@ private:
         if (!is_flag)
             config.push_back(
                 {"state_class", std::string(counter_state.is_zone ? "measurement" : "total_increasing")});
+        announce(is_flag ? "binary_sensor" : "sensor", entity, std::move(config));
+    }
+
+    /// All of one input's entities belong to one device.
+    void announce(std::string_view kind, const std::string& entity, Record config) {
+        const std::string device = plain_name(target_.own_root());
+        config.push_back({"unique_id", fmt::format("framelane_{}_{}", device, entity)});
         const Record maker{{"identifiers", "framelane_" + device},
-                           {"name", target_.own_root()},
+                           {"name", context_.run.is_site_camera ? context_.input.name : target_.own_root()},
                            {"manufacturer", std::string("Framelane")}};
         std::string json = results::json_object(config);
         json.insert(json.size() - 1, R"(,"device":)" + results::json_object(maker));
-        target_.retain(fmt::format("homeassistant/{}/{}/{}/config", is_flag ? "binary_sensor" : "sensor",
-                                   device, entity),
-                       json);
+        target_.retain(fmt::format("homeassistant/{}/{}/{}/config", kind, device, entity), json);
     }
 
     std::set<std::pair<std::string, std::string_view>> announced_;

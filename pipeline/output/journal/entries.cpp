@@ -7,6 +7,7 @@ namespace framelane {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, forward, backward, entered, left, peak, seconds_inside)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageTotals, stage_id, is_zone, all, by_label, frames, occupancy_sum,
                                    crowded, loitering)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, x, y, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CounterState, stage_id, is_zone, inside)
 
 namespace {
@@ -39,7 +40,7 @@ JournalEntry entry_of(const nlohmann::json& json) {
 }  // namespace
 
 void to_json(nlohmann::json& json, const SceneEvent& event) {
-    json = {{"type", event_type_names.at(static_cast<size_t>(event.type))},
+    json = {{"type", event.type_name()},
             {"stage", event.stage_id},
             {"frame", event.frame},
             {"time", event.time},
@@ -50,6 +51,10 @@ void to_json(nlohmann::json& json, const SceneEvent& event) {
     if (event.is_forward) json["forward"] = *event.is_forward;
     if (event.seconds) json["seconds"] = *event.seconds;
     if (event.occupancy) json["occupancy"] = *event.occupancy;
+    if (event.box) json["box"] = *event.box;
+    if (!event.clip.empty()) json["clip"] = event.clip;
+    if (!event.snapshot.empty()) json["snapshot"] = event.snapshot;
+    if (event.is_redacted) json["redacted"] = true;
 }
 
 void from_json(const nlohmann::json& json, SceneEvent& event) {
@@ -66,6 +71,10 @@ void from_json(const nlohmann::json& json, SceneEvent& event) {
     read_if_present(json, "forward", event.is_forward);
     read_if_present(json, "seconds", event.seconds);
     read_if_present(json, "occupancy", event.occupancy);
+    read_if_present(json, "box", event.box);
+    event.clip = json.value("clip", "");
+    event.snapshot = json.value("snapshot", "");
+    event.is_redacted = json.value("redacted", false);
     if (name == event_type_names.end() || (event.type == Type::crossing && !event.is_forward) ||
         (event.type == Type::leave && !event.seconds))
         throw Error("it has an event that is not whole");

@@ -45,9 +45,12 @@ Journal::Journal(std::vector<Client> clients, const std::string& input, OutputFi
                  Log log)
     : clients_(std::move(clients)), log_(std::move(log)), path_(find_journal(clients_, input)) {
     for (const Client& client : clients_)
-        if (is_file(*client.settings)) outputs_.push_back(client.settings->path);
+        if (is_file(*client.settings)) outputs_.push_back(client.sink->file_to_sync(client.settings->path));
     // Whoever deletes every output means to start afresh.
-    const bool are_deleted = !outputs_.empty() && (!had_files || std::ranges::none_of(outputs_, is_present));
+    const auto is_there = [](const Client& client) {
+        return is_file(*client.settings) && is_present(client.settings->path);
+    };
+    const bool are_deleted = !outputs_.empty() && (!had_files || std::ranges::none_of(clients_, is_there));
     if (!files.continues(path_) || are_deleted) discard(clients_, input);
     try {
         restore();

@@ -37,11 +37,27 @@ AvFrame frame_on(const std::array<Pixels, 3>& planes, Buffer memory) {
     return frame;
 }
 
+/// It is several times as quick as libswscale's way from RGB.
+AvFrame in_full_range(AvFrame frame) {
+    const std::array<Pixels, 3> planes = yuv420_planes(*frame);
+    for (size_t i = 0; i < planes.size(); ++i) {
+        std::array<uint8_t, 256> table{};
+        for (int level = 0; level < 256; ++level)
+            table[level] = saturate(static_cast<int>(
+                std::lround(i == 0 ? (level - 16) * 255.0 / 219 : 128 + (level - 128) * 255.0 / 224)));
+        for (int y = 0; y < planes[i].size.height; ++y)
+            for (uint8_t& level : std::span(&planes[i](0, y), planes[i].size.width)) level = table[level];
+    }
+    frame->format = AV_PIX_FMT_YUVJ420P;
+    return frame;
+}
+
 }  // namespace
 
 AvFrame FrameExporter::render(Frame& frame, Size size, AVPixelFormat format) {
     if (format == AV_PIX_FMT_GRAY8) return download(resized(backend_, frame.luma(backend_), size));
-    if (format == AV_PIX_FMT_YUV420P) return render_yuv420(frame, size);
+    if (format == AV_PIX_FMT_YUV420P) return render_yuv420(frame, size, weights_for(size));
+    if (format == AV_PIX_FMT_YUVJ420P) return in_full_range(render_yuv420(frame, size, bt601));
 
     const AvFrame rgb = download(drawn(frame, size));
     // libswscale complains of the formats that name their range.
@@ -63,7 +79,7 @@ AvFrame FrameExporter::render_for(const AVCodecContext& encoder, Frame& frame, S
     if (encoder.hw_frames_ctx == nullptr) return render(frame, size, encoder.pix_fmt);
     AvFrame out = make_frame();
     check(av_hwframe_get_buffer(encoder.hw_frames_ctx, out.get(), 0), "cannot allocate a frame on the GPU");
-    convert_to_yuv420(frame, size, yuv420_planes(*out));
+    convert_to_yuv420(frame, size, yuv420_planes(*out), weights_for(size));
     backend_.finish();  // The caller may now drop the frame, whose memory is another backend's.
     return out;
 }
@@ -79,15 +95,15 @@ Picture FrameExporter::drawn(Frame& frame, Size size) {
     return rgba;
 }
 
-void FrameExporter::convert_to_yuv420(Frame& frame, Size size, const Planes& planes) {
+void FrameExporter::convert_to_yuv420(Frame& frame, Size size, const Planes& planes, LumaWeights weights) {
     const Picture rgba = drawn(frame, size);
-    const LumaWeights weights = weights_for(size);
+
     frame.convert_to_yuv420(backend_,
                             {rgba.as<Rgba>(), planes[0], planes[1], planes[2], RgbMatrix::make(weights)},
                             YuvMatrix::make(weights, false));
 }
 
-AvFrame FrameExporter::render_yuv420(Frame& frame, Size size) {
+AvFrame FrameExporter::render_yuv420(Frame& frame, Size size, LumaWeights weights) {
     // The chroma planes lie side by side below the luma, so that one copy brings all three to the host.
     const Size half = half_size(size);
     const int half_pitch = round_up(half.width, 64);
@@ -97,7 +113,7 @@ AvFrame FrameExporter::render_yuv420(Frame& frame, Size size) {
                 block.crop({half_pitch, 2 * half.height, half.width, half.height})};
     };
     Picture block = backend_.image({2 * half_pitch, 3 * half.height});
-    convert_to_yuv420(frame, size, planes_in(block));
+    convert_to_yuv420(frame, size, planes_in(block), weights);
     if (backend_.cuda_handles()) block = copied(backend_, block, Memory::host);
     backend_.finish();
     return frame_on(planes_in(block), block.owner);

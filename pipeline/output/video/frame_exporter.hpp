@@ -30,8 +30,8 @@ private:
     using Planes = std::array<Pixels, 3>;
 
     Picture drawn(Frame& frame, Size size);
-    void convert_to_yuv420(Frame& frame, Size size, const Planes& planes);
-    AvFrame render_yuv420(Frame& frame, Size size);
+    void convert_to_yuv420(Frame& frame, Size size, const Planes& planes, LumaWeights weights);
+    AvFrame render_yuv420(Frame& frame, Size size, LumaWeights weights);
     AvFrame download(const Picture& picture);
 
     Backend& backend_;

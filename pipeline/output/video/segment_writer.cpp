@@ -5,30 +5,16 @@
 
 #include <utility>
 
+#include "pipeline/output/timed_name.hpp"
+
 namespace framelane {
-namespace {
-
-std::string replaced(std::string text, std::string_view field, const std::string& value) {
-    for (size_t at = text.find(field); at != std::string::npos; at = text.find(field, at))
-        text.replace(at, field.size(), value);
-    return text;
-}
-
-/// Without colons, which many file systems refuse. The zone keeps apart the hour that comes twice in autumn.
-std::string time_in_name(int64_t seconds, bool is_clock) {
-    if (!is_clock) return fmt::format("{:02}-{:02}-{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-    const std::string text = iso_text(ClockTime(std::chrono::seconds(seconds)), false);
-    const size_t zone = text.size() - std::string_view("+01:00").size();
-    return replaced(text.substr(0, zone), ":", "-") + replaced(text.substr(zone), ":", "");
-}
-
-}  // namespace
 
 SegmentWriter::SegmentWriter(const SinkContext& context, std::filesystem::path pattern, Container container,
                              KeyFrames keys)
     : VideoSink(context, std::move(container), keys),
       pattern_(std::move(pattern)),
       is_numbered_(pattern_.filename().native().find("{time}") == std::string::npos),
+      is_marked_(context.settings.is_segmented() && marks_its_files(context)),
       seconds_(keys.period) {}
 
 void SegmentWriter::write(Frame& frame) {
@@ -54,10 +40,15 @@ void SegmentWriter::take(AVPacket& packet, const AVStream& stream, AVRational ti
 void SegmentWriter::end(const std::stop_token& /*abort_token*/) {
     pass_on(true);
     disk_.report();
-    if (!is_open_) return;
-    close_segment(std::nullopt);
+    if (is_open_) close_segment(std::nullopt);
     if (defragmenting_.valid()) defragmenting_.get();
     report_left_over(context_, pattern_, "segments");
+}
+
+void SegmentWriter::end_format() {
+    pass_on(true);
+    if (is_open_) attempt([&] { close_segment(std::nullopt); });
+    is_between_formats_ = true;
 }
 
 void SegmentWriter::attempt(const std::function<void()>& work) {
@@ -68,8 +59,10 @@ void SegmentWriter::attempt(const std::function<void()>& work) {
 
 void SegmentWriter::pass_on(bool has_ended) {
     // After any other failure between two segments there is nowhere to write to.
-    while (const AvPacket packet = is_open_ || disk_.is_waiting() ? interleaver_->pop(has_ended) : nullptr)
-        if (is_open_ || (Interleaver::is_key_frame(*packet) && disk_.may_try_again()))
+    while (const AvPacket packet =
+               is_open_ || is_between_formats_ || disk_.is_waiting() ? interleaver_->pop(has_ended) : nullptr)
+        if (is_open_ ||
+            (Interleaver::is_key_frame(*packet) && (!disk_.is_waiting() || disk_.may_try_again())))
             attempt([&] { take_in_order(*packet); });
 }
 
@@ -88,8 +81,10 @@ void SegmentWriter::take_in_order(AVPacket& packet) {
 }
 
 void SegmentWriter::open_segment(double start) {
+    is_between_formats_ = false;
     RecordFile file = create_file(start);
     segment_ = {file.name(), start, start};
+    mark(segment_.path, Ownership::unfinished);
     if (current_) {
         current_->continue_in(std::move(file));
     } else {
@@ -110,9 +105,9 @@ RecordFile SegmentWriter::create_file(double start) {
     // Frames that come in a burst must not give two files one name.
     last_second_ = std::max(period_number(seconds + start, 1), last_second_ + 1);
     const std::string name =
-        replaced(pattern_.filename(), "{time}", time_in_name(last_second_, origin_clock_.has_value()));
+        with_field(pattern_.filename(), "{time}", time_in_name(last_second_, origin_clock_.has_value()));
     return context_.files.create(pattern_.parent_path() /
-                                 replaced(name, "{segment}", fmt::format("{:06}", number_)));
+                                 with_field(name, "{segment}", fmt::format("{:06}", number_)));
 }
 
 void SegmentWriter::close_segment(std::optional<double> next_start) {
@@ -123,12 +118,17 @@ void SegmentWriter::close_segment(std::optional<double> next_start) {
     else
         std::exchange(current_, nullptr)->finish();
     completed(segment_, next_start);
-    if (!container_.is_mp4()) return;
+    if (!container_.is_mp4()) return mark(segment_.path, Ownership::whole);
     // That reads the whole file, for which a live input cannot wait.
     if (defragmenting_.valid()) defragmenting_.get();
     defragmenting_ = std::async(std::launch::async, [this, path = segment_.path, last_frame] {
         defragment(path, container_.muxer, last_frame, {}, context_.log, context_.abort_token);
+        mark(path, Ownership::whole);
     });
+}
+
+void SegmentWriter::mark(const std::filesystem::path& file, Ownership state) const {
+    if (is_marked_) mark_as_ours(file, pattern_, state);
 }
 
 }  // namespace framelane

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "pipeline/output/disk_wait.hpp"
+#include "pipeline/output/evidence/ownership.hpp"
 #include "pipeline/output/video/interleaver.hpp"
 #include "pipeline/output/video/video_sink.hpp"
 
@@ -30,6 +31,7 @@ protected:
 private:
     void begin(const SourceFrame& first) final;
     void take(AVPacket& packet, const AVStream& stream, AVRational time_base) final;
+    void end_format() final;
     void end(const std::stop_token& abort_token) final;
 
     void pass_on(bool has_ended);
@@ -39,14 +41,15 @@ private:
     void open_segment(double start);
     RecordFile create_file(double start);
     void close_segment(std::optional<double> next_start);
+    void mark(const std::filesystem::path& file, Ownership state) const;
 
     std::filesystem::path pattern_;
-    bool is_numbered_;
+    bool is_numbered_, is_marked_;
     double seconds_;
     std::optional<Interleaver> interleaver_;
     /// Each segment has its own, but one transport stream runs through all of them.
     std::unique_ptr<Muxer> current_;
-    bool is_open_ = false;
+    bool is_open_ = false, is_between_formats_ = false;
     Segment segment_;
     int64_t number_ = 0, last_second_ = INT64_MIN;
     double origin_ = 0;  // In the input's time.

@@ -35,4 +35,10 @@ AvPacket encode_still(AVFrame& picture, AVCodecID format, Quality quality, const
     return packet;
 }
 
+std::string jpeg_of(Frame& frame, Size size, FrameExporter& exporter) {
+    const AvPacket packet = encode_still(*exporter.render(frame, size, AV_PIX_FMT_YUVJ420P),
+                                         AV_CODEC_ID_MJPEG, Quality::medium, "a JPEG");
+    return {reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)};
+}
+
 }  // namespace framelane

@@ -229,6 +229,8 @@ const Container& container_of(const SinkSettings& video) {
 
 std::string_view choose_codec(const Container& container, const SinkSettings& settings) {
     const auto wanted = settings.get<VideoSettings>();
+    if (wanted.codec == "copy")
+        throw UsageError("--codec copy is for files, segments and clips, and not for " + settings.name());
     const auto found =
         wanted.codec.empty() ? container.codecs.begin() : std::ranges::find(container.codecs, wanted.codec);
     if (found == container.codecs.end())

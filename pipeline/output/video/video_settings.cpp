@@ -18,7 +18,7 @@ void PictureSettings::declare(Options<PictureSettings>& options) {
                 forms::choice<Quality>({"low", "medium", "high", "best", "lossless"}),
                 {.name = "quality",
                  .help = "Of a video or JPEG (default: high)",
-                 .needs = {"output"},
+                 .needs = {"output", "clips"},
                  .shapes_output = true});
 }
 
@@ -26,9 +26,9 @@ void VideoSettings::declare(Options<VideoSettings>& options) {
     options.begin_group("Output", frontend::view | frontend::reader | frontend::writer);
     options.add(&VideoSettings::codec, forms::text(),
                 {.name = "codec",
-                 .placeholder = "h264|hevc|vp9|av1|ffv1",
-                 .help = "Of a video (default: h264, or vp9 for .webm)",
-                 .needs = {"output"},
+                 .placeholder = "h264|hevc|vp9|av1|ffv1|copy",
+                 .help = "Of a video (default: h264, or vp9 for .webm); copy keeps the input's own",
+                 .needs = {"output", "clips"},
                  .shapes_output = true});
     options.add(&VideoSettings::bit_rate,
                 ValueForm<int64_t>{OptionType::integer, parse_bit_rate,
@@ -36,7 +36,7 @@ void VideoSettings::declare(Options<VideoSettings>& options) {
                 {.name = "bitrate",
                  .placeholder = "RATE",
                  .help = "Of a video, such as 4M, in place of a quality",
-                 .needs = {"output"},
+                 .needs = {"output", "clips"},
                  .excludes = "quality",
                  .shapes_output = true});
 

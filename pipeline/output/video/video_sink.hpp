@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/output/video/encoding.hpp"
 #include "pipeline/output/video/stream_copy_writer.hpp"
+#include "pipeline/output/video/video_track.hpp"
 
 namespace framelane {
 
@@ -25,6 +25,8 @@ protected:
     virtual void begin(const SourceFrame& first) = 0;
     /// Times count from the first frame. It may take the packet's data.
     virtual void take(AVPacket& packet, const AVStream& stream, AVRational time_base) = 0;
+    /// The packets so far are the last of their format, and `muxer_` is about to get another.
+    virtual void end_format();
     /// No packet follows.
     virtual void end(const std::stop_token& abort_token) = 0;
 
@@ -33,16 +35,17 @@ protected:
     /// A sink with muxers of its own never begins this one, and only copies its streams.
     Muxer muxer_;
     std::optional<StreamCopyWriter> side_streams_;
-    double last_duration_ = 0;
+    double first_time_ = 0, last_duration_ = 0;
 
 private:
     void describe_streams(const SourceFrame& first);
+    void describe_video();
     void pass_on_pictures();
 
-    std::shared_ptr<Encoding> encoding_;
-    size_t encoding_output_, copy_reader_;
+    std::unique_ptr<VideoTrack> video_;
+    size_t copy_reader_;
     AVStream* video_stream_ = nullptr;
-    double first_time_ = 0, last_time_ = 0;
+    double last_time_ = 0;
     bool has_begun_ = false;
 };
 

@@ -15,8 +15,10 @@ public:
         return all;
     }
 
+    static SinkOptions options() { return options_of<PictureSettings, VideoSettings, KeepSettings>(); }
+
     static void check_settings(const SinkSettings& settings) {
-        choose_codec(container_of(settings), settings);
+        check_codec(container_of(settings), settings);
     }
 
     static void configure_input(const SinkSettings& settings, InputSettings& input) {

@@ -7,7 +7,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
-#include "pipeline/run/site/supervisor.hpp"
+#include "pipeline/run/headless/supervisor.hpp"
 
 namespace framelane::batch {
 namespace {

@@ -32,7 +32,8 @@ void warn_of_idle_outputs(const OutputSettings& output, const Chain& chain, cons
     const StageSettings* counter =
         last_stage_that(chain, [](const StageType& type) { return type.emits_events; });
     const StageSettings* tracker = last_stage_that(chain, [](const StageType& type) { return type.tracks; });
-    if (output.has(Content::events) || output.has(Content::totals) || output.has(Content::report)) {
+    if (output.has(Content::events) || output.has(Content::totals) || output.has(Content::report) ||
+        std::ranges::any_of(output.sinks, &SinkSettings::is_evidence)) {
         if (counter == nullptr)
             log.warn(
                 "the chain has no line or zone, so there is nothing to count; add count or zone after track, "

@@ -226,6 +226,7 @@ Plan plan(const RunSpec& spec, RunContext context, bool hands_on_frames) {
         review::require_hiding(plan.common.chain, *plan.common.edits);
     }
     refuse_uncovering(plan.common.chain);
+    check_copying(plan.common, plan.common.chain);
     const auto files_of_settings = std::make_shared<InputFiles>();
     for (const fs::path& file : {preset, spec.chain.job, fs::path(spec.edits)})
         if (!file.empty()) files_of_settings->add_file(file);

@@ -8,7 +8,7 @@ namespace {
 
 OutputSettings without_frames(OutputSettings output) {
     std::erase_if(output.sinks, [](const SinkSettings& sink) {
-        return sink.content == Content::pictures || sink.content == Content::results;
+        return sink.shows_pictures() || sink.content == Content::results;
     });
     return output;
 }
@@ -18,9 +18,8 @@ OutputSettings without_frames(OutputSettings output) {
 Absence::Absence(const std::string& input, const OutputSettings& output, const Backend& backend,
                  OutputFiles& files, const Log& log, const std::stop_token& stop, const RunInfo& run)
     : stop_(stop),
-      outage_(display_name(input), log),
-      writer_(without_frames(output), {.name = display_name(input), .live = true}, backend, files, log, stop,
-              run) {
+      outage_(input, log),
+      writer_(without_frames(output), {.name = input, .live = true}, backend, files, log, stop, run) {
     writer_.record({.type = SceneEvent::Type::offline, .clock = clock_now()});
 }
 

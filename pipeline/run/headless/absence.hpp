@@ -8,7 +8,7 @@ namespace framelane {
 /// The time until a camera that is absent at the start comes. The outputs of events hear that it is offline.
 class Absence {
 public:
-    /// The backend and the files outlive it.
+    /// `input` is its name as it is shown. The backend and the files outlive it.
     Absence(const std::string& input, const OutputSettings& output, const Backend& backend,
             OutputFiles& files, const Log& log, const std::stop_token& stop, const RunInfo& run);
 

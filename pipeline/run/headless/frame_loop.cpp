@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <utility>
 
 #include "kernels/algorithms.hpp"
@@ -12,14 +13,17 @@
 #include "pipeline/input/input_members.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
 #include "pipeline/libav/digest.hpp"
+#include "pipeline/output/evidence/retention.hpp"
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/output/shared_outputs.hpp"
+#include "pipeline/output/video/video_track.hpp"
 #include "pipeline/run/core/chain_runner.hpp"
 #include "pipeline/run/headless/absence.hpp"
 #include "pipeline/run/headless/edited_run.hpp"
 #include "pipeline/run/headless/liveness.hpp"
 #include "pipeline/run/headless/overload.hpp"
 #include "pipeline/run/headless/run_totals.hpp"
+#include "pipeline/run/headless/tamper_watch.hpp"
 
 namespace framelane {
 namespace {
@@ -60,11 +64,13 @@ public:
           context_(context),
           backend_(backend),
           mailbox_(mailbox),
-          name_(display_name(settings.input.name)),
+          name_(settings.name.empty() ? display_name(settings.input.name) : settings.name),
           warnings_(warnings),
           log_(context.log),
           stop_(context.stop),
           files_(claim_outputs(settings, context, log_)),
+          quota_(context.enforces_quota ? Quota::of(settings.output) : Quota{}),
+          retention_({quota_}, log_),
           provenance_(provenance_for(settings, *context.sequences)),
           review_(review_for(settings, context, backend)),
           runner_(backend, {chain_for_outputs(settings.chain, settings.output), review_},
@@ -72,16 +78,21 @@ public:
                    [this](const std::string& misfit) {
                        report_misfit(name_ + ": " + misfit, runner_.chain(), log_);
                    },
-                   [this](const std::string& reason) { warn_of_refused_chain(log_, reason); }}),
+                   [this](const std::string& reason) {
+                       warn_of_refused_chain(log_, reason);
+                       end_trial(reason);
+                   }}),
           decoder_(open_input()),
-          writer_(settings.output, decoder_.info(), backend, files_, log_, stop_, run_info(),
-                  settings.mutes()),
+          writer_(settings.output, named_input(), backend, files_, log_, stop_, run_info(), settings.mutes()),
           summary_{.input = name_, .backend = std::string(backend.name()), .device = backend.description()} {}
 
     results::Summary run() {
         // The first failure is reported, but only after everything that can be saved has been.
         FirstFailure failure;
         if (absence_) absence_->end();
+        if (traits().changes_pixels && std::ranges::any_of(settings_.output.sinks, must_copy))
+            log_.warn(name_ +
+                      ": --codec copy records the picture as it came, without what the chain does to it");
         if (!decoder_.info().live) refuse_earlier_files();
         if (const auto length = decoder_.info().stated_length; length && !decoder_.info().live)
             refuse_mutes_from(*length);
@@ -89,8 +100,10 @@ public:
         report_status();
         std::future<std::string> hash = hash_input();
         failure.attempt([&] { process_frames(); });
+        end_trial("");
 
         failure.attempt([&] { writer_.finish(); });
+        failure.attempt([&] { quota_.enforce(log_); });
 
         const bool reached_end = !failure && has_read_to_the_end();
         if (!failure) failure.attempt([&] { runner_.finish(reached_end); });
@@ -128,7 +141,15 @@ public:
     }
 
 private:
-    RunInfo run_info() const { return {context_.shared_outputs, context_.runs_on_device}; }
+    RunInfo run_info() const {
+        return {context_.shared_outputs, context_.runs_on_device, !settings_.name.empty()};
+    }
+
+    InputInfo named_input() const {
+        InputInfo input = decoder_.info();
+        input.name = name_;
+        return input;
+    }
 
     DecodeThread open_input() {
         while (true) {
@@ -141,8 +162,7 @@ private:
                 context_.on_status({RunStatus::State::absent});
                 if (!context_.waits_for_input()) throw;
                 if (!absence_) {
-                    absence_.emplace(settings_.input.name, settings_.output, backend_, files_, log_, stop_,
-                                     run_info());
+                    absence_.emplace(name_, settings_.output, backend_, files_, log_, stop_, run_info());
                     liveness_.note_absence();
                 }
                 absence_->wait_after(error.what());
@@ -178,6 +198,7 @@ private:
             // Tiny launches keep the driver's code in the caches while a live frame is being decoded.
             if (SourcePointer source = decoder_.take(50ms, [&] { warm_up(backend_); })) {
                 if (const auto online = liveness_.note_frame(*source)) writer_.record(*online);
+                take_new_chain();
                 runner_.push(std::move(source));
             } else if (!wait_out_silence(take)) {
                 return;
@@ -231,18 +252,28 @@ private:
         writer_.record(*event);
     }
 
+    void watch_picture(Frame& frame) {
+        if (!tamper_watch_) tamper_watch_.emplace(backend_);
+        for (SceneEvent& event : tamper_watch_->add(frame.source())) {
+            log_.warn(fmt::format("{}: its picture is {}", name_, event.type_name()));
+            frame.events.push_back(std::move(event));
+        }
+    }
+
     bool emit(Frame frame) {
         const SourceFrame& source = frame.source();
         if (source.is_rate_guessed && summary_.frames == 0) refuse_guessed_times(frame);
         if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = decoder_name(source);
         if (decoder_.info().live && !frame.counter_states.empty()) watch_load(source);
+        if (!settings_.name.empty()) watch_picture(frame);
+        end_trial("");
         summary_.detections += std::ssize(frame.detections);
         reached_ = source.time + source.duration;
         lead_ = source.lead;
         latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - source.decoded_at).count());
         times_.add(frame.times);
         totals_.add(frame, runner_.chain());
-        mailbox_.publish(frame);
+        mailbox_.publish(frame, context_.is_reconfigurable);
         if (!context_.on_frame) return writer_.write(std::move(frame));
         const bool is_written = writer_.write(frame);
         context_.on_frame(frame, runner_.chain());
@@ -250,15 +281,29 @@ private:
     }
 
     void take_new_chain() {
-        const std::optional<Mailbox::NewChain> next = mailbox_.collect();
-        if (!next || !runner_.reconfigure({next->chain, review_}, {}, next->prepared)) return;
+        std::optional<Mailbox::NewChain> next = mailbox_.collect();
+        if (!next) return;
+        end_trial("");
+        refusal_ = std::move(next->refusal);
+        if (!runner_.reconfigure({next->chain, review_}, {}, next->prepared)) return;
         if (next->chain != chain_for_outputs(settings_.chain, settings_.output)) provenance_.chain = "edited";
+    }
+
+    void end_trial(const std::string& reason) {
+        if (refusal_) std::exchange(refusal_, std::nullopt)->set_value(reason);
     }
 
     void report_status() {
         next_report_ = Clock::now() + 100ms;
         RunStatus status{RunStatus::State::running, decoder_.info().live, summary_.frames, decoder_.dropped(),
                          elapsed()};
+        if (marks_.size() == 30) marks_.pop_front();
+        marks_.emplace_back(status.seconds, status.frames);
+        if (const auto [then, frames_then] = marks_.front(); then < status.seconds)
+            status.fps = static_cast<double>(status.frames - frames_then) / (status.seconds - then);
+        status.is_offline = liveness_.is_offline();
+        status.is_frozen = tamper_watch_ && tamper_watch_->is_frozen();
+        status.is_covered = tamper_watch_ && tamper_watch_->is_covered();
         const InputSettings& input = settings_.input;
         constexpr double endless = std::numeric_limits<double>::infinity();
         const double end = std::min(input.end.value_or(endless), decoder_.info().duration.value_or(endless));
@@ -301,11 +346,15 @@ private:
     std::stop_token stop_;
     Clock::time_point started_ = Clock::now(), next_report_;
     OutputFiles files_;
+    Quota quota_;
+    Retention retention_;
     Provenance provenance_;
     std::shared_ptr<const review::Review> review_;
+    std::optional<std::promise<std::string>> refusal_;  // Of the chain that is on trial.
     ChainRunner runner_;
     Liveness liveness_;
     Overload overload_;
+    std::optional<TamperWatch> tamper_watch_;
     std::optional<Absence> absence_;
     DecodeThread decoder_;
     WriterThread writer_;
@@ -314,6 +363,7 @@ private:
     RunTotals totals_;
     results::StageTimes times_;
     results::Durations latencies_;
+    std::deque<std::pair<double, int64_t>> marks_;  // The seconds and the frames at the latest reports.
     double reached_ = 0, lead_ = 0;
 };
 

@@ -14,6 +14,8 @@ public:
     /// The decode thread calls it.
     void note_outage() { has_outage_ = true; }
 
+    bool is_offline() const { return is_offline_; }
+
     /// The input could not be opened at first.
     void note_absence() {
         is_offline_ = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <mutex>
 #include <utility>
 
@@ -17,17 +18,19 @@ public:
     struct NewChain {
         Chain chain;
         std::vector<StageInstance> prepared;
+        std::promise<std::string> refusal;
     };
 
     /// It takes the place of one that has not been collected, and keeps that one's stages in case they serve.
-    void post(NewChain next) {
+    std::future<std::string> post(NewChain next) {
         const std::lock_guard lock(mutex_);
+        if (chain_) chain_->refusal.set_value("");
         if (chain_)
             std::ranges::copy_if(chain_->prepared, std::back_inserter(next.prepared),
                                  [&](const StageInstance& stage) {
                                      return std::ranges::count(next.chain, stage.settings()) > 0;
                                  });
-        chain_ = std::move(next);
+        return chain_.emplace(std::move(next)).refusal.get_future();
     }
 
     std::optional<NewChain> collect() {
@@ -43,14 +46,20 @@ public:
         return subscription;
     }
 
-    void publish(const Frame& frame) {
+    void publish(const Frame& frame, bool keeps_it) {
+        std::shared_ptr<Frame> shown;  // The former one is freed outside the lock.
         const std::lock_guard lock(mutex_);
         std::erase_if(subscriptions_, [](const auto& each) { return each.use_count() == 1; });
-        for (const auto& subscription : subscriptions_) {
-            Frame own = frame;
-            if (own.is_redacted) own.withhold_source();
-            subscription->push_over_oldest(std::move(own));
-        }
+        if (subscriptions_.empty() && !keeps_it) return;
+        shown = std::make_shared<Frame>(frame);
+        if (frame.is_redacted) shown->withhold_source();
+        for (const auto& subscription : subscriptions_) subscription->push_over_oldest(*shown);
+        if (keeps_it) latest_.swap(shown);
+    }
+
+    std::shared_ptr<const Frame> latest_frame() const {
+        const std::lock_guard lock(mutex_);
+        return latest_;
     }
 
     void close() {
@@ -60,7 +69,8 @@ public:
     }
 
 private:
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
+    std::shared_ptr<Frame> latest_;
     std::optional<NewChain> chain_;
     std::vector<std::shared_ptr<Subscription>> subscriptions_;  // Until their readers drop them.
     bool is_closed_ = false;

@@ -86,28 +86,28 @@ fs::path filled(std::string_view pattern, const Values& values) {
     return text;
 }
 
-Values values_for(const std::string& input, std::string number) {
+Values values_for(const std::string& input, std::string number, const std::string& name) {
     const InputNames origin = origin_of(input);
-    Values values{origin.name, origin.folder, std::move(number)};
+    Values values{name.empty() ? origin.name : name, origin.folder, std::move(number)};
     // As a folder, "" or ".." would lead out of the one that the user named.
     for (std::string& value : values)
         if (value.find_first_not_of('.') == std::string::npos || value == "-") value = "_";
     return values;
 }
 
-void fill_in_files(StageSettings& stage, const std::string& input) {
+void fill_in_files(StageSettings& stage, const std::string& input, const std::string& camera) {
     for (size_t i = 0; i < stage.values.size(); ++i) {
         if (!stage.params()[i].is_path(stage.values[i])) continue;
         auto& name = std::get<std::string>(stage.values[i]);
         if (std::error_code ignored; !fs::exists(name, ignored))
-            name = filled(name, values_for(input, "{number}"));
+            name = filled(name, values_for(input, "{number}", camera));
     }
 }
 
 }  // namespace
 
 bool is_for_all_inputs(const SinkSettings& sink) {
-    return sink.content != Content::pictures && sink.content != Content::results &&
+    return !sink.shows_pictures() && sink.content != Content::results &&
            filled(sink.path.string(), {}) == sink.path;
 }
 
@@ -133,13 +133,15 @@ void check_output_names(const OutputSettings& output, const Log& log) {
         std::vector known(placeholders.begin(), placeholders.end());
         const bool has_plain_folder = std::ranges::none_of(sink.path.parent_path(), names_segments);
         if (sink.is_segmented() && has_plain_folder) known.insert(known.end(), {"{segment}", "{time}"});
+        if (sink.is_evidence() && has_plain_folder) known.emplace_back("{time}");
         if (!is_address(sink.path)) check_output_name(sink.path, log, known);
     }
     if (!output.summary.empty()) check_output_name(output.summary, log, placeholders);
 }
 
-OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number) {
-    const Values values = values_for(input, std::to_string(number));
+OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number,
+                           const std::string& name) {
+    const Values values = values_for(input, std::to_string(number), name);
     // In a picture's name, a value must not be read as a sequence's number.
     Values for_pictures = values;
     for (std::string& value : for_pictures)
@@ -155,8 +157,8 @@ OutputSettings outputs_for(OutputSettings output, const std::string& input, size
     return output;
 }
 
-Chain chain_for(Chain chain, const std::string& input) {
-    for (StageSettings& stage : chain) fill_in_files(stage, input);
+Chain chain_for(Chain chain, const std::string& input, const std::string& name) {
+    for (StageSettings& stage : chain) fill_in_files(stage, input, name);
     return chain;
 }
 

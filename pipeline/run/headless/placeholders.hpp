@@ -19,11 +19,12 @@ std::string short_name_of(const std::string& input);
 void check_output_names(const OutputSettings& output, const Log& log);
 
 /// Fills in `{name}`, `{folder}` and `{number}` for one input. `number` counts from 1.
-OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number);
+OutputSettings outputs_for(OutputSettings output, const std::string& input, size_t number,
+                           const std::string& name = "");
 
 /// Fills in `{name}` and `{folder}` in the files that the stages read. A file that exists under the very name
 /// that is given stays as it is.
-Chain chain_for(Chain chain, const std::string& input);
+Chain chain_for(Chain chain, const std::string& input, const std::string& name = "");
 
 /// Whether `chain_for` would change the stage.
 bool depends_on_input(const StageSettings& stage);

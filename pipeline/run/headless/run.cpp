@@ -2,18 +2,18 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/priority.hpp"
-#include "pipeline/chain/chain_checks.hpp"
+
 #include "pipeline/run/core/chain_runner.hpp"
 #include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane {
 namespace {
 
-/// Throws `UsageError` if the chain could not hide what it names.
-void check_hiding(const Chain& chain, const RunSettings& settings) {
-    refuse_uncovering(chain);
-    require_detector(chain, settings.edits && settings.edits->hides_anything());
-    require_classes(chain);
+/// A saved preset may begin to hide at any moment, and the clips must then go on.
+RunSettings with_copied_clips(RunSettings settings, const RunContext& context) {
+    const bool copies = can_copy_clips(settings, settings.chain) && !context.watches();
+    for (SinkSettings& sink : settings.output.sinks) sink.may_copy = copies && sink.content == Content::clips;
+    return settings;
 }
 
 RunContext recording_in(RunContext context, WarningRecord& warnings) {
@@ -24,7 +24,7 @@ RunContext recording_in(RunContext context, WarningRecord& warnings) {
 }  // namespace
 
 Run::Run(RunSettings settings, const Backend& backend, RunContext context)
-    : settings_(std::move(settings)),
+    : settings_(with_copied_clips(std::move(settings), context)),
       context_(recording_in(std::move(context), warnings_)),
       backend_(backend),
       latest_chain_(chain_for_outputs(settings_.chain, settings_.output)),
@@ -44,7 +44,11 @@ results::Summary Run::work(Work& task) {
     results::Summary summary;
     std::exception_ptr failure;
     try {
-        check_hiding(settings_.chain, settings_);
+        // A camera that starts while the network is down gets its models at a later try.
+        if (!settings_.name.empty() && own.downloads &&
+            !fetch::missing_for(settings_.chain, backend_).empty())
+            fetch::provide(settings_.chain, backend_, *own.downloads);
+        check_hiding(settings_, settings_.chain);
         summary = run_frames(settings_, own, *backend_.fork(), mailbox_, warnings_);
     } catch (...) {
         failure = std::current_exception();
@@ -56,15 +60,21 @@ results::Summary Run::work(Work& task) {
     return summary;
 }
 
-void Run::reconfigure(const Chain& chain) {
-    if (!is_reconfigurable()) throw Error("this run was started with a chain that cannot change");
+bool Run::can_take(const Chain& chain) const {
+    const bool copies = std::ranges::any_of(settings_.output.sinks, &SinkSettings::may_copy);
+    return context_.watches() || (context_.is_reconfigurable && copies == can_copy_clips(settings_, chain));
+}
+
+std::future<std::string> Run::reconfigure(const Chain& chain) {
+    if (!can_take(chain)) throw Error("this run has to be started anew for that chain");
     const std::lock_guard lock(reconfiguring_);
-    if (context_.downloads) fetch::provide(chain, backend_, *context_.downloads);
+    if (context_.downloads && fetch::models_of(chain) != fetch::models_of(latest_chain_))
+        fetch::provide(chain, backend_, *context_.downloads);
     Chain next = chain_for_outputs(chain_for(chain, settings_.input.name), settings_.output);
     std::vector<StageInstance> prepared = ChainRunner::prepare(next, latest_chain_, backend_);
-    check_hiding(next, settings_);
+    check_hiding(settings_, next);
     latest_chain_ = next;
-    mailbox_.post({std::move(next), std::move(prepared)});
+    return mailbox_.post({std::move(next), std::move(prepared)});
 }
 
 void Run::watch_files() {

@@ -14,15 +14,21 @@ public:
     ~Run() { stop(); }
 
     RunStatus status() const { return task_.progress(); }
-    bool is_reconfigurable() const { return context_.chain_may_change(); }
+    const Backend& backend() const { return backend_; }
+    /// Whether it can go over to that chain without starting anew.
+    bool can_take(const Chain& chain) const;
 
     /// Sets the chain up on the caller's thread, so that no frame waits for it. It then applies to every
     /// frame that is not finished. Throws `Error`, and changes nothing, if it cannot be set up. If it fails
-    /// on its first frame, the run warns and goes on with the former chain.
-    void reconfigure(const Chain& chain);
+    /// on its first frame, the run warns and goes on with the former chain. The future has the reason for
+    /// that, or an empty text once a frame has passed or the chain is superseded.
+    std::future<std::string> reconfigure(const Chain& chain);
     /// A slow reader misses frames, and never holds the run up. Frames are sure to have their pixels only if
     /// the run is reconfigurable. A redacted one has lost its source.
     std::shared_ptr<Subscription> subscribe() { return mailbox_.subscribe(); }
+
+    /// The same for a reader who only looks now and then. It is null unless the run is reconfigurable.
+    std::shared_ptr<const Frame> latest_frame() const { return mailbox_.latest_frame(); }
 
     /// Returns at once. The outputs are still completed.
     void stop() { task_.stop(); }

@@ -18,6 +18,9 @@ struct RunSettings {
     Chain chain;
     OutputSettings output;
     std::optional<review::Edits> edits;
+    /// A site's camera has one. Its events and messages then go by it, and its picture is watched for
+    /// tampering.
+    std::string name;
 
     bool operator==(const RunSettings&) const = default;
 
@@ -39,6 +42,9 @@ struct RunStatus {
     double seconds = 0;
     std::optional<double> fraction;  ///< Unknown for live inputs and pipes.
     std::exception_ptr failure;      ///< Why it has ended, if it has failed.
+    double fps = 0;                  ///< Of the last few seconds.
+    bool is_offline = false;
+    bool is_frozen = false, is_covered = false;
 };
 
 /// All that a run is given besides its settings. The callbacks are called on the run's threads.
@@ -62,6 +68,7 @@ struct RunContext {
     std::optional<PresetWatcher> preset_watcher;
     bool watches_code = false;
     bool yields_to_the_window = false;
+    bool enforces_quota = true;  ///< A site does that itself, for all its cameras.
 
     /// What no output may replace either, such as the preset's file and the other inputs of a batch.
     std::shared_ptr<const InputFiles> other_inputs;
@@ -74,6 +81,15 @@ struct RunContext {
     bool watches() const { return preset_watcher || watches_code; }
     bool chain_may_change() const { return is_reconfigurable || watches(); }
 };
+
+/// Throws `UsageError` if the chain could not hide what it names, or if copied packets would show that.
+void check_hiding(const RunSettings& settings, const Chain& chain);
+
+/// Throws `UsageError` if the input's own packets would show what the run is to leave out.
+void check_copying(const RunSettings& settings, const Chain& chain);
+
+/// Whether the run has clips that can be made of the input's own packets, under that chain.
+bool can_copy_clips(const RunSettings& settings, const Chain& chain);
 
 /// Checks the names of the outputs, and that they replace nothing that must stay. Throws `Error`.
 OutputFiles claim_outputs(const OutputSettings& output, InputFiles inputs,

@@ -7,7 +7,8 @@ struct Histogram {
         .name = "histogram",
         .group = "Histogram",
         .help = "Counts the pixels at each level.",
-        .reports = "`luma`, and for a colour picture `red`, `green` and `blue`: 256 counts each"};
+        .reports = "`luma`, and for a colour picture `red`, `green` and `blue`: 256 counts each",
+        .only_measures = true};
 
     static void run(Step& step) {
         count(step, step.luma(), {"luma"});

@@ -8,6 +8,7 @@ struct SceneCut {
         .group = "Measures",
         .help = "Compares each frame's luma with the last one's.",
         .reports = "`distance` from 0 to 1, and `cut` where it is above the threshold",
+        .only_measures = true,
         .synonyms = "shot cut scene"};
 
     Metric metric = Metric::l1;

@@ -12,7 +12,8 @@ struct Stats {
                                     .reports =
                                         "`mean`, `stddev`, `min`, `max`; `min_at` and `max_at` as `[x, y]` "
                                         "of the first such pixel; on request "
-                                        "`rows`, `columns` and `color_mean`"};
+                                        "`rows`, `columns` and `color_mean`",
+                                    .only_measures = true};
 
     bool profiles = false, color = false;
 

@@ -100,7 +100,7 @@ TEST(Jobs, AMistakeNamesItsLine) {
              {"summary = ['a', 'b']", "j.toml:1: summary takes a single value"},
              {"[output]\nresults = 'a.csv'", "j.toml:1: a job has no section [output]"},
              {"[set]\nresults = 'a.csv'", "j.toml:2: results stands within [set]"},
-             {"results = '~/a.csv'", "j.toml:1: a job does not know ~; write ${HOME}"},
+             {"results = '~/a.csv'", "j.toml:1: this file does not know ~; write ${HOME}"},
              {"results = ['$HOME/a.csv']", "j.toml:1: write the variable in braces, as ${HOME}"},
              {"input = '${A:-b}'", "j.toml:1: only a variable's name"},
              {"start = 5\nend = 2", "j.toml:2: end must be later than start"},

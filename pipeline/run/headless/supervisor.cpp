@@ -1,6 +1,7 @@
-#include "pipeline/run/site/supervisor.hpp"
+#include "pipeline/run/headless/supervisor.hpp"
 
 #include "kernels/error.hpp"
+#include "pipeline/run/core/chain_runner.hpp"
 
 namespace framelane {
 
@@ -25,7 +26,7 @@ bool Supervisor::update_in_place(Slot& slot, const RunSettings& wanted) {
     if (slot.settings == wanted) return true;
     RunSettings retuned = slot.settings;
     retuned.chain = wanted.chain;
-    if (retuned != wanted || !slot.run->is_reconfigurable() ||
+    if (retuned != wanted || !slot.run->can_take(wanted.chain) ||
         slot.run->status().state == RunStatus::State::ended)
         return false;
     try {
@@ -35,6 +36,24 @@ bool Supervisor::update_in_place(Slot& slot, const RunSettings& wanted) {
         warn_of_refused_chain(slot.log, error.what());
     }
     return true;
+}
+
+void Supervisor::retune(const std::string& name, const Chain& chain) {
+    Slot& slot = slots_.at(name);
+    RunSettings next = slot.settings;
+    next.chain = chain;
+    const RunStatus status = slot.run->status();
+    if (status.state == RunStatus::State::ended || !slot.run->can_take(chain)) {
+        ChainRunner::prepare(chain, slot.settings.chain, slot.run->backend());
+        check_hiding(next, chain);
+        remove(name);
+        return start(name, next);
+    }
+    std::future<std::string> refusal = slot.run->reconfigure(chain);
+    const bool has_frames = status.state == RunStatus::State::running && !status.is_offline;
+    if (has_frames && refusal.wait_for(std::chrono::seconds(3)) == std::future_status::ready)
+        if (const std::string reason = refusal.get(); !reason.empty()) throw UsageError(reason);
+    slot.settings = std::move(next);
 }
 
 void Supervisor::start(const std::string& name, const RunSettings& settings) {

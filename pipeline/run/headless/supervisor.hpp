@@ -27,6 +27,10 @@ public:
     void start(const std::string& name, const RunSettings& settings);
     void remove(const std::string& name);
 
+    /// Gives one run another chain, and waits for its first frame if frames are coming. Throws `Error`, with
+    /// the run going on as it was, if the chain is refused.
+    void retune(const std::string& name, const Chain& chain);
+
     /// Any thread may call it.
     Runs runs() const;
 
