@@ -2,12 +2,14 @@ include(GNUInstallDirs)
 
 # The program finds its assets from its own place, so these two folders are fixed.
 install(TARGETS framelane DESTINATION bin)
-install(DIRECTORY ../assets/ DESTINATION share/framelane PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ../assets/ DESTINATION share/framelane PATTERN *.py EXCLUDE REGEX "(jsconfig|eslintrc).json$" EXCLUDE
+  PATTERN __pycache__ EXCLUDE)
 install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
 install(FILES ../assets/CREDITS.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES copyright TYPE DOC)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME framelane)
+install(FILES framelane@.service DESTINATION lib/systemd/system)
 if(FRAMELANE_VIEWER)
   install(FILES framelane.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
   install(FILES framelane.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)

@@ -4,7 +4,7 @@
 _framelane_choices() {
   local program=$1 word=$2 before=$3 command=${COMP_WORDS[1]} presets
   if ((COMP_CWORD == 1)); then
-    echo view process fetch stages devices eval train --help --version
+    echo view process serve fetch options stages devices eval train --help --version
   elif [[ $before == --preset ]]; then
     presets=$(dirname "$(realpath "$(type -P "$program")")")/../share/framelane/presets
     basename -s .toml "$presets"/*.toml

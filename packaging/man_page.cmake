@@ -1,6 +1,6 @@
 # Fills the man page with each command's own help, so that the two cannot differ.
 set(commands "")
-foreach(command view process fetch eval train options stages devices)
+foreach(command view process serve fetch eval train options stages devices)
   execute_process(COMMAND ${program} ${command} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
   string(REPLACE "${program}" framelane help "${help}")
   string(REPLACE "\\" "\\e" help "${help}")

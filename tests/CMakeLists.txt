@@ -71,6 +71,13 @@ set_tests_properties(Cluster PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOU
 if(FRAMELANE_PYTHON)
   add_test(NAME Python COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
   set_tests_properties(Python PROPERTIES TIMEOUT 600 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  # A test for each file, so that they run side by side. One whose tests were all skipped shows as skipped.
+  foreach(part evidence guards outages page serving)
+    add_test(NAME Site.${part}
+      COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/site/test_${part}.py)
+    set_tests_properties(Site.${part} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in"
+      ENVIRONMENT FRAMELANE_PROGRAM=$<TARGET_FILE:framelane>)
+  endforeach()
 endif()
 
 # OpenCV is only an oracle and a peer. Its -dev packages for single modules have no CMake files.
@@ -96,8 +103,9 @@ endif()
 
 if(FRAMELANE_FUZZ)
   target_compile_options(framelane_pipeline PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(framelane_server PRIVATE -fsanitize=fuzzer-no-link)
   add_executable(fuzz_parsers fuzz/parsers.cpp)
-  target_link_libraries(fuzz_parsers PRIVATE framelane_pipeline -fsanitize=fuzzer)
+  target_link_libraries(fuzz_parsers PRIVATE framelane_server -fsanitize=fuzzer)
 else()
   add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)  # Only to keep it compiling.
 endif()

@@ -11,7 +11,7 @@
  * @typedef {{picture: number[], source: number[], to_picture: number[] | null}} Geometry
  * @typedef {Summary & {chain: {stage: Record<string, Value>[]}, controls: Stage[], geometry: Geometry | null}} Camera
  * @typedef {{id: number, camera: string, type: string, stage: string, clock: string, label?: string,
- *            direction?: string, clip?: string, clip_url?: string, snapshot_url?: string}} SceneEvent
+ *            direction?: string, clip?: string, clip_time?: number, clip_url?: string, snapshot_url?: string}} SceneEvent
  */
 
 const tokenKey = "framelane-token";

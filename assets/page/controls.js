@@ -12,7 +12,8 @@ import { element } from "./dom.js";
  * @returns {Control}
  */
 function flagControl(change) {
-  const box = element("input", { type: "checkbox", onchange: () => change(box.checked) });
+  const box = element("input", { type: "checkbox" });
+  box.onchange = () => change(box.checked);
   return { inputs: [box], show: (value) => (box.checked = value === true) };
 }
 

@@ -5,6 +5,7 @@ import { element, repeat, showBlob } from "./dom.js";
 /** @typedef {import("./api.js").SceneEvent} SceneEvent */
 
 const pageSize = 24;
+const secondsBefore = 3;
 const types = ["crossing", "enter", "leave", "crowded", "loitering", "offline", "frozen", "covered", "overloaded"];
 
 /** @param {SceneEvent} event */
@@ -24,14 +25,15 @@ function timeOf(event) {
  * @param {SceneEvent} event
  * @param {AbortSignal} signal
  */
-async function open(event, signal) {
+function open(event, signal) {
   const video = element("video", { controls: true, autoplay: true, muted: true, playsInline: true, hidden: true });
   const image = element("img", { alt: "The snapshot", hidden: !event.snapshot_url });
   const note = element("span", { className: "dim" }, event.clip_url ? "Loading the clip" : "");
   const save = element("a", { download: (event.clip || "").split("/").pop(), hidden: true }, "Save the clip");
   const title = element("h2", {}, `${event.camera}: ${titleOf(event)}, ${timeOf(event)}`);
-  const dialog = element("dialog", {}, video, image,
-    element("div", {}, title, note, save, element("button", { onclick: () => dialog.close() }, "Close")));
+  const close = element("button", {}, "Close");
+  const dialog = element("dialog", {}, video, image, element("div", {}, title, note, save, close));
+  close.onclick = () => dialog.close();
   dialog.addEventListener("close", () => {
     URL.revokeObjectURL(video.src);
     dialog.remove();
@@ -40,21 +42,22 @@ async function open(event, signal) {
   document.body.append(dialog);
   dialog.showModal();
   video.onloadeddata = () => {
+    // Several events may share a long clip.
+    video.currentTime = Math.max((event.clip_time || 0) - secondsBefore, 0);
     image.hidden = true;
     video.hidden = false;
     note.textContent = "";
   };
   video.onerror = () => (note.textContent = "This browser cannot play the clip, or not yet.");
-  try {
+  const load = async () => {
     if (event.snapshot_url) await showBlob(image, await getBlob(event.snapshot_url, signal));
-    if (!event.clip_url) return;
-    const clip = await getBlob(event.clip_url, signal);
-    if (!dialog.open) return;
+    return event.clip_url ? getBlob(event.clip_url, signal) : null;
+  };
+  load().then((clip) => {
+    if (!clip || !dialog.open) return;
     video.src = save.href = URL.createObjectURL(clip);
     save.hidden = false;
-  } catch (error) {
-    note.textContent = /** @type {Error} */ (error).message;
-  }
+  }, (error) => (note.textContent = error.message));
 }
 
 /**

@@ -6,7 +6,7 @@ import { element, showBlob } from "./dom.js";
 function countsText(counts) {
   const texts = counts.map((count) => {
     const name = counts.length > 1 ? `${count.stage}: ` : "";
-    return name + ("occupancy" in count ? `${count.occupancy} inside` : `${count.forward} forward, ${count.backward} back`);
+    return name + ("occupancy" in count ? `${count.occupancy} inside` : `${count.forward} forward, ${count.backward} backward`);
   });
   return texts.join(" · ");
 }

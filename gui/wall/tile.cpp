@@ -26,9 +26,9 @@ std::string counts_of(const Frame& frame) {
     std::vector<std::string> counts;
     for (const CounterState& counter : frame.counter_states) {
         const std::string name = frame.counter_states.size() > 1 ? counter.stage_id + ": " : "";
-        counts.push_back(counter.is_zone
-                             ? fmt::format("{}{} inside", name, counter.occupancy())
-                             : fmt::format("{}{} forward, {} back", name, counter.forward, counter.backward));
+        counts.push_back(counter.is_zone ? fmt::format("{}{} inside", name, counter.occupancy())
+                                         : fmt::format("{}{} forward, {} backward", name, counter.forward,
+                                                       counter.backward));
     }
     return fmt::format("{}", fmt::join(counts, "   "));
 }
@@ -59,7 +59,7 @@ void draw_captions(const CameraView& camera, const Frame* frame, ImVec2 low, ImV
     screen.caption({low.x, top}, shortened(camera.plan->name(), width - state_width - em(0.8F)), face,
                    colors::text);
     screen.caption({high.x - state_width, top}, state, trouble.empty() ? face : colors::problem,
-                   trouble.empty() ? colors::dim : colors::on_detection);
+                   trouble.empty() ? colors::text : colors::on_detection);
     if (frame != nullptr && !frame->counter_states.empty())
         screen.caption({low.x, high.y}, shortened(counts_of(*frame), width - em(0.4F)), face,
                        colors::outline);

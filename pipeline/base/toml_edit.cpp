@@ -121,7 +121,11 @@ private:
                     attempt(place, place, ", " + line))
                     return true;
             }
-        return false;
+        // The table has no header of its own, but only sections within it.
+        const size_t first = line_start(begin_of(table));
+        return attempt(
+            first, first,
+            fmt::format("[{1}]{0}{2}{0}", newline(), dotted_key(keys.first(keys.size() - 1)), entry));
     }
 
     bool attempt(size_t begin, size_t end, const std::string& replacement) {

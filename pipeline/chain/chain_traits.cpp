@@ -10,9 +10,11 @@ ChainTraits::ChainTraits(const Chain& chain) {
         if (!stage.enabled) continue;
         detects |= stage.type->detects;
         deinterlaces |= stage.type->deinterlaces;
-        const StageInfo& info = *stage.type;
-        changes_pixels |=
-            !(info.detects || info.tracks || info.emits_events || info.only_measures || info.reads_source);
+        const StageType& info = *stage.type;
+        if (info.reads_source && info.for_code == nullptr)
+            changes_pixels = deinterlaces || hides();  // It undoes the rest.
+        else
+            changes_pixels |= !(info.detects || info.tracks || info.emits_events || info.only_measures);
         if (stage.type->tracks && !hides()) analysed_length = place + 1;
         if (!stage.type->hiding) continue;
         hidings.push_back(stage.type->hiding(stage.values));

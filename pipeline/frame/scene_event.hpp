@@ -45,6 +45,7 @@ struct SceneEvent {
 
     // The writer thread adds these.
     std::string clip, snapshot;  ///< The names of the files that show it.
+    double clip_time = 0;        ///< How many seconds into its clip it comes.
     bool is_redacted = false;    ///< Those show the hidden picture.
 
     std::string_view type_name() const;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/base/value_forms.hpp"
@@ -14,6 +16,13 @@ double parse_age(const std::string& text) {
     if (parse_number(text))
         throw UsageError(fmt::format("give it a unit, such as {0}d or {0}h", trimmed(text)));
     return parse_duration(text);
+}
+
+std::string in_largest_unit(double amount, std::initializer_list<std::pair<const char*, double>> units,
+                            const char* smallest) {
+    for (const auto& [unit, size] : units)
+        if (std::fmod(amount, size) == 0) return fmt::format("{}{}", amount / size, unit);
+    return fmt::format("{}{}", amount, smallest);
 }
 
 }  // namespace
@@ -40,13 +49,20 @@ void KeepSettings::declare(Options<KeepSettings>& options) {
     options.begin_group("Evidence", frontend::reader);
     options.add(&KeepSettings::seconds,
                 ValueForm<double>{OptionType::text, parse_age,
-                                  [](double seconds) { return fmt::format("{}s", seconds); }},
+                                  [](double seconds) {
+                                      return in_largest_unit(seconds, {{"d", 86400}, {"h", 3600}, {"m", 60}},
+                                                             "s");
+                                  }},
                 {.name = "keep",
                  .placeholder = "TIME",
                  .help = "Deletes its own segments, clips and snapshots at that age, such as 14d"});
     options.add(&KeepSettings::bytes,
                 ValueForm<int64_t>{OptionType::text, parse_byte_size,
-                                   [](int64_t bytes) { return fmt::format("{}B", bytes); }},
+                                   [](int64_t bytes) {
+                                       return in_largest_unit(
+                                           static_cast<double>(bytes),
+                                           {{"T", 1e12}, {"G", 1e9}, {"M", 1e6}, {"k", 1e3}}, "B");
+                                   }},
                 {.name = "keep_size",
                  .placeholder = "SIZE",
                  .help = "Deletes the oldest of them beyond that size, such as 500G"});

@@ -72,6 +72,8 @@ class ReaderOptions(TypedDict, total=False):
     events: Names | None
     totals: Name | None
     report: Name | None
+    clips: Name | None
+    snapshots: Name | None
     no_overlay: bool | None
     overlay: bool | None
     quality: Literal["low", "medium", "high", "best", "lossless"] | None
@@ -81,7 +83,12 @@ class ReaderOptions(TypedDict, total=False):
     encoders: int | str | None
     segment: float | str | None
     output_format: str | None
+    keep: str | None
+    keep_size: str | None
     ca_file: Name | None
+    clip_before: float | str | None
+    clip_after: float | str | None
+    clip_on: list[str] | str | None
     every: float | str | None
     backend: Literal["auto", "cuda", "cpu"] | None
     inference: Literal["auto", "builtin", "onnxruntime"] | None

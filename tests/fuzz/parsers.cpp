@@ -21,7 +21,9 @@
 #include "pipeline/output/provenance.hpp"
 #include "pipeline/review/doubts.hpp"
 #include "pipeline/review/edits_file.hpp"
+#include "pipeline/server/tuning.hpp"
 #include "pipeline/settings/job_file.hpp"
+#include "pipeline/settings/site_file.hpp"
 #include "pipeline/stages/picture/cube_file.hpp"
 
 namespace framelane {
@@ -53,6 +55,25 @@ void fuzz_job(const std::string& text) {
     const RunSpec spec = make_spec(parse_job(text, "/job.toml"));
     require(make_spec(parse_job(job_text(spec, Secrets::shown), "/other/job.toml")).chain.make() ==
             spec.chain.make());
+}
+
+void fuzz_site(const std::string& text) {
+    const SiteSpec site = parse_site(text, "/site.toml");
+    const CameraSpec& camera = site.cameras.front();
+    Chain chain = camera.run.chain.make();
+    chain.back().enabled = !chain.back().enabled;
+    if (text.size() % 2 == 0) std::ranges::reverse(chain);
+    const SiteSpec saved = parse_site(site_text_with(site, camera.name, chain), "/site.toml");
+    require(saved.cameras.size() == site.cameras.size());
+    require(std::ranges::find(saved.cameras, camera.name, &CameraSpec::name)->run.chain.make() == chain);
+}
+
+void fuzz_patch(const std::string& text) {
+    const Chain hiding = parse_chain("detect,track,zone@filter=keep=inside,zone,count,redact");
+    Chain chain = hiding;
+    server::apply_patch(chain, text);
+    for (const size_t place : {0, 1, 2, 5}) require(chain[place] == hiding[place]);
+    require(chain[3].value_of("keep") == hiding[3].value_of("keep"));
 }
 
 void fuzz_model(const std::string& text) {
@@ -119,6 +140,7 @@ void fuzz_names(const std::string& text) {
 void fuzz_amounts(const std::string& text) {
     if (const auto time = parse_clock_time(text); time && iso_text(*time) < "9999")
         require(iso_text(*time).size() >= 32);
+    if (text.ends_with('B')) require(parse_byte_size(text) >= 1000);
     if (text.size() % 2 == 0) require(parse_duration(text) >= 1);
     require(parse_bit_rate(text) >= 10'000);
 }
@@ -197,7 +219,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             {"photo", fuzz_photo},       {"playlist", fuzz_playlist}, {"provenance", fuzz_provenance},
             {"dataset", fuzz_dataset},   {"onnx", fuzz_onnx},         {"edits", fuzz_edits},
             {"analysis", fuzz_analysis}, {"amounts", fuzz_amounts},   {"cube", fuzz_cube},
-            {"kernel", fuzz_kernel},     {"journal", fuzz_journal},   {"job", fuzz_job}};
+            {"kernel", fuzz_kernel},     {"journal", fuzz_journal},   {"job", fuzz_job},
+            {"site", fuzz_site},         {"patch", fuzz_patch}};
         const char* name = std::getenv("FRAMELANE_PARSER");
         return all.at(name != nullptr ? name : "chain");
     }();

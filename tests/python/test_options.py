@@ -24,7 +24,14 @@ BY_TYPE = {
     "table": {"hog.scale": 1.5},
 }
 # These take only some values of their type.
-BY_NAME = {"preset": "edges", "bitrate": 4_000_000, "input_option": {"rtsp_transport": "udp"}}
+BY_NAME = {
+    "preset": "edges",
+    "bitrate": 4_000_000,
+    "input_option": {"rtsp_transport": "udp"},
+    "keep": "14d",
+    "keep_size": "500G",
+    "clip_on": "crossing enter",
+}
 ONLY_FOR_THE_COMMAND = {"quiet", "jobs", "resume", "refresh", "dry_run"}
 ARGUMENTS = {"input", "pipeline"}
 
@@ -58,7 +65,8 @@ def test_an_option_goes_through_the_command_a_job_and_python_and_comes_back(opti
     name = option["name"]
     value = option["choices"][-1] if option["choices"] else BY_NAME.get(name, BY_TYPE[option["type"]])
     # Some options need one of these beside them.
-    wanted = {"output": ["/v{segment}.mp4", "-"], "totals": "/t.csv", "preset": "people", name: value}
+    wanted = {"output": ["/v{segment}.mp4", "-"], "totals": "/t.csv", "clips": "/{time}.mp4", "preset": "people"}
+    wanted[name] = value
     if name == "pipeline":
         del wanted["preset"]
 

@@ -11,9 +11,9 @@
 namespace framelane {
 namespace {
 
-constexpr std::array<std::string_view, 17> event_columns{
-    "type",    "input",     "stage",     "frame",      "time",    "clock", "track", "label",   "direction",
-    "seconds", "occupancy", "cut_short", "local_time", "version", "box",   "clip",  "snapshot"};
+constexpr std::array<std::string_view, 18> event_columns{
+    "type",    "input",     "stage",     "frame",      "time",    "clock", "track", "label",     "direction",
+    "seconds", "occupancy", "cut_short", "local_time", "version", "box",   "clip",  "clip_time", "snapshot"};
 
 /// Only the fields that apply.
 Record record_of(const SceneEvent& event, const std::string& input) {
@@ -29,7 +29,8 @@ Record record_of(const SceneEvent& event, const std::string& input) {
     if (event.seconds) record.push_back({"seconds", *event.seconds});
     if (event.occupancy) record.push_back({"occupancy", *event.occupancy});
     if (event.is_cut_short) record.push_back({"cut_short", true});
-    if (!event.clip.empty()) record.push_back({"clip", event.clip});
+    if (!event.clip.empty())
+        record.insert(record.end(), {{"clip", event.clip}, {"clip_time", event.clip_time}});
     if (!event.snapshot.empty()) record.push_back({"snapshot", event.snapshot});
     record.push_back({"version", int64_t{events_version}});
     return record;

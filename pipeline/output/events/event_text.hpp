@@ -15,8 +15,8 @@ constexpr const char* spreadsheet_time = "%FT%T";
 /// Without a line end.
 std::string event_json(const SceneEvent& event, const std::string& input);
 
-/// A run without clips or snapshots has no use for the last three.
-enum class EventColumns : uint8_t { plain = 14, with_evidence = 17 };
+/// A run without clips or snapshots has no use for the last four.
+enum class EventColumns : uint8_t { plain = 14, with_evidence = 18 };
 
 std::string event_csv_header(EventColumns columns);
 std::string event_csv(const SceneEvent& event, const std::string& input, EventColumns columns);

@@ -50,6 +50,9 @@ public:
         if (clip_->name.empty()) clip_->name = clip_->file.name();
         clip_->end = std::max(clip_->end, event.time + settings_.after);
         event.clip = clip_->name;
+        if (!disk_.attempt([&] { catch_up(); })) return abandon();
+        if (clip_->muxer)
+            event.clip_time = std::max(std::round(10 * (event.time - first_time_ - clip_->origin)) / 10, 0.0);
     }
 
     /// The camera is away, and the clip must not wait for it.

@@ -52,7 +52,7 @@ void to_json(nlohmann::json& json, const SceneEvent& event) {
     if (event.seconds) json["seconds"] = *event.seconds;
     if (event.occupancy) json["occupancy"] = *event.occupancy;
     if (event.box) json["box"] = *event.box;
-    if (!event.clip.empty()) json["clip"] = event.clip;
+    if (!event.clip.empty()) json.update({{"clip", event.clip}, {"clip_time", event.clip_time}});
     if (!event.snapshot.empty()) json["snapshot"] = event.snapshot;
     if (event.is_redacted) json["redacted"] = true;
 }
@@ -73,6 +73,7 @@ void from_json(const nlohmann::json& json, SceneEvent& event) {
     read_if_present(json, "occupancy", event.occupancy);
     read_if_present(json, "box", event.box);
     event.clip = json.value("clip", "");
+    event.clip_time = json.value("clip_time", 0.0);
     event.snapshot = json.value("snapshot", "");
     event.is_redacted = json.value("redacted", false);
     if (name == event_type_names.end() || (event.type == Type::crossing && !event.is_forward) ||

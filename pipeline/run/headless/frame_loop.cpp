@@ -266,7 +266,6 @@ private:
         if (summary_.frames++ == 0 || !source.decoded_on_gpu) summary_.decoder = decoder_name(source);
         if (decoder_.info().live && !frame.counter_states.empty()) watch_load(source);
         if (!settings_.name.empty()) watch_picture(frame);
-        end_trial("");
         summary_.detections += std::ssize(frame.detections);
         reached_ = source.time + source.duration;
         lead_ = source.lead;
@@ -274,6 +273,7 @@ private:
         times_.add(frame.times);
         totals_.add(frame, runner_.chain());
         mailbox_.publish(frame, context_.is_reconfigurable);
+        end_trial("");
         if (!context_.on_frame) return writer_.write(std::move(frame));
         const bool is_written = writer_.write(frame);
         context_.on_frame(frame, runner_.chain());
