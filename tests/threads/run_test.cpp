@@ -131,7 +131,7 @@ TEST_P(Runs, KeepTheirChainIfANewOneIsRefusedOrFails) {
     EXPECT_THAT(run.wait().warnings, testing::Contains("keeping the last good chain: bad: no good"));
 
     framelane::Run fixed(endless("gray", folder / "fixed.jsonl"), backend());
-    EXPECT_THAT(error_of([&] { fixed.reconfigure(parse_chain("stats")); }), HasSubstr("cannot change"));
+    EXPECT_THAT(error_of([&] { fixed.reconfigure(parse_chain("stats")); }), HasSubstr("started anew"));
 }
 
 TEST_P(Runs, GiveNoSubscriberTheSourceOfARedactedFrame) {

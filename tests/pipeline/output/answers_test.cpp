@@ -40,7 +40,8 @@ TEST_F(Answers, EventsTotalsReportAndSummaryAgree) {
     EXPECT_EQ(
         events[1],
         nlohmann::json::parse(
-            R"({"type":"crossing","input":"a.mp4","stage":"count","frame":6,"time":0.6,"track":1,"label":"person","direction":"forward","version":1})"));
+            R"({"type":"crossing","input":"a.mp4","stage":"count","frame":6,"time":0.6,"track":1,"label":"person","direction":"forward","version":1,
+                "box":{"x":380,"y":100,"width":20,"height":50}})"));
     EXPECT_EQ(events.back()["cut_short"], true);
     EXPECT_EQ(lines_of(folder.read("e.csv")).at(3), "leave,a.mp4,zone,8,0.8,,1,person,,0.4,,,,1");
     EXPECT_THAT(

@@ -67,6 +67,10 @@ private:
     std::optional<Process> server_, subscriber_;
 };
 
+bool is_evidence(const SinkType& type) {
+    return SinkSettings{.content = type.content}.is_evidence();
+}
+
 class Gated : public BackendTest {
 protected:
     void SetUp() override {
@@ -128,7 +132,10 @@ protected:
         shell(folder, "rm -rf out cache; mkdir out cache");
         std::optional<Capture> capture;
         if (extension.ends_with("://")) capture.emplace(folder, extension);
-        const std::string name = (type.numbers_files ? "out/%d" : "out/a") + std::string(extension);
+        const std::string name = (type.numbers_files  ? "out/%d"
+                                  : is_evidence(type) ? "out/a{time}"
+                                                      : "out/a") +
+                                 std::string(extension);
         settings.output.sinks.push_back({capture ? capture->address : (folder / name).string(),
                                          type.content,
                                          {{{"no_overlay", {"true"}}}}});
@@ -152,7 +159,8 @@ protected:
         // has to.
         const bool mutes = random() % 2 == 0;
         const std::string input = fmt::format("{}{}.mkv", grows ? "both" : "steady", mutes ? "" : "-quiet");
-        const std::string before = finding(grows);
+        const std::string before =
+            finding(grows) + (is_evidence(type) ? ",track@alarm=start_score=0:confirm=1,zone@all" : "");
         const std::string whole = before + ",redact=mode=" + any_of({"blur", "pixelate", "fill"}) +
                                   ":shape=" + any_of({"box", "ellipse"}) + some_stages();
         const std::string text = edits(mutes);
@@ -175,6 +183,9 @@ protected:
             };
         }
         EXPECT_THAT(marks_after(settings, input, type, extension, context), testing::IsEmpty());
+        if (is_evidence(type)) {
+            EXPECT_THAT(folder.listing(), Contains(StartsWith("out/a0")));
+        }
     }
 
     Scratch folder;
