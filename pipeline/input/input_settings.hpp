@@ -57,9 +57,10 @@ struct InputSettings {
     bool reads_video_packets = false;  ///< Hands on the video as it is stored too.
     bool checks_rate = false;  ///< Finds out how the frames are spaced, for which a file is read twice.
     bool prefers_embedded_video = false;  ///< Of a motion photo, and not its still.
-    bool paces_bursts = false;     ///< A stream that comes in bursts is then spread out, as a player would.
-    bool will_seek = false;        ///< Notes key frames as it goes, which makes seeking quick.
-    bool is_deinterlaced = false;  ///< So its fields need no warning.
+    bool paces_bursts = false;       ///< A stream that comes in bursts is then spread out, as a player would.
+    bool works_off_hiccups = false;  ///< A live frame then waits for a chain that is only a little behind.
+    bool will_seek = false;          ///< Notes key frames as it goes, which makes seeking quick.
+    bool is_deinterlaced = false;    ///< So its fields need no warning.
 
     static void declare(Options<InputSettings>& options);
     /// Compares the name and the options.

@@ -8,6 +8,7 @@
 Clips are H.264 without B-frames. FRAMELANE_PROGRAM names the program.
 """
 
+import concurrent.futures
 import contextlib
 import json
 import os
@@ -196,7 +197,7 @@ def memory(folder, stack, clip):
 
 
 def events(folder, stack):
-    (folder / "site.toml").write_text(f"[camera.c0]\ninput = '{harness.ROOT}/assets/sample.mp4'\npreset = 'count-moving'")
+    (folder / "site.toml").write_text(f"[camera.c0]\ninput = '{harness.ROOT}/assets/sample.mp4'\npreset = 'count'")
     site = stack.enter_context(Server(folder))
     sample = eventually(lambda: site.get("/api/events"))[0]
     now = int(time.time())
@@ -211,6 +212,16 @@ def events(folder, stack):
             count = len(site.get(f"/api/events?{query}"))
             times.append(1000 * (time.perf_counter() - began))
         print(f"?{query}: {count} events in {statistics.median(times):.1f} ms, at worst {max(times):.1f}")
+
+
+def time_change(site, camera, counts):
+    """Returns the milliseconds until the results show it, and until it is answered, which includes saving it."""
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        asked = time.perf_counter()
+        answered = thread.submit(lambda: site.patch(camera, {"count.enabled": counts}).status == 200 and time.perf_counter())
+        while ("count" in site.get(f"/api/cameras/{camera}")["results"]) != counts:
+            time.sleep(0.002)
+        return 1000 * (time.perf_counter() - asked), 1000 * (answered.result() - asked)
 
 
 def load(folder, stack, clip, count="64", seconds="40"):
@@ -231,7 +242,7 @@ keep_size = "20G"
     text += "".join(f'[camera.c{i}]\ninput = "rtsp://127.0.0.1:{rtsp}/s{i % sources}"\n' for i in range(int(count)))
     (folder / "site.toml").write_text(text)
     site = stack.enter_context(Server(folder))
-    began, last_drop, dropped, times = time.monotonic(), 0, {}, []
+    began, all_online, last_drop, dropped, times = time.monotonic(), None, 0, {}, []
     with page_requests(site) as pictures:
         while (now := time.monotonic() - began) < float(seconds):
             cameras = site.cameras()
@@ -239,17 +250,17 @@ keep_size = "20G"
                 if camera["dropped"] > dropped.get(name, 0):
                     dropped[name], last_drop = camera["dropped"], now
                     print(f"at {now:.1f} s, after {camera['frames']} frames, {name} has dropped {camera['dropped']}")
+            if all_online is None and all(camera["state"] == "online" for camera in cameras.values()):
+                all_online = now
             if now > 10:
-                # Whether its report is in the results shows that a frame has passed the change.
-                is_on, asked = len(times) % 2 == 1, time.perf_counter()
-                answer = site.patch(f"c{len(times) // 2 % int(count)}", {"count.enabled": is_on, "count.dead_band": len(times)}).json()
-                times.append(1000 * (time.perf_counter() - asked))
-                assert ("count" in answer["results"]) == is_on
+                times.append(time_change(site, f"c{len(times) // 2 % int(count)}", len(times) % 2 == 1))
             time.sleep(0.2)
     online = sum(camera["state"] == "online" for camera in cameras.values())
-    print(f"{online} online, the slowest at {min(camera['fps'] for camera in cameras.values())} fps")
+    rates = [camera["fps"] for camera in cameras.values()]
+    print(f"All were online after {all_online} s, and {online} are at the end, at {min(rates)} to {max(rates)} fps")
     print(f"{sum(dropped.values())} of {sum(camera['frames'] for camera in cameras.values())} frames dropped, the last at {last_drop:.1f} s")
-    print(f"{len(times)} changes: {statistics.median(times):.0f} ms in the median, {max(times):.0f} at worst")
+    for what, own in zip(("in the results", "answered"), zip(*times, strict=True), strict=True):
+        print(f"{len(own)} changes {what} after {statistics.median(own):.0f} ms in the median, and {max(own):.0f} at worst")
     print(f"{pictures.count(200)} pictures for the page; status {site.stop()}")
     print({kind: len(list(folder.glob(kind))) for kind in ("video/*/*.mp4", "clips/*/*.mp4", "clips/*/*.jpg")})
     print(*[line for line in site.log().splitlines() if "between key frames" not in line][:20], sep="\n")

@@ -78,6 +78,7 @@ pipeline = "{HIDE}"
     assert {key for key in published if key[2] <= keys[-1][2]} <= set(keys) <= set(map(key_of, stored))
     crossings = sum(event["type"] == "crossing" for event in written)
     assert sum(int(row.split(",")[3]) for row in (tmp_path / "totals.csv").read_text().splitlines()[1:]) >= crossings
+    assert all(len(pictures_of(clip)) > 0 for clip in {event["clip"] for event in written if "clip" in event})
     first = next(event for event in written if event["input"] == "door" and "clip" in event)
     assert shows_the_square(pictures_of(first["clip"]))
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "pipeline/base/schedule.hpp"
+#include "pipeline/input/reader/backlog.hpp"
 
 namespace framelane {
 namespace {
@@ -27,6 +28,7 @@ DecodeThread::DecodeThread(const InputSettings& input, const Backend& backend, L
       wakes_early_(backend.cuda_handles() && input.inputs_on_device == 1),
       reader_(announcing(input), *backend_, std::move(log), stop_.get_token()),
       works_off_bursts_(reader_.info().bursty && !input.paces_bursts),
+      works_off_hiccups_(input.works_off_hiccups),
       queue_(reader_.info().live ? live_queue : file_queue) {
     start();
 }
@@ -57,6 +59,8 @@ void DecodeThread::seek(SeekTarget target) {
 void DecodeThread::run(const std::stop_token& pause) {
     try {
         Schedule schedule;
+        Backlog backlog;
+        int64_t known_drops = 0;
         while (true) {
             const auto asked = Schedule::Clock::now();
             SourcePointer frame = reader_.next(pause);
@@ -64,8 +68,15 @@ void DecodeThread::run(const std::stop_token& pause) {
             ++decoded_;
             decoders_ = reader_.decoders();
             schedule.forgive_wait(frame->time, asked);
-            const bool can_wait =
-                works_off_bursts_ && Schedule::Clock::now() < schedule.due(frame->time) + bursts_late_after;
+            const auto now = Schedule::Clock::now();
+            if (works_off_hiccups_) {
+                const double seconds = std::chrono::duration<double>(now.time_since_epoch()).count();
+                if (const int64_t drops = dropped_; std::exchange(known_drops, drops) != drops)
+                    backlog.note_drop(seconds);
+                is_working_off_ = backlog.may_wait(frame->time, seconds, queue_.empty());
+            }
+            const bool can_wait = works_off_bursts_ ? now < schedule.due(frame->time) + bursts_late_after
+                                                    : is_working_off_.load();
             if (info().live && !can_wait)
                 dropped_ += queue_.push_over_oldest(std::move(frame)) ? 1 : 0;
             else if (!queue_.push(std::move(frame)))
@@ -96,7 +107,7 @@ SourcePointer DecodeThread::take(std::chrono::milliseconds timeout, const std::f
     if (wakes_early_ && info().live && queue_.await_announcement(std::exchange(timeout, 0ms)))
         stay_awake(warm_up);
     SourcePointer frame = queue_.pop(timeout).value_or(nullptr);
-    if (frame && info().live && !works_off_bursts_ &&
+    if (frame && info().live && !works_off_bursts_ && !is_working_off_ &&
         std::chrono::steady_clock::now() - frame->decoded_at > stale_after)
         for (; auto newer = queue_.pop(0ms); ++dropped_) frame = std::move(*newer);
     return frame;

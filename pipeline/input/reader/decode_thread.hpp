@@ -45,7 +45,8 @@ private:
     std::unique_ptr<Backend> backend_;
     bool wakes_early_;
     VideoReader reader_;
-    bool works_off_bursts_;
+    bool works_off_bursts_, works_off_hiccups_;
+    std::atomic<bool> is_working_off_ = false;
     BoundedQueue<SourcePointer> queue_;
     std::atomic<int64_t> decoded_ = 0, dropped_ = 0;
     std::atomic<int> decoders_ = 1;

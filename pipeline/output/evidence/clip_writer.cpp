@@ -49,8 +49,8 @@ public:
         if (!clip_) return;
         if (clip_->name.empty()) clip_->name = clip_->file.name();
         clip_->end = std::max(clip_->end, event.time + settings_.after);
-        event.clip = clip_->name;
         if (!disk_.attempt([&] { catch_up(); })) return abandon();
+        event.clip = clip_->name;
         if (clip_->muxer)
             event.clip_time = std::max(std::round(10 * (event.time - first_time_ - clip_->origin)) / 10, 0.0);
     }

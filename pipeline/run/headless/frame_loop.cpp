@@ -36,6 +36,7 @@ InputSettings input_for(const RunSettings& settings, const RunContext& context, 
     InputSettings input = settings.input;
     input.on_offline = [&liveness] { liveness.note_outage(); };
     input.inputs_on_device = context.runs_on_device;
+    input.works_off_hiccups = !settings.name.empty();
     input.prefers_embedded_video = true;
     input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
     input.reads_side_streams = static_cast<bool>(context.on_frame);
