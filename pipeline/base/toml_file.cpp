@@ -10,6 +10,29 @@
 
 namespace framelane {
 
+namespace {
+
+/// For the mistakes that people make most, of which the parser's own words say little.
+std::string hint_for(std::string_view text, size_t line_number) {
+    for (size_t line = 1; line < line_number; ++line) text.remove_prefix(text.find('\n') + 1);
+    const std::string_view line = trimmed(text.substr(0, text.find('\n')));
+    for (const char* quote : {"“", "”", "‘", "’"})
+        if (line.find(quote) != std::string::npos) return "; write straight quotes, not curly ones";
+    if (std::ranges::count(line, '"') % 2 != 0) return "; a quote is not closed";
+    if (line.find_first_of("\"'") != std::string::npos) return "";
+    if (line.starts_with('['))
+        return line.substr(0, line.find(']')).find(' ') != std::string::npos
+                   ? "; put a name with spaces in quotes"
+                   : "";
+    const std::string_view value = trimmed(line.substr(line.find('=') + 1));
+    return line.find('=') != std::string::npos && value.find_first_of("[{") != 0 && !value.empty() &&
+                   !parse_number(value) && value != "true" && value != "false"
+               ? "; put text in quotes"
+               : "";
+}
+
+}  // namespace
+
 void TomlReader::read(std::string_view text, const std::function<void(const toml::table&)>& take) {
     // toml++ limits how deep values nest, but a key of very many parts would overflow its stack.
     constexpr int most_dots = 10'000;
@@ -23,8 +46,9 @@ void TomlReader::read(std::string_view text, const std::function<void(const toml
     try {
         take(toml::parse(text));
     } catch (const toml::parse_error& error) {
+        const size_t line = error.source().begin.line;
         throw UsageError(
-            fmt::format("{}:{}: {}", path_.string(), error.source().begin.line, error.description()));
+            fmt::format("{}:{}: {}{}", path_.string(), line, error.description(), hint_for(text, line)));
     } catch (const UsageError& error) {
         throw UsageError(fmt::format("{}:{}: {}", path_.string(), line_, error.what()));
     }

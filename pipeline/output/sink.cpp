@@ -27,6 +27,10 @@ std::string extension_of(const std::filesystem::path& path, Content content) {
     std::erase_if(known, [&](std::string_view kind) { return kind.ends_with("://") != wants_address; });
     if (known.empty())
         throw UsageError(settings.name() + " is a URL, but this output must be a file; give its path");
+    if (settings.content == Content::events && !wants_address && !settings.path.has_extension())
+        throw UsageError(
+            settings.name() +
+            ": events go to a .jsonl, .csv or .sqlite file, or to an address such as mqtt://HOST/TOPIC");
     constexpr std::array formats{"output format",      "results format",     "format of events",
                                  "format of totals",   "format of a report", "format of clips",
                                  "format of snapshots"};

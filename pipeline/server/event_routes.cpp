@@ -34,6 +34,20 @@ bool may_show(const SitePlan& site, const StoredEvent& event) {
     return event.is_redacted || (camera && !ChainTraits(camera->chain).hides());
 }
 
+/// Returns an empty path if it is gone. The site's folder may have been moved since the event.
+std::filesystem::path find_file(const SitePlan& site, const StoredEvent& event, const Json& fields,
+                                const std::string& kind) {
+    if (!fields.contains(kind)) return {};
+    std::filesystem::path stated = fields.at(kind).get<std::string>();
+    if (is_present(stated)) return stated;
+    if (const auto camera = site.find(event.camera))
+        for (const SinkSettings& sink : camera->settings.output.sinks)
+            if (auto moved = sink.path.parent_path() / stated.filename();
+                sink.is_evidence() && is_present(moved))
+                return moved;
+    return {};
+}
+
 }  // namespace
 
 Json list_events(const SitePlan& site, const Request& request) {
@@ -52,7 +66,7 @@ Json list_events(const SitePlan& site, const Request& request) {
         Json& event = events.emplace_back(Json{{"id", stored.id}, {"camera", stored.camera}});
         event.update(Json::parse(stored.json));
         for (const std::string kind : {"snapshot", "clip"})
-            if (event.contains(kind) && may_show(site, stored) && is_present(event[kind].get<std::string>()))
+            if (may_show(site, stored) && !find_file(site, stored, event, kind).empty())
                 event[kind + "_url"] = fmt::format("/api/events/{}/{}", stored.id, kind);
     }
     return events;
@@ -66,7 +80,7 @@ Response evidence_of(const SitePlan& site, const std::string& id, const std::str
     if (found.empty()) throw HttpError(404, "there is no such event");
     if (!may_show(site, found.front()))
         throw HttpError(403, "that was saved before the camera began to redact");
-    const std::filesystem::path path = Json::parse(found.front().json).value(kind, "");
+    const std::filesystem::path path = find_file(site, found.front(), Json::parse(found.front().json), kind);
     const auto type = types.find(lowercase(path.extension().string()));
     FileDescriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
     if (type == types.end() || !file)

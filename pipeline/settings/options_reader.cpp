@@ -39,6 +39,11 @@ std::string with_variables(std::string_view text) {
 
 /// A shell would have filled these in, and a folder of such a name is never meant.
 void refuse_shell_words(std::string_view path) {
+    // A password may well begin with a dollar, but hardly go on with the name of a variable.
+    if (const size_t at = path.find(":$"); at != std::string::npos)
+        if (const std::string name(path.substr(at + 2, path.find('@', at) - at - 2));
+            std::getenv(name.c_str()) != nullptr)
+            throw UsageError(fmt::format("write the variable in braces, as ${{{}}}", name));
     if (path.starts_with("~/")) throw UsageError("this file does not know ~; write ${HOME}");
     if (path.size() > 1 && path[0] == '$' && std::isalpha(static_cast<unsigned char>(path[1])) != 0)
         throw UsageError(

@@ -6,6 +6,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
+#include "pipeline/output/video/video_settings.hpp"
 #include "pipeline/settings/options_reader.hpp"
 
 namespace framelane {
@@ -110,6 +111,15 @@ bool is_override(const Argument& argument) {
     return argument.option->name == "set";
 }
 
+/// Whoever names a camera's video after the time does not mean one endless file.
+void give_recordings_segments(OutputSpec& output) {
+    constexpr double ten_minutes = 600;
+    auto video = output.values.get<VideoSettings>();
+    if (video.segment || std::ranges::none_of(output.pictures, names_segments)) return;
+    video.segment = ten_minutes;
+    output.values.put(video);
+}
+
 /// Gives a camera those of the defaults that suit it.
 class Defaults {
 public:
@@ -127,6 +137,7 @@ public:
             RunSpec spec = make_spec(overridden(inherited, own));
             if (std::ranges::count(spec.output.events, database, normal_path) == 0)
                 spec.output.events.push_back(database);
+            give_recordings_segments(spec.output);
             try {
                 spec.output.sinks({});
                 return spec;
@@ -195,6 +206,9 @@ void check_camera(const CameraSpec& camera, const CameraSpec& first, const std::
     const std::vector<std::string>& inputs = camera.run.inputs;
     if (inputs.size() != 1 || inputs.front().empty() || inputs.front() == "-")
         refuse("needs one input, such as input = \"rtsp://camera/live\"");
+    if (const std::string& input = inputs.front();
+        is_address(input) && input.find('@', input.find('#')) != std::string::npos)
+        refuse("has a # in its password; in an address, write that as %23, and an @ as %40");
     if (camera.run.input.live == Live::off) refuse("is a camera, and so is always live; leave out live");
     if (!Options<HardwareSpec>::declared().are_equal(camera.run.hardware, first.run.hardware))
         refuse(fmt::format(

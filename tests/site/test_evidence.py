@@ -116,6 +116,7 @@ def test_tables_name_the_evidence(tmp_path, clip):
     (("--clips", "{time}.mp4", "--keep", "14"), "14d"),
     (("--clips", "{time}.mp4", "--keep-size", "500"), "500G"),
     (("--clips", "{time}.mp4", "--clip-on", "crosing"), "did you mean 'crossing'"),
+    (("--events", "broker/site"), "such as mqtt://HOST/TOPIC"),
     (("-o", "a.mp4", "--keep", "1d"), "is for clips, snapshots"),
 ])
 def test_a_mistake_is_named(tmp_path, clip, words, message):

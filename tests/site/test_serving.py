@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import COUNT, HEIGHT, RATE, WIDTH, encode, pictures_of, scene
-from harness import PROGRAM, ROOT, eventually, free_port
+from harness import PROGRAM, ROOT, Server, eventually, free_port
 
 SITE = f"""# Our yard
 version = 1
@@ -161,11 +161,29 @@ def test_events_are_listed_newest_first_and_by_pages(site):
     assert {event["camera"] for event in events} == {"door", "gate"}
     assert site.get(f"/api/events?before={events[0]['id']}&limit=2") == events[1:3]
     assert {event["camera"] for event in site.get("/api/events?camera=gate&type=crossing")} == {"gate"}
+    assert events[0] in site.get("/api/events?before=1000000")
     assert site.get("/api/events?type=enter") == []
     since = site.get(f"/api/events?since={events[1]['clock']}")
     assert events[1] in since
     assert events[-1] not in since
     assert [site.ask(f"/api/events?{query}").status for query in ("limit=1001", "since=noon", "type=x")] == [400] * 3
+
+
+def test_events_keep_their_pictures_when_the_site_is_moved(tmp_path, busy):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/site.toml").write_text(f"[camera.door]\ninput = '{busy}'\npipeline = '{COUNT}'\nsnapshots = 's/{{time}}.jpg'")
+    with Server(tmp_path / "old") as site:
+        event = eventually(lambda: site.get("/api/events"))[0]
+        picture = site.ask(event["snapshot_url"]).body
+    with Server((tmp_path / "old").rename(tmp_path / "new")) as site:
+        assert event in site.get("/api/events")
+        assert site.ask(event["snapshot_url"]).body == picture
+
+
+def test_an_offline_camera_says_why(serve):
+    site = serve(f"[camera.door]\ninput = 'rtsp://127.0.0.1:{free_port()}/live'\npipeline = 'source'\noutput = 'all.mp4'")
+    assert "Connection refused" in eventually(lambda: site.cameras()["door"].get("reason"))
+    assert "all.mp4 grows for ever" in site.log()
 
 
 def test_old_events_go_under_keep(serve, tmp_path):
@@ -184,7 +202,10 @@ def test_keep_size_of_the_defaults_holds_for_all_cameras_together(serve, tmp_pat
     site = serve(SITE.replace("[defaults]", recording))
     first = eventually(lambda: sorted(tmp_path.glob("door/*.mp4")))[0]
     eventually(lambda: not first.exists())
+    (tmp_path / "site.toml").write_text(site.text().replace("40k", "41k"))
+    assert site.patch("door", {"count.x1": 79}).status == 200
     assert site.stop() == 0
+    assert restarts(tmp_path) == []
     assert 20_000 < sum(file.stat().st_size for file in tmp_path.glob("*/*.mp4")) < 72_000
 
 

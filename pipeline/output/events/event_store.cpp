@@ -139,7 +139,9 @@ std::vector<StoredEvent> EventStore::find(const EventQuery& query) const {
     if (query.since) require("clock >= ?", {microseconds_of(*query.since)});
     if (query.id) require("id = ?", {*query.id});
     if (query.before) {
-        Statement last(*this, "SELECT clock FROM events WHERE id = ?", {*query.before});
+        // That event may have been deleted since.
+        Statement last(*this, "SELECT clock FROM events WHERE id <= ? ORDER BY id DESC LIMIT 1",
+                       {*query.before});
         if (!last.next_row()) return {};
         require("clock <= ? AND (clock < ? OR id < ?)", {last.number(0), last.number(0), *query.before});
     }

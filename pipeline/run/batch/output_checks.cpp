@@ -31,14 +31,15 @@ bool holds_only_boxes(const SinkSettings& sink) {
 void warn_of_idle_outputs(const OutputSettings& output, const Chain& chain, const Log& log) {
     const StageSettings* counter =
         last_stage_that(chain, [](const StageType& type) { return type.emits_events; });
-    const StageSettings* tracker = last_stage_that(chain, [](const StageType& type) { return type.tracks; });
+    const auto tracker = std::ranges::find_if(
+        chain, [](const StageSettings& stage) { return stage.enabled && stage.type->tracks; });
     if (output.has(Content::events) || output.has(Content::totals) || output.has(Content::report) ||
         std::ranges::any_of(output.sinks, &SinkSettings::is_evidence)) {
         if (counter == nullptr)
             log.warn(
                 "the chain has no line or zone, so there is nothing to count; add count or zone after track, "
                 "or use --preset traffic");
-        else if (tracker != nullptr && counter < tracker)
+        else if (tracker != chain.end() && counter < &*tracker)
             log.warn(fmt::format(
                 "{0} cannot tell who enters or leaves, because it comes before {1}; put it after {1}",
                 counter->id, tracker->id));

@@ -1,6 +1,7 @@
 #include "pipeline/run/site/site.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <array>
@@ -13,6 +14,7 @@
 #include "pipeline/output/shared_outputs.hpp"
 #include "pipeline/run/batch/output_checks.hpp"
 #include "pipeline/run/core/chain_runner.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
 
 namespace framelane {
 namespace {
@@ -53,10 +55,15 @@ OutputFiles claimed_alone(const std::filesystem::path& path, const std::shared_p
     return files;
 }
 
-/// Every camera has the database, which alone is no sign that the user expects counts.
-void warn_of_idle_camera(const CameraPlan& camera, const SitePlan& plan, const Log& log) {
+void warn_of_odd_outputs(const CameraPlan& camera, const SitePlan& plan, const Log& log) {
     OutputSettings output = camera.settings.output;
+    // Every camera has the database, which alone is no sign that the user expects counts.
     std::erase_if(output.sinks, [&](const SinkSettings& sink) { return sink.path == plan.spec.database; });
+    check_output_names(output, log);
+    for (const SinkSettings& sink : output.sinks)
+        if (sink.content == Content::pictures && !is_address(sink.path) && !sink.is_pipe() &&
+            !sink.is_segmented() && segments_of_playlist(sink).empty())
+            log.warn(sink.name() + " grows for ever, and keep does not delete it; put {time} into its name");
     batch::warn_of_idle_outputs(output, camera.settings.chain, {.warn = log.note, .note = log.note});
 }
 
@@ -73,8 +80,7 @@ Site::Site(SiteSpec spec, SiteRole role, std::span<const std::unique_ptr<Backend
       backend_(*devices.front()),
       device_count_(static_cast<int>(devices.size())),
       context_(std::move(context)),
-      supervisor_(devices, std::bind_front(&Site::context_for, this)),
-      plan_(std::make_shared<SitePlan>()) {
+      supervisor_(devices, std::bind_front(&Site::context_for, this)) {
     allow_many_open_files();
     context_.is_reconfigurable = true;
     context_.enforces_quota = false;
@@ -84,7 +90,9 @@ Site::Site(SiteSpec spec, SiteRole role, std::span<const std::unique_ptr<Backend
     check(first, true);
     adopt(std::move(first));
     thread_ = std::jthread([this](const std::stop_token& stop) {
-        for (; !stop.stop_requested(); pause_until(Clock::now() + 50ms, stop)) {
+        for (uint64_t round = 1; !stop.stop_requested(); ++round, pause_until(Clock::now() + 50ms, stop)) {
+            // Threads come and go with clips and requests, and the allocator would keep what each has freed.
+            if (round % 100 == 0) malloc_trim(0);
             const std::lock_guard lock(changing_);
             if (context_.stop.stop_requested()) return;
             follow_files();
@@ -113,9 +121,16 @@ void Site::close() {
     context_.shared_outputs->finish(true);
 }
 
-RunContext Site::context_for(const std::string& name) const {
+RunContext Site::context_for(const std::string& name) {
     RunContext context = context_;
     context.log = log_of_camera(context_.log, name);
+    const std::string input = display_name(plan_->find(name)->settings.input.name) + ": ";
+    context.log.warn = [this, name, input, warn = context.log.warn](const std::string& line) {
+        warn(line);
+        const std::lock_guard lock(reading_);
+        if (const size_t at = line.find(input); at != std::string::npos)
+            input_warnings_[name] = line.substr(at + input.size());
+    };
     context.other_inputs = plan_->inputs;
     context.sequences = std::make_shared<SequenceIndex>();
     // Even a single camera must not spin as a lone run does, since others may join it.
@@ -166,6 +181,10 @@ CameraView Site::view_of(const std::shared_ptr<const CameraPlan>& camera,
         failure != failures_.end() && status.state != RunStatus::State::absent && !status.is_offline) {
         view.state = CameraView::State::failed;
         view.reason = failure->second.reason;
+    } else if (const auto warning = input_warnings_.find(camera->name());
+               warning != input_warnings_.end() &&
+               (status.state == RunStatus::State::absent || status.is_offline)) {
+        view.reason = warning->second;
     }
     return view;
 }
@@ -206,8 +225,9 @@ void Site::adopt(SitePlan next) {
             if (is_shared_file(sink))
                 context_.shared_outputs->add(
                     sink.path, std::bind_front(claimed_alone, sink.path, next.inputs, context_.log));
-        if (!plan_->find(camera->name()))
-            warn_of_idle_camera(*camera, next, log_of_camera(context_.log, camera->name()));
+        if (const auto former = plan_->find(camera->name());
+            !former || former->settings.output != camera->settings.output)
+            warn_of_odd_outputs(*camera, next, log_of_camera(context_.log, camera->name()));
     }
     if (next.spec.notes != plan_->spec.notes) std::ranges::for_each(next.spec.notes, context_.log.note);
     std::set<std::filesystem::path> files = next.sources;

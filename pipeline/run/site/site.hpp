@@ -12,7 +12,7 @@ struct CameraView {
     std::shared_ptr<const CameraPlan> plan;
     State state = State::offline;
     RunStatus status;
-    std::string reason;  ///< Why it has failed.
+    std::string reason;  ///< Why it has failed or is offline, if that is known.
     /// The latest, at the end of its chain. It is null if there is none, or if the chain has begun to hide
     /// since.
     std::shared_ptr<const Frame> frame;
@@ -59,7 +59,7 @@ private:
         std::optional<Clock::time_point> retry_at;
     };
 
-    RunContext context_for(const std::string& name) const;
+    RunContext context_for(const std::string& name);
     CameraView view_of(const std::shared_ptr<const CameraPlan>& camera, const Supervisor::Runs& runs) const;
     void check(const SitePlan& next, bool is_first);
     void adopt(SitePlan next);
@@ -75,6 +75,13 @@ private:
     const int device_count_;
     RunContext context_;
 
+    mutable std::mutex reading_;
+    std::map<std::string, std::string> input_warnings_;  // The latest of each camera.
+    // Changing these takes both mutexes.
+    std::shared_ptr<const SitePlan> plan_ = std::make_shared<SitePlan>();
+    std::string problem_;
+    std::map<std::string, Failure> failures_;
+
     std::mutex changing_;  // It guards these.
     CameraNumbers numbers_;
     std::map<std::filesystem::path, FileWatch> watches_;
@@ -82,11 +89,6 @@ private:
     std::optional<Retention> retention_;
     std::string suspended_;
     Supervisor supervisor_;
-
-    mutable std::mutex reading_;  // Changing these takes both mutexes.
-    std::shared_ptr<const SitePlan> plan_;
-    std::string problem_;
-    std::map<std::string, Failure> failures_;
 
     std::jthread thread_;
 };

@@ -15,7 +15,6 @@ namespace {
 
 OutputSettings camera_outputs(const CameraSpec& camera, size_t number) {
     const OutputSettings patterns = camera.run.make_outputs();
-    check_output_names(patterns, Log{});
     OutputSettings output = outputs_for(patterns, camera.run.inputs.front(), number, camera.name);
     output.carries_on = true;
     for (size_t i = 0; i < output.sinks.size(); ++i) {
@@ -35,6 +34,9 @@ CameraPlan plan_camera(const CameraSpec& camera, SiteRole role, size_t number) {
     settings.input.live = Live::on;
     plan.set_chain(run.chain.make());
     if (role == SiteRole::serve) settings.output = camera_outputs(camera, number);
+    plan.quota = Quota::of(settings.output);
+    // The site enforces it, so another size need not restart the camera.
+    for (SinkSettings& sink : settings.output.sinks) sink.values.erase("keep_size");
     if (!run.edits.empty()) {
         settings.edits = review::parse_edits(review::read_edits_text(run.edits), run.edits).edits;
         review::require_hiding(settings.chain, *settings.edits);
@@ -77,7 +79,7 @@ void refuse_clashing_cameras(const SitePlan& plan) {
 std::vector<Quota> quotas_of(const SitePlan& plan) {
     std::vector<Quota> quotas(1);
     for (size_t i = 0; i < plan.cameras.size(); ++i) {
-        const Quota own = Quota::of(plan.cameras[i]->settings.output);
+        const Quota& own = plan.cameras[i]->quota;
         if (own.outputs.empty()) continue;
         Quota& quota = plan.spec.cameras[i].shares_keep_size ? quotas.front() : quotas.emplace_back();
         quota.bytes = own.bytes;

@@ -13,6 +13,7 @@ enum class SiteRole : uint8_t { serve, watch };
 struct CameraPlan {
     Chain chain;  ///< As it is written, with its placeholders.
     RunSettings settings;
+    Quota quota;
 
     const std::string& name() const { return settings.name; }
     void set_chain(Chain written);

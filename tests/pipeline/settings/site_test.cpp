@@ -48,6 +48,11 @@ TEST(SiteFile, ACamerasKeyReplacesTheDefault) {
               "framelane process /site/a.mp4 -p gray --events /site/site.sqlite --clips ''");
 }
 
+TEST(SiteFile, AVideoThatIsNamedAfterTheTimeHasSegments) {
+    EXPECT_THAT(command_text(site_of("[camera.a]\ninput = 'a'\noutput = '{time}.mp4'").cameras[0].run),
+                HasSubstr("--segment 600"));
+}
+
 TEST(SiteFile, AMistakeNamesItsLine) {
     for (const auto& [text, message] : std::initializer_list<std::pair<std::string, std::string>>{
              {"", ":1: a site needs a section for each camera"},
@@ -62,6 +67,12 @@ TEST(SiteFile, AMistakeNamesItsLine) {
              {"[camera.'a/b']", ":1: a camera's name goes into files' names"},
              {"[camera.'..']", ":1: a camera's name goes into files' names"},
              {"[camera.'a b']\n[camera.a_b]", ":2: 'a b' and 'a_b' would both be 'a_b' in topics"},
+             {"[camera.Back gate]", "; put a name with spaces in quotes"},
+             {"[camera.a]\ninput = \"a\nkeep = '1d'", "; a quote is not closed"},
+             {"[camera.a]\ninput = “a”", "; write straight quotes"},
+             {"[camera.a]\nkeep = 14d", "; put text in quotes"},
+             {"[camera.a]\ninput = 'rtsp://me:$HOME@camera'", ":2: write the variable in braces, as ${HOME}"},
+             {"[camera.a]\ninput = 'rtsp://me:a#b@camera'", "write that as %23"},
              {"database = 'a.db'", ":1: database must be a file's name that ends in .sqlite"},
              {"[camera.a]\ninput = 'a'\nsegment = '1m'", ":3: --segment needs a video"},
              {"[camera.a]\ninput = 'a'\nlive = false", "is always live"},
