@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "kernels/algorithms.hpp"
+#include "kernels/capture_gate.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/embedded.hpp"
 #include "kernels/error.hpp"
@@ -222,7 +223,7 @@ EventPtr CudaBackend::mark() {
 
 EventPtr CudaBackend::mark_whole_device() {
     check(cudaSetDevice(device_));
-    const std::lock_guard lock(capture_mutex);
+    const CaptureGate::Pass pass = CaptureGate::for_whole_device();
     // Drivers before 555 can only wait.
     if (driver_function("cuCtxRecordEvent") == nullptr) {
         check(cudaDeviceSynchronize());

@@ -2,8 +2,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <shared_mutex>
-
 #include "kernels/backend.hpp"
 #include "kernels/core/grid_workspace.hpp"
 
@@ -14,9 +12,6 @@ void check(cudaError_t status);
 inline void check_launch() {
     check(cudaGetLastError());
 }
-
-/// Held while a stream is captured, which anything that concerns the whole device would spoil.
-inline std::shared_mutex capture_mutex;
 
 /// A CUDA stream with its memory. Each group of primitives is defined in the .cu file named after it.
 class CudaBackend final : public Backend {

@@ -1,6 +1,7 @@
 // Recording another library's launches as a CUDA graph, which then costs the host one call.
 #include <algorithm>
 
+#include "kernels/capture_gate.hpp"
 #include "kernels/gpu/cuda_backend.hpp"
 
 namespace framelane::gpu {
@@ -10,7 +11,8 @@ using Graph = std::shared_ptr<CUgraph_st>;
 
 /// Null if the work did what a graph cannot hold, such as waiting for the stream.
 Graph capture(cudaStream_t stream, const Queue::Work& work) {
-    const std::shared_lock lock(capture_mutex);
+    const CaptureGate::Pass pass = CaptureGate::for_capture(std::chrono::seconds(5));
+    if (!pass) return nullptr;
     // In any other mode, another thread's cudaMalloc would fail meanwhile, and spoil the graph too.
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
     bool has_failed = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "kernels/capture_gate.hpp"
 #include "kernels/embedded.hpp"
 #include "kernels/net/loaded_program.hpp"
 
@@ -69,7 +70,7 @@ private:
             plan_->program->run(*backend_, {workspaces_.data(), frames, overflows_.data()});
         };
         Replay& replay = replays_[frames - 1];
-        if (!is_embedded && !replay.is_tried && replay.runs++ > 0) {
+        if (!is_embedded && !replay.is_tried && replay.runs++ > 0 && CaptureGate::is_open()) {
             if (const std::unique_lock recording(recording_mutex, std::try_to_lock); recording) {
                 replay.is_tried = true;
                 replay.work = backend_->record(launch);

@@ -86,6 +86,10 @@ Decoder::Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, 
                                 avcodec_get_name(parameters.codec_id)));
 }
 
+Decoder::~Decoder() {
+    if (tries_gpu()) setup_pass_ = CaptureGate::for_whole_device();
+}
+
 bool Decoder::open(const AVCodec& codec, const AVStream& stream, AVBufferRef* device) {
     context_ = make_codec(codec);
     check(avcodec_parameters_to_context(context_.get(), stream.codecpar), "cannot set up the decoder");
@@ -120,7 +124,13 @@ void Decoder::send(const AVPacket* packet) {
     }
     if (packet != nullptr && context_->hw_device_ctx != nullptr)
         damaged_ |= has_hole(*packet, context_->codec_id);
+    if (packet != nullptr && tries_gpu() && (!has_decoded_ || (packet->flags & AV_PKT_FLAG_KEY) != 0)) {
+        if (!setup_pass_ || has_decoded_) setup_pts_ = packet->pts;
+        setup_pass_ = CaptureGate::for_whole_device();
+    }
     const int status = avcodec_send_packet(context_.get(), packet);
+    // With threads, that work goes on until its frame comes out.
+    if (context_->thread_count == 1) setup_pass_.reset();
     if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
     if (status < 0 && status != AVERROR_EOF) note_failure(status);
 }
@@ -137,6 +147,8 @@ AvFrame Decoder::receive() {
     while (!frame && draining_ && use_ == Use::segments && push_out_more()) frame = take_frame();
     frames_inside_ -= frame ? 1 : 0;
     ended_ = draining_ && !frame;
+    has_decoded_ |= frame != nullptr;
+    if (ended_ || (frame && frame->pts >= setup_pts_)) setup_pass_.reset();
     return frame;
 }
 
@@ -170,7 +182,10 @@ AvFrame Decoder::take_frame() {
 }
 
 void Decoder::flush() {
+    if (tries_gpu()) setup_pass_ = CaptureGate::for_whole_device();
     avcodec_flush_buffers(context_.get());
+    setup_pass_.reset();
+    has_decoded_ = false;
     // Or H.264 withholds sound frames when the stream ends soon after an open GOP's key frame.
     context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
     ended_ = draining_ = false;

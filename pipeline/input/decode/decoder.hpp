@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/backend.hpp"
+#include "kernels/capture_gate.hpp"
 #include "pipeline/input/input_settings.hpp"
 #include "pipeline/libav/libav.hpp"
 
@@ -14,6 +15,7 @@ public:
     /// With a `gpu`, NVDEC is tried, and its frames are made on that stream. Throws `Error` if the codec is
     /// not supported at all.
     Decoder(const AVStream& stream, const std::optional<CudaHandles>& gpu, Use use);
+    ~Decoder();
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
 
@@ -50,6 +52,10 @@ private:
     bool needs_flush_ = false;
     LibavWarnings warnings_;
     std::string refusal_;
+    /// It is held for as long as libavcodec may be setting NVDEC up or taking it down.
+    CaptureGate::Pass setup_pass_;
+    int64_t setup_pts_ = 0;  // Of the packet that may cause that.
+    bool has_decoded_ = false;
     AvCodec context_;
     bool ended_ = false, draining_ = false, damaged_ = false;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/output/disk_wait.hpp"
-#include "pipeline/output/evidence/ownership.hpp"
+#include "pipeline/output/ownership.hpp"
 
 namespace framelane {
 

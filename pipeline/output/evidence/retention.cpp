@@ -5,7 +5,7 @@
 #include <set>
 
 #include "pipeline/base/pause.hpp"
-#include "pipeline/output/evidence/ownership.hpp"
+#include "pipeline/output/ownership.hpp"
 
 namespace framelane {
 namespace {

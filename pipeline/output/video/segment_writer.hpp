@@ -3,7 +3,7 @@
 #include <future>
 
 #include "pipeline/output/disk_wait.hpp"
-#include "pipeline/output/evidence/ownership.hpp"
+#include "pipeline/output/ownership.hpp"
 #include "pipeline/output/video/interleaver.hpp"
 #include "pipeline/output/video/video_sink.hpp"
 

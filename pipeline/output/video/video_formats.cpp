@@ -5,6 +5,7 @@
 #include <array>
 #include <thread>
 
+#include "kernels/capture_gate.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/first_failure.hpp"
 #include "pipeline/base/text.hpp"
@@ -184,6 +185,8 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
     if (recipe.is_x264()) set_up_x264(request, *encoder, options);
     if (recipe.is_nvenc()) set_up_nvenc(request, *encoder, options);
     LogCapture logged;
+    const CaptureGate::Pass pass =
+        encoder->hw_frames_ctx != nullptr ? CaptureGate::for_whole_device() : nullptr;
     if (const int status = avcodec_open2(encoder.get(), codec, options.get()); status < 0)
         throw Error(reason_not_to_open(logged.take(), status));
     return encoder;

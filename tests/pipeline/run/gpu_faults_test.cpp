@@ -1,4 +1,7 @@
+#include <future>
+
 #include "pipeline/base/assets.hpp"
+#include "pipeline/input/reader/video_reader.hpp"
 #include "pipeline/run/headless/run.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/chains.hpp"
@@ -28,6 +31,29 @@ TEST_F(GpuTest, RunningOutOfMemoryEndsWithAMessageAndFinishedFiles) {
     EXPECT_EQ(run_with_fault(backend(), folder, [](Backend& on) { on.array<char>(size_t{1} << 42); }),
               "faulty: the GPU is out of memory");
     EXPECT_TRUE(has_finished_files(folder));
+}
+
+TEST_F(GpuTest, DecodersThatComeAndGoSpoilNoRecording) {
+    std::future<void> decoding = std::async(std::launch::async, [own = backend().fork()] {
+        for (int round = 0; round < 12; ++round) {
+            VideoReader reader({.name = assets_folder() / "sample.mp4",
+                                .live = round % 2 == 0 ? Live::on : Live::off,
+                                .decoders = 1},
+                               *own, Log{}, {});
+            EXPECT_TRUE(reader.next()->decoded_on_gpu);
+        }
+    });
+    const Picture picture = backend().image({64, 64});
+    int recordings = 0, spoilt = 0;
+    for (; decoding.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready; ++recordings)
+        spoilt += backend().record([&] {
+            fill(backend(), picture, 1);
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        })
+                      ? 0
+                      : 1;
+    EXPECT_GT(recordings, 0);
+    EXPECT_EQ(spoilt, 0) << "of " << recordings;
 }
 
 // After such an error the process cannot use the GPU again, so this runs in one of its own.

@@ -1,4 +1,4 @@
-#include "pipeline/output/evidence/ownership.hpp"
+#include "pipeline/output/ownership.hpp"
 
 #include <sys/xattr.h>
 
