@@ -54,7 +54,7 @@ public:
     void finish(bool is_complete) {
         FirstFailure failure;
         for (const auto& entry : groups_)
-            failure.attempt([&, group = entry.second] {
+            failure.attempt([group = entry.second.get(), is_complete] {
                 for (const auto& [path, state] : group->states)
                     if (state) state->finish();
                 if (is_complete) group->files.mark_complete();

@@ -24,8 +24,8 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "site"))
-import harness  # noqa: E402
-from harness import Server, eventually, free_port  # noqa: E402
+import harness
+from harness import Server, eventually, free_port
 
 MOVING = "gray,resize=width=160,motion,median,dilate=radius=2,blobs,source,track=prompt=true"
 CHAINS = [
@@ -95,7 +95,9 @@ def trouble(folder, stack, *clips):
     heard = stack.enter_context(harness.Subscriber(folder, mqtt))
 
     def start_camera(number):
-        return stack.enter_context(harness.camera(folder, Path(clips[number % len(clips)]).resolve(), rtsp, f"c{number}"))
+        return stack.enter_context(
+            harness.camera(folder, Path(clips[number % len(clips)]).resolve(), rtsp, f"c{number}")
+        )
 
     cameras = [start_camera(number) for number in range(len(CHAINS))]
     (folder / "site.toml").write_text(site_text(rtsp, mqtt, "disk", 'keep = "1d"'))
@@ -110,9 +112,14 @@ def trouble(folder, stack, *clips):
         site.await_state("online")
         time.sleep(6)
         after = {key: each for key, each in site.cameras().items() if key in before and key not in concerned}
-        frames, dropped = (sum(each[field] - before[key][field] for key, each in after.items()) for field in ("frames", "dropped"))
+        frames, dropped = (
+            sum(each[field] - before[key][field] for key, each in after.items()) for field in ("frames", "dropped")
+        )
         restarted = [key for key, each in after.items() if each["frames"] < before[key]["frames"]]
-        print(f"{name}: {len(after)} other cameras dropped {dropped} of {frames} frames; restarted: {restarted}", flush=True)
+        print(
+            f"{name}: {len(after)} other cameras dropped {dropped} of {frames} frames; restarted: {restarted}",
+            flush=True,
+        )
 
     with step("Nothing"):
         pass
@@ -157,7 +164,9 @@ def trouble(folder, stack, *clips):
     sinks = {"file": written, "database": stored, "broker": heard.messages("site/events")}
     everything = set().union(*sinks.values())
     for name, events in sinks.items():
-        print(f"The {name} lacks {len(everything - set(events))} of {len(everything)} events, and has {len(events) - len(set(events))} twice")
+        print(
+            f"The {name} lacks {len(everything - set(events))} of {len(everything)} events, and has {len(events) - len(set(events))} twice"
+        )
     named = {json.loads(event).get("clip") for event in everything} - {None}
     broken = [clip for clip in named if subprocess.run(["ffprobe", clip], capture_output=True, check=False).returncode]
     print(f"{len(broken)} of {len(named)} named clips do not open")
@@ -175,7 +184,7 @@ def memory(folder, stack, clip):
     text = site_text(rtsp, mqtt, ".", 'keep = "20s"').replace(CHAINS[0], f'pipeline = "{MOVING},count"')
     text = text.replace("width=160", "width=96").replace('preset = "count-moving"', 'pipeline = "stats"')
     for number in range(len(CHAINS)):
-        text = text.replace(f"/c{number}\"", '/shaky"' if number == 0 else '/c"')
+        text = text.replace(f'/c{number}"', '/shaky"' if number == 0 else '/c"')
     (folder / "site.toml").write_text(text)
     site = stack.enter_context(Server(folder))
     site.await_state("online")
@@ -192,8 +201,11 @@ def memory(folder, stack, clip):
                 total += camera["frames"] - last.get(name, 0) * (camera["frames"] >= last.get(name, 0))
                 last[name] = camera["frames"]
         status = dict(line.split(":") for line in (process / "status").read_text().splitlines())
-        print(f"{total} frames: {int(status['VmRSS'].split()[0]) // 1024} MB, {len(os.listdir(process / 'fd'))} open files,"
-              f" {status['Threads'].strip()} threads", flush=True)
+        print(
+            f"{total} frames: {int(status['VmRSS'].split()[0]) // 1024} MB, {len(os.listdir(process / 'fd'))} open files,"
+            f" {status['Threads'].strip()} threads",
+            flush=True,
+        )
 
 
 def events(folder, stack):
@@ -201,11 +213,28 @@ def events(folder, stack):
     site = stack.enter_context(Server(folder))
     sample = eventually(lambda: site.get("/api/events"))[0]
     now = int(time.time())
-    rows = ((f"c{i % 64}", "loitering" if i % 5003 == 0 else "crossing", (now - i) * 10**6, json.dumps(sample)) for i in range(10**6, 0, -1))
+    rows = (
+        (f"c{i % 64}", "loitering" if i % 5003 == 0 else "crossing", (now - i) * 10**6, json.dumps(sample))
+        for i in range(10**6, 0, -1)
+    )
     with contextlib.closing(sqlite3.connect(folder / "site.sqlite", 60)) as database, database:
-        database.executemany("INSERT INTO events (camera, type, clock, json, stage, track, redacted) VALUES (?, ?, ?, ?, 'count', 1, 0)", rows)
-    for query in ("", "camera=c7", "type=loitering", "camera=c7&type=loitering", "camera=none", "type=covered", f"since={now - 900_000}",
-                  f"camera=c7&since={now - 900_000}", "before=5000", "camera=c7&type=crossing&before=50000", "limit=1000"):
+        database.executemany(
+            "INSERT INTO events (camera, type, clock, json, stage, track, redacted) VALUES (?, ?, ?, ?, 'count', 1, 0)",
+            rows,
+        )
+    for query in (
+        "",
+        "camera=c7",
+        "type=loitering",
+        "camera=c7&type=loitering",
+        "camera=none",
+        "type=covered",
+        f"since={now - 900_000}",
+        f"camera=c7&since={now - 900_000}",
+        "before=5000",
+        "camera=c7&type=crossing&before=50000",
+        "limit=1000",
+    ):
         times = []
         for _ in range(9):
             began = time.perf_counter()
@@ -218,7 +247,9 @@ def time_change(site, camera, counts):
     """Returns the milliseconds until the results show it, and until it is answered, which includes saving it."""
     with concurrent.futures.ThreadPoolExecutor(1) as thread:
         asked = time.perf_counter()
-        answered = thread.submit(lambda: site.patch(camera, {"count.enabled": counts}).status == 200 and time.perf_counter())
+        answered = thread.submit(
+            lambda: site.patch(camera, {"count.enabled": counts}).status == 200 and time.perf_counter()
+        )
         while ("count" in site.get(f"/api/cameras/{camera}")["results"]) != counts:
             time.sleep(0.002)
         return 1000 * (time.perf_counter() - asked), 1000 * (answered.result() - asked)
@@ -258,9 +289,13 @@ keep_size = "20G"
     online = sum(camera["state"] == "online" for camera in cameras.values())
     rates = [camera["fps"] for camera in cameras.values()]
     print(f"All were online after {all_online} s, and {online} are at the end, at {min(rates)} to {max(rates)} fps")
-    print(f"{sum(dropped.values())} of {sum(camera['frames'] for camera in cameras.values())} frames dropped, the last at {last_drop:.1f} s")
+    print(
+        f"{sum(dropped.values())} of {sum(camera['frames'] for camera in cameras.values())} frames dropped, the last at {last_drop:.1f} s"
+    )
     for what, own in zip(("in the results", "answered"), zip(*times, strict=True), strict=True):
-        print(f"{len(own)} changes {what} after {statistics.median(own):.0f} ms in the median, and {max(own):.0f} at worst")
+        print(
+            f"{len(own)} changes {what} after {statistics.median(own):.0f} ms in the median, and {max(own):.0f} at worst"
+        )
     print(f"{pictures.count(200)} pictures for the page; status {site.stop()}")
     print({kind: len(list(folder.glob(kind))) for kind in ("video/*/*.mp4", "clips/*/*.mp4", "clips/*/*.jpg")})
     print(*[line for line in site.log().splitlines() if "between key frames" not in line][:20], sep="\n")

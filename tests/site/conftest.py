@@ -16,14 +16,28 @@ HIDE = f"{COUNT},redact=mode=fill"
 
 
 def ffmpeg(*words, data=None):
-    done = subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, words)], input=data, capture_output=True, check=False)
+    done = subprocess.run(
+        ["ffmpeg", "-v", "error", "-y", *map(str, words)], input=data, capture_output=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
 def pictures_of(file=None, data=None):
-    raw = ffmpeg("-i", file or "-", "-vsync", "passthrough", "-vf", f"scale={WIDTH}:{HEIGHT}", "-f", "rawvideo",
-                 "-pix_fmt", "gray", "-", data=data)
+    raw = ffmpeg(
+        "-i",
+        file or "-",
+        "-vsync",
+        "passthrough",
+        "-vf",
+        f"scale={WIDTH}:{HEIGHT}",
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "gray",
+        "-",
+        data=data,
+    )
     return np.frombuffer(raw, np.uint8).reshape(-1, HEIGHT, WIDTH)
 
 
@@ -35,7 +49,9 @@ def scene(seconds, passes):
     """The square takes two seconds to pass, and is in the middle at each of those times."""
     random = np.random.default_rng(1)
     wall = random.integers(30, 130, (HEIGHT // 8, WIDTH // 8)).repeat(8, 0).repeat(8, 1)
-    frames = (wall + random.integers(-12, 13, (seconds * RATE, HEIGHT // 4, WIDTH // 4)).repeat(4, 1).repeat(4, 2)).astype(np.uint8)
+    frames = (
+        wall + random.integers(-12, 13, (seconds * RATE, HEIGHT // 4, WIDTH // 4)).repeat(4, 1).repeat(4, 2)
+    ).astype(np.uint8)
     square = 255 * ((np.indices((24, 24)) // 4).sum(0) % 2)
     for middle in passes:
         for step in range(-RATE, RATE):
@@ -46,8 +62,22 @@ def scene(seconds, passes):
 
 def encode(path, frames, *words):
     raw = ["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{WIDTH}x{HEIGHT}", "-r", RATE, "-i", "-"]
-    ffmpeg(*raw, *words, "-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", "-g", RATE, "-sc_threshold", 0,
-           path, data=frames.tobytes())
+    ffmpeg(
+        *raw,
+        *words,
+        "-c:v",
+        "libx264",
+        "-preset",
+        "veryfast",
+        "-pix_fmt",
+        "yuv420p",
+        "-g",
+        RATE,
+        "-sc_threshold",
+        0,
+        path,
+        data=frames.tobytes(),
+    )
     return path
 
 
@@ -57,8 +87,15 @@ def need(variable, *programs):
 
 
 def process(folder, *words, status=0):
-    done = subprocess.run([PROGRAM, "process", *map(str, words)], cwd=folder, capture_output=True, text=True, timeout=120,
-                          env={**os.environ, "XDG_STATE_HOME": str(folder / "state")}, check=False)
+    done = subprocess.run(
+        [PROGRAM, "process", *map(str, words)],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        env={**os.environ, "XDG_STATE_HOME": str(folder / "state")},
+        check=False,
+    )
     assert done.returncode == status, done.stderr
     return done
 

@@ -122,7 +122,9 @@ class Server(Process):
 
 def rtsp_server(folder, port):
     settings = f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\npaths:\n  all_others:\n"
-    (folder / "mediamtx.yml").write_text(settings + "".join(f"{each}: false\n" for each in ("rtmp", "hls", "webrtc", "srt")))
+    (folder / "mediamtx.yml").write_text(
+        settings + "".join(f"{each}: false\n" for each in ("rtmp", "hls", "webrtc", "srt"))
+    )
     server = Process(folder, "mediamtx", ["mediamtx", "mediamtx.yml"])
     eventually(lambda: accepts(port))
     return server
@@ -142,7 +144,9 @@ def broker(folder, port):
 
 class Subscriber(Process):
     def __init__(self, folder, port):
-        super().__init__(folder, "subscriber", ["mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-q", 1, "-v", "-t", "#"])
+        super().__init__(
+            folder, "subscriber", ["mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-q", 1, "-v", "-t", "#"]
+        )
 
     def messages(self, topic):
         pairs = (line.split(" ", 1) for line in self.log().splitlines(keepends=True) if line.endswith("\n"))

@@ -99,7 +99,9 @@ def test_a_copy_has_every_packet_once(tmp_path, clip, name):
 def test_only_the_named_types_get_evidence(tmp_path, clip):
     events = events_of(tmp_path, clip, *EVIDENCE, "--clip-on", "enter", chain=COUNT + ",zone")
     assert {(event["type"], "clip" in event, "snapshot" in event) for event in events} == {
-        ("enter", True, True), ("crossing", False, False), ("leave", False, False),
+        ("enter", True, True),
+        ("crossing", False, False),
+        ("leave", False, False),
     }
 
 
@@ -111,20 +113,37 @@ def test_tables_name_the_evidence(tmp_path, clip):
         assert json_lines("\n".join(row[0] for row in database.execute("SELECT json FROM events"))) == events
 
 
-@pytest.mark.parametrize(("words", "message"), [
-    (("--clips", "clip.mp4"), "put {time} into"),
-    (("--clips", "{time}.mp4", "--keep", "14"), "14d"),
-    (("--clips", "{time}.mp4", "--keep-size", "500"), "500G"),
-    (("--clips", "{time}.mp4", "--clip-on", "crosing"), "did you mean 'crossing'"),
-    (("--events", "broker/site"), "such as mqtt://HOST/TOPIC"),
-    (("-o", "a.mp4", "--keep", "1d"), "is for clips, snapshots"),
-])
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("--clips", "clip.mp4"), "put {time} into"),
+        (("--clips", "{time}.mp4", "--keep", "14"), "14d"),
+        (("--clips", "{time}.mp4", "--keep-size", "500"), "500G"),
+        (("--clips", "{time}.mp4", "--clip-on", "crosing"), "did you mean 'crossing'"),
+        (("--events", "broker/site"), "such as mqtt://HOST/TOPIC"),
+        (("-o", "a.mp4", "--keep", "1d"), "is for clips, snapshots"),
+    ],
+)
 def test_a_mistake_is_named(tmp_path, clip, words, message):
     assert message in process(tmp_path, clip, *words, status=2).stderr
 
 
 def record(folder, clip, clock, *words):
-    process(folder, clip, "-p", "source", "-o", "rec/{time}.mp4", "--segment", "5s", "--codec", "copy", "--clock", clock, *words)
+    process(
+        folder,
+        clip,
+        "-p",
+        "source",
+        "-o",
+        "rec/{time}.mp4",
+        "--segment",
+        "5s",
+        "--codec",
+        "copy",
+        "--clock",
+        clock,
+        *words,
+    )
 
 
 def make_old(files):

@@ -22,8 +22,18 @@ pipeline = "{COUNT},hog=enabled=false,kernel=enabled=false"
 [camera.hidden]
 pipeline = "{HIDE.replace("count", "count,zone,zone@filter=keep=inside")}"
 """
-ROUTES = ["/api/site", "/api/cameras", "/api/cameras/open", "/api/cameras/open/frame.jpg", "/api/cameras/open/live.mjpg",
-          "/api/events", "/api/events/1/clip", "/api/events/1/snapshot", "/metrics", "/nothing"]
+ROUTES = [
+    "/api/site",
+    "/api/cameras",
+    "/api/cameras/open",
+    "/api/cameras/open/frame.jpg",
+    "/api/cameras/open/live.mjpg",
+    "/api/events",
+    "/api/events/1/clip",
+    "/api/events/1/snapshot",
+    "/metrics",
+    "/nothing",
+]
 CHANGE = json.dumps({"set": {"count.dead_band": 7}})
 
 
@@ -35,7 +45,9 @@ def site(serve):
 
 
 def test_it_listens_on_loopback_by_default():
-    assert "(default: 127.0.0.1:8750)" in " ".join(subprocess.check_output([PROGRAM, "serve", "--help"], text=True).split())
+    assert "(default: 127.0.0.1:8750)" in " ".join(
+        subprocess.check_output([PROGRAM, "serve", "--help"], text=True).split()
+    )
 
 
 def test_everything_but_the_bare_page_needs_the_token(site):
@@ -83,8 +95,8 @@ def test_another_sites_page_gets_nothing(site):
 
 
 def test_tls_is_served_with_the_given_certificate(serve, tmp_path):
-    subprocess.run("openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test "
-                   "-addext subjectAltName=IP:127.0.0.1".split(), cwd=tmp_path, capture_output=True, check=True)
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    subprocess.run([*command.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True)
     site = serve(SITE, "--tls-cert", "cert.pem", "--tls-key", "key.pem")
     trust = ssl.create_default_context(cafile=tmp_path / "cert.pem")
     with contextlib.closing(http.client.HTTPSConnection("127.0.0.1", site.port, context=trust)) as connection:
@@ -100,7 +112,12 @@ def test_nobody_can_name_a_file_a_model_code_or_an_address(site):
         assert "names a file" in site.patch("open", {key: value}).json()["error"]
     for patch in ({"input": "other.mp4"}, {"set": {}, "pipeline": "import=file=a"}, {"set": {"input": "a"}}, [], "["):
         assert site.ask("/api/cameras/open", "PATCH", json.dumps(patch)).status == 400
-    for path in ("/../site.toml", "/%2e%2e/presets/people.toml", "/api/events/..%2Fsite.toml/clip", "/api/events/1/input"):
+    for path in (
+        "/../site.toml",
+        "/%2e%2e/presets/people.toml",
+        "/api/events/..%2Fsite.toml/clip",
+        "/api/events/1/input",
+    ):
         assert site.ask(path).status in (400, 404)
     assert site.text() == text
 
@@ -161,7 +178,8 @@ def test_a_value_is_never_expanded(serve):
 
 def test_no_answer_holds_a_secret(serve):
     address = f"me:${{SECRET}}@127.0.0.1:{free_port()}/hunter3?key=hunter4"
-    site = serve(f"""[defaults]
+    site = serve(
+        f"""[defaults]
 pipeline = "{COUNT}"
 events = "http://{address}"
 [camera.away]
@@ -169,11 +187,15 @@ input = "rtsp://{address}"
 [camera.failing]
 input = "rtsp://{address}"
 input_format = "nonsense"
-""", env={"SECRET": "hunter2"})
+""",
+        env={"SECRET": "hunter2"},
+    )
     site.await_state("failed", "failing")
     eventually(lambda: site.get("/api/events?type=offline"))
     site.save(site.text() + "hunter5 = hunter6")
-    answers = [site.ask(path).body for path in ("/api/site", "/api/cameras", "/api/cameras/failing", "/api/events", "/metrics")]
+    answers = [
+        site.ask(path).body for path in ("/api/site", "/api/cameras", "/api/cameras/failing", "/api/events", "/metrics")
+    ]
     assert b"hunter" not in b"".join([*answers, site.patch("away", {"count.x1": 1}).body])
     assert "hunter2" not in site.log()
 

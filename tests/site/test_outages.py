@@ -41,6 +41,7 @@ pipeline = "{HIDE}"
 
         def await_crossings(*names):
             for name in names:
+
                 def count(name=name):
                     return sum(f'"crossing","input":"{name}"' in text for text in heard.messages("site/events"))
 
@@ -86,5 +87,6 @@ pipeline = "{HIDE}"
     assert not shows_the_square(pictures_of(data=base64.b64decode(heard.messages("site/Back_gate/snapshot")[0])))
     devices = [json.loads(heard.messages(topic)[0])["device"] for topic in heard.topics() if topic.endswith("/config")]
     assert {(device["identifiers"], device["name"]) for device in devices} == {
-        ("framelane_site_door", "door"), ("framelane_site_Back_gate", "Back gate"),
+        ("framelane_site_door", "door"),
+        ("framelane_site_Back_gate", "Back gate"),
     }

@@ -61,19 +61,25 @@ def drag(page, start, end):
 
 
 def on_picture(page, x, y):
-    return page.evaluate("""([x, y]) => {
+    return page.evaluate(
+        """([x, y]) => {
         const place = new DOMPoint(x, y).matrixTransform(document.querySelector(".live svg").getScreenCTM());
         return [place.x, place.y];
-    }""", [x, y])
+    }""",
+        [x, y],
+    )
 
 
 def grip(page, name):
     """Grips are drawn anew with each answer, so a locator's checks would not come to rest."""
     page.wait_for_selector(f'circle[aria-label="{name}"]')
-    return page.evaluate("""(name) => {
+    return page.evaluate(
+        """(name) => {
         const box = document.querySelector(`circle[aria-label="${name}"]`).getBoundingClientRect();
         return [box.x + box.width / 2, box.y + box.height / 2];
-    }""", name)
+    }""",
+        name,
+    )
 
 
 def holds(locator, condition):
@@ -141,7 +147,8 @@ def test_another_sites_page_can_neither_read_nor_change(page, serve):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as other:
         threading.Thread(target=other.serve_forever, daemon=True).start()
         page.goto(f"http://127.0.0.1:{other.server_port}/")
-        outcomes = page.evaluate("""async ([camera, token]) => {
+        outcomes = page.evaluate(
+            """async ([camera, token]) => {
             const image = Object.assign(new Image(), { src: camera + "/frame.jpg" });
             const body = '{"set": {"count.x1": 9}}';
             const tries = [
@@ -151,7 +158,9 @@ def test_another_sites_page_can_neither_read_nor_change(page, serve):
                 fetch(camera, { method: "POST", body, mode: "no-cors" }),
             ];
             return (await Promise.allSettled(tries)).map((each) => each.status);
-        }""", [f"{site.url}/api/cameras/door", TOKEN])
+        }""",
+            [f"{site.url}/api/cameras/door", TOKEN],
+        )
         other.shutdown()
     assert outcomes == ["rejected"] * 4
     assert site.text() == text

@@ -62,16 +62,19 @@ def test_a_save_changes_only_the_cameras_that_it_concerns(site, busy):
     assert restarts(site.folder) == ["gate"]
 
 
-@pytest.mark.parametrize(("mistake", "message"), [
-    ("presett = 'people'", "site.toml:15: unknown key 'presett'; did you mean 'preset'?"),
-    ("set = {", "site.toml:15: "),
-    ("set = { 'count.x1' = 5, 'count.x2' = 5 }", "gate: count: the line's two ends are the same point"),
-    ("pipeline = 'hog=model=gone.json'", "gone.json"),
-    ("results = 'door.jsonl'", "door and gate would both write"),
-    ("results = 'site.toml/a.jsonl'", "Not a directory"),
-    ("summary = 'site.toml'", "site.toml"),
-    ("threads = 1", "other hardware"),
-])
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ("presett = 'people'", "site.toml:15: unknown key 'presett'; did you mean 'preset'?"),
+        ("set = {", "site.toml:15: "),
+        ("set = { 'count.x1' = 5, 'count.x2' = 5 }", "gate: count: the line's two ends are the same point"),
+        ("pipeline = 'hog=model=gone.json'", "gone.json"),
+        ("results = 'door.jsonl'", "door and gate would both write"),
+        ("results = 'site.toml/a.jsonl'", "Not a directory"),
+        ("summary = 'site.toml'", "site.toml"),
+        ("threads = 1", "other hardware"),
+    ],
+)
 def test_a_bad_save_changes_nothing(site, mistake, message):
     good = site.text()
     site.save(good.replace('"count.y2" = 96', '"count.y2" = 90') + mistake + "\n")
@@ -108,9 +111,13 @@ def test_a_change_applies_and_is_saved_among_the_comments(site, serve):
     answer = site.patch("door", {"count.x1": 60, "threshold.level": "180", "count.classes": ["object"]})
     assert answer.status == 200, answer.body
     assert site.patch("gate", {"dilate.enabled": False}).status == 200
-    assert site.text() == before.replace('x1" = 80', 'x1" = 60').replace(
-        "96 }", '96, "threshold.level" = 180, "count.classes" = "object" }'
-    ) + 'set = { "dilate.enabled" = false }\n'
+    assert (
+        site.text()
+        == before.replace('x1" = 80', 'x1" = 60').replace(
+            "96 }", '96, "threshold.level" = 180, "count.classes" = "object" }'
+        )
+        + 'set = { "dilate.enabled" = false }\n'
+    )
     assert site.stop() == 0
     assert restarts(site.folder) == []
     again = serve()
@@ -118,15 +125,18 @@ def test_a_change_applies_and_is_saved_among_the_comments(site, serve):
     assert again.stage("gate", "dilate")["enabled"] is False
 
 
-@pytest.mark.parametrize(("values", "message"), [
-    ({"count.x1": 70, "count.x9": 1}, "unknown parameter 'x9'"),
-    ({"count.x1": 70, "threshold.level": 900}, "level must be"),
-    ({"count.x1": 70, "cont.x2": 1}, "did you mean 'count'"),
-    ({"count.y2": 0}, "same point"),
-    ({"count.x1": 5000, "count.x2": 5000}, "outside"),
-    ({"count.x1": None}, "takes a number"),
-    ({"x1": 1}, "STAGE.PARAM"),
-])
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"count.x1": 70, "count.x9": 1}, "unknown parameter 'x9'"),
+        ({"count.x1": 70, "threshold.level": 900}, "level must be"),
+        ({"count.x1": 70, "cont.x2": 1}, "did you mean 'count'"),
+        ({"count.y2": 0}, "same point"),
+        ({"count.x1": 5000, "count.x2": 5000}, "outside"),
+        ({"count.x1": None}, "takes a number"),
+        ({"x1": 1}, "STAGE.PARAM"),
+    ],
+)
 def test_a_change_applies_whole_or_not_at_all(site, values, message):
     text, chain = site.text(), site.get("/api/cameras/door")["chain"]
     answer = site.patch("door", values)
@@ -171,7 +181,9 @@ def test_events_are_listed_newest_first_and_by_pages(site):
 
 def test_events_keep_their_pictures_when_the_site_is_moved(tmp_path, busy):
     (tmp_path / "old").mkdir()
-    (tmp_path / "old/site.toml").write_text(f"[camera.door]\ninput = '{busy}'\npipeline = '{COUNT}'\nsnapshots = 's/{{time}}.jpg'")
+    (tmp_path / "old/site.toml").write_text(
+        f"[camera.door]\ninput = '{busy}'\npipeline = '{COUNT}'\nsnapshots = 's/{{time}}.jpg'"
+    )
     with Server(tmp_path / "old") as site:
         event = eventually(lambda: site.get("/api/events"))[0]
         picture = site.ask(event["snapshot_url"]).body
@@ -181,7 +193,9 @@ def test_events_keep_their_pictures_when_the_site_is_moved(tmp_path, busy):
 
 
 def test_an_offline_camera_says_why(serve):
-    site = serve(f"[camera.door]\ninput = 'rtsp://127.0.0.1:{free_port()}/live'\npipeline = 'source'\noutput = 'all.mp4'")
+    site = serve(
+        f"[camera.door]\ninput = 'rtsp://127.0.0.1:{free_port()}/live'\npipeline = 'source'\noutput = 'all.mp4'"
+    )
     assert "Connection refused" in eventually(lambda: site.cameras()["door"].get("reason"))
     assert "all.mp4 grows for ever" in site.log()
 
@@ -212,7 +226,9 @@ def test_keep_size_of_the_defaults_holds_for_all_cameras_together(serve, tmp_pat
 def test_the_metrics_count_crossings(site):
     sample = r'^framelane_crossings_total{camera="door",stage="count",direction="forward"} [1-9]'
     text = eventually(lambda: re.search(sample, found := site.ask("/metrics").body.decode(), re.MULTILINE) and found)
-    assert all(re.fullmatch(r"# (HELP|TYPE) framelane_\w+ .+|framelane_\w+({.*})? [\d.]+", line) for line in text.splitlines())
+    assert all(
+        re.fullmatch(r"# (HELP|TYPE) framelane_\w+ .+|framelane_\w+({.*})? [\d.]+", line) for line in text.splitlines()
+    )
     assert 'framelane_camera_online{camera="gate"} 1\n' in text
 
 
@@ -229,7 +245,10 @@ def test_a_frozen_or_covered_camera_is_an_event(serve, tmp_path):
     eventually(lambda: site.get("/api/events?type=unfrozen"))
     events = site.get("/api/events")[::-1]
     assert [(event["camera"], event["type"]) for event in events] == [
-        ("covered", "covered"), ("covered", "uncovered"), ("frozen", "frozen"), ("frozen", "unfrozen"),
+        ("covered", "covered"),
+        ("covered", "uncovered"),
+        ("frozen", "frozen"),
+        ("frozen", "unfrozen"),
     ]
     assert pictures_of(data=site.ask(events[0]["snapshot_url"]).body).max() < 40
 

@@ -66,7 +66,8 @@ void Quota::enforce(const Log& log, const std::stop_token& stop) const {
         const fs::path& pattern = file.output->pattern;
         const bool is_old = file.output->seconds &&
                             std::chrono::duration<double>(now - file.changed).count() > *file.output->seconds;
-        if (stop.stop_requested() || file.may_be_open || !(is_old || (bytes && total > *bytes))) continue;
+        const bool is_due = is_old || (bytes && total > *bytes);
+        if (stop.stop_requested() || file.may_be_open || !is_due) continue;
         const fs::path path = pattern.parent_path() / file.name;
         // What cannot be deleted must not cost a newer file its place.
         total -= file.bytes;
