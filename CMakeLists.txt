@@ -15,7 +15,7 @@ include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/font.cmake)
 framelane_check_needs()
-option(FRAMELANE_VIEWER "Build the viewer, which needs OpenGL, GLFW and Dear ImGui" ${viewer_by_default})
+option(FRAMELANE_VIEWER "Build the viewer, which needs OpenGL, GLFW, Dear ImGui and SDL" ${viewer_by_default})
 include(cmake/sources.cmake)
 
 add_subdirectory(kernels)

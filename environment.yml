@@ -32,6 +32,7 @@ dependencies:
   # The viewer.
   - glfw
   - imgui
+  - sdl2
   - libgl-devel
   - libopengl-devel
   # The tests.

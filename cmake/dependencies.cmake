@@ -46,7 +46,9 @@ framelane_find_modules(ffmpeg "libavformat>=59.27;libavcodec;libavdevice;libavut
 find_path(LIBLINEAR_INCLUDE_DIR linear.h PATH_SUFFIXES liblinear)
 find_library(LIBLINEAR_LIBRARY linear)
 
-# Dear ImGui's own CMake file would ask for SDL and Vulkan too, which the viewer does not use.
+pkg_check_modules(sdl QUIET IMPORTED_TARGET sdl2)  # For the viewer's sound.
+
+# Dear ImGui's own CMake file would ask for Vulkan too, which the viewer does not use.
 find_package(glfw3 3.3 QUIET)
 find_library(IMGUI_LIBRARY imgui)
 find_path(IMGUI_BACKEND_HEADERS imgui_impl_glfw.h PATH_SUFFIXES imgui imgui/backends)
@@ -61,6 +63,6 @@ endif()
 
 # pip often installs on servers, so there the viewer is built only if what it needs is at hand.
 set(viewer_by_default ON)
-if(SKBUILD AND NOT (glfw3_FOUND AND has_imgui))
+if(SKBUILD AND NOT (glfw3_FOUND AND has_imgui AND sdl_FOUND))
   set(viewer_by_default OFF)
 endif()

@@ -118,17 +118,26 @@ void copy_command(Workspace& w) {
 bool can_correct(const Workspace& w) {
     return w.session.is_reviewable() && w.session.reviewer()->can_edit();
 }
-bool has_doubts(const Workspace& w) {
-    return has_frame(w) && !w.session.reviewer()->moments().empty();
+bool has_stops(const Workspace& w) {
+    return has_frame(w) && !w.session.reviewer()->stops().all().empty();
+}
+bool can_judge(const Workspace& w) {
+    return w.gallery.is_open && w.gallery.has_selection() && can_correct(w);
 }
 
 void bring_review_forward(Workspace& w) {
     w.wants_review = w.review_tools.is_active = true;
+    w.gallery.is_open = false;
 }
 
-void go_to_moment(Workspace& w, const review::Moment* moment) {
+void visit(Workspace& w, const review::Stop* stop) {
     bring_review_forward(w);
-    if (moment != nullptr) w.session.go_to(moment->frame);
+    if (stop != nullptr) w.session.visit(*stop);
+}
+
+void toggle_gallery(Workspace& w) {
+    w.gallery.is_open = !w.gallery.is_open;
+    w.session.controls.paused |= w.gallery.is_open;
 }
 
 /// Returns whether one was open. Dialogs close themselves, as they have something to forget.
@@ -143,6 +152,7 @@ bool close_menus() {
 
 void escape(Workspace& w) {
     if (close_menus() || ImGui::GetIO().WantTextInput) return;
+    if (w.gallery.is_open) return w.gallery.escape();
     w.session.drawing.clear();
     if (w.session.reviewer() != nullptr && w.session.reviewer()->is_following())
         w.session.reviewer()->stop_following();
@@ -201,7 +211,8 @@ std::vector<Action> make_actions() {
         {"Edit",
          "Add a stage...",
          {GLFW_KEY_A},
-         [](Workspace& w) { w.stage_picker.wants_to_open = w.shows_panels = true; }},
+         [](Workspace& w) { w.stage_picker.wants_to_open = w.shows_panels = true; },
+         [](const Workspace& w) { return !w.gallery.is_open; }},
         {"Edit", "New kernel...", {GLFW_KEY_K, control}, [](Workspace& w) { ask_new_kernel(w); }},
         {"Edit",
          "Undo",
@@ -222,15 +233,41 @@ std::vector<Action> make_actions() {
         {"Presets", "Save as...", {}, ask_preset_to_save},
 
         {"Review",
-         "Next doubtful moment",
+         "Next stop",
          {GLFW_KEY_N},
-         [](Workspace& w) { go_to_moment(w, w.session.reviewer()->next_moment(w.session.position())); },
-         has_doubts},
+         [](Workspace& w) { visit(w, w.session.reviewer()->stops().after(w.session.position())); },
+         has_stops},
         {"Review",
-         "Previous doubtful moment",
+         "Previous stop",
          {GLFW_KEY_N, shift},
-         [](Workspace& w) { go_to_moment(w, w.session.reviewer()->previous_moment(w.session.position())); },
-         has_doubts},
+         [](Workspace& w) { visit(w, w.session.reviewer()->stops().before(w.session.position())); },
+         has_stops},
+        {"Review",
+         "Play this stop again",
+         {GLFW_KEY_R},
+         [](Workspace& w) { visit(w, w.session.reviewer()->stops().at(w.session.position())); },
+         has_stops},
+        {"Review",
+         "All tracks",
+         {GLFW_KEY_T},
+         toggle_gallery,
+         [](const Workspace& w) { return Gallery::can_show(w.session); },
+         [](const Workspace& w) { return w.gallery.is_open; }},
+        {"Review",
+         "Select all tracks",
+         {GLFW_KEY_A, control},
+         [](Workspace& w) { w.gallery.select_all(); },
+         [](const Workspace& w) { return w.gallery.is_open; }},
+        {"Review",
+         "Keep the selected tracks",
+         {GLFW_KEY_K},
+         [](Workspace& w) { w.gallery.judge(w.session, review::Verdict::keep); },
+         [](const Workspace& w) { return can_judge(w) && w.session.traits().hides(); }},
+        {"Review",
+         "Dismiss the selected tracks",
+         {GLFW_KEY_DELETE},
+         [](Workspace& w) { w.gallery.judge(w.session, review::Verdict::dismiss); },
+         can_judge},
         {"Review",
          "Add a fixed mask",
          {GLFW_KEY_X},
@@ -244,14 +281,16 @@ std::vector<Action> make_actions() {
          {GLFW_KEY_M},
          [](Workspace& w) {
              bring_review_forward(w);
-             w.review_tools.toggle_mute(w.session);
+             w.review_tools.toggle_mute(w.session, w.waveform.bleeps);
          },
          [](const Workspace& w) { return can_correct(w) && can_seek(w); }},
         {"Review",
          "Remove the chosen box",
          {GLFW_KEY_DELETE},
          [](Workspace& w) { w.review_tools.remove_selection(w.session); },
-         [](const Workspace& w) { return can_correct(w) && w.review_tools.has_selection(w.session); }},
+         [](const Workspace& w) {
+             return !w.gallery.is_open && can_correct(w) && w.review_tools.has_selection(w.session);
+         }},
 
         {"Play",
          "Play or pause",
@@ -291,6 +330,12 @@ std::vector<Action> make_actions() {
          [](Workspace& w) { w.session.controls.loop ^= true; },
          nullptr,
          [](const Workspace& w) { return w.session.controls.loop; }},
+        {"Play",
+         "Sound",
+         {GLFW_KEY_S},
+         [](Workspace& w) { w.session.is_silent ^= true; },
+         nullptr,
+         [](const Workspace& w) { return !w.session.is_silent; }},
 
         {"View",
          "Fit the window",

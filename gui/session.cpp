@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "gui/sound_device.hpp"
 #include "gui/user_files.hpp"
 #include "gui/window.hpp"
 #include "kernels/error.hpp"
@@ -32,7 +33,8 @@ Session::Session(ViewerSettings settings, const Backend& backend, const Log& ter
       first_input_(settings.input),
       first_edits_(spec_.edits),
       first_stream_(std::move(settings.stream)),
-      sent_chain_(document.chain) {
+      sent_chain_(document.chain),
+      open_sound_device_(default_sound_device(log_)) {
     approval.trust(document.chain);
     if (settings.unapproved)
         approval.submit(std::move(*settings.unapproved), [this, file = settings.preset](Chain chain) {
@@ -122,6 +124,8 @@ bool Session::refresh() {
         labels->check(status_.shown->view);
     }
     if (!status_.busy) destination_.reset();
+    end_excerpt_if_due();
+    if (soundtrack() != nullptr) changed |= std::exchange(sound_shown_, soundtrack()->end()) != sound_shown_;
     changed |= speed.update(status_);
     changed |= reviewer_->refresh(document);
     return changed || status_.totals != before.totals || status_.shown != before.shown ||
@@ -131,6 +135,7 @@ bool Session::refresh() {
 Player::Controls Session::effective_controls() const {
     Player::Controls effective = controls;
     effective.paused |= is_scrubbing;
+    if (is_silent) effective.volume = 0;
     // A rectangle cuts away what it is drawn on, so that is shown instead.
     const auto drawn = std::ranges::find(document.chain, drawing, &StageSettings::id);
     if (drawn != document.chain.end() && drawn->type->shape == Shape::rectangle)
@@ -206,7 +211,7 @@ void Session::begin_opening(InputSettings input) {
                              opening_reviewer_->stored_edits(), false);
     opening_setup_ = setup_for(opening_input_, *opening_reviewer_);
     opening_ = std::make_unique<Player>(opening_input_, opening_setup_, effective_controls(), backend_, log_,
-                                        Window::wake);
+                                        Window::wake, open_sound_device_);
 }
 
 void Session::give_up_opening() {
@@ -235,6 +240,7 @@ bool Session::finish_opening() {
     document.amend([stored = reviewer_->stored_edits()](review::Edits& edits) { edits = stored; });
     input_ = opening_input_;
     status_ = {};
+    excerpt_.reset();
     speed = {};
     if (!first_stream_.is_empty()) player_->record(std::exchange(first_stream_, {}), OutputFiles(false));
     std::error_code ignored;
@@ -414,6 +420,7 @@ void Session::toggle_pause() {
 }
 
 void Session::seek(double time) {
+    excerpt_.reset();
     apply(true);
     player_->seek({.time = time});
 }
@@ -423,6 +430,33 @@ void Session::go_to(int64_t frame) {
     apply(true);
     player_->seek({.index = frame});
     destination_ = frame;
+}
+
+void Session::play_once(Range seconds) {
+    controls.paused = false;
+    seek(seconds.low);
+    excerpt_ = {seconds};
+}
+
+void Session::visit(const review::Stop& stop) {
+    const review::Span frames = stop.frames();
+    go_to(frames.first);
+    controls.paused = frames.length() == 1;
+    excerpt_ = {{time_of(frames.first), time_of(frames.last)}, stop};
+}
+
+void Session::end_excerpt_if_due() {
+    if (controls.paused) excerpt_.reset();
+    if (!excerpt_ || status_.busy) return;
+    const SourceFrame& source = shown()->frame.source();
+    const bool has_looped = source.time + 2 * source.duration < excerpt_->seconds.low;
+    if (source.time < excerpt_->seconds.high && !has_looped && !status_.at_end) return;
+    controls.paused = true;
+    if (const std::optional<review::Stop> stop = std::exchange(excerpt_, std::nullopt).value().stop) {
+        reviewer_->stops().mark_seen(*stop);
+        go_to(stop->riskiest().frame);
+    }
+    Window::wake();
 }
 
 double Session::time_of(int64_t frame) const {

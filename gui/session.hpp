@@ -4,7 +4,7 @@
 #include "gui/code_approval.hpp"
 #include "gui/label_check.hpp"
 #include "gui/notices.hpp"
-#include "gui/reviewer.hpp"
+#include "gui/review/reviewer.hpp"
 #include "gui/speed_meter.hpp"
 #include "gui/viewer.hpp"
 #include "pipeline/output/video/video_settings.hpp"
@@ -41,7 +41,8 @@ public:
     CodeApproval approval;
     Player::Controls controls;
     Overlays overlays;
-    std::string drawing;  ///< The id of the stage whose shape is being drawn.
+    std::string drawing;     ///< The id of the stage whose shape is being drawn.
+    bool is_silent = false;  ///< The sound is off, whatever its volume is.
     bool is_scrubbing = false, shows_original = false;
     std::optional<LabelCheck> labels;
     SpeedMeter speed;
@@ -69,6 +70,8 @@ public:
     bool is_reviewable() const {
         return shown() != nullptr && (traits().hides() || (is_seekable() && traits().analysed_length > 0));
     }
+    /// Null unless the input is a file with sound.
+    const Soundtrack* soundtrack() const { return is_seekable() ? status_.soundtrack.get() : nullptr; }
     /// The name of an input that has not given a frame yet, or nothing.
     std::string opening() const { return opening_ ? display_name(opening_input_.name) : ""; }
     Run* export_run() const { return export_.get(); }
@@ -104,12 +107,23 @@ public:
     void seek(double time);
     /// Pauses there.
     void go_to(int64_t frame);
+    /// Plays those seconds once, and pauses.
+    void play_once(Range seconds);
+    /// Plays it once, and pauses at its riskiest doubt. It has then been seen.
+    void visit(const review::Stop& stop);
     /// The frame that is shown, or that `go_to` is on its way to. It needs one that is shown.
     int64_t position() const;
     /// By the analysis, or where that has not come, by the frame rate.
     double time_of(int64_t frame) const;
 
 private:
+    /// What is being played once.
+    struct Excerpt {
+        Range seconds;
+        std::optional<review::Stop> stop;
+    };
+
+    void end_excerpt_if_due();
     void keep_unsaved_chain();
     void look_for_missing();
     void begin_opening(InputSettings input);
@@ -140,6 +154,9 @@ private:
     Chain sent_chain_;
     ChainSetup sent_setup_, opening_setup_;
     std::optional<int64_t> destination_;
+    std::optional<Excerpt> excerpt_;
+    int64_t sound_shown_ = 0;  // How far the waveform reached when it was last drawn.
+    OpenSoundDevice open_sound_device_;
     Player::Controls sent_controls_;
     Player::Status status_;
     DeferredDeleter deleter_;

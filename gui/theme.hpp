@@ -14,6 +14,7 @@ constexpr ImU32 outline = IM_COL32(255, 208, 72, 255), shade = IM_COL32(12, 14, 
 constexpr ImU32 wrong = IM_COL32(255, 84, 84, 255), missed = IM_COL32(96, 176, 255, 255);
 constexpr ImU32 ignored = IM_COL32(170, 170, 170, 255), text = IM_COL32(226, 229, 235, 255);
 
+constexpr ImU32 dismissed = IM_COL32(112, 118, 130, 255);
 constexpr ImU32 kept = IM_COL32(255, 255, 255, 255), drawn = IM_COL32(255, 120, 200, 255);
 
 constexpr ImU32 faded(ImU32 color, ImU32 alpha) {

@@ -16,12 +16,9 @@
 namespace framelane::gui {
 namespace {
 
-void lay_out(Workspace& workspace) {
-    const float top = draw_menu_bar(workspace);
+/// The picture, and the panels around it.
+void lay_out_picture(Workspace& workspace, float top, float height) {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    const float timeline = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y +
-                           lanes_height(workspace.session),
-                height = screen.y - top - timeline;
     const auto side = [&](float share, float least, float most) {
         return workspace.shows_panels ? std::round(std::clamp(share * screen.x, em(least), em(most))) : 0;
     };
@@ -41,7 +38,8 @@ void lay_out(Workspace& workspace) {
         fixed_panel("people", {left, top + height - strip}, {screen.x - left - right, strip}, colors::panel,
                     [&] { draw_people_strip(workspace); });
     if (workspace.shows_panels) {
-        fixed_panel("chain", {0, top}, {left, height}, colors::panel, [&] { draw_chain_panel(workspace); });
+        fixed_panel("chain", {0, top}, {left, height}, colors::panel,
+                    [&] { draw_settings_panel(workspace); });
         // The editor takes the inspector's side, and leaves it room for what a kernel measures.
         const float editor = workspace.editor.document ? std::round(0.66F * height) : 0;
         if (editor > 0)
@@ -50,6 +48,21 @@ void lay_out(Workspace& workspace) {
         fixed_panel("inspector", {screen.x - right, top + editor}, {right, height - editor}, colors::panel,
                     [&] { draw_inspector_panel(workspace); });
     }
+}
+
+void lay_out(Workspace& workspace) {
+    const float top = draw_menu_bar(workspace);
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    const float timeline = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y +
+                           lanes_height(workspace.session) + waveform_height(workspace.session);
+    const float height = screen.y - top - timeline;
+    workspace.portraits.make_room();
+    workspace.gallery.is_open &= Gallery::can_show(workspace.session);
+    if (workspace.gallery.is_open)
+        fixed_panel("gallery", {0, top}, {screen.x, height}, colors::canvas,
+                    [&] { workspace.gallery.draw(workspace.session, workspace.portraits); });
+    else
+        lay_out_picture(workspace, top, height);
     fixed_panel("timeline", {0, top + height}, {screen.x, timeline}, colors::panel,
                 [&] { draw_timeline_panel(workspace); });
     workspace.chooser.draw(workspace.window.pressed().key == GLFW_KEY_ESCAPE);
@@ -75,9 +88,11 @@ void note_what_is_seen(Workspace& workspace) {
     const bool has_arrived =
         !status.busy && status.is_replayed && session.position() == status.shown->frame.source().index;
     if (!workspace.review_tools.is_active || !session.controls.paused || !has_arrived) return;
-    const review::Moment* moment = session.reviewer()->moment_at(session.position());
-    if (moment == nullptr || session.reviewer()->is_seen(*moment)) return;
-    session.reviewer()->mark_seen(*moment);
+    StopList& stops = session.reviewer()->stops();
+    const review::Stop* stop = stops.at(session.position());
+    if (stop == nullptr || std::ranges::count(stop->doubts, session.position(), &review::Doubt::frame) == 0 ||
+        !stops.seen.insert(session.position()).second)
+        return;
     Window::wake();  // The count on the screen is one too high.
 }
 

@@ -40,6 +40,17 @@ void draw_icon(Icon icon, ImVec2 centre, ImU32 color) {
         case Icon::remove:
             for (const float y : {-0.8F, 0.8F}) list.AddLine(at(-0.8F, y), at(0.8F, -y), color, line);
             break;
+        case Icon::sound:
+        case Icon::silence:
+            list.AddRectFilled(at(-1.4F, -0.45F), at(-0.6F, 0.45F), color);
+            list.AddTriangleFilled(at(0.1F, -1.2F), at(0.1F, 1.2F), at(-1.2F, 0), color);
+            if (icon == Icon::sound) {
+                list.PathArcTo(at(0.1F, 0), unit, -0.9F, 0.9F);
+                list.PathStroke(color, 0, line);
+            } else {
+                for (const float y : {-0.5F, 0.5F}) list.AddLine(at(0.5F, y), at(1.5F, -y), color, line);
+            }
+            break;
         case Icon::reset:
             list.PathArcTo(centre, 0.9F * unit, -2.2F, 2.6F);
             list.PathStroke(color, 0, line);

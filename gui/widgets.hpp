@@ -9,7 +9,7 @@
 
 namespace framelane::gui {
 
-enum class Icon : uint8_t { play, pause, step_back, step_forward, loop, eye, remove, reset };
+enum class Icon : uint8_t { play, pause, step_back, step_forward, loop, eye, remove, reset, sound, silence };
 
 /// A square button as high as a frame. A `lit` one shows a state that is on, and a `flat` one has no face.
 bool icon_button(const char* id, Icon icon, std::string_view help, bool lit = false, bool flat = false);

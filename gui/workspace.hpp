@@ -2,10 +2,13 @@
 
 #include "gui/code_document.hpp"
 #include "gui/file_chooser.hpp"
-#include "gui/panels/review_tools.hpp"
 #include "gui/panels/shape_editor.hpp"
-#include "gui/portrait_textures.hpp"
+#include "gui/panels/waveform.hpp"
 #include "gui/presenter.hpp"
+#include "gui/review/edit_list.hpp"
+#include "gui/review/gallery.hpp"
+#include "gui/review/portrait_textures.hpp"
+#include "gui/review/review_tools.hpp"
 #include "gui/session.hpp"
 #include "gui/window.hpp"
 #include "pipeline/input/camera/cameras.hpp"
@@ -65,12 +68,15 @@ struct Workspace {
     CodeEditor editor;
     ShapeEditor shapes;
     ReviewTools review_tools;
+    Waveform waveform;
+    EditList edit_list;
+    Gallery gallery;
     PortraitTextures portraits;
     int64_t strip_frame = -1;  ///< The one that the strip of people has last scrolled to.
     Viewpoint viewpoint;
     RecentInputs offers;
     bool shows_panels = true, wants_help = false, wants_review = false, was_redaction = false;
-    bool wants_wall = false;
+    bool wants_wall = false, shows_choices = false, had_choices = false;
 };
 
 }  // namespace framelane::gui

@@ -8,7 +8,7 @@ product_packages=(
   libhwy-dev libtbb-dev libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
   liblinear-dev libpugixml-dev libyaml-cpp-dev libcurl4-openssl-dev python3-pip
   libmosquitto-dev libsqlite3-dev libmicrohttpd-dev libfreetype-dev fonts-open-sans
-  libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev)
+  libglfw3-dev libgl-dev libopengl-dev libimgui-dev libstb-dev libsdl2-dev)
 test_packages=(
   ffmpeg libgtest-dev libgmock-dev librapidcheck-dev libegl-dev libegl-mesa0 libgl1-mesa-dri
   libopencv-objdetect-dev libopencv-imgproc-dev xvfb xdotool libffmpeg-nvenc-dev openssl python3-dev python3-venv)

@@ -1,4 +1,4 @@
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include "gui/actions.hpp"
 #include "gui/panels/code_panel.hpp"
@@ -171,26 +171,12 @@ void draw_stage(Workspace& workspace, size_t index, Rearrangement& change) {
     }
 }
 
-void draw_download_offer(Session& session) {
-    if (Download* download = session.download(); download != nullptr) {
-        wrapped_text(download->progress(), colors::accent);
-        if (ImGui::Button("Cancel the download", {-1, 0})) download->stop();
-    } else if (!session.missing().empty()) {
-        wrapped_text(fmt::format("This chain needs {}.", fmt::join(session.missing(), " and ")),
-                     colors::accent);
-        if (ImGui::Button("Download", {-1, 0})) session.fetch_missing();
-        tooltip(
-            "Once, into your data folder. ONNX Runtime for a GPU takes 2 to 3 GB, with NVIDIA's libraries.");
-    }
-}
-
 }  // namespace
 
 void draw_chain_panel(Workspace& workspace) {
     Session& session = workspace.session;
     if (ImGui::Button("Add a stage", {-1, 0})) perform("Add a stage...", workspace);
     draw_stage_picker(workspace);
-    draw_download_offer(session);
 
     // It stands below the list, or a slider would move from under the pointer when its value is refused.
     const std::string& problem = session.status().problem;

@@ -46,9 +46,9 @@ void draw_form(ExportForm& form, const Session& session) {
     ImGui::SameLine(0, em(1));
     ImGui::Checkbox("Keep a record", &choices.record);
     tooltip("A file beside the export, with the input's SHA-256, the chain and the edits.");
-    if (const int64_t unseen = session.reviewer()->unseen(); unseen > 0 && session.traits().hides()) {
+    if (const int64_t unseen = session.reviewer()->stops().unseen(); unseen > 0 && session.traits().hides()) {
         ImGui::SameLine(0, em(1));
-        text(fmt::format("{} unseen", counted(unseen, "doubtful moment")), colors::outline);
+        text(fmt::format("{} unseen", counted(unseen, "stop")), colors::outline);
     }
 }
 

@@ -27,7 +27,8 @@ void draw_gestures() {
     figure("See the original", "Hold O");
     figure("Keep visible, or hide again", "Click");
     figure("Hide a miss", "Drag");
-    figure("Split, join or shorten", "Right click");
+    figure("Dismiss, split, join or shorten", "Right click");
+    figure("Mute or bleep", "Drag on the waveform");
     heading("Shapes");
     figure("Move a point", "Drag it");
     figure("Add a corner", "Drag an edge's dot");
@@ -50,11 +51,12 @@ void draw_help(Workspace& workspace) {
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {em(1), 0});
     if (ImGui::BeginTable("columns", 3, ImGuiTableFlags_PadOuterX | ImGuiTableFlags_SizingStretchSame)) {
         ImGui::TableNextColumn();
-        draw_shortcuts({"File", "Edit", "Presets", "Review", "Help"});
+        draw_shortcuts({"File", "Review"});
         ImGui::TableNextColumn();
-        draw_shortcuts({"Play", "View"});
+        draw_shortcuts({"Play", "View", "Edit"});
         ImGui::TableNextColumn();
         draw_gestures();
+        draw_shortcuts({"Presets", "Help"});
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();

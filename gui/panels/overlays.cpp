@@ -65,7 +65,7 @@ ImU32 track_color(std::optional<int64_t> track) {
     return IM_COL32(color.r, color.g, color.b, 255);
 }
 
-void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered) {
+void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered, bool with_detections) {
     const Frame& frame = session.shown()->view;
     const Overlays& overlays = session.overlays;
     const auto* hog = frame.attachments.find<HogDetails>();
@@ -74,10 +74,11 @@ void draw_overlays(const Session& session, const Canvas& canvas, bool is_hovered
             canvas.frame(hog->hits[i].box, colors::faded(colors::outline, 90), 1);
     if (overlays.annotations) {
         for (const Outline& outline : frame.outlines)
-            if (!outline.track || (overlays.trails && std::ranges::count(frame.detections, outline.track,
-                                                                         &Detection::track) > 0))
+            if (!outline.track ||
+                (with_detections && overlays.trails &&
+                 std::ranges::count(frame.detections, outline.track, &Detection::track) > 0))
                 draw_outline(canvas, outline);
-        draw_detections(canvas, frame.detections, session.labels);
+        if (with_detections) draw_detections(canvas, frame.detections, session.labels);
     }
     if (hog != nullptr && overlays.height_guides) draw_height_guides(canvas, *hog, is_hovered);
 }

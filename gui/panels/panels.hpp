@@ -7,6 +7,7 @@ namespace framelane::gui {
 
 /// Returns its height.
 float draw_menu_bar(Workspace& workspace);
+void draw_settings_panel(Workspace& workspace);
 void draw_chain_panel(Workspace& workspace);
 void draw_stage_picker(Workspace& workspace);
 /// After the stage whose output was chosen to be shown. Without one, a filter goes before the detectors, and

@@ -164,7 +164,9 @@ void draw_picture_panel(Workspace& workspace) {
             draw_layer(source, shown.view, workspace.before, *shown.before, 255);
         else if (shown.before && session.controls.inspection.with_before)
             is_mouse_taken = draw_split(workspace, source, *shown.before);
-        draw_overlays(session, source, is_hovered);
+        // The review of a redaction has marks of its own.
+        draw_overlays(session, source, is_hovered,
+                      !workspace.review_tools.is_active || !session.traits().hides());
         if (!is_mouse_taken) is_mouse_taken = workspace.shapes.edit(session, source);
         is_mouse_taken |=
             workspace.review_tools.edit(session, source, !is_mouse_taken && session.drawing.empty());

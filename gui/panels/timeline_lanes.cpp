@@ -1,6 +1,6 @@
 #include "gui/panels/timeline_lanes.hpp"
 
-#include "gui/panels/overlays.hpp"
+#include "gui/review/marks.hpp"
 
 namespace framelane::gui {
 
@@ -30,9 +30,9 @@ void draw_lanes(const Session& session, const TimeAxis& axis, float top) {
 
     // The unseen come last, and so stay on top where many share a pixel.
     for (const bool is_seen : {true, false})
-        for (const review::Moment& moment : reviewer.moments())
-            if (const double time = session.time_of(moment.frame); reviewer.is_seen(moment) == is_seen)
-                bar({time, time}, top, 2.5F * lane,
+        for (const review::Stop& stop : reviewer.stops().all())
+            if (reviewer.stops().is_seen(stop) == is_seen)
+                bar(seconds_of(stop.frames()), top, 2 * lane,
                     is_seen ? colors::faded(colors::dim, 120) : colors::outline);
     for (const review::Person& person : latest.identities.people()) {
         const review::Span frames = person.frames();
@@ -40,13 +40,12 @@ void draw_lanes(const Session& session, const TimeAxis& axis, float top) {
         if (free == lane_ends.end()) free = std::ranges::min_element(lane_ends);
         *free = std::max(*free, frames.last);
         bar(seconds_of(frames), tracks_top + lane * static_cast<float>(free - lane_ends.begin()), lane - 1,
-            person.is_kept ? colors::kept : colors::faded(track_color(person.main().id), 170));
+            colors::faded(color_of(person), person.is_kept ? 255 : 170));
     }
     for (const review::DrawnBox& box : latest.edits.hides)
         bar(seconds_of(box.frames()), edits_top, lane, colors::drawn);
-    for (const review::Mute& mute : latest.edits.mutes)
-        for (const Range& silent : mute.stretches(session.lead()))
-            bar(silent, edits_top + lane, lane, colors::wrong);
+    for (const review::MutedStretch& muted : review::stretches_of(latest.edits.mutes, session.lead()))
+        bar(muted.seconds, edits_top + lane, lane, colors::wrong);
 }
 
 }  // namespace framelane::gui

@@ -2,6 +2,7 @@
 
 #include "gui/panels/panels.hpp"
 #include "gui/panels/timeline_lanes.hpp"
+#include "gui/probe.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane::gui {
@@ -25,13 +26,14 @@ Range playable_range(const Session& session, double now) {
     return {input.start, std::max({end, now, input.start + 1e-3})};
 }
 
-void draw_scrubber(Session& session, double now, Range range, float width) {
+TimeAxis draw_scrubber(Session& session, double now, Range range, float width) {
     ImGui::InvisibleButton("scrubber", {width, ImGui::GetFrameHeight() + lanes_height(session)});
     const ImVec2 low = ImGui::GetItemRectMin();
     const float radius = em(0.38F), left = low.x + radius, length = width - 2 * radius,
                 middle = low.y + ImGui::GetFrameHeight() / 2;
-    const double pointed =
-        std::lerp(range.low, range.high, std::clamp((ImGui::GetMousePos().x - left) / length, 0.0F, 1.0F));
+    const TimeAxis axis{range, left, length};
+    probe::name_area({"timeline"}, {left, low.y}, {left + length, low.y + ImGui::GetFrameHeight()});
+    const double pointed = axis.time_at(ImGui::GetMousePos().x);
     if (ImGui::IsItemActive()) {
         session.is_scrubbing = true;
         now = pointed;
@@ -40,7 +42,6 @@ void draw_scrubber(Session& session, double now, Range range, float width) {
     tooltip(clock_text(pointed, 1));
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const TimeAxis axis{range, left, length};
     const float x = axis.at(now);
     const float half = em(0.14F);
     if (lanes_height(session) > 0) {
@@ -52,6 +53,30 @@ void draw_scrubber(Session& session, double now, Range range, float width) {
     list.AddRectFilled({left, middle - half}, {x, middle + half}, ImGui::GetColorU32(ImGuiCol_SliderGrab),
                        half);
     list.AddCircleFilled({x, middle}, radius, session.status().busy ? colors::outline : colors::accent);
+    return axis;
+}
+
+float volume_width(const Session& session) {
+    return session.status().soundtrack ? ImGui::GetFrameHeight() + em(4) + ImGui::GetStyle().ItemSpacing.x
+                                       : 0;
+}
+
+void draw_volume(Session& session) {
+    if (!session.status().soundtrack) return;
+    ImGui::SameLine();
+    if (icon_button("sound", session.is_silent ? Icon::silence : Icon::sound, "Sound on or off (S)", false,
+                    true))
+        session.is_silent = !session.is_silent;
+    ImGui::SameLine(0, 0);
+    // Equal steps of this are heard as about equal.
+    auto loudness = static_cast<float>(std::sqrt(session.controls.volume));
+    ImGui::SetNextItemWidth(em(4));
+    if (ImGui::SliderFloat("##volume", &loudness, 0, 1, "", ImGuiSliderFlags_NoInput)) {
+        session.controls.volume = loudness * loudness;
+        session.is_silent = false;
+    }
+    probe::name_item({"volume"});
+    tooltip("Volume");
 }
 
 void draw_pace(Player::Controls& controls) {
@@ -87,21 +112,26 @@ void draw_timeline_panel(Workspace& workspace) {
     text(fmt::format("frame {}", source.index), colors::dim);
     if (!session.is_seekable()) {
         ImGui::SameLine(0, em(0.8F));
-        return text(session.status().at_end       ? "ended"
-                    : session.status().info->live ? "live"
-                                                  : "",
-                    colors::accent);
+        text(session.status().at_end ? "ended" : session.status().info->live ? "live" : "", colors::accent);
+        ImGui::SameLine(ImGui::GetWindowWidth() - volume_width(session) - em(0.6F));
+        ImGui::Dummy({});
+        return draw_volume(session);
     }
 
     // As wide as the text ever gets, so that the bar stands still.
     const auto last_frame = static_cast<int64_t>(range.high * session.status().info->frame_rate);
     ImGui::SameLine(left + ImGui::CalcTextSize(fmt::format("{0}{0}frame {1}", length, last_frame).c_str()).x +
                     em(1));
-    draw_scrubber(session, source.time, range, std::max(ImGui::GetContentRegionAvail().x - em(6.6F), em(2)));
+    const TimeAxis axis =
+        draw_scrubber(session, source.time, range,
+                      std::max(ImGui::GetContentRegionAvail().x - em(6.6F) - volume_width(session), em(2)));
+    const float bottom = ImGui::GetItemRectMax().y;
     ImGui::SameLine();
     draw_pace(session.controls);
+    draw_volume(session);
+    if (waveform_height(session) > 0) workspace.waveform.draw(session, axis, bottom);
     if (!session.reviewer()->is_analysing()) return;
-    ImGui::SetCursorPos({left, ImGui::GetWindowHeight() - em(2)});
+    ImGui::SetCursorPos({left, ImGui::GetWindowHeight() - waveform_height(session) - em(2)});
     const auto& analysed = session.reviewer()->latest()->track_index.frames;
     text("Analysed up to " + clock_text(analysed ? session.time_of(analysed->last) : 0), colors::accent);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <numbers>
 #include <typeindex>
 #include <vector>
 
@@ -46,18 +47,49 @@ private:
     std::vector<Entry> entries_;
 };
 
+/// A place that has been hidden, in source pixels.
+struct Cover {
+    /// The detection that it hides, which may be held from a frame nearby.
+    struct Cause {
+        int64_t frame = 0;
+        Box box;
+        std::string label;
+        std::optional<int64_t> track;
+
+        bool operator==(const Cause&) const = default;
+    };
+
+    Box box;                     ///< With its padding.
+    bool is_ellipse = false;     ///< The ellipse passes through the corners of `box`.
+    std::optional<Cause> cause;  ///< A box that somebody drew has none.
+
+    bool operator==(const Cover&) const = default;
+
+    /// The box around all that is hidden.
+    Box extent() const { return is_ellipse ? box.grown((std::numbers::sqrt2 - 1) / 2) : box; }
+
+    bool contains(Point point) const {
+        if (!is_ellipse) return box.contains(point);
+        const Point centre = box.centre();
+        return 2 * std::hypot((point.x - centre.x) / box.width, (point.y - centre.y) / box.height) <=
+               std::numbers::sqrt2;
+    }
+};
+
 struct Annotations {
     std::vector<Detection> detections;
     /// Further boxes where someone may be. They are no results, but `redact` hides them too.
     std::vector<Detection> tentative;
     /// What a reviewer drew. `redact` hides exactly these, whatever its classes and padding are.
     std::vector<Box> drawn;
-    std::vector<Box> covers;  ///< The places that have been hidden, with their padding.
+    std::vector<Cover> covers;
     std::vector<Outline> outlines;
     std::vector<SceneEvent> events;
     std::vector<CounterState> counter_states;
     Attachments attachments;
-    bool is_redacted = false;  ///< It has passed a stage that redacts, even if that found nothing to hide.
+    bool is_redacted = false;   ///< It has passed a stage that redacts, even if that found nothing to hide.
+    bool lists_covers = false;  ///< The results are to have them.
+    bool follows_hard_cut = false;  ///< It shows nothing of the frame before, so no cover reaches across.
     bool has_black_covers = false;  ///< Nothing may show through the picture's black.
 };
 

@@ -65,8 +65,7 @@ void Gate::finish() {
 
 void Gate::begin(const SourceFrame& first) {
     passed_.passthrough->set_chapters(source_->chapters());
-    for (const review::Mute& mute : mutes_)
-        std::ranges::copy(mute.stretches(first.lead), std::back_inserter(passed_.passthrough->silences));
+    passed_.passthrough->mutes = review::stretches_of(mutes_, first.lead);
 }
 
 /// A video that has begun already has its side streams, which then just get nothing.

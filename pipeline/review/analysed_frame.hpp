@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/detection/other_classes.hpp"
 #include "pipeline/frame/annotations.hpp"
 #include "pipeline/frame/report.hpp"
 #include "pipeline/review/drawn_box.hpp"
@@ -17,7 +18,14 @@ struct FrameFacts {
 struct AnalysedFrame : FrameFacts {
     std::vector<Detection> detections, tentative;
     std::vector<Detection> dropped;  ///< Weak, without a track, and not steady. Nothing hides them.
-    bool follows_cut = false;
+    bool follows_cut = false;        ///< Of any kind, so that every track ends.
+    bool follows_hard_cut = false;
+};
+
+/// What the detectors gave `track` for a frame.
+struct Findings {
+    std::vector<Detection> detections;
+    OtherClasses others;
 };
 
 /// A place where a track may pass from one person to another.

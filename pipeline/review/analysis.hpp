@@ -7,6 +7,7 @@
 
 #include "pipeline/chain/chain.hpp"
 #include "pipeline/chain/chain_traits.hpp"
+#include "pipeline/review/portrait.hpp"
 #include "pipeline/review/track_index.hpp"
 
 namespace framelane::review {
@@ -15,14 +16,6 @@ namespace framelane::review {
 Chain analysed_stages(const Chain& chain);
 /// Whether a stage among those need not run again, because all that it does is in the analysis.
 bool is_replayed(const StageSettings& stage);
-
-/// A small picture of a track at its clearest.
-struct Portrait {
-    static constexpr Size size{48, 64};
-
-    int64_t frame = 0;
-    std::array<Rgba, size.area()> pixels{};
-};
 
 enum class Boxes : uint8_t { all, reported };
 
@@ -40,31 +33,33 @@ public:
     std::optional<Span> frames() const;
     bool covers(int64_t index) const;
 
-    // These four throw `Error` for a frame that is not covered.
+    // These five throw `Error` for a frame that is not covered.
 
     FrameFacts facts(int64_t index) const;
     AnalysedFrame frame(int64_t index, Boxes wanted = Boxes::all) const;
     /// The track has one in that frame.
     Box box_of(int64_t track, int64_t index) const;
     StageResults stage_results(int64_t index) const;
+    /// They serve to go on with an analysis, so a complete one has none.
+    Findings findings(int64_t index) const;
 
     /// The size of the first frame. It has one.
     Size first_size() const { return facts(frames().value().first).size; }
     TrackIndex track_index() const;
-    /// Null if the track has none.
-    std::shared_ptr<const Portrait> portrait(int64_t track) const;
+    Portraits portraits(int64_t track) const;
     /// What the analysed stages warned of.
     std::vector<std::string> warnings() const;
     /// Why their boxes cannot be the right ones for this input, as in `Stage::misfit`.
     std::vector<std::string> misfits() const;
 
     /// Frames come in order and without a gap, and each detection has a track. Throws `Error` otherwise.
-    void add(const AnalysedFrame& frame, const StageResults& stage_results);
-    void add_breaks(std::span<const Break> breaks);
-    void set_portrait(int64_t track, const Portrait& portrait);
+    void add(const AnalysedFrame& frame, const StageResults& stage_results, const Findings& findings = {});
+    void set_breaks(std::span<const Break> breaks);
+    void set_portraits(int64_t track, Portraits portraits);
+    /// These two keep each line once.
     void add_warning(const std::string& line);
     void add_misfit(const std::string& line);
-    void end(State state) { state_ = state; }
+    void end(State state);
 
     // docs/formats.md describes the stored form.
 
@@ -73,7 +68,7 @@ public:
     void read(std::istream& stored);
 
 private:
-    enum class Role : uint8_t { reported, tentative, dropped, faint };
+    enum class Role : uint8_t { reported, tentative, dropped, faint, found, of_other_class };
 
     /// Half as large as a `Detection`, since an hour has millions.
     struct PackedBox {
@@ -87,12 +82,14 @@ private:
 
     struct PackedFrame {
         FrameFacts facts;
-        bool follows_cut = false;
-        std::vector<PackedBox> boxes;
+        bool follows_cut = false, follows_hard_cut = false, keeps_cars = false;
+        std::vector<PackedBox> boxes, findings;
         std::string stage_results;
     };
 
     const PackedFrame& packed(int64_t index) const;
+    Detection unpack(const PackedBox& box) const;
+    void pack(std::span<const Detection> detections, Role role, std::vector<PackedBox>& boxes);
     AnalysedFrame unpack(const PackedFrame& frame, Boxes wanted) const;
     uint16_t number_of(const std::string& label);
     void append(PackedFrame frame);
@@ -101,7 +98,7 @@ private:
     std::atomic<State> state_ = State::growing;
     std::deque<PackedFrame> frames_;
     std::vector<std::string> labels_, warnings_, misfits_;
-    std::map<int64_t, std::shared_ptr<const Portrait>> portraits_;
+    std::map<int64_t, Portraits> portraits_;
     TrackIndex track_index_;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::string_view signature = "framelane analysis 2\n";
+constexpr std::string_view signature = "framelane analysis 3\n";
 
 class BinaryWriter {
 public:
@@ -43,6 +43,7 @@ public:
         return plain;
     }
     uint32_t count() { return value<uint32_t>(); }
+    bool flag() { return value<uint8_t>() != 0; }
 
     template <class List>
     List list() {
@@ -81,16 +82,19 @@ void Analysis::write(const std::function<void(std::string_view)>& take) const {
     out.count(frames_.size());
     for (const PackedFrame& frame : frames_) {
         out.value(frame.facts);
-        out.value(static_cast<uint8_t>(frame.follows_cut));
+        for (const bool flag : {frame.follows_cut, frame.follows_hard_cut, frame.keeps_cars})
+            out.value(static_cast<uint8_t>(flag));
         out.list(frame.boxes);
+        out.list(frame.findings);
         out.list(frame.stage_results);
     }
     out.count(track_index_.breaks.size());
     for (const Break& found : track_index_.breaks) out.value(found);
     out.count(portraits_.size());
-    for (const auto& [track, portrait] : portraits_) {
+    for (const auto& [track, portraits] : portraits_) {
         out.value(track);
-        out.value(*portrait);
+        out.count(portraits.size());
+        for (const auto& portrait : portraits) out.value(*portrait);
     }
 }
 
@@ -105,7 +109,12 @@ void Analysis::read(std::istream& stored) {
     for (auto* texts : {&whole.labels_, &whole.warnings_, &whole.misfits_})
         for (uint32_t left = in.count(); left > 0; --left) texts->push_back(in.list<std::string>());
     for (uint32_t left = in.count(); left > 0; --left) {
-        PackedFrame frame{in.value<FrameFacts>(), in.value<uint8_t>() != 0, in.list<std::vector<PackedBox>>(),
+        PackedFrame frame{in.value<FrameFacts>(),
+                          in.flag(),
+                          in.flag(),
+                          in.flag(),
+                          in.list<std::vector<PackedBox>>(),
+                          in.list<std::vector<PackedBox>>(),
                           in.list<std::string>()};
         const FrameFacts& facts = frame.facts;
         BinaryReader::require(facts.index >= 0 && facts.index < INT32_MAX &&
@@ -117,8 +126,9 @@ void Analysis::read(std::istream& stored) {
         BinaryReader::require(found.frames.first > INT32_MIN && found.frames.last < INT32_MAX);
     }
     for (uint32_t left = in.count(); left > 0; --left) {
-        const auto track = in.value<int64_t>();
-        whole.set_portrait(track, in.value<Portrait>());
+        Portraits& portraits = whole.portraits_[in.value<int64_t>()];
+        for (uint32_t more = in.count(); more > 0; --more)
+            portraits.push_back(std::make_shared<const Portrait>(in.value<Portrait>()));
     }
     BinaryReader::require(!whole.frames_.empty());
 

@@ -1,6 +1,6 @@
 #include "pipeline/review/doubts.hpp"
 
-#include "pipeline/base/names.hpp"
+#include "pipeline/review/coverage.hpp"
 
 namespace framelane::review {
 namespace {
@@ -21,31 +21,61 @@ bool is_leaving(const Box& before, const Box& now, double seconds, Size picture)
            leaves(height - now.bottom(), height - now.y, height - before.y);
 }
 
+/// What `track` needs to start a track. Scores mean something else with each detector, and this is their
+/// scale.
+double start_score_in(const Chain& chain) {
+    const size_t length = ChainTraits(chain).analysed_length;
+    return length == 0 ? 0 : std::get<double>(chain[length - 1].value_of("start_score"));
+}
+
 class DoubtFinder {
 public:
     DoubtFinder(const Review& review, const Chain& chain)
-        : review_(review), analysis_(*review.analysis), frames_(*review.track_index.frames), traits_(chain) {}
+        : review_(review),
+          analysis_(*review.analysis),
+          frames_(review.track_index.frames.value()),
+          traits_(chain),
+          coverage_(review, traits_),
+          start_score_(start_score_in(chain)) {}
 
     std::vector<Doubt> find() {
         const TrackIndex& track_index = review_.track_index;
         for (const auto& [id, track] : track_index.tracks) {
-            if (!concerns(track.label)) continue;
+            // A flicker has to be all the surer.
+            constexpr int64_t flicker = 3;
+            const double score = track.best_score / (track.frames().length() <= flicker ? 1.5 : 1);
+            if (!concerns(track.label) || !is_convincing(score)) continue;
             for (const Span& present : track.present)
-                for (const int direction : {-1, 1}) add_end(id, track.label, present, direction);
-            for (const Span& gap : track.bridged) add_bridge(id, track.label, gap);
+                for (const int direction : {-1, 1}) add_end(id, present, direction);
+            for (const Span& gap : track.bridged) add_bridge(id, gap);
         }
         for (const TrackIndex::UnmatchedDetection& unmatched : track_index.unmatched_detections)
             add_unmatched(unmatched);
-        for (const int64_t frame : track_index.cuts) doubts_.push_back({Doubt::Kind::cut, frame});
-        if (!review_.edits.keeps.empty())
+        for (const int64_t frame : track_index.cuts)
+            if (!std::ranges::binary_search(track_index.hard_cuts, frame))
+                doubts_.push_back({Doubt::Kind::transition, frame, std::nullopt, 0.3});
+        if (review_.edits.uncovers())
             for (const auto& [pair, meetings] : track_index.meetings)
                 for (const Span& meeting : meetings) add_crossing(pair, meeting);
         for (const Handover& handover : review_.identities.handovers()) add_handover(handover);
+        for (const DrawnBox& drawn : review_.edits.hides)
+            for (const int direction : {-1, 1}) add_loss(drawn, direction);
         std::ranges::stable_sort(doubts_, {}, &Doubt::frame);
         return std::move(doubts_);
     }
 
 private:
+    /// The larger somebody is, the easier they are to recognise.
+    void add(Doubt::Kind kind, int64_t frame, const Box& box, double weight) {
+        constexpr double half_risk = 0.06;  // Of the picture's height.
+        const double size =
+            std::sqrt(std::max(box.area(), 0.0)) / std::max(analysis_.facts(frame).size.height, 1);
+        doubts_.push_back({kind, frame, box, weight * size / (size + half_risk)});
+    }
+
+    /// A track that never scores well above what it needs to start is mostly a hand or an ornament.
+    bool is_convincing(double score) const { return score >= 2 * start_score_; }
+
     /// A chain that only counts has its doubts about every class.
     bool concerns(const std::string& label) const { return !traits_.hides() || traits_.hides(label); }
 
@@ -53,89 +83,133 @@ private:
         return std::abs(analysis_.facts(a).time - analysis_.facts(b).time);
     }
 
-    /// Whether a drawn box or a box of another kind hides the place, as a body's does a face. One of the same
-    /// kind counts only if it is `person`'s own, since whoever passes behind somebody comes out again.
-    bool is_mended(const Box& box, const std::string& label, int64_t frame,
-                   const Person* person = nullptr) const {
-        const auto is_drawn_over = [&](const Box& drawn) { return share_within(box, drawn) >= 0.5; };
-        const auto mends = [&](const Detection& other) {
-            if (!concerns(other.label)) return false;
-            if (person != nullptr && std::ranges::count(person->tracklets, other.track, &Tracklet::id) > 0)
-                return other.box.area() >= box.area() / 2;
-            return !other.is_kept && other.label != label && share_within(box, other.box) >= 0.7;
-        };
-        // Only near the input's ends does a track reach beyond what is reported.
-        constexpr int64_t longest_gap = 120;
-        const bool is_near_end = std::min(frame - frames_.first, frames_.last - frame) <= longest_gap;
-        const AnalysedFrame there = review_.frame(frame, is_near_end ? Boxes::all : Boxes::reported);
-        const auto reaches_here = [&](const Detection& other) { return other.interpolated && mends(other); };
-        return std::ranges::any_of(there.detections, mends) ||
-               std::ranges::any_of(there.tentative, reaches_here) ||
-               std::ranges::any_of(review_.edits.boxes_at(frame, there.size, analysis_.first_size()),
-                                   is_drawn_over);
+    bool has_cut_between(int64_t a, int64_t b) const {
+        const std::vector<int64_t>& cuts = review_.track_index.cuts;
+        return std::ranges::upper_bound(cuts, a) != std::ranges::upper_bound(cuts, b);
+    }
+
+    int64_t id_of(int64_t track, int64_t frame) const {
+        for (const Tracklet& tracklet : review_.identities.person_of(track, frame)->tracklets)
+            if (tracklet.track == track && tracklet.frames.contains(frame)) return tracklet.id;
+        return track;
+    }
+
+    /// Nothing is missed of somebody who is not to be hidden.
+    bool is_uncovered(int64_t track, int64_t frame) const {
+        const Person* person = review_.identities.person_of(track, frame);
+        return person->is_dismissed || (person->is_kept && traits_.hides());
+    }
+
+    /// Whether somebody who was in that box in frame `seen` may show there in `frame`.
+    bool may_show(const Box& box, int64_t seen, int64_t frame, std::optional<int64_t> except = std::nullopt) {
+        // In fewer pixels, no face and no plate can be made out.
+        constexpr double smallest = 16;
+        return std::max(box.width, box.height) >= smallest && frames_.contains(frame) &&
+               !has_cut_between(seen, frame) && !coverage_.hides(box, frame, except);
+    }
+
+    /// Whether its box lies in that of a track that has been there for a while too, and so is somebody else.
+    bool passes_behind(int64_t track, const Box& box, int64_t end, int direction) const {
+        return std::ranges::any_of(
+            analysis_.frame(end, Boxes::reported).detections, [&](const Detection& other) {
+                const Span frames = review_.track_index.tracks.at(other.track.value()).frames();
+                return other.track != track && share_within(box, other.box) >= 0.5 &&
+                       seconds_between(direction > 0 ? frames.first : frames.last, end) >= 1;
+            });
     }
 
     /// `direction` is 1 for the end of a stretch, and -1 for its start.
-    void add_end(int64_t track, const std::string& label, Span present, int direction) {
+    void add_end(int64_t track, Span present, int direction) {
         const int64_t end = direction > 0 ? present.last : present.first;
-        const int64_t bare = end + direction * (int64_t{traits_.hold()} + 1);
-        if (!frames_.contains(bare)) return;
-        const std::vector<int64_t>& cuts = review_.track_index.cuts;
-        if (std::ranges::binary_search(cuts, direction > 0 ? end + 1 : end)) return;
-
+        if (is_uncovered(track, end)) return;
         constexpr int64_t frames_for_speed = 5;
         const int64_t inner = std::clamp(end - direction * frames_for_speed, present.first, present.last);
         const Box box = analysis_.box_of(track, end);
         if (inner != end && is_leaving(analysis_.box_of(track, inner), box, seconds_between(inner, end),
                                        analysis_.facts(end).size))
             return;
-        if (is_mended(box, label, bare, review_.identities.person_of(track, end))) return;
-        doubts_.push_back({direction > 0 ? Doubt::Kind::vanishes : Doubt::Kind::appears, bare, box});
+        const double seconds = seconds_between(present.first, present.last);
+        const int64_t step = direction * (int64_t{traits_.hold()} + 1);
+        int64_t frame = end + step;
+        bool shows = may_show(box, end, frame);
+        // Whoever passes behind somebody else comes out again.
+        if (!shows && seconds >= 1 && passes_behind(track, box, end, direction))
+            while (!shows && frames_.contains(frame + step) && seconds_between(end, frame + step) <= 1.5) {
+                frame += step;
+                shows = may_show(box, end, frame);
+            }
+        if (shows)
+            add(direction > 0 ? Doubt::Kind::vanishes : Doubt::Kind::appears, frame, box,
+                0.5 + 0.3 * std::min(seconds, 1.0));
     }
 
     /// Detectors blink all the time. A straight line is a poor guess only for long, or over a long way.
-    void add_bridge(int64_t track, const std::string& label, Span gap) {
+    void add_bridge(int64_t track, Span gap) {
         constexpr double long_gap = 0.5;
         const Box first = analysis_.box_of(track, gap.first);
         const Box last = analysis_.box_of(track, gap.last);
         if (seconds_between(gap.first, gap.last) < long_gap && intersection_over_union(first, last) > 0.2)
             return;
         const Box box = analysis_.box_of(track, gap.middle());
-        if (!is_mended(box, label, gap.middle()))
-            doubts_.push_back({Doubt::Kind::bridged, gap.middle(), box});
+        if (!is_uncovered(track, gap.middle()) &&
+            may_show(box, gap.middle(), gap.middle(), id_of(track, gap.middle())))
+            add(Doubt::Kind::bridged, gap.middle(), box, 0.4);
     }
 
+    /// A stray is hidden while it is detected, so the doubt is about the frames after that.
     void add_unmatched(const TrackIndex::UnmatchedDetection& unmatched) {
+        constexpr int again = 2;
         const Detection& best = unmatched.best;
-        if (concerns(best.label) && !is_mended(best.box, best.label, unmatched.best_frame))
-            doubts_.push_back({Doubt::Kind::unmatched, unmatched.best_frame, best.box});
+        const int64_t unheld = unmatched.frames.last + traits_.hold() + 1;
+        if (unmatched.sightings >= again && is_convincing(best.score) && concerns(best.label) &&
+            !review_.identities.is_dismissed({unmatched.best_frame, best}) &&
+            may_show(unmatched.last, unmatched.frames.last, unheld))
+            add(Doubt::Kind::unmatched, unheld, unmatched.last, 0.3);
+    }
+
+    /// The user has seen somebody there, so a box that ends by itself is the surest sign of a miss.
+    void add_loss(const DrawnBox& drawn, int direction) {
+        const Keyframe& end = direction > 0 ? drawn.keyframes.back() : drawn.keyframes.front();
+        const int64_t bare = end.frame + direction;
+        const bool was_ended_by_user = !end.is_followed && drawn.keyframes.size() > 1;
+        if (was_ended_by_user || !frames_.contains(end.frame) || !frames_.contains(bare) ||
+            has_cut_between(end.frame, bare))
+            return;
+        const Size size = analysis_.facts(bare).size;
+        const Box box = rescaled(end.box, drawn.size.value_or(size), size);
+        // A drawn box is generous, so what it hides lies in its middle.
+        if (share_within(box, box_of(size)) > 0.5 && !coverage_.hides(box.grown(-0.2), bare))
+            doubts_.push_back({Doubt::Kind::lost, bare, box, 1});
     }
 
     /// Tracks swap people where they meet, and that shows once they have parted.
     void add_crossing(const TrackIndex::TrackPair& pair, Span meeting) {
         const Person* a = review_.identities.person_of(pair.first, meeting.last);
         const Person* b = review_.identities.person_of(pair.second, meeting.last);
-        if (a->is_kept == b->is_kept) return;
+        if (a->is_uncovered() == b->is_uncovered()) return;
+        const int64_t hidden = a->is_uncovered() ? pair.second : pair.first;
+        if (!concerns(review_.track_index.tracks.at(hidden).label)) return;
         const Box both =
             hull(analysis_.box_of(pair.first, meeting.last), analysis_.box_of(pair.second, meeting.last));
-        doubts_.push_back({Doubt::Kind::crossing, meeting.last, both});
+        add(Doubt::Kind::crossing, meeting.last, both, 0.9);
     }
 
     /// It points at the side that is hidden, where a click keeps that too.
     void add_handover(const Handover& handover) {
         const auto is_kept = [&](const Handover::End& end) {
-            return review_.identities.person_of(end.track, end.frame)->is_kept;
+            return review_.identities.person_of(end.track, end.frame)->is_uncovered();
         };
         if (is_kept(handover.before) == is_kept(handover.after)) return;
         const Handover::End& hidden = is_kept(handover.before) ? handover.after : handover.before;
-        doubts_.push_back(
-            {Doubt::Kind::handover, hidden.frame, analysis_.box_of(hidden.track, hidden.frame)});
+        add(Doubt::Kind::handover, hidden.frame, analysis_.box_of(hidden.track, hidden.frame), 0.2);
     }
 
     const Review& review_;
     const Analysis& analysis_;
     Span frames_;
     ChainTraits traits_;
+    Coverage coverage_;
+    double start_score_;
     std::vector<Doubt> doubts_;
 };
 
@@ -146,35 +220,15 @@ std::string_view Doubt::text() const {
                                "A track is about to start here",
                                "A gap is bridged here",
                                "Somebody may be here",
-                               "A cut",
+                               "A dissolve, a fade or a flash",
                                "Kept and hidden people have crossed",
-                               "This may be somebody else, so the keep ends"};
+                               "This may be somebody else, so the keep ends",
+                               "The drawn box has lost its target"};
     return texts.at(static_cast<size_t>(kind));
 }
 
-std::vector<Moment> doubtful_moments(const Review& review, const Chain& chain) {
-    constexpr double same_moment = 0.35;
-    std::vector<Moment> moments;
-    if (!review.track_index.frames) return moments;
-    double began = 0;
-    for (const Doubt& doubt : DoubtFinder(review, chain).find()) {
-        const double time = review.analysis->facts(doubt.frame).time;
-        // Somebody is bare only before their track starts, and only after it ends. So a moment moves on to
-        // an end, and never past a start.
-        const auto is_start = [](const Doubt& one) { return one.kind == Doubt::Kind::appears; };
-        const bool must_move = doubt.kind == Doubt::Kind::vanishes || doubt.kind == Doubt::Kind::cut ||
-                               doubt.kind == Doubt::Kind::handover;
-        const bool fits = !moments.empty() && time - began <= same_moment &&
-                          (!must_move || doubt.frame == moments.back().frame ||
-                           std::ranges::none_of(moments.back().doubts, is_start));
-        if (!fits) {
-            moments.push_back({doubt.frame});
-            began = time;
-        }
-        if (must_move) moments.back().frame = doubt.frame;
-        moments.back().doubts.push_back(doubt);
-    }
-    return moments;
+std::vector<Doubt> find_doubts(const Review& review, const Chain& chain) {
+    return review.track_index.frames ? DoubtFinder(review, chain).find() : std::vector<Doubt>{};
 }
 
 }  // namespace framelane::review

@@ -16,9 +16,10 @@ std::vector<Box> Edits::boxes_at(int64_t frame, Size size, Size first_size) cons
     return boxes;
 }
 
-Edits Edits::without_keeps() const {
+Edits Edits::without_uncovering() const {
     Edits rest = *this;
     rest.keeps.clear();
+    rest.dismissals.clear();
     // A join hides the gap that it fills, and may rest on a split.
     if (joins.empty()) rest.splits.clear();
     return rest;
@@ -35,6 +36,7 @@ void Edits::add(const Edits& other) {
     append(&Edits::hides);
     append(&Edits::masks);
     append(&Edits::mutes);
+    append(&Edits::dismissals);
 }
 
 }  // namespace framelane::review

@@ -15,6 +15,8 @@ namespace framelane::review {
 struct Place {
     int64_t frame = 0;
     Point at;
+    /// In a keep or a dismissal, it may tell a detection from others in that place.
+    std::optional<Box> box;
 
     bool operator==(const Place&) const = default;
 };
@@ -43,10 +45,12 @@ struct Edits {
     std::vector<DrawnBox> hides;
     std::vector<Mask> masks;
     std::vector<Mute> mutes;
+    std::vector<Place> dismissals;  ///< The detection there is no person.
 
     bool operator==(const Edits&) const = default;
 
-    bool names_people() const { return !keeps.empty() || !splits.empty() || !joins.empty(); }
+    bool uncovers() const { return !keeps.empty() || !dismissals.empty(); }
+    bool names_people() const { return uncovers() || !splits.empty() || !joins.empty(); }
     bool hides_anything() const { return !hides.empty() || !masks.empty(); }
     bool is_empty() const { return !names_people() && !hides_anything() && mutes.empty(); }
 
@@ -58,7 +62,7 @@ struct Edits {
     }
 
     /// Those of the edits that uncover nobody.
-    Edits without_keeps() const;
+    Edits without_uncovering() const;
     /// Takes in the edits of another file for the same video.
     void add(const Edits& other);
 };

@@ -33,12 +33,14 @@ private:
     EditsFile read_root(const toml::table& root) {
         if (root.contains("stage")) throw UsageError("this is a preset, and not a file of edits");
         version_ = read_version(root, edits_version, "edits");
-        check_keys(root, Keys{"version", "video", "seen", "keep", "split", "join", "hide", "mask", "mute"});
+        check_keys(root, Keys{"version", "video", "seen", "keep", "dismiss", "split", "join", "hide", "mask",
+                              "mute"});
         EditsFile file;
         Edits& edits = file.edits;
         if (const toml::node* video = root.get("video")) edits.video = read_video(*video);
         if (const toml::node* seen = root.get("seen")) file.seen = read_frames(*seen, "seen");
-        edits.keeps = read_all(root, "keep", &EditsReader::read_place);
+        edits.keeps = read_all(root, "keep", &EditsReader::read_boxed_place);
+        edits.dismissals = read_all(root, "dismiss", &EditsReader::read_boxed_place);
         edits.splits = read_all(root, "split", &EditsReader::read_place);
         edits.joins = read_all(root, "join", &EditsReader::read_join);
         edits.hides = read_all(root, "hide", &EditsReader::read_hide);
@@ -71,6 +73,21 @@ private:
 
     Place read_place(const toml::table& table) {
         check_keys(table, Keys{"frame", "at"});
+        return place_in(table);
+    }
+
+    Place read_boxed_place(const toml::table& table) {
+        check_keys(table, Keys{"frame", "at", "box"});
+        Place place = place_in(table);
+        if (table.contains("box")) place.box = box_in(table);
+        return place;
+    }
+
+    Box box_in(const toml::table& table) {
+        return box_from(numbers_of(required(table, "box"), 4, "box is [x, y, width, height]"));
+    }
+
+    Place place_in(const toml::table& table) {
         const int64_t frame = frame_of(number_of(required(table, "frame"), "frame"));
         const auto at = numbers_of(required(table, "at"), 2, "at is [x, y]");
         return {frame, {position_of(at[0]), position_of(at[1])}};
@@ -114,8 +131,7 @@ private:
 
     Mask read_mask(const toml::table& table) {
         check_keys(table, Keys{"box", "size"});
-        return {box_from(numbers_of(required(table, "box"), 4, "box is [x, y, width, height]")),
-                read_size(table)};
+        return {box_in(table), read_size(table)};
     }
 
     std::optional<Size> read_size(const toml::table& table) {
@@ -129,16 +145,20 @@ private:
     }
 
     Mute read_mute(const toml::table& table) {
-        check_keys(table, Keys{"start", "end", "also_from_first_frame"});
-        Mute mute{{time_of(table, "start"), time_of(table, "end")}, version_ == 1};
+        check_keys(table, Keys{"start", "end", "tone", "also_from_first_frame"});
+        Mute mute{{time_of(table, "start"), time_of(table, "end")}};
         if (mute.seconds.high <= mute.seconds.low) throw UsageError("the end must be later than the start");
-        if (const toml::node* flag = table.get("also_from_first_frame")) {
-            point_at(*flag);
-            if (!flag->is_boolean())
-                throw UsageError("also_from_first_frame is true or false, without quotes");
-            mute.also_from_first_frame = flag->as_boolean()->get();
-        }
+        mute.also_from_first_frame = flag_in(table, "also_from_first_frame").value_or(version_ == 1);
+        mute.tone = flag_in(table, "tone").value_or(false);
         return mute;
+    }
+
+    std::optional<bool> flag_in(const toml::table& table, std::string_view key) {
+        const toml::node* flag = table.get(key);
+        if (flag == nullptr) return std::nullopt;
+        point_at(*flag);
+        if (!flag->is_boolean()) throw UsageError(fmt::format("{} is true or false, without quotes", key));
+        return flag->as_boolean()->get();
     }
 
     std::set<int64_t> read_frames(const toml::node& node, std::string_view key) {
@@ -209,6 +229,11 @@ std::string box_text(const Box& box) {
     return fmt::format("{}, {}, {}, {}", box.x, box.y, box.width, box.height);
 }
 
+std::string place_table(std::string_view kind, const Place& place) {
+    return fmt::format("\n[[{}]]\nframe = {}\nat = [{}, {}]\n{}", kind, place.frame, place.at.x, place.at.y,
+                       place.box ? fmt::format("box = [{}]\n", box_text(*place.box)) : "");
+}
+
 std::string size_line(const std::optional<Size>& size) {
     return size ? fmt::format("size = [{}, {}]\n", size->width, size->height) : "";
 }
@@ -264,10 +289,9 @@ std::string edits_text(const EditsFile& file) {
                             toml_string(edits.video->digest));
     }
     if (!file.seen.empty()) text += fmt::format("seen = [{}]\n", fmt::join(file.seen, ", "));
-    for (const auto& [kind, places] : {std::pair{"keep", &edits.keeps}, {"split", &edits.splits}})
-        for (const Place& place : *places)
-            text += fmt::format("\n[[{}]]\nframe = {}\nat = [{}, {}]\n", kind, place.frame, place.at.x,
-                                place.at.y);
+    for (const Place& place : edits.keeps) text += place_table("keep", place);
+    for (const Place& place : edits.dismissals) text += place_table("dismiss", place);
+    for (const Place& place : edits.splits) text += place_table("split", place);
     for (const auto& [a, b] : edits.joins)
         text += fmt::format("\n[[join]]\nplaces = [[{}, {}, {}], [{}, {}, {}]]\n", a.frame, a.at.x, a.at.y,
                             b.frame, b.at.x, b.at.y);
@@ -275,7 +299,8 @@ std::string edits_text(const EditsFile& file) {
     for (const Mask& mask : edits.masks)
         text += fmt::format("\n[[mask]]\nbox = [{}]\n{}", box_text(mask.box), size_line(mask.size));
     for (const Mute& mute : edits.mutes)
-        text += fmt::format("\n[[mute]]\nstart = {}\nend = {}\n{}", mute.seconds.low, mute.seconds.high,
+        text += fmt::format("\n[[mute]]\nstart = {}\nend = {}\n{}{}", mute.seconds.low, mute.seconds.high,
+                            mute.tone ? "tone = true\n" : "",
                             mute.also_from_first_frame ? "also_from_first_frame = true\n" : "");
     return text;
 }

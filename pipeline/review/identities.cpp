@@ -51,13 +51,6 @@ bool any_pair(const Person& one, const Person& other, Test test) {
     });
 }
 
-/// What comes steadily is no flicker, and may be a child in somebody's arms. It is theirs only in their very
-/// place.
-bool is_second_box(const Detection& faint, const Detection& tracked) {
-    if (faint.label == tracked.label) return faint.box.area() >= tracked.box.area() / 3;
-    return is_face(faint) && is_at_head(faint.box, tracked.box);
-}
-
 std::string place_text(const Place& place) {
     return fmt::format("frame {} at {}, {}", place.frame, place.at.x, place.at.y);
 }
@@ -89,8 +82,16 @@ Identities::Identities(const Analysis& analysis, const TrackIndex& track_index, 
     for (const Place& place : edits.keeps)
         if (const auto there = people_at(place); there.size() == 1)
             cut_at_breaks(there.front() - people_.data(), track_index);
-    for (const Place& place : edits.keeps)
-        if (const auto person = only_person_at(place, "keep")) people_[*person].is_kept = true;
+    for (const Place& dismissal : edits.dismissals)
+        if (const auto meant = meant_by(dismissal); meant && meant->detection.track)
+            cut_at_breaks(person_of(*meant) - people_.data(), track_index);
+    for (const Place& place : edits.keeps) {
+        if (people_at(place).empty())
+            dismiss(place, "keep");
+        else if (const auto person = only_person_at(place, "keep"))
+            people_[*person].is_kept = true;
+    }
+    for (const Place& dismissal : edits.dismissals) dismiss(dismissal, "dismiss");
 
     std::erase_if(people_, [](const Person& person) { return person.tracklets.empty(); });
     std::ranges::stable_sort(people_, {}, [](const Person& person) { return person.frames().first; });
@@ -163,6 +164,11 @@ bool Identities::is_still_to_come(const Place& place) const {
 
 std::vector<const Person*> Identities::people_at(const Place& place) const {
     if (!indexed_ || !indexed_->contains(place.frame)) return {};
+    if (place.box) {
+        const std::optional<DetectionAt> meant = meant_by(place);
+        const Person* person = meant ? person_of(*meant) : nullptr;
+        return person != nullptr ? std::vector{person} : std::vector<const Person*>{};
+    }
     std::vector<Detection> there = analysis_->frame(place.frame, Boxes::reported).detections;
     std::erase_if(there, [&](const Detection& detection) { return !detection.box.contains(place.at); });
     // A face that can be seen is in front of whatever body's box it lies in.
@@ -180,10 +186,14 @@ std::vector<const Person*> Identities::people_at(const Place& place) const {
 std::optional<size_t> Identities::only_person_at(const Place& place, std::string_view edit) {
     const std::vector<const Person*> people = people_at(place);
     if (people.size() == 1) return people.front() - people_.data();
+    warn_of_place(place, edit, people.empty());
+    return std::nullopt;
+}
+
+void Identities::warn_of_place(const Place& place, std::string_view edit, bool is_empty) {
     if (!is_still_to_come(place))
         warnings_.push_back(fmt::format("the {} in {} is left out, because {} there", edit, place_text(place),
-                                        people.empty() ? "nobody is" : "several people are"));
-    return std::nullopt;
+                                        is_empty ? "nobody is" : "several people are"));
 }
 
 /// A split that was left out would let a keep reach somebody else. So in doubt, all who could be meant are
@@ -353,13 +363,13 @@ std::optional<Place> Identities::place_of(const Person& person, int64_t frame, S
     return std::nullopt;
 }
 
-/// Each new id, and each bridge: from which frame on, for which track, and the id or where it ends.
+/// Each new id, dismissal and bridge: from which frame on, for which track, and the id, 0 or where it ends.
 std::set<std::array<int64_t, 3>> Identities::changes() const {
     std::set<std::array<int64_t, 3>> all;
     for (const Person& person : people_)
         for (const Tracklet& tracklet : person.tracklets)
-            if (tracklet.id != tracklet.track)
-                all.insert({tracklet.frames.first, tracklet.track, tracklet.id});
+            if (tracklet.id != tracklet.track || person.is_dismissed)
+                all.insert({tracklet.frames.first, tracklet.track, person.is_dismissed ? 0 : tracklet.id});
     for (const Bridge& bridge : bridges_)
         all.insert({bridge.path.frames().first, bridge.track, -bridge.path.frames().last});
     return all;
@@ -369,40 +379,6 @@ int64_t Identities::first_difference(const Identities& other) const {
     std::vector<std::array<int64_t, 3>> differences;
     std::ranges::set_symmetric_difference(changes(), other.changes(), std::back_inserter(differences));
     return differences.empty() ? INT64_MAX : differences.front()[0];
-}
-
-void Identities::apply(AnalysedFrame& frame) const {
-    const auto identities = [&](Detection& detection, int64_t as_in) {
-        const Entry* entry = detection.track ? entry_of(*detection.track, as_in) : nullptr;
-        if (entry == nullptr) return;
-        detection.track = people_[entry->person].tracklets[entry->tracklet].id;
-        detection.is_kept = people_[entry->person].is_kept;
-    };
-    for (Detection& detection : frame.detections) identities(detection, frame.index);
-    for (Detection& detection : frame.tentative) identities(detection, frame.index);
-    for (const Bridge& bridge : bridges_) {
-        const Span ends = bridge.path.frames();
-        if (frame.index <= ends.first || frame.index >= ends.last) continue;
-        identities(frame.detections.emplace_back(Detection{*bridge.path.at(frame.index), bridge.score,
-                                                           bridge.label, bridge.track, true}),
-                   ends.first);
-    }
-
-    // Detectors now and then give a second box for somebody, or take their hand for a face. Such a flicker
-    // has no track that could be kept, so it goes with whom it lies on, unless it also touches somebody
-    // hidden.
-    for (Detection& flicker : frame.tentative) {
-        const auto is_on_kept = [&](const Detection& tracked) {
-            return tracked.is_kept && share_within(flicker.box, tracked.box.grown(0.2)) >= 0.6 &&
-                   (!flicker.is_faint || is_second_box(flicker, tracked));
-        };
-        const auto touches_hidden = [&](const Detection& tracked) {
-            return !tracked.is_kept && intersection(flicker.box, tracked.box).area() > 0;
-        };
-        if (!flicker.track)
-            flicker.is_kept = std::ranges::any_of(frame.detections, is_on_kept) &&
-                              std::ranges::none_of(frame.detections, touches_hidden);
-    }
 }
 
 }  // namespace framelane::review

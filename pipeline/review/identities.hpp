@@ -3,8 +3,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "pipeline/review/analysis.hpp"
 #include "pipeline/review/edits.hpp"
+#include "pipeline/review/strays.hpp"
 
 namespace framelane::review {
 
@@ -21,7 +21,9 @@ struct Tracklet {
 struct Person {
     std::vector<Tracklet> tracklets;  ///< In the order of their first frames.
     bool is_kept = false;
+    bool is_dismissed = false;  ///< They are no person after all, and are left out of every frame.
 
+    bool is_uncovered() const { return is_kept || is_dismissed; }
     Span frames() const;
     /// The tracklet that stands for them: a body rather than a face, and the longest of those.
     const Tracklet& main() const;
@@ -46,7 +48,7 @@ public:
 
     /// In the order in which they appear.
     const std::vector<Person>& people() const { return people_; }
-    /// Where somebody who is kept was cut in two, because their track has a break.
+    /// Where somebody who is uncovered was cut in two, because their track has a break.
     const std::vector<Handover>& handovers() const { return handovers_; }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -54,14 +56,21 @@ public:
     const Person* person_of(int64_t track, int64_t frame) const;
     /// Everybody whom that place could mean.
     std::vector<const Person*> people_at(const Place& place) const;
+    /// The detection, tracked or not, that it means, if that is just one.
+    std::optional<DetectionAt> meant_by(const Place& place) const;
+    /// Null for a stray.
+    const Person* person_of(const DetectionAt& sighting) const;
+    /// Its person or the stray itself has been dismissed.
+    bool is_dismissed(const DetectionAt& sighting) const;
     /// A place that means nobody else, as near to `frame` as there is one within `within`.
     std::optional<Place> place_of(const Person& person, int64_t frame, Span within) const;
     /// Their largest box in that frame.
     std::optional<Box> box_of(const Person& person, int64_t frame) const;
 
-    /// Gives a frame's boxes their ids, marks those that stay visible, and bridges joined tracks.
+    /// Gives a frame's boxes their ids, marks those that stay visible, drops those that are dismissed,
+    /// and bridges joined tracks.
     void apply(AnalysedFrame& frame) const;
-    /// Before this frame, both casts of one analysis give the same boxes and ids.
+    /// Before this frame, both sets of identities in one analysis give the same boxes and ids.
     int64_t first_difference(const Identities& other) const;
 
 private:
@@ -90,6 +99,9 @@ private:
     void carry_ids_over(const Person& earlier, Person& later);
     void bridge(const Tracklet& earlier, const Tracklet& later);
     std::optional<size_t> only_person_at(const Place& place, std::string_view edit);
+    std::vector<DetectionAt> candidates_for(const Place& place) const;
+    void dismiss(const Place& place, std::string_view edit);
+    void warn_of_place(const Place& place, std::string_view edit, bool is_empty);
     bool is_still_to_come(const Place& place) const;
     std::set<std::array<int64_t, 3>> changes() const;
     const Entry* entry_of(int64_t track, int64_t frame) const;
@@ -99,7 +111,8 @@ private:
     bool is_final_ = false;
     std::vector<Person> people_;
     std::unordered_map<int64_t, std::vector<Entry>>
-        entries_;  // For each track, in the order of their first frames.
+        entries_;                                   // For each track, in the order of their first frames.
+    std::multimap<int64_t, Box> dismissed_strays_;  // By their frames.
     std::vector<Bridge> bridges_;
     std::vector<Handover> handovers_;
     int64_t highest_id_ = 0;

@@ -28,6 +28,7 @@ public:
         AnalysedFrame frame = review_->frame(index);
         step.annotations().detections = std::move(frame.detections);
         step.annotations().tentative = std::move(frame.tentative);
+        step.annotations().follows_hard_cut = frame.follows_hard_cut;
         if (step.keeps_details()) draw_trails(step);
     }
 

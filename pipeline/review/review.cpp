@@ -23,7 +23,7 @@ void check_chain(const Chain& chain, const Edits& edits, const Log& log) {
     const ChainTraits traits(chain);
     if (edits.names_people() && traits.analysed_length == 0)
         log.warn(
-            "the edits that keep, split or join people are left out, because no track stage runs before "
+            "the edits that keep, dismiss, split or join are left out, because no track stage runs before "
             "redact");
     if (traits.hides_motion() && !edits.keeps.empty())
         log.warn("the chain hides whatever moves, and so also the people who are to stay visible");

@@ -66,6 +66,7 @@ Frame StatePreroll::preroll(std::span<const StageInstance> instances, int64_t in
     Frame frame(source);
     frame.detections = std::move(analysed.detections);
     frame.tentative = std::move(analysed.tentative);
+    frame.follows_hard_cut = analysed.follows_hard_cut;
     const std::array frames{&frame};
     for (const StageInstance& instance : instances) {
         StageContext context{backend_, frames, instance.needs(), Details::drop};

@@ -36,6 +36,8 @@ void TrackIndex::add(const AnalysedFrame& frame) {
         Track& track = tracks[detection.track.value()];
         track.label = detection.label;
         track.is_face = is_face(detection);
+        track.best_score = std::max(track.best_score, detection.score);
+        track.largest_area = std::max(track.largest_area, detection.box.area() / box_of(frame.size).area());
         extend(track.present, frame.index);
         if (detection.interpolated) extend(track.bridged, frame.index);
     }
@@ -44,12 +46,14 @@ void TrackIndex::add(const AnalysedFrame& frame) {
 
     // A poster that is taken for a person now and then should be one doubt, and not a hundred.
     constexpr double seconds_to_remember = 3;
-    std::erase_if(open_unmatched_,
-                  [&](const auto& entry) { return entry.second < frame.time - seconds_to_remember; });
+    std::erase_if(open_unmatched_, [&](const auto& entry) {
+        return frame.follows_cut || entry.second < frame.time - seconds_to_remember;
+    });
     for (const Detection& detection : frame.dropped) add_unmatched(detection, frame);
     for (const Detection& detection : frame.tentative)
         if (!detection.track) add_unmatched(detection, frame);
     if (frame.follows_cut) cuts.push_back(frame.index);
+    if (frame.follows_hard_cut) hard_cuts.push_back(frame.index);
 }
 
 /// A face and a body count only if each is the other's best.
@@ -92,6 +96,7 @@ void TrackIndex::add_unmatched(const Detection& detection, const AnalysedFrame& 
         seen_at = frame.time;
         unmatched.frames.last = frame.index;
         unmatched.last = detection.box;
+        ++unmatched.sightings;
         if (detection.score > unmatched.best.score) {
             unmatched.best = detection;
             unmatched.best_frame = frame.index;

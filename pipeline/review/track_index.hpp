@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 
 #include "pipeline/review/analysed_frame.hpp"
@@ -20,6 +21,8 @@ public:
         bool is_face = false;
         std::vector<Span> present;  ///< Where it has a box, in order.
         std::vector<Span> bridged;  ///< Where that box is interpolated.
+        double best_score = -std::numeric_limits<double>::infinity();
+        double largest_area = 0;  ///< As a share of the picture.
 
         Span frames() const { return {present.front().first, present.back().last}; }
     };
@@ -30,6 +33,7 @@ public:
         int64_t best_frame = 0;
         Detection best;
         Box last;
+        int sightings = 1;
     };
 
     using TrackPair = std::pair<int64_t, int64_t>;
@@ -42,7 +46,8 @@ public:
     /// For two tracks, the lower id first, where their boxes touch.
     std::map<TrackPair, std::vector<Span>> meetings;
     std::vector<UnmatchedDetection> unmatched_detections;
-    std::vector<int64_t> cuts;  ///< The first frame after each.
+    std::vector<int64_t> cuts,
+        hard_cuts;  ///< The first frame after each. The hard ones are among the others.
     std::vector<Break> breaks;
 
     /// Frames come in order.

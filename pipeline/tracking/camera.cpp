@@ -57,8 +57,10 @@ CameraMove CameraMotionEstimator::follow(const std::shared_ptr<const Thumbnail>&
     const auto last = std::exchange(last_, now);
     if (!now) return {};
     const auto last_textured = now->whole.is_textured ? std::exchange(last_textured_, now) : nullptr;
-    if (last_textured) return move_between(*last_textured, *now);
-    return {.is_cut = last && is_plain_cut(*last, *now)};
+    if (!last_textured) return {.is_cut = last && is_plain_cut(*last, *now)};
+    CameraMove move = move_between(*last_textured, *now);
+    move.is_hard_cut = move.is_cut && last == last_textured;
+    return move;
 }
 
 }  // namespace framelane::tracking

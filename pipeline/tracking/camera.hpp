@@ -10,6 +10,7 @@ namespace framelane::tracking {
 struct CameraMove {
     Point shift;  ///< Of the background, in source pixels.
     bool is_cut = false;
+    bool is_hard_cut = false;  ///< It leads straight from one scene to another, unlike a flash or a fade.
 };
 
 class CameraMotionEstimator {

@@ -62,7 +62,8 @@ void Tracker::grow_older(double time, const Settings& settings, int lead) {
         track.plates.forget_before(oldest_asked);
     }
     std::erase_if(tracks_, [&](const Track& track) {
-        return track.is_over && (track.id == 0 || track.sightings.back().frame < frames_ - lead);
+        const int64_t last = std::max(track.sightings.back().frame, track.dissolve.last);
+        return track.is_over && (track.id == 0 || last < frames_ - lead);
     });
 }
 
@@ -74,8 +75,14 @@ Point Tracker::follow_camera(const Observation& observation) {
     // Places in a picture of another size are other places.
     const bool is_resized = std::exchange(size_, observation.size) != observation.size && frames_ > 0;
     follows_cut_ = move.is_cut || is_new_dissolve || is_resized;
+    follows_hard_cut_ = move.is_hard_cut;
     if (follows_cut_) shot_start_ = frames_;
+    // A dissolve is found by its middle, where it shows most.
+    const bool dissolves = transition_ && transition_->kind == Transition::Kind::dissolve &&
+                           frames_ - transition_->frames > dissolve_.last;
+    if (dissolves) dissolve_ = {frames_ - transition_->frames, frames_ + transition_->frames / 2};
     for (Track& track : tracks_) {
+        if (dissolves && dissolve_.contains(track.sightings.back().frame)) track.dissolve = dissolve_;
         track.motion.shift(move.shift);
         track.is_over |= follows_cut_;
     }
@@ -171,6 +178,7 @@ void Tracker::add_sighting(Track& track, const Candidate& candidate, const Obser
     if (!detection.label.empty())
         track.labels.add(detection.label, frames_ - track.sightings.front().frame > lead);
     track.seen_at = time_;
+    if (dissolve_.contains(frames_)) track.dissolve = dissolve_;
     track.likeness = {observation.miniature, detection.box};
     if (!confirms) return;
     // The first few count alike; after that it changes slowly, so that passing behind something does little.

@@ -62,9 +62,9 @@ public:
 
     /// Of the confirmed tracks, or of all; the best first.
     std::vector<Detection> detections(int64_t frame, const Settings& settings, bool with_unconfirmed) const;
-    /// Where each track may be beyond what `detections` says: at a weak sighting before smoothing, and in a
-    /// gap that only the start of its shot or the end of the input keeps from being bridged. `has_ended` says
-    /// that no frame follows.
+    /// Where each track may be beyond what `detections` says: at a weak sighting before smoothing, all
+    /// through a dissolve, and in a gap that only the start of its shot or the end of the input keeps from
+    /// being bridged. `has_ended` says that no frame follows.
     std::vector<Detection> whereabouts(int64_t frame, const Settings& settings, bool has_ended) const;
     /// Where the followed classes and the plates of tracked vehicles should be, as far as they were not
     /// detected.
@@ -73,12 +73,23 @@ public:
     std::optional<int64_t> owner_of(const Detection& detection, int64_t frame) const;
     /// Whether there was a cut before the last frame that it has seen.
     bool follows_cut() const { return follows_cut_; }
+    /// Whether that was a hard cut, as far as can be told without the frames that follow.
+    bool follows_hard_cut() const { return follows_hard_cut_; }
+    /// Whether that frame lies in the last dissolve that it has seen.
+    bool is_dissolving(int64_t frame) const { return dissolve_.contains(frame); }
     /// The transition that ends at that frame.
     const std::optional<Transition>& transition() const { return transition_; }
     /// Where its feet were, up to that frame.
     std::vector<Point> trail(int64_t id, int64_t frame) const;
 
 private:
+    /// The frames that may show two shots at once.
+    struct Dissolve {
+        int64_t first = 0, last = -1;
+
+        bool contains(int64_t frame) const { return frame >= first && frame <= last; }
+    };
+
     struct Sighting {
         int64_t frame;
         Box box;
@@ -97,6 +108,7 @@ private:
         int64_t shot_start = 0;
         int64_t id = 0;  ///< 0 until it is confirmed.
         bool is_over = false;
+        Dissolve dissolve;  ///< The last one in which it was seen.
         Likeness likeness;
         Plates plates;
 
@@ -137,12 +149,13 @@ private:
     Traces traces_;
     TransitionFinder transitions_;
     std::optional<Transition> transition_;
+    Dissolve dissolve_;
     Size size_;
     std::vector<Track> tracks_;
     int64_t frames_ = 0, last_id_ = 0;
     int64_t shot_start_ = 0;
     double time_ = 0, step_ = 0;
-    bool follows_cut_ = false;
+    bool follows_cut_ = false, follows_hard_cut_ = false;
 };
 
 }  // namespace framelane::tracking

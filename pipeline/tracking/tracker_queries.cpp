@@ -73,8 +73,11 @@ std::vector<Detection> Tracker::whereabouts(int64_t frame, const Settings& setti
             const int64_t trace = traces_.id_at(nearest.box, nearest.frame);
             if (traces_.box_of(trace, frame) || traces_.is_out_of_view(trace, frame)) continue;
         }
-        std::optional<Detection> now = is_in_opening_gap || is_in_closing_gap ? track.extrapolated(frame)
-                                                                              : track.at(frame, settings.gap);
+        const bool is_fading = track.dissolve.contains(frame) && (frame < first || frame > last);
+        std::optional<Detection> now =
+            is_in_opening_gap || is_in_closing_gap || is_fading
+                ? track.extrapolated(std::clamp(frame, first - 1 - settings.gap, last + 1 + settings.gap))
+                : track.at(frame, settings.gap);
         if (!now || (!now->interpolated && now->score >= settings.start_score)) continue;
         now->label = track.labels.winner();
         now->track = track.id;

@@ -1,8 +1,10 @@
 // `process --edits`, as its users call it.
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tests/support/misses.hpp"
 #include "tests/support/redaction.hpp"
+#include "tests/support/walks.hpp"
 
 namespace framelane::test {
 namespace {
@@ -38,6 +40,61 @@ TEST_F(Edited, ADrawnBoxIsHiddenExactlyWhateverZonesAndClassesSay) {
     EXPECT_NEAR(black_share(clip.frames.at(15).picture, at_15.grown(0.5)), 0.25, 0.01);
     for (const int frame : {9, 21})
         EXPECT_EQ(black_share(clip.frames.at(frame).picture, {0, 260, 640, 80}), 0);
+}
+
+TEST_F(Edited, ResultsListEveryCoverAndADismissedOneIsGone) {
+    shell(folder, "echo 21,-1,500,20,40,40,1 >> three.txt");
+    const auto covers_in = [&](const std::string& edits) {
+        EXPECT_EQ(process(edits, hide_all + "--set redact.list=true --results r.jsonl").status, 0);
+        std::multiset<int> causes;
+        for (const auto& cover :
+             json_lines(folder.read("r.jsonl")).at(22).value("covers", nlohmann::json::array()))
+            causes.insert(cover.contains("track") ? -1 : cover.value("frame", 0));
+        return causes;
+    };
+    EXPECT_EQ(covers_in("").count(20), 1U);
+    EXPECT_EQ(covers_in("[[mask]]\nbox = [1, 1, 5, 5]").count(0), 1U);
+    const auto left = covers_in("[[dismiss]]\nframe = 20\nat = [520, 40]");
+    EXPECT_THAT(left, testing::AllOf(testing::Each(-1), testing::Not(testing::IsEmpty())));
+}
+
+class TwoShots : public Edited {
+protected:
+    /// Each has somebody in a place of their own, who is detected only where their shot is the stronger.
+    void join(const std::string& how, int last_of_first, int first_of_second) {
+        FFMPEG(folder,
+               "-y -i $SAMPLE -filter_complex \"[0]fps=25,scale=640:360,lutyuv=y=val/2+80,split[a][b];"
+               "[a]trim=0:3[c];[b]trim=3:6,setpts=PTS-STARTPTS,fps=25,crop=300:180,hflip,vflip,scale=640:360["
+               "d];[c][d]" +
+                   how + "\" -c:v ffv1 three.mkv");
+        Truth truth;
+        for (int frame = 0; frame <= last_of_first; ++frame) truth[frame] = {{first, 1}};
+        for (int frame = first_of_second; frame < 125; ++frame) truth[frame] = {{second, 1}};
+        folder.write("three.txt", detections_text(truth));
+    }
+
+    const Box first{100, 100, 60, 60}, second{400, 100, 60, 60};
+};
+
+TEST_F(TwoShots, NoCoverReachesAcrossAHardCut) {
+    join("concat", 74, 75);
+    for (const std::string& edits : {std::string(), std::string("[[split]]\nframe = 5\nat = [130, 130]")}) {
+        const Clip clip = video(edits, hide_all);
+        for (int frame = 70; frame < 80; ++frame) {
+            EXPECT_EQ(black_share(clip.frames.at(frame).picture, first), frame < 75 ? 1 : 0) << frame;
+            EXPECT_EQ(black_share(clip.frames.at(frame).picture, second), frame < 75 ? 0 : 1) << frame;
+        }
+    }
+}
+
+TEST_F(TwoShots, BothShotsCoversStayThroughADissolve) {
+    join("xfade=duration=0.8:offset=2,format=yuv420p", 58, 62);
+    const Clip clip = video("", hide_all);
+    for (int frame = 52; frame <= 68; ++frame)
+        for (const Box& box : {first, second})
+            EXPECT_EQ(black_share(clip.frames.at(frame).picture, box), 1) << frame;
+    EXPECT_EQ(black_share(clip.frames.at(30).picture, second), 0);
+    EXPECT_EQ(black_share(clip.frames.at(95).picture, first), 0);
 }
 
 TEST_F(Edited, APartIsTheSameAsThoseFramesOfTheWhole) {

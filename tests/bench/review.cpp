@@ -1,6 +1,7 @@
 // The figures of a review.
 //
-//   review_bench misses VIDEO LABELS FPS   how many uncovered stretches the doubtful moments lead to
+//   review_bench misses VIDEO LABELS FPS   how many uncovered stretches the stops lead to
+//   review_bench stops PRESET VIDEO...     how many stops a minute those videos give
 //   review_bench hour FOLDER               seeks and edits in an hour, which it makes in that folder
 #include <fmt/format.h>
 
@@ -8,9 +9,12 @@
 #include <random>
 
 #include "kernels/devices.hpp"
+#include "pipeline/chain/preset.hpp"
 #include "pipeline/labels/box_file.hpp"
 #include "pipeline/review/corrections.hpp"
-#include "pipeline/review/doubts.hpp"
+#include "pipeline/review/gallery.hpp"
+#include "pipeline/review/stops.hpp"
+#include "pipeline/run/headless/placeholders.hpp"
 #include "pipeline/run/playback/player.hpp"
 #include "tests/support/misses.hpp"
 
@@ -28,6 +32,29 @@ void measure_misses(const std::string& video, const std::string& labels, double 
     }
     fmt::print("{} of {} stretches found ({:.1f}%), with {:.2f} stops for each\n", all.found, all.stretches,
                100.0 * all.found / all.stretches, 1.0 * all.stops / all.stretches);
+}
+
+void count_stops(const std::string& preset, std::span<const std::string> videos) {
+    const auto backend = open_cpu_backend(0);
+    const Chain chain = load_preset(find_preset(preset));
+    double minutes = 0;
+    int64_t count = 0;
+    for (const std::string& video : videos) {
+        const review::Review review({}, analysis_of(*backend, {.name = video}, chain_for(chain, video, "")));
+        const review::FrameFacts last = review.analysis->facts(review.analysis->frames().value().last);
+        const std::vector<review::Stop> stops = review::find_stops(review, chain);
+        fmt::print("{}: {} stops in {:.1f} s\n", video, stops.size(), last.time + last.duration);
+        for (const review::Stop& stop : stops)
+            for (const review::Doubt& doubt : stop.doubts) {
+                const Box box = doubt.box.value_or(Box{});
+                fmt::print("  stop {}, frame {}, box {:.0f} {:.0f} {:.0f} {:.0f}, risk {:.2f}: {}\n",
+                           &stop - stops.data() + 1, doubt.frame, box.x, box.y, box.width, box.height,
+                           doubt.risk, doubt.text());
+            }
+        minutes += (last.time + last.duration) / 60;
+        count += std::ssize(stops);
+    }
+    fmt::print("{} stops, which is {:.1f} a minute\n", count, static_cast<double>(count) / minutes);
 }
 
 double milliseconds_for(const std::function<void()>& work) {
@@ -79,7 +106,7 @@ void measure_hour(const std::filesystem::path& folder) {
             review::Edits edits = review->edits;
             change(edits);
             review = std::make_shared<const review::Review>(edits, analysis);
-            review::doubtful_moments(*review, chain);
+            review::find_stops(*review, chain);
             player.set_chain({chain, review});
         }));
     };
@@ -94,6 +121,13 @@ void measure_hour(const std::filesystem::path& folder) {
         const Log quiet;  // Some people cannot be told apart just there.
         time_edit("keeping somebody", [&](auto& edits) {
             quiet.warn_if_fails([&] { review::keep_visible(edits, *review, person(), frame); });
+        });
+        time_edit("keeping 20 in the gallery", [&](auto& edits) {
+            std::vector<review::Card> cards = review::cards_of(*review, ChainTraits(chain));
+            review::sort_cards(cards, review::CardOrder::likeness,
+                               review::card_of(person(), *review).portraits);
+            review::judge(edits, *review, std::span(cards).subspan(size_t{20} * round, 20),
+                          review::Verdict::keep);
         });
         time_edit("drawing a box",
                   [&](auto& edits) { edits.hides.push_back({{{frame, {10, 10, 50, 50}}}}); });
@@ -119,10 +153,13 @@ int main(int argc, char** argv) try {
     const std::vector<std::string> words(argv + 1, argv + argc);
     if (words.size() == 4 && words[0] == "misses")
         framelane::test::measure_misses(words[1], words[2], std::stod(words[3]));
+    else if (words.size() >= 3 && words[0] == "stops")
+        framelane::test::count_stops(words[1], std::span(words).subspan(2));
     else if (words.size() == 2 && words[0] == "hour")
         framelane::test::measure_hour(std::filesystem::absolute(words[1]));
     else
-        throw std::invalid_argument("give 'misses VIDEO LABELS FPS' or 'hour FOLDER'");
+        throw std::invalid_argument(
+            "give 'misses VIDEO LABELS FPS', 'stops PRESET VIDEO...' or 'hour FOLDER'");
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());

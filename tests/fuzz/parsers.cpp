@@ -19,8 +19,8 @@
 #include "pipeline/labels/dataset.hpp"
 #include "pipeline/output/journal/presence.hpp"
 #include "pipeline/output/provenance.hpp"
-#include "pipeline/review/doubts.hpp"
 #include "pipeline/review/edits_file.hpp"
+#include "pipeline/review/stops.hpp"
 #include "pipeline/server/tuning.hpp"
 #include "pipeline/settings/job_file.hpp"
 #include "pipeline/settings/site_file.hpp"
@@ -201,8 +201,9 @@ void fuzz_analysis(const std::string& bytes) {
     std::istringstream stored(bytes);
     analysis->read(stored);
     const review::Review review({}, analysis);
-    for (const review::Moment& moment : review::doubtful_moments(review, {}))
-        require(review.covers(moment.frame));
+    for (const review::Stop& stop : review::find_stops(review, {}))
+        require(review.covers(stop.riskiest().frame));
+    analysis->findings(analysis->frames()->first);
     analysis->stage_results(analysis->frames()->first);
 }
 

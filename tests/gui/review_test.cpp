@@ -129,6 +129,69 @@ TEST_F(ViewerReview, AKilledViewerHasLostNoEditAndNothingThatWasSeen) {
     EXPECT_EQ(saved(), before);
 }
 
+TEST_F(ViewerReview, TheGalleryKeepsAndDismissesManyAndAClickDismissesAStray) {
+    shell(folder, "echo 2,-1,500,20,40,40,1 >> three.txt");
+    ASSERT_NO_FATAL_FAILURE(start());
+    click({520, 40});  // Its cover is held from the next frame.
+    ASSERT_TRUE(eventually([&] { return saved().edits.dismissals.size() == 1; })) << viewer->err();
+    EXPECT_EQ(saved().edits.dismissals[0].frame, 1);
+
+    desktop.keys("t");
+    desktop.click("gallery/card/0");
+    desktop.keys("Delete");
+    ASSERT_TRUE(eventually([&] { return saved().edits.dismissals.size() == 2; }));
+    desktop.keys("ctrl+a");
+    desktop.click("gallery/keep");
+    ASSERT_TRUE(eventually([&] { return saved().edits.keeps.size() == 2; }));
+    EXPECT_EQ(saved().edits.dismissals.size(), 1U);
+    desktop.keys("ctrl+z");
+    EXPECT_TRUE(eventually([&] { return saved().edits.keeps.empty(); }));
+}
+
+TEST_F(ViewerReview, ADragOnTheWaveformBleepsAndIsHeard) {
+    desktop.environment = "SDL_AUDIODRIVER=disk SDL_DISKAUDIOFILE=heard.raw";
+    ASSERT_NO_FATAL_FAILURE(start());
+    desktop.click("waveform/bleep");
+    const Box waveform = desktop.find("waveform");
+    desktop.drag({waveform.x + 0.4 * waveform.width, waveform.centre().y},
+                 {waveform.x + 0.6 * waveform.width, waveform.centre().y});
+    ASSERT_TRUE(eventually([&] { return saved().edits.mutes.size() == 1; }));
+    const review::Mute mute = saved().edits.mutes[0];
+    EXPECT_NEAR(mute.seconds.low, 2, 0.03);
+    EXPECT_NEAR(mute.seconds.high, 3, 0.03);
+
+    // The clip's own tone has 440 Hz, so only a bleep repeats itself after a millisecond.
+    const auto has_bleep = [&] {
+        const std::string bytes = folder.read("heard.raw");
+        constexpr size_t period = size_t{4} * 48;
+        for (size_t from = 0; from + 5 * period < bytes.size(); from += period)
+            if (bytes.find_first_not_of('\0', from) < from + period &&
+                bytes.compare(from, 4 * period, bytes, from + period, 4 * period) == 0)
+                return true;
+        return false;
+    };
+    EXPECT_TRUE(eventually(has_bleep));
+}
+
+TEST_F(ViewerReview, WithoutASoundDeviceItSaysSoOnce) {
+    desktop.environment = "SDL_AUDIODRIVER=none";
+    ASSERT_NO_FATAL_FAILURE(start());
+    ASSERT_TRUE(said("no sound device"));
+    shell(folder, "cp three.mkv other.mkv");
+    desktop.answer("ctrl+o", "other.mkv");
+    ASSERT_TRUE(desktop.title_comes_to_have("other.mkv"));
+    desktop.find("waveform");
+    EXPECT_EQ(viewer->err().find("no sound device"), viewer->err().rfind("no sound device"));
+}
+
+TEST_F(ViewerReview, PlainChoicesChangeTheChain) {
+    ASSERT_NO_FATAL_FAILURE(start());
+    desktop.click("settings/Choices");
+    desktop.click("choices/Pixelate");
+    desktop.keys("ctrl+c");
+    EXPECT_TRUE(said("redact=mode=pixelate"));
+}
+
 TEST(EditsStore, NeverReplacesWhatItCannotReadAndKeepsTheUsersComments) {
     const Scratch folder;
     const review::EditsFile masked{{.masks = {{{1, 2, 3, 4}}}}};

@@ -129,7 +129,8 @@ TEST_P(ReleasedSizes, EditsOpenWhole) {
     EXPECT_EQ(review::parse_edits(text_of("edits.toml"), "edits.toml").edits,
               (review::Edits{.hides = {{{{10, {100, 280, 40, 40}}}, Size{1280, 720}}},
                              .masks = {{{648, 40, 67, 61}, Size{768, 576}}},
-                             .mutes = {{{12, 14.5}}, {{20, 21}, true}}}));
+                             .mutes = {{{12, 14.5}}, {{20, 21}, true}, {{30, 31}, false, true}},
+                             .dismissals = {{10, {160, 60}, Box{150, 50, 20, 24}}}}));
 }
 
 TEST_P(ReleasedSizes, AnAnalysisOpensWhole) {
@@ -140,7 +141,7 @@ TEST_P(ReleasedSizes, AnAnalysisOpensWhole) {
     EXPECT_EQ(analysis.frame(3).detections, (std::vector<Detection>{{{10, 20, 30, 40}, 0.5, "person", 1}}));
     EXPECT_EQ(analysis.stage_results(3).reports.back(), (Report{"track", {{"tracks", int64_t{1}}}}));
     EXPECT_EQ(analysis.stage_results(3).outlines.at(0).caption, "1 inside");
-    EXPECT_NE(analysis.portrait(1), nullptr);
+    EXPECT_EQ(analysis.portraits(1).size(), 1U);
     EXPECT_EQ(analysis.track_index().breaks, (std::vector<review::Break>{{{2, 1}, 1}}));
 }
 

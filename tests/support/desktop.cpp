@@ -34,7 +34,8 @@ Desktop::Desktop(const Scratch& folder) : folder_(folder), screen_(folder / "Xvf
 
 std::unique_ptr<Process> Desktop::start_viewer(const std::string& arguments) const {
     remove(folder_ / "probe.json");
-    auto viewer = std::make_unique<Process>(folder_, prefix_ + "exec framelane view " + arguments);
+    auto viewer =
+        std::make_unique<Process>(folder_, prefix_ + environment + " exec framelane view " + arguments);
     if (!eventually([&] { return exists(folder_ / "probe.json") && !title().empty(); }))
         throw std::runtime_error("no window came: " + viewer->err());
     xdotool("search --name Framelane windowmove 0 0 windowsize 1280 720");

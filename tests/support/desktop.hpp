@@ -17,6 +17,9 @@ class Desktop {
 public:
     explicit Desktop(const Scratch& folder);
 
+    /// Variables for the viewer. A test is not to be heard.
+    std::string environment = "SDL_AUDIODRIVER=dummy";
+
     /// Starts `framelane view` at 1280x720 in the top left corner, with its state in the folder.
     std::unique_ptr<Process> start_viewer(const std::string& arguments) const;
 

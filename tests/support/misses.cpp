@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "pipeline/review/doubts.hpp"
+#include "pipeline/review/stops.hpp"
 
 namespace framelane::test {
 namespace {
@@ -88,7 +88,7 @@ std::shared_ptr<review::Analysis> analysis_of(Backend& backend, const InputSetti
                                               const Chain& chain) {
     auto analysis = std::make_shared<review::Analysis>();
     review::analyse(
-        input, chain, review::Portraits::take, *analysis, backend, {}, {},
+        input, chain, review::Purpose::viewer, *analysis, backend, {}, {},
         [](const review::FrameFacts& /*frame*/, std::optional<double> /*length*/) { return true; });
     return analysis;
 }
@@ -100,7 +100,7 @@ MissScore score_misses(Backend& backend, const std::filesystem::path& video, con
     const auto boxes = folder.write("boxes.txt", detections_text(thinned_out(truth, frame_rate, seed)));
     const Chain chain = parse_chain("import=file=" + boxes.string() + ",track,redact");
     const review::Review review({}, analysis_of(backend, {.name = video}, chain));
-    const std::vector<review::Moment> moments = review::doubtful_moments(review, chain);
+    const std::vector<review::Stop> stops = review::find_stops(review, chain);
 
     std::map<int64_t, std::vector<review::Span>> stretches;
     for (const auto& [frame, people] : truth)
@@ -110,15 +110,17 @@ MissScore score_misses(Backend& backend, const std::filesystem::path& video, con
             if (own.empty() || own.back().last < frame - 1) own.push_back({frame, frame});
             own.back().last = frame;
         }
-    MissScore score{.stops = static_cast<int>(moments.size())};
+    MissScore score{.stops = static_cast<int>(stops.size())};
     const int64_t second = std::llround(frame_rate);
     for (const auto& [id, own] : stretches)
         for (const review::Span& stretch : own) {
             const review::Span near{stretch.first - second, stretch.last + second};
             ++score.stretches;
-            score.found +=
-                std::ranges::any_of(moments, [&](const auto& one) { return near.contains(one.frame); }) ? 1
-                                                                                                        : 0;
+            const auto leads_there = [&](const review::Stop& stop) {
+                return std::ranges::any_of(stop.doubts,
+                                           [&](const auto& doubt) { return near.contains(doubt.frame); });
+            };
+            score.found += std::ranges::any_of(stops, leads_there) ? 1 : 0;
         }
     return score;
 }

@@ -1,4 +1,4 @@
-// How well the doubtful moments lead to what a detector has missed.
+// How well the stops of a review lead to what a detector has missed.
 #pragma once
 
 #include <map>
@@ -33,8 +33,8 @@ std::shared_ptr<review::Analysis> analysis_of(Backend& backend, const InputSetti
 
 struct MissScore {
     int stretches = 0;  ///< In which more than half of somebody's box is bare.
-    int found = 0;      ///< Those with a doubtful moment within a second.
-    int stops = 0;      ///< All doubtful moments.
+    int found = 0;      ///< Those with a doubt within a second.
+    int stops = 0;
 };
 
 /// Deletes runs of up to 5 s from the tracks at random, and single boxes too, and runs `track,redact` on the

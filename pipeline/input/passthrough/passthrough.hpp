@@ -6,8 +6,8 @@
 #include <mutex>
 #include <vector>
 
-#include "pipeline/chain/parameter.hpp"
 #include "pipeline/libav/libav.hpp"
+#include "pipeline/review/mute.hpp"
 
 namespace framelane {
 
@@ -58,7 +58,7 @@ public:
     // These are fixed before the first frame.
     std::deque<StreamFeed> side_streams;  ///< The main sound comes first.
     std::vector<std::string> left_out;    ///< In words.
-    std::vector<Range> silences;          ///< The sound has to be silent there.
+    std::vector<review::MutedStretch> mutes;
 
     bool is_main_sound(const StreamFeed& side_stream) const {
         return &side_stream == &side_streams.front() && side_stream.is_sound();

@@ -41,7 +41,7 @@ void Backdrop::add(const Frame& frame, FrameExporter& exporter) {
     const Mapping mapping = Mapping{}.showing(region_, size);
     for (const Detection& detection : frame.detections)
         sample.occupied.push_back(mapping.to_picture(detection.box.grown(0.15)));
-    for (const Box& cover : frame.covers) sample.covered.push_back(mapping.to_picture(cover));
+    for (const Cover& cover : frame.covers) sample.covered.push_back(mapping.to_picture(cover.box));
     samples_.push_back(std::move(sample));
     if (samples_.size() < most_samples) return;
     for (size_t i = 1; i < most_samples / 2; ++i) samples_[i] = std::move(samples_[2 * i]);

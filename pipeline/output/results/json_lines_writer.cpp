@@ -10,17 +10,37 @@
 namespace framelane {
 namespace {
 
-std::string object_for(const Detection& detection) {
+std::string fields_of(const Box& box) {
     using namespace results;
-    const Box& box = detection.box;
-    std::string text =
-        fmt::format(R"({{"x":{},"y":{},"width":{},"height":{},"score":{},"label":{})", position_text(box.x),
-                    position_text(box.y), length_text(box.width), length_text(box.height),
-                    score_text(detection.score), json_string(detection.label));
+    return fmt::format(R"("x":{},"y":{},"width":{},"height":{})", position_text(box.x), position_text(box.y),
+                       length_text(box.width), length_text(box.height));
+}
+
+std::string object_for(const Detection& detection) {
+    std::string text = fmt::format(R"({{{},"score":{},"label":{})", fields_of(detection.box),
+                                   results::score_text(detection.score), json_string(detection.label));
     if (detection.track) text += fmt::format(R"(,"track":{})", *detection.track);
     if (detection.interpolated) text += R"(,"interpolated":true)";
     if (!detection.own_fields.empty()) text += "," + detection.own_fields;
     return text + (detection.is_kept ? R"(,"kept":true})" : "}");
+}
+
+std::string object_for(const Cover& cover) {
+    std::string text =
+        fmt::format(R"({{{},"shape":"{}")", fields_of(cover.extent()), cover.is_ellipse ? "ellipse" : "box");
+    if (!cover.cause) return text + "}";
+    text += fmt::format(R"(,"frame":{},"label":{})", cover.cause->frame, json_string(cover.cause->label));
+    return text + (cover.cause->track ? fmt::format(R"(,"track":{}}})", *cover.cause->track) : "}");
+}
+
+template <class T>
+std::string array_for(const std::vector<T>& all) {
+    std::string text = "[";
+    for (const T& one : all) {
+        if (text.size() > 1) text += ',';
+        text += object_for(one);
+    }
+    return text + "]";
 }
 
 }  // namespace
@@ -37,12 +57,8 @@ std::string json_line(const Frame& frame) {
     if (source.clock && is_free("clock")) line += fmt::format(R"(,"clock":"{}")", iso_text(*source.clock));
     for (const Report& report : frame.reports)
         line += "," + json_string(report.stage_id) + ":" + results::json_object(report.fields);
-    line += R"(,"detections":[)";
-    for (const Detection& detection : frame.detections) {
-        if (!line.ends_with('[')) line += ',';
-        line += object_for(detection);
-    }
-    return line + "]}\n";
+    if (frame.lists_covers && is_free("covers")) line += R"(,"covers":)" + array_for(frame.covers);
+    return line + R"(,"detections":)" + array_for(frame.detections) + "}\n";
 }
 
 class JsonLinesWriter final : public TextSink {

@@ -11,6 +11,8 @@ namespace framelane {
 /// straight on the last, unless all of the next few agree that it lies elsewhere.
 class JitterFilter {
 public:
+    explicit JitterFilter(bool looks_ahead = true) : look_ahead_(looks_ahead ? 0.25 : 0) {}
+
     void push(TimedPacket packet) { ahead_.push_back(std::move(packet)); }
 
     /// The next packet with its true time, once enough follow it or the sound has `ended`.
@@ -21,7 +23,7 @@ public:
             latest = std::max(latest, packet.time - length);
             length += packet.duration;
         }
-        if (ahead_.empty() || (!ended && length < look_ahead && ahead_.size() < most_packets))
+        if (ahead_.empty() || (!ended && length < look_ahead_ && ahead_.size() < most_packets))
             return std::nullopt;
         TimedPacket packet = std::move(ahead_.front());
         ahead_.pop_front();
@@ -31,9 +33,9 @@ public:
     }
 
 private:
-    static constexpr double look_ahead = 0.25;
     static constexpr size_t most_packets = 32;
 
+    double look_ahead_;  // In seconds.
     std::deque<TimedPacket> ahead_;
     std::optional<double> end_;
 };

@@ -5,6 +5,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/input/passthrough/passthrough.hpp"
+#include "pipeline/output/video/sound_rate.hpp"
 #include "pipeline/output/video/video_formats.hpp"
 
 namespace framelane {
@@ -33,9 +34,12 @@ public:
 /// Null if the container's players would not take the sound as it is.
 std::unique_ptr<OutputStream> make_sound_copy(const AVCodecParameters& input, const Container& container,
                                               bool global_header);
-/// It is silent during `mutes`.
 std::unique_ptr<OutputStream> make_sound_converter(const AVCodecParameters& input, const Container& container,
-                                                   bool global_header, std::vector<Range> mutes);
+                                                   bool global_header,
+                                                   std::vector<review::MutedStretch> mutes);
+/// Gives 16-bit mono or stereo samples at `sound_rate`, timed as a converter times them. A `prompt` one holds
+/// nothing back.
+std::unique_ptr<OutputStream> make_sound_decoder(const AVCodecParameters& input, int channels, bool prompt);
 std::unique_ptr<OutputStream> make_subtitles(const AVCodecParameters& input, const Container& container);
 
 constexpr AVRational microseconds{1, AV_TIME_BASE};

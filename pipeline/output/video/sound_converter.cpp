@@ -16,10 +16,9 @@ namespace framelane {
 namespace {
 
 constexpr std::string_view conversion_failure = "cannot convert the sound";
-constexpr int output_rate = 48000;
 /// In samples. Less than the first is rounding, and more than the second is cut or filled at once. In between
 /// the sound is stretched, which is not heard.
-constexpr int64_t least_drift = output_rate * 12 / 1000, most_drift = output_rate * 30 / 1000;
+constexpr int64_t least_drift = sound_rate * 12 / 1000, most_drift = sound_rate * 30 / 1000;
 
 /// Mono, stereo, 5.1 or 7.1, which every encoder here takes.
 int channels_for(int input) {
@@ -35,29 +34,36 @@ AvCodec open_sound_encoder(AVCodecID id, int channels, bool global_header) {
     AvCodec encoder = make_codec(*codec);
     av_channel_layout_default(&encoder->ch_layout, channels);
     encoder->sample_fmt = id == AV_CODEC_ID_AAC ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_S16;
-    encoder->sample_rate = output_rate;
-    encoder->time_base = {1, output_rate};
+    encoder->sample_rate = sound_rate;
+    encoder->time_base = {1, sound_rate};
     encoder->bit_rate = int64_t{channels > 2 ? 64000 : 96000} * channels;
     if (global_header) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     check(avcodec_open2(encoder.get(), codec, nullptr), conversion_failure);
     return encoder;
 }
 
+struct SoundTarget {
+    AVCodecID codec;
+    int channels;
+    double longest_silence;  ///< In seconds. A longer gap is left to the timestamps.
+    bool global_header = false;
+    bool prompt = false;
+};
+
 class SoundConverter final : public OutputStream {
 public:
-    SoundConverter(const AVCodecParameters& input, const Container& container, bool global_header,
-                   std::vector<Range> mutes)
-        : longest_silence_(container.longest_silence()),
+    SoundConverter(const AVCodecParameters& input, const SoundTarget& target,
+                   std::vector<review::MutedStretch> mutes)
+        : longest_silence_(target.longest_silence),
           mutes_(std::move(mutes)),
           decoder_(open_decoder(input, microseconds)),
-          encoder_(open_sound_encoder(container.audio.front(), channels_for(input.ch_layout.nb_channels),
-                                      global_header)),
-          frame_size_(encoder_->frame_size > 0 ? encoder_->frame_size : 1024),
+          encoder_(open_sound_encoder(target.codec, target.channels, target.global_header)),
+          frame_size_(encoder_->frame_size > 0 ? encoder_->frame_size
+                      : target.prompt          ? 128
+                                               : 1024),
+          steady_(!target.prompt),
           resampler_(allocated(swr_alloc())),
-          buffer_(allocated(av_audio_fifo_alloc(encoder_->sample_fmt, encoder_->ch_layout.nb_channels, 1))) {
-        if (input.ch_layout.nb_channels > encoder_->ch_layout.nb_channels)
-            throw Error(fmt::format("its {} channels cannot be converted", input.ch_layout.nb_channels));
-    }
+          buffer_(allocated(av_audio_fifo_alloc(encoder_->sample_fmt, encoder_->ch_layout.nb_channels, 1))) {}
 
     void describe(AVStream& stream) const override {
         check(avcodec_parameters_from_context(stream.codecpar, encoder_.get()), conversion_failure);
@@ -68,7 +74,7 @@ public:
         steady_.push(std::move(packet));
         while (const auto next = steady_.pop(false))
             // A recording may begin in the middle of a packet. Later ones leave a gap.
-            if (!decode(&stamped(*next), sink) && position() > output_rate / 2) throw UnreadablePacket();
+            if (!decode(&stamped(*next), sink) && position() > sound_rate / 2) throw UnreadablePacket();
     }
 
     void begin_silent(const Sink& sink) override {
@@ -88,7 +94,7 @@ private:
     int64_t position() const {
         const bool is_set_up = swr_is_initialized(resampler_.get()) != 0;
         return buffer_start_ + av_audio_fifo_size(buffer_.get()) - surplus_ +
-               (is_set_up ? swr_get_delay(resampler_.get(), output_rate) : 0);
+               (is_set_up ? swr_get_delay(resampler_.get(), sound_rate) : 0);
     }
 
     bool decode(const AVPacket* packet, const Sink& sink) {
@@ -111,7 +117,7 @@ private:
         }
         const auto stretch = static_cast<int>(gap - std::clamp(gap, -least_drift, least_drift));
         if (is_set_up && (stretch != 0 || is_stretching_))
-            check(swr_set_compensation(resampler_.get(), stretch, output_rate / 2), conversion_failure);
+            check(swr_set_compensation(resampler_.get(), stretch, sound_rate / 2), conversion_failure);
         is_stretching_ = stretch != 0;
     }
 
@@ -119,7 +125,7 @@ private:
         gap -= surplus_;
         surplus_ = std::max<int64_t>(-gap, 0);
         if (gap <= 0) return;
-        if (static_cast<double>(gap) <= longest_silence_ * output_rate) return append_silence(gap, sink);
+        if (static_cast<double>(gap) <= longest_silence_ * sound_rate) return append_silence(gap, sink);
         // The encoder's delay would otherwise carry the last sound over the gap.
         const int64_t padding = int64_t{3} * frame_size_ - av_audio_fifo_size(buffer_.get()) % frame_size_;
         append_silence(padding, sink);
@@ -170,14 +176,16 @@ private:
     }
 
     void mute(AVFrame& frame) const {
-        const auto sample_at = [&](double seconds) {
-            const double sample = seconds * output_rate - static_cast<double>(frame.pts);
-            return static_cast<int>(std::clamp<double>(std::round(sample), 0, frame.nb_samples));
-        };
-        for (const Range& silent : mutes_)
-            av_samples_set_silence(frame.data, sample_at(silent.low),
-                                   sample_at(silent.high) - sample_at(silent.low),
-                                   encoder_->ch_layout.nb_channels, encoder_->sample_fmt);
+        const int channels = encoder_->ch_layout.nb_channels;
+        review::apply_mutes(mutes_, frame.pts, frame.nb_samples, sound_rate, [&](int place, double level) {
+            for (int channel = 0; channel < channels; ++channel) {
+                if (encoder_->sample_fmt == AV_SAMPLE_FMT_FLTP)
+                    reinterpret_cast<float*>(frame.data[channel])[place] = static_cast<float>(level);
+                else
+                    reinterpret_cast<int16_t*>(frame.data[0])[place * channels + channel] =
+                        static_cast<int16_t>(std::lround(level * INT16_MAX));
+            }
+        });
     }
 
     void encode(const AVFrame* frame, const Sink& sink) {
@@ -188,7 +196,7 @@ private:
     }
 
     double longest_silence_;
-    std::vector<Range> mutes_;
+    std::vector<review::MutedStretch> mutes_;
     AvCodec decoder_, encoder_;
     int frame_size_;
     JitterFilter steady_;
@@ -202,8 +210,21 @@ private:
 }  // namespace
 
 std::unique_ptr<OutputStream> make_sound_converter(const AVCodecParameters& input, const Container& container,
-                                                   bool global_header, std::vector<Range> mutes) {
-    return std::make_unique<SoundConverter>(input, container, global_header, std::move(mutes));
+                                                   bool global_header,
+                                                   std::vector<review::MutedStretch> mutes) {
+    const SoundTarget target{container.audio.front(), channels_for(input.ch_layout.nb_channels),
+                             container.longest_silence(), global_header};
+    if (input.ch_layout.nb_channels > target.channels)
+        throw Error(fmt::format("its {} channels cannot be converted", input.ch_layout.nb_channels));
+    return std::make_unique<SoundConverter>(input, target, std::move(mutes));
+}
+
+std::unique_ptr<OutputStream> make_sound_decoder(const AVCodecParameters& input, int channels, bool prompt) {
+    return std::make_unique<SoundConverter>(
+        input,
+        SoundTarget{
+            .codec = AV_CODEC_ID_PCM_S16LE, .channels = channels, .longest_silence = 2, .prompt = prompt},
+        std::vector<review::MutedStretch>{});
 }
 
 }  // namespace framelane

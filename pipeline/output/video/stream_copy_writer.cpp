@@ -42,8 +42,8 @@ std::unique_ptr<OutputStream> StreamCopyWriter::open(const StreamFeed& feed) con
     if (!feed.is_sound()) return make_subtitles(feed.codec(), container_);
     if (settings_.get<VideoSettings>().no_audio) return nullptr;
     if (container_.muxer == "flv" && muxer_.stream_count() > 1) throw Error("RTMP takes only one sound");
-    std::vector<Range> mutes = passthrough_.silences;
-    for (Range& mute : mutes) mute = {mute.low - origin_, mute.high - origin_};
+    std::vector<review::MutedStretch> mutes = passthrough_.mutes;
+    for (auto& [seconds, tone] : mutes) seconds = {seconds.low - origin_, seconds.high - origin_};
     if (mutes.empty())
         if (auto copy = make_sound_copy(feed.codec(), container_, muxer_.wants_global_header())) return copy;
     return make_sound_converter(feed.codec(), container_, muxer_.wants_global_header(), std::move(mutes));

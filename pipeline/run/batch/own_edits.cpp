@@ -37,7 +37,7 @@ std::optional<review::Edits> with_own_edits(const RunSettings& settings, const R
     if (file.empty()) return settings.edits;
 
     const review::Edits saved = review::parse_edits(review::read_edits_text(file), file).edits;
-    review::Edits own = saved.without_keeps();
+    review::Edits own = saved.without_uncovering();
     if (!has_sound) own.mutes.clear();
     if (!may_hide) own = {.video = own.video, .mutes = own.mutes};
     if (!traits.hides() || traits.analysed_length == 0) {
@@ -47,7 +47,7 @@ std::optional<review::Edits> with_own_edits(const RunSettings& settings, const R
     if (!may_hide && saved.hides_anything())
         log.note(fmt::format("the boxes in {} are not hidden, because the chain has no redact stage",
                              file.string()));
-    if (traits.hides() && !saved.keeps.empty() && !settings.edits)
+    if (traits.hides() && saved.uncovers() && !settings.edits)
         log.note(
             fmt::format("everybody is hidden; to keep the people that {} names visible, give it to --edits",
                         file.string()));

@@ -51,7 +51,7 @@ std::shared_ptr<const Analysis> make_analysis(const RunSettings& settings, const
     int64_t frames_in_range = 0, frames_after = 0;
     AnalysisProgress progress(context);
     const auto analysis = std::make_shared<Analysis>();
-    review::analyse(review::whole_input(input), settings.chain, review::Portraits::none, *analysis, backend,
+    review::analyse(review::whole_input(input), settings.chain, review::Purpose::output, *analysis, backend,
                     context.log, context.stop,
                     [&](const review::FrameFacts& frame, std::optional<double> length) {
                         progress.report(frame, length);

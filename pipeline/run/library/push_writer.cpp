@@ -61,9 +61,9 @@ void PushWriter::write(const OwnedFrame& owned, const std::optional<ExternalImag
         if (mapping) mapping = mapping->showing(box_of(frame.size()), array->size);
         frame.set_picture(owned.exchange->take(*array), mapping);
         frame.has_black_covers = true;
-        for (const Detection& detection : frame.detections) frame.covers.push_back(detection.box);
+        for (const Detection& detection : frame.detections) frame.covers.push_back({detection.box});
         for (const Detection& detection : detections.value_or(std::vector<Detection>()))
-            frame.covers.push_back(detection.box);
+            frame.covers.push_back({detection.box});
     }
     if (detections) frame.detections = std::move(*detections);
     frame.withhold_source();  // The caller may have hidden somebody.

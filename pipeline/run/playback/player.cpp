@@ -12,11 +12,13 @@ namespace framelane {
 using namespace std::chrono_literals;
 
 Player::Player(InputSettings input, ChainSetup setup, Controls controls, const Backend& backend, Log log,
-               std::function<void()> on_change)
+               std::function<void()> on_change, OpenSoundDevice open_sound_device)
     : log_(std::move(log)),
       on_change_(std::move(on_change)),
+      speaker_(open_sound_device ? std::make_unique<Speaker>(std::move(open_sound_device), log_) : nullptr),
+      input_(std::move(input)),
       commands_{.setup = std::move(setup), .controls = std::move(controls), .since = Clock::now()},
-      thread_([this, &backend, input = std::move(input)] { run(input, backend); }) {}
+      thread_([this, &backend] { run(backend); }) {}
 
 Player::~Player() {
     stop_.request_stop();
@@ -44,8 +46,11 @@ void Player::publish(Change change) {
 }
 
 Player::Status Player::status() const {
+    const auto soundtrack = speaker_ ? speaker_->follower().soundtrack() : nullptr;
     const std::lock_guard lock(mutex_);
-    return status_;
+    Status status = status_;
+    status.soundtrack = soundtrack;
+    return status;
 }
 
 void Player::set_controls(const Controls& controls) {
@@ -71,8 +76,7 @@ void Player::snapshot(OutputSettings output, OutputFiles files) {
     command([&] {
         commands_.tasks.emplace_back([this, output, files] {
             if (!shown_) throw Error("there is no frame to save yet");
-            auto recorder =
-                std::make_unique<Recorder>(output, files, reader_->decoder().info(), *backend_, log_);
+            auto recorder = std::make_unique<Recorder>(output, files, info_for_recording(), *backend_, log_);
             recorder->add(shown_->for_output());
             finish(std::move(recorder));
         });
@@ -83,7 +87,7 @@ void Player::record(OutputSettings output, OutputFiles files) {
     command([&] {
         commands_.tasks.emplace_back([this, output, files] {
             finish(std::move(recorder_));
-            recorder_ = std::make_unique<Recorder>(output, files, reader_->decoder().info(), *backend_, log_);
+            recorder_ = std::make_unique<Recorder>(output, files, info_for_recording(), *backend_, log_);
             if (shown_) record_shown_frame();
         });
     });
@@ -91,6 +95,13 @@ void Player::record(OutputSettings output, OutputFiles files) {
 
 void Player::stop_recording() {
     command([&] { commands_.tasks.emplace_back([this] { finish(std::move(recorder_)); }); });
+}
+
+/// A recording follows seeks and steps, which sound cannot.
+InputInfo Player::info_for_recording() const {
+    InputInfo info = reader_->decoder().info();
+    info.passthrough = nullptr;
+    return info;
 }
 
 void Player::finish(std::unique_ptr<Recorder> recorder) const {
@@ -102,7 +113,7 @@ void Player::finish(std::unique_ptr<Recorder> recorder) const {
     });
 }
 
-void Player::run(InputSettings input, const Backend& backend) {
+void Player::run(const Backend& backend) {
     yield_to_the_window();
     try {
         backend_ = backend.fork();
@@ -112,7 +123,9 @@ void Player::run(InputSettings input, const Backend& backend) {
         // A first chain that cannot run falls back on the empty one.
         runner_ = std::make_unique<ChainRunner>(
             *backend_, ChainSetup{}, ChainRunner::Listeners{log_, log_.warn, on_refusal}, Details::keep);
-        reader_ = std::make_unique<SeekableReader>(std::move(input), backend, log_, stop_.get_token());
+        // A file's sound is read apart, and all at once.
+        input_.reads_side_streams = speaker_ && !is_picture_folder(input_) && !can_be_read_twice(input_);
+        reader_ = std::make_unique<SeekableReader>(input_, backend, log_, stop_.get_token());
         publish([&] { status_.info = reader_->decoder().info(); });
     } catch (...) {
         stall();
@@ -179,12 +192,15 @@ bool Player::may_take(const Commands& commands) const {
 void Player::apply_commands(Commands commands) {
     is_applying_commands_ = true;
     const Inspection inspected = controls_.inspection;
+    const bool was_paused = controls_.paused;
     if (commands.controls) controls_ = std::move(*commands.controls);
     if (commands.setup) reconfigure(std::move(*commands.setup));
     const bool has_moved = commands.seek ? reader_->seek(*commands.seek)
                                          : commands.steps < 0 && shown_ &&
                                                reader_->rewind(shown_->frame.source(), -commands.steps);
     if (has_moved) start_afresh();
+    if (speaker_) speaker_->follower().set_volume(controls_.volume);
+    if (speaker_ && (has_moved || (controls_.paused && !was_paused))) speaker_->follower().hush();
     frames_due_ += std::max(commands.steps, 0);
     // Looping may have been turned on at the end.
     const bool loops = !controls_.paused && controls_.loop && reader_->ended();
@@ -210,6 +226,8 @@ void Player::reconfigure(ChainSetup setup) {
         status_.totals.reset();
     });
 
+    mutes_ = setup.review ? setup.review->edits.mutes : std::vector<review::Mute>{};
+    pass_on_mutes();
     if (!runner_->reconfigure(std::move(setup), frames_to_redo())) return;
 
     is_stale_ = shown_ && runner_->engine().pictures_behind() > 0;
@@ -308,6 +326,8 @@ bool Player::wait_until_due(const Frame& frame) {
         const SourceFrame& last = shown_->frame.source();
         const std::chrono::duration<double> gap(
             continuity_ == Continuity::continuous ? frame.source().time - last.time : last.duration);
+        if (speaker_ && continuity_ == Continuity::continuous)
+            speaker_->follower().expect(frame.source().time);
         // A late frame may be made up for, but not by racing through many.
         due = std::max(shown_at_ + std::chrono::duration_cast<Clock::duration>(gap / controls_.speed),
                        due - 50ms);
@@ -344,10 +364,28 @@ void Player::show_ready_frame(Clock::time_point wanted_since) {
     const bool is_new = !shown_ || ready_->source().index != shown_->frame.source().index;
     continuity_ = Continuity::continuous;
     is_stale_ &= controls_.paused;
-    if (first_index_ < 0) first_index_ = ready_->source().index;
+    const bool is_first = first_index_ < 0;
+    if (is_first) first_index_ = ready_->source().index;
 
     show(*std::exchange(ready_, std::nullopt), wanted_since);
+    if (speaker_ && is_first) {
+        pass_on_mutes();
+        speaker_->begin(input_, reader_->decoder().info(), shown_->frame.source().lead);
+    }
+    if (speaker_ && is_new) let_hear(shown_->frame.source());
     if (recorder_ && is_new) record_shown_frame();
+}
+
+void Player::pass_on_mutes() {
+    if (speaker_ && shown_)
+        speaker_->follower().set_mutes(review::stretches_of(mutes_, shown_->frame.source().lead));
+}
+
+void Player::let_hear(const SourceFrame& frame) {
+    if (controls_.paused)
+        speaker_->follower().play_once(frame, Clock::now());
+    else
+        speaker_->follower().play(frame, frame.is_live ? 1 : controls_.speed, Clock::now());
 }
 
 /// A stream always gets the end of the chain, since its audience did not ask to look inside.

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "pipeline/output/sound/speaker.hpp"
 #include "pipeline/run/core/chain_runner.hpp"
 #include "pipeline/run/playback/inspection.hpp"
 #include "pipeline/run/playback/recorder.hpp"
@@ -19,6 +20,7 @@ public:
         bool paused = false, loop = true;
         double speed = 1;
         Inspection inspection;
+        double volume = 1;
 
         bool operator==(const Controls&) const = default;
     };
@@ -33,12 +35,14 @@ public:
         bool is_replayed = false;  ///< The frame's boxes are those of the analysis.
         /// What counting stages come to over the whole input, once that is known.
         std::optional<std::vector<Report>> totals;
+        std::shared_ptr<const Soundtrack> soundtrack;  ///< Null if there is none, or none so far.
         int64_t decoded = 0, dropped = 0, played = 0;
     };
 
     /// `backend` outlives it. `on_change` is called, from the player's thread, when the status has changed.
+    /// Without `open_sound_device`, it reads no sound.
     Player(InputSettings input, ChainSetup setup, Controls controls, const Backend& backend, Log log,
-           std::function<void()> on_change);
+           std::function<void()> on_change, OpenSoundDevice open_sound_device = nullptr);
     ~Player();
 
     Status status() const;
@@ -85,7 +89,7 @@ private:
     template <class Change>
     void publish(Change change);
 
-    void run(InputSettings input, const Backend& backend);
+    void run(const Backend& backend);
     void resume();
     void take_turn();
     std::optional<Commands> await_commands();
@@ -107,12 +111,16 @@ private:
     void show_due_frame();
     bool is_superseded() const;
     void show_ready_frame(Clock::time_point wanted_since);
+    void let_hear(const SourceFrame& frame);
+    void pass_on_mutes();
+    InputInfo info_for_recording() const;
     void show(Frame frame, Clock::time_point wanted_since);
     void finish(std::unique_ptr<Recorder> recorder) const;
 
     Log log_;
     std::function<void()> on_change_;
     std::stop_source stop_;
+    const std::unique_ptr<Speaker> speaker_;  ///< May be null.
 
     // The player's thread alone uses these.
     std::unique_ptr<Backend> backend_;
@@ -120,6 +128,8 @@ private:
     std::unique_ptr<SeekableReader> reader_;
     std::unique_ptr<Recorder> recorder_;
 
+    InputSettings input_;
+    std::vector<review::Mute> mutes_;
     Controls controls_;
     std::shared_ptr<const ShownFrame> shown_;
     SourcePointer next_;          ///< Decoded, but held back until the analysis has it.

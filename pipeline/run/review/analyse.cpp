@@ -1,52 +1,17 @@
 #include "pipeline/run/review/analyse.hpp"
 
+#include <utility>
+
 #include "pipeline/engine/precompute.hpp"
 #include "pipeline/input/reader/decode_thread.hpp"
 #include "pipeline/review/breaks.hpp"
 #include "pipeline/run/core/chain_runner.hpp"
+#include "pipeline/run/review/portrait_picker.hpp"
+#include "pipeline/run/review/recall.hpp"
 #include "pipeline/tracking/tracker.hpp"
 
 namespace framelane::review {
 namespace {
-
-/// Takes a track's portrait again whenever it is seen clearly better.
-class PortraitPicker {
-public:
-    void look_at(Frame& frame, Backend& backend, Analysis& analysis) {
-        constexpr double clearly = 1.25;
-        if (!frame.mapping()) return;
-        for (const Detection& detection : frame.detections) {
-            const double merit = std::sqrt(detection.box.area()) * std::max(detection.score, 0.01);
-            double& best = merits_[*detection.track];
-            if (detection.interpolated || merit <= clearly * best) continue;
-            best = merit;
-            analysis.set_portrait(*detection.track, portrait_of(frame, detection.box, backend));
-        }
-    }
-
-private:
-    static Portrait portrait_of(Frame& frame, const Box& in_source, Backend& backend) {
-        constexpr double shape = 1.0 * Portrait::size.width / Portrait::size.height;
-        const Size picture = frame.size();
-        const Box box = frame.mapping()->to_picture(in_source.grown(0.05));
-        const double wanted = std::max({box.height, box.width / shape, 2.0});
-        const double height = std::min({wanted, 1.0 * picture.height, picture.width / shape});
-        Box view = box_around(box.centre(), height * shape, height);
-        view.x = std::max(std::min(view.x, picture.width - view.width), 0.0);
-        view.y = std::max(std::min(view.y, picture.height - view.height), 0.0);
-
-        const Picture crop =
-            copied(backend, frame.picture(backend).crop(intersection(view.enclosing(), picture)));
-        const Picture small = to_rgba(backend, resized(backend, crop, Portrait::size));
-        Portrait portrait{frame.source().index};
-        backend.copy(small, {&portrait.pixels[0].r, Portrait::size, ptrdiff_t{4} * Portrait::size.width, 4});
-        backend.finish();
-        for (Rgba& pixel : portrait.pixels) pixel.a = 255;
-        return portrait;
-    }
-
-    std::map<int64_t, double> merits_;
-};
 
 AnalysedFrame analysed(const Frame& frame) {
     const SourceFrame& source = frame.source();
@@ -55,7 +20,14 @@ AnalysedFrame analysed(const Frame& frame) {
             frame.detections,
             frame.tentative,
             details.dropped,
-            details.follows_cut};
+            details.follows_cut,
+            frame.follows_hard_cut};
+}
+
+Findings findings_of(const Frame& frame) {
+    const auto* others = frame.attachments.find<OtherClasses>();
+    return {frame.attachments.find<tracking::Observation>()->detections,
+            others != nullptr ? *others : OtherClasses{}};
 }
 
 /// The other stages run again, and say theirs themselves.
@@ -68,41 +40,102 @@ StageResults stage_results_of(Frame& frame, const Chain& stages) {
     return {std::move(frame.reports), std::move(frame.outlines)};
 }
 
-/// Returns whether it reached the input's end.
-bool run_stages(const InputSettings& whole, const Chain& stages, Portraits portraits, Analysis& analysis,
-                Backend& backend, const std::stop_token& stop, const OnAnalysed& on_frame) {
-    ChainRunner runner(backend, {stages},
-                       {.log = {.warn = [&](const std::string& line) { analysis.add_warning(line); }},
-                        .on_misfit = [&](const std::string& line) { analysis.add_misfit(line); }});
-    InputSettings input = whole;
-    input.prefers_embedded_video = true;
-    input.precomputation = precomputation_for(runner.engine(), Wanted::source);
-    // Whoever shows or writes the frames reads the input too, and tells of its faults.
-    DecodeThread decoder(input, backend, Log{}, stop);
-    PortraitPicker portrait_picker;
-    BreakFinder breaks;
-    const auto add = [&](Frame frame) {
-        if (portraits == Portraits::take) portrait_picker.look_at(frame, backend, analysis);
-        const AnalysedFrame boxes = analysed(frame);
-        analysis.add(boxes, stage_results_of(frame, stages));
-        analysis.add_breaks(breaks.add(boxes, *frame.attachments.find<tracking::TrackerDetails>()));
-        return on_frame(boxes, decoder.info().duration);
-    };
-    bool is_wanted = true;
-    while (is_wanted && !stop.stop_requested() && !decoder.ended()) {
-        if (SourcePointer source = decoder.take(std::chrono::milliseconds(50)))
-            runner.push(std::move(source));
-        is_wanted = runner.drain([&] { return decoder.has_frame(); }, add);
+/// One run of the analysed stages. The analysis may hold the first frames already.
+class AnalysisRun {
+public:
+    AnalysisRun(const Chain& stages, Purpose purpose, Analysis& analysis, Backend& backend,
+                const std::stop_token& stop, const OnAnalysed& on_frame)
+        : stages_(stages),
+          purpose_(purpose),
+          analysis_(analysis),
+          backend_(backend),
+          stop_(stop),
+          on_frame_(on_frame),
+          last_known_(analysis.frames().value_or(Span{0, -1}).last),
+          plain_(backend, stages),
+          recalling_(last_known_ >= 0 ? recalling(plain_, analysis, last_known_) : std::nullopt),
+          runner_(backend, {recalling_.value_or(stages)},
+                  {.log = {.warn = [&analysis](const std::string& line) { analysis.add_warning(line); }},
+                   .on_misfit = [&analysis](const std::string& line) { analysis.add_misfit(line); }}) {}
+
+    /// Returns whether it reached the input's end.
+    bool run(InputSettings input) {
+        input.prefers_embedded_video = true;
+        const bool reaches_end = !input.end && !input.frames;
+        bool is_wanted = true;
+        // Frames that are decoded side by side go through the detectors before they have their numbers.
+        if (recalling_ && !input.frames) {
+            is_wanted = feed(input, last_known_);
+            input.start = analysis_.facts(last_known_).time;
+        }
+        if (!recalling_ || !input.frames) input.precomputation = precomputation_for(plain_, Wanted::source);
+        // An interrupt looks like the input's end, and the tracker must not take it for that.
+        is_wanted =
+            is_wanted && feed(input, INT64_MAX) && runner_.flush(std::bind_front(&AnalysisRun::add, this));
+        runner_.reset();
+        if (has_caught_up_) note_breaks(break_finder_.finish());
+        if (!is_wanted) return false;
+        decoder_->rethrow_failure();
+        runner_.finish(reaches_end);
+        return true;
     }
-    // An interrupt looks like the input's end, and the tracker must not take it for that.
-    is_wanted = is_wanted && !stop.stop_requested() && runner.flush(add);
-    runner.reset();
-    analysis.add_breaks(breaks.finish());
-    if (!is_wanted) return false;
-    decoder.rethrow_failure();
-    runner.finish(!input.end && !input.frames);
-    return true;
-}
+
+private:
+    /// Returns whether more frames are wanted.
+    bool feed(const InputSettings& input, int64_t last) {
+        // Whoever shows or writes the frames reads the input too, and tells of its faults.
+        earlier_decoder_ =
+            std::exchange(decoder_, std::make_unique<DecodeThread>(input, backend_, Log{}, stop_));
+        bool is_wanted = true;
+        while (is_wanted && !stop_.stop_requested() && !decoder_->ended() && last_fed_ < last) {
+            if (SourcePointer source = decoder_->take(std::chrono::milliseconds(50));
+                source && source->index > last_fed_) {
+                last_fed_ = source->index;
+                runner_.push(std::move(source));
+            }
+            is_wanted = runner_.drain([&] { return decoder_->has_frame(); },
+                                      std::bind_front(&AnalysisRun::add, this));
+        }
+        return is_wanted && !stop_.stop_requested();
+    }
+
+    bool add(Frame frame) {
+        const AnalysedFrame boxes = analysed(frame);
+        has_caught_up_ = boxes.index >= last_known_;
+        if (purpose_ == Purpose::viewer) portrait_picker_.look_at(frame, backend_);
+        note_breaks(break_finder_.add(boxes, *frame.attachments.find<tracking::TrackerDetails>()));
+        if (boxes.index <= last_known_) return true;
+        for (auto& [track, portraits] : portrait_picker_.take_changes())
+            analysis_.set_portraits(track, std::move(portraits));
+        analysis_.add(boxes, stage_results_of(frame, stages_),
+                      purpose_ == Purpose::viewer ? findings_of(frame) : Findings{});
+        return on_frame_(boxes, decoder_->info().duration);
+    }
+
+    /// Until it has caught up, the stored breaks are the fuller list.
+    void note_breaks(std::span<const Break> found) {
+        breaks_.insert(breaks_.end(), found.begin(), found.end());
+        if (has_caught_up_ && std::exchange(breaks_told_, breaks_.size()) != breaks_.size())
+            analysis_.set_breaks(breaks_);
+    }
+
+    const Chain& stages_;
+    Purpose purpose_;
+    Analysis& analysis_;
+    Backend& backend_;
+    const std::stop_token& stop_;
+    const OnAnalysed& on_frame_;
+    int64_t last_known_, last_fed_ = -1;
+    Engine plain_;
+    std::optional<Chain> recalling_;
+    std::unique_ptr<DecodeThread> earlier_decoder_, decoder_;  // They outlive the frames in the runner.
+    ChainRunner runner_;
+    PortraitPicker portrait_picker_;
+    BreakFinder break_finder_;
+    std::vector<Break> breaks_;
+    size_t breaks_told_ = SIZE_MAX;
+    bool has_caught_up_ = false;
+};
 
 }  // namespace
 
@@ -114,7 +147,7 @@ InputSettings whole_input(InputSettings input) {
     return input;
 }
 
-void analyse(const InputSettings& input, const Chain& chain, Portraits portraits, Analysis& analysis,
+void analyse(const InputSettings& input, const Chain& chain, Purpose purpose, Analysis& analysis,
              Backend& backend, const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame) {
     const Log cache_log = Log{.warn = log.note}.with_prefix("the cache of analyses: ");
     const AnalysisCache cache;
@@ -122,15 +155,23 @@ void analyse(const InputSettings& input, const Chain& chain, Portraits portraits
         const Chain stages = analysed_stages(chain);
         const std::string bare_key = analysis_key(input, stages, backend);
         const std::string viewers_key = bare_key + "-portraits";
-        const std::string& key = portraits == Portraits::take ? viewers_key : bare_key;
+        const std::string unfinished_key = bare_key + "-unfinished";
+        const bool is_viewer = purpose == Purpose::viewer;
         bool is_cached = false;
         cache_log.warn_if_fails([&] {
-            is_cached = cache.load(viewers_key, analysis) || (key == bare_key && cache.load(key, analysis));
+            is_cached = cache.load(viewers_key, analysis) || (!is_viewer && cache.load(bare_key, analysis));
+            if (is_viewer && !is_cached) cache.load(unfinished_key, analysis);
         });
-        const bool is_whole =
-            is_cached || run_stages(input, stages, portraits, analysis, backend, stop, on_frame);
+        if (is_cached) return analysis.end(Analysis::State::complete);
+
+        const std::optional<Span> stored = analysis.frames();
+        const bool is_whole = AnalysisRun(stages, purpose, analysis, backend, stop, on_frame).run(input);
         analysis.end(is_whole ? Analysis::State::complete : Analysis::State::abandoned);
-        if (is_whole && !is_cached) cache_log.warn_if_fails([&] { cache.store(key, analysis); });
+        cache_log.warn_if_fails([&] {
+            if (is_whole) cache.store(is_viewer ? viewers_key : bare_key, analysis);
+            if (is_whole && stored) cache.remove(unfinished_key);
+            if (!is_whole && is_viewer && analysis.frames() != stored) cache.store(unfinished_key, analysis);
+        });
     } catch (...) {
         analysis.end(Analysis::State::abandoned);
         throw;

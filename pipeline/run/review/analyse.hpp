@@ -14,11 +14,13 @@ InputSettings whole_input(InputSettings input);
 /// whether more frames are wanted.
 using OnAnalysed = std::function<bool(const FrameFacts&, std::optional<double>)>;
 
-/// Portraits show whom the video is to hide, so they are taken only for a viewer.
-enum class Portraits : uint8_t { none, take };
+/// A viewer's analysis has portraits, and is kept even if it is unfinished. Portraits show whom the video is
+/// to hide, so nothing else takes them.
+enum class Purpose : uint8_t { output, viewer };
 
-/// Fills an empty analysis, from the cache or at full speed, and ends it whatever happens. Throws `Error`.
-void analyse(const InputSettings& input, const Chain& chain, Portraits portraits, Analysis& analysis,
+/// Fills an empty analysis, from the cache as far as that has it and otherwise at full speed. It ends it
+/// whatever happens. Throws `Error`.
+void analyse(const InputSettings& input, const Chain& chain, Purpose purpose, Analysis& analysis,
              Backend& backend, const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame);
 
 }  // namespace framelane::review

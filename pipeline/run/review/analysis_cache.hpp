@@ -12,7 +12,7 @@ namespace framelane::review {
 /// program.
 std::string analysis_key(const InputSettings& input, const Chain& stages, const Backend& backend);
 
-/// Complete analyses, a file for each. Those that were used longest ago make room for new ones.
+/// Analyses, a file for each. Those that were used longest ago make room for new ones.
 /// A viewer's have portraits, so only the user can read them, and they expire.
 class AnalysisCache {
 public:
@@ -26,6 +26,7 @@ public:
     bool load(const std::string& key, Analysis& analysis) const;
     /// Throws `Error`.
     void store(const std::string& key, const Analysis& analysis) const;
+    void remove(const std::string& key) const { std::filesystem::remove(folder_ / key); }
 
     /// Deletes those that have gone unused for `lifetime`, and the oldest of those that exceed the size.
     void tidy() const { trim_cache(folder_, {.bytes = most_bytes_, .age = lifetime}); }

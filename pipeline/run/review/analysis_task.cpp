@@ -9,7 +9,7 @@ AnalysisTask::AnalysisTask(const InputSettings& input, const Chain& chain, const
     : task_([=, this, &backend](Task<std::string>& task) {
           yield_to_the_window();
           try {
-              analyse(input, chain, Portraits::take, *analysis_, *backend.fork(), log, task.stop_token(),
+              analyse(input, chain, Purpose::viewer, *analysis_, *backend.fork(), log, task.stop_token(),
                       [](const FrameFacts& /*frame*/, std::optional<double> /*length*/) { return true; });
           } catch (const std::exception& error) {
               analysis_->end(Analysis::State::abandoned);

@@ -5,7 +5,7 @@
 
 namespace framelane::review {
 
-/// An analysis in the background. Destroying it abandons what is not complete.
+/// An analysis in the background. Destroying it leaves what is not complete in the cache.
 class AnalysisTask {
 public:
     /// `backend` outlives it.

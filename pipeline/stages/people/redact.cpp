@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <numbers>
 #include <ranges>
 
 #include "kernels/background.hpp"
@@ -21,7 +20,7 @@ struct Redact : ClassChoice {
     Mode mode = Mode::blur;
     double padding = 0.15;
     int hold = 3, size = 0;
-    bool motion = false;
+    bool motion = false, list = false;
     enum class Form : uint8_t { box, ellipse };
     Form shape = Form::box;
 
@@ -34,11 +33,13 @@ struct Redact : ClassChoice {
                                       .help = "Added on each side, as a fraction of the box.",
                                       .limits = {0, 5},
                                       .slider = {0, 1}});
-        params.add(&Redact::hold, {.name = "hold",
-                                   .help = "A box is also hidden this long before and after it was found.",
-                                   .unit = "frames",
-                                   .limits = {0, 60},
-                                   .slider = {0, 15}});
+        params.add(&Redact::hold,
+                   {.name = "hold",
+                    .help = "A box is also hidden this long before and after it was found, but "
+                            "not across a hard cut that `track` has seen.",
+                    .unit = "frames",
+                    .limits = {0, 60},
+                    .slider = {0, 15}});
         params.add(&Redact::size,
                    {.name = "size",
                     .help = "Of the smallest detail that is left. 0 takes about a third of each box, and at "
@@ -55,6 +56,8 @@ struct Redact : ClassChoice {
                                     .choices = {"box", "ellipse"}});
         params.add(&Redact::classes,
                    classes_param("Those to hide, such as `face`. Without any, all are hidden.", "hide"));
+        params.add(&Redact::list,
+                   {.name = "list", .help = "Lists every cover in results that are JSON Lines."});
     }
 
     Needs needs() const {
@@ -65,7 +68,7 @@ struct Redact : ClassChoice {
                 .only_paints = !motion};
     }
 
-    Hiding hiding() const { return {classes, hold, motion}; }
+    Hiding hiding() const { return {classes, hold, motion, padding, shape == Form::ellipse}; }
 
     void run(Step& step) {
         const bool remembers = needs().order;
@@ -74,16 +77,14 @@ struct Redact : ClassChoice {
         const Picture moving = motion ? moving_parts(step, past) : Picture{};
         const std::vector<Target> targets = targets_around(step, past);
         if (remembers) step.set_state(std::move(past));
-        const Covers covers = covers_for(step, targets, moving);
-        if (covers.empty() || !step.has_pixels()) return;
+        if (list || step.has_pixels()) note_covers(step.annotations(), targets);
+        const Layers layers = layers_for(step, targets, moving);
+        if (layers.empty() || !step.has_pixels()) return;
 
-        const Picture result = covered(step.backend(), step.picture(), covers);
+        const Picture result = covered(step.backend(), step.picture(), layers);
         spare_the_kept(step, targets, moving, result);
         step.replace(result);
-        Annotations& found = step.annotations();
-        found.has_black_covers |= mode == Mode::fill;
-        for (const Target& target : targets) found.covers.push_back(target.box.grown(padding));
-        found.covers.insert(found.covers.end(), found.drawn.begin(), found.drawn.end());
+        step.annotations().has_black_covers |= mode == Mode::fill;
     }
 
     void preroll(Step& step) const {
@@ -108,9 +109,7 @@ private:
     /// Until then, the background still holds whoever was there at the start.
     static constexpr int learning_frames = 24;
 
-    struct Target {
-        Box box;
-        std::optional<int64_t> track;
+    struct Target : Cover::Cause {
         /// It is held from another frame, although this one shows where its track is now.
         bool is_echo = false;
     };
@@ -123,24 +122,27 @@ private:
     };
 
     /// All that is hidden with cells of one size.
-    struct Cover {
+    struct Layer {
         std::vector<Region> regions;
         Picture mask;
     };
 
-    using Covers = std::map<int, Cover>;
+    using Layers = std::map<int, Layer>;
 
     /// Gives them in the pixels of a source of that size.
     std::vector<Target> boxes_in(const Frame& frame, Size source) const {
         std::vector<Target> boxes;
-        for (const auto* list : {&frame.detections, &frame.tentative})
-            for (const Detection& detection : *list)
+        for (const auto* found : {&frame.detections, &frame.tentative})
+            for (const Detection& detection : *found)
                 if (is_chosen(detection) && !detection.is_kept)
-                    boxes.push_back({rescaled(detection.box, frame.source().size, source), detection.track});
+                    boxes.push_back(
+                        {{frame.source().index, rescaled(detection.box, frame.source().size, source),
+                          detection.label, detection.track}});
         return boxes;
     }
 
     void note_boxes(const Step& step, Past& past) const {
+        if (step.ahead(0).follows_hard_cut) past.boxes.clear();
         if (std::ssize(past.boxes) > hold) past.boxes.erase(past.boxes.begin(), past.boxes.end() - hold);
         const Size source = step.source().size;
         if (past.size != source)
@@ -155,44 +157,52 @@ private:
         std::vector<Target> targets = present;
         const auto add_held = [&](const std::vector<Target>& held) {
             for (const Target& target : held)
-                targets.push_back(
-                    {target.box, target.track,
-                     target.track && std::ranges::count(present, target.track, &Target::track) > 0});
+                targets.emplace_back(target).is_echo =
+                    target.track && std::ranges::count(present, target.track, &Target::track) > 0;
         };
         std::for_each(past.boxes.begin(), past.boxes.end() - 1, add_held);
-        for (int distance = 1; distance <= std::min(hold, step.frames_ahead()); ++distance)
+        for (int distance = 1; distance <= std::min(hold, step.frames_ahead()); ++distance) {
+            if (step.ahead(distance).follows_hard_cut) break;
             add_held(boxes_in(step.ahead(distance), past.size));
+        }
         return targets;
     }
 
-    Covers covers_for(Step& step, std::span<const Target> targets, const Picture& moving) {
-        Covers covers;
+    void note_covers(Annotations& found, std::span<const Target> targets) const {
+        found.lists_covers |= list;
+        for (const Target& target : targets)
+            found.covers.push_back({target.box.grown(padding), shape == Form::ellipse, target});
+        for (const Box& box : found.drawn) found.covers.push_back({box});
+    }
+
+    Layers layers_for(Step& step, std::span<const Target> targets, const Picture& moving) {
+        Layers layers;
         const Size picture = step.size();
         const auto cover = [&, map = step.mapping()](const Box& box, double margin, Form form) {
             Box outer = map.to_picture(box.grown(margin));
             if (intersection(outer, box_of(picture)).area() == 0) return;
-            if (form == Form::ellipse) outer = outer.grown((std::numbers::sqrt2 - 1) / 2);
+            outer = Cover{outer, form == Form::ellipse}.extent();
             // Only an absurd box reaches this far, and its numbers have to fit an int.
             outer = intersection(outer, box_of({max_side, max_side}).grown(100));
             const Box bare = map.to_picture(box);
-            covers[cell_for(bare, picture)].regions.push_back({outer.enclosing(), form == Form::ellipse});
+            layers[cell_for(bare, picture)].regions.push_back({outer.enclosing(), form == Form::ellipse});
             largest_side_ = std::max(largest_side_, std::sqrt(bare.area()));
             has_hidden_ = true;
         };
         for (const Target& target : targets) cover(target.box, padding, shape);
         for (const Box& box : step.annotations().drawn) cover(box, 0, Form::box);
         // How near a moving thing is cannot be told, so it is taken to fill the picture.
-        if (moving) covers[cell_for(box_of(picture), picture)].mask = moving;
-        return covers;
+        if (moving) layers[cell_for(box_of(picture), picture)].mask = moving;
+        return layers;
     }
 
-    /// The coarsest cover comes last, and so wins where they overlap.
-    Picture covered(Backend& backend, const Picture& picture, const Covers& covers) const {
+    /// The coarsest layer comes last, and so wins where they overlap.
+    Picture covered(Backend& backend, const Picture& picture, const Layers& layers) const {
         Picture result = copied(backend, picture);
-        for (const auto& [cell, cover] : covers) {
+        for (const auto& [cell, layer] : layers) {
             const Picture hidden = obscured(backend, picture, cell);
-            backend.copy_regions(hidden, result, cover.regions);
-            if (cover.mask) copy_masked(backend, hidden, result, cover.mask);
+            backend.copy_regions(hidden, result, layer.regions);
+            if (layer.mask) copy_masked(backend, hidden, result, layer.mask);
         }
         return result;
     }
@@ -213,7 +223,7 @@ private:
         if (spared.empty()) return;
         std::erase_if(targets, [](const Target& target) { return target.is_echo; });
         const Picture without_echoes =
-            covered(step.backend(), step.picture(), covers_for(step, targets, moving));
+            covered(step.backend(), step.picture(), layers_for(step, targets, moving));
         for (const Rect& rect : spared) step.backend().copy(without_echoes.crop(rect), result.crop(rect));
     }
 

@@ -124,6 +124,9 @@ struct Track : tracking::Settings {
         // An input that is too short to confirm anything, such as a still, is taken at its word.
         const bool is_all = sees_the_end(step) && latest->frames() < confirm;
         if (known.after.front().tracker->follows_cut()) known.earlier.clear();
+        // A quick dissolve looks like a cut at first.
+        step.annotations().follows_hard_cut =
+            known.after.front().tracker->follows_hard_cut() && !latest->is_dissolving(now);
         keep_tentative(step, known);
         known.earlier.push_front(std::make_shared<const std::vector<Detection>>(step.detections()));
         if (known.earlier.size() > tracking::steadiness_reach) known.earlier.pop_back();

@@ -74,12 +74,12 @@ TEST_P(Breaks, AKeepEndsWhereThePersonChangesBeforeTheSameBackground) {
     if (IsSkipped() || HasFatalFailure()) return;
     const review::Span kept = kept_by(2);
     EXPECT_THAT(kept.last, testing::AnyOf(49, 50));
-    const std::vector<review::Moment> moments = review::doubtful_moments(keeping({2}), chain);
-    ASSERT_EQ(moments.size(), 1U);
-    EXPECT_EQ(moments[0].frame, kept.last + 1);
-    EXPECT_EQ(moments[0].doubts.at(0).kind, review::Doubt::Kind::handover);
+    const std::vector<review::Doubt> doubts = review::find_doubts(keeping({2}), chain);
+    ASSERT_EQ(doubts.size(), 1U);
+    EXPECT_EQ(doubts[0].frame, kept.last + 1);
+    EXPECT_EQ(doubts[0].kind, review::Doubt::Kind::handover);
     // A second click keeps the rest, and the track has one id throughout.
-    EXPECT_THAT(review::doubtful_moments(keeping({2, 70}), chain), testing::IsEmpty());
+    EXPECT_THAT(review::find_doubts(keeping({2, 70}), chain), testing::IsEmpty());
     EXPECT_EQ(keeping({2}).frame(70).detections.at(0).track, 1);
 
     analyse(shots("null", "0x886858") + "xfade=fade:0.8:1.6");

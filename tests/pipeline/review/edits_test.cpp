@@ -18,7 +18,8 @@ TEST(EditsFile, EveryKindSurvivesBeingWrittenAndRead) {
          .joins = {{{{1, {2, 3}}, {4, {5, 6}}}}},
          .hides = {{{{10, {-5, 2, 3, 4}}, {20, {0.1, 2, 3, 4}, true}}, Size{64, 48}}},
          .masks = {{{1, 2, 3, 4}}, {{1, 2, 3, 4}, Size{640, 360}}},
-         .mutes = {{{12, 14.5}}, {{1, 2}, true}}},
+         .mutes = {{{12, 14.5}, false, true}, {{1, 2}, true}},
+         .dismissals = {{3, {4, 5}}, {6, {7, 8}, Box{1.5, 2, 30, 40}}}},
         {3, 9}};
     EXPECT_EQ(review::parse_edits(review::edits_text(file), "e.toml"), file);
     EXPECT_NO_THROW(
@@ -53,6 +54,7 @@ TEST(EditsFile, AMistakeIsNamedWithItsLine) {
              {"[[hide]]\nboxes = [1, 2, 3, 4, 5]", "e.toml:2: boxes is a list of one or more"},
              {"[[hide]]\nboxes = [[1, 2, 3, 4, 5],\n[1, 9, 9, 9, 9]]", "e.toml:3: frame 1 has two boxes"},
              {"[[mask]]\nbox = [1, 2, 0, 4]", "e.toml:2: a box's width and height must be above 0"},
+             {"[[mute]]\nstart = 5\nend = 6\ntone = 'yes'", "e.toml:4: tone is true or false"},
              {"[[mute]]\nstart = 5\nend = 5", "e.toml:3: the end must be later"},
              {"[[stage]]\nname = 'gray'", "this is a preset"}})
         EXPECT_THAT(error_of([&source = text] { edits_in(source); }), testing::HasSubstr(message));

@@ -120,7 +120,7 @@ TEST(Identities, SomebodyClickedInACrowdIsNamedWhereTheyStandFree) {
     const Review after(edits, scene);
     EXPECT_EQ(edits.keeps.at(0).frame, 39);
     EXPECT_THAT(kept_in(after, 45), ElementsAre(1));
-    review::hide_again(edits, after, after.identities.people().at(0));
+    review::hide_again(edits, after, std::array{&after.identities.people().at(0)});
     EXPECT_TRUE(edits.is_empty());
 }
 

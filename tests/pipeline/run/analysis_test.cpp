@@ -84,10 +84,10 @@ TEST_P(Analysing, TheCacheServesOnlyTheSameInputStagesAndFiles) {
     const auto is_cached = [&](const std::string& rest) {
         review::Analysis analysis;
         int frames_run = 0;
-        review::analyse(input, parse_chain(import + rest), review::Portraits::take, analysis, backend(), {},
+        review::analyse(input, parse_chain(import + rest), review::Purpose::viewer, analysis, backend(), {},
                         {}, [&](const auto& /*frame*/, auto /*length*/) { return ++frames_run > 0; });
         EXPECT_EQ(analysis.frames(), (review::Span{0, 9}));
-        EXPECT_NE(analysis.portrait(1), nullptr);
+        EXPECT_FALSE(analysis.portraits(1).empty());
         return frames_run == 0;
     };
     EXPECT_FALSE(is_cached(",track"));
@@ -99,6 +99,45 @@ TEST_P(Analysing, TheCacheServesOnlyTheSameInputStagesAndFiles) {
     EXPECT_FALSE(is_cached(",track"));
     shell(folder, "touch -d yesterday a.mp4");
     EXPECT_FALSE(is_cached(",track"));
+}
+
+TEST_P(Analysing, AnUnfinishedAnalysisGoesOnToWhatAnUnbrokenOneGives) {
+    // The detector is spared in the first chain. The zone in the second has a memory, so all runs again.
+    for (const char* text : {"resize=width=384,hog=threshold=0.2:scale=1.2,track=start_score=0.6",
+                             "resize=width=384,hog=threshold=0.2:scale=1.2,zone,track=start_score=0.6"}) {
+        const Scratch folder;
+        const CacheIn cache(folder);
+        const auto analysed_up_to = [&](int64_t first, int64_t last) {
+            review::Analysis analysis;
+            review::analyse(the_sample(), parse_chain(text), review::Purpose::viewer, analysis, backend(), {},
+                            {}, [&](const review::FrameFacts& frame, auto /*length*/) {
+                                EXPECT_EQ(frame.index, first++);
+                                return frame.index < last;
+                            });
+            std::string bytes;
+            analysis.write([&](std::string_view more) { bytes += more; });
+            return bytes;
+        };
+        const std::string unbroken = analysed_up_to(0, INT64_MAX);
+        shell(folder, "rm -r cache");
+        analysed_up_to(0, 20);
+        analysed_up_to(21, 45);
+        EXPECT_TRUE(analysed_up_to(46, INT64_MAX) == unbroken) << text;
+        EXPECT_THAT(lines_of(shell(folder, "ls cache/framelane/analyses").out),
+                    testing::ElementsAre(testing::EndsWith("-portraits")));
+    }
+}
+
+TEST_P(Analysing, ATrackHasPortraitsFromAllOverItsTime) {
+    const Scratch folder;
+    const CacheIn cache(folder);
+    const auto boxes = folder.write("boxes.txt", detections_text(walkers({768, 576}, 80, 1, 400)));
+    const review::Portraits portraits =
+        analysis_of(backend(), the_sample(), parse_chain("import=file=" + boxes.string() + ",track"))
+            ->portraits(1);
+    ASSERT_THAT(portraits.size(), testing::AllOf(testing::Ge(3U), testing::Le(6U)));
+    EXPECT_LT(portraits.front()->frame, 20);
+    EXPECT_GE(portraits.back()->frame, 60);
 }
 
 TEST(AnalysisCache, DropsWhatWasUsedLongestAgoToStayWithinItsSize) {

@@ -1,21 +1,26 @@
-#include "gui/portrait_textures.hpp"
+#include "gui/review/portrait_textures.hpp"
 
 #include <GL/gl.h>
 
 namespace framelane::gui {
 
-void PortraitTextures::clear() {
-    for (const auto& [portrait, texture] : textures_) glDeleteTextures(1, &texture);
-    textures_.clear();
+PortraitTextures::~PortraitTextures() {
+    for (const auto& [portrait, texture] : textures_) glDeleteTextures(1, &texture.id);
 }
 
 void PortraitTextures::make_room() {
-    constexpr size_t most = 200;
-    if (textures_.size() > most) clear();
+    constexpr size_t most = 2000;
+    if (textures_.size() > most)
+        std::erase_if(textures_, [](const auto& entry) {
+            if (!entry.second.is_on_screen) glDeleteTextures(1, &entry.second.id);
+            return !entry.second.is_on_screen;
+        });
+    for (auto& [portrait, texture] : textures_) texture.is_on_screen = false;
 }
 
 unsigned PortraitTextures::texture_of(const std::shared_ptr<const review::Portrait>& portrait) {
-    unsigned& texture = textures_[portrait];
+    auto& [texture, is_on_screen] = textures_[portrait];
+    is_on_screen = true;
     if (texture != 0) return texture;
     constexpr Size size = review::Portrait::size;
     glGenTextures(1, &texture);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "pipeline/review/analysis.hpp"
+#include <map>
+
+#include "pipeline/review/portrait.hpp"
 
 namespace framelane::gui {
 
@@ -8,7 +10,7 @@ namespace framelane::gui {
 class PortraitTextures {
 public:
     PortraitTextures() = default;
-    ~PortraitTextures() { clear(); }
+    ~PortraitTextures();
     PortraitTextures(const PortraitTextures&) = delete;
     PortraitTextures& operator=(const PortraitTextures&) = delete;
 
@@ -17,9 +19,12 @@ public:
     unsigned texture_of(const std::shared_ptr<const review::Portrait>& portrait);
 
 private:
-    void clear();
+    struct Texture {
+        unsigned id = 0;
+        bool is_on_screen = false;
+    };
 
-    std::map<std::shared_ptr<const review::Portrait>, unsigned> textures_;
+    std::map<std::shared_ptr<const review::Portrait>, Texture> textures_;
 };
 
 }  // namespace framelane::gui

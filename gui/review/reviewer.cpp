@@ -1,4 +1,4 @@
-#include "gui/reviewer.hpp"
+#include "gui/review/reviewer.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,6 @@ namespace framelane::gui {
 
 using review::Analysis;
 using review::Edits;
-using review::Moment;
 
 namespace {
 
@@ -45,7 +44,7 @@ Reviewer::Reviewer(InputSettings input, const std::filesystem::path& edits_path,
     else if (video_)
         store_.emplace(review::usual_edits_path(input_.name, video_->digest), log_);
     if (!store_) return;
-    seen_ = store_->content().seen;
+    stops_.seen = store_->content().seen;
     if (!stored_edits().is_empty()) log_.note("The edits in " + store_->path().string() + " are applied");
 }
 
@@ -71,7 +70,7 @@ void Reviewer::apply(const Chain& chain, const Edits& edits, bool in_gesture) {
         renew(has_new_edits || analysis_task_ != former_task);
     if (!store_ || in_gesture) return;
 
-    review::EditsFile file{edits_, seen_};
+    review::EditsFile file{edits_, stops_.seen};
     file.edits.video = edits_.video ? edits_.video : store_->content().edits.video;
     if (file != store_->content() && !file.edits.video) adopt(file.edits);
     store_->save(std::move(file));
@@ -108,7 +107,7 @@ void Reviewer::renew(bool concerns_player) {
     }
     latest_ = std::make_shared<const review::Review>(std::move(trusted),
                                                      analysis_task_ ? analysis_task_->analysis() : nullptr);
-    moments_ = review::doubtful_moments(*latest_, chain_);
+    stops_.renew(review::find_stops(*latest_, chain_));
     if (concerns_player || latest_->track_index.is_final != was_final) for_player_ = latest_;
     once.warn_if_fails([&] { review::require_hiding(chain_, latest_->edits); });
     review::check_chain(chain_, latest_->edits, once);
@@ -125,7 +124,7 @@ bool Reviewer::refresh(ChainDocument& document) {
     bool changed = is_following() || has_just_ended;
     if (store_ && store_->poll()) {
         document.edits = stored_edits();
-        seen_ = store_->content().seen;
+        stops_.seen = store_->content().seen;
         changed = true;
     }
     for (auto tracking = trackings_.begin(); tracking != trackings_.end();) {
@@ -150,37 +149,6 @@ void Reviewer::report_end() {
     if (latest_->track_index.is_final)
         log_.note(fmt::format("Analysed {} frames, with {} tracks", latest_->track_index.frames->length(),
                               latest_->track_index.tracks.size()));
-}
-
-const Moment* Reviewer::moment_at(int64_t frame) const {
-    const auto found = std::ranges::lower_bound(moments_, frame, {}, &Moment::frame);
-    return found != moments_.end() && found->frame == frame ? &*found : nullptr;
-}
-
-bool Reviewer::is_seen(const Moment& moment) const {
-    return std::ranges::all_of(moment.doubts,
-                               [&](const review::Doubt& doubt) { return seen_.contains(doubt.frame); });
-}
-
-int64_t Reviewer::unseen() const {
-    return std::ranges::count_if(moments_, [&](const Moment& moment) { return !is_seen(moment); });
-}
-
-void Reviewer::mark_seen(const Moment& moment) {
-    for (const review::Doubt& doubt : moment.doubts) seen_.insert(doubt.frame);
-}
-
-const Moment* Reviewer::next_moment(int64_t frame) const {
-    if (moments_.empty()) return nullptr;
-    const size_t next = std::ranges::upper_bound(moments_, frame, {}, &Moment::frame) - moments_.begin();
-    for (size_t i = 0; i < moments_.size(); ++i)
-        if (const Moment& moment = moments_[(next + i) % moments_.size()]; !is_seen(moment)) return &moment;
-    return &moments_[next % moments_.size()];
-}
-
-const Moment* Reviewer::previous_moment(int64_t frame) const {
-    const auto at = std::ranges::lower_bound(moments_, frame, {}, &Moment::frame);
-    return at == moments_.begin() ? nullptr : &at[-1];
 }
 
 void Reviewer::follow(const review::DrawnBox& box, int64_t frame) {

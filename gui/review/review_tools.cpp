@@ -1,7 +1,10 @@
-#include "gui/panels/review_tools.hpp"
+#include "gui/review/review_tools.hpp"
+
+#include <fmt/format.h>
 
 #include <utility>
 
+#include "gui/review/marks.hpp"
 #include "kernels/error.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/review/corrections.hpp"
@@ -19,22 +22,8 @@ const review::Review& review_of(const Session& session) {
     return *session.reviewer()->latest();
 }
 
-std::pair<int64_t, int64_t> tag_of(const Person& person) {
-    return {person.main().track, person.main().frames.first};
-}
-
-const Person* tagged(const Session& session, const std::optional<std::pair<int64_t, int64_t>>& tag) {
+const Person* tagged(const Session& session, const std::optional<PersonTag>& tag) {
     return tag ? review_of(session).identities.person_of(tag->first, tag->second) : nullptr;
-}
-
-/// Of several, the one with the smallest box, who could not be reached otherwise.
-const Person* person_under(const Session& session, Point pointer) {
-    const review::Identities& identities = review_of(session).identities;
-    const int64_t frame = frame_shown(session);
-    const std::vector<const Person*> people = identities.people_at({frame, pointer});
-    if (people.empty() || !session.status().is_replayed) return nullptr;
-    return std::ranges::min(people, {},
-                            [&](const Person* person) { return identities.box_of(*person, frame)->area(); });
 }
 
 Box box_between(Point a, Point b) {
@@ -49,33 +38,45 @@ Point whole_pixels(Point point) {
     return {std::round(point.x), std::round(point.y)};
 }
 
-/// Throws `Error` if what is done to people would have no effect.
+void toggle_kept(Session& session, const Person& person) {
+    if (person.is_uncovered())
+        review::hide_again(edits_of_people(session), review_of(session), std::array{&person});
+    else
+        review::keep_visible(edits_of_people(session), review_of(session), person, frame_shown(session));
+}
+
+void toggle_dismissed(Session& session, const review::DetectionAt& stray) {
+    if (review_of(session).identities.is_dismissed(stray))
+        review::hide_again(edits_of_people(session), review_of(session), stray);
+    else
+        review::dismiss(edits_of_people(session), stray);
+}
+
+void draw_stray_menu(Session& session, const review::DetectionAt& stray) {
+    if (ImGui::MenuItem(review_of(session).identities.is_dismissed(stray) ? "Hide again"
+                                                                          : "Dismiss: nobody is here"))
+        session.attempt([&] { toggle_dismissed(session, stray); });
+}
+
+std::string words_for(const Session& session, const Pointed& pointed) {
+    if (pointed.stray)
+        return review_of(session).identities.is_dismissed(*pointed.stray)
+                   ? "Dismissed. Click to hide it again."
+                   : "A cover without a track. Click to dismiss it.";
+    const Person& person = *pointed.person;
+    const char* effect = !session.traits().hides() ? "Right-click to correct it."
+                         : person.is_uncovered()   ? "Click to hide it again."
+                                                   : "Click to keep it visible, or right-click for more.";
+    return fmt::format("{} #{}. {}", person.main().label, person.main().id, effect);
+}
+
+}  // namespace
+
 review::Edits& edits_of_people(Session& session) {
     if (session.reviewer()->is_foreign(session.document.edits))
         throw Error("these edits are for another video; the Review tab can take them over");
     return session.document.edits;
 }
-
-void toggle_kept(Session& session, const Person& person) {
-    if (person.is_kept)
-        review::hide_again(edits_of_people(session), review_of(session), person);
-    else
-        review::keep_visible(edits_of_people(session), review_of(session), person, frame_shown(session));
-}
-
-void draw_doubts(const Session& session, const Canvas& canvas) {
-    const review::Moment* moment = session.reviewer()->moment_at(frame_shown(session));
-    if (moment == nullptr || !session.controls.paused || !session.status().is_replayed) return;
-    for (const review::Doubt& doubt : moment->doubts) {
-        if (!doubt.box) continue;
-        const Box around = doubt.box->grown(0.15);
-        canvas.list.AddRect(canvas.low(around), canvas.high(around), colors::outline, em(0.6F), 0, em(0.14F));
-        const ImVec2 foot{canvas.low(around).x, canvas.high(around).y + em(1.1F)};
-        canvas.caption(foot, std::string(doubt.text()), colors::outline);
-    }
-}
-
-}  // namespace
 
 /// Beyond its ends, a selected box stands where it was last, so that it can be dragged on.
 std::optional<Box> ReviewTools::shape_of(const Session& session, Handle handle) const {
@@ -156,8 +157,11 @@ void ReviewTools::drop(Session& session, const Box& box) {
 void ReviewTools::click(Session& session, const Canvas& canvas) {
     selected_ = drag_->held;
     if (selected_.kind != Handle::Kind::none) return;
-    if (const Person* person = person_under(session, canvas.pointer())) {
-        if (!complete_join(session, *person) && session.traits().hides()) toggle_kept(session, *person);
+    if (const std::optional<Pointed> pointed = pointed_at(session, canvas.pointer())) {
+        if (pointed->stray)
+            toggle_dismissed(session, *pointed->stray);
+        else if (!complete_join(session, *pointed->person) && session.traits().hides())
+            toggle_kept(session, *pointed->person);
     } else if (session.reviewer()->is_analysing() && !session.status().is_replayed) {
         session.notices.log().note("People can be chosen once the analysis has reached this frame");
     }
@@ -177,11 +181,7 @@ void ReviewTools::draw_boxes(const Session& session, const Canvas& canvas) const
         const bool hides = is_mask || session.document.edits.hides[handle.index].at(frame_shown(session));
         const ImU32 color = colors::faded(colors::drawn, hides ? 255 : 150);
         canvas.frame(*box, color, hides ? em(0.11F) : 1);
-        canvas.caption(canvas.low(*box),
-                       is_mask ? "mask"
-                       : hides ? "drawn"
-                               : "drag it here to extend it",
-                       color);
+        if (!hides) canvas.caption(canvas.low(*box), "drag it here to extend it", color);
         if (handle != selected_) continue;
         for (const Point corner : corners_of(*box))
             canvas.list.AddCircleFilled(canvas.at(corner), em(0.22F), color);
@@ -197,37 +197,37 @@ std::string ReviewTools::instruction(const Session& session) const {
     if (session.reviewer()->is_following()) return "Following the box. Esc stops it.";
     if (session.reviewer()->analysis_task() && !session.status().is_replayed)
         return "A preview, until this frame is analysed";
-    const review::Moment* moment = session.reviewer()->moment_at(frame_shown(session));
-    const bool is_cut =
-        moment != nullptr && session.controls.paused &&
-        std::ranges::count(moment->doubts, review::Doubt::Kind::cut, &review::Doubt::kind) > 0;
-    return is_cut ? "A cut. Check the frames on both sides of it." : "";
+    return "";
 }
 
 bool ReviewTools::edit(Session& session, const Canvas& canvas, bool may_use_mouse) {
     if (!is_active) return false;
     const bool hides = session.traits().hides();
     const bool has_mouse = may_use_mouse && session.reviewer()->can_edit() && !ImGui::GetIO().KeyCtrl;
-    if (session.overlays.annotations && hides) draw_boxes(session, canvas);
-    if (session.overlays.annotations) draw_doubts(session, canvas);
+    if (session.overlays.annotations && hides) {
+        draw_covers(session, canvas);
+        draw_boxes(session, canvas);
+    }
+    const std::string_view doubt = session.overlays.annotations ? draw_doubts(session, canvas) : "";
 
     const Drag under_pointer = grab(session, canvas);
     const bool is_over_box = under_pointer.held.kind != Handle::Kind::none;
-    const Person* pointed = has_mouse && ImGui::IsItemHovered() && !drag_ && !is_over_box && !draws_mask
-                                ? person_under(session, canvas.pointer())
-                                : nullptr;
-    if (pointed != nullptr) {
-        const Box box = *review_of(session).identities.box_of(*pointed, frame_shown(session));
-        canvas.list.AddRectFilled(canvas.low(box), canvas.high(box), colors::faded(colors::kept, 40));
+    const std::optional<Pointed> pointed =
+        has_mouse && ImGui::IsItemHovered() && !drag_ && !is_over_box && !draws_mask
+            ? pointed_at(session, canvas.pointer())
+            : std::nullopt;
+    if (pointed) {
+        canvas.frame(pointed->box, colors::accent, em(0.14F));
         ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
     }
     if (has_mouse && ImGui::IsItemClicked(ImGuiMouseButton_Left) && (hides || joining_)) {
         drag_ = under_pointer;
         session.controls.paused |= session.is_seekable();
     }
-    if (has_mouse && ImGui::IsItemClicked(ImGuiMouseButton_Right) && (pointed != nullptr || is_over_box)) {
+    if (has_mouse && ImGui::IsItemClicked(ImGuiMouseButton_Right) && (pointed || is_over_box)) {
         selected_ = under_pointer.held;
-        in_menu_ = pointed != nullptr ? std::optional(tag_of(*pointed)) : std::nullopt;
+        in_menu_ = pointed && !pointed->stray ? std::optional(tag_of(*pointed->person)) : std::nullopt;
+        stray_in_menu_ = pointed ? pointed->stray : std::nullopt;
         session.controls.paused |= session.is_seekable();
         ImGui::OpenPopup("correct");
     }
@@ -242,9 +242,12 @@ bool ReviewTools::edit(Session& session, const Canvas& canvas, bool may_use_mous
             drag_.reset();
         }
     }
-    if (const std::string words = instruction(session); !words.empty())
+    std::string words = instruction(session);
+    const bool is_hint = words.empty() && pointed;
+    if (words.empty()) words = pointed ? words_for(session, *pointed) : doubt;
+    if (!words.empty())
         canvas.caption({ImGui::GetWindowPos().x + em(0.5F), ImGui::GetWindowPos().y + em(1.5F)}, words,
-                       colors::outline);
+                       is_hint ? colors::accent : colors::outline);
     return uses_mouse;
 }
 
@@ -252,6 +255,8 @@ void ReviewTools::draw_menu(Session& session) {
     if (!ImGui::BeginPopup("correct")) return;
     if (const Person* person = tagged(session, in_menu_))
         draw_person_menu(session, *person);
+    else if (stray_in_menu_)
+        draw_stray_menu(session, *stray_in_menu_);
     else if (has_selection(session))
         draw_box_menu(session);
     else
@@ -263,9 +268,11 @@ void ReviewTools::draw_person_menu(Session& session, const Person& person) {
     const int64_t frame = frame_shown(session);
     const bool is_here = review_of(session).identities.box_of(person, frame).has_value();
     session.attempt([&] {
-        if (ImGui::MenuItem(person.is_kept ? "Hide again" : "Keep visible", nullptr, false,
-                            session.traits().hides()))
+        if (ImGui::MenuItem(person.is_uncovered() ? "Hide again" : "Keep visible", nullptr, false,
+                            session.traits().hides() || person.is_dismissed))
             toggle_kept(session, person);
+        if (ImGui::MenuItem("Dismiss: nobody is here", nullptr, false, !person.is_uncovered()))
+            review::dismiss(edits_of_people(session), review_of(session), person, frame);
         if (ImGui::MenuItem("Split here: from now on it is somebody else", nullptr, false, is_here))
             review::split_track(edits_of_people(session), review_of(session), person, frame);
         if (ImGui::MenuItem("Join with another track...")) joining_ = tag_of(person);
@@ -295,7 +302,7 @@ void ReviewTools::remove_selection(Session& session) {
     selected_ = {};
 }
 
-void ReviewTools::toggle_mute(Session& session) {
+void ReviewTools::toggle_mute(Session& session, bool tone) {
     const SourceFrame& source = session.shown()->frame.source();
     const double now = std::round((source.time + source.lead) * 1000) / 1000;
     if (!mute_from) {
@@ -306,7 +313,9 @@ void ReviewTools::toggle_mute(Session& session) {
     // The last frame has no next one to end a mute at.
     const bool is_last = source.time + 1.5 * source.duration > session.status().info->duration.value_or(1e9);
     const double to = is_last && now >= from ? std::ceil(now + 1) : now;
-    if (to != from) session.document.edits.mutes.push_back({{std::min(from, to), std::max(from, to)}});
+    if (to != from)
+        session.document.edits.mutes.push_back(
+            {.seconds = {std::min(from, to), std::max(from, to)}, .tone = tone});
 }
 
 void ReviewTools::cancel() {

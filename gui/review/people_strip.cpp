@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "gui/panels/overlays.hpp"
 #include "gui/panels/panels.hpp"
+#include "gui/review/marks.hpp"
 #include "pipeline/base/text.hpp"
 
 namespace framelane::gui {
@@ -11,21 +11,11 @@ namespace {
 
 using review::Person;
 
-/// After a split, a track's portrait shows only one of the two.
-std::shared_ptr<const review::Portrait> portrait_of(const Person& person, const review::Analysis& analysis) {
-    std::vector<review::Tracklet> best_first{person.main()};
-    best_first.insert(best_first.end(), person.tracklets.begin(), person.tracklets.end());
-    for (const review::Tracklet& tracklet : best_first)
-        if (auto portrait = analysis.portrait(tracklet.track);
-            portrait && tracklet.frames.contains(portrait->frame))
-            return portrait;
-    return nullptr;
-}
-
 void draw_card(Workspace& workspace, const Person& person, ImVec2 size) {
     Session& session = workspace.session;
     const review::Analysis& analysis = *session.reviewer()->latest()->analysis;
-    const auto portrait = portrait_of(person, analysis);
+    const review::Portraits portraits = review::card_of(person, *session.reviewer()->latest()).portraits;
+    const auto portrait = portraits.empty() ? nullptr : portraits[portraits.size() / 2];
     const review::Span frames = person.frames();
     if (ImGui::InvisibleButton("card", size))
         session.attempt([&] {
@@ -41,11 +31,13 @@ void draw_card(Workspace& workspace, const Person& person, ImVec2 size) {
     const Canvas canvas{{1, 1, corner.x, corner.y}};
     const Box whole{0, 0, size.x, size.y};
     const bool is_here = frames.contains(session.shown()->frame.source().index);
-    const ImU32 color = person.is_kept ? colors::kept : track_color(person.main().id);
+    const ImU32 color = color_of(person);
     canvas.list.AddRectFilled(corner, canvas.high(whole), colors::canvas);
     if (portrait) canvas.image(workspace.portraits.texture_of(portrait), whole, is_here ? 255 : 130);
-    if (is_here || person.is_kept) canvas.frame(whole, color, em(0.11F));
-    const std::string name = person.is_kept ? "kept" : fmt::format("#{}", person.main().id);
+    if (is_here || person.is_uncovered()) canvas.frame(whole, color, em(0.11F));
+    const std::string name = person.is_kept        ? "kept"
+                             : person.is_dismissed ? "gone"
+                                                   : fmt::format("#{}", person.main().id);
     const ImVec2 label{corner.x, corner.y + size.y - em(1)};
     canvas.list.AddRectFilled(
         label, {label.x + ImGui::CalcTextSize(name.c_str()).x + em(0.3F), label.y + em(1)}, color);
@@ -64,7 +56,6 @@ void draw_people_strip(Workspace& workspace) {
     if (people.empty())
         return text(latest->track_index.is_final ? "Nobody was found." : "Nobody has been found yet.",
                     colors::dim);
-    workspace.portraits.make_room();
     const float height = ImGui::GetContentRegionAvail().y - ImGui::GetStyle().ScrollbarSize;
     const ImVec2 card =
         snapped(height * review::Portrait::size.width / review::Portrait::size.height, height);

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "gui/panels/canvas.hpp"
-#include "gui/session.hpp"
+#include "gui/review/pointing.hpp"
 
 namespace framelane::gui {
+
+/// Throws `Error` if what is done to people would have no effect.
+review::Edits& edits_of_people(Session& session);
 
 /// What the mouse and the keys do in a review. Each call needs a frame that is shown.
 class ReviewTools {
@@ -22,7 +25,7 @@ public:
     /// A click on them, which completes a join if one was begun. Returns false if none was.
     bool complete_join(Session& session, const review::Person& person);
 
-    void toggle_mute(Session& session);
+    void toggle_mute(Session& session, bool tone);
     bool has_selection(const Session& session) const { return shape_of(session, selected_).has_value(); }
     void select_drawn_box(size_t index) { selected_ = {Handle::Kind::drawn, index}; }
     void remove_selection(Session& session);
@@ -59,9 +62,8 @@ private:
 
     Handle selected_;
     std::optional<Drag> drag_;
-    /// People are remembered by a track and a frame, because each new review has new ones.
-    using Tag = std::pair<int64_t, int64_t>;
-    std::optional<Tag> joining_, in_menu_;
+    std::optional<PersonTag> joining_, in_menu_;
+    std::optional<review::DetectionAt> stray_in_menu_;
 };
 
 }  // namespace framelane::gui

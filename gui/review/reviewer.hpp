@@ -5,7 +5,7 @@
 #include "gui/chain_document.hpp"
 #include "gui/deferred_deleter.hpp"
 #include "gui/edits_store.hpp"
-#include "pipeline/review/doubts.hpp"
+#include "gui/review/stop_list.hpp"
 #include "pipeline/run/review/analysis_task.hpp"
 #include "pipeline/run/review/follow.hpp"
 
@@ -41,15 +41,8 @@ public:
     /// Makes them say that they are for this one.
     void adopt(review::Edits& edits) const;
 
-    const std::vector<review::Moment>& moments() const { return moments_; }
-    bool is_seen(const review::Moment& moment) const;
-    int64_t unseen() const;
-    /// Returns null if that frame is no doubtful moment.
-    const review::Moment* moment_at(int64_t frame) const;
-    /// The next that is unseen, around the end if need be, or else the next of all. Null if there is none.
-    const review::Moment* next_moment(int64_t frame) const;
-    const review::Moment* previous_moment(int64_t frame) const;
-    void mark_seen(const review::Moment& moment);
+    StopList& stops() { return stops_; }
+    const StopList& stops() const { return stops_; }
 
     /// Follows a box outwards from a keyframe that the user has just placed.
     void follow(const review::DrawnBox& box, int64_t frame);
@@ -78,13 +71,12 @@ private:
     bool is_file_ = false;
     std::optional<review::VideoIdentity> video_;
     std::optional<EditsStore> store_;
-    std::set<int64_t> seen_;
 
     Chain chain_, analysed_stages_;
     review::Edits edits_;
     bool analyses_whole_ = false, has_reported_end_ = false;
     std::shared_ptr<const review::Review> latest_, for_player_;
-    std::vector<review::Moment> moments_;
+    StopList stops_;
     std::set<std::string> warned_of_;
     Clock::time_point next_look_;
 
