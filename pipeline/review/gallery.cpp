@@ -11,8 +11,8 @@ namespace {
 /// The first, the last, and others at even steps.
 Portraits spread(const Portraits& all, size_t most) {
     if (all.size() <= most) return all;
-    Portraits some;
-    for (size_t i = 0; i < most; ++i) some.push_back(all[i * (all.size() - 1) / (most - 1)]);
+    Portraits some(most);
+    for (size_t i = 0; i < most; ++i) some[i] = all[i * (all.size() - 1) / (most - 1)];
     return some;
 }
 
@@ -30,6 +30,7 @@ double distance_to(const Portraits& examples, const Card& card) {
 
 void uncover(Edits& edits, const Review& review, const Card& card, Verdict verdict) {
     std::vector<int64_t> frames;
+    frames.reserve(card.portraits.size());
     for (const auto& portrait : card.portraits) frames.push_back(portrait->frame);
     if (frames.empty()) frames.push_back(card.person->frames().first);
     std::optional<Span> done;
@@ -92,6 +93,7 @@ void sort_cards(std::vector<Card>& cards, CardOrder order, const Portraits& exam
 
 int judge(Edits& edits, const Review& review, std::span<const Card> cards, Verdict verdict) {
     std::vector<const Person*> people;
+    people.reserve(cards.size());
     for (const Card& card : cards) people.push_back(card.person);
     hide_again(edits, review, people);
     if (verdict == Verdict::hide) return 0;

@@ -6,6 +6,7 @@ counts as heard once the one before it has been. INPUT takes the video's place, 
 """
 
 import array
+import itertools
 import json
 import mmap
 import os
@@ -63,8 +64,7 @@ def report(flashes: list[float], beeps: list[float], seeks: list[float]) -> None
             beyond = [offset for offset in offsets if abs(offset) > 45]
             print(f"  {name}: {offsets[0]} to {offsets[-1]}, median {statistics.median(offsets)}")
             print(f"    {len(beyond)} of {len(offsets)} are beyond 45: {beyond[:20]}")
-    pairs = zip(flashes, flashes[1:], strict=False)
-    steps = [b - a for a, b in pairs if not any(a - 0.5 < seek < b for seek in seeks)]
+    steps = [b - a for a, b in itertools.pairwise(flashes) if not any(a - 0.5 < seek < b for seek in seeks)]
     print(f"A second of the video takes {statistics.mean(steps):.4f} s")
 
 
@@ -103,7 +103,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if len(sys.argv) <= 3:
             subprocess.run(VIDEO, shell=True, cwd=folder, check=True)
-        command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-fbdir", folder]
+        screen = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", folder]
+        command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", *screen]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             assert server.stdout is not None
             environment = os.environ | {
