@@ -55,7 +55,8 @@ public:
 private:
     using Clock = SoundFollower::Clock;
 
-    static constexpr int buffer_length = 1024;
+    /// After a seek the picture is there at once, and the sound up to two buffers later.
+    static constexpr int buffer_length = 512;
 
     /// A buffer is heard when the one before it has been. Calls come unevenly, but the device plays evenly.
     static void fill(void* self, Uint8* bytes, int size) {

@@ -33,7 +33,10 @@ void draw_card(Workspace& workspace, const Person& person, ImVec2 size) {
     const bool is_here = frames.contains(session.shown()->frame.source().index);
     const ImU32 color = color_of(person);
     canvas.list.AddRectFilled(corner, canvas.high(whole), colors::canvas);
-    if (portrait) canvas.image(workspace.portraits.texture_of(portrait), whole, is_here ? 255 : 130);
+    if (portrait)
+        canvas.image(workspace.portraits.texture_of(portrait), whole, is_here ? 255 : 130);
+    else
+        canvas.list.AddText(snapped(corner.x + em(0.15F), corner.y + em(0.8F)), colors::dim, "brief");
     if (is_here || person.is_uncovered()) canvas.frame(whole, color, em(0.11F));
     const std::string name = person.is_kept        ? "kept"
                              : person.is_dismissed ? "gone"

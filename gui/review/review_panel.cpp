@@ -57,7 +57,9 @@ void draw_stops(Workspace& workspace) {
     StopList& stops = session.reviewer()->stops();
     heading("Check");
     const int64_t unseen = stops.unseen();
-    text(fmt::format("{} of {} unseen", unseen, counted(std::ssize(stops.all()), "stop")),
+    text(stops.all().empty()
+             ? "No stops, but watch it once."
+             : fmt::format("{} of {} unseen", unseen, counted(std::ssize(stops.all()), "stop")),
          unseen > 0 ? colors::outline : colors::text);
     action_button(
         workspace, "Next stop (N)", "Next stop",

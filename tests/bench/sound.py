@@ -1,7 +1,7 @@
 """How far the viewer's sound is from its picture: sound.py PROGRAM [MINUTES] [INPUT].
 
 It plays a video with a flash and a beep each second in the real window, and seeks at random. Flashes are read
-from Xvfb's frame buffer. SDL's disk driver stands in for a device, with a clock that is about 1% off, and a buffer
+from Xvfb's frame buffer. SDL's disk driver stands in for a device, with a clock that is a few percent off, and a buffer
 counts as heard once the one before it has been. INPUT takes the video's place, such as a stream of it.
 """
 
@@ -19,7 +19,7 @@ import threading
 import time
 from pathlib import Path
 
-RATE, BUFFER, WIDTH, HEIGHT = 48000, 1024, 1280, 720
+RATE, BUFFER, WIDTH, HEIGHT = 48000, 512, 1280, 720
 VIDEO = (
     "ffmpeg -v error -f lavfi -i color=gray:640x360:25:d=60,drawbox=c=white:t=fill:enable='lt(mod(n\\,25)\\,3)' "
     "-f lavfi -i aevalsrc='0.5*sin(5000*t)*lt(mod(t\\,1)\\,0.12)':s=48000:d=60 -g 25 -c:a pcm_s16le minute.mkv && "
@@ -36,7 +36,7 @@ def listen(pipe: Path, beeps: list[float]) -> None:
             if max(left) < 2000:
                 quiet += BUFFER
                 continue
-            if quiet > RATE / 10:
+            if quiet > RATE / 50:
                 beeps.append(heard + next(i for i, level in enumerate(left) if level >= 2000) / RATE)
             quiet = 0
 

@@ -65,8 +65,8 @@ void SoundFollower::expect(double time) {
 }
 
 void SoundFollower::play_once(const SourceFrame& frame, Clock::time_point now) {
-    // The device has some sound waiting already, and less than this would be only a click.
-    constexpr auto run_up = 45ms;
+    // The device has up to two buffers waiting already, and a shorter step would be only a click.
+    constexpr auto run_up = 22ms;
     constexpr double shortest = 0.07;
     const std::lock_guard lock(mutex_);
     last_.reset();

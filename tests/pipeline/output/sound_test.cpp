@@ -115,7 +115,7 @@ TEST_F(Sounding, ItFallsSilentWithThePictureAndAStepIsHeardOnce) {
     pass(1);
     follower.play_once({.time = 2, .duration = 0.04}, at_second(now));
     pass(1);
-    EXPECT_THAT(onsets_in(heard), testing::ElementsAre(testing::Lt(0.045), testing::DoubleNear(2.045, 0.02)));
+    EXPECT_THAT(onsets_in(heard), testing::ElementsAre(testing::Lt(0.045), testing::DoubleNear(2.022, 0.02)));
     for (const double quiet : {1.2, 2.2})
         EXPECT_THAT(std::span(heard).subspan(static_cast<size_t>(quiet * sound_rate), sound_rate / 2),
                     testing::Each(StereoSample{}));
