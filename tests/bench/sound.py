@@ -79,6 +79,7 @@ def measure(program: Path, minutes: float, name: str, folder: Path, environment:
     threading.Thread(target=listen, args=(folder / "device", beeps), daemon=True).start()
     with subprocess.Popen([program, "view", name, "-p", "source"], cwd=folder, env=environment) as viewer:
         time.sleep(5)
+        xdotool("mousemove", 0, 0)  # Xvfb draws the pointer over the pixel that is watched.
         threading.Thread(target=watch, args=(folder / "Xvfb_screen0", flashes), daemon=True).start()
         timeline = json.loads((folder / "probe.json").read_text())["widgets"].get("timeline")
         chance = random.Random(1)
