@@ -16,7 +16,7 @@ void outline(const Canvas& canvas, const Cover& cover, ImU32 color) {
                                              extent.centre().y + extent.height / 2 * std::sin(angle)});
         canvas.list.PathLineTo({static_cast<float>(at.x), static_cast<float>(at.y)});
     }
-    canvas.list.PathStroke(color, ImDrawFlags_Closed, 1);
+    canvas.list.PathStroke(color, ImDrawFlags_Closed, 1.0F);
 }
 
 /// A cover is held from several frames, and one outline stands for those that lie alike.
