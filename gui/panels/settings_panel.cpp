@@ -61,8 +61,10 @@ void draw_counting_choices(Session& session) {
         if (ImGui::Button(is_drawing ? "Finish drawing" : "Draw it on the picture", {-1, 0}))
             session.drawing = is_drawing ? "" : stage.id;
         ImGui::PopID();
-        if (session.status().totals) text("In the whole video", colors::dim);
-        for (const Report& report : session.status().totals.value_or(std::vector<Report>{}))
+        const auto& totals = session.status().totals;
+        if (!totals) continue;
+        text("In the whole video", colors::dim);
+        for (const Report& report : *totals)
             for (const Field& field : report.fields)
                 if (const auto* total = std::get_if<int64_t>(&field.value);
                     total != nullptr && report.stage_id == stage.id)
