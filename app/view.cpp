@@ -72,7 +72,6 @@ void view(const RunSpec& spec, const Arguments& arguments, Console& console, con
             settings.unapproved = std::exchange(settings.chain, without_code(settings.chain));
     }
     settings.input.name = name;
-    settings.input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
 
     // Mistakes on the command line are reported before a window flashes up.
     if (!name.empty()) classify(settings.input);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/capture_gate.hpp"
 #include "kernels/error.hpp"
 #include "kernels/gpu/cuda_backend.hpp"
 
@@ -14,10 +15,12 @@ namespace {
 class CudaTexture final : public InteropTexture {
 public:
     CudaTexture(unsigned texture, gpu::CudaBackend& backend) : backend_(backend), stream_(backend.stream()) {
+        const CaptureGate::Pass pass = CaptureGate::for_whole_device();
         gpu::check(cudaGraphicsGLRegisterImage(&resource_, texture, GL_TEXTURE_2D,
                                                cudaGraphicsRegisterFlagsWriteDiscard));
     }
     ~CudaTexture() override {
+        const CaptureGate::Pass pass = CaptureGate::for_whole_device();
         if (cudaGraphicsUnregisterResource(resource_) != cudaSuccess) cudaGetLastError();
     }
     CudaTexture(const CudaTexture&) = delete;

@@ -169,6 +169,12 @@ void Session::apply(bool in_gesture) {
     if (!in_gesture) attempt([&] { document.update_draft(); });
     approval.trust(document.chain);
 
+    // The frames themselves depend on how the chain deinterlaces.
+    const InputSettings& latest = opening_ ? opening_input_ : input_;
+    if ((opening_ || player_) && document.chain != sent_chain_ &&
+        latest.deinterlacing.value_or(Deinterlacing{}) != traits().deinterlacing.value_or(Deinterlacing{}))
+        begin_opening(latest);
+
     const Player::Controls wanted = effective_controls();
     const auto update = [&](Player& player, const InputSettings& input, Reviewer& reviewer,
                             const review::Edits& edits, ChainSetup& sent) {
@@ -177,7 +183,8 @@ void Session::apply(bool in_gesture) {
         if (ChainSetup setup = setup_for(input, reviewer); setup != sent)
             player.set_chain(sent = std::move(setup));
     };
-    if (player_) update(*player_, input_, *reviewer_, document.edits, sent_setup_);
+    const bool is_outdated = opening_ && opening_input_.field_rate() != input_.field_rate();
+    if (player_ && !is_outdated) update(*player_, input_, *reviewer_, document.edits, sent_setup_);
     if (opening_)
         update(*opening_, opening_input_, *opening_reviewer_, opening_reviewer_->stored_edits(),
                opening_setup_);
@@ -195,7 +202,6 @@ void Session::open(const std::string& name) {
     InputSettings input = is_first ? first_input_ : first_input_.for_another(name);
     input.name = name;
     input.reads_folder = true;
-    input.is_deinterlaced = traits().deinterlaces;
     begin_opening(std::move(input));
 }
 
@@ -203,6 +209,7 @@ void Session::begin_opening(InputSettings input) {
     give_up_opening();
     opening_is_fatal_ = false;
     opening_input_ = std::move(input);
+    opening_input_.deinterlacing = traits().deinterlacing;
     // Opening the same input again goes on with the same file.
     const bool is_same = reviewer_ && reviewer_->store() != nullptr && opening_input_.name == input_.name;
     opening_reviewer_ = std::make_unique<Reviewer>(
@@ -385,7 +392,10 @@ void Session::start_export(const std::filesystem::path& path, const ExportChoice
     PictureSettings pictures{.quality = choices.quality};
     // What `process` does unasked is left unsaid, so that it knows the file's record.
     if (choices.overlay == traits().hides()) pictures.overlay = choices.overlay;
-    settings.output.sinks.front().values.put(pictures).put(VideoSettings{.no_audio = !choices.sound});
+    VideoSettings video{.no_audio = !choices.sound};
+    if (choices.keeps_format != (choices.quality == Quality::lossless))
+        video.pixel_format = choices.keeps_format ? PixelFormat::source : PixelFormat::rgb;
+    settings.output.sinks.front().values.put(pictures).put(video);
     if (choices.record) settings.output.summary = path.string() + ".json";
 
     RunContext context = run_context();

@@ -23,6 +23,7 @@ struct ExportChoices {
     std::optional<double> end;
     Quality quality = Quality::high;
     bool sound = true, overlay = true;
+    bool keeps_format = false;
     bool record = false;  ///< Also writes the summary, as OUTPUT.json.
 };
 

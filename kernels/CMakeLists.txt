@@ -1,8 +1,8 @@
 add_library(framelane_kernels STATIC)
 framelane_sources(framelane_kernels common
-  algorithms.cpp background.cpp block_motion.cpp denoise.cpp memory.cpp
-  ops/bilateral.cpp ops/color.cpp ops/separable.cpp ops/tone_map.cpp
-  cpu/components.cpp cpu/cpu_backend.cpp cpu/histogram.cpp cpu/user_code.cpp
+  algorithms.cpp background.cpp block_motion.cpp covering.cpp denoise.cpp memory.cpp samples.cpp
+  ops/bilateral.cpp ops/color.cpp ops/recolor.cpp ops/separable.cpp ops/tone_map.cpp
+  cpu/components.cpp cpu/cpu_backend.cpp cpu/histogram.cpp cpu/regions.cpp cpu/user_code.cpp
   detect/cascade.cpp detect/forest.cpp detect/hog.cpp detect/hog_descriptor.cpp
   detect/cpu/candidates.cpp detect/cpu/cascade.cpp detect/cpu/hog_scanner.cpp)
 

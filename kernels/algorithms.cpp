@@ -59,15 +59,6 @@ Picture resized(Backend& backend, const Picture& src, Size size) {
     return dst;
 }
 
-Picture repeated(Backend& backend, ConstPixels src, Size size) {
-    Picture dst = backend.image(size, src.channels);
-    if (src.channels == 1)
-        backend.for_each_pixel(size, RepeatPixels<uint8_t>{src, dst});
-    else
-        backend.for_each_pixel(size, RepeatPixels<Rgba>{src.as<Rgba>(), dst.as<Rgba>()});
-    return dst;
-}
-
 Picture halved(Backend& backend, ConstPixels src) {
     Picture dst = backend.image(half_size(src.size), src.channels);
     backend.pyramid_down(src, dst);

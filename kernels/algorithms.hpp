@@ -21,8 +21,12 @@ Picture copied(Backend& backend, ConstPixels src, Memory memory = Memory::device
 Picture reoriented(Backend& backend, const Picture& src, Orientation orientation);
 Picture warped(Backend& backend, ConstPixels src, Size size, const SamplingGrid& grid, Surround surround);
 Picture resized(Backend& backend, const Picture& src, Size size);
-/// Enlarges by repeating pixels.
-Picture repeated(Backend& backend, ConstPixels src, Size size);
+/// Merely copies if the sizes are equal.
+template <class Sample>
+void resize_plane(Backend& backend, ImageView<const Sample> src, ImageView<Sample> dst) {
+    if (src.size == dst.size) return backend.copy(src.template as<uint8_t>(), dst.template as<uint8_t>());
+    backend.resize(src, dst);
+}
 Picture halved(Backend& backend, ConstPixels src);
 /// What `coarse`, the next level of a Gaussian pyramid, lacks of `fine`, around middle gray.
 Picture pyramid_detail(Backend& backend, ConstPixels fine, ConstPixels coarse);

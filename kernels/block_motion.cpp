@@ -25,7 +25,8 @@ BlockMotion find_block_motion(Backend& backend, const MatchPyramid& from,
                            .targets = static_cast<int>(targets.size()),
                            .field = {matches.data(), grid, own.spacing},
                            .coarser = motion.field,
-                           .inertia = own.inertia};
+                           .inertia = own.inertia,
+                           .margin = own.margin};
         for (size_t i = 0; i < targets.size(); ++i) search.to[i] = (*targets[i])[level];
         backend.match_blocks(search);
         motion = {search.field, matches.owner};

@@ -19,7 +19,7 @@ struct BlockMotion {
 struct MatchSettings {
     int spacing = match_side;
     Memory memory = Memory::device;
-    int inertia = 0;
+    int inertia = 0, margin = 0;
 };
 
 /// There are 1 to `max_match_targets` targets, each as large as `from`, which is not empty.

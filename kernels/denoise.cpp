@@ -53,24 +53,34 @@ OwnedPlanes<uint8_t> split(Backend& backend, const Picture& picture) {
 
 template <class Sample>
 OwnedPlanes<uint8_t> split(Backend& backend, const YuvPlanes<Sample>& decoded) {
-    auto result = make_planes<uint8_t>(backend, decoded.y.size, 3, 1);
-    backend.for_each_pixel(decoded.y.size,
-                           SplitYuv<Sample>{decoded, low_bits_of(decoded.matrix), result.planes});
+    auto result = make_planes<uint8_t>(backend, decoded.y.size, decoded.u ? 3 : 1, 1);
+    YuvPlanes<Sample> all = decoded;
+    if (!all.u) all.u = all.v = all.y;
+    backend.for_each_pixel(decoded.y.size, SplitYuv<Sample>{all, low_bits_of(decoded.matrix), result.planes});
     return result;
 }
 
-void join(Backend& backend, const Picture& picture, const NoisyFrame& frame, PlaneStack<const int16_t> after,
-          const Picture& dst) {
-    if (picture.channels == 1) return backend.transform(RoundDenoised{}, after.first, dst);
-    backend.for_each_pixel(dst.size,
-                           JoinColor{picture.as<uint32_t>(), frame.planes, after, dst.as<uint32_t>()});
+Samples joined(Backend& backend, const Picture& picture, const NoisyFrame& frame,
+               PlaneStack<const int16_t> after) {
+    const Picture dst = backend.image_like(picture);
+    if (picture.channels == 1)
+        backend.transform(RoundDenoised{}, after.first, dst);
+    else
+        backend.for_each_pixel(dst.size,
+                               JoinColor{picture.as<uint32_t>(), frame.planes, after, dst.as<uint32_t>()});
+    return {dst};
 }
 
 template <class Sample>
-void join(Backend& backend, const YuvPlanes<Sample>& decoded, const NoisyFrame& /*frame*/,
-          PlaneStack<const int16_t> after, const Picture& dst) {
-    backend.for_each_pixel(dst.size,
-                           JoinYuv<Sample>{decoded, low_bits_of(decoded.matrix), after, dst.as<uint32_t>()});
+Samples joined(Backend& backend, const YuvPlanes<Sample>& decoded, const NoisyFrame& /*frame*/,
+               PlaneStack<const int16_t> after) {
+    const PlaneSet src = components_of(decoded);
+    const NewPlanes<Sample> dst(backend, decoded, decoded.y.size);
+    for (int i = 0; i < src.count(); ++i)
+        backend.for_each_pixel(dst.at[i].size,
+                               JoinPlane<Sample>{src.at[i], after[i], dst.at[i], low_bits_of(decoded.matrix),
+                                                 i == 0 ? 0 : src.shift_x, i == 0 ? 0 : src.shift_y});
+    return dst.finished(decoded.matrix);
 }
 
 Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
@@ -83,12 +93,14 @@ Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
                  SampleNoise::cell);
     const Size grid = tiles_of(size, stride);
     const Picture samples = backend.image({grid.width, grid.height * SampleNoise::kinds}, 4);
-    // The next frame may be a repeat, or have its noise copied by an encoder.
-    const int target = others.empty() ? 0 : lesser(2, static_cast<int>(others.size()) - 1);
     const bool is_limited = frame.matrix && frame.matrix->luma.black > 0;
-    backend.for_each_pixel(
-        grid, SampleNoise{frame.planes, (others.empty() ? frame : *others[target]).planes, motion, target,
-                          stride, samples, is_limited ? 16 : 0, is_limited ? 235 : 255});
+    const int targets = std::max(static_cast<int>(others.size()), 1);
+    // The next frame may be a repeat, or have its noise copied by an encoder.
+    SampleNoise sample{
+        frame.planes,        {frame.planes},        motion, lesser(2, targets - 1), targets, stride, samples,
+        is_limited ? 16 : 0, is_limited ? 235 : 255};
+    for (size_t i = 0; i < others.size(); ++i) sample.others[i] = others[i]->planes;
+    backend.for_each_pixel(grid, sample);
 
     auto levels = backend.array<NoiseLevel>(frame.planes.count);
     EstimateNoise estimate{.count = static_cast<int>(grid.area()),
@@ -107,25 +119,26 @@ Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
 
 }  // namespace
 
-NoisyFrame::NoisyFrame(Backend& backend, const NoisyPixels& pixels) {
+NoisyFrame::NoisyFrame(Backend& backend, const Samples& samples) {
     const OwnedPlanes<uint8_t> parts = std::visit(
         [&](const auto& stored) {
             if constexpr (requires { stored.matrix; }) matrix = stored.matrix;
             return split(backend, stored);
         },
-        pixels);
+        samples.pixels);
     planes = parts.planes.to_read();
     owner = parts.owner;
     pyramid = make_match_pyramid(backend, {parts.planes.first, owner});
 }
 
-Denoised denoised(Backend& backend, const NoisyPixels& pixels, const NoisyFrame& frame,
+Denoised denoised(Backend& backend, const Samples& samples, const NoisyFrame& frame,
                   std::span<const NoisyFrame* const> others, double deviation) {
     if (frame.pyramid.empty()) others = {};
     std::vector<const MatchPyramid*> targets;
     for (const NoisyFrame* other : others) targets.push_back(&other->pyramid);
     const BlockMotion motion =
-        others.empty() ? BlockMotion{} : find_block_motion(backend, frame.pyramid, targets, {.inertia = 5});
+        others.empty() ? BlockMotion{}
+                       : find_block_motion(backend, frame.pyramid, targets, {.inertia = 5, .margin = 384});
     const Array<NoiseLevel> noise = noise_of(backend, frame, others, motion.field, deviation);
 
     const Size size = frame.planes.first.size;
@@ -150,10 +163,10 @@ Denoised denoised(Backend& backend, const NoisyPixels& pixels, const NoisyFrame&
     const auto blotches = shrink(small.view(), {});
     const auto shrunk = shrink(full.view(), blotches.planes.to_read());
 
-    const Picture result = backend.image(size, count == 1 ? 1 : 4);
-    std::visit([&](const auto& stored) { join(backend, stored, frame, shrunk.planes.to_read(), result); },
-               pixels);
-    return {result, noise};
+    const auto join = [&](const auto& stored) {
+        return joined(backend, stored, frame, shrunk.planes.to_read());
+    };
+    return {std::visit(join, samples.pixels), noise};
 }
 
 }  // namespace framelane

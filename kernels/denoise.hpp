@@ -2,18 +2,15 @@
 #pragma once
 
 #include <optional>
-#include <variant>
 
 #include "kernels/block_motion.hpp"
+#include "kernels/samples.hpp"
 
 namespace framelane {
 
-/// Planes have chroma.
-using NoisyPixels = std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>>;
-
 /// What denoising needs of a frame. It is made once, and serves the frame's neighbours too.
 struct NoisyFrame {
-    NoisyFrame(Backend& backend, const NoisyPixels& pixels);
+    NoisyFrame(Backend& backend, const Samples& samples);
 
     bool is_like(const NoisyFrame& other) const {
         return planes.first.size == other.planes.first.size && planes.count == other.planes.count &&
@@ -27,13 +24,13 @@ struct NoisyFrame {
 };
 
 struct Denoised {
-    Picture picture;
+    Samples samples;
     Array<NoiseLevel> noise;  ///< For each plane, in device memory.
 };
 
-/// `frame` was made from `pixels`. There are at most `max_match_targets` others, like it and the nearest
-/// first. `deviation` is that of the noise in levels, or 0 to estimate it.
-Denoised denoised(Backend& backend, const NoisyPixels& pixels, const NoisyFrame& frame,
+/// `frame` was made from `samples`, which are unpacked. There are at most `max_match_targets` others, like it
+/// and the nearest first. `deviation` is that of the noise in levels, or 0 to estimate it.
+Denoised denoised(Backend& backend, const Samples& samples, const NoisyFrame& frame,
                   std::span<const NoisyFrame* const> others, double deviation);
 
 }  // namespace framelane

@@ -35,6 +35,11 @@ struct alignas(4) Rgba {
     uint8_t r, g, b, a;
 };
 
+/// A pixel's three components, of any coding.
+struct Triple {
+    int first, second, third;
+};
+
 /// Rows of `size.width * channels` elements, `pitch` bytes apart. A view of one byte per pixel may have
 /// any address and pitch; wider pixels are aligned to their size.
 template <class T>

@@ -45,8 +45,8 @@ public:
     /// by a level between backends, because only the GPU fuses its multiplications and additions.
     virtual void for_each_pixel(Size size, const PixelOp& op) = 0;
     virtual void for_each_tile(Size tiles, const TileOp& op) = 0;
-    /// Copies the pixels that any of the regions holds.
-    virtual void copy_regions(ConstPixels src, Pixels dst, std::span<const Region> regions) = 0;
+    /// Covers the pixels that any of the regions holds, and those where `mask`, if there is one, is not zero.
+    virtual void paint_regions(const CoverOp& op, std::span<const Region> regions, ConstPixels mask) = 0;
 
     // Users' kernels.
 
@@ -82,6 +82,7 @@ public:
     virtual void pyramid_down(ConstPixels src, Pixels dst) = 0;
     /// To any size, by the weights of `Footprint`.
     virtual void resize(ConstPixels src, Pixels dst) = 0;
+    virtual void resize(ImageView<const uint16_t> plane, ImageView<uint16_t> dst) = 0;
 
     // Scans and reductions. Results may go to either kind of pooled memory.
 

@@ -37,7 +37,8 @@ void draw_form(ExportForm& form, const Session& session) {
     ImGui::SameLine();
     ImGui::SetNextItemWidth(-1);
     int quality = static_cast<int>(choices.quality);
-    ImGui::Combo("##quality", &quality, "low\0medium\0high\0best\0lossless\0");
+    if (ImGui::Combo("##quality", &quality, "low\0medium\0high\0best\0lossless\0"))
+        choices.keeps_format |= static_cast<Quality>(quality) == Quality::lossless;
     choices.quality = static_cast<Quality>(quality);
 
     ImGui::Checkbox("Sound", &choices.sound);
@@ -46,6 +47,9 @@ void draw_form(ExportForm& form, const Session& session) {
     ImGui::SameLine(0, em(1));
     ImGui::Checkbox("Keep a record", &choices.record);
     tooltip("A file beside the export, with the input's SHA-256, the chain and the edits.");
+    ImGui::SameLine(0, em(1));
+    ImGui::Checkbox("Keep the format", &choices.keeps_format);
+    tooltip("The video gets the input's depth, chroma, pixel shape and HDR. Fewer players take that.");
     if (const int64_t unseen = session.reviewer()->stops().unseen(); unseen > 0 && session.traits().hides()) {
         ImGui::SameLine(0, em(1));
         text(fmt::format("{} unseen", counted(unseen, "stop")), colors::outline);

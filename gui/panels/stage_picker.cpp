@@ -62,11 +62,11 @@ void add_stage(Workspace& workspace, const StageType& type) {
     const auto detector =
         std::ranges::find_if(chain, [](const StageSettings& stage) { return stage.type->detects; });
     const bool helps_detector =
-        after == chain.end() && type.prepares_picture && detector != chain.end() && !type.deinterlaces;
+        after == chain.end() && type.prepares_picture && detector != chain.end() && !type.deinterlacing;
     const auto usual = after == chain.end() ? after : after + 1;
-    const auto place = chain.emplace(type.deinterlaces ? chain.begin()
-                                     : helps_detector  ? detector
-                                                       : usual,
+    const auto place = chain.emplace(type.deinterlacing ? chain.begin()
+                                     : helps_detector   ? detector
+                                                        : usual,
                                      type);
     assign_ids(chain);
     if (helps_detector)

@@ -38,11 +38,11 @@ Reviewer::Reviewer(InputSettings input, const std::filesystem::path& edits_path,
       latest_(std::make_shared<const review::Review>(Edits{})),
       for_player_(latest_) {
     SequenceIndex sequences;
-    if (is_file_) video_ = {std::filesystem::path(input_.name).filename(), input_digest(input_, sequences)};
+    if (is_file_) video_ = {std::filesystem::path(input_.name).filename(), frames_digest(input_, sequences)};
     if (!edits_path.empty())
         store_.emplace(edits_path, log_);
     else if (video_)
-        store_.emplace(review::usual_edits_path(input_.name, video_->digest), log_);
+        store_.emplace(review::usual_edits_path(input_.name, input_digest(input_, sequences)), log_);
     if (!store_) return;
     stops_.seen = store_->content().seen;
     if (!stored_edits().is_empty()) log_.note("The edits in " + store_->path().string() + " are applied");

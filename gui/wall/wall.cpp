@@ -8,7 +8,6 @@
 #include "gui/viewer.hpp"
 #include "gui/wall/tile.hpp"
 #include "gui/widgets.hpp"
-#include "pipeline/chain/chain_traits.hpp"
 
 namespace framelane::gui {
 namespace {
@@ -33,7 +32,6 @@ ViewerSettings tuning_of(Site& site, const CameraPlan& camera) {
     ViewerSettings settings{
         .spec = spec->run, .input = spec->run.input, .chain = camera.chain, .camera = camera.name()};
     settings.input.name = camera.settings.input.name;
-    settings.input.is_deinterlaced = ChainTraits(camera.chain).deinterlaces;
     settings.save_to_wall = [&site, name = camera.name(), saved = camera.chain](const Chain& edited) mutable {
         site.tune(name, [&](Chain& chain) { apply_edits(chain, saved, edited); });
         saved = edited;

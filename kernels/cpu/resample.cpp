@@ -42,18 +42,46 @@ void halve_band(ConstPixels src, Pixels dst, int top, int bottom) {
     }
 }
 
-void add_weighted(const uint8_t* HWY_RESTRICT row, uint16_t weight, int length, uint32_t* HWY_RESTRICT sums) {
+template <class Sample>
+void add_weighted(const Sample* HWY_RESTRICT row, uint16_t weight, int length, uint32_t* HWY_RESTRICT sums) {
     for (int x = 0; x < length; ++x) sums[x] += static_cast<uint32_t>(weight) * row[x];
 }
 
-void resize_gray_row(const uint32_t* sums, std::span<const Footprint> footprints, FootprintScale scale,
-                     uint8_t* out) {
-    for (const Footprint& columns : footprints) {
-        int64_t total = 0;
-        for (int x = columns.first; x <= columns.last; ++x) total += int64_t{columns.weight(x)} * sums[x];
-        *out++ = scale(total);
+/// Takes the first column of every footprint, then the second, and so on, since loops of that shape
+/// vectorise. Doubles hold the totals exactly.
+class PlaneColumns {
+public:
+    explicit PlaneColumns(std::span<const Footprint> footprints)
+        : width_(std::ssize(footprints)), totals_(width_) {
+        int taps = 0;
+        for (const Footprint& columns : footprints) taps = std::max(taps, columns.last - columns.first + 1);
+        for (int tap = 0; tap < taps; ++tap)
+            for (const Footprint& columns : footprints) {
+                const int x = columns.first + tap;
+                places_.push_back(std::min(x, columns.last));
+                weights_.push_back(x <= columns.last ? columns.weight(x) : 0);
+            }
     }
-}
+
+    template <class Sample>
+    void resize(const uint32_t* HWY_RESTRICT sums, FootprintScale scale, Sample* HWY_RESTRICT out) {
+        const ptrdiff_t width = width_;
+        double* HWY_RESTRICT totals = totals_.data();
+        std::fill_n(totals, width, 0);
+        for (size_t start = 0; start < places_.size(); start += width) {
+            const int* HWY_RESTRICT places = &places_[start];
+            const double* HWY_RESTRICT weights = &weights_[start];
+            for (ptrdiff_t x = 0; x < width; ++x) totals[x] += weights[x] * sums[places[x]];
+        }
+        for (ptrdiff_t x = 0; x < width; ++x)
+            out[x] = static_cast<Sample>((static_cast<int>(2 * totals[x] * scale.inverse) + 1) >> 1);
+    }
+
+private:
+    ptrdiff_t width_;
+    std::vector<int> places_;
+    std::vector<double> weights_, totals_;
+};
 
 /// A pixel's four channels share a vector. Doubles hold the totals exactly, so it rounds as `scale` does.
 void resize_color_row(const uint32_t* sums, std::span<const Footprint> footprints, FootprintScale scale,
@@ -75,17 +103,31 @@ void resize_color_row(const uint32_t* sums, std::span<const Footprint> footprint
     }
 }
 
-void resize_band(ConstPixels src, Pixels dst, std::span<const Footprint> columns, int top, int bottom) {
+template <class Sample>
+void resize_rows(ImageView<const Sample> src, ImageView<Sample> dst, std::span<const Footprint> columns,
+                 int top, int bottom) {
     std::vector<uint32_t> sums(src.row_length());
+    PlaneColumns plane_columns(src.channels == 1 ? columns : columns.first(0));
     for (int y = top; y < bottom; ++y) {
         const Footprint rows = Footprint::of(y, src.size.height, dst.size.height);
         std::ranges::fill(sums, 0);
         for (int row = rows.first; row <= rows.last; ++row)
             add_weighted(src.row(row), static_cast<uint16_t>(rows.weight(row)), src.row_length(),
                          sums.data());
-        (src.channels == 1 ? resize_gray_row : resize_color_row)(sums.data(), columns, {src.size, dst.size},
-                                                                 dst.row(y));
+        if (src.channels == 1)
+            plane_columns.resize(sums.data(), {src.size, dst.size}, dst.row(y));
+        else
+            resize_color_row(sums.data(), columns, {src.size, dst.size}, dst.template as<uint8_t>().row(y));
     }
+}
+
+void resize_band(ConstPixels src, Pixels dst, std::span<const Footprint> columns, int top, int bottom) {
+    resize_rows(src, dst, columns, top, bottom);
+}
+
+void resize_deep_band(ImageView<const uint16_t> src, ImageView<uint16_t> dst,
+                      std::span<const Footprint> columns, int top, int bottom) {
+    resize_rows(src, dst, columns, top, bottom);
 }
 
 }  // namespace framelane::cpu::HWY_NAMESPACE
@@ -96,6 +138,20 @@ namespace framelane::cpu {
 
 HWY_EXPORT(halve_band);
 HWY_EXPORT(resize_band);
+HWY_EXPORT(resize_deep_band);
+
+namespace {
+
+template <class Sample, class Band>
+void resize_in_bands(const CpuBackend& backend, ImageView<const Sample> src, ImageView<Sample> dst,
+                     Band band) {
+    std::vector<Footprint> columns(dst.size.width);
+    for (int x = 0; x < dst.size.width; ++x) columns[x] = Footprint::of(x, src.size.width, dst.size.width);
+    backend.for_each_band({std::max(src.size.width, dst.size.width), dst.size.height}, 0,
+                          [&](int top, int bottom) { band(src, dst, columns, top, bottom); });
+}
+
+}  // namespace
 
 void CpuBackend::pyramid_down(ConstPixels src, Pixels dst) {
     for_each_band(dst.size, 1,
@@ -103,11 +159,11 @@ void CpuBackend::pyramid_down(ConstPixels src, Pixels dst) {
 }
 
 void CpuBackend::resize(ConstPixels src, Pixels dst) {
-    std::vector<Footprint> columns(dst.size.width);
-    for (int x = 0; x < dst.size.width; ++x) columns[x] = Footprint::of(x, src.size.width, dst.size.width);
-    for_each_band({std::max(src.size.width, dst.size.width), dst.size.height}, 0, [&](int top, int bottom) {
-        HWY_DYNAMIC_DISPATCH(resize_band)(src, dst, columns, top, bottom);
-    });
+    resize_in_bands(*this, src, dst, HWY_DYNAMIC_DISPATCH(resize_band));
+}
+
+void CpuBackend::resize(ImageView<const uint16_t> plane, ImageView<uint16_t> dst) {
+    resize_in_bands(*this, plane, dst, HWY_DYNAMIC_DISPATCH(resize_deep_band));
 }
 
 }  // namespace framelane::cpu

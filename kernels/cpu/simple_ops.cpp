@@ -85,11 +85,23 @@ HWY_FLATTEN void run_rows(const Op& op, int width, int top, int bottom) {
 /// A quarter turn reads down columns, so it goes in strips whose rows stay in the cache.
 template <class Pixel>
 void run_rows(const Reorient<Pixel>& shared, int width, int top, int bottom) {
-    const Reorient<Pixel> op = shared;
-    const int strip = op.orientation.transpose ? 64 : width;
+    const auto [src, dst, turn] = shared;
+    const int strip = turn.transpose ? 64 : width;
+    const ptrdiff_t step = (turn.flip_x ? -src.pitch : src.pitch) / static_cast<ptrdiff_t>(sizeof(Pixel));
     for (int left = 0; left < width; left += strip)
-        for (int y = top; y < bottom; ++y)
-            for (int x = left; x < std::min(left + strip, width); ++x) op(x, y);
+        for (int y = top; y < bottom; ++y) {
+            const int line = turn.flip_y ? dst.size.height - 1 - y : y, count = std::min(strip, width - left);
+            Pixel* HWY_RESTRICT out = &dst(left, y);
+            if (turn.transpose) {
+                const Pixel* in = &src(line, turn.flip_x ? width - 1 - left : left);
+                for (ptrdiff_t x = 0; x < count; ++x) out[x] = in[x * step];
+            } else if (turn.flip_x) {
+                const Pixel* HWY_RESTRICT last = &src(width - 1, line);
+                for (ptrdiff_t x = 0; x < count; ++x) out[x] = last[-x];
+            } else {
+                std::memcpy(out, src.row(line), count * sizeof(Pixel));
+            }
+        }
 }
 
 /// A network for faces sees each pixel as it is, and such rows vectorise.
@@ -178,17 +190,6 @@ void CpuBackend::for_each_pixel(Size size, const PixelOp& op) {
         if (!convert_colors(op, size.width, top, bottom))
             HWY_DYNAMIC_DISPATCH(run_band)(op, size.width, top, bottom);
     });
-}
-
-void CpuBackend::copy_regions(ConstPixels src, Pixels dst, std::span<const Region> regions) {
-    for (const Region& region : regions) {
-        const Rect inside = intersection(region.bounds, dst.size);
-        if (inside.width <= 0 || inside.height <= 0) continue;
-        if (region.is_ellipse)
-            for_each_pixel(inside.size(), CopyRegion{src, dst, region, inside});
-        else
-            copy(src.crop(inside), dst.crop(inside));
-    }
 }
 
 }  // namespace framelane::cpu

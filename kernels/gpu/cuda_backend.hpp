@@ -46,7 +46,7 @@ public:
 
     void for_each_pixel(Size size, const PixelOp& op) override;
     void for_each_tile(Size tiles, const TileOp& op) override;
-    void copy_regions(ConstPixels src, Pixels dst, std::span<const Region> regions) override;
+    void paint_regions(const CoverOp& op, std::span<const Region> regions, ConstPixels mask) override;
     std::string code_target() const override;
     void* load_code(const std::string& file) override;
     void run_code(void* entry, const CodeArguments& arguments) override;
@@ -61,6 +61,7 @@ public:
     void trace_edges(Pixels marks) override;
     void pyramid_down(ConstPixels src, Pixels dst) override;
     void resize(ConstPixels src, Pixels dst) override;
+    void resize(ImageView<const uint16_t> plane, ImageView<uint16_t> dst) override;
     void integral(ConstPixels src, int channel, ImageView<uint32_t> dst) override;
     void integral(ConstPixels src, int channel, ImageView<uint64_t> dst, Summand summand) override;
     void histogram(ConstPixels src, uint32_t* counts) override;

@@ -35,9 +35,9 @@ struct PyramidDown : Stencil<Channels, 2, 4, 2> {
 template <int Channels>
 using Weighted = core::Chunk<uint32_t, Channels>;
 
-template <int Channels>
+template <class Sample, int Channels>
 struct ResizeColumns {
-    ImageView<const core::Chunk<uint8_t, Channels>> src;
+    ImageView<const core::Chunk<Sample, Channels>> src;
     ImageView<Weighted<Channels>> dst;
 
     __device__ void operator()(int x, int y) const {
@@ -46,16 +46,17 @@ struct ResizeColumns {
         for (int row = rows.first; row <= rows.last; ++row) {
             const auto pixel = src(x, row);
 #pragma unroll
-            for (int c = 0; c < Channels; ++c) sums.at[c] += rows.weight(row) * pixel.at[c];
+            for (int c = 0; c < Channels; ++c)
+                sums.at[c] += static_cast<uint32_t>(rows.weight(row)) * pixel.at[c];
         }
         dst(x, y) = sums;
     }
 };
 
-template <int Channels>
+template <class Sample, int Channels>
 struct ResizeRows {
     ImageView<const Weighted<Channels>> src;
-    ImageView<core::Chunk<uint8_t, Channels>> dst;
+    ImageView<core::Chunk<Sample, Channels>> dst;
     FootprintScale scale;
 
     __device__ void operator()(int x, int y) const {
@@ -66,20 +67,21 @@ struct ResizeRows {
 #pragma unroll
             for (int c = 0; c < Channels; ++c) sums[c] += int64_t{columns.weight(column)} * pixel.at[c];
         }
-        core::Chunk<uint8_t, Channels> out;
+        core::Chunk<Sample, Channels> out;
 #pragma unroll
-        for (int c = 0; c < Channels; ++c) out.at[c] = scale(sums[c]);
+        for (int c = 0; c < Channels; ++c) out.at[c] = static_cast<Sample>(scale(sums[c]));
         dst(x, y) = out;
     }
 };
 
-template <int Channels>
-void resize_in_two_passes(CudaBackend& backend, ConstPixels src, Pixels dst) {
-    using Pixel = core::Chunk<uint8_t, Channels>;
+template <class Sample, int Channels>
+void resize_in_two_passes(CudaBackend& backend, ImageView<const Sample> src, ImageView<Sample> dst) {
+    using Pixel = core::Chunk<Sample, Channels>;
     const auto middle = backend.image<Weighted<Channels>>({src.size.width, dst.size.height});
-    launch_per_pixel(backend.stream(), middle.size, ResizeColumns<Channels>{src.as<Pixel>(), middle});
+    launch_per_pixel(backend.stream(), middle.size,
+                     ResizeColumns<Sample, Channels>{src.template as<Pixel>(), middle});
     launch_per_pixel(backend.stream(), dst.size,
-                     ResizeRows<Channels>{middle, dst.as<Pixel>(), {src.size, dst.size}});
+                     ResizeRows<Sample, Channels>{middle, dst.template as<Pixel>(), {src.size, dst.size}});
 }
 
 }  // namespace
@@ -91,7 +93,11 @@ void CudaBackend::pyramid_down(ConstPixels src, Pixels dst) {
 }
 
 void CudaBackend::resize(ConstPixels src, Pixels dst) {
-    with_channels(src, [&](auto channels) { resize_in_two_passes<channels>(*this, src, dst); });
+    with_channels(src, [&](auto channels) { resize_in_two_passes<uint8_t, channels>(*this, src, dst); });
+}
+
+void CudaBackend::resize(ImageView<const uint16_t> plane, ImageView<uint16_t> dst) {
+    resize_in_two_passes<uint16_t, 1>(*this, plane, dst);
 }
 
 }  // namespace framelane::gpu

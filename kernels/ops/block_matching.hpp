@@ -44,6 +44,8 @@ struct BlockSearch {
     /// A block stays where it is, or goes with its parent, unless another place saves more than this many
     /// 64ths of the cost. That keeps it from matching noise with noise.
     int inertia;
+    /// It also stays unless it saves this much, or most of its cost. Blotches of noise look like each other.
+    int margin;
 
     /// `cost_at(x, y)` compares the block with the one that begins there in the target.
     template <class Cost>
@@ -51,6 +53,7 @@ struct BlockSearch {
         const int left = field.start(column, from.size.width), top = field.start(row, from.size.height);
         const int most_x = from.size.width - match_side - left, most_y = from.size.height - match_side - top;
         int best = cost_at(left, top), best_x = 0, best_y = 0;
+        const int still = best;
         const auto try_at = [&](int x, int y) {
             x = clamped(x, -left, most_x);
             y = clamped(y, -top, most_y);
@@ -103,6 +106,8 @@ struct BlockSearch {
             match.sharpness = static_cast<uint16_t>(lesser(slope_x, slope_y));
             break;
         }
+        if (margin > 0 && still - best < lesser(margin, still * 5 / 8))
+            return {.cost = static_cast<uint16_t>(still)};
         if (64 * best > (64 - inertia) * at_rest.cost) return at_rest;
         match.x = static_cast<int16_t>(best_x);
         match.y = static_cast<int16_t>(best_y);

@@ -11,9 +11,9 @@ int fixed(double value, int bits) {
 
 }  // namespace
 
-YuvMatrix YuvMatrix::make(LumaWeights weights, bool full_range, int depth, int shift) {
-    const int unit = 1 << (depth - 8 + shift);
-    const int full_span = ((1 << depth) - 1) << shift;
+YuvMatrix YuvMatrix::make(LumaWeights weights, bool full_range, int depth) {
+    const int unit = 1 << (depth - 8);
+    const int full_span = (1 << depth) - 1;
     const double luma_gain = 255.0 / (full_range ? full_span : 219 * unit);
     const double chroma_gain = 255.0 / (full_range ? full_span : 224 * unit);
     const double green = 1 - weights.red - weights.blue;
@@ -24,6 +24,11 @@ YuvMatrix YuvMatrix::make(LumaWeights weights, bool full_range, int depth, int s
             .g_from_u = fixed(-from_u * weights.blue / green, yuv_bits),
             .g_from_v = fixed(-from_v * weights.red / green, yuv_bits),
             .b_from_u = fixed(from_u, yuv_bits)};
+}
+
+YuvMatrix YuvMatrix::make(const Coding& coding) {
+    const YuvMatrix matrix = make(coding.weights, coding.is_full_range, coding.depth);
+    return coding.model == ColorModel::rgb ? YuvMatrix{.luma = matrix.luma} : matrix;
 }
 
 RgbMatrix RgbMatrix::make(LumaWeights weights) {

@@ -8,8 +8,22 @@ namespace framelane {
 /// The shares of red and blue in luma, which define a Y'CbCr matrix.
 struct LumaWeights {
     double red, blue;
+
+    bool operator==(const LumaWeights&) const = default;
 };
 constexpr LumaWeights bt601{0.299, 0.114}, bt709{0.2126, 0.0722}, bt2020{0.2627, 0.0593};
+
+enum class ColorModel : uint8_t { rgb, yuv, gray };
+
+/// What a picture's samples mean. That of a colour `Picture` is the default.
+struct Coding {
+    ColorModel model = ColorModel::rgb;
+    int depth = 8;
+    bool is_full_range = true;
+    LumaWeights weights = bt601;
+
+    bool operator==(const Coding&) const = default;
+};
 
 /// Players take untagged video of such a size for BT.709, and smaller video for BT.601.
 constexpr bool is_high_definition(Size size) {
@@ -44,8 +58,11 @@ struct YuvMatrix {
 
     bool operator==(const YuvMatrix&) const = default;
 
-    /// Samples have `depth` significant bits, shifted left by `shift`.
-    static YuvMatrix make(LumaWeights weights, bool full_range, int depth = 8, int shift = 0);
+    static YuvMatrix make(LumaWeights weights, bool full_range, int depth = 8);
+    static YuvMatrix make(const Coding& coding);
+
+    /// Planes of deep RGB have no chroma to centre. They stand in the places of Y', Cb and Cr.
+    HOST_DEVICE bool is_rgb() const { return neutral == 0; }
 
     HOST_DEVICE WideRgb operator()(int y, int u, int v) const {
         y = luma(y);
@@ -74,6 +91,8 @@ struct YuvPlanes {
     }
     HOST_DEVICE WideRgb rgb(int column, int row) const {
         const YuvSamples samples = at(column, row);
+        if (sizeof(Sample) > 1 && matrix.is_rgb())
+            return {matrix.luma(samples.y), matrix.luma(samples.u), matrix.luma(samples.v)};
         return matrix(samples.y, samples.u, samples.v);
     }
 };
@@ -152,6 +171,12 @@ struct RgbMatrix {
     }
 };
 
+/// With `has_black_covers`, black never counts as untouched, because it may cover detail below black.
+HOST_DEVICE bool is_untouched_pixel(uint32_t pixel, uint32_t former, bool has_black_covers) {
+    constexpr uint32_t colors = 0xffffff;
+    return ((pixel ^ former) & colors) == 0 && (pixel & colors) >= static_cast<uint32_t>(has_black_covers);
+}
+
 /// Runs once per chroma sample. An odd last row or column of `src` is repeated to fill the planes.
 struct RgbaToYuv420 {
     ImageView<const Rgba> src;
@@ -161,13 +186,10 @@ struct RgbaToYuv420 {
     /// it was made from are copied, so that the way through RGB loses nothing.
     ImageView<const uint32_t> original;
     YuvPlanes<uint8_t> decoded;
-    /// Black then never counts as untouched, because it may cover detail that lies below black.
     bool has_black_covers = false;
 
     HOST_DEVICE bool is_same(uint32_t pixel, uint32_t former) const {
-        constexpr uint32_t colors = 0xffffff;
-        return ((pixel ^ former) & colors) == 0 &&
-               (pixel & colors) >= static_cast<uint32_t>(has_black_covers);
+        return is_untouched_pixel(pixel, former, has_black_covers);
     }
 
     HOST_DEVICE bool is_untouched(int x, int y) const {

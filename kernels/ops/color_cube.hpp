@@ -18,16 +18,17 @@ struct alignas(8) CubePlace {
     int weight;  ///< Of the node above it.
 };
 
-struct ApplyCube {
-    ImageView<const Rgba> src;
-    ImageView<Rgba> dst;
-    const CubePlace* places;  ///< 256 each for red, green and blue.
-    const CubeNode* nodes;    ///< Red changes fastest.
-    int side;
+/// Gives colours of 0 to 255 with `result_bits` of fraction.
+struct CubeLookup {
+    static constexpr int result_bits = CubePlace::weight_bits + CubeNode::fraction_bits;
 
-    HOST_DEVICE void operator()(int x, int y) const {
-        const Rgba pixel = src(x, y);
-        const CubePlace r = places[pixel.r], g = places[256 + pixel.g], b = places[512 + pixel.b];
+    const CubePlace* places;  ///< `levels` each for red, green and blue.
+    const CubeNode* nodes;    ///< Red changes fastest.
+    int side, levels;
+
+    HOST_DEVICE Triple operator()(Triple color) const {
+        const CubePlace r = places[color.first], g = places[levels + color.second],
+                        b = places[2 * levels + color.third];
         // The tetrahedron is the path from the darkest corner along the axes, the weightiest first.
         const int most = greater(r.weight, greater(g.weight, b.weight));
         const int least = lesser(r.weight, lesser(g.weight, b.weight));
@@ -47,9 +48,20 @@ struct ApplyCube {
             green += weights[i] * path[i].g;
             blue += weights[i] * path[i].b;
         }
-        constexpr int bits = CubePlace::weight_bits + CubeNode::fraction_bits;
-        dst(x, y) = {saturate(round_shift(red, bits)), saturate(round_shift(green, bits)),
-                     saturate(round_shift(blue, bits)), 255};
+        return {red, green, blue};
+    }
+};
+
+struct ApplyCube {
+    ImageView<const Rgba> src;
+    ImageView<Rgba> dst;
+    CubeLookup cube;  ///< For 256 levels.
+
+    HOST_DEVICE void operator()(int x, int y) const {
+        const Rgba pixel = src(x, y);
+        const Triple sums = cube({pixel.r, pixel.g, pixel.b});
+        const auto level = [](int sum) { return saturate(round_shift(sum, CubeLookup::result_bits)); };
+        dst(x, y) = {level(sums.first), level(sums.second), level(sums.third), 255};
     }
 };
 

@@ -6,7 +6,7 @@
 
 namespace framelane {
 
-/// Keeps the field that was filmed first, and makes up the rows between. It runs once for each sample of
+/// Keeps one field, and makes up the rows between. It runs once for each sample of
 /// each pair of rows.
 template <class Sample>
 struct Deinterlace {
@@ -16,6 +16,7 @@ struct Deinterlace {
     ImageView<const Sample> before, now, after;  ///< Each has at least two rows.
     ImageView<Sample> dst;
     int kept_parity;
+    bool keeps_second;  ///< Whether that field was filmed after the other.
     /// There are no other frames, so only combing can tell of motion.
     bool is_alone;
 
@@ -29,6 +30,8 @@ struct Deinterlace {
         Sample *missing_out, *kept_out;
         const Sample* kept_in;
         Wide least_motion;
+        /// All bits, or none at the edges. There the repeated rows would make any line look like a comb.
+        Wide comb_mask;
 
         HOST_DEVICE static Wide wide(int value) { return static_cast<Wide>(value); }
         HOST_DEVICE static Wide gap(Wide a, Wide b) { return wide(greater(a, b) - lesser(a, b)); }
@@ -51,7 +54,8 @@ struct Deinterlace {
                                       greater(wide(far_above - above), wide(far_below - below)));
             const Wide trough = lesser(wide(lesser(above, below) - woven),
                                        greater(wide(above - far_above), wide(below - far_below)));
-            const Wide leeway = motion == 0 ? motion : greater(motion, greater(ridge, trough));
+            const Wide leeway =
+                motion == 0 ? motion : greater(motion, wide(greater(ridge, trough) & comb_mask));
 
             // The other field adds its vertical detail, unless it changes too fast for that to be real.
             const Wide near = wide(above + below), far = wide(kept[0][x] + kept[3][x]);
@@ -76,8 +80,8 @@ struct Deinterlace {
         Rows rows{};
         UNROLL
         for (int i = 0; i < 5; ++i) {
-            rows.earlier[i] = before.row(in_field(missing + 2 * i - 4));
-            rows.later[i] = now.row(in_field(missing + 2 * i - 4));
+            rows.earlier[i] = (keeps_second ? now : before).row(in_field(missing + 2 * i - 4));
+            rows.later[i] = (keeps_second ? after : now).row(in_field(missing + 2 * i - 4));
         }
         UNROLL
         for (int i = 0; i < 4; ++i) rows.kept[i] = now.row(in_field(missing + 2 * i - 3));
@@ -87,6 +91,7 @@ struct Deinterlace {
             rows.kept_after[i] = after.row(in_field(missing + 2 * i - 1));
         }
         rows.least_motion = is_alone ? 1 : 0;
+        rows.comb_mask = missing < 2 || missing > last - 2 ? 0 : -1;
         rows.kept_in = now.row(in_field(copied));
         // `dst` has a spare row below it, which takes what is not wanted.
         rows.missing_out = dst.row(missing);

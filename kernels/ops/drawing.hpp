@@ -10,7 +10,7 @@ HOST_DEVICE Rgba painted(Rgba ground, Rgba paint, int coverage) {
     const auto mix = [=](int under, int over) {
         return static_cast<uint8_t>((under * (255 - coverage) + over * coverage + 127) / 255);
     };
-    return {mix(ground.r, paint.r), mix(ground.g, paint.g), mix(ground.b, paint.b), ground.a};
+    return {mix(ground.r, paint.r), mix(ground.g, paint.g), mix(ground.b, paint.b), mix(ground.a, paint.a)};
 }
 
 /// A straight line, walked along its longer axis: it runs for each step along that, and each pixel across.

@@ -40,17 +40,6 @@ struct Reorient {
     }
 };
 
-/// Enlarges by repeating pixels.
-template <class Pixel>
-struct RepeatPixels {
-    ImageView<const Pixel> src;
-    ImageView<Pixel> dst;
-
-    HOST_DEVICE void operator()(int x, int y) const {
-        dst(x, y) = src(x * src.size.width / dst.size.width, y * src.size.height / dst.size.height);
-    }
-};
-
 /// One step up a Gaussian pyramid, as OpenCV's `pyrUp`: `dst` is twice `src`, or one pixel less.
 struct PyramidUp {
     ConstPixels src;
@@ -116,8 +105,8 @@ struct FootprintScale {
                   Footprint::total_weight(from.height, to.height)) {}
 
     /// Doubling and halving round without an addition that one compiler might fuse and another not.
-    HOST_DEVICE uint8_t operator()(int64_t sum) const {
-        return static_cast<uint8_t>((static_cast<int>(static_cast<double>(2 * sum) * inverse) + 1) / 2);
+    HOST_DEVICE int operator()(int64_t sum) const {
+        return (static_cast<int>(static_cast<double>(2 * sum) * inverse) + 1) / 2;
     }
 };
 

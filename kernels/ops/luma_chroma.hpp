@@ -78,13 +78,13 @@ struct JoinColor {
 /// side, and the mean of what is left is paler than that colour.
 template <class Sample>
 struct SplitYuv {
-    YuvPlanes<Sample> src;
+    YuvPlanes<Sample> src;  ///< For gray, all three are the same.
     int low_bits;
     PlaneStack<uint8_t> dst;
 
     HOST_DEVICE auto row(int y) const {
         return [in = src, y, shift = sizeof(Sample) == 1 ? 0 : low_bits, luma = dst[0].row(y),
-                blue = dst[1].row(y), red = dst[2].row(y)](int x) {
+                blue = dst[dst.count / 2].row(y), red = dst[dst.count - 1].row(y)](int x) {
             const YuvSamples samples = in.at(x, y);
             luma[x] = static_cast<uint8_t>(samples.y >> shift);
             blue[x] = static_cast<uint8_t>(samples.u >> shift);
@@ -93,46 +93,26 @@ struct SplitYuv {
     }
 };
 
-/// Converts the denoised planes with the samples' low bits put back. Without a change, it equals `YuvToRgba`.
+/// Makes a plane of the denoised levels, with its samples' low bits put back.
 template <class Sample>
-struct JoinYuv {
-    YuvPlanes<Sample> src;
-    int low_bits;
-    PlaneStack<const int16_t> after;
-    ImageView<uint32_t> dst;
+struct JoinPlane {
+    ImageView<const Sample> src;
+    ImageView<const int16_t> after;  ///< It has a level for each pixel.
+    ImageView<Sample> dst;
+    int low_bits, shift_x, shift_y;
 
-    struct Rows {
-        YuvPlanes<Sample> src;
-        int y, low_bits;
-        const int16_t* after[3];
-        uint32_t* out;
-
-        HOST_DEVICE void operator()(int x) const {
-            const int shift = sizeof(Sample) == 1 ? 0 : low_bits;
-            const YuvSamples samples = sizeof(Sample) == 1 ? YuvSamples{} : src.at(x, y);
-            const auto level = [&](int plane) {
-                return clamped<int>(after[plane][x], 0, 255 << denoise_bits);
-            };
-            // The matrix would overflow with the bits below a level, so those are added apart.
-            const auto whole = [&](int plane, int sample) {
-                return level(plane) >> denoise_bits << shift | (sample & ((1 << shift) - 1));
-            };
-            const auto fraction = [&](int plane, int gain) {
-                return (level(plane) & ((1 << denoise_bits) - 1)) * (gain * (1 << shift) >> denoise_bits);
-            };
-            const YuvMatrix& matrix = src.matrix;
-            const WideRgb rgb = matrix(whole(0, samples.y), whole(1, samples.u), whole(2, samples.v));
-            const int lift = fraction(0, matrix.luma.gain);
-            const uint32_t red = narrow(rgb.r + lift + fraction(2, matrix.r_from_v)),
-                           green = narrow(rgb.g + lift + fraction(1, matrix.g_from_u) +
-                                          fraction(2, matrix.g_from_v)),
-                           blue = narrow(rgb.b + lift + fraction(1, matrix.b_from_u));
-            out[x] = red | green << 8 | blue << 16 | 0xff000000;
-        }
-    };
-
-    HOST_DEVICE Rows row(int y) const {
-        return {src, y, low_bits, {after[0].row(y), after[1].row(y), after[2].row(y)}, dst.row(y)};
+    HOST_DEVICE auto row(int y) const {
+        // The corners of a cell stand for all of it.
+        const int top = y << shift_y, bottom = lesser(top + (1 << shift_y), after.size.height) - 1;
+        return [in = src.row(y), upper = after.row(top), lower = after.row(bottom), out = dst.row(y),
+                low = sizeof(Sample) == 1 ? 0 : low_bits, shift = shift_x,
+                last = after.size.width - 1](int x) {
+            const int left = x << shift, right = lesser(left + (1 << shift) - 1, last);
+            const int sum = shift == 0 ? 2 * (upper[x] + lower[x])
+                                       : upper[left] + upper[right] + lower[left] + lower[right];
+            const int level = round_shift(sum * (1 << low), denoise_bits + 2) + (in[x] & ((1 << low) - 1));
+            out[x] = static_cast<Sample>(clamped(level, 0, (256 << low) - 1));
+        };
     }
 };
 

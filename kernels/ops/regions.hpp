@@ -19,18 +19,4 @@ struct Region {
     }
 };
 
-/// Runs for each pixel of `inside`, which is the part of the region's bounds that lies in the pictures.
-struct CopyRegion {
-    ConstPixels src;
-    Pixels dst;
-    Region region;
-    Rect inside;
-
-    HOST_DEVICE void operator()(int column, int row) const {
-        const int x = inside.x + column, y = inside.y + row;
-        if (!region.holds(x, y)) return;
-        for (int c = 0; c < src.channels; ++c) dst(x, y, c) = src(x, y, c);
-    }
-};
-
 }  // namespace framelane

@@ -122,10 +122,10 @@ struct ShrinkNoise {
         const int rows = ceil_div(src.noise_left.size.height, int{side}), plane = row / rows;
         const int left = column * side, top = row % rows * side;
         const bool is_small = blotches.count == 0;
-        const int coarse = noise[plane].coarse;
+        const int coarse = noise[plane].coarse, broad = coarse + noise[plane].blotches * 3 / 4;
         // The small pass goes gently on the frequencies that the large one can judge. Halved chroma has next
         // to no diagonal detail, yet its steps reach into the high frequencies.
-        const NoiseLevel level = is_small ? NoiseLevel{coarse / blotch_scale / 2, coarse / blotch_scale}
+        const NoiseLevel level = is_small ? NoiseLevel{broad / blotch_scale / 2, broad / blotch_scale}
                                           : NoiseLevel{greater(noise[plane].fine, coarse * 7 / 8), coarse};
         const auto store = [&, out = dst[plane]](int x, int y, int removed) {
             const int own = s.pixels[(y + step) * span + x + step];

@@ -1,6 +1,7 @@
 #include "kernels/ops/tone_map.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace framelane {
 namespace {
@@ -8,6 +9,12 @@ namespace {
 constexpr double reference_white = 203, pq_peak = 10000, display_gamma = 2.4;
 constexpr double m1 = 2610.0 / 16384, m2 = 2523.0 / 32, c1 = 107.0 / 128, c2 = 2413.0 / 128,
                  c3 = 2392.0 / 128;
+
+/// For each of `Primaries`. They follow from the primaries' chromaticities, and the last stands in BT.2407.
+constexpr float gamuts[][3][3] = {
+    {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+    {{1.2249F, -0.2249F, 0}, {-0.0421F, 1.0421F, 0}, {-0.0196F, -0.0786F, 1.0982F}},
+    {{1.6605F, -0.5876F, -0.0728F}, {-0.1246F, 1.1329F, -0.0083F}, {-0.0182F, -0.1006F, 1.1187F}}};
 
 double pq_to_nits(double signal) {
     const double power = std::pow(signal, 1 / m2);
@@ -36,13 +43,14 @@ double compress(double nits, double peak) {
 
 }  // namespace
 
-std::unique_ptr<ToneCurves> ToneCurves::make(Transfer transfer, double peak) {
+std::unique_ptr<ToneCurves> ToneCurves::make(Transfer transfer, Primaries primaries, double peak) {
     const bool hlg = transfer == Transfer::hlg;
     auto curves = std::make_unique<ToneCurves>();
+    std::memcpy(curves->to_bt709, gamuts[static_cast<int>(primaries)], sizeof(curves->to_bt709));
     for (int i = 0; i < steps; ++i) {
         const double position = i / (steps - 1.0), light = std::max(position * position, 1e-9);
         curves->encoded[i] = static_cast<uint8_t>(std::lround(255 * std::pow(light, 1 / display_gamma)));
-        if (transfer == Transfer::wide_sdr) {
+        if (transfer == Transfer::sdr) {
             curves->light[i] = static_cast<float>(std::pow(position, display_gamma));
             curves->system_gain[i] = curves->compression[i] = 1;
             continue;

@@ -8,8 +8,8 @@
 
 namespace framelane {
 
-/// All but `sdr` have the primaries of BT.2020.
-enum class Transfer : uint8_t { sdr, wide_sdr, pq, hlg };
+enum class Transfer : uint8_t { sdr, pq, hlg };
+enum class Primaries : uint8_t { usual, p3, wide };  ///< Of BT.709, Display P3 and BT.2020.
 
 /// Follows BT.2100 to displayed light, compresses highlights with the EETF of BT.2390 so that the peak lands
 /// on the reference white of BT.2408, and encodes for a BT.1886 display. Light is relative to the peak, and
@@ -21,10 +21,10 @@ struct ToneCurves {
     float system_gain[steps];  ///< HLG's OOTF, by luminance; 1 for PQ.
     float compression[steps];  ///< By the brightest component, so that hue is kept.
     uint8_t encoded[steps];    ///< By light relative to SDR white.
+    float to_bt709[3][3];      ///< From the video's primaries, in linear light.
 
-    /// `peak` is the brightest light that the video holds, in cd/m². For `wide_sdr` only the primaries
-    /// change.
-    static std::unique_ptr<ToneCurves> make(Transfer transfer, double peak);
+    /// `peak` is the brightest light that the video holds, in cd/m². For SDR only the primaries change.
+    static std::unique_ptr<ToneCurves> make(Transfer transfer, Primaries primaries, double peak);
 };
 
 template <class Sample>
@@ -46,10 +46,10 @@ struct ToneMap {
         const float r = light_of(signal.r), g = light_of(signal.g), b = light_of(signal.b);
         float gain = curves->system_gain[index_of(0.2627F * r + 0.6780F * g + 0.0593F * b)];
         gain *= curves->compression[index_of(gain * greater(r, greater(g, b)))];
-        // BT.2020 primaries to BT.709, from BT.2407.
-        dst(x, y) = {curves->encoded[index_of(gain * (1.6605F * r - 0.5876F * g - 0.0728F * b))],
-                     curves->encoded[index_of(gain * (-0.1246F * r + 1.1329F * g - 0.0083F * b))],
-                     curves->encoded[index_of(gain * (-0.0182F * r - 0.1006F * g + 1.1187F * b))], 255};
+        const auto shown = [&](const float* shares) {
+            return curves->encoded[index_of(gain * (shares[0] * r + shares[1] * g + shares[2] * b))];
+        };
+        dst(x, y) = {shown(curves->to_bt709[0]), shown(curves->to_bt709[1]), shown(curves->to_bt709[2]), 255};
     }
 };
 

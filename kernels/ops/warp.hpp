@@ -17,25 +17,29 @@ struct SamplingGrid {
 
 enum class Surround : uint8_t { black, nearest };
 
-/// Bilinear, with weights in 256ths. A `Word` is a gray level or a whole colour pixel.
+/// Bilinear, with weights in 256ths. A `Word` is one sample or a whole colour pixel.
 template <class Word>
 struct Warp {
     ImageView<const Word> src;
     ImageView<Word> dst;
     SamplingGrid grid;
     Surround surround;
+    Word black = 0;
 
-    /// Two channels go through each multiplication.
     HOST_DEVICE static uint32_t mix(uint32_t a, uint32_t b, uint32_t weight) {
-        constexpr uint32_t even = 0x00ff00ff, half = 0x00800080;
-        const uint32_t low = ((a & even) * (256 - weight) + (b & even) * weight + half) >> 8 & even;
-        if constexpr (sizeof(Word) == 1) return low;
-        return low | (((a >> 8 & even) * (256 - weight) + (b >> 8 & even) * weight + half) & ~even);
+        if constexpr (sizeof(Word) < 4) {
+            return (a * (256 - weight) + b * weight + 128) >> 8;
+        } else {
+            // Two channels go through each multiplication.
+            constexpr uint32_t even = 0x00ff00ff, half = 0x00800080;
+            const uint32_t low = ((a & even) * (256 - weight) + (b & even) * weight + half) >> 8 & even;
+            return low | (((a >> 8 & even) * (256 - weight) + (b >> 8 & even) * weight + half) & ~even);
+        }
     }
 
     HOST_DEVICE uint32_t near_edge(int x, int y) const {
         const int column = clamped(x, 0, src.size.width - 1), row = clamped(y, 0, src.size.height - 1);
-        return surround == Surround::black && (column != x || row != y) ? 0 : src(column, row);
+        return surround == Surround::black && (column != x || row != y) ? black : src(column, row);
     }
 
     HOST_DEVICE void operator()(int x, int y) const {

@@ -9,10 +9,11 @@ ChainTraits::ChainTraits(const Chain& chain) {
         const StageSettings& stage = chain[place];
         if (!stage.enabled) continue;
         detects |= stage.type->detects;
-        deinterlaces |= stage.type->deinterlaces;
+        if (stage.type->deinterlacing && !deinterlacing)
+            deinterlacing = stage.type->deinterlacing(stage.values);
         const StageType& info = *stage.type;
         if (info.reads_source && info.for_code == nullptr)
-            changes_pixels = deinterlaces || hides();  // It undoes the rest.
+            changes_pixels = deinterlacing || hides();  // It undoes the rest.
         else
             changes_pixels |= !(info.detects || info.tracks || info.emits_events || info.only_measures);
         if (stage.type->tracks && !hides()) analysed_length = place + 1;

@@ -13,13 +13,18 @@ struct ChainTraits {
     bool hides_motion() const;
     /// The most frames by which a cover outlasts its detection.
     int hold() const;
+    /// Whether an input that was opened for the other chain gives the frames that this one needs.
+    bool numbers_frames_like(const ChainTraits& other) const {
+        return deinterlacing.value_or(Deinterlacing{}) == other.deinterlacing.value_or(Deinterlacing{});
+    }
 
     std::vector<Hiding> hidings;  ///< One for each stage that hides.
     size_t last_hiding = 0;       ///< The place of the last such stage in the chain.
     /// How many of the first stages an analysis covers: up to the last `track` before anything is hidden. It
     /// is 0 if there is no such stage.
     size_t analysed_length = 0;
-    bool detects = false, deinterlaces = false;
+    std::optional<Deinterlacing> deinterlacing;
+    bool detects = false;
     bool changes_pixels = false;  ///< Or may, as a kernel does.
 };
 

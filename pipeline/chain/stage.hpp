@@ -38,8 +38,6 @@ struct StageInfo {
     bool runs_network = false;
     /// Its picture comes from the source frame, whatever earlier stages did.
     bool reads_source = false;
-    /// It needs the picture as it was decoded, so it belongs at the start of a chain.
-    bool deinterlaces = false;
     /// It changes the picture in a way that is meant to help a detector.
     bool prepares_picture = false;
     /// It reports, and leaves the picture as it is.
@@ -114,6 +112,8 @@ struct StageType : StageInfo {
     const StageType& (*for_code)(const std::string& file) = nullptr;
     /// Set if the stage makes parts of the picture unrecognisable. It takes the same values as `make`.
     std::function<Hiding(std::span<const Value>)> hiding;
+    /// Likewise if it needs the fields as they were decoded, and so belongs at the start of a chain.
+    std::function<Deinterlacing(std::span<const Value>)> deinterlacing;
 };
 
 }  // namespace framelane

@@ -47,11 +47,6 @@ Backend& MeasureStep::backend_for_pixels() const {
     return backend();
 }
 
-const SourceFrame* MeasureStep::planes() const {
-    require(context_.needs.pixels, "pixels");
-    return frame().is_replaced() ? nullptr : &frame().planes();
-}
-
 const Mapping& MeasureStep::mapping() const {
     if (!has_mapping())
         throw Error("positions in a mosaic have no place in the source; put 'source' before this stage");
@@ -76,7 +71,16 @@ void Step::replace(Picture picture) {
 
 void Step::replace(Picture picture, const std::optional<Mapping>& mapping) {
     require(context_.needs.pixels, "pixels");
-    frame().set_picture(std::move(picture), mapping);
+    frame().set_picture(std::move(picture), mapping, context_.stage_id);
+}
+
+void Step::replace_samples(Samples samples) {
+    replace_stored(stored().with(std::move(samples)), std::optional(frame().mapping()));
+}
+
+void Step::replace_stored(StoredPicture picture, const std::optional<Mapping>& mapping) {
+    require(context_.needs.pixels, "pixels");
+    frame().set_stored(std::move(picture), mapping);
 }
 
 void Step::replace_luma(Picture new_luma) {

@@ -55,6 +55,7 @@ struct StageContext {
     Needs needs;
     Details details;
     std::shared_ptr<const void> state;
+    std::string_view stage_id;
 
     std::shared_ptr<const void> next_state;
     std::vector<HostWork> host_work;
@@ -78,8 +79,8 @@ public:
     const Picture& original() const { return frame().original(backend_for_pixels()); }
     /// It is false only for a stage that has `Needs::only_paints`, or that needs no pixels.
     bool has_pixels() const { return frame().is_replaced() || source().has_pixels(); }
-    /// What the picture is made from, or null once a stage has replaced it.
-    const SourceFrame* planes() const;
+    /// What the picture is made from, upright and unpacked. Its pixels may be deeper, and need not be square.
+    const StoredPicture& stored() const { return frame().upright(backend_for_pixels()); }
     Size size() const { return frame().size(); }
     bool is_gray() const { return frame().is_gray(); }
     /// False after a mosaic, whose positions have no place in the source.
@@ -126,10 +127,13 @@ class Step : public MeasureStep {
 public:
     using MeasureStep::MeasureStep;
 
-    /// For a picture that shows the same region as the last.
+    /// For a picture that shows the same region as the last. The input's format is lost with these two.
     void replace(Picture picture);
     /// For a picture that shows another region, or with no mapping, a mosaic.
     void replace(Picture picture, const std::optional<Mapping>& mapping);
+    /// The same two for what is made from `stored`, which keeps the format.
+    void replace_samples(Samples samples);
+    void replace_stored(StoredPicture picture, const std::optional<Mapping>& mapping);
     /// Keeps a colour picture's chroma.
     void replace_luma(Picture luma);
     void restore_source();

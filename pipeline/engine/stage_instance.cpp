@@ -38,6 +38,7 @@ void StageInstance::measure(StageContext& context) const {
 }
 
 void StageInstance::run(StageContext& context) const {
+    context.stage_id = id();
     Step step(context);
     if (hides()) context.frames.front()->is_redacted = true;
     in_stage(id(), [&] { step.source().is_preroll ? stage_->preroll(step) : stage_->run(step); });

@@ -1,11 +1,26 @@
 #include "pipeline/frame/frame.hpp"
+
 #include <utility>
+
 #include "kernels/error.hpp"
+#include "kernels/recoloring.hpp"
 
 namespace framelane {
 
 const Picture& Frame::picture(Backend& backend) {
-    return is_replaced_ ? current_.picture : original(backend);
+    if (!is_replaced()) return decoded_picture(backend);
+    if (!current_.picture) current_.picture = current_.stored->make_picture(backend);
+    return current_.picture;
+}
+
+const StoredPicture& Frame::upright(Backend& backend) {
+    return is_replaced() ? *current_.stored : decoded_upright(backend);
+}
+
+const StoredPicture& Frame::decoded_upright(Backend& backend) {
+    if (!original_.upright)
+        original_.upright = std::make_shared<const StoredPicture>(decoded().upright(backend));
+    return *original_.upright;
 }
 
 const Picture& Frame::decoded_picture(Backend& backend) {
@@ -24,7 +39,7 @@ const SourceFrame& Frame::planes() const {
 }
 
 void Frame::check_source_is_free() const {
-    if (is_withheld_ && is_replaced_) throw Error("the source of a redacted frame may not be shown");
+    if (is_withheld_ && is_replaced()) throw Error("the source of a redacted frame may not be shown");
 }
 
 void Frame::withhold_source() {
@@ -42,34 +57,51 @@ void Frame::withhold_source() {
 
 void Frame::convert_to_yuv420(Backend& backend, RgbaToYuv420 conversion, const YuvMatrix& matrix) {
     const Size size = conversion.src.size;
-    const YuvPlanes<uint8_t>* samples = decoded().plain_420();
+    const bool has_own = stored().has_planes();
+    const YuvPlanes<uint8_t>* samples = (has_own ? stored() : decoded()).plain_420();
     if (samples != nullptr && samples->y.size == size && size.width % 2 == 0 && size.height % 2 == 0 &&
         samples->matrix == matrix && !is_gray()) {
-        conversion.original = decoded_picture(backend).as<uint32_t>();
+        conversion.original = (has_own ? picture(backend) : decoded_picture(backend)).as<uint32_t>();
         conversion.decoded = *samples;
         conversion.has_black_covers = has_black_covers;
     }
     backend.for_each_pixel(half_size(size), conversion);
 }
 
+StoredPicture Frame::upright_with_decoded_samples(Backend& backend) {
+    const StoredPicture& own = upright(backend);
+    if (own.has_planes() || own.is_gray() || !own.converted_by.empty() || !decoded().has_planes()) return own;
+    const StoredPicture& source = decoded_upright(backend);
+    if (source.size != own.size || !source.fits_picture()) return own;
+    const ByEdits edits{picture(backend).as<uint32_t>(), decoded_picture(backend).as<uint32_t>(),
+                        has_black_covers};
+    StoredPicture result = source.with(recolored(backend, source, source.format.coding, 8, edits));
+    result.field_order = own.field_order;
+    return result;
+}
+
 const Picture& Frame::luma(Backend& backend) {
-    Picture& luma = (is_replaced_ ? current_ : original_).luma;
+    Picture& luma = (is_replaced() ? current_ : original_).luma;
     if (!luma)
-        luma = !is_replaced_ && decoded().has_luma_plane() ? planes().make_luma(backend)
-                                                           : to_gray(backend, picture(backend));
+        luma = stored().has_luma_plane() ? stored().make_luma(backend) : to_gray(backend, picture(backend));
     return luma;
 }
 
-void Frame::set_picture(Picture picture, const std::optional<Mapping>& mapping) {
-    current_ = {std::move(picture), {}};
-    is_replaced_ = true;
+void Frame::set_picture(Picture picture, const std::optional<Mapping>& mapping, std::string_view maker) {
+    StoredPicture next = StoredPicture::of(std::move(picture));
+    next.format = stored().format;
+    next.converted_by = stored().converted_by.empty() ? maker : stored().converted_by;
+    set_stored(std::move(next), mapping);
+}
+
+void Frame::set_stored(StoredPicture picture, const std::optional<Mapping>& mapping) {
+    current_ = {std::make_shared<const StoredPicture>(std::move(picture))};
     mapping_ = mapping;
 }
 
 void Frame::restore_source() {
     check_source_is_free();
     current_ = {};
-    is_replaced_ = false;
     mapping_ = Mapping{};
 }
 
@@ -80,12 +112,15 @@ void Frame::replace_source(SourcePointer replacement) {
 
 void Frame::go_on_from(const StageOutput& output) {
     replace_source(output.replaced_source);
-    if (output.picture) set_picture(output.picture, output.mapping);
+    if (output.picture) {
+        current_ = {output.picture};
+        mapping_ = output.mapping;
+    }
     static_cast<Annotations&>(*this) = output.annotations;
 }
 
 StageOutput Frame::output_of(const std::string& stage_id) const {
-    return {stage_id, current_.picture, mapping_, {}, is_withheld_ ? nullptr : replaced_source_};
+    return {stage_id, current_.stored, mapping_, {}, is_withheld_ ? nullptr : replaced_source_};
 }
 
 Frame Frame::after_stages(size_t count) const {

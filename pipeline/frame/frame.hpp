@@ -12,7 +12,7 @@ namespace framelane {
 /// A frame as one stage left it.
 struct StageOutput {
     std::string stage_id;
-    Picture picture;  ///< Empty while the picture is still the source's.
+    std::shared_ptr<const StoredPicture> picture;  ///< Null while it is still the source's.
     std::optional<Mapping> mapping;
     Annotations annotations;
     SourcePointer replaced_source;  ///< Null unless a stage has replaced the decoded planes.
@@ -42,10 +42,13 @@ public:
     const SourceFrame& source() const { return *source_; }
     const SourcePointer& source_pointer() const { return source_; }
 
-    /// These two are made on first use, so a chain that reads only luma never pays for colour.
+    /// As the decoder or the last stage has left it.
+    const StoredPicture& stored() const { return current_.stored ? *current_.stored : decoded(); }
+    /// These three are made from that on first use, so a chain that reads only luma never pays for colour.
     const Picture& picture(Backend& backend);
     const Picture& luma(Backend& backend);
-    Size size() const { return is_replaced_ ? current_.picture.size : source_->size; }
+    const StoredPicture& upright(Backend& backend);
+    Size size() const { return stored().size; }
     /// The picture that `restore_source` brings back.
     const Picture& original(Backend& backend);
     /// What that is made from.
@@ -58,14 +61,20 @@ public:
     /// Runs `conversion`, whose result has `matrix`. Wherever its input equals the source's picture, it takes
     /// the decoded samples if they suit, so that what no stage has changed loses nothing.
     void convert_to_yuv420(Backend& backend, RgbaToYuv420 conversion, const YuvMatrix& matrix);
+    /// The same for any format: `upright`, but with the decoded samples wherever it still shows them.
+    StoredPicture upright_with_decoded_samples(Backend& backend);
 
     /// Whether a stage has replaced the picture.
-    bool is_replaced() const { return is_replaced_; }
-    bool is_gray() const { return is_replaced_ ? current_.picture.channels == 1 : decoded().is_gray(); }
+    bool is_replaced() const { return current_.stored != nullptr; }
+    bool is_gray() const { return stored().is_gray(); }
     /// Maps this picture to source pixels. Empty after a mosaic, which has no single mapping.
     const std::optional<Mapping>& mapping() const { return mapping_; }
 
-    void set_picture(Picture picture, const std::optional<Mapping>& mapping);
+    /// `maker` names what has made it, for an output that was to keep the input's format.
+    void set_picture(Picture picture, const std::optional<Mapping>& mapping,
+                     std::string_view maker = "a preview");
+    /// For one that is made from `upright`.
+    void set_stored(StoredPicture picture, const std::optional<Mapping>& mapping);
     void restore_source();
     /// From here on, pictures are made from these planes in place of the decoded ones.
     void replace_source(SourcePointer replacement);
@@ -87,16 +96,18 @@ public:
 
 private:
     struct Pictures {
+        std::shared_ptr<const StoredPicture> stored, upright;
         Picture picture, luma;
     };
 
     const SourceFrame& decoded() const { return replaced_source_ ? *replaced_source_ : *source_; }
     const Picture& decoded_picture(Backend& backend);
+    const StoredPicture& decoded_upright(Backend& backend);
     void check_source_is_free() const;
 
     SourcePointer source_, replaced_source_;
     Pictures original_, current_;
-    bool is_replaced_ = false, is_withheld_ = false;
+    bool is_withheld_ = false;
     std::optional<Mapping> mapping_ = Mapping{};
 };
 

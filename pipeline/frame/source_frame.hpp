@@ -3,11 +3,10 @@
 #include <chrono>
 #include <memory>
 #include <string>
-#include <variant>
 
-#include "kernels/algorithms.hpp"
 #include "pipeline/base/clock_time.hpp"
 #include "pipeline/frame/box.hpp"
+#include "pipeline/frame/stored_picture.hpp"
 
 namespace framelane {
 
@@ -20,11 +19,8 @@ void check_picture_size(Size size);
 
 struct PrecomputedStages;
 
-/// Which of the stored rows were filmed first.
-enum class FieldOrder : uint8_t { progressive, top_first, bottom_first };
-
 /// A decoded frame in a backend's memory, as the decoder left it. Never changed once made.
-struct SourceFrame {
+struct SourceFrame : StoredPicture {
     int64_t index = 0;  ///< Counted from the first frame of the whole input.
     double time = 0;    ///< Seconds after that frame.
     double duration = 0;
@@ -41,37 +37,21 @@ struct SourceFrame {
     /// It has no pixels and goes to no output. It only shows stages the boxes around the real frames.
     bool is_preroll = false;
 
-    Size size;  ///< Upright and with square pixels.
     /// The upright size before its pixels were made square, if that differs.
     std::optional<Size> stored_size;
     /// The size of the whole input's first frame, if a reader knows it.
     std::optional<Size> first_size;
-    Orientation orientation;
-    FieldOrder field_order = FieldOrder::progressive;
+    /// What the reader has given it for. With `field`, each coded frame comes twice.
+    FieldRate rate = FieldRate::frame;
+    bool is_second_field = false;
+    bool repeats_field = false;  ///< A player is to show it for three fields, as on a film's DVD.
 
-    /// Planes without chroma are a gray video.
-    std::variant<Picture, YuvPlanes<uint8_t>, YuvPlanes<uint16_t>> pixels;
-    Buffer planes_owner;
-    Array<ToneCurves> tone_curves;      ///< One for HDR or BT.2020 video, else none.
     std::vector<Detection> detections;  ///< Of a caller's own detector. The chain starts with them.
     /// As in `Annotations`: what an earlier chain of the caller's has left for this one to hide.
     std::vector<Detection> tentative;
     std::vector<Box> drawn;
     /// The results of stages that have run already. The pixels are gone if nothing later reads them.
     std::shared_ptr<const PrecomputedStages> precomputed;
-
-    bool has_pixels() const { return pixels.index() != 0 || std::get<Picture>(pixels); }
-    bool is_gray() const;
-    /// Whether luma can be had without making the colour picture.
-    bool has_luma_plane() const { return pixels.index() != 0 && tone_curves.empty(); }
-    /// Its planes if they are 8-bit 4:2:0 that need no turning, scaling or tone mapping, or else null.
-    const YuvPlanes<uint8_t>* plain_420() const;
-
-    /// Needs `has_luma_plane`. Full range, upright and with square pixels, like `make_picture`.
-    Picture make_luma(Backend& backend) const;
-    Picture make_picture(Backend& backend) const;
-    /// Gives a picture of the planes' shape that of this frame.
-    Picture upright(Backend& backend, const Picture& stored) const;
 };
 
 using SourcePointer = std::shared_ptr<const SourceFrame>;

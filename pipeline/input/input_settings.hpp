@@ -12,6 +12,7 @@
 
 #include "pipeline/base/clock_time.hpp"
 #include "pipeline/base/option.hpp"
+#include "pipeline/frame/fields.hpp"
 #include "pipeline/frame/precomputation.hpp"
 #include "pipeline/input/secrets.hpp"
 
@@ -60,7 +61,7 @@ struct InputSettings {
     bool paces_bursts = false;       ///< A stream that comes in bursts is then spread out, as a player would.
     bool works_off_hiccups = false;  ///< A live frame then waits for a chain that is only a little behind.
     bool will_seek = false;          ///< Notes key frames as it goes, which makes seeking quick.
-    bool is_deinterlaced = false;    ///< So its fields need no warning.
+    std::optional<Deinterlacing> deinterlacing;  ///< The chain's. Without it, fields get a warning.
 
     static void declare(Options<InputSettings>& options);
     /// Compares the name and the options.
@@ -68,6 +69,7 @@ struct InputSettings {
     /// Returns the settings for another input, without the options that describe this one.
     InputSettings for_another(const std::string& other_name) const;
 
+    FieldRate field_rate() const { return deinterlacing ? deinterlacing->rate : FieldRate::frame; }
     bool is_part() const { return start > 0 || end || frames; }
 };
 

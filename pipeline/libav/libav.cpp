@@ -185,6 +185,14 @@ int64_t duration_of(const AVFrame& frame) {
 #endif
 }
 
+void set_duration(AVFrame& frame, int64_t duration) {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    frame.duration = duration;
+#else
+    frame.pkt_duration = duration;
+#endif
+}
+
 bool is_interlaced(const AVFrame& frame) {
 #ifdef AV_FRAME_FLAG_INTERLACED
     return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;

@@ -139,6 +139,7 @@ private:
 
 /// In the stream's time base; 0 if unknown.
 int64_t duration_of(const AVFrame& frame);
+void set_duration(AVFrame& frame, int64_t duration);
 bool is_interlaced(const AVFrame& frame);
 bool has_top_field_first(const AVFrame& frame);
 /// Null if it has none.

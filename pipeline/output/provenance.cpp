@@ -54,6 +54,13 @@ std::string input_digest(const InputSettings& input, SequenceIndex& sequences) {
     return digest.finish();
 }
 
+std::string frames_digest(const InputSettings& input, SequenceIndex& sequences) {
+    const FieldRate rate = input.field_rate();
+    return input_digest(input, sequences) + (rate == FieldRate::frame   ? ""
+                                             : rate == FieldRate::field ? "-field"
+                                                                        : "-film");
+}
+
 std::string chain_digest(const Chain& chain, const std::optional<review::Edits>& edits) {
     Chain by_content = chain;
     for (StageSettings& stage : by_content)

@@ -20,6 +20,8 @@ struct Provenance {
 
 /// These go by content, so that moving or copying a file changes nothing.
 std::string input_digest(const InputSettings& input, SequenceIndex& sequences);
+/// The same with a suffix if its frames are numbered by fields or by its film, as edits go by those numbers.
+std::string frames_digest(const InputSettings& input, SequenceIndex& sequences);
 std::string chain_digest(const Chain& chain, const std::optional<review::Edits>& edits = std::nullopt);
 /// Covers the options that are declared to shape an output. `sink` is null for a summary.
 std::string options_digest(const InputSettings& input, const SinkSettings* sink);

@@ -36,11 +36,14 @@ void require_hiding(const Chain& chain, const Edits& edits) {
 }
 
 void require_video(const Edits& edits, const std::string& video_digest) {
-    if (edits.video && edits.video->digest != video_digest)
-        throw Error(
-            fmt::format("the edits were made for another video, {}, and would hide the wrong places. If it "
-                        "is the same footage, remove the line 'video' from their file",
-                        edits.video->name));
+    if (!edits.video || edits.video->digest == video_digest) return;
+    const auto bare = [](const std::string& digest) { return digest.substr(0, digest.find('-')); };
+    if (bare(edits.video->digest) == bare(video_digest))
+        throw Error("the edits were made at another rate of deinterlace, and would hide the wrong frames");
+    throw Error(
+        fmt::format("the edits were made for another video, {}, and would hide the wrong places. If it "
+                    "is the same footage, remove the line 'video' from their file",
+                    edits.video->name));
 }
 
 }  // namespace framelane::review

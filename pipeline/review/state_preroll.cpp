@@ -10,12 +10,13 @@ namespace {
 constexpr int64_t checkpoint_step = 512;
 
 std::shared_ptr<SourceFrame> source_without_picture(const Analysis& analysis, const FrameFacts& facts) {
-    return std::make_shared<SourceFrame>(SourceFrame{.index = facts.index,
-                                                     .time = facts.time,
-                                                     .duration = facts.duration,
-                                                     .is_preroll = true,
-                                                     .size = facts.size,
-                                                     .first_size = analysis.first_size()});
+    auto source = std::make_shared<SourceFrame>(SourceFrame{.index = facts.index,
+                                                            .time = facts.time,
+                                                            .duration = facts.duration,
+                                                            .is_preroll = true,
+                                                            .first_size = analysis.first_size()});
+    source->size = facts.size;
+    return source;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 //   Vocabulary vocabulary() const          if it detects
 //   std::optional<Inference> inference() const     if it runs a network
 //   Hiding hiding() const                  if it hides; the outputs then hold back the source
+//   Deinterlacing deinterlacing() const    if it needs the fields, and the reader has to give them
 #pragma once
 
 #include <algorithm>
@@ -152,6 +153,12 @@ const StageType& type_of() {
                 Definition stage;
                 params.apply(values, stage);
                 return stage.hiding();
+            };
+        if constexpr (requires { &Definition::deinterlacing; })
+            described.deinterlacing = [](std::span<const Value> values) {
+                Definition stage;
+                params.apply(values, stage);
+                return stage.deinterlacing();
             };
         return described;
     }();

@@ -19,6 +19,7 @@ using All = List<
     struct Resize,
     struct Rotate,
     struct Flip,
+    struct Tonemap,
     struct Levels,
     struct Lut,
     struct Deinterlacer,

@@ -2,6 +2,7 @@
 // around each frame.
 #include "pipeline/tracking/shake.hpp"
 
+#include <algorithm>
 #include <numbers>
 #include <vector>
 
@@ -12,6 +13,7 @@ using Vector = std::complex<double>;
 
 struct Arrow {
     Vector from, to;
+    double vote;
 };
 
 /// It scales too, so that a camera that moves forward still finds all of the picture agreeing.
@@ -31,7 +33,15 @@ struct Similarity {
 /// Tukey's biweight.
 double agreement(const Similarity& model, const Arrow& arrow, double tolerance) {
     const double share = std::max(1 - model.squared_miss(arrow) / (tolerance * tolerance), 0.0);
-    return share * share;
+    return arrow.vote * share * share;
+}
+
+/// An encoder leaves a faint pattern on sky and walls, which stands still however the camera moves. So faint
+/// blocks have little say, and hardly any if they stand still.
+double vote_of(const BlockMatch& match) {
+    constexpr double full_sharpness = 256;
+    const double detail = std::min(match.sharpness / full_sharpness, 1.0);
+    return match.x == 0 && match.y == 0 ? detail * std::max(detail, 0.25) : std::max(detail, 0.5);
 }
 
 std::vector<Arrow> arrows_of(const MatchField& field, Size size) {
@@ -45,7 +55,7 @@ std::vector<Arrow> arrows_of(const MatchField& field, Size size) {
             const Vector from(field.start(column, size.width) + (match_side - size.width) / 2.0,
                               field.start(row, size.height) + (match_side - size.height) / 2.0);
             const Vector fine = Vector(match.fine_x, match.fine_y) / double{BlockMatch::fine_steps};
-            arrows.push_back({from, from + Vector(match.x, match.y) + fine});
+            arrows.push_back({from, from + Vector(match.x, match.y) + fine, vote_of(match)});
         }
     return arrows;
 }
@@ -67,13 +77,18 @@ double support_for(const Similarity& model, std::span<const Arrow> arrows) {
 
 /// Pairs of blocks far apart each propose a move. The one with the most support wins, or else standing still.
 Similarity best_proposal(std::span<const Arrow> arrows) {
-    constexpr size_t proposals = 24;
-    const size_t count = arrows.size();
+    constexpr int proposals = 24;
+    std::vector<double> running_votes;
+    double votes = 0;
+    for (const Arrow& arrow : arrows) running_votes.push_back(votes += arrow.vote);
+    const auto drawn = [&](double share) -> const Arrow& {
+        return arrows[std::ranges::lower_bound(running_votes, share * votes) - running_votes.begin()];
+    };
     Similarity best;
     double best_support = support_for(best, arrows);
-    for (size_t i = 0; i < proposals; ++i) {
-        const size_t first = i * 7919 % count;
-        const Arrow &a = arrows[first], &b = arrows[(first + count / 4 + i * 613 % (count / 2)) % count];
+    for (int i = 0; i < proposals; ++i) {
+        const double first = std::fmod(0.618034 * i, 1);
+        const Arrow &a = drawn(first), &b = drawn(std::fmod(first + 0.25 + std::fmod(0.414214 * i, 0.5), 1));
         if (a.from == b.from) continue;
         const Vector factor = (b.to - a.to) / (b.from - a.from);
         if (std::abs(factor - 1.0) > 0.15) continue;
@@ -98,7 +113,7 @@ Similarity refitted(const Similarity& model, std::span<const Arrow> arrows, doub
         spread += weight * (arrow.from * std::conj(arrow.from)).real();
         product += weight * arrow.to * std::conj(arrow.from);
     }
-    if (total < 2) return model;
+    if (total == 0 || spread - std::norm(from) / total < total * match_side * match_side) return model;
     const Vector factor = (product - to * std::conj(from) / total) / (spread - std::norm(from) / total);
     return {factor, (to - factor * from) / total};
 }
@@ -115,8 +130,14 @@ std::optional<RigidMove> fit_rigid_move(const MatchField& field, Size size) {
     for (const double leeway : {1.0, 6.0}) {
         for (const double tolerance : {1.5, 1.0, 0.7}) model = refitted(model, arrows, tolerance * leeway);
         size_t agreeing = 0;
-        for (const Arrow& arrow : arrows) agreeing += model.squared_miss(arrow) < leeway * leeway ? 1 : 0;
-        if (agreeing >= std::max(least_blocks, arrows.size() / 5))
+        double votes = 0, all_votes = 0;
+        for (const Arrow& arrow : arrows) {
+            const bool agrees = model.squared_miss(arrow) < leeway * leeway;
+            agreeing += agrees ? 1 : 0;
+            votes += agrees ? arrow.vote : 0;
+            all_votes += arrow.vote;
+        }
+        if (agreeing >= least_blocks && (agreeing >= arrows.size() / 5 || votes >= all_votes / 5))
             return RigidMove{model.shift, std::arg(model.factor)};
     }
     return std::nullopt;

@@ -39,8 +39,8 @@ double time_job(Backend& backend, const Job& job, std::span<const Picture> frame
     Engine engine(backend, job.chain);
     return median_milliseconds(
         [&](int i) {
-            engine.push(std::make_shared<SourceFrame>(SourceFrame{
-                .index = i, .time = i / 10.0, .size = job.size, .pixels = resident[i % resident.size()]}));
+            engine.push(std::make_shared<SourceFrame>(
+                SourceFrame{StoredPicture::of(resident[i % resident.size()]), i, i / 10.0}));
             engine.pop(Wait::for_device);
         },
         job.chain.size() > 1 ? 20 : 1);  // `track` starts once it can see ahead.

@@ -9,34 +9,42 @@
 namespace framelane::bench {
 namespace {
 
-constexpr Size video_size{1920, 1080};
-
-/// 4:2:0 as a decoder gives it, with noise of about 10 levels, so that `denoise` has all its work to do.
-std::vector<SourceFrame> noisy_video(Backend& backend, const Settings& settings) {
-    const Picture scene = load_frames(settings, video_size, 1).front();
+/// 4:2:0 as NVDEC gives it, with noise of about 10 levels, so that `denoise` has all its work to do. Eight
+/// faces of two sizes are there to be hidden.
+template <class Sample>
+std::vector<SourceFrame> noisy_video(Backend& backend, const Settings& settings, Size size) {
+    constexpr int depth = sizeof(Sample) == 1 ? 8 : 10;
+    const Picture scene = load_frames(settings, size, 1).front();
     std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): runs must compare.
-    std::vector<SourceFrame> frames;
-    for (int i = 0; i < 16; ++i) {
-        const Picture host = backend.image({video_size.width, video_size.height * 3 / 2}, 1, Memory::host);
+    std::vector<SourceFrame> frames(16);
+    for (int i = 0; SourceFrame & frame : frames) {
+        const auto host = backend.image<Sample>({size.width, size.height * 3 / 2}, 1, Memory::host);
         for (int y = 0; y < host.size.height; ++y)
             for (int x = 0; x < host.size.width; ++x) {
-                const int level =
-                    y < video_size.height ? scene(std::min(x + i % 4, video_size.width - 1), y) : 128;
-                host(x, y) = saturate(level + static_cast<int>(random() % 35) - 17);
+                const int level = y < size.height ? scene(std::min(x + i % 4, size.width - 1), y) : 128;
+                host(x, y) = saturate(level + static_cast<int>(random() % 35) - 17) << (depth - 8);
             }
-        const Picture block = copied(backend, host);
+        const auto block = backend.image<Sample>(host.size);
+        backend.copy(host.template as<uint8_t>(), block.template as<uint8_t>());
+        const ImageView<const Sample> u{block.row(size.height), half_size(size), block.pitch, 2};
+        frame.format = {{ColorModel::yuv, depth, false, bt709}, 1, 1};
+        const Samples samples{YuvPlanes<Sample>{block.crop({0, 0, size.width, size.height}),
+                                                u,
+                                                {u.data + 1, u.size, u.pitch, 2},
+                                                1,
+                                                1,
+                                                YuvMatrix::make(frame.format.coding)},
+                              block.owner};
+        static_cast<Samples&>(frame) = depth == 8 ? samples : unpacked(backend, samples);
         backend.finish();
-        const ConstPixels u{block.row(video_size.height), half_size(video_size), block.pitch, 2};
-        frames.push_back(
-            {.size = video_size,
-             .field_order = FieldOrder::top_first,
-             .pixels = YuvPlanes<uint8_t>{block.crop({0, 0, video_size.width, video_size.height}),
-                                          u,
-                                          {u.data + 1, u.size, u.pitch, 2},
-                                          1,
-                                          1,
-                                          YuvMatrix::make(bt709, false)},
-             .planes_owner = block.owner});
+        frame.size = size;
+        frame.field_order = FieldOrder::top_first;
+        for (int face = 0; face < 8; ++face) {
+            const double side = size.height / (face < 2 ? 4.0 : 12.0);
+            frame.detections.push_back(
+                {{face * size.width / 8.0 + i, face * size.height / 9.0, side, side}, 1});
+        }
+        ++i;
     }
     return frames;
 }
@@ -78,14 +86,21 @@ std::string write_cube() {
 
 void run_video_filters(Backend& backend, const Settings& settings) {
     if (std::string_view("video filters").find(settings.filter) == std::string::npos) return;
-    const std::vector<SourceFrame> video = noisy_video(backend, settings);
-    const std::string cube = write_cube();
-    fmt::print("\n| 1920x1080 | Ours, ms |\n|---|---|\n");
-    for (const std::string& stage :
-         {std::string("deinterlace"), "lut=file=" + cube, std::string("rotate"),
-          std::string("rotate=angle=7"), std::string("denoise"), std::string("stabilize")})
-        fmt::print("| {} | {:.3f} |\n", stage.substr(0, stage.find("=file")),
-                   milliseconds_a_frame(backend, parse_chain(stage), video));
+    const std::string cube = write_cube(), lut = "lut=file=" + cube;
+    const auto print_times = [&](const char* title, const std::vector<SourceFrame>& video,
+                                 const std::vector<std::string>& chains) {
+        fmt::print("\n| {} | Ours, ms |\n|---|---|\n", title);
+        for (std::string chain : chains) {
+            const double milliseconds = milliseconds_a_frame(backend, parse_chain(chain), video);
+            if (const size_t place = chain.find(lut); place != std::string::npos)
+                chain.replace(place, lut.size(), "lut");
+            fmt::print("| {} | {:.3f} |\n", chain, milliseconds);
+        }
+    };
+    print_times("1920x1080", noisy_video<uint8_t>(backend, settings, {1920, 1080}),
+                {"deinterlace", lut, "rotate", "rotate=angle=7", "denoise", "stabilize", "redact"});
+    print_times("3840x2160 at 10 bits", noisy_video<uint16_t>(backend, settings, {3840, 2160}),
+                {"deinterlace", lut, "redact", "deinterlace," + lut + ",redact"});
     std::filesystem::remove(cube);
 }
 

@@ -68,8 +68,8 @@ protected:
             backend = std::make_unique<PosingAsGpu>();
         }
         setenv("STAND_IN_NVENC_LOG", (folder / "sessions").c_str(), 1);
-        for (const char* setting :
-             {"STAND_IN_NVENC_SESSIONS", "STAND_IN_NVENC_REFUSAL", "STAND_IN_NVENC_IS_OLD"})
+        for (const char* setting : {"STAND_IN_NVENC_SESSIONS", "STAND_IN_NVENC_REFUSAL",
+                                    "STAND_IN_NVENC_IS_OLD", "STAND_IN_NVENC_HAS_HEVC"})
             unsetenv(setting);
     }
 
@@ -125,6 +125,17 @@ TEST_F(Nvenc, FramesStayOnTheirCardAndQualityHasNoCap) {
         folder.read("sessions"),
         HasSubstr(fmt::format("context={} from_device=23 from_host=0 profile=high rate_control=constqp",
                               backend->cuda_handles()->context)));
+}
+
+TEST_F(Nvenc, TenBitsReachTheCardAsHevc) {
+    SKIP_WITHOUT("encoders", "libx265");
+    FFMPEG(folder, "-i $SAMPLE -frames:v 6 -vf scale=256:192,format=yuv420p10le -c:v ffv1 in.mkv");
+    input.name = folder / "in.mkv";
+    setenv("STAND_IN_NVENC_HAS_HEVC", "1", 1);
+    expect_equal(write({.path = "v.ts", .values = {{{"pixel_format", {"source"}}}}}),
+                 read_clip(input.name).frames);
+    EXPECT_THAT(folder.read("sessions"), HasSubstr("from_device=6 from_host=0"));
+    EXPECT_THAT(shell(folder, "ffprobe v.ts").err, HasSubstr("hevc (Main 10)"));
 }
 
 TEST_F(Nvenc, OutputsAlikeShareOneSession) {

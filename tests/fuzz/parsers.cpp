@@ -149,8 +149,9 @@ void fuzz_cube(const std::string& text) {
     const stages::ColorCube cube = stages::parse_cube(text, "look.cube");
     const int side = cube.side;
     require(std::ssize(cube.nodes) == ptrdiff_t{side} * side * side);
+    const std::vector<CubePlace> places = cube.places_for(256);
     for (int i = 0, stride = 1; i < 3 * 256; stride *= ++i % 256 == 0 ? side : 1) {
-        const CubePlace place = cube.places.at(i);
+        const CubePlace place = places.at(i);
         require(place.offset >= 0 && place.offset <= (side - 2) * stride);
         require(place.weight >= 0 && place.weight <= 1 << CubePlace::weight_bits);
     }

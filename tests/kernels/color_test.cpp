@@ -1,3 +1,4 @@
+#include "kernels/samples.hpp"
 #include "tests/reference/reference.hpp"
 #include "tests/support/backends.hpp"
 
@@ -57,8 +58,11 @@ TEST_P(Color, DeepSamplesAreScaledWhereverTheirBitsLie) {
         const auto plane = [&](int i) {
             return ImageView<const uint16_t>{&memory[i * size.area()], size, ptrdiff_t{2} * size.width};
         };
-        const YuvPlanes<uint16_t> planes{plane(0), plane(1), plane(2),
-                                         0,        0,        YuvMatrix::make(bt2020, false, depth, shift)};
+        const Samples plain = unpacked(
+            backend(),
+            {YuvPlanes<uint16_t>{plane(0), plane(1), plane(2), 0, 0, YuvMatrix::make(bt2020, false, depth)}},
+            shift);
+        const auto& planes = std::get<YuvPlanes<uint16_t>>(plain.pixels);
         const auto rgb = [&, bits = depth, unused = shift](int x, int y, bool colored) {
             const auto at = [&](int i) {
                 return i == 0 || colored ? samples[i * size.area() + ptrdiff_t{y} * size.width + x] >> unused

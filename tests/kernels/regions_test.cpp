@@ -1,6 +1,7 @@
 #include <cmath>
 #include <random>
 
+#include "kernels/covering.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/host_image.hpp"
 
@@ -16,7 +17,7 @@ double distance_from_centre(const Region& region, int x, int y) {
     return region.is_ellipse ? std::hypot(across, down) : std::max(std::abs(across), std::abs(down));
 }
 
-TEST_P(Regions, HundredsOfBoxesAndEllipsesAreCopiedAndNothingElse) {
+TEST_P(Regions, HundredsOfBoxesAndEllipsesAreCoveredAndNothingElse) {
     constexpr Size size{301, 203};
     std::mt19937 random(1);
     const auto between = [&](int low, int high) { return std::uniform_int_distribution(low, high)(random); };
@@ -26,20 +27,32 @@ TEST_P(Regions, HundredsOfBoxesAndEllipsesAreCopiedAndNothingElse) {
             {{between(-9, size.width), between(-9, size.height), between(1, 15), between(1, 15)},
              between(0, 1) == 1});
     for (const int channels : {1, 4}) {
-        const HostImage src = noise(size, channels, 1), before = noise(size, channels, 2);
-        const Picture dst = upload(backend(), before);
-        backend().copy_regions(upload(backend(), src), dst, regions);
-        const HostImage after = download(backend(), dst);
+        const HostImage before = noise(size, channels, 2);
+        const Samples result = covered(backend(), {upload(backend(), before)},
+                                       std::array{CoverLayer{{1, 1}, regions}}, Obscuring::fill);
+        const HostImage after = download(backend(), std::get<Picture>(result.pixels));
         for (int i = 0; i < size.area(); ++i) {
             const int x = i % size.width, y = i / size.width;
             double nearest = 2;
             for (const Region& region : regions)
                 nearest = std::min(nearest, distance_from_centre(region, x, y));
             if (std::abs(nearest - 1) < 1e-4) continue;
-            for (int c = 0; c < channels; ++c)
-                ASSERT_EQ(after.at(x, y, c), (nearest < 1 ? src : before).at(x, y, c)) << x << "," << y;
+            for (int c = 0; c < std::min(channels, 3); ++c)
+                ASSERT_EQ(after.at(x, y, c), nearest < 1 ? 0 : before.at(x, y, c)) << x << "," << y;
         }
     }
+}
+
+TEST_P(Regions, ABlurIsTheSmoothedCellsEnlarged) {
+    constexpr Size size{120, 80}, grid{12, 8};
+    const Picture picture = upload(backend(), scene(size, 4)),
+                  mask = upload(backend(), HostImage(size, 1, 1));
+    const Samples result =
+        covered(backend(), {picture}, std::array{CoverLayer{grid, {}, mask}}, Obscuring::blur);
+    const Picture smooth = filtered(backend(), resized(backend(), picture, grid),
+                                    SeparableFilter::gaussian(0.8), Border::replicate);
+    EXPECT_TRUE(images_near(download(backend(), std::get<Picture>(result.pixels)),
+                            download(backend(), resized(backend(), smooth, size)), 2));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // A stand-in for libnvidia-encode.so.1, which runs FFmpeg's real NVENC code and ours. It encodes H.264 with
-// x264, and holds back and reorders frames as the card's B-frames would.
+// x264, and holds back and reorders frames as the card's B-frames would. With STAND_IN_NVENC_HAS_HEVC it
+// encodes 10-bit HEVC instead, with x265.
 //
 // STAND_IN_NVENC_SESSIONS limits the sessions, as a GeForce does. STAND_IN_NVENC_REFUSAL is a status that
 // every session is refused with, and STAND_IN_NVENC_IS_OLD makes the driver too old. Each session adds a line
@@ -24,7 +25,7 @@ extern "C" {
 namespace {
 
 struct Surface {
-    uint8_t* pixels;  ///< YV12.
+    uint8_t* pixels;  ///< YV12 or P010.
     uint32_t pitch;
     std::vector<uint8_t> host_memory;  ///< Empty if the pixels are on the device.
 };
@@ -33,7 +34,7 @@ struct Session {
     void* cuda_context;
     NV_ENC_INITIALIZE_PARAMS parameters{};
     NV_ENC_CONFIG config{};  // NOLINT(bugprone-invalid-enum-default-initialization): NVIDIA asks for zeros.
-    AVCodecContext* x264 = nullptr;
+    AVCodecContext* encoder = nullptr;
     std::list<Surface> surfaces;
     std::deque<AVPacket*> waiting;  ///< The output buffers of the frames that are held back.
     int from_device = 0, from_host = 0, unread = 0, most_unread = 0;
@@ -49,34 +50,60 @@ Session& session_of(void* handle) {
     return *static_cast<Session*>(handle);
 }
 
-void open_x264(Session& session) {
-    const NV_ENC_CONFIG_H264& h264 = session.config.encodeCodecConfig.h264Config;
-    avcodec_free_context(&session.x264);
-    AVCodecContext& x264 = *(session.x264 = avcodec_alloc_context3(avcodec_find_encoder_by_name("libx264")));
-    x264.width = static_cast<int>(session.parameters.encodeWidth);
-    x264.height = static_cast<int>(session.parameters.encodeHeight);
-    x264.pix_fmt = AV_PIX_FMT_YUV420P;
-    x264.time_base = {1, 120000};
-    x264.framerate = {static_cast<int>(session.parameters.frameRateNum),
-                      static_cast<int>(session.parameters.frameRateDen)};
-    x264.colorspace = static_cast<AVColorSpace>(h264.h264VUIParameters.colourMatrix);
-    x264.gop_size = static_cast<int>(session.config.gopLength);
-    x264.max_b_frames = session.config.frameIntervalP - 1;
-    x264.thread_count = 1;
-    if (h264.disableSPSPPS != 0) x264.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    av_opt_set(x264.priv_data, "preset", "superfast", 0);
-    av_opt_set(x264.priv_data, "tune", "zerolatency", 0);
-    av_opt_set(x264.priv_data, "x264-params", "qp=21:b-adapt=0:scenecut=0", 0);
-    avcodec_open2(&x264, nullptr, nullptr);
+bool has_hevc() {
+    return std::getenv("STAND_IN_NVENC_HAS_HEVC") != nullptr;
 }
 
-void send_to_x264(Session& session, const AVFrame* frame) {
-    avcodec_send_frame(session.x264, frame);
-    while (!session.waiting.empty() && avcodec_receive_packet(session.x264, session.waiting.front()) == 0)
+NV_ENC_BUFFER_FORMAT surface_format() {
+    return has_hevc() ? NV_ENC_BUFFER_FORMAT_YUV420_10BIT : NV_ENC_BUFFER_FORMAT_YV12;
+}
+
+/// Has the frame show the planes of a P010 surface, which it keeps in `samples`.
+void unpack_p010(const std::vector<uint8_t>& pixels, int pitch, std::vector<uint16_t>& samples,
+                 AVFrame& frame) {
+    const auto* in = reinterpret_cast<const uint16_t*>(pixels.data());
+    const size_t luma = pixels.size() / 3;
+    samples.resize(luma * 3 / 2);
+    for (size_t i = 0; i < samples.size(); ++i)
+        samples[i < luma ? i : luma + i % 2 * luma / 4 + (i - luma) / 2] = in[i] >> 6;
+    frame.format = AV_PIX_FMT_YUV420P10;
+    for (int plane = 0; plane < 3; ++plane) {
+        frame.data[plane] = reinterpret_cast<uint8_t*>(&samples[plane == 0 ? 0 : luma * (3 + plane) / 4]);
+        frame.linesize[plane] = plane == 0 ? pitch : pitch / 2;
+    }
+}
+
+void open_encoder(Session& session) {
+    const NV_ENC_CONFIG_H264& h264 = session.config.encodeCodecConfig.h264Config;
+    avcodec_free_context(&session.encoder);
+    AVCodecContext& encoder = *(session.encoder = avcodec_alloc_context3(
+                                    avcodec_find_encoder_by_name(has_hevc() ? "libx265" : "libx264")));
+    encoder.width = static_cast<int>(session.parameters.encodeWidth);
+    encoder.height = static_cast<int>(session.parameters.encodeHeight);
+    encoder.pix_fmt = has_hevc() ? AV_PIX_FMT_YUV420P10 : AV_PIX_FMT_YUV420P;
+    encoder.time_base = {1, 120000};
+    encoder.framerate = {static_cast<int>(session.parameters.frameRateNum),
+                         static_cast<int>(session.parameters.frameRateDen)};
+    if (!has_hevc()) encoder.colorspace = static_cast<AVColorSpace>(h264.h264VUIParameters.colourMatrix);
+    encoder.gop_size = static_cast<int>(session.config.gopLength);
+    encoder.max_b_frames = has_hevc() ? 0 : session.config.frameIntervalP - 1;
+    encoder.thread_count = 1;
+    if (!has_hevc() && h264.disableSPSPPS != 0) encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    av_opt_set(encoder.priv_data, "preset", "superfast", 0);
+    av_opt_set(encoder.priv_data, "tune", "zerolatency", 0);
+    av_opt_set(encoder.priv_data, "x264-params", "qp=21:b-adapt=0:scenecut=0", 0);
+    av_opt_set(encoder.priv_data, "x265-params", "qp=15:log-level=none", 0);
+    if (avcodec_open2(&encoder, nullptr, nullptr) < 0) std::abort();
+}
+
+void send_to_encoder(Session& session, const AVFrame* frame) {
+    avcodec_send_frame(session.encoder, frame);
+    while (!session.waiting.empty() && avcodec_receive_packet(session.encoder, session.waiting.front()) == 0)
         session.waiting.pop_front();
 }
 
 void take_picture(Session& session, const NV_ENC_PIC_PARAMS& picture) {
+    if (session.encoder == nullptr) open_encoder(session);
     const Surface& surface = *static_cast<Surface*>(picture.inputBuffer);
     const size_t luma_bytes = size_t{surface.pitch} * session.parameters.encodeHeight;
     std::vector<uint8_t> pixels = surface.host_memory;
@@ -90,15 +117,17 @@ void take_picture(Session& session, const NV_ENC_PIC_PARAMS& picture) {
     const int pitch = static_cast<int>(surface.pitch);
     AVFrame* frame = av_frame_alloc();
     frame->format = AV_PIX_FMT_YUV420P;
-    frame->width = session.x264->width;
-    frame->height = session.x264->height;
+    frame->width = session.encoder->width;
+    frame->height = session.encoder->height;
     frame->pts = static_cast<int64_t>(picture.inputTimeStamp);
     std::ranges::copy(std::vector{pixels.data(), &pixels[luma_bytes * 5 / 4], &pixels[luma_bytes]},
                       frame->data);
     std::ranges::copy(std::vector{pitch, pitch / 2, pitch / 2}, frame->linesize);
+    std::vector<uint16_t> samples;
+    if (has_hevc()) unpack_p010(pixels, pitch, samples, *frame);
     session.waiting.push_back(static_cast<AVPacket*>(picture.outputBitstream));
     session.most_unread = std::max(session.most_unread, session.unread++);
-    send_to_x264(session, frame);
+    send_to_encoder(session, frame);
     av_frame_free(&frame);
 }
 
@@ -110,8 +139,8 @@ NVENCSTATUS encode_picture(void* handle, NV_ENC_PIC_PARAMS* picture) {
     if (!ends) take_picture(session, *picture);
     const int frames = session.from_device + session.from_host;
     if (!session.waiting.empty() && (ends || frames % (session.config.frameIntervalP + 1) == 0)) {
-        send_to_x264(session, nullptr);
-        open_x264(session);
+        send_to_encoder(session, nullptr);
+        open_encoder(session);
     }
     return session.waiting.empty() ? NV_ENC_SUCCESS : NV_ENC_ERR_NEED_MORE_INPUT;
 }
@@ -129,14 +158,14 @@ NVENCSTATUS open_session(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS* parameters, void*
 NVENCSTATUS close_session(void* handle) {
     Session& session = session_of(handle);
     const NV_ENC_RC_PARAMS& rate = session.config.rcParams;
-    if (const char* log = std::getenv("STAND_IN_NVENC_LOG"); log != nullptr && session.x264 != nullptr)
+    if (const char* log = std::getenv("STAND_IN_NVENC_LOG"); log != nullptr && session.encoder != nullptr)
         std::ofstream(log, std::ios::app)
             << "context=" << session.cuda_context << " from_device=" << session.from_device
             << " from_host=" << session.from_host
             << " profile=" << (session.is_high_profile() ? "high" : "other")
             << " rate_control=" << (rate.rateControlMode == NV_ENC_PARAMS_RC_CONSTQP ? "constqp" : "capped")
             << " b_frames=" << session.config.frameIntervalP - 1 << " held=" << session.most_unread << '\n';
-    avcodec_free_context(&session.x264);
+    avcodec_free_context(&session.encoder);
     delete &session;
     --open_sessions;
     return NV_ENC_SUCCESS;
@@ -151,7 +180,7 @@ void offer_set_up(NV_ENCODE_API_FUNCTION_LIST& api) {
         return NV_ENC_SUCCESS;
     };
     api.nvEncGetEncodeGUIDs = [](void* /*handle*/, GUID* codecs, uint32_t /*room*/, uint32_t* /*count*/) {
-        *codecs = NV_ENC_CODEC_H264_GUID;
+        *codecs = has_hevc() ? NV_ENC_CODEC_HEVC_GUID : NV_ENC_CODEC_H264_GUID;
         return NV_ENC_SUCCESS;
     };
     api.nvEncGetEncodeCaps = [](void* /*handle*/, GUID /*codec*/, NV_ENC_CAPS_PARAM* question, int* answer) {
@@ -167,13 +196,14 @@ void offer_set_up(NV_ENCODE_API_FUNCTION_LIST& api) {
     api.nvEncInitializeEncoder = [](void* handle, NV_ENC_INITIALIZE_PARAMS* parameters) {
         session_of(handle).parameters = *parameters;
         session_of(handle).config = *parameters->encodeConfig;
-        open_x264(session_of(handle));
+        // FFmpeg holds a lock just now that x265 needs in order to open.
+        if (!has_hevc()) open_encoder(session_of(handle));
         return NV_ENC_SUCCESS;
     };
     api.nvEncGetSequenceParams = [](void* handle, NV_ENC_SEQUENCE_PARAM_PAYLOAD* payload) {
-        const AVCodecContext& x264 = *session_of(handle).x264;
-        std::memcpy(payload->spsppsBuffer, x264.extradata, x264.extradata_size);
-        *payload->outSPSPPSPayloadSize = x264.extradata_size;
+        const AVCodecContext& encoder = *session_of(handle).encoder;
+        std::memcpy(payload->spsppsBuffer, encoder.extradata, encoder.extradata_size);
+        *payload->outSPSPPSPayloadSize = encoder.extradata_size;
         return NV_ENC_SUCCESS;
     };
     api.nvEncSetIOCudaStreams = [](auto... /*arguments*/) { return NV_ENC_SUCCESS; };
@@ -194,12 +224,11 @@ void offer_inputs(NV_ENCODE_API_FUNCTION_LIST& api) {
     api.nvEncRegisterResource = [](void* handle, NV_ENC_REGISTER_RESOURCE* resource) {
         resource->registeredResource = &session_of(handle).surfaces.emplace_back(
             Surface{static_cast<uint8_t*>(resource->resourceToRegister), resource->pitch});
-        return resource->bufferFormat == NV_ENC_BUFFER_FORMAT_YV12 ? NV_ENC_SUCCESS
-                                                                   : NV_ENC_ERR_UNSUPPORTED_PARAM;
+        return resource->bufferFormat == surface_format() ? NV_ENC_SUCCESS : NV_ENC_ERR_UNSUPPORTED_PARAM;
     };
     api.nvEncMapInputResource = [](void* /*handle*/, NV_ENC_MAP_INPUT_RESOURCE* map) {
         map->mappedResource = map->registeredResource;
-        map->mappedBufferFmt = NV_ENC_BUFFER_FORMAT_YV12;
+        map->mappedBufferFmt = surface_format();
         return NV_ENC_SUCCESS;
     };
     api.nvEncUnlockInputBuffer = api.nvEncDestroyInputBuffer = api.nvEncUnmapInputResource =

@@ -12,11 +12,8 @@
 namespace framelane::test {
 
 SourcePointer make_source(Backend& backend, const HostImage& image, int64_t index) {
-    return std::make_shared<SourceFrame>(SourceFrame{.index = index,
-                                                     .time = static_cast<double>(index) / 25,
-                                                     .duration = 0.04,
-                                                     .size = image.size,
-                                                     .pixels = upload(backend, image)});
+    return std::make_shared<SourceFrame>(
+        SourceFrame{StoredPicture::of(upload(backend, image)), index, static_cast<double>(index) / 25, 0.04});
 }
 
 std::vector<Frame> run_sources(Backend& backend, const Chain& chain, std::span<const SourcePointer> sources) {

@@ -9,7 +9,6 @@ extern "C" {
 #include <utility>
 
 #include "kernels/error.hpp"
-#include "pipeline/input/decode/frame_importer.hpp"
 
 namespace framelane {
 
@@ -32,7 +31,7 @@ void DecodingNotes::lost_at_start(double seconds, bool is_live) {
 }
 
 void DecodingNotes::diagnose_stream(const AVStream& stream) {
-    has_fields_ = Presentation::of(stream).can_have_fields;
+    presentation_ = Presentation::of(stream);
     const auto* dolby = reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(
         side_data_of(stream, AV_PKT_DATA_DOVI_CONF));
     // Profile 4 and 7 have a usable base layer, whatever this older field says.
@@ -45,7 +44,8 @@ void DecodingNotes::diagnose_stream(const AVStream& stream) {
 }
 
 void DecodingNotes::diagnose_frame(const AVFrame& frame) {
-    if (is_interlaced(frame) && has_fields_ && !is_deinterlaced_ && !std::exchange(said_interlaced_, true))
+    if (presentation_.field_order_of(frame) != FieldOrder::progressive && !is_deinterlaced_ &&
+        !std::exchange(said_interlaced_, true))
         log_.warn(name_ +
                   ": the video is interlaced, so whatever moves looks combed unless the chain starts with "
                   "deinterlace");

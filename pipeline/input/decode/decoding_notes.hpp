@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/base/log.hpp"
+#include "pipeline/input/decode/frame_importer.hpp"
 #include "pipeline/input/input_settings.hpp"
-#include "pipeline/libav/libav.hpp"
 
 namespace framelane {
 
@@ -14,7 +14,7 @@ public:
         : name_(display_name(input.name)),
           needs_nvdec_(input.decoder == DecoderChoice::nvdec),
           writes_video_(input.reads_side_streams),
-          is_deinterlaced_(input.is_deinterlaced),
+          is_deinterlaced_(input.deinterlacing.has_value()),
           log_(std::move(log)) {}
 
     void damage_near(double time);
@@ -30,7 +30,7 @@ public:
 private:
     std::string name_;
     bool needs_nvdec_, writes_video_, is_deinterlaced_;
-    bool has_fields_ = true;
+    Presentation presentation_;
     bool said_software_ = false, said_interlaced_ = false, said_captions_ = false;
     std::atomic<bool> met_damage_ = false;
     Log log_;

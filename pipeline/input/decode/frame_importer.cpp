@@ -5,7 +5,6 @@
 extern "C" {
 #include <libavutil/hwcontext.h>
 #include <libavutil/imgutils.h>
-#include <libavutil/mastering_display_metadata.h>
 }
 
 #include <algorithm>
@@ -16,6 +15,7 @@ extern "C" {
 #include "kernels/error.hpp"
 #include "kernels/trace.hpp"
 #include "pipeline/input/decode/transparency.hpp"
+#include "pipeline/libav/picture_marks.hpp"
 
 namespace framelane {
 namespace {
@@ -41,40 +41,36 @@ bool is_gray(const AVPixFmtDescriptor& format) {
     return !is_rgb(format) && format.nb_components < 3;
 }
 
-/// Whether the kernels read it as it is: luma in a plane of its own, in whole native bytes or words.
-bool is_planar_yuv(const AVPixFmtDescriptor& format) {
+bool is_deep_rgb(const AVPixFmtDescriptor& format) {
+    return is_rgb(format) && format.comp[0].depth > 8;
+}
+
+/// Whether the kernels read it as it is: luma, or each of deep colours, in a plane of its own, in whole
+/// native bytes or words.
+bool has_plain_planes(const AVPixFmtDescriptor& format) {
     const AVComponentDescriptor& luma = format.comp[0];
     const auto odd = AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT;
-    return !is_rgb(format) && (format.flags & odd) == 0 && luma.depth >= 8 &&
-           luma.step == (luma.depth > 8 ? 2 : 1) && (is_gray(format) || format.comp[1].plane != 0);
+    return (!is_rgb(format) || is_deep_rgb(format)) && (format.flags & odd) == 0 && luma.depth >= 8 &&
+           luma.step == (luma.depth > 8 ? 2 : 1) && (is_gray(format) || format.comp[1].plane != luma.plane);
 }
 
 /// The nearest format that the kernels read. YUV stays YUV, so that the matrix is ours to apply.
 AVPixelFormat readable_format(const AVPixFmtDescriptor& format) {
-    const bool deep = format.comp[0].depth > 8;
-    if (is_rgb(format) || std::string_view(format.name).starts_with("xyz")) return AV_PIX_FMT_RGBA;
-    if (is_gray(format)) return deep ? AV_PIX_FMT_GRAY16LE : AV_PIX_FMT_GRAY8;
-    if (format.log2_chroma_w == 1) return deep ? AV_PIX_FMT_YUV422P16LE : AV_PIX_FMT_YUV422P;
-    return deep ? AV_PIX_FMT_YUV444P16LE : AV_PIX_FMT_YUV444P;
-}
-
-LumaWeights weights_of(const AVFrame& frame) {
-    switch (frame.colorspace) {
-        case AVCOL_SPC_BT709: return bt709;
-        case AVCOL_SPC_BT470BG:
-        case AVCOL_SPC_SMPTE170M: return bt601;
-        case AVCOL_SPC_BT2020_NCL:
-        case AVCOL_SPC_BT2020_CL: return bt2020;
-        case AVCOL_SPC_FCC: return {0.30, 0.11};
-        case AVCOL_SPC_SMPTE240M: return {0.212, 0.087};
-        default: break;
-    }
-    if (frame.color_primaries == AVCOL_PRI_BT2020) return bt2020;
-    return is_high_definition({frame.width, frame.height}) ? bt709 : bt601;
+    const int depth = format.comp[0].depth;
+    const auto by_depth = [&](AVPixelFormat eight, AVPixelFormat ten, AVPixelFormat sixteen) {
+        return depth <= 8 ? eight : depth <= 10 ? ten : sixteen;
+    };
+    if (is_rgb(format) || std::string_view(format.name).starts_with("xyz"))
+        return by_depth(AV_PIX_FMT_RGBA, AV_PIX_FMT_GBRP10LE, AV_PIX_FMT_GBRP16LE);
+    if (is_gray(format)) return by_depth(AV_PIX_FMT_GRAY8, AV_PIX_FMT_GRAY10LE, AV_PIX_FMT_GRAY16LE);
+    if (format.log2_chroma_w == 1)
+        return by_depth(AV_PIX_FMT_YUV422P, AV_PIX_FMT_YUV422P10LE, AV_PIX_FMT_YUV422P16LE);
+    return by_depth(AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUV444P10LE, AV_PIX_FMT_YUV444P16LE);
 }
 
 bool is_full_range(const AVFrame& frame) {
     const AVPixFmtDescriptor& format = describe(frame);
+    if (is_rgb(format)) return true;
     if (is_gray(format)) return frame.color_range != AVCOL_RANGE_MPEG;
     return frame.color_range == AVCOL_RANGE_JPEG || std::string_view(format.name).starts_with("yuvj");
 }
@@ -82,8 +78,17 @@ bool is_full_range(const AVFrame& frame) {
 Transfer transfer_of(const AVFrame& frame) {
     if (frame.color_trc == AVCOL_TRC_SMPTE2084) return Transfer::pq;
     if (frame.color_trc == AVCOL_TRC_ARIB_STD_B67) return Transfer::hlg;
-    const bool is_wide = frame.color_primaries == AVCOL_PRI_BT2020 && !is_gray(describe(frame));
-    return is_wide ? Transfer::wide_sdr : Transfer::sdr;
+    return Transfer::sdr;
+}
+
+Primaries primaries_of(const AVFrame& frame) {
+    switch (frame.color_primaries) {
+        case AVCOL_PRI_BT2020: return Primaries::wide;
+        case AVCOL_PRI_SMPTE431:  // A cinema's white looks as white as a screen's.
+        case AVCOL_PRI_SMPTE432: return Primaries::p3;
+        case AVCOL_PRI_BT709: return Primaries::usual;
+        default: return transfer_of(frame) == Transfer::sdr ? Primaries::usual : Primaries::wide;
+    }
 }
 
 template <class T>
@@ -109,8 +114,9 @@ struct Planes {
 /// NVDEC's surface at once, of which it has few.
 Planes bring_to(Backend& backend, AvFrame frame) {
     const AVPixFmtDescriptor& format = describe(*frame);
-    const int count =
-        is_rgb(format) || is_gray(format) ? 1 : std::max(format.comp[1].plane, format.comp[2].plane) + 1;
+    const int count = is_gray(format)
+                          ? 1
+                          : std::max({format.comp[0].plane, format.comp[1].plane, format.comp[2].plane}) + 1;
     Planes planes;
     std::array<size_t, 4> offsets{};
     for (int i = 0; i < count; ++i) {
@@ -119,7 +125,7 @@ Planes bring_to(Backend& backend, AvFrame frame) {
         planes.bytes[i] = {frame->data[i], size, frame->linesize[i]};
         offsets[i + 1] = offsets[i] + round_up<size_t>(round_up<size_t>(size.width, 64) * size.height, 512);
     }
-    const bool needs_alignment = is_rgb(format) && !planes.bytes[0].aligned_to(4);
+    const bool needs_alignment = frame->format == AV_PIX_FMT_RGBA && !planes.bytes[0].aligned_to(4);
     if (!backend.cuda_handles() && !needs_alignment) {
         planes.owner = std::shared_ptr<AVFrame>(std::move(frame));
         return planes;
@@ -168,7 +174,23 @@ Presentation Presentation::of(const AVStream& stream) {
     stated.can_have_fields =
         codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_APNG && codec != AV_CODEC_ID_GIF;
     stated.may_leave_alpha_unset = framelane::may_leave_alpha_unset(codec);
+    constexpr std::array marks_each_frame{AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_MPEG2VIDEO,
+                                          AV_CODEC_ID_VC1};
+    if (std::ranges::count(marks_each_frame, codec) == 0)
+        stated.field_order = framelane::field_order_of(stream.codecpar->field_order);
+    stated.hdr_metadata = hdr_metadata_of(stream);
     return stated;
+}
+
+FieldOrder Presentation::field_order_of(const AVFrame& frame) const {
+    if (!can_have_fields) return FieldOrder::progressive;
+    return is_interlaced(frame) ? framelane::field_order_of(frame) : field_order;
+}
+
+PixelShape Presentation::pixel_shape_of(const AVFrame& frame) const {
+    for (const AVRational stated : {pixel_aspect, frame.sample_aspect_ratio})
+        if (stated.num > 0 && stated.den > 0) return {stated.num, stated.den};
+    return {};
 }
 
 Orientation Presentation::orientation_of(const AVFrame& frame) const {
@@ -177,9 +199,8 @@ Orientation Presentation::orientation_of(const AVFrame& frame) const {
 }
 
 Size Presentation::size_of(const AVFrame& frame) const {
-    double aspect = 1;
-    for (const AVRational stated : {frame.sample_aspect_ratio, pixel_aspect})
-        if (stated.num > 0 && stated.den > 0) aspect = av_q2d(stated);
+    const PixelShape shape = pixel_shape_of(frame);
+    const double aspect = 1.0 * shape.width / shape.height;
     const auto width = static_cast<int>(std::lround(std::clamp(frame.width * aspect, 1.0, 1e9)));
     return orientation_of(frame).turn({width, frame.height});
 }
@@ -190,8 +211,9 @@ SourceFrame FrameImporter::import(AvFrame frame, const Presentation& presentatio
     SourceFrame source;
     source.orientation = presentation.orientation_of(*frame);
     source.decoded_on_gpu = on_gpu(*frame);
-    if (presentation.can_have_fields && is_interlaced(*frame))
-        source.field_order = has_top_field_first(*frame) ? FieldOrder::top_first : FieldOrder::bottom_first;
+    source.field_order = presentation.field_order_of(*frame);
+    source.repeats_field = frame->repeat_pict > 0;
+    source.format.pixel_shape = presentation.pixel_shape_of(*frame);
 
     source.size = presentation.size_of(*frame);
     if (const Size stored = source.orientation.turn({frame->width, frame->height}); stored != source.size)
@@ -204,10 +226,11 @@ SourceFrame FrameImporter::import(AvFrame frame, const Presentation& presentatio
 AvFrame FrameImporter::flattened(AvFrame frame, const Presentation& presentation) {
     const bool full_range = is_full_range(*frame);
     const AVPixFmtDescriptor& format = describe(*frame);
-    if (frame->format != AV_PIX_FMT_RGBA && !is_planar_yuv(format)) {
+    if (frame->format != AV_PIX_FMT_RGBA && !has_plain_planes(format)) {
         const AVPixelFormat yuva = format.comp[0].depth > 8 ? AV_PIX_FMT_YUVA444P16LE : AV_PIX_FMT_YUVA444P;
         const AVPixelFormat gray = format.comp[0].depth > 8 ? AV_PIX_FMT_YA16LE : AV_PIX_FMT_YA8;
-        const AVPixelFormat plain = is_rgb(format) ? AV_PIX_FMT_RGBA : is_gray(format) ? gray : yuva;
+        const AVPixelFormat rgba = is_deep_rgb(format) ? AV_PIX_FMT_GBRAP16LE : AV_PIX_FMT_RGBA;
+        const AVPixelFormat plain = is_rgb(format) ? rgba : is_gray(format) ? gray : yuva;
         if (frame->format != plain) frame = convert(*frame, plain);
     }
     flatten(*frame, full_range, presentation.may_leave_alpha_unset);
@@ -215,30 +238,56 @@ AvFrame FrameImporter::flattened(AvFrame frame, const Presentation& presentation
 }
 
 void FrameImporter::import_pixels(AvFrame frame, const Presentation& presentation, SourceFrame& source) {
-    const LumaWeights weights = weights_of(*frame);
-    const bool full_range = is_full_range(*frame);
+    PictureFormat& own = source.format;
+    read_colors(*frame, presentation, own);
     const Size size{frame->width, frame->height};
-    if (const Transfer transfer = transfer_of(*frame); transfer != Transfer::sdr && !is_rgb(describe(*frame)))
-        source.tone_curves = tone_curves(*frame, transfer);
     if (!on_gpu(*frame) && has_alpha(layout_of(*frame))) frame = flattened(std::move(frame), presentation);
-    if (!is_planar_yuv(describe(*frame)) && frame->format != AV_PIX_FMT_RGBA)
+    if (!has_plain_planes(describe(*frame)) && frame->format != AV_PIX_FMT_RGBA)
         frame = convert(*frame, readable_format(describe(*frame)));
 
     const AVPixFmtDescriptor& format = describe(*frame);
+    const PictureFormat stored = format_of(layout_of(*frame));
+    own.shift_x = stored.shift_x;
+    own.shift_y = stored.shift_y;
+    own.coding = {stored.coding.model, stored.coding.depth, own.coding.is_full_range, own.coding.weights};
+    if (own.coding.model == ColorModel::rgb) own.coding = stored.coding;
     const Planes planes = bring_to(backend_, std::move(frame));
-    const AVComponentDescriptor& luma = format.comp[0];
-    if (is_rgb(format)) {
+    if (own.coding == Coding{}) {
         // The pixels are only ever read.
         source.pixels = Picture{{const_cast<uint8_t*>(planes.bytes[0].data), size, planes.bytes[0].pitch, 4},
                                 planes.owner};
         return;
     }
-    const YuvMatrix yuv = YuvMatrix::make(weights, full_range, luma.depth, luma.shift);
+    if (!own.has_usual_colors()) source.tone_curves = tone_curves(own);
+    const YuvMatrix yuv = YuvMatrix::make(own.coding);
     source.planes_owner = planes.owner;
-    if (luma.depth > 8)
-        source.pixels = as_yuv<uint16_t>(planes, format, yuv);
-    else
+    if (own.coding.depth == 8) {
         source.pixels = as_yuv<uint8_t>(planes, format, yuv);
+        return;
+    }
+    source.pixels = as_yuv<uint16_t>(planes, format, yuv);
+    if (format.comp[0].shift == 0) return;
+    // NVDEC keeps samples in their highest bits, and filters must not depend on the decoder.
+    static_cast<Samples&>(source) = unpacked(backend_, source, format.comp[0].shift);
+    backend_.finish();
+}
+
+void FrameImporter::read_colors(const AVFrame& frame, const Presentation& presentation,
+                                PictureFormat& format) {
+    format.tags = {frame.color_primaries, frame.color_trc, frame.colorspace, frame.color_range,
+                   frame.chroma_location};
+    format.coding.weights = weights_of(format.tags, {frame.width, frame.height});
+    format.coding.is_full_range = is_full_range(frame);
+    if (std::string_view(describe(frame).name).starts_with("yuvj")) format.tags.range = AVCOL_RANGE_JPEG;
+    format.transfer = transfer_of(frame);
+    format.primaries = is_gray(describe(frame)) ? Primaries::usual : primaries_of(frame);
+    if (!format.is_hdr()) return;
+    // Only key frames may carry it, so the last that was seen holds.
+    HdrMetadata metadata = hdr_metadata_ ? *hdr_metadata_ : presentation.hdr_metadata;
+    take_hdr_metadata(frame, metadata);
+    if (!hdr_metadata_ || metadata != *hdr_metadata_)
+        hdr_metadata_ = std::make_shared<const HdrMetadata>(metadata);
+    format.hdr_metadata = hdr_metadata_;
 }
 
 AvFrame FrameImporter::convert(const AVFrame& frame, AVPixelFormat format) {
@@ -253,19 +302,12 @@ AvFrame FrameImporter::convert(const AVFrame& frame, AVPixelFormat format) {
     return converted;
 }
 
-const Array<ToneCurves>& FrameImporter::tone_curves(const AVFrame& frame, Transfer transfer) {
-    // Only key frames may carry these, so the last one seen holds.
-    const auto* content = side_data<AVContentLightMetadata>(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
-    const auto* display =
-        side_data<AVMasteringDisplayMetadata>(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
-    if (content != nullptr && content->MaxCLL > 0)
-        peak_ = content->MaxCLL;
-    else if (display != nullptr && display->has_luminance != 0 && av_q2d(display->max_luminance) > 0)
-        peak_ = av_q2d(display->max_luminance);
-
-    const std::pair wanted{transfer, transfer == Transfer::hlg ? 1000 : std::clamp(peak_, 203.0, 10000.0)};
-    if (wanted != curves_made_for_) {
-        curves_ = backend_.upload<ToneCurves>({ToneCurves::make(transfer, wanted.second).get(), 1});
+const Array<ToneCurves>& FrameImporter::tone_curves(const PictureFormat& format) {
+    const double stated = format.transfer == Transfer::pq ? peak_of(*format.hdr_metadata) : 0;
+    const double peak = stated > 0 ? std::clamp(stated, 203.0, 10000.0) : 1000;
+    if (const std::tuple wanted{format.transfer, format.primaries, peak}; wanted != curves_made_for_) {
+        curves_ =
+            backend_.upload<ToneCurves>({ToneCurves::make(format.transfer, format.primaries, peak).get(), 1});
         curves_made_for_ = wanted;
     }
     return curves_;

@@ -12,11 +12,16 @@ namespace framelane {
 struct Presentation {
     AVRational pixel_aspect{0, 1};
     std::optional<std::array<int32_t, 9>> display_matrix;
+    /// The container's mark, where the codec has none of its own that could be trusted more.
+    FieldOrder field_order = FieldOrder::progressive;
+    HdrMetadata hdr_metadata;
     bool can_have_fields = true, may_leave_alpha_unset = false;
 
     static Presentation of(const AVStream& stream);
 
     Orientation orientation_of(const AVFrame& frame) const;
+    FieldOrder field_order_of(const AVFrame& frame) const;
+    PixelShape pixel_shape_of(const AVFrame& frame) const;
     /// Upright and with square pixels.
     Size size_of(const AVFrame& frame) const;
 };
@@ -35,13 +40,14 @@ private:
     AvFrame convert(const AVFrame& frame, AVPixelFormat format);
     AvFrame flattened(AvFrame frame, const Presentation& presentation);
     void import_pixels(AvFrame frame, const Presentation& presentation, SourceFrame& source);
-    const Array<ToneCurves>& tone_curves(const AVFrame& frame, Transfer transfer);
+    void read_colors(const AVFrame& frame, const Presentation& presentation, PictureFormat& format);
+    const Array<ToneCurves>& tone_curves(const PictureFormat& format);
 
     Backend& backend_;
     Owned<SwsContext, sws_freeContext> converter_;
     Array<ToneCurves> curves_;
-    std::pair<Transfer, double> curves_made_for_{Transfer::sdr, 0};
-    double peak_ = 1000;
+    std::tuple<Transfer, Primaries, double> curves_made_for_{Transfer::sdr, Primaries::usual, 0};
+    std::shared_ptr<const HdrMetadata> hdr_metadata_;
 };
 
 }  // namespace framelane

@@ -25,20 +25,23 @@ AvPacket take_front(std::deque<AvPacket>& packets, size_t& bytes) {
 }
 
 /// With what the pools round up.
-size_t pixel_bytes(const SourceFrame& source) {
+size_t sample_bytes(const Samples& samples) {
     const auto bytes_of = [](const auto& view) {
         return static_cast<size_t>(std::abs(view.pitch)) * view.size.height;
     };
-    const size_t planes = std::visit(
+    return MemoryPool::block_size(std::visit(
         [&](const auto& pixels) {
             if constexpr (requires { pixels.y; })
                 return bytes_of(pixels.y) + (pixels.u.channels == 1 ? 2 : 1) * bytes_of(pixels.u);
             else
                 return bytes_of(pixels);
         },
-        source.pixels);
-    return MemoryPool::block_size(planes) +
-           (source.precomputed ? MemoryPool::block_size(bytes_of(source.precomputed->last.picture)) : 0);
+        samples.pixels));
+}
+
+size_t pixel_bytes(const SourceFrame& source) {
+    const bool has_picture = source.precomputed && source.precomputed->last.picture;
+    return sample_bytes(source) + (has_picture ? sample_bytes(*source.precomputed->last.picture) : 0);
 }
 
 }  // namespace

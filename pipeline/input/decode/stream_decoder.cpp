@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "pipeline/input/decode/field_pictures.hpp"
 #include "pipeline/input/timeline.hpp"
 
 namespace framelane {
@@ -76,10 +77,34 @@ AvFrame StreamDecoder::decode() {
     }
 }
 
+bool StreamDecoder::is_field(const AvFrame& picture) const {
+    return picture && picture->format != AV_PIX_FMT_CUDA &&
+           is_field_picture(*picture, demuxer_.video().codecpar->codec_id);
+}
+
+bool StreamDecoder::begins_with_fields() {
+    if (demuxer_.video().codecpar->codec_id != AV_CODEC_ID_HEVC) return false;
+    landed_on_ = next_picture();
+    return is_field(landed_on_);
+}
+
 AvFrame StreamDecoder::next() {
+    AvFrame first = next_picture();
+    if (!is_field(first)) return first;
+    has_fields_ = true;
+    AvFrame second = next_picture();
+    if (second && are_one_frame(*first, *second)) return frame_of_fields(*first, *second);
+    landed_on_ = std::move(second);
+    return frame_of_fields(*first, *first);
+}
+
+AvFrame StreamDecoder::next_picture() {
     if (landed_on_) return std::move(landed_on_);
     AvFrame frame = decode();
-    if (!started_ && trying_gpu_ && (!frame || frame->format != AV_PIX_FMT_CUDA)) {
+    if (!started_ && trying_gpu_ &&
+        (!frame || frame->format != AV_PIX_FMT_CUDA ||
+         is_field_picture(*frame, demuxer_.video().codecpar->codec_id))) {
+        frame.reset();
         fall_back_to_software();
         frame = decode();
     }
@@ -143,6 +168,7 @@ void StreamDecoder::restart_at(int64_t pts) {
 
 bool StreamDecoder::has_packet_per_frame() const {
     const AVCodecParameters& codec = *demuxer_.video().codecpar;
+    if (has_fields_) return false;
     if (codec.field_order != AV_FIELD_PROGRESSIVE && codec.field_order != AV_FIELD_UNKNOWN) return false;
     const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec.codec_id);
     return codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC ||

@@ -19,6 +19,8 @@ public:
 
     /// Null at the end.
     AvFrame next();
+    /// Whether the stream's rate counts fields. Call it before the first frame, which it may have to decode.
+    bool begins_with_fields();
 
     /// The packet of a frame just returned, if decoding could begin there.
     std::optional<KeyPacket> key_of(const AVFrame& frame) const;
@@ -52,6 +54,8 @@ public:
 
 private:
     AvFrame decode();
+    AvFrame next_picture();
+    bool is_field(const AvFrame& picture) const;
     void fall_back_to_software();
     void restart_at(int64_t pts);
 
@@ -67,7 +71,8 @@ private:
     std::deque<KeyPacket> keys_;     ///< The last few that were sent.
     /// While it is diverted. A null stands where a packet of the video came.
     std::deque<AvPacket> waiting_side_packets_;
-    AvFrame landed_on_;
+    AvFrame landed_on_;  ///< Or any other picture that has been decoded early.
+    bool has_fields_ = false;
     std::optional<int64_t> first_pts_;  ///< If the first packet was no key frame.
     double lost_at_start_ = 0;
 };

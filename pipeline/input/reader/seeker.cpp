@@ -6,9 +6,19 @@
 
 namespace framelane {
 
+bool has_reached(SeekTarget target, const FramePosition& position) {
+    const bool is_on_screen_then =
+        position.time >= target.time || position.time + position.duration > target.time + time_tolerance;
+    return is_on_screen_then && position.index >= target.index;
+}
+
+SeekTarget Seeker::within_input(SeekTarget target) const {
+    if (input_.end) target.time = std::min(target.time, *input_.end - 2 * time_tolerance);
+    return target;
+}
+
 void Seeker::aim_at(SeekTarget target) {
-    target_ = target;
-    if (input_.end) target_.time = std::min(target.time, *input_.end - 2 * time_tolerance);
+    target_ = within_input(target);
     has_new_target_ = true;
 }
 
@@ -41,12 +51,6 @@ void Seeker::add_seek_point(const KeyPacket& key, int64_t index) {
     const double offset = clock_.offset().value_or(0);
     seek_points_.add({key, index, seconds_of(key.pts, connection_.demuxer().video().time_base) + offset,
                       offset, clock_.last().paused});
-}
-
-bool Seeker::has_reached_target(const FramePosition& position) const {
-    const bool is_on_screen_then =
-        position.time >= target_.time || position.time + position.duration > target_.time + time_tolerance;
-    return is_on_screen_then && position.index >= target_.index;
 }
 
 void Seeker::skip_ahead(const AVFrame& frame, const FramePosition& position) {

@@ -15,6 +15,7 @@
 #include "pipeline/input/passthrough/stream_copy_reader.hpp"
 #include "pipeline/input/passthrough/video_packets.hpp"
 #include "pipeline/input/reader/folder_reader.hpp"
+#include "pipeline/input/reader/retimer.hpp"
 #include "pipeline/input/reader/seeker.hpp"
 #include "pipeline/input/reader/wall_clock.hpp"
 
@@ -58,7 +59,7 @@ InputInfo info_of(const InputSettings& input, const Demuxer& demuxer, const std:
 }  // namespace
 
 /// Decodes frame after frame, and delivers those that are wanted. `Connection` reconnects, `FrameClock`
-/// numbers and times the frames, and `Seeker` jumps.
+/// numbers and times the frames, `Seeker` jumps, and a `Retimer` may make other frames of them.
 class VideoReader::Loop final : public FrameReader {
 public:
     Loop(InputSettings input, Backend& backend, Log log, std::stop_token stop)
@@ -79,40 +80,36 @@ public:
             info_.passthrough =
                 side_streams_.emplace(demuxer().streams(), demuxer().has_splices(), input_.start)
                     .passthrough();
+        if (decoder().begins_with_fields()) clock_ = FrameClock(info_.frame_rate /= 2, info_.bursty);
+        set_up_retimer();
     }
 
     SourcePointer next(const std::stop_token& pause) override {
-        if (seeker_.jump_if_due(finished_)) {
-            finished_ = false;
+        if (seeker_.jump_if_due(finished_ || has_decoded_all_)) {
+            finished_ = has_decoded_all_ = false;
             passed_ = {};
         }
         while (!finished_ && !stop_.stop_requested() && !pause.stop_requested()) {
-            if (has_delivered_)
-                keep_pace(clock_.last().time + std::min(clock_.last().duration, 1 / info_.frame_rate));
-            asked_at_ = Schedule::Clock::now();
-            DecodedFrame decoded = decode();
-            if (stop_.stop_requested()) break;
-            report_faults(decoded);
-            if (!decoded.frame) {
-                if (!demuxer().should_reconnect()) return reach_end();
-                if (clock_.next_index() == 0) throw Error(info_.name + ": " + connection_.reason_for_end());
-                if (info_.video_packets) info_.video_packets->restart();
-                connection_.reconnect();
-                continue;
-            }
-            Placed placed = place(std::move(decoded));
-            const FramePosition position = placed.position;
+            std::optional<Placed> placed = retimed();
+            if (!placed && has_decoded_all_) return reach_end();
+            if (!placed) placed = next_coded();
+            if (!placed) continue;
+            const FramePosition position = placed->position;
             if (input_.end && position.time >= *input_.end - time_tolerance) return reach_limit(*input_.end);
             const bool has_begun = position.time >= input_.start - time_tolerance;
-            if (has_begun && (seeker_.has_reached_target(position) || position.index == last_index_))
-                return deliver(std::move(placed));
-            if (!info_.live) seeker_.skip_ahead(*placed.frame, position);
+            if (has_begun && (has_reached(target_, position) || position.index == last_index_))
+                return deliver(std::move(*placed));
+            if (!info_.live && placed->frame) seeker_.skip_ahead(*placed->frame, position);
             if (has_begun) passed_ = std::move(placed);
         }
         return nullptr;
     }
 
-    void seek(SeekTarget target) override { seeker_.aim_at(target); }
+    void seek(SeekTarget target) override {
+        target_ = seeker_.within_input(target);
+        first_coded_ = retimer_ ? retimer_->rewind_for(target_) : target_;
+        seeker_.aim_at(first_coded_);
+    }
     const InputInfo& info() const override { return info_; }
     int decoders() const override { return parallel_ ? parallel_->decoders_used() : 1; }
     bool met_damage() const override { return notes_.met_damage(); }
@@ -124,6 +121,67 @@ private:
 
     Demuxer& demuxer() const { return connection_.demuxer(); }
     StreamDecoder& decoder() const { return connection_.decoder(); }
+
+    void set_up_retimer() {
+        const FieldRate rate = input_.field_rate();
+        if (rate == FieldRate::frame) return;
+        if (input_.reads_video_packets)
+            throw UsageError(
+                "--codec copy keeps the input's frames, and so does not go with deinterlace's rate");
+        if (rate == FieldRate::film && std::abs(info_.frame_rate - 30) > 1)
+            return log_.note(fmt::format("{}: at {:.4g} fps it has no 3:2 pulldown, so it keeps its rate",
+                                         info_.name, info_.frame_rate));
+        retimer_ = rate == FieldRate::field
+                       ? make_field_retimer()
+                       : make_film_retimer(backend_, info_.frame_rate, input_.deinterlacing->order,
+                                           input_.will_seek);
+        info_.frame_rate *= retimer_->factor();
+        info_.even_rate &= retimer_->allows_skipping();
+        if (!retimer_->allows_skipping()) info_.longest_step *= 3;
+    }
+
+    std::optional<Placed> retimed() {
+        std::shared_ptr<SourceFrame> source = retimer_ ? retimer_->take() : nullptr;
+        if (!source) return std::nullopt;
+        Placed placed{{}, {source->index, source->time, source->duration, clock_.last().paused}};
+        placed.imported = std::move(source);
+        return placed;
+    }
+
+    /// It is empty at the end, after an outage or a stop, and if the retimer has taken the frame.
+    std::optional<Placed> next_coded() {
+        if (has_delivered_ && !retimer_)
+            keep_pace(clock_.last().time + std::min(clock_.last().duration, 1 / info_.frame_rate));
+        asked_at_ = Schedule::Clock::now();
+        DecodedFrame decoded = decode();
+        if (stop_.stop_requested()) return std::nullopt;
+        report_faults(decoded);
+        if (!decoded.frame) {
+            reconnect_or_end();
+            return std::nullopt;
+        }
+        Placed placed = place(std::move(decoded));
+        if (!retimer_) return placed;
+        const FramePosition position = placed.position;
+        const bool is_early =
+            position.time + position.duration < input_.start || !has_reached(first_coded_, position);
+        if (is_early && !info_.live && retimer_->allows_skipping())
+            seeker_.skip_ahead(*placed.frame, position);
+        if (retimer_->allows_skipping() || position.index >= first_coded_.index)
+            retimer_->add(*to_source_frame(std::move(placed)));
+        return std::nullopt;
+    }
+
+    void reconnect_or_end() {
+        if (!demuxer().should_reconnect()) {
+            has_decoded_all_ = true;
+            if (retimer_) retimer_->finish();
+            return;
+        }
+        if (clock_.next_index() == 0) throw Error(info_.name + ": " + connection_.reason_for_end());
+        if (info_.video_packets) info_.video_packets->restart();
+        connection_.reconnect();
+    }
 
     void pass_by(AvPacket packet) {
         if (packet->stream_index == demuxer().video().index)
@@ -186,7 +244,8 @@ private:
     SourcePointer deliver(Placed placed) {
         passed_ = {};
         const FramePosition position = placed.position;
-        const std::shared_ptr<SourceFrame> source = to_source_frame(std::move(placed));
+        const std::shared_ptr<SourceFrame> source =
+            placed.frame ? to_source_frame(std::move(placed)) : placed.imported;
         last_delivered_ = position.time;
         if (is_rate_guessed_ && !has_delivered_)
             log_.note(fmt::format(
@@ -223,17 +282,18 @@ private:
         source->time = placed.position.time;
         source->duration = placed.position.duration;
         source->lead = lead_;
+        source->rate = input_.field_rate();
         source->is_rate_guessed = is_rate_guessed_;
         source->first_size = first_size_;
         source->file = demuxer().still_name(source->index);
         return source;
     }
 
-    /// One decoder stays for PQ video, whose peak brightness is carried from frame to frame, and for packets
-    /// that are copied.
+    /// One decoder stays for PQ video, whose peak brightness is carried from frame to frame, for packets that
+    /// are copied, and for a retimer.
     void spread_over_decoders(const SourceFrame& first) {
         const bool is_pq = demuxer().video().codecpar->color_trc == AVCOL_TRC_SMPTE2084;
-        if (parallel_ || !input_.precomputation.make || !info_.is_seekable() || is_pq ||
+        if (parallel_ || retimer_ || !input_.precomputation.make || !info_.is_seekable() || is_pq ||
             info_.video_packets || !decoder().has_packet_per_frame())
             return;
         std::optional<int64_t> frames_left;
@@ -249,7 +309,7 @@ private:
 
     SourcePointer reach_limit(double end) {
         finished_ = true;
-        if (passed_.frame) return deliver(std::move(passed_));
+        if (passed_) return deliver(std::move(*passed_));
         if (!has_delivered_) throw Error(info_.name + ": no frame lies between the start and the end");
         // Files keep sound up to a few seconds behind its video.
         int packets_left = static_cast<int>(5 * info_.frame_rate);
@@ -262,7 +322,7 @@ private:
 
     SourcePointer reach_end() {
         finished_ = true;
-        if (passed_.frame) return deliver(std::move(passed_));
+        if (passed_) return deliver(std::move(*passed_));
         finish_side_streams(input_.end.value_or(std::numeric_limits<double>::infinity()));
         if (!demuxer().failure().empty())
             throw Error(fmt::format("{}: reading broke off after {} frames: {}", info_.name,
@@ -295,6 +355,8 @@ private:
     WallClock wall_clock_;
     Seeker seeker_;
     std::unique_ptr<ParallelDecoder> parallel_;
+    std::unique_ptr<Retimer> retimer_;
+    SeekTarget target_, first_coded_;  // They differ only with a retimer.
     Schedule schedule_;
     Schedule::Clock::time_point asked_at_;
 
@@ -302,8 +364,8 @@ private:
     int64_t delivered_ = 0;
     double last_delivered_ = 0, lead_ = 0;
     std::optional<Size> first_size_;
-    Placed passed_;  // The last frame on the way to the target, in case no other comes.
-    bool has_delivered_ = false, finished_ = false, is_rate_guessed_ = false;
+    std::optional<Placed> passed_;  // The last frame on the way to the target, in case no other comes.
+    bool has_delivered_ = false, finished_ = false, has_decoded_all_ = false, is_rate_guessed_ = false;
 };
 
 VideoReader::VideoReader(const InputSettings& input, Backend& backend, Log log, std::stop_token stop) {

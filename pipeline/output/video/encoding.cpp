@@ -24,6 +24,21 @@ int encoders_for(const SinkContext& context) {
     return wanted == 0 && context.input.duration.value_or(0) < seconds_that_pay ? 1 : wanted;
 }
 
+PictureWish wish_of(const SinkSettings& settings) {
+    const auto video = settings.get<VideoSettings>();
+    const Quality quality = settings.get<PictureSettings>().quality;
+    return {
+        video.pixel_format.value_or(video.is_master(quality) ? PixelFormat::source : PixelFormat::yuv420p),
+        video.is_lossless(quality), quality != Quality::lossless, video.codec == "prores"};
+}
+
+/// Phones and browsers play deep HEVC, but no deep H.264.
+bool may_choose_hevc(const SinkSettings& settings, const Container& container) {
+    const PictureWish wish = wish_of(settings);
+    return settings.get<VideoSettings>().codec.empty() && !wish.is_lossless &&
+           wish.pixel_format != PixelFormat::yuv420p && std::ranges::count(container.codecs, "hevc") > 0;
+}
+
 }  // namespace
 
 std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Container& container,
@@ -34,6 +49,8 @@ std::shared_ptr<Encoding> Encoding::shared(const SinkContext& context, const Con
                          settings.get<PictureSettings>().quality,
                          settings.get<VideoSettings>().bit_rate,
                          settings.get<PictureSettings>().overlay,
+                         wish_of(settings).pixel_format,
+                         may_choose_hevc(settings, container),
                          container.is_avi(),
                          keys && keys->longest_wait ? keys->period : 0};
     auto& encoding = context.shared_state
@@ -46,6 +63,8 @@ Encoding::Encoding(const SinkContext& context, const Container& container)
     : log_(context.log),
       backend_(context.backend.fork()),
       exporter_(*backend_, context.settings.get<PictureSettings>().overlay),
+      wish_(wish_of(context.settings)),
+      may_choose_hevc_(may_choose_hevc(context.settings, container)),
       request_{
           .codec = choose_codec(container, context.settings),
           .quality = context.settings.get<PictureSettings>().quality,
@@ -79,18 +98,23 @@ void Encoding::add(Frame& frame, size_t output) {
     if (++outputs_.at(output).frames <= frames_) return;
     ++frames_;
     const SourceFrame& source = frame.source();
-    if (!encoder_) {
-        request_.size = frame.size();
-        origin_ = source.time;
-        encoder_.emplace(request_, log_);
-    }
-    if (frame.size() != request_.size && !std::exchange(said_scaling_, true))
+    if (!encoder_) open(frame);
+    check_picture(frame.stored(), request_.picture, wish_);
+    if (frame.size() != first_size_ && !std::exchange(said_scaling_, true))
         log_.note("the picture's size changed; the video keeps its first size");
     const double time = source.time - origin_;
     if (repeats_ && last_picture_) repeat_until(time, *repeats_);
-    AvFrame picture = exporter_.render_for(codec(), frame, request_.size);
+    AvFrame picture = exporter_.render_for(codec(), frame, request_.picture);
     encode(*picture, time, source.duration);
     if (repeats_) last_picture_ = std::move(picture);
+}
+
+void Encoding::open(Frame& first) {
+    first_size_ = first.size();
+    origin_ = first.source().time;
+    request_.picture = plan_picture(first.stored().upright(*backend_), wish_, log_);
+    if (may_choose_hevc_ && request_.picture.format.coding.depth > 8) request_.codec = "hevc";
+    encoder_.emplace(request_, log_);
 }
 
 void Encoding::encode(AVFrame& picture, double time, double duration) {

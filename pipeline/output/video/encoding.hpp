@@ -37,6 +37,7 @@ public:
 
     /// After the first frame.
     const AVCodecContext& codec() const { return encoder_->context(); }
+    const VideoPicture& picture() const { return request_.picture; }
     bool lags() const { return encoder_->lags(); }
 
 private:
@@ -45,6 +46,7 @@ private:
         std::vector<AvPacket> packets;
     };
 
+    void open(Frame& first);
     void encode(AVFrame& picture, double time, double duration);
     void repeat_until(double time, const KeyFrames& keys);
     void hand_out(const AVPacket& packet);
@@ -52,7 +54,10 @@ private:
     const Log& log_;
     std::unique_ptr<Backend> backend_;
     FrameExporter exporter_;
+    PictureWish wish_;
+    bool may_choose_hevc_;
     EncoderRequest request_;
+    Size first_size_;
     std::optional<VideoEncoder> encoder_;
     std::vector<Output> outputs_;
     std::optional<KeyFrames> repeats_;

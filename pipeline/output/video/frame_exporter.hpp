@@ -1,9 +1,8 @@
 #pragma once
 
-#include <array>
-
 #include "pipeline/libav/libav.hpp"
 #include "pipeline/output/video/overlay.hpp"
+#include "pipeline/output/video/video_picture.hpp"
 
 namespace framelane {
 
@@ -20,18 +19,22 @@ public:
 
     Backend& backend() const { return backend_; }
 
-    /// The picture is scaled to `size`. As 4:2:0, an odd last row or column is repeated to make it even.
+    /// For a still. The picture is scaled to `size`. As 4:2:0, an odd last row or column is repeated to make
+    /// it even.
     AvFrame render(Frame& frame, Size size, AVPixelFormat format);
 
     /// As that encoder takes it. For NVENC it never leaves GPU memory.
-    AvFrame render_for(const AVCodecContext& encoder, Frame& frame, Size size);
+    AvFrame render_for(const AVCodecContext& encoder, Frame& frame, const VideoPicture& video);
 
 private:
-    using Planes = std::array<Pixels, 3>;
-
+    bool has_drawing(const Frame& frame) const;
     Picture drawn(Frame& frame, Size size);
-    void convert_to_yuv420(Frame& frame, Size size, const Planes& planes, LumaWeights weights);
-    AvFrame render_yuv420(Frame& frame, Size size, LumaWeights weights);
+    StoredPicture samples_for(Frame& frame, const VideoPicture& video);
+    template <class Sample>
+    void write(Frame& frame, const VideoPicture& video, const PlaneSet<Sample>& planes, int unused_bits = 0);
+    template <class Sample>
+    AvFrame render_planes(Frame& frame, const VideoPicture& video, Size size, AVPixelFormat layout);
+    AvFrame from_rgba(const Picture& rgba, AVPixelFormat format);
     AvFrame download(const Picture& picture);
 
     Backend& backend_;

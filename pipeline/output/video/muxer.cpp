@@ -8,6 +8,7 @@
 
 #include "kernels/error.hpp"
 #include "pipeline/base/first_failure.hpp"
+#include "pipeline/libav/picture_marks.hpp"
 
 namespace framelane {
 namespace {
@@ -114,6 +115,10 @@ void Muxer::add_streams_of(const AVFormatContext& other) {
         AVStream& copy = add_stream();
         check(avcodec_parameters_copy(copy.codecpar, stream->codecpar), failure_);
         copy.time_base = stream->time_base;
+        copy.sample_aspect_ratio = stream->sample_aspect_ratio;
+        if (stream->sample_aspect_ratio.num > 0)
+            copy.codecpar->sample_aspect_ratio = stream->sample_aspect_ratio;
+        set_hdr_metadata(copy, hdr_metadata_of(*stream));
         copy.disposition = stream->disposition;
         if (other.oformat != nullptr) copy.avg_frame_rate = stream->avg_frame_rate;
         check(av_dict_copy(&copy.metadata, stream->metadata, 0), failure_);

@@ -37,6 +37,9 @@ std::unique_ptr<OutputStream> make_sound_copy(const AVCodecParameters& input, co
 std::unique_ptr<OutputStream> make_sound_converter(const AVCodecParameters& input, const Container& container,
                                                    bool global_header,
                                                    std::vector<review::MutedStretch> mutes);
+/// Lossless, at the input's depth and rate, and with its channels. Null if the container has no such sound.
+std::unique_ptr<OutputStream> make_master_sound(const AVCodecParameters& input, const Container& container,
+                                                bool global_header, std::vector<review::MutedStretch> mutes);
 /// Gives 16-bit mono or stereo samples at `sound_rate`, timed as a converter times them. A `prompt` one holds
 /// nothing back.
 std::unique_ptr<OutputStream> make_sound_decoder(const AVCodecParameters& input, int channels, bool prompt);

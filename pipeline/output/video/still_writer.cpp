@@ -76,6 +76,11 @@ public:
                     path.string(), path.stem().string(), path.extension().string()));
             return;
         }
+        if (count_ == 1 && frame.stored().format.coding.depth > 8 &&
+            context_.settings.get<PictureSettings>().quality == Quality::lossless)
+            throw Error(
+                "a still has 8 bits and would lose the input's depth; leave out --quality lossless, or write "
+                ".mkv");
         if (!disk_.is_waiting() || disk_.may_try_again()) disk_.attempt([&] { write_picture(frame); });
         disk_.report();
     }

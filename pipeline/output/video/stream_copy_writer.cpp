@@ -46,6 +46,12 @@ std::unique_ptr<OutputStream> StreamCopyWriter::open(const StreamFeed& feed) con
     for (auto& [seconds, tone] : mutes) seconds = {seconds.low - origin_, seconds.high - origin_};
     if (mutes.empty())
         if (auto copy = make_sound_copy(feed.codec(), container_, muxer_.wants_global_header())) return copy;
+    if (settings_.get<VideoSettings>().is_master(settings_.get<PictureSettings>().quality)) {
+        if (auto master = make_master_sound(feed.codec(), container_, muxer_.wants_global_header(), mutes))
+            return master;
+        log_.warn(fmt::format("{}: {} becomes {}, which is lossy; .mkv and .mov keep it whole", input_name_,
+                              feed.name, avcodec_get_name(container_.audio.front())));
+    }
     return make_sound_converter(feed.codec(), container_, muxer_.wants_global_header(), std::move(mutes));
 }
 

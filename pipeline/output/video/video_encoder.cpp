@@ -5,9 +5,9 @@
 
 namespace framelane {
 
-VideoEncoder::VideoEncoder(EncoderRequest request, const Log& log)
+VideoEncoder::VideoEncoder(EncoderRequest& request, const Log& log)
     : context_(open_video_encoder(request, log)), key_periods_(request.key_periods) {
-    if (request.encoders > 1) parallel_.emplace(*context_, std::move(request), log);
+    if (request.encoders > 1) parallel_.emplace(*context_, request, log);
 }
 
 int64_t VideoEncoder::ticks(double seconds) const {

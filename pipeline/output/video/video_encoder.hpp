@@ -21,8 +21,8 @@ public:
     /// Packets have times in the context's time base.
     using Sink = PacketSink;
 
-    /// Throws `Error` if no encoder opens.
-    VideoEncoder(EncoderRequest request, const Log& log);
+    /// Settles the request as `open_video_encoder` does. Throws `Error` if no encoder opens.
+    VideoEncoder(EncoderRequest& request, const Log& log);
 
     const AVCodecContext& context() const { return *context_; }
     /// Whether packets come in bursts, many seconds after their pictures.

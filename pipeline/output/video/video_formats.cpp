@@ -12,6 +12,7 @@
 #include "pipeline/libav/cuda_device.hpp"
 #include "pipeline/libav/hardware_codecs.hpp"
 #include "pipeline/libav/log_phrases.hpp"
+#include "pipeline/libav/picture_marks.hpp"
 
 namespace framelane {
 namespace {
@@ -22,34 +23,28 @@ struct Recipe {
     const char* quality_option;
     std::array<int, 4> quality_values;  ///< From low to best; unused if it is lossless.
     const char* options;
-    AVPixelFormat format = AV_PIX_FMT_YUV420P;
 
     bool is_lossless() const { return quality_option == nullptr; }
     bool is_nvenc() const { return std::string_view(encoder).ends_with("_nvenc"); }
     bool is_x264() const { return std::string_view(encoder).starts_with("libx264"); }
+    /// FFV1 alone stores half a cell of chroma.
+    bool needs_even_size() const { return codec != "ffv1"; }
 };
 
-/// In the order they are tried. Lossless ones keep RGB, since 4:2:0 is itself a loss.
-constexpr std::array<Recipe, 10> recipes{{
+/// In the order they are tried.
+constexpr std::array<Recipe, 12> recipes{{
     {"h264", "h264_nvenc", "qp", {32, 26, 21, 15}, "profile=high"},
     {"h264", "libx264", "crf", {30, 24, 19, 13}, "preset=veryfast"},
-    {"h264", "libx264rgb", nullptr, {}, "preset=ultrafast:qp=0", AV_PIX_FMT_BGR0},
-    {"hevc", "hevc_nvenc", "qp", {34, 28, 23, 17}, "profile=main"},
-    {"hevc",
-     "libx265",
-     "crf",
-     {32, 26, 21, 15},
-     "preset=superfast:tune=zerolatency:x265-params=log-level=none"},
+    {"h264", "libx264", nullptr, {}, "preset=ultrafast:qp=0"},
+    {"h264", "libx264rgb", nullptr, {}, "preset=ultrafast:qp=0"},
+    {"hevc", "hevc_nvenc", "qp", {34, 28, 23, 17}, ""},
+    {"hevc", "libx265", "crf", {32, 26, 21, 15}, "preset=superfast:tune=zerolatency"},
     {"vp9", "libvpx-vp9", "crf", {44, 35, 27, 16}, "deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0"},
-    {"vp9",
-     "libvpx-vp9",
-     nullptr,
-     {},
-     "lossless=1:deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0",
-     AV_PIX_FMT_GBRP},
+    {"vp9", "libvpx-vp9", nullptr, {}, "lossless=1:deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0"},
     {"av1", "av1_nvenc", "qp", {170, 130, 90, 50}, ""},
     {"av1", "libaom-av1", "crf", {44, 35, 27, 16}, "usage=realtime:cpu-used=8:row-mt=1:lag-in-frames=0"},
-    {"ffv1", "ffv1", nullptr, {}, "level=1:g=1", AV_PIX_FMT_BGR0},
+    {"ffv1", "ffv1", nullptr, {}, "g=1"},
+    {"prores", "prores_aw", "profile", {1, 2, 3, 3}, "vendor=apl0"},
 }};
 
 bool serves(const Recipe& recipe, std::string_view codec, Quality quality) {
@@ -78,7 +73,9 @@ int how_many_of(const Recipe& recipe, const EncoderRequest& request) {
     constexpr size_t most_bytes = 1'000'000'000;
     const size_t room =
         recipe.is_nvenc() ? std::min(most_bytes, request.gpu.value().free_bytes() / 4) : most_bytes;
-    const size_t bytes = request.size.area() * (recipe.is_lossless() ? 8 : 3) / 2 * segment_frames(request);
+    const PictureFormat& format = request.picture.format;
+    const size_t bytes = request.picture.size.area() * (format.shift_y == 0 ? 8 : 3) / 2 *
+                         (format.coding.depth > 8 ? 2 : 1) * segment_frames(request);
     const int useful = std::min(request.cores / (recipe.is_nvenc() ? 2 : cores_for_x264),
                                 recipe.is_nvenc() ? most_nvenc : most_x264);
     // The first and the last round leave cores idle, so a short video is quicker with fewer and busier
@@ -143,27 +140,60 @@ std::string reason_not_to_open(const std::string& logged, int status) {
     return logged.empty() ? error_text(status) : logged.substr(0, logged.find('\n'));
 }
 
+/// Gives the request the nearest picture that the encoder takes.
+AVPixelFormat fit_to(const Recipe& recipe, const AVCodec& codec, EncoderRequest& request) {
+    VideoPicture& picture = request.picture;
+    const std::string wanted = describe(picture.format);
+    // Every card that has the codec takes these, and software gets the rest.
+    constexpr std::array on_gpu{AV_PIX_FMT_YUV420P, AV_PIX_FMT_P010};
+    const auto layouts =
+        recipe.is_nvenc() ? std::span(on_gpu).first(recipe.codec == "h264" ? 1 : 2) : layouts_of(codec);
+    const auto layout = fit_picture(picture, layouts, recipe.is_lossless(), recipe.needs_even_size());
+    if (!layout || (recipe.is_nvenc() && describe(picture.format) != wanted))
+        throw Error("it does not take " + wanted);
+    return *layout;
+}
+
+void set_up_master(const Recipe& recipe, const VideoPicture& picture, AVCodecContext& encoder,
+                   AvOptions& options) {
+    if (picture.keeps_samples) encoder.field_order = to_libav(picture.field_order);
+    if (picture.field_order != FieldOrder::progressive && (recipe.is_x264() || recipe.codec == "prores"))
+        encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT;
+    constexpr int prores_4444 = 4;
+    if (recipe.codec == "prores" && picture.format.shift_x == 0)
+        options.set("profile", std::to_string(prores_4444));
+    // Version 3 has checksums, and slices that are encoded side by side. Those need some room, and lose a
+    // last half cell of chroma.
+    const bool takes_slices = std::min(encoder.width, encoder.height) >= 64 &&
+                              encoder.width % (1 << picture.format.shift_x) == 0 &&
+                              encoder.height % (1 << picture.format.shift_y) == 0;
+    if (recipe.codec == "ffv1") encoder.level = takes_slices ? 3 : 1;
+    const auto& metadata = picture.format.hdr_metadata;
+    options.set("x265-params", "log-level=none" + (metadata ? x265_params_for(*metadata) : ""));
+}
+
 /// Throws `Error` with the reason.
-AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
+AvCodec open_recipe(const Recipe& recipe, EncoderRequest& request) {
     const AVCodec* codec = avcodec_find_encoder_by_name(recipe.encoder);
     if (codec == nullptr) throw Error(fmt::format("this build of FFmpeg has no {}", recipe.encoder));
     AvCodec encoder = make_codec(*codec);
-    const bool subsampled = recipe.format == AV_PIX_FMT_YUV420P;
-    encoder->width = round_up(request.size.width, subsampled ? 2 : 1);
-    encoder->height = round_up(request.size.height, subsampled ? 2 : 1);
-    encoder->pix_fmt = recipe.format;
-    encoder->sample_aspect_ratio = {1, 1};
+    encoder->pix_fmt = fit_to(recipe, *codec, request);
+    const VideoPicture& picture = request.picture;
+    const PictureFormat& format = picture.format;
+    const bool is_even = recipe.needs_even_size() || !picture.keeps_samples;
+    encoder->width = round_up(picture.size.width, is_even ? 1 << format.shift_x : 1);
+    encoder->height = round_up(picture.size.height, is_even ? 1 << format.shift_y : 1);
+    encoder->sample_aspect_ratio = {format.pixel_shape.width, format.pixel_shape.height};
     encoder->time_base = request.time_base;
     encoder->framerate = av_d2q(request.frame_rate, 100000);
     encoder->gop_size = key_interval(request);
     encoder->bit_rate = 0;
     encoder->thread_count = 0;
-    encoder->color_primaries = AVCOL_PRI_BT709;
-    encoder->color_trc = AVCOL_TRC_BT709;
-    encoder->color_range = subsampled ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
-    encoder->colorspace = !subsampled                        ? AVCOL_SPC_RGB
-                          : is_high_definition(request.size) ? AVCOL_SPC_BT709
-                                                             : AVCOL_SPC_SMPTE170M;
+    encoder->color_primaries = static_cast<AVColorPrimaries>(format.tags.primaries);
+    encoder->color_trc = static_cast<AVColorTransferCharacteristic>(format.tags.transfer);
+    encoder->colorspace = static_cast<AVColorSpace>(format.tags.matrix);
+    encoder->color_range = static_cast<AVColorRange>(format.tags.range);
+    encoder->chroma_sample_location = static_cast<AVChromaLocation>(format.tags.chroma_location);
     if (request.global_header) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     if (request.in_order) encoder->max_b_frames = 0;
 
@@ -182,6 +212,7 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
             recipe.quality_option,
             fmt::format("{}", recipe.quality_values.at(static_cast<size_t>(request.quality)) - finer));
     }
+    set_up_master(recipe, picture, *encoder, options);
     if (recipe.is_x264()) set_up_x264(request, *encoder, options);
     if (recipe.is_nvenc()) set_up_nvenc(request, *encoder, options);
     LogCapture logged;
@@ -195,24 +226,26 @@ AvCodec open_recipe(const Recipe& recipe, const EncoderRequest& request) {
 }  // namespace
 
 std::span<const Container> containers() {
+    using enum Container::Lossless;
     static const std::vector<AVCodecID> common_audio{AV_CODEC_ID_AAC, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3};
     static const std::vector<Container> all{
-        {".mp4", "mp4", {"h264", "hevc", "av1", "vp9"}, common_audio, {AV_CODEC_ID_MOV_TEXT}},
-        {".mov", "mov", {"h264", "hevc"}, common_audio, {AV_CODEC_ID_MOV_TEXT}},
+        {".mp4", "mp4", {"h264", "hevc", "av1", "vp9"}, common_audio, {AV_CODEC_ID_MOV_TEXT}, alac},
+        {".mov", "mov", {"h264", "hevc", "prores"}, common_audio, {AV_CODEC_ID_MOV_TEXT}, pcm},
         {".mkv",
          "matroska",
-         {"h264", "hevc", "av1", "vp9", "ffv1"},
+         {"h264", "hevc", "av1", "vp9", "ffv1", "prores"},
          {AV_CODEC_ID_AAC, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3, AV_CODEC_ID_OPUS,
           AV_CODEC_ID_VORBIS, AV_CODEC_ID_FLAC, AV_CODEC_ID_PCM_S16LE},
          {AV_CODEC_ID_SUBRIP, AV_CODEC_ID_ASS, AV_CODEC_ID_WEBVTT, AV_CODEC_ID_DVD_SUBTITLE,
-          AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_HDMV_PGS_SUBTITLE}},
+          AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_HDMV_PGS_SUBTITLE},
+         pcm},
         {".webm", "webm", {"vp9", "av1"}, {AV_CODEC_ID_OPUS, AV_CODEC_ID_VORBIS}, {AV_CODEC_ID_WEBVTT}},
         {".ts",
          "mpegts",
          {"h264", "hevc"},
          common_audio,
          {AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_DVB_TELETEXT}},
-        {".avi", "avi", {"h264", "ffv1"}, {AV_CODEC_ID_PCM_S16LE}, {}},
+        {".avi", "avi", {"h264", "ffv1"}, {AV_CODEC_ID_PCM_S16LE}, {}, pcm},
     };
     return all;
 }
@@ -244,11 +277,19 @@ std::string_view choose_codec(const Container& container, const SinkSettings& se
         }))
         throw UsageError(fmt::format("{} has no lossless mode here; use h264, vp9 or ffv1", *found));
     if (wanted.bit_rate && *found == "ffv1") throw UsageError("ffv1 is lossless, and so takes no --bitrate");
+    if (wanted.bit_rate && *found == "prores")
+        throw UsageError("prores goes by --quality, and takes no --bitrate");
+    if (wanted.pixel_format == PixelFormat::rgb &&
+        !wanted.is_lossless(settings.get<PictureSettings>().quality))
+        throw UsageError("only lossless video is RGB; add --quality lossless");
+    if (wanted.pixel_format == PixelFormat::yuv420p && *found == "prores")
+        throw UsageError("prores has no 8-bit 4:2:0; use --pixel-format yuv422p10");
     return *found;
 }
 
 AvCodec open_video_encoder(EncoderRequest& request, const Log& log) {
     std::string reason;
+    bool is_nvenc_refused = false;
     for (const Recipe& recipe : recipes) {
         if (!serves(recipe, request.codec, request.quality) || (recipe.is_nvenc() && !request.gpu)) continue;
         try {
@@ -257,22 +298,36 @@ AvCodec open_video_encoder(EncoderRequest& request, const Log& log) {
             AvCodec encoder = open_recipe(recipe, settled);
             if (settled.encoders < request.encoders)
                 log.note(fmt::format("--encoders does nothing for {}", recipe.encoder));
-            request.encoders = settled.encoders;
-            if (!reason.empty())
+            const std::string wanted = describe(request.picture.format),
+                              got = describe(settled.picture.format);
+            if (got != wanted)
+                log.note(fmt::format("the video is {}, as {} has no {} here", got, recipe.codec, wanted));
+            request = settled;
+            if (is_nvenc_refused)
                 log.note(
                     fmt::format("encoding with {}, because NVENC does not open: {}", recipe.encoder, reason));
             return encoder;
         } catch (const Error& error) {
             reason = error.what();
+            is_nvenc_refused = recipe.is_nvenc();
         }
     }
     throw Error(fmt::format("no encoder opens for {} at {}x{}: {}; choose another --codec", request.codec,
-                            request.size.width, request.size.height, reason));
+                            request.picture.size.width, request.picture.size.height, reason));
 }
 
 AvCodec open_another(const AVCodecContext& first, const EncoderRequest& request) {
-    return open_recipe(*std::ranges::find(recipes, std::string_view(first.codec->name), &Recipe::encoder),
-                       request);
+    const auto is_its = [&](const Recipe& recipe) {
+        return serves(recipe, request.codec, request.quality) &&
+               std::string_view(first.codec->name) == recipe.encoder;
+    };
+    EncoderRequest same = request;
+    return open_recipe(*std::ranges::find_if(recipes, is_its), same);
+}
+
+AVPixelFormat layout_for(const AVCodecContext& encoder) {
+    if (encoder.hw_frames_ctx == nullptr) return encoder.pix_fmt;
+    return reinterpret_cast<const AVHWFramesContext*>(encoder.hw_frames_ctx->data)->sw_format;
 }
 
 int segment_frames(const EncoderRequest& request) {
@@ -298,7 +353,9 @@ std::vector<std::string> nvenc_codecs(const CudaHandles& gpu) {
     for (const Recipe& recipe : recipes)
         if (recipe.is_nvenc())
             failure.attempt([&] {
-                open_recipe(recipe, {.size = {640, 480}, .gpu = gpu});
+                EncoderRequest request{
+                    .codec = recipe.codec, .picture = VideoPicture::usual({640, 480}), .gpu = gpu};
+                open_recipe(recipe, request);
                 names.emplace_back(recipe.codec);
             });
     if (names.empty()) failure.rethrow();

@@ -6,7 +6,7 @@
 
 #include "pipeline/libav/libav.hpp"
 #include "pipeline/output/sink.hpp"
-#include "pipeline/output/video/video_settings.hpp"
+#include "pipeline/output/video/video_picture.hpp"
 
 namespace framelane {
 
@@ -17,10 +17,14 @@ struct Container {
     /// Audio that players expect there is copied, and any other becomes the first of these.
     std::vector<AVCodecID> audio;
     std::vector<AVCodecID> subtitles;  ///< Likewise, as far as they are text.
-    bool is_whole = true;              ///< It holds the video from start to end.
+    enum class Lossless : uint8_t { none, pcm, alac };
+    Lossless lossless_audio = Lossless::none;  ///< What a master's sound becomes.
+    bool is_whole = true;                      ///< It holds the video from start to end.
 
     /// The same for a part of the video, which takes only picture and sound. Messages call it `name`.
-    Container for_part(std::string_view name) const { return {name, muxer, codecs, audio, {}, false}; }
+    Container for_part(std::string_view name) const {
+        return {name, muxer, codecs, audio, {}, lossless_audio, false};
+    }
 
     bool is_mp4() const { return muxer == "mp4" || muxer == "mov"; }
     bool is_transport_stream() const { return muxer == "mpegts"; }
@@ -44,7 +48,7 @@ std::string_view choose_codec(const Container& container, const SinkSettings& se
 struct EncoderRequest {
     std::string_view codec;
     Quality quality = Quality::high;
-    Size size;
+    VideoPicture picture;
     double frame_rate = 25;
     AVRational time_base{1, 25};
     bool global_header = false, live = false;
@@ -61,8 +65,10 @@ struct EncoderRequest {
 };
 
 /// Opens the first of the codec's encoders that works, and sets `request.encoders` to how many of it are to
-/// run. Throws `Error` if none opens.
+/// run, and `request.picture` to the nearest that it takes. Throws `Error` if none opens.
 AvCodec open_video_encoder(EncoderRequest& request, const Log& log);
+/// How the pictures that it takes are laid out, in whichever memory.
+AVPixelFormat layout_for(const AVCodecContext& encoder);
 /// One whose packets can follow those of `first`. Throws `Error`.
 AvCodec open_another(const AVCodecContext& first, const EncoderRequest& request);
 

@@ -26,10 +26,17 @@ void VideoSettings::declare(Options<VideoSettings>& options) {
     options.begin_group("Output", frontend::view | frontend::reader | frontend::writer);
     options.add(&VideoSettings::codec, forms::text(),
                 {.name = "codec",
-                 .placeholder = "h264|hevc|vp9|av1|ffv1|copy",
+                 .placeholder = "h264|hevc|vp9|av1|ffv1|prores|copy",
                  .help = "Of a video (default: h264, or vp9 for .webm); copy keeps the input's own",
                  .needs = {"output", "clips"},
                  .shapes_output = true});
+    options.add(
+        &VideoSettings::pixel_format,
+        forms::choice<PixelFormat>({"source", "yuv420p", "yuv420p10", "yuv422p10", "yuv444p10", "rgb"}),
+        {.name = "pixel_format",
+         .help = "Of a video (default: yuv420p, but source if it is lossless or ProRes)",
+         .needs = {"output", "clips"},
+         .shapes_output = true});
     options.add(&VideoSettings::bit_rate,
                 ValueForm<int64_t>{OptionType::integer, parse_bit_rate,
                                    [](int64_t rate) { return std::to_string(rate); }},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/error.hpp"
+#include "pipeline/libav/picture_marks.hpp"
 #include "pipeline/output/gate.hpp"
 #include "pipeline/output/video/interleaver.hpp"
 
@@ -33,7 +34,10 @@ public:
     void describe(AVStream& stream) override {
         const AVCodecContext& codec = encoding_->codec();
         check(avcodec_parameters_from_context(stream.codecpar, &codec), "cannot describe the video");
-        if (codec.hw_frames_ctx != nullptr) stream.codecpar->format = AV_PIX_FMT_YUV420P;
+        stream.codecpar->format = layout_for(codec);
+        const VideoPicture& picture = encoding_->picture();
+        if (picture.keeps_samples) stream.sample_aspect_ratio = codec.sample_aspect_ratio;
+        if (picture.format.hdr_metadata) set_hdr_metadata(stream, *picture.format.hdr_metadata);
         stream.time_base = codec.time_base;
         stream.avg_frame_rate = codec.framerate;
     }
@@ -115,6 +119,8 @@ void check_codec(const Container& container, const SinkSettings& settings) {
         throw UsageError("--codec copy cannot write AVI, which has no timestamps; use .mkv");
     if (settings.get<VideoSettings>().bit_rate)
         throw UsageError("--codec copy encodes nothing, and so takes no --bitrate");
+    if (settings.get<VideoSettings>().pixel_format.value_or(PixelFormat::source) != PixelFormat::source)
+        throw UsageError("--codec copy encodes nothing, and so keeps the source's pixel format");
 }
 
 std::unique_ptr<VideoTrack> make_video_track(const SinkContext& context, const Container& container,

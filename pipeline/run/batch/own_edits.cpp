@@ -56,7 +56,7 @@ std::optional<review::Edits> with_own_edits(const RunSettings& settings, const R
     all.add(own);
     if (own.is_empty() || all == settings.edits) return settings.edits;
     try {
-        review::require_video(own, input_digest(settings.input, *context.sequences));
+        review::require_video(own, frames_digest(settings.input_for_chain(), *context.sequences));
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}. To leave them out, add --no-edits", file.string(), error.what()));
     }

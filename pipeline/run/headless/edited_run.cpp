@@ -97,9 +97,9 @@ std::shared_ptr<const review::Review> review_for(const RunSettings& settings, co
     const Log& log = context.log;
     const std::stop_token& stop = context.stop;
     if (!settings.edits) return nullptr;
-    const InputSettings& input = settings.input;
+    const InputSettings input = settings.input_for_chain();
     review::Edits edits = *settings.edits;
-    review::require_video(edits, input_digest(input, *context.sequences));
+    review::require_video(edits, frames_digest(input, *context.sequences));
     review::check_chain(settings.chain, edits, log);
     const bool is_file = can_be_read_twice(input);
     const bool may_change = context.chain_may_change();

@@ -33,12 +33,11 @@ using Clock = std::chrono::steady_clock;
 
 InputSettings input_for(const RunSettings& settings, const RunContext& context, const Engine& engine,
                         Liveness& liveness) {
-    InputSettings input = settings.input;
+    InputSettings input = settings.input_for_chain();
     input.on_offline = [&liveness] { liveness.note_outage(); };
     input.inputs_on_device = context.runs_on_device;
     input.works_off_hiccups = !settings.name.empty();
     input.prefers_embedded_video = true;
-    input.is_deinterlaced = ChainTraits(settings.chain).deinterlaces;
     input.reads_side_streams = static_cast<bool>(context.on_frame);
     for (const SinkSettings& sink : settings.output.sinks)
         if (const auto& configure_input = sink_type_for(sink).configure_input) configure_input(sink, input);

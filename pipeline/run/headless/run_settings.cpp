@@ -7,6 +7,12 @@
 
 namespace framelane {
 
+InputSettings RunSettings::input_for_chain() const {
+    InputSettings result = input;
+    result.deinterlacing = ChainTraits(chain).deinterlacing;
+    return result;
+}
+
 void check_hiding(const RunSettings& settings, const Chain& chain) {
     refuse_uncovering(chain);
     require_detector(chain, settings.edits && settings.edits->hides_anything());

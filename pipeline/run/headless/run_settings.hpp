@@ -24,6 +24,8 @@ struct RunSettings {
 
     bool operator==(const RunSettings&) const = default;
 
+    /// With what the chain asks of the reader.
+    InputSettings input_for_chain() const;
     std::vector<review::Mute> mutes() const { return edits ? edits->mutes : std::vector<review::Mute>{}; }
 };
 

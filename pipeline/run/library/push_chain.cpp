@@ -36,15 +36,18 @@ void pass_on_what_to_hide(const Frame& earlier, bool keeps_its_detections, Sourc
         detection.box = earlier.mapping()->to_picture(detection.box);
 }
 
-void show(SourceFrame& source, Picture picture) {
-    source.size = picture.size;
+void show(SourceFrame& source, const StoredPicture& picture) {
+    static_cast<StoredPicture&>(source) = picture;
     source.stored_size.reset();
     source.first_size.reset();
-    source.orientation = {};
-    source.field_order = FieldOrder::progressive;
-    source.pixels = std::move(picture);
-    source.planes_owner = nullptr;
-    source.tone_curves = {};
+}
+
+/// The caller's array takes the place of the frame's picture, and so of its format.
+void show_array(SourceFrame& source, Picture array) {
+    StoredPicture picture = StoredPicture::of(std::move(array));
+    picture.format = source.format;
+    picture.converted_by = "an array";
+    show(source, picture);
 }
 
 }  // namespace
@@ -77,9 +80,9 @@ SourceFrame PushChain::source_for(const PushInput& input) {
     if (input.frame != nullptr) {
         source = input.frame->frame.planes();
         source.precomputed = nullptr;
-        if (const Picture edited = input.frame->frame.output_of("").picture) show(source, edited);
+        if (input.frame->frame.is_replaced()) show(source, input.frame->frame.stored());
     }
-    if (input.array) show(source, exchange_->take(*input.array));
+    if (input.array) show_array(source, exchange_->take(*input.array));
     source.time = input.time.value_or(source.time);
     if (!(std::abs(source.time) < 1e12))
         throw UsageError(fmt::format("{} is no time in seconds", source.time));

@@ -59,7 +59,7 @@ void PushWriter::write(const OwnedFrame& owned, const std::optional<ExternalImag
     if (array) {
         std::optional<Mapping> mapping = frame.mapping();
         if (mapping) mapping = mapping->showing(box_of(frame.size()), array->size);
-        frame.set_picture(owned.exchange->take(*array), mapping);
+        frame.set_picture(owned.exchange->take(*array), mapping, "an array");
         frame.has_black_covers = true;
         for (const Detection& detection : frame.detections) frame.covers.push_back({detection.box});
         for (const Detection& detection : detections.value_or(std::vector<Detection>()))

@@ -147,10 +147,11 @@ InputSettings whole_input(InputSettings input) {
     return input;
 }
 
-void analyse(const InputSettings& input, const Chain& chain, Purpose purpose, Analysis& analysis,
-             Backend& backend, const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame) {
+void analyse(InputSettings input, const Chain& chain, Purpose purpose, Analysis& analysis, Backend& backend,
+             const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame) {
     const Log cache_log = Log{.warn = log.note}.with_prefix("the cache of analyses: ");
     const AnalysisCache cache;
+    input.deinterlacing = ChainTraits(chain).deinterlacing;
     try {
         const Chain stages = analysed_stages(chain);
         const std::string bare_key = analysis_key(input, stages, backend);

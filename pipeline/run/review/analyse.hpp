@@ -20,7 +20,7 @@ enum class Purpose : uint8_t { output, viewer };
 
 /// Fills an empty analysis, from the cache as far as that has it and otherwise at full speed. It ends it
 /// whatever happens. Throws `Error`.
-void analyse(const InputSettings& input, const Chain& chain, Purpose purpose, Analysis& analysis,
-             Backend& backend, const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame);
+void analyse(InputSettings input, const Chain& chain, Purpose purpose, Analysis& analysis, Backend& backend,
+             const Log& log, const std::stop_token& stop, const OnAnalysed& on_frame);
 
 }  // namespace framelane::review

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "kernels/background.hpp"
+#include "kernels/covering.hpp"
 #include "pipeline/stages/people/class_choice.hpp"
 
 namespace framelane::stages {
@@ -16,7 +17,7 @@ struct Redact : ClassChoice {
         .reads_detections = true,
         .synonyms = "blur hide anonymise anonymize censor pixelate mosaic mask obscure privacy"};
 
-    enum class Mode : uint8_t { blur, pixelate, fill };
+    using Mode = Obscuring;
     Mode mode = Mode::blur;
     double padding = 0.15;
     int hold = 3, size = 0;
@@ -81,9 +82,9 @@ struct Redact : ClassChoice {
         const Layers layers = layers_for(step, targets, moving);
         if (layers.empty() || !step.has_pixels()) return;
 
-        const Picture result = covered(step.backend(), step.picture(), layers);
+        const Samples result = covered(step.backend(), step.stored(), layers, mode);
         spare_the_kept(step, targets, moving, result);
-        step.replace(result);
+        step.replace_samples(result);
         step.annotations().has_black_covers |= mode == Mode::fill;
     }
 
@@ -121,13 +122,7 @@ private:
         int frames_learnt = 0;
     };
 
-    /// All that is hidden with cells of one size.
-    struct Layer {
-        std::vector<Region> regions;
-        Picture mask;
-    };
-
-    using Layers = std::map<int, Layer>;
+    using Layers = std::vector<CoverLayer>;
 
     /// Gives them in the pixels of a source of that size.
     std::vector<Target> boxes_in(const Frame& frame, Size source) const {
@@ -175,44 +170,46 @@ private:
         for (const Box& box : found.drawn) found.covers.push_back({box});
     }
 
+    /// A picture's samples need not be square, and a frame may come without any.
+    static Size grid_of(const Step& step) { return step.has_pixels() ? step.stored().grid() : step.size(); }
+    static Box to_samples(const Step& step, const Box& box) {
+        return rescaled(step.mapping().to_picture(box), step.size(), grid_of(step));
+    }
+
+    /// The coarsest layer comes last, and so wins where they overlap.
     Layers layers_for(Step& step, std::span<const Target> targets, const Picture& moving) {
-        Layers layers;
+        std::map<int, CoverLayer> by_cell;
         const Size picture = step.size();
         const auto cover = [&, map = step.mapping()](const Box& box, double margin, Form form) {
-            Box outer = map.to_picture(box.grown(margin));
-            if (intersection(outer, box_of(picture)).area() == 0) return;
-            outer = Cover{outer, form == Form::ellipse}.extent();
+            if (intersection(map.to_picture(box.grown(margin)), box_of(picture)).area() == 0) return;
+            Box outer = Cover{to_samples(step, box.grown(margin)), form == Form::ellipse}.extent();
             // Only an absurd box reaches this far, and its numbers have to fit an int.
             outer = intersection(outer, box_of({max_side, max_side}).grown(100));
             const Box bare = map.to_picture(box);
-            layers[cell_for(bare, picture)].regions.push_back({outer.enclosing(), form == Form::ellipse});
+            by_cell[cell_for(bare, picture)].regions.push_back({outer.enclosing(), form == Form::ellipse});
             largest_side_ = std::max(largest_side_, std::sqrt(bare.area()));
             has_hidden_ = true;
         };
         for (const Target& target : targets) cover(target.box, padding, shape);
         for (const Box& box : step.annotations().drawn) cover(box, 0, Form::box);
         // How near a moving thing is cannot be told, so it is taken to fill the picture.
-        if (moving) layers[cell_for(box_of(picture), picture)].mask = moving;
+        if (moving)
+            by_cell[cell_for(box_of(picture), picture)].mask = resized(step.backend(), moving, grid_of(step));
+        Layers layers;
+        for (auto& [cell, layer] : by_cell) {
+            layer.grid = {ceil_div(picture.width, cell), ceil_div(picture.height, cell)};
+            layers.push_back(std::move(layer));
+        }
         return layers;
     }
 
-    /// The coarsest layer comes last, and so wins where they overlap.
-    Picture covered(Backend& backend, const Picture& picture, const Layers& layers) const {
-        Picture result = copied(backend, picture);
-        for (const auto& [cell, layer] : layers) {
-            const Picture hidden = obscured(backend, picture, cell);
-            backend.copy_regions(hidden, result, layer.regions);
-            if (layer.mask) copy_masked(backend, hidden, result, layer.mask);
-        }
-        return result;
-    }
-
     /// A passer-by's cover lies over somebody who is kept visible, but its echoes do not.
-    void spare_the_kept(Step& step, std::vector<Target> targets, const Picture& moving, Pixels result) {
+    void spare_the_kept(Step& step, std::vector<Target> targets, const Picture& moving,
+                        const Samples& result) {
         std::vector<Rect> spared;
         for (const Detection& detection : step.detections()) {
             if (!detection.is_kept) continue;
-            const Box inside = intersection(step.mapping().to_picture(detection.box), box_of(result.size));
+            const Box inside = intersection(to_samples(step, detection.box), box_of(result.grid()));
             const auto lies_over_it = [&](const Target& target) {
                 return target.is_echo &&
                        intersection(target.box.grown(2 * padding + 0.25), detection.box).area() > 0;
@@ -222,9 +219,9 @@ private:
         }
         if (spared.empty()) return;
         std::erase_if(targets, [](const Target& target) { return target.is_echo; });
-        const Picture without_echoes =
-            covered(step.backend(), step.picture(), layers_for(step, targets, moving));
-        for (const Rect& rect : spared) step.backend().copy(without_echoes.crop(rect), result.crop(rect));
+        const Samples without_echoes =
+            covered(step.backend(), step.stored(), layers_for(step, targets, moving), mode);
+        for (const Rect& rect : spared) copy_part(step.backend(), without_echoes, result, rect);
     }
 
     Picture moving_parts(Step& step, Past& past) {
@@ -271,19 +268,6 @@ private:
         const double wanted = std::min<double>(std::sqrt(box.area()) / most_cells, max_side);
         while (cell < wanted) cell *= 2;
         return cell;
-    }
-
-    /// The whole picture, so that the cover does not shimmer as boxes move or overlap.
-    Picture obscured(Backend& backend, const Picture& picture, int cell) const {
-        if (mode == Mode::fill) {
-            Picture black = backend.image_like(picture);
-            fill(backend, black, 0);
-            return black;
-        }
-        const Size grid{ceil_div(picture.size.width, cell), ceil_div(picture.size.height, cell)};
-        const Picture cells = resized(backend, picture, grid);
-        if (mode == Mode::pixelate) return repeated(backend, cells, picture.size);
-        return resized(backend, filtered(backend, cells, SeparableFilter::gaussian(0.8)), picture.size);
     }
 
     // Only `diagnose` reads these, so no frame's result depends on them.

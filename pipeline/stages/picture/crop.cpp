@@ -46,9 +46,27 @@ struct Crop {
                                     width, height, x, y, whole(shown.width), whole(shown.height),
                                     whole(shown.x), whole(shown.y)));
         }
-        // A copy, because kernels are fastest on aligned rows.
-        step.replace(copied(step.backend(), step.picture().crop(rect)),
-                     map.showing({1.0 * left, 1.0 * top, 1.0 * rect.width, 1.0 * rect.height}, rect.size()));
+        step.replace_stored(
+            cut_out(step.backend(), step.stored(), rect),
+            map.showing({1.0 * left, 1.0 * top, 1.0 * rect.width, 1.0 * rect.height}, rect.size()));
+    }
+
+private:
+    /// Where pixels are not square, it takes the nearest whole samples.
+    static StoredPicture cut_out(Backend& backend, const StoredPicture& picture, Rect rect) {
+        const auto in_samples = [](int start, int length, int shown, int stored) {
+            const auto nearest = [&](int place) {
+                return static_cast<int>(std::lround(1.0 * place * stored / shown));
+            };
+            const int first = std::min(nearest(start), stored - 1);
+            return std::pair(first, std::max(nearest(start + length) - first, 1));
+        };
+        const auto [left, columns] = in_samples(rect.x, rect.width, picture.size.width, picture.grid().width);
+        const auto [top, rows] = in_samples(rect.y, rect.height, picture.size.height, picture.grid().height);
+        StoredPicture result = picture.with(cropped(backend, picture, {left, top, columns, rows}));
+        result.size = rect.size();
+        if (top % 2 == 1) result.field_order = reversed(picture.field_order);
+        return result;
     }
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -12,12 +13,12 @@
 namespace framelane::stages {
 namespace {
 
-using Triple = std::array<double, 3>;
+using Rgb = std::array<double, 3>;
 
 /// The curves of a file, or its cube.
 struct CubeTable {
     int size = 0;
-    Triple low{0, 0, 0}, high{1, 1, 1};
+    Rgb low{0, 0, 0}, high{1, 1, 1};
 
     struct Place {
         int below;
@@ -75,22 +76,30 @@ public:
         }
 
         ColorCube result{cube_.size};
-        for (int channel = 0, stride = 1; channel < 3; ++channel, stride *= cube_.size)
-            for (int level = 0; level < 256; ++level) {
-                const auto [below, beyond] = cube_.place_of(after_curve(level / 255.0, channel), channel);
-                result.places.push_back({below * stride, static_cast<int>(std::lround(
-                                                             std::ldexp(beyond, CubePlace::weight_bits)))});
-            }
         const auto fixed = [](double value) {
             return static_cast<int16_t>(
                 std::lround(std::ldexp(255 * std::clamp(value, -4.0, 4.0), CubeNode::fraction_bits)));
         };
-        for (const Triple& row : std::span(rows_).subspan(curves_.size))
+        for (const Rgb& row : std::span(rows_).subspan(curves_.size))
             result.nodes.push_back({fixed(row[0]), fixed(row[1]), fixed(row[2]), 0});
+        rows_.resize(curves_.size);
+        result.places_for = [reader = *this](int count) { return reader.places_for(count); };
         return result;
     }
 
 private:
+    std::vector<CubePlace> places_for(int count) const {
+        std::vector<CubePlace> places;
+        for (int channel = 0, stride = 1; channel < 3; ++channel, stride *= cube_.size)
+            for (int level = 0; level < count; ++level) {
+                const auto [below, beyond] =
+                    cube_.place_of(after_curve(level / (count - 1.0), channel), channel);
+                places.push_back({below * stride,
+                                  static_cast<int>(std::lround(std::ldexp(beyond, CubePlace::weight_bits)))});
+            }
+        return places;
+    }
+
     template <size_t Count>
     static std::array<double, Count> numbers(std::string_view text) {
         std::array<double, Count> values{};
@@ -123,7 +132,7 @@ private:
     }
 
     CubeTable curves_, cube_;
-    std::vector<Triple> rows_;  // Those of the curves come first.
+    std::vector<Rgb> rows_;  // Those of the curves come first.
 };
 
 }  // namespace

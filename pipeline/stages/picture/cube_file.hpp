@@ -1,7 +1,7 @@
 // Colour tables in the .cube format, as Adobe specifies it and as DaVinci Resolve extends it.
 #pragma once
 
-#include <array>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,10 +10,11 @@
 
 namespace framelane::stages {
 
-/// As `ApplyCube` takes it. A file's curves, and the range that its cube covers, are folded into the places.
+/// As `CubeLookup` takes it.
 struct ColorCube {
     int side = 0;
-    std::vector<CubePlace> places;
+    /// For that many levels. A file's curves, and the range that its cube covers, are folded into them.
+    std::function<std::vector<CubePlace>(int)> places_for;
     std::vector<CubeNode> nodes;
 };
 

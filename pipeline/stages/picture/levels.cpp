@@ -1,3 +1,6 @@
+#include <map>
+
+#include "kernels/recoloring.hpp"
 #include "pipeline/stages/define.hpp"
 
 namespace framelane::stages {
@@ -30,22 +33,36 @@ struct Levels {
     }
 
     void run(Step& step) {
-        if (table_.empty()) table_ = step.backend().upload<uint8_t>(make_table());
-        step.replace(looked_up(step.backend(), step.picture(), table_.data()));
+        if (black == 0 && white == 255 && gamma == 1 && !invert) return;
+        Backend& backend = step.backend();
+        const StoredPicture& stored = step.stored();
+        // Whole bytes are much quicker, and lose nothing of such a picture.
+        if (!stored.has_planes() || stored.fits_picture()) {
+            if (table_.empty()) table_ = backend.upload<uint8_t>(make_table<uint8_t>(8));
+            const Picture picture = stored.has_planes() ? step.picture() : std::get<Picture>(stored.pixels);
+            return step.replace_samples({looked_up(backend, picture, table_.data())});
+        }
+        const int depth = working_depth(stored.coding());
+        Array<uint16_t>& table = deep_tables_[depth];
+        if (table.empty()) table = backend.upload<uint16_t>(make_table<uint16_t>(depth));
+        step.replace_samples(recolored(backend, stored, stored.coding(), depth, ByCurve{table.data()}));
     }
 
 private:
-    std::vector<uint8_t> make_table() const {
-        std::vector<uint8_t> table;
-        for (int level = 0; level < levels; ++level) {
+    template <class Level>
+    std::vector<Level> make_table(int depth) const {
+        const int top = (1 << depth) - 1;
+        std::vector<Level> table;
+        for (int level = 0; level <= top; ++level) {
             const double value =
-                std::pow(std::clamp(1.0 * (level - black) / (white - black), 0.0, 1.0), 1 / gamma);
-            table.push_back(static_cast<uint8_t>(std::lround(255 * (invert ? 1 - value : value))));
+                std::pow(std::clamp((255.0 * level / top - black) / (white - black), 0.0, 1.0), 1 / gamma);
+            table.push_back(static_cast<Level>(std::lround(top * (invert ? 1 - value : value))));
         }
         return table;
     }
 
     Array<uint8_t> table_;
+    std::map<int, Array<uint16_t>> deep_tables_;  // By depth.
 };
 
 template const StageType& type_of<Levels>();

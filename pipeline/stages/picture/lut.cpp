@@ -1,3 +1,6 @@
+#include <map>
+
+#include "kernels/recoloring.hpp"
 #include "pipeline/base/shared_file.hpp"
 #include "pipeline/base/text.hpp"
 #include "pipeline/stages/define.hpp"
@@ -31,20 +34,33 @@ struct Lut {
 
     void run(Step& step) {
         Backend& backend = step.backend();
-        if (nodes_.empty()) {
-            places_ = backend.upload<CubePlace>(cube_->places);
-            nodes_ = backend.upload<CubeNode>(cube_->nodes);
+        const StoredPicture& stored = step.stored();
+        if (stored.has_planes() && !stored.fits_picture() && !stored.is_gray()) {
+            const int depth = working_depth(stored.coding());
+            return step.replace_samples(
+                recolored(backend, stored, stored.coding(), depth, ByCube{lookup(backend, depth)}));
         }
-        const Picture color = to_rgba(backend, step.picture());
-        Picture graded = backend.image_like(color);
-        backend.for_each_pixel(color.size, ApplyCube{color.as<Rgba>(), graded.as<Rgba>(), places_.data(),
-                                                     nodes_.data(), cube_->side});
-        step.replace(std::move(graded));
+        const bool keeps_format = !stored.is_gray();
+        const Picture color =
+            to_rgba(backend,
+                    stored.has_planes() || !keeps_format ? step.picture() : std::get<Picture>(stored.pixels));
+        const Picture graded = backend.image_like(color);
+        backend.for_each_pixel(color.size,
+                               ApplyCube{color.as<Rgba>(), graded.as<Rgba>(), lookup(backend, 8)});
+        if (keeps_format) return step.replace_samples({graded});
+        step.replace(graded);
     }
 
 private:
+    CubeLookup lookup(Backend& backend, int depth) {
+        if (nodes_.empty()) nodes_ = backend.upload<CubeNode>(cube_->nodes);
+        Array<CubePlace>& places = places_[depth];
+        if (places.empty()) places = backend.upload<CubePlace>(cube_->places_for(1 << depth));
+        return {places.data(), nodes_.data(), cube_->side, 1 << depth};
+    }
+
     std::shared_ptr<const ColorCube> cube_;
-    Array<CubePlace> places_;
+    std::map<int, Array<CubePlace>> places_;  // By depth.
     Array<CubeNode> nodes_;
 };
 

@@ -42,7 +42,15 @@ struct Resize {
         };
         const Size size{side(width, from.width), side(height, from.height)};
         check_picture_size(size);
-        step.replace(resized(step.backend(), step.picture(), size));
+        if (size == from) return;
+        const StoredPicture& picture = step.stored();
+        StoredPicture result = picture.with(resized(step.backend(), picture, size));
+        result.size = size;
+        result.format.pixel_shape = {};
+        if (size.height != picture.grid().height) result.field_order = FieldOrder::progressive;
+        step.replace_stored(std::move(result), step.has_mapping()
+                                                   ? std::optional(step.mapping().showing(box_of(from), size))
+                                                   : std::nullopt);
     }
 };
 

@@ -6,15 +6,13 @@ struct Deinterlacer {
     static constexpr StageInfo info{
         .name = "deinterlace",
         .group = "Video",
-        .help =
-            "Removes the combing of interlaced video. It keeps each frame's first field, "
-            "and passes progressive frames by.",
-        .deinterlaces = true,
+        .help = "Removes the combing of interlaced video, and passes progressive frames by.",
         .prepares_picture = true,
-        .synonyms = "comb fields yadif bwdif"};
+        .synonyms = "comb fields yadif bwdif telecine pulldown ivtc bob"};
 
     enum class Order : uint8_t { stated, top, bottom };
     Order order = Order::stated;
+    FieldRate rate = FieldRate::frame;
 
     static void declare(Params<Deinterlacer>& params) {
         params.add(
@@ -24,52 +22,76 @@ struct Deinterlacer {
                  "Which field comes first. Name it for a video that is marked wrongly; every frame is then "
                  "taken for interlaced.",
              .choices = {"auto", "top", "bottom"}});
+        params.add(
+            &Deinterlacer::rate,
+            {.name = "rate",
+             .help = "`frame` keeps each frame's first field. `field` gives a frame for each field, at twice "
+                     "the rate. `film` undoes 3:2 pulldown.",
+             .choices = {"frame", "field", "film"}});
     }
 
-    static Needs needs() { return {.order = true, .frames_ahead = 1, .pictures_behind = 1}; }
+    Needs needs() const { return {.order = true, .frames_ahead = stride(), .pictures_behind = stride()}; }
+
+    Deinterlacing deinterlacing() const {
+        return {rate, rate == FieldRate::film ? stated_order() : FieldOrder::progressive};
+    }
 
     void run(Step& step) const {
         const SourceFrame& now = step.source();
-        const auto* before = step.state<SourcePointer>();
-        step.set_state(step.ahead(0).source_pointer());
-        if (order == Order::stated && now.field_order == FieldOrder::progressive) return;
+        if (now.rate != rate)
+            throw UsageError(
+                "rate decides which frames there are, so it takes a video that was opened with this chain");
+        const auto* past = step.state<Past>();
+        const SourcePointer before = past == nullptr       ? nullptr
+                                     : now.is_second_field ? past->before
+                                                           : past->last;
+        step.set_state(Past{step.ahead(0).source_pointer(), before});
+        // Of a film, the reader has left only those frames marked that it could not mend.
+        const FieldOrder fields_order =
+            order == Order::stated || rate == FieldRate::film ? now.field_order : stated_order();
+        if (fields_order == FieldOrder::progressive) return;
         if (step.ahead(0).is_replaced())
             throw UsageError(
                 "an earlier stage has changed the picture, which mixes its fields; put this stage first");
 
-        const bool keeps_bottom =
-            order == Order::stated ? now.field_order == FieldOrder::bottom_first : order == Order::bottom;
-        Fields fields{step.backend(), keeps_bottom ? 1 : 0};
+        const int distance = now.is_second_field ? 1 : stride();
+        const SourceFrame* after = step.frames_ahead() >= distance ? &step.ahead(distance).source() : nullptr;
+        const bool is_bottom_first = fields_order == FieldOrder::bottom_first;
+        Fields fields{step.backend(), is_bottom_first != now.is_second_field ? 1 : 0, now.is_second_field};
         SourceFrame result = now;
         std::visit(
             [&]<class Planes>(Planes& planes) {
                 const auto like_these = [&](const SourceFrame* other) {
-                    const Planes* found = other != nullptr ? std::get_if<Planes>(&other->pixels) : nullptr;
-                    return found != nullptr && layout_of(*found) == layout_of(planes) ? found : nullptr;
+                    return other != nullptr && other->is_like(now) ? &std::get<Planes>(other->pixels)
+                                                                   : nullptr;
                 };
-                planes =
-                    fields.merged(like_these(before != nullptr ? before->get() : nullptr), planes,
-                                  like_these(step.frames_ahead() > 0 ? &step.ahead(1).source() : nullptr));
+                planes = fields.merged(like_these(before.get()), planes, like_these(after));
             },
             result.pixels);
+        result.field_order = FieldOrder::progressive;
         result.planes_owner = std::make_shared<std::vector<Buffer>>(std::move(fields.owners));
         step.replace_source(std::make_shared<const SourceFrame>(std::move(result)));
     }
 
 private:
-    using Layout = std::tuple<Size, Size, int, bool>;
+    struct Past {
+        SourcePointer last;
+        SourcePointer before;  ///< The coded frame before that one's.
+    };
 
-    static Layout layout_of(const Picture& picture) { return {picture.size, {}, picture.channels, false}; }
-    template <class Sample>
-    static Layout layout_of(const YuvPlanes<Sample>& planes) {
-        return {planes.y.size, planes.u.size, planes.u.channels,
-                planes.u.channels == 2 && planes.v.data < planes.u.data};
+    /// How many frames apart two coded ones are.
+    int stride() const { return rate == FieldRate::field ? 2 : 1; }
+
+    FieldOrder stated_order() const {
+        if (order == Order::stated) return FieldOrder::progressive;
+        return order == Order::top ? FieldOrder::top_first : FieldOrder::bottom_first;
     }
 
     /// Works on the planes as they were decoded, before chroma is enlarged or the picture is turned.
     struct Fields {
         Backend& backend;
         int kept_parity;
+        bool keeps_second;
         std::vector<Buffer> owners;
 
         /// Either neighbour may be empty.
@@ -86,7 +108,7 @@ private:
             }
             backend.for_each_pixel({now.row_length(), ceil_div(now.size.height, 2)},
                                    Deinterlace<Sample>{before ? before : now, now, after ? after : now, dst,
-                                                       kept_parity, !before && !after});
+                                                       kept_parity, keeps_second, !before && !after});
             return dst;
         }
 

@@ -31,7 +31,7 @@ struct Denoise {
 
     static void measure(MeasureStep& step) {
         step.then(
-            [frame = NoisyFrame(step.backend(), pixels_of(step))](HostStep& done) { done.attach(frame); });
+            [frame = NoisyFrame(step.backend(), step.stored())](HostStep& done) { done.attach(frame); });
     }
 
     void run(Step& step) const {
@@ -46,8 +46,8 @@ struct Denoise {
         std::erase_if(others, [&](const NoisyFrame* other) { return !other->is_like(now); });
 
         Backend& backend = step.backend();
-        const Denoised result = denoised(backend, pixels_of(step), now, others, strength);
-        step.replace(takes_planes(step) ? step.planes()->upright(backend, result.picture) : result.picture);
+        const Denoised result = denoised(backend, step.stored(), now, others, strength);
+        step.replace_samples(result.samples);
         step.then([noise = backend.download(result.noise)](HostStep& done) {
             done.report("noise", std::sqrt(noise[0].variance()) / (1 << denoise_bits));
         });
@@ -60,14 +60,6 @@ struct Denoise {
 private:
     static constexpr int reach = max_match_targets / 2;
     using Earlier = std::vector<NoisyFrame>;  // The latest first.
-
-    /// Decoded planes have all of the noise. The picture has it clipped, and perhaps blurred by scaling.
-    static bool takes_planes(const MeasureStep& step) {
-        return step.planes() != nullptr && step.planes()->has_luma_plane() && !step.is_gray();
-    }
-    static NoisyPixels pixels_of(const MeasureStep& step) {
-        return takes_planes(step) ? step.planes()->pixels : step.picture();
-    }
 };
 
 template const StageType& type_of<Denoise>();

@@ -134,9 +134,16 @@ TEST_P(Encoders, GetTheDecodedSamplesWhereThePictureIsUntouched) {
     const Picture edited = copied(backend(), frame.picture(backend()));
     fill(backend(), edited.crop(painted), 255);
     frame.set_picture(edited, Mapping{});
-    EXPECT_EQ(FrameExporter(backend(), false).render(frame, size, AV_PIX_FMT_YUV420P)->data[0][1], 5);
+    const AvCodec encoder(avcodec_alloc_context3(nullptr));
+    encoder->width = size.width;
+    encoder->height = size.height;
+    encoder->pix_fmt = AV_PIX_FMT_YUV420P;
+    const auto rendered = [&] {
+        return FrameExporter(backend(), false).render_for(*encoder, frame, VideoPicture::usual(size));
+    };
+    EXPECT_EQ(rendered()->data[0][1], 5);
     frame.has_black_covers = true;
-    const AvFrame out = FrameExporter(backend(), false).render(frame, size, AV_PIX_FMT_YUV420P);
+    const AvFrame out = rendered();
     for (int y = 0; y < size.height; ++y)
         for (int x = 0; x < size.width; ++x) {
             const auto decoded = [&](int64_t at) { return static_cast<uint8_t>(bytes[at]); };

@@ -59,7 +59,9 @@ HostImage plainly_deinterlaced(const HostImage& before, const HostImage& now, co
                      far_down = woven(2) - below;
         const double comb = std::max(std::min({up, down, std::max(far_up, far_down)}),
                                      -std::max({up, down, std::min(far_up, far_down)}));
-        const double leeway = motion == 0 ? 0 : std::max(motion, comb), far = at(now, -3) + at(now, 3);
+        const bool is_at_edge = y < 2 || y >= now.size.height - 2;
+        const double leeway = motion == 0 || is_at_edge ? motion : std::max(motion, comb),
+                     far = at(now, -3) + at(now, 3);
         const double detail = 24 * woven(0) - 16 * (woven(-2) + woven(2)) + 4 * (woven(-4) + woven(4));
         const double filtered = std::abs(above - below) > own_change ? 34 * (above + below) - 2 * far + detail
                                                                      : 39 * (above + below) - 7 * far;
@@ -89,6 +91,16 @@ TEST_P(OverTime, DeinterlacingLeavesWhatIsStillOrProgressive) {
     EXPECT_TRUE(images_near(filmed(backend(), "deinterlace", moving).at(1), moving[1]));
     EXPECT_THAT(error_of([&] { filmed(backend(), "gaussian,deinterlace=order=top", still); }),
                 HasSubstr("put this stage first"));
+}
+
+TEST_P(OverTime, DeinterlacingKeepsAStillLineAtTheEdgeOfFaintNoise) {
+    std::vector<HostImage> images;
+    for (const unsigned seed : {1, 2, 3})
+        images.push_back(generate({40, 30}, 1, [grain = noise({40, 30}, 1, seed)](int x, int y, int /*c*/) {
+            return y == 0 || y == 29 ? 0 : 178 + grain.at(x, y) / 64;
+        }));
+    for (const char* chain : {"deinterlace=order=top", "deinterlace=order=bottom"})
+        EXPECT_TRUE(images_near(filmed(backend(), chain, images).at(1), images[1], 6)) << chain;
 }
 
 TEST_P(Shaking, FieldsAreTakenInTheirStatedOrderBeforeChromaIsEnlarged) {
@@ -217,6 +229,19 @@ TEST_P(Shaking, DenoisingKeepsDarkAndVividColoursAndLeavesCleanPlanes) {
         EXPECT_GT(mean_error(shown("noisy.mkv", "flip"), clean), 4) << layout;
         EXPECT_LT(mean_error(shown("noisy.mkv", "denoise,flip"), clean), 1) << layout;
     }
+}
+
+TEST_P(Shaking, DenoisingFindsTheBlotchesThatAnEncoderLeaves) {
+    SKIP_WITHOUT("filters", "noise");
+    const Scratch folder;
+    FFMPEG(folder,
+           "-f lavfi -i color=0x505050:s=80x60:d=0.4,noise=c0s=7:c0f=t,scale=320:240 -c:v libx264 -crf 20 "
+           "in.mp4");
+    shell(folder, "framelane process in.mp4 -p denoise --codec ffv1 -o out.mkv --backend " + GetParam());
+    const auto error = [&](const char* name) {
+        return mean_error(read_clip(folder / name).frames.at(5).picture, HostImage({320, 240}, 4, 0x50));
+    };
+    EXPECT_LT(error("out.mkv"), error("in.mp4") * 0.6);
 }
 
 struct Pose {

@@ -27,6 +27,14 @@ TEST(CameraMove, FaintMarksAllAroundOutvoteASubjectWithMoreDetail) {
     EXPECT_NEAR(move.value().shift.real(), 2, 0.01);
 }
 
+TEST(CameraMove, TheStillPatternOfASkyDoesNotOutvoteTheGround) {
+    const auto move = move_fitted_to([](int /*column*/, int row, BlockMatch& match) {
+        match.x = row < 9 ? 0 : 10;
+        match.sharpness = row < 9 ? 50 : 500;
+    });
+    EXPECT_NEAR(move.value().shift.real(), 10, 0.01);
+}
+
 TEST(CameraMove, RoughAgreementIsNoCutButNoneIs) {
     const auto scattered_by = [](int pixels) {
         std::mt19937 random(1);
