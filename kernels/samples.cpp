@@ -43,6 +43,18 @@ NewPlanes<Sample> part_of(Backend& backend, const YuvPlanes<Sample>& planes, Rec
     return dst;
 }
 
+/// Luma stays where it is.
+Samples with_plain_chroma(Backend& backend, YuvPlanes<uint8_t> planes, const Buffer& owner) {
+    auto owners = std::make_shared<std::vector<Buffer>>(1, owner);
+    for (ConstPixels* chroma : {&planes.u, &planes.v}) {
+        const Picture plain = backend.image(chroma->size);
+        backend.for_each_pixel(plain.size, UnpackPlane<uint8_t>{*chroma, plain});
+        owners->push_back(plain.owner);
+        *chroma = plain;
+    }
+    return {planes, owners};
+}
+
 /// The subsampling that an edge at that place leaves.
 int shift_at(int edge, int shift) {
     return edge % (1 << shift) == 0 ? shift : 0;
@@ -127,6 +139,8 @@ template struct NewPlanes<uint16_t>;
 Samples unpacked(Backend& backend, const Samples& src, int unused_bits) {
     const auto is_plain = [](const auto& stored) { return components_of(stored).at[1].channels != 2; };
     if (unused_bits == 0 && std::visit(is_plain, src.pixels)) return src;
+    if (const auto* planes = std::get_if<YuvPlanes<uint8_t>>(&src.pixels))
+        return with_plain_chroma(backend, *planes, src.planes_owner);
     return remade(src, std::identity{}, [&](const auto& planes) {
         const Size size = planes.y.size;
         return part_of(backend, planes, {0, 0, size.width, size.height}, planes.shift_x, planes.shift_y,

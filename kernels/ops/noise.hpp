@@ -162,7 +162,7 @@ struct EstimateNoise {
         NoiseLevel level{greater(beyond_clean(fine), least), greater(beyond_clean(coarse), least)};
         if (plane == 0 && stated > 0) level = {stated, stated};
         // Blotches come in bursts, and are broader than their measure, so they count for more than it says.
-        if (stated == 0) level.blotches = greater(beyond_faint(broad) - level.coarse * 9 / 8, 0) * 7 / 4;
+        if (stated == 0) level.blotches = greater(beyond_faint(broad) - level.coarse * 3 / 2, 0) * 7 / 4;
         levels[plane] = level;
     }
 };

@@ -29,6 +29,7 @@ class WriterOptions(TypedDict, total=False):
     overlay: bool | None
     quality: Literal["low", "medium", "high", "best", "lossless"] | None
     codec: str | None
+    pixel_format: Literal["source", "yuv420p", "yuv420p10", "yuv422p10", "yuv444p10", "rgb"] | None
     bitrate: int | str | None
     no_audio: bool | None
     encoders: int | str | None
@@ -78,6 +79,7 @@ class ReaderOptions(TypedDict, total=False):
     overlay: bool | None
     quality: Literal["low", "medium", "high", "best", "lossless"] | None
     codec: str | None
+    pixel_format: Literal["source", "yuv420p", "yuv420p10", "yuv422p10", "yuv444p10", "rgb"] | None
     bitrate: int | str | None
     no_audio: bool | None
     encoders: int | str | None

@@ -59,9 +59,10 @@ INSTANTIATE_TEST_SUITE_P(, VideoFormats,
                              {"v.mp4", "--codec hevc", "libx265", "hevc", "mp4"},
                              {"v.mkv", "--codec av1", "libsvtav1|libaom-av1", "av1", "matroska"},
                              {"v.mp4", "--quality low", "libx264", "h264", "mp4"},
-                             {"v.mp4", "--quality lossless", "libx264rgb", "h264", "mp4"},
-                             {"v.webm", "--quality lossless", "libvpx-vp9", "vp9", "webm"},
-                             {"v.mkv", "--codec ffv1 --quality lossless", "ffv1", "ffv1", "matroska"},
+                             {"v.mp4", "--pixel-format rgb --quality lossless", "libx264rgb", "h264", "mp4"},
+                             {"v.webm", "--pixel-format rgb --quality lossless", "libvpx-vp9", "vp9", "webm"},
+                             {"v.mkv", "--codec ffv1 --pixel-format rgb --quality lossless", "ffv1", "ffv1",
+                              "matroska"},
                              {"%d.jpg", "", "mjpeg", "mjpeg", "image2"},
                              {"%d.bmp", "--quality lossless", "bmp", "bmp", "image2"}}));
 

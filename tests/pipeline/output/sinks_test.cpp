@@ -24,7 +24,7 @@ TEST_P(Sinks, AnyNumberOfThemGetEveryFrame) {
     const OutputSettings output{
         .sinks = {{folder / "r.jsonl", Content::results},
                   {folder / "a.mp4"},
-                  {.path = folder / "b.mkv", .values = {{{"codec", {"ffv1"}}, {"quality", {"lossless"}}}}},
+                  {.path = folder / "b.mkv", .values = {{{"codec", {"ffv1"}}, {"pixel_format", {"rgb"}}}}},
                   {folder / "%d.png"}}};
     framelane::Run(
         {{.name = assets_folder() / "sample.mp4", .frames = 5}, parse_chain("resize=width=96"), output},
