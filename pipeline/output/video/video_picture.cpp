@@ -129,7 +129,7 @@ std::optional<AVPixelFormat> fit_picture(VideoPicture& picture, std::span<const 
                                                    picture.size.height % (1 << own.shift_y) != 0);
         const bool loses_chroma = !is_gray && (own.shift_x > wanted.shift_x || own.shift_y > wanted.shift_y);
         const bool is_wrong =
-            !is_plain(layout) || (is_other && !(is_gray && own.coding.model == ColorModel::yuv));
+            !is_plain(layout) || (is_other && (!is_gray || own.coding.model != ColorModel::yuv));
         const int depth_lost = std::max(wanted.coding.depth - own.coding.depth, 0);
         const bool is_barred =
             is_wrong ||

@@ -106,13 +106,13 @@ TEST_P(Masters, EverySampleOutsideAMaskIsUnchanged) {
         const auto [wide, high] =
             std::vector<std::pair<int, int>>{{1, 1}, {10, 11}, {64, 45}, {2, 1}}.at(between(0, 3));
         const char* tags =
-            std::array{"", "-color_range pc", "-color_primaries bt2020 -color_trc arib-std-b67",
-                       "-color_primaries smpte432", "-field_order bt -top 0"}
+            std::array{"range=auto", "range=pc", "color_primaries=bt2020:color_trc=arib-std-b67",
+                       "color_primaries=smpte432", "field_mode=bff"}
                 .at(between(0, 4));
         const char* mode = std::array{"fill", "blur", "pixelate"}.at(between(0, 2));
         const Size size{between(64, 99), between(64, 99)};
         const RawFrame before =
-            make_noise(layout, size, fmt::format("-vf setsar={}/{} {}", wide, high, tags));
+            make_noise(layout, size, fmt::format("-vf setsar={}/{},setparams={}", wide, high, tags));
         if (IsSkipped()) return;
         const Rect mask{between(5, 20), between(5, 20), between(20, 30), between(20, 30)};
         folder.write("mask.toml", fmt::format("version = 2\n[[mask]]\nbox = [{}, {}, {}, {}]\n", mask.x,
@@ -220,9 +220,9 @@ TEST_P(Masters, AStageThatLosesDepthIsNamed) {
 TEST_P(Masters, HdrKeepsItsMarksThroughARedactionAndBoxesAreNoGlare) {
     SKIP_WITHOUT("encoders", "libx265");
     FFMPEG(folder,
-           "-i $SAMPLE -frames:v 3 -vf scale=256:192,format=yuv420p10le -color_primaries bt2020 -color_trc "
-           "smpte2084 "
-           "-colorspace bt2020nc -c:v libx265 -preset ultrafast -x265-params 'log-level=none:max-cll=800,200:"
+           "-i $SAMPLE -frames:v 3 -vf scale=256:192,format=yuv420p10le,"
+           "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc -c:v libx265 -preset "
+           "ultrafast -x265-params 'log-level=none:max-cll=800,200:"
            "master-display=G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)L(10000000,50)' in.mp4");
     folder.write("box.txt", "1,-1,40,40,60,60,1\n");
     const std::string metadata =
@@ -247,8 +247,8 @@ TEST_P(Masters, HdrKeepsItsMarksThroughARedactionAndBoxesAreNoGlare) {
 
 TEST_P(Masters, DisplayP3IsConvertedForAnOrdinaryVideo) {
     FFMPEG(folder,
-           "-f lavfi -i color=0xC83C3C:s=64x48:d=0.04 -vf scale=out_color_matrix=bt709,format=yuv444p "
-           "-color_primaries smpte432 -colorspace bt709 -c:v ffv1 in.mkv");
+           "-f lavfi -i color=0xC83C3C:s=64x48:d=0.04 -vf scale=out_color_matrix=bt709,format=yuv444p,"
+           "setparams=color_primaries=smpte432:colorspace=bt709 -c:v ffv1 in.mkv");
     process("in.mkv -p flip -o out.mp4");
     const HostImage shown = read_clip(folder / "out.mp4").frames.at(0).picture;
     for (int c = 0; c < 3; ++c) EXPECT_NEAR(shown.at(9, 9, c), (std::array{217, 35, 51}.at(c)), 3);
