@@ -86,6 +86,8 @@ protected:
         make_with_ffmpeg(folder,
                          fmt::format("-y -f rawvideo -pix_fmt {} -s {}x{} -i in.raw {} -c:v ffv1 in.mkv",
                                      layout.name, size.width, size.height, options));
+        // Some versions of FFmpeg convert the range on the way in.
+        if (!IsSkipped()) frame.bytes = decoded("in.mkv");
         return frame;
     }
 
