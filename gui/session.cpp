@@ -172,7 +172,7 @@ void Session::apply(bool in_gesture) {
     // The frames themselves depend on how the chain deinterlaces.
     const InputSettings& latest = opening_ ? opening_input_ : input_;
     if ((opening_ || player_) && document.chain != sent_chain_ &&
-        latest.deinterlacing.value_or(Deinterlacing{}) != traits().deinterlacing.value_or(Deinterlacing{}))
+        !traits().takes_frames_of(latest.deinterlacing))
         begin_opening(latest);
 
     const Player::Controls wanted = effective_controls();

@@ -50,14 +50,14 @@ void paint_layer(Backend& backend, const Stored& src, const PlaneSet<Sample>& ds
 
 Samples covered(Backend& backend, const Samples& src, std::span<const CoverLayer> layers,
                 Obscuring obscuring) {
-    const Size size = src.grid();
+    const Size size = src.size_in_samples();
     Samples result = cropped(backend, src, {0, 0, size.width, size.height});
     std::visit(
         [&]<class Stored>(const Stored& pixels) {
             const PlaneSet dst = writable(components_of(std::get<Stored>(result.pixels)));
             for (const CoverLayer& layer : layers) paint_layer(backend, pixels, dst, layer, obscuring);
         },
-        src.pixels);
+        (obscuring == Obscuring::fill ? src : unpacked(backend, src)).pixels);
     return result;
 }
 

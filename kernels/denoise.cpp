@@ -76,10 +76,14 @@ Samples joined(Backend& backend, const YuvPlanes<Sample>& decoded, const NoisyFr
                PlaneStack<const int16_t> after) {
     const PlaneSet src = components_of(decoded);
     const NewPlanes<Sample> dst(backend, decoded, decoded.y.size);
-    for (int i = 0; i < src.count(); ++i)
-        backend.for_each_pixel(dst.at[i].size,
-                               JoinPlane<Sample>{src.at[i], after[i], dst.at[i], low_bits_of(decoded.matrix),
-                                                 i == 0 ? 0 : src.shift_x, i == 0 ? 0 : src.shift_y});
+    for_each_plane(backend, src.count(), [&](int i) {
+        return JoinPlane<Sample>{src.at[i],
+                                 after[i],
+                                 dst.at[i],
+                                 low_bits_of(decoded.matrix),
+                                 i == 0 ? 0 : src.shift_x,
+                                 i == 0 ? 0 : src.shift_y};
+    });
     return dst.finished(decoded.matrix);
 }
 
@@ -104,7 +108,7 @@ Array<NoiseLevel> noise_of(Backend& backend, const NoisyFrame& frame,
 
     auto levels = backend.array<NoiseLevel>(frame.planes.count);
     EstimateNoise estimate{.count = static_cast<int>(grid.area()),
-                           .has_other_frame = !others.empty(),
+                           .other_frames = static_cast<int>(others.size()),
                            .stated = static_cast<int>(std::ceil(deviation * (1 << denoise_bits))),
                            .levels = levels.data()};
     std::array<Array<uint32_t>, SampleNoise::kinds> histograms;

@@ -28,7 +28,7 @@ struct Denoised {
     Array<NoiseLevel> noise;  ///< For each plane, in device memory.
 };
 
-/// `frame` was made from `samples`, which are unpacked. There are at most `max_match_targets` others, like it
+/// `frame` was made from `samples`. There are at most `max_match_targets` others, like it
 /// and the nearest first. `deviation` is that of the noise in levels, or 0 to estimate it.
 Denoised denoised(Backend& backend, const Samples& samples, const NoisyFrame& frame,
                   std::span<const NoisyFrame* const> others, double deviation);

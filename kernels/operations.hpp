@@ -56,17 +56,18 @@ using Transform =
 /// Functors that are called with each position, and read and write what they like.
 using PixelOp = std::variant<
     YuvToRgba<uint8_t>, YuvToRgba<uint16_t>, ToneMap<uint8_t>, ToneMap<uint16_t>, RgbaToYuv420, ReplaceLuma,
-    Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>, Reorient<uint16_t>, PyramidUp,
-    WindowDeviation, SpreadExtreme, PackTileTables, DifferenceHash, SampleBilinear, DescribeAppearance,
-    FillPlanes, DrawLine, DrawCaption, SampleExposure, ProposeShift, ChooseShift, ClearGhosts,
-    Deinterlace<uint8_t>, Deinterlace<uint16_t>, CompareFields, Warp<uint8_t>, Warp<uint16_t>, Warp<uint32_t>,
-    ApplyCube, SplitColor, JoinColor, SplitYuv<uint8_t>, SplitYuv<uint16_t>, JoinPlane<uint8_t>,
-    JoinPlane<uint16_t>, SampleNoise, EstimateNoise, PackRgb, GatherGray, GatherRgb, UnpackPlane<uint8_t>,
-    UnpackPlane<uint16_t>, SmoothCells<uint8_t>, SmoothCells<uint16_t>, ConvertPlanes<uint8_t, uint8_t>,
-    ConvertPlanes<uint8_t, uint16_t>, ConvertPlanes<uint16_t, uint8_t>, ConvertPlanes<uint16_t, uint16_t>,
-    Recolor<uint8_t, ByCurve>, Recolor<uint16_t, ByCurve>, Recolor<uint8_t, ByCube>,
-    Recolor<uint16_t, ByCube>, Recolor<uint8_t, ByLayer>, Recolor<uint16_t, ByLayer>,
-    Recolor<uint8_t, ByEdits>>;
+    Fill<uint8_t>, Fill<Rgba>, Reorient<uint8_t>, Reorient<Rgba>, OnPlanes<Reorient<uint8_t>>,
+    OnPlanes<Reorient<uint16_t>>, PyramidUp, WindowDeviation, SpreadExtreme, PackTileTables, DifferenceHash,
+    SampleBilinear, DescribeAppearance, FillPlanes, DrawLine, DrawCaption, SampleExposure, ProposeShift,
+    ChooseShift, ClearGhosts, Deinterlace<uint8_t>, Deinterlace<uint16_t>, CompareFields, Warp<uint8_t>,
+    OnPlanes<Warp<uint8_t>>, OnPlanes<Warp<uint16_t>>, Warp<uint32_t>, ApplyCube, SplitColor, JoinColor,
+    SplitYuv<uint8_t>, SplitYuv<uint16_t>, OnPlanes<JoinPlane<uint8_t>>, OnPlanes<JoinPlane<uint16_t>>,
+    SampleNoise, EstimateNoise, PackRgb, GatherGray, GatherRgb, OnPlanes<UnpackPlane<uint8_t>>,
+    OnPlanes<UnpackPlane<uint16_t>>, SmoothCells<uint8_t>, SmoothCells<uint16_t>,
+    ConvertPlanes<uint8_t, uint8_t>, ConvertPlanes<uint8_t, uint16_t>, ConvertPlanes<uint16_t, uint8_t>,
+    ConvertPlanes<uint16_t, uint16_t>, Recolor<uint8_t, ByCurve>, Recolor<uint16_t, ByCurve>,
+    Recolor<uint8_t, ByCube>, Recolor<uint16_t, ByCube>, Recolor<uint8_t, ByLayer>,
+    Recolor<uint16_t, ByLayer>, Recolor<uint8_t, ByEdits>>;
 
 /// Functors that are called with a `Scratch` of theirs and each tile's column and row; see ops/tile.hpp.
 using TileOp = std::variant<FuseFrames, ShrinkNoise>;

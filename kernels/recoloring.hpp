@@ -1,4 +1,4 @@
-// Changing the colours or the coding of unpacked samples.
+// Changing the colours or the coding of samples.
 #pragma once
 
 #include "kernels/samples.hpp"
@@ -6,15 +6,15 @@
 namespace framelane {
 
 /// Of R'G'B' that loses nothing of that coding, as far as 16 bits allow.
-inline int working_depth(const Coding& coding) {
+inline int working_depth(const ColorCoding& coding) {
     return std::min(coding.depth + 2, 16);
 }
 
 /// `src` has planes of that coding, and `change` is one of those in ops/recolor.hpp, for colours of `depth`.
 template <class Change>
-Samples recolored(Backend& backend, const Samples& src, const Coding& coding, int depth,
+Samples recolored(Backend& backend, const Samples& src, const ColorCoding& coding, int depth,
                   const Change& change) {
-    const Coding rgb{.depth = depth};
+    const ColorCoding rgb{.depth = depth};
     const auto on_planes = [&]<class Sample>(const YuvPlanes<Sample>& planes) {
         const NewPlanes<Sample> dst(backend, planes, planes.y.size);
         backend.for_each_pixel(
@@ -29,7 +29,7 @@ Samples recolored(Backend& backend, const Samples& src, const Coding& coding, in
 }
 
 struct Conversion {
-    Coding from, to;
+    ColorCoding from, to;
     int unused_bits = 0;  ///< Below each sample of the result.
     bool is_interlaced = false;
 };

@@ -23,36 +23,30 @@ NewPlanes<Sample> part_of(Backend& backend, const YuvPlanes<Sample>& planes, Rec
                           int shift_y, int unused_bits = 0) {
     const PlaneSet src = components_of(planes);
     NewPlanes<Sample> dst(backend, rect.size(), src.count(), shift_x, shift_y);
-    for (int i = 0; i < src.count(); ++i) {
-        UnpackPlane<Sample> op{src.at[i], dst.at[i], rect.x, rect.y, 0, 0, unused_bits};
-        if (i > 0)
-            op = {src.at[i],
-                  dst.at[i],
-                  rect.x >> shift_x,
-                  rect.y >> shift_y,
-                  src.shift_x - shift_x,
-                  src.shift_y - shift_y,
-                  unused_bits};
-        if (op.src.channels == 1 && op.shift_x + op.shift_y + unused_bits == 0)
-            backend.copy(
-                op.src.crop({op.left, op.top, op.dst.size.width, op.dst.size.height}).template as<uint8_t>(),
-                op.dst.template as<uint8_t>());
-        else
-            backend.for_each_pixel(op.dst.size, op);
-    }
+    for_each_plane(backend, src.count(), [&](int i) -> UnpackPlane<Sample> {
+        if (i == 0) return {src.at[i], dst.at[i], rect.x, rect.y, 0, 0, unused_bits};
+        return {src.at[i],
+                dst.at[i],
+                rect.x >> shift_x,
+                rect.y >> shift_y,
+                src.shift_x - shift_x,
+                src.shift_y - shift_y,
+                unused_bits};
+    });
     return dst;
 }
 
 /// Luma stays where it is.
 Samples with_plain_chroma(Backend& backend, YuvPlanes<uint8_t> planes, const Buffer& owner) {
-    auto owners = std::make_shared<std::vector<Buffer>>(1, owner);
-    for (ConstPixels* chroma : {&planes.u, &planes.v}) {
-        const Picture plain = backend.image(chroma->size);
-        backend.for_each_pixel(plain.size, UnpackPlane<uint8_t>{*chroma, plain});
-        owners->push_back(plain.owner);
-        *chroma = plain;
-    }
-    return {planes, owners};
+    const Size size = planes.u.size;
+    const Picture both = backend.image({size.width, 2 * size.height});
+    const std::array plain{both.crop({0, 0, size.width, size.height}),
+                           both.crop({0, size.height, size.width, size.height})};
+    for_each_plane(backend, 2,
+                   [&](int i) { return UnpackPlane<uint8_t>{i == 0 ? planes.u : planes.v, plain.at(i)}; });
+    planes.u = plain[0];
+    planes.v = plain[1];
+    return {planes, std::make_shared<std::pair<Buffer, Buffer>>(owner, both.owner)};
 }
 
 /// The subsampling that an edge at that place leaves.
@@ -74,8 +68,7 @@ NewPlanes<Sample> reoriented_planes(Backend& backend, const YuvPlanes<Sample>& p
                   .to_read();
     NewPlanes<Sample> dst(backend, turn.turn(size), src.count(), turn.transpose ? shift_y : shift_x,
                           turn.transpose ? shift_x : shift_y);
-    for (int i = 0; i < src.count(); ++i)
-        backend.for_each_pixel(dst.at[i].size, Reorient<Sample>{src.at[i], dst.at[i], turn});
+    for_each_plane(backend, src.count(), [&](int i) { return Reorient<Sample>{src.at[i], dst.at[i], turn}; });
     return dst;
 }
 
@@ -94,7 +87,7 @@ bool Samples::is_gray() const {
     return std::visit([](const auto& stored) { return components_of(stored).count() == 1; }, pixels);
 }
 
-Size Samples::grid() const {
+Size Samples::size_in_samples() const {
     return std::visit([](const auto& stored) { return components_of(stored).at[0].size; }, pixels);
 }
 
@@ -166,7 +159,7 @@ Samples reoriented(Backend& backend, const Samples& src, Orientation orientation
 }
 
 Samples resized(Backend& backend, const Samples& src, Size size) {
-    if (size == src.grid()) return src;
+    if (size == src.size_in_samples()) return src;
     const auto on_planes = [&]<class Sample>(const YuvPlanes<Sample>& planes) {
         const PlaneSet from = components_of(planes);
         NewPlanes<Sample> dst(backend, size, from.count(),
@@ -175,7 +168,9 @@ Samples resized(Backend& backend, const Samples& src, Size size) {
         for (int i = 0; i < from.count(); ++i) resize_plane(backend, from.at[i], dst.at[i]);
         return dst;
     };
-    return remade(src, [&](const Picture& picture) { return resized(backend, picture, size); }, on_planes);
+    return remade(
+        unpacked(backend, src), [&](const Picture& picture) { return resized(backend, picture, size); },
+        on_planes);
 }
 
 Samples warped(Backend& backend, const Samples& src, const std::function<SamplingGrid(int, int)>& grid_for,
@@ -183,13 +178,12 @@ Samples warped(Backend& backend, const Samples& src, const std::function<Samplin
     const auto on_planes = [&]<class Sample>(const YuvPlanes<Sample>& planes) {
         const PlaneSet from = components_of(planes);
         NewPlanes<Sample> dst(backend, planes, planes.y.size);
-        for (int i = 0; i < from.count(); ++i) {
+        for_each_plane(backend, from.count(), [&](int i) {
             const SamplingGrid grid =
                 i == 0 ? grid_for(1, 1) : grid_for(1 << from.shift_x, 1 << from.shift_y);
             const auto black = static_cast<Sample>(i == 0 ? planes.matrix.luma.black : planes.matrix.neutral);
-            backend.for_each_pixel(dst.at[i].size,
-                                   Warp<Sample>{from.at[i], dst.at[i], grid, surround, black});
-        }
+            return Warp<Sample>{from.at[i], dst.at[i], grid, surround, black};
+        });
         return dst;
     };
     return remade(

@@ -16,8 +16,7 @@ struct Samples {
     bool has_pixels() const { return has_planes() || std::get<Picture>(pixels); }
     bool has_planes() const { return pixels.index() != 0; }
     bool is_gray() const;
-    /// In samples of luma.
-    Size grid() const;
+    Size size_in_samples() const;
     /// Whether both have the same type, components and sizes.
     bool is_like(const Samples& other) const;
 };
@@ -44,8 +43,16 @@ struct NewPlanes : PlaneSet<Sample> {
     Array<uint8_t> block;
 };
 
-/// Gives each component a plane of its own, without the `unused_bits` below its samples. All that follows
-/// takes planes only in this form.
+/// Enqueues the operation that `op_for(plane)` gives, for each of so many planes.
+template <class OpFor>
+void for_each_plane(Backend& backend, int count, OpFor op_for) {
+    OnPlanes<decltype(op_for(0))> ops{{}, count};
+    for (int i = 0; i < count; ++i) ops.at[i] = op_for(i);
+    backend.for_each_pixel(ops.at[0].dst.size, ops);
+}
+
+/// Gives each component a plane of its own, without the `unused_bits` below its samples. The planes that the
+/// other operations make are like that too.
 Samples unpacked(Backend& backend, const Samples& src, int unused_bits = 0);
 
 // These keep every sample that they can. Chroma that would have to be shifted by half a sample, or that would
@@ -59,7 +66,7 @@ Samples resized(Backend& backend, const Samples& src, Size size);
 Samples warped(Backend& backend, const Samples& src, const std::function<SamplingGrid(int, int)>& grid_for,
                Surround surround);
 
-/// The even rows of one, and the odd rows of the other, which is like it.
+/// The even rows of one, and the odd rows of the other, which is like it. Both are unpacked.
 Samples woven(Backend& backend, const Samples& even, const Samples& odd);
 
 }  // namespace framelane

@@ -1,5 +1,7 @@
 // Row loops around the operations of ops/. The compiler vectorises them for each instruction set.
+#include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "kernels/cpu/cpu_backend.hpp"
 
@@ -85,6 +87,7 @@ HWY_FLATTEN void run_rows(const Op& op, int width, int top, int bottom) {
 /// A quarter turn reads down columns, so it goes in strips whose rows stay in the cache.
 template <class Pixel>
 void run_rows(const Reorient<Pixel>& shared, int width, int top, int bottom) {
+    if (shared.src.channels != 1) return run_rows<Reorient<Pixel>>(shared, width, top, bottom);
     const auto [src, dst, turn] = shared;
     const int strip = turn.transpose ? 64 : width;
     const ptrdiff_t step = (turn.flip_x ? -src.pitch : src.pitch) / static_cast<ptrdiff_t>(sizeof(Pixel));
@@ -102,6 +105,79 @@ void run_rows(const Reorient<Pixel>& shared, int width, int top, int bottom) {
                 std::memcpy(out, src.row(line), count * sizeof(Pixel));
             }
         }
+}
+
+template <class Sample>
+void run_rows(const UnpackPlane<Sample>& op, int width, int top, int bottom) {
+    if (op.src.channels != 1 || op.shift_x + op.unused_bits > 0)
+        return run_rows<UnpackPlane<Sample>>(op, width, top, bottom);
+    for (int y = top; y < bottom; ++y)
+        std::copy_n(&op.src(op.left, (op.top + y) >> op.shift_y), width, op.dst.row(y));
+}
+
+/// A band takes the same share of each plane.
+template <class Op>
+void run_rows(const OnPlanes<Op>& ops, int /*width*/, int top, int bottom) {
+    for (const Op& op : std::span(ops.at, ops.count)) {
+        const auto own = [&](int row)
+                             HWY_ATTR { return row * op.dst.size.height / ops.at[0].dst.size.height; };
+        run_rows(op, op.dst.size.width, own(top), own(bottom));
+    }
+}
+
+/// It goes over a run of pixels in several loops, so that those of the two matrices vectorise.
+template <class Sample, class Change>
+HWY_FLATTEN void run_rows(const Recolor<Sample, Change>& shared, int width, int top, int bottom) {
+    constexpr int run = 256;
+    const auto [src, dst, to_rgb, from_rgb, change] = shared;
+    const int shift = dst.shift_x, whole = dst.at[0].size.width >> shift;
+    for (int row = top; row < bottom; ++row) {
+        for (int left = 0; left < whole << shift; left += run) {
+            const int count = std::min(run, (whole << shift) - left);
+            int u[run] = {}, v[run] = {}, u_sums[run] = {}, v_sums[run] = {};
+            for (int x = 0; src.at[1] && x < count; ++x) {
+                u[x] = src.at[1]((left + x) >> shift, row, 0);
+                v[x] = src.at[2]((left + x) >> shift, row, 0);
+            }
+            for (int line = row << dst.shift_y; line < (row + 1) << dst.shift_y; ++line) {
+                const int y = std::min(line, dst.at[0].size.height - 1);
+                const Sample* HWY_RESTRICT in = &src.at[0](left, y);
+                Sample* HWY_RESTRICT out = &dst.at[0](left, y);
+                int red[run], green[run], blue[run], is_changed[run];
+                const auto keep = [&](int x, Triple color) HWY_ATTR {
+                    red[x] = color.first;
+                    green[x] = color.second;
+                    blue[x] = color.third;
+                };
+                for (int x = 0; x < count; ++x) keep(x, to_rgb({in[x], u[x], v[x]}));
+                for (int x = 0; x < count; ++x) {
+                    Triple color{red[x], green[x], blue[x]};
+                    is_changed[x] = change(color, left + x, y) ? -1 : 0;
+                    keep(x, color);
+                }
+                for (int x = 0; x < count; ++x) {
+                    const Triple made = from_rgb({red[x], green[x], blue[x]});
+                    const auto chosen = [&](int next, int old)
+                                            HWY_ATTR { return old + ((next - old) & is_changed[x]); };
+                    out[x] = static_cast<Sample>(chosen(made.first, in[x]));
+                    u_sums[x] += chosen(made.second, u[x]);
+                    v_sums[x] += chosen(made.third, v[x]);
+                }
+            }
+            for (int step = 1; step <= shift; ++step)
+                for (int x = 0; x < count >> step; ++x) {
+                    u_sums[x] = u_sums[2 * x] + u_sums[2 * x + 1];
+                    v_sums[x] = v_sums[2 * x] + v_sums[2 * x + 1];
+                }
+            for (int plane = 1; plane < dst.count(); ++plane) {
+                const int* sums = plane == 1 ? u_sums : v_sums;
+                Sample* HWY_RESTRICT out = &dst.at[plane](left >> shift, row);
+                for (int x = 0; x < count >> shift; ++x)
+                    out[x] = static_cast<Sample>(round_shift(sums[x], shift + dst.shift_y));
+            }
+        }
+        for (int column = whole; column < width; ++column) shared(column, row);
+    }
 }
 
 /// A network for faces sees each pixel as it is, and such rows vectorise.

@@ -2,6 +2,7 @@
 
 #include "kernels/core/launch.cuh"
 #include "kernels/gpu/cuda_backend.hpp"
+#include "kernels/ops/planes.hpp"
 
 namespace framelane::gpu {
 
@@ -16,15 +17,35 @@ __global__ void per_pixel_kernel(Size size, Op op) {
 constexpr int positions_per_row_thread = 4;
 
 template <class Op>
-__global__ void per_row_kernel(Size size, Op op) {
-    core::await_earlier_work();
+__device__ void run_in_row(const Op& op, Size size, int y) {
     const int left = blockIdx.x * blockDim.x * positions_per_row_thread + threadIdx.x;
-    const int y = blockIdx.y * blockDim.y + threadIdx.y;
-    if (y >= size.height) return;
-    const auto row = op.row(y);
+    if (left >= size.width || y >= size.height) return;
+    const auto row = [&] {
+        if constexpr (requires { op.row(0); })
+            return op.row(y);
+        else
+            return [&](int x) { op(x, y); };
+    }();
 #pragma unroll
     for (int i = 0; i < positions_per_row_thread; ++i)
         if (const int x = left + i * blockDim.x; x < size.width) row(x);
+}
+
+template <class Op>
+__global__ void per_row_kernel(Size size, Op op) {
+    core::await_earlier_work();
+    run_in_row(op, size, blockIdx.y * blockDim.y + threadIdx.y);
+}
+
+/// The grid has the rows of one plane below those of the other.
+template <class Op>
+__global__ void per_plane_kernel(const __grid_constant__ OnPlanes<Op> ops, int second_top, int third_top) {
+    core::await_earlier_work();
+    const int row = blockIdx.y;
+    const int plane = row < second_top ? 0 : row < third_top ? 1 : 2;
+    const int top = plane == 0 ? 0 : plane == 1 ? second_top : third_top;
+    const Op op = ops.at[plane];
+    run_in_row(op, op.dst.size, (row - top) * blockDim.y + threadIdx.y);
 }
 
 /// Enqueues `op(x, y)` or `op.row(y)(x)` for each position.
@@ -38,6 +59,15 @@ void launch_per_pixel(cudaStream_t stream, Size size, const Op& op) {
         core::launch(per_row_kernel<Op>, grid(64 * positions_per_row_thread), block, 0, stream, size, op);
     else
         core::launch(per_pixel_kernel<Op>, grid(64), block, 0, stream, size, op);
+    check_launch();
+}
+
+template <class Op>
+void launch_per_pixel(cudaStream_t stream, Size size, const OnPlanes<Op>& ops) {
+    int tops[4] = {};
+    for (int i = 0; i < 3; ++i) tops[i + 1] = tops[i] + ceil_div(ops.at[i].dst.size.height, 4);
+    core::launch(per_plane_kernel<Op>, dim3(ceil_div(size.width, 64 * positions_per_row_thread), tops[3]),
+                 dim3(64, 4), 0, stream, ops, tops[1], tops[2]);
     check_launch();
 }
 

@@ -26,7 +26,7 @@ YuvMatrix YuvMatrix::make(LumaWeights weights, bool full_range, int depth) {
             .b_from_u = fixed(from_u, yuv_bits)};
 }
 
-YuvMatrix YuvMatrix::make(const Coding& coding) {
+YuvMatrix YuvMatrix::make(const ColorCoding& coding) {
     const YuvMatrix matrix = make(coding.weights, coding.is_full_range, coding.depth);
     return coding.model == ColorModel::rgb ? YuvMatrix{.luma = matrix.luma} : matrix;
 }

@@ -16,13 +16,13 @@ constexpr LumaWeights bt601{0.299, 0.114}, bt709{0.2126, 0.0722}, bt2020{0.2627,
 enum class ColorModel : uint8_t { rgb, yuv, gray };
 
 /// What a picture's samples mean. That of a colour `Picture` is the default.
-struct Coding {
+struct ColorCoding {
     ColorModel model = ColorModel::rgb;
     int depth = 8;
     bool is_full_range = true;
     LumaWeights weights = bt601;
 
-    bool operator==(const Coding&) const = default;
+    bool operator==(const ColorCoding&) const = default;
 };
 
 /// Players take untagged video of such a size for BT.709, and smaller video for BT.601.
@@ -59,7 +59,7 @@ struct YuvMatrix {
     bool operator==(const YuvMatrix&) const = default;
 
     static YuvMatrix make(LumaWeights weights, bool full_range, int depth = 8);
-    static YuvMatrix make(const Coding& coding);
+    static YuvMatrix make(const ColorCoding& coding);
 
     /// Planes of deep RGB have no chroma to centre. They stand in the places of Y', Cb and Cr.
     HOST_DEVICE bool is_rgb() const { return neutral == 0; }

@@ -27,6 +27,7 @@ struct Orientation {
     Size turn(Size size) const { return transpose ? Size{size.height, size.width} : size; }
 };
 
+/// `src` may be one of several interleaved planes.
 template <class Pixel>
 struct Reorient {
     ImageView<const Pixel> src;
@@ -36,7 +37,7 @@ struct Reorient {
     HOST_DEVICE void operator()(int x, int y) const {
         const int column = orientation.flip_x ? dst.size.width - 1 - x : x;
         const int row = orientation.flip_y ? dst.size.height - 1 - y : y;
-        dst(x, y) = orientation.transpose ? src(row, column) : src(column, row);
+        dst(x, y) = orientation.transpose ? src(row, column, 0) : src(column, row, 0);
     }
 };
 

@@ -105,12 +105,13 @@ struct JoinPlane {
         // The corners of a cell stand for all of it.
         const int top = y << shift_y, bottom = lesser(top + (1 << shift_y), after.size.height) - 1;
         return [in = src.row(y), upper = after.row(top), lower = after.row(bottom), out = dst.row(y),
-                low = sizeof(Sample) == 1 ? 0 : low_bits, shift = shift_x,
+                low = sizeof(Sample) == 1 ? 0 : low_bits, shift = shift_x, step = src.channels,
                 last = after.size.width - 1](int x) {
             const int left = x << shift, right = lesser(left + (1 << shift) - 1, last);
             const int sum = shift == 0 ? 2 * (upper[x] + lower[x])
                                        : upper[left] + upper[right] + lower[left] + lower[right];
-            const int level = round_shift(sum * (1 << low), denoise_bits + 2) + (in[x] & ((1 << low) - 1));
+            const int level = round_shift(sum * (1 << low), denoise_bits + 2) +
+                              (sizeof(Sample) == 1 ? 0 : in[x * step] & ((1 << low) - 1));
             out[x] = static_cast<Sample>(clamped(level, 0, (256 << low) - 1));
         };
     }

@@ -64,6 +64,7 @@ struct SampleNoise {
             greater(top, top + shift.y) + side > own.size.height || lesser(left + shift.x, top + shift.y) < 0)
             return {};
         int step = 0, sums = 0, squared_sums = 0, differences = 0, squared_differences = 0;
+        UNROLL
         for (int y = 0; y < side; ++y) {
             const uint8_t *here = &own(left, top + y), *there = &other(left + shift.x, top + shift.y + y);
             UNROLL
@@ -122,7 +123,7 @@ struct SampleNoise {
 struct EstimateNoise {
     const uint32_t* histograms[SampleNoise::kinds];
     int count;  ///< Of the samples of each kind.
-    bool has_other_frame;
+    int other_frames;
     int stated;  ///< Luma's level if the user gives it, or else 0.
     NoiseLevel* levels;
 
@@ -143,21 +144,22 @@ struct EstimateNoise {
         return clamped(3 * (level - clean), 0, level);
     }
 
-    /// The same for broad changes, where an encoder's key frames show in clean footage too.
-    HOST_DEVICE static int beyond_faint(int level) {
-        constexpr int faint = 7 << denoise_bits >> 2;
+    /// The same for broad changes, where an encoder's key frames show in clean footage too. At a video's
+    /// start, all frames lie on one side of the first key frame, so it takes more.
+    HOST_DEVICE int beyond_faint(int level) const {
+        const int faint = (other_frames < max_match_targets ? 17 : 14) << denoise_bits >> 3;
         return clamped(5 * (level - faint), 0, level);
     }
 
     HOST_DEVICE void operator()(int plane, int /*y*/) const {
         int fine = deviation(SampleNoise::fine, plane), coarse = deviation(SampleNoise::coarse, plane);
-        if (has_other_frame) {
+        if (other_frames > 0) {
             fine = lesser(fine, deviation(SampleNoise::fine_change, plane));
             coarse = lesser(coarse, deviation(SampleNoise::coarse_change, plane));
         } else if (plane == 0) {
             coarse = lesser(coarse, 5 * fine / 4);  // In a still, any more is taken for texture.
         }
-        const int broad = has_other_frame ? deviation(SampleNoise::broad_change, plane) : 0;
+        const int broad = other_frames > 0 ? deviation(SampleNoise::broad_change, plane) : 0;
         const int least = plane == 0 ? stated : stated / 4;
         NoiseLevel level{greater(beyond_clean(fine), least), greater(beyond_clean(coarse), least)};
         if (plane == 0 && stated > 0) level = {stated, stated};

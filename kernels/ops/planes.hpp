@@ -26,6 +26,14 @@ struct PlaneSet {
     }
 };
 
+/// An operation for each plane, each over its own `dst`. To a GPU, a launch costs as much as a small plane's
+/// work, so they share one. The first is the largest.
+template <class Op>
+struct OnPlanes {
+    Op at[3];
+    int count;
+};
+
 /// Makes a plain plane of part of one that may be interleaved, subsampled, or kept in its highest bits.
 template <class Sample>
 struct UnpackPlane {

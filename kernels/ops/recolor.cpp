@@ -12,14 +12,14 @@ struct Span {
     double zero, length;
 };
 
-Span span_of(const Coding& coding, int component) {
+Span span_of(const ColorCoding& coding, int component) {
     const double unit = 1 << (coding.depth - 8), top = (1 << coding.depth) - 1;
     const bool is_chroma = coding.model == ColorModel::yuv && component > 0;
     if (coding.is_full_range) return {is_chroma ? 128 * unit : 0, top};
     return is_chroma ? Span{128 * unit, 224 * unit} : Span{16 * unit, 219 * unit};
 }
 
-Vector rgb_of(Vector samples, const Coding& coding) {
+Vector rgb_of(Vector samples, const ColorCoding& coding) {
     for (int i = 0; i < 3; ++i)
         samples[i] = (samples[i] - span_of(coding, i).zero) / span_of(coding, i).length;
     if (coding.model == ColorModel::rgb) return samples;
@@ -30,7 +30,7 @@ Vector rgb_of(Vector samples, const Coding& coding) {
     return {red, (y - weights.red * red - weights.blue * blue) / (1 - weights.red - weights.blue), blue};
 }
 
-Vector samples_of(Vector rgb, const Coding& coding) {
+Vector samples_of(Vector rgb, const ColorCoding& coding) {
     const LumaWeights weights = coding.weights;
     const auto [red, green, blue] = rgb;
     const double y = weights.red * red + (1 - weights.red - weights.blue) * green + weights.blue * blue;
@@ -43,7 +43,7 @@ Vector samples_of(Vector rgb, const Coding& coding) {
 
 }  // namespace
 
-ColorTransform ColorTransform::between(const Coding& from, const Coding& to) {
+ColorTransform ColorTransform::between(const ColorCoding& from, const ColorCoding& to) {
     // No gain reaches four times the ratio of the depths.
     ColorTransform result{.bits = 28 + from.depth - to.depth, .top = (1 << to.depth) - 1};
     const Vector origin = samples_of(rgb_of({}, from), to);

@@ -13,7 +13,7 @@ struct ColorTransform {
     int64_t offsets[3];
     int bits, top;
 
-    static ColorTransform between(const Coding& from, const Coding& to);
+    static ColorTransform between(const ColorCoding& from, const ColorCoding& to);
 
     HOST_DEVICE int operator()(int component, Triple in) const {
         const int* gain = gains[component];
@@ -62,7 +62,7 @@ struct ConvertPlanes {
 };
 
 /// Changes each pixel as R'G'B', by `change(color, x, y)`. Where that returns false, the samples stay as they
-/// are, even those beyond black or white. The planes are plain, and alike in both sets.
+/// are, even those beyond black or white. The planes have the same sizes in both sets.
 template <class Sample, class Change>
 struct Recolor {
     PlaneSet<const Sample> src;
@@ -72,7 +72,8 @@ struct Recolor {
 
     HOST_DEVICE void operator()(int column, int row) const {
         const bool has_chroma = static_cast<bool>(src.at[1]);
-        const int u = has_chroma ? src.at[1](column, row) : 0, v = has_chroma ? src.at[2](column, row) : 0;
+        const int u = has_chroma ? src.at[1](column, row, 0) : 0,
+                  v = has_chroma ? src.at[2](column, row, 0) : 0;
         int second = 0, third = 0;
         dst.for_pixels_of(column, row, [&](int x, int y) {
             Triple samples{src.at[0](x, y), u, v};

@@ -17,7 +17,8 @@ struct SamplingGrid {
 
 enum class Surround : uint8_t { black, nearest };
 
-/// Bilinear, with weights in 256ths. A `Word` is one sample or a whole colour pixel.
+/// Bilinear, with weights in 256ths. A `Word` is a whole colour pixel, or one sample of a plane that may be
+/// interleaved.
 template <class Word>
 struct Warp {
     ImageView<const Word> src;
@@ -39,7 +40,7 @@ struct Warp {
 
     HOST_DEVICE uint32_t near_edge(int x, int y) const {
         const int column = clamped(x, 0, src.size.width - 1), row = clamped(y, 0, src.size.height - 1);
-        return surround == Surround::black && (column != x || row != y) ? black : src(column, row);
+        return surround == Surround::black && (column != x || row != y) ? black : src(column, row, 0);
     }
 
     HOST_DEVICE void operator()(int x, int y) const {
@@ -52,8 +53,9 @@ struct Warp {
         const int left = across >> 8, top = down >> 8;
         uint32_t upper = 0, lower = 0;
         if (left >= 0 && top >= 0 && left + 1 < src.size.width && top + 1 < src.size.height) {
-            upper = mix(src(left, top), src(left + 1, top), across & 255);
-            lower = mix(src(left, top + 1), src(left + 1, top + 1), across & 255);
+            const Word *above = &src(left, top, 0), *below = &src(left, top + 1, 0);
+            upper = mix(above[0], above[src.channels], across & 255);
+            lower = mix(below[0], below[src.channels], across & 255);
         } else {
             upper = mix(near_edge(left, top), near_edge(left + 1, top), across & 255);
             lower = mix(near_edge(left, top + 1), near_edge(left + 1, top + 1), across & 255);

@@ -13,9 +13,9 @@ struct ChainTraits {
     bool hides_motion() const;
     /// The most frames by which a cover outlasts its detection.
     int hold() const;
-    /// Whether an input that was opened for the other chain gives the frames that this one needs.
-    bool numbers_frames_like(const ChainTraits& other) const {
-        return deinterlacing.value_or(Deinterlacing{}) == other.deinterlacing.value_or(Deinterlacing{});
+    /// Whether an input that was opened that way gives the frames that this chain needs.
+    bool takes_frames_of(const std::optional<Deinterlacing>& opened) const {
+        return deinterlacing.value_or(Deinterlacing{}) == opened.value_or(Deinterlacing{});
     }
 
     std::vector<Hiding> hidings;  ///< One for each stage that hides.

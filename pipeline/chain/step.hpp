@@ -79,7 +79,7 @@ public:
     const Picture& original() const { return frame().original(backend_for_pixels()); }
     /// It is false only for a stage that has `Needs::only_paints`, or that needs no pixels.
     bool has_pixels() const { return frame().is_replaced() || source().has_pixels(); }
-    /// What the picture is made from, upright and unpacked. Its pixels may be deeper, and need not be square.
+    /// What the picture is made from, upright. Its pixels may be deeper, and need not be square.
     const StoredPicture& stored() const { return frame().upright(backend_for_pixels()); }
     Size size() const { return frame().size(); }
     bool is_gray() const { return frame().is_gray(); }

@@ -33,7 +33,7 @@ const Picture& Frame::original(Backend& backend) {
     return decoded_picture(backend);
 }
 
-const SourceFrame& Frame::planes() const {
+const SourceFrame& Frame::original_frame() const {
     check_source_is_free();
     return decoded();
 }
@@ -72,7 +72,7 @@ StoredPicture Frame::upright_with_decoded_samples(Backend& backend) {
     const StoredPicture& own = upright(backend);
     if (own.has_planes() || own.is_gray() || !own.converted_by.empty() || !decoded().has_planes()) return own;
     const StoredPicture& source = decoded_upright(backend);
-    if (source.size != own.size || !source.fits_picture()) return own;
+    if (source.size != own.size || !source.shows_without_loss()) return own;
     const ByEdits edits{picture(backend).as<uint32_t>(), decoded_picture(backend).as<uint32_t>(),
                         has_black_covers};
     StoredPicture result = source.with(recolored(backend, source, source.format.coding, 8, edits));
@@ -82,6 +82,7 @@ StoredPicture Frame::upright_with_decoded_samples(Backend& backend) {
 
 const Picture& Frame::luma(Backend& backend) {
     Picture& luma = (is_replaced() ? current_ : original_).luma;
+    // The colour picture is kept for others, where luma has to be made from it.
     if (!luma)
         luma = stored().has_luma_plane() ? stored().make_luma(backend) : to_gray(backend, picture(backend));
     return luma;

@@ -52,10 +52,10 @@ public:
     /// The picture that `restore_source` brings back.
     const Picture& original(Backend& backend);
     /// What that is made from.
-    const SourceFrame& planes() const;
+    const SourceFrame& original_frame() const;
 
-    /// From here on, nothing gives the source's pixels or those of an earlier stage. `original`, `planes` and
-    /// `restore_source` then throw `Error`, unless the picture is still the source's.
+    /// From here on, nothing gives the source's pixels or those of an earlier stage. `original`,
+    /// `original_frame` and `restore_source` then throw `Error`, unless the picture is still the source's.
     void withhold_source();
     bool may_show_source() const { return !is_withheld_; }
     /// Runs `conversion`, whose result has `matrix`. Wherever its input equals the source's picture, it takes

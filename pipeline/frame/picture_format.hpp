@@ -28,13 +28,14 @@ struct PixelShape {
 };
 
 struct PictureFormat {
-    Coding coding;
+    ColorCoding coding;
     int shift_x = 0, shift_y = 0;  ///< Chroma subsampling, as powers of two.
     PixelShape pixel_shape;
     Transfer transfer = Transfer::sdr;
     Primaries primaries = Primaries::usual;
     ColorTags tags;
     std::shared_ptr<const HdrMetadata> hdr_metadata;
+    std::string_view left_out;  ///< What the input has besides, which no output keeps. It is a literal.
 
     bool is_hdr() const { return transfer != Transfer::sdr; }
     /// Whether its R'G'B' is that of an ordinary screen.

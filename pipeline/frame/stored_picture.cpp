@@ -38,7 +38,7 @@ StoredPicture StoredPicture::of(Picture picture) {
     return {{std::move(picture)}, size};
 }
 
-Coding StoredPicture::coding() const {
+ColorCoding StoredPicture::coding() const {
     if (has_planes()) return format.coding;
     return {is_gray() ? ColorModel::gray : ColorModel::rgb};
 }
@@ -46,10 +46,11 @@ Coding StoredPicture::coding() const {
 const YuvPlanes<uint8_t>* StoredPicture::plain_420() const {
     const auto* planes = std::get_if<YuvPlanes<uint8_t>>(&pixels);
     const bool is_420 = planes != nullptr && planes->u && planes->shift_x == 1 && planes->shift_y == 1;
-    return is_420 && orientation == Orientation{} && fits_picture() ? planes : nullptr;
+    return is_420 && orientation == Orientation{} && shows_without_loss() ? planes : nullptr;
 }
 
 Picture StoredPicture::make_luma(Backend& backend) const {
+    if (!has_luma_plane()) return to_gray(backend, make_picture(backend));
     const Picture stored = std::visit([&](const auto& planes) { return luma_of(backend, planes); }, pixels);
     return resized(backend, reoriented(backend, stored, orientation), size);
 }
@@ -61,7 +62,7 @@ Picture StoredPicture::make_picture(Backend& backend) const {
 }
 
 StoredPicture StoredPicture::upright(Backend& backend) const {
-    StoredPicture result = with(unpacked(backend, *this)).turned(backend, orientation);
+    StoredPicture result = turned(backend, orientation);
     result.orientation = {};
     result.size = size;
     return result;
@@ -76,7 +77,7 @@ StoredPicture StoredPicture::with(Samples samples) const {
 StoredPicture StoredPicture::turned(Backend& backend, Orientation turn) const {
     StoredPicture result = with(reoriented(backend, *this, turn));
     result.size = turn.turn(size);
-    if (turn.flip_y && grid().height % 2 == 0) result.field_order = reversed(field_order);
+    if (turn.flip_y && size_in_samples().height % 2 == 0) result.field_order = reversed(field_order);
     if (!turn.transpose) return result;
     result.field_order = FieldOrder::progressive;
     std::swap(result.format.shift_x, result.format.shift_y);

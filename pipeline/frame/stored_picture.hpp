@@ -22,20 +22,22 @@ struct StoredPicture : Samples {
     /// Of an 8-bit picture that is shown as it is.
     static StoredPicture of(Picture picture);
 
-    Coding coding() const;
+    ColorCoding coding() const;
     /// Whether luma can be had without making the colour picture.
     bool has_luma_plane() const {
         return has_planes() && tone_curves.empty() && format.coding.model != ColorModel::rgb;
     }
     /// Whether `make_picture` gives each of its pixels, with no less depth and in the same colours.
-    bool fits_picture() const { return coding().depth == 8 && tone_curves.empty() && grid() == size; }
+    bool shows_without_loss() const {
+        return coding().depth == 8 && tone_curves.empty() && size_in_samples() == size;
+    }
     /// Its planes if they are 8-bit 4:2:0 that need no turning, scaling or tone mapping, or else null.
     const YuvPlanes<uint8_t>* plain_420() const;
 
-    /// Needs `has_luma_plane`. Full range, upright and with square pixels, like `make_picture`.
+    /// Full range, upright and with square pixels, like `make_picture`.
     Picture make_luma(Backend& backend) const;
     Picture make_picture(Backend& backend) const;
-    /// The same samples, unpacked and turned upright. Pixels keep their shape.
+    /// The same samples, turned upright. Pixels keep their shape.
     StoredPicture upright(Backend& backend) const;
 
     /// The same with other samples, which show the same region.

@@ -40,13 +40,14 @@ void add_side_data(AVStream& stream, AVPacketSideDataType type, const std::strin
 
 }  // namespace
 
+ColorModel model_of(const AVPixFmtDescriptor& format) {
+    if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0) return ColorModel::rgb;
+    return format.nb_components < 3 ? ColorModel::gray : ColorModel::yuv;
+}
+
 PictureFormat format_of(AVPixelFormat layout) {
     const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(layout);
-    const bool is_rgb = (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
-    const ColorModel model = is_rgb                     ? ColorModel::rgb
-                             : format.nb_components < 3 ? ColorModel::gray
-                                                        : ColorModel::yuv;
-    return {{model, format.comp[0].depth}, format.log2_chroma_w, format.log2_chroma_h};
+    return {{model_of(format), format.comp[0].depth}, format.log2_chroma_w, format.log2_chroma_h};
 }
 
 LumaWeights weights_of(const ColorTags& tags, Size size) {

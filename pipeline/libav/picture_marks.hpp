@@ -10,6 +10,7 @@
 
 namespace framelane {
 
+ColorModel model_of(const AVPixFmtDescriptor& format);
 /// The model, depth and chroma. The rest is left at its defaults.
 PictureFormat format_of(AVPixelFormat layout);
 /// The matrix that players take for those tags.

@@ -218,14 +218,19 @@ def speed():
     ffmpeg("-stream_loop", 9, "-i", ARGUMENTS.video, "-frames:v", 200, "-vf",
            "scale=1920:1080,noise=alls=14:allf=t,setfield=tff,format=yuv420p", "large.y4m")
     ffmpeg("-i", "large.y4m", "-frames:v", 100, "-pix_fmt", "yuv422p10", "-strict", -1, "deep.y4m")
+    for name in ("large", "deep"):
+        ffmpeg("-r", "24000/1001", "-i", f"{name}.y4m", "-frames:v", 100, "-vf", "telecine,setfield=tff", "-strict", -1, f"film-{name}.y4m")
     threads = ARGUMENTS.threads
     rows = [
         ("deinterlace", ["bwdif=mode=send_frame"], 200),
         ("deinterlace=rate=field", ["bwdif=mode=send_field"], 200),
-        ("deinterlace=rate=film", ["fieldmatch,decimate"], 100),
+        ("deinterlace=rate=film", ["fieldmatch,decimate"], 80),
         ("denoise", ["nlmeans"], 10),
         ("stabilize", ["vidstabdetect", "vidstabtransform"], 30),
         ("rotate=angle=7", ["rotate=7*PI/180"], 100),
+        ("rotate", ["transpose=clock"], 100),
+        ("resize=width=1280", ["scale=1280:720:flags=area"], 100),
+        ("levels=black=20:white=230", ["colorlevels=0.08:0.08:0.08:0:0.9:0.9:0.9"], 100),
         ("lut=file=look.cube", ["lut3d=look.cube"], 100),
         ("kernel=file=redder.cu", ["geq=r='min(1.5*r(X,Y),255)':g='g(X,Y)':b='b(X,Y)':interpolation=nearest"], 20),
     ]
@@ -233,9 +238,10 @@ def speed():
         # vidstab, nlmeans and kernels have only 8 bits.
         if file == "deep.y4m" and chain.startswith(("stabilize", "kernel", "denoise")):
             continue
-        ours = seconds([ARGUMENTS.program, "process", file, "-q", "--backend", "cpu", "--threads", threads,
+        video = f"film-{file}" if chain.endswith("film") else file
+        ours = seconds([ARGUMENTS.program, "process", video, "-q", "--backend", "cpu", "--threads", threads,
                         "--frames", count, "-p", chain])
-        peer = sum(seconds(["env", f"OMP_NUM_THREADS={threads}", "ffmpeg", "-filter_threads", threads, "-i", file,
+        peer = sum(seconds(["env", f"OMP_NUM_THREADS={threads}", "ffmpeg", "-filter_threads", threads, "-i", video,
                             "-frames:v", count, "-vf", filters, "-f", "null", "-"]) for filters in passes)
         print(f"{file}, {chain}: {peer / ours:.1f} times as fast as {' and '.join(name.split('=')[0] for name in passes)}")
 

@@ -35,10 +35,10 @@ const AVPixFmtDescriptor& describe(const AVFrame& frame) {
 }
 
 bool is_rgb(const AVPixFmtDescriptor& format) {
-    return (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
+    return model_of(format) == ColorModel::rgb;
 }
 bool is_gray(const AVPixFmtDescriptor& format) {
-    return !is_rgb(format) && format.nb_components < 3;
+    return model_of(format) == ColorModel::gray;
 }
 
 bool is_deep_rgb(const AVPixFmtDescriptor& format) {
@@ -179,6 +179,7 @@ Presentation Presentation::of(const AVStream& stream) {
     if (std::ranges::count(marks_each_frame, codec) == 0)
         stated.field_order = framelane::field_order_of(stream.codecpar->field_order);
     stated.hdr_metadata = hdr_metadata_of(stream);
+    stated.has_dolby_vision = side_data_of(stream, AV_PKT_DATA_DOVI_CONF) != nullptr;
     return stated;
 }
 
@@ -223,7 +224,7 @@ SourceFrame FrameImporter::import(AvFrame frame, const Presentation& presentatio
     return source;
 }
 
-AvFrame FrameImporter::flattened(AvFrame frame, const Presentation& presentation) {
+AvFrame FrameImporter::flattened(AvFrame frame, const Presentation& presentation, PictureFormat& own) {
     const bool full_range = is_full_range(*frame);
     const AVPixFmtDescriptor& format = describe(*frame);
     if (frame->format != AV_PIX_FMT_RGBA && !has_plain_planes(format)) {
@@ -233,7 +234,7 @@ AvFrame FrameImporter::flattened(AvFrame frame, const Presentation& presentation
         const AVPixelFormat plain = is_rgb(format) ? rgba : is_gray(format) ? gray : yuva;
         if (frame->format != plain) frame = convert(*frame, plain);
     }
-    flatten(*frame, full_range, presentation.may_leave_alpha_unset);
+    if (flatten(*frame, full_range, presentation.may_leave_alpha_unset)) own.left_out = "transparency";
     return frame;
 }
 
@@ -241,7 +242,8 @@ void FrameImporter::import_pixels(AvFrame frame, const Presentation& presentatio
     PictureFormat& own = source.format;
     read_colors(*frame, presentation, own);
     const Size size{frame->width, frame->height};
-    if (!on_gpu(*frame) && has_alpha(layout_of(*frame))) frame = flattened(std::move(frame), presentation);
+    if (!on_gpu(*frame) && has_alpha(layout_of(*frame)))
+        frame = flattened(std::move(frame), presentation, own);
     if (!has_plain_planes(describe(*frame)) && frame->format != AV_PIX_FMT_RGBA)
         frame = convert(*frame, readable_format(describe(*frame)));
 
@@ -252,7 +254,7 @@ void FrameImporter::import_pixels(AvFrame frame, const Presentation& presentatio
     own.coding = {stored.coding.model, stored.coding.depth, own.coding.is_full_range, own.coding.weights};
     if (own.coding.model == ColorModel::rgb) own.coding = stored.coding;
     const Planes planes = bring_to(backend_, std::move(frame));
-    if (own.coding == Coding{}) {
+    if (own.coding == ColorCoding{}) {
         // The pixels are only ever read.
         source.pixels = Picture{{const_cast<uint8_t*>(planes.bytes[0].data), size, planes.bytes[0].pitch, 4},
                                 planes.owner};
@@ -281,6 +283,9 @@ void FrameImporter::read_colors(const AVFrame& frame, const Presentation& presen
     if (std::string_view(describe(frame).name).starts_with("yuvj")) format.tags.range = AVCOL_RANGE_JPEG;
     format.transfer = transfer_of(frame);
     format.primaries = is_gray(describe(frame)) ? Primaries::usual : primaries_of(frame);
+    if (av_frame_get_side_data(&frame, AV_FRAME_DATA_DYNAMIC_HDR_PLUS) != nullptr)
+        format.left_out = "HDR10+ metadata";
+    if (presentation.has_dolby_vision) format.left_out = "Dolby Vision metadata";
     if (!format.is_hdr()) return;
     // Only key frames may carry it, so the last that was seen holds.
     HdrMetadata metadata = hdr_metadata_ ? *hdr_metadata_ : presentation.hdr_metadata;

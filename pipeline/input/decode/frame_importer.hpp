@@ -15,7 +15,7 @@ struct Presentation {
     /// The container's mark, where the codec has none of its own that could be trusted more.
     FieldOrder field_order = FieldOrder::progressive;
     HdrMetadata hdr_metadata;
-    bool can_have_fields = true, may_leave_alpha_unset = false;
+    bool can_have_fields = true, may_leave_alpha_unset = false, has_dolby_vision = false;
 
     static Presentation of(const AVStream& stream);
 
@@ -38,7 +38,7 @@ public:
 
 private:
     AvFrame convert(const AVFrame& frame, AVPixelFormat format);
-    AvFrame flattened(AvFrame frame, const Presentation& presentation);
+    AvFrame flattened(AvFrame frame, const Presentation& presentation, PictureFormat& own);
     void import_pixels(AvFrame frame, const Presentation& presentation, SourceFrame& source);
     void read_colors(const AVFrame& frame, const Presentation& presentation, PictureFormat& format);
     const Array<ToneCurves>& tone_curves(const PictureFormat& format);

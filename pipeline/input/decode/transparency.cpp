@@ -43,13 +43,13 @@ std::pair<int, int> range_of(const Component<Sample>& alpha, Size size) {
 }
 
 template <class Sample>
-void flatten_samples(AVFrame& frame, const AVPixFmtDescriptor& format, bool is_full_range,
+bool flatten_samples(AVFrame& frame, const AVPixFmtDescriptor& format, bool is_full_range,
                      bool may_be_unset) {
     const int colors = format.nb_components - 1;
     const AVComponentDescriptor& alpha_place = format.comp[colors];
     const int64_t opaque = ((1 << alpha_place.depth) - 1) << alpha_place.shift;
     const auto [least, most] = range_of(Component<Sample>(frame, alpha_place), {frame.width, frame.height});
-    if (least >= opaque || (most == 0 && may_be_unset)) return;
+    if (least >= opaque || (most == 0 && may_be_unset)) return false;
 
     check(av_frame_make_writable(&frame), "cannot apply the picture's transparency");
     const Component<Sample> alpha(frame, alpha_place);
@@ -80,6 +80,7 @@ void flatten_samples(AVFrame& frame, const AVPixFmtDescriptor& format, bool is_f
     // Arrays and textures of four channels pass the alpha on.
     for (int y = 0; y < frame.height; ++y)
         for (int x = 0; x < frame.width; ++x) alpha(x, y) = static_cast<Sample>(opaque);
+    return true;
 }
 
 }  // namespace
@@ -101,10 +102,10 @@ const char* decoder_for_alpha(const AVStream& stream) {
     return codec == AV_CODEC_ID_VP9 ? "libvpx-vp9" : codec == AV_CODEC_ID_VP8 ? "libvpx" : nullptr;
 }
 
-void flatten(AVFrame& frame, bool is_full_range, bool may_be_unset) {
+bool flatten(AVFrame& frame, bool is_full_range, bool may_be_unset) {
     const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
-    (format.comp[0].depth > 8 ? flatten_samples<uint16_t>
-                              : flatten_samples<uint8_t>)(frame, format, is_full_range, may_be_unset);
+    return (format.comp[0].depth > 8 ? flatten_samples<uint16_t>
+                                     : flatten_samples<uint8_t>)(frame, format, is_full_range, may_be_unset);
 }
 
 }  // namespace framelane

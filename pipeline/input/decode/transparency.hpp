@@ -16,7 +16,7 @@ bool may_leave_alpha_unset(AVCodecID codec);
 const char* decoder_for_alpha(const AVStream& stream);
 
 /// Lays a frame over black. It has an alpha, and its samples are whole bytes or little-endian words. With
-/// `may_be_unset`, a frame that is wholly transparent stays as it is.
-void flatten(AVFrame& frame, bool is_full_range, bool may_be_unset);
+/// `may_be_unset`, a frame that is wholly transparent stays as it is. Returns whether any pixel has changed.
+bool flatten(AVFrame& frame, bool is_full_range, bool may_be_unset);
 
 }  // namespace framelane

@@ -48,8 +48,10 @@ public:
         static_cast<Samples&>(own) = unpacked(backend_, coded);
         if (order_ != FieldOrder::progressive) own.field_order = order_;
         if (own.field_order == FieldOrder::progressive) own.field_order = FieldOrder::top_first;
-        if (coded.index == scored_) score(own);
-        backend_.finish();
+        if (coded.index == scored_)
+            score(own);
+        else
+            backend_.finish();
     }
 
     void finish() override {
@@ -96,9 +98,8 @@ private:
     void score(const SourceFrame& coded) {
         StoredPicture stored = coded;
         stored.orientation = {};
-        stored.size = stored.grid();
-        const Picture luma = stored.has_luma_plane() ? stored.make_luma(backend_)
-                                                     : to_gray(backend_, stored.make_picture(backend_));
+        stored.size = stored.size_in_samples();
+        const Picture luma = stored.make_luma(backend_);
         const Size blocks{ceil_div(luma.size.width, CompareFields::side),
                           ceil_div(luma.size.height, CompareFields::side)};
         const auto scores = backend_.image<FieldScore>({blocks.width, 2 * blocks.height}, 1, Memory::host);

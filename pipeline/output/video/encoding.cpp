@@ -99,7 +99,9 @@ void Encoding::add(Frame& frame, size_t output) {
     ++frames_;
     const SourceFrame& source = frame.source();
     if (!encoder_) open(frame);
-    check_picture(frame.stored(), request_.picture, wish_);
+    if (request_.picture.keeps_samples)
+        for (const std::string& loss : losses_of(frame.upright(*backend_), request_.picture, wish_))
+            if (said_losses_.insert(loss).second) log_.warn(loss);
     if (frame.size() != first_size_ && !std::exchange(said_scaling_, true))
         log_.note("the picture's size changed; the video keeps its first size");
     const double time = source.time - origin_;
@@ -112,7 +114,7 @@ void Encoding::add(Frame& frame, size_t output) {
 void Encoding::open(Frame& first) {
     first_size_ = first.size();
     origin_ = first.source().time;
-    request_.picture = plan_picture(first.stored().upright(*backend_), wish_, log_);
+    request_.picture = plan_picture(first.upright(*backend_), wish_, log_);
     if (may_choose_hevc_ && request_.picture.format.coding.depth > 8) request_.codec = "hevc";
     encoder_.emplace(request_, log_);
 }

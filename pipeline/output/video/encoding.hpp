@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <utility>
 
 #include "pipeline/output/video/frame_exporter.hpp"
@@ -65,6 +66,7 @@ private:
     double last_time_ = 0;
     int64_t frames_ = 0;
     double origin_ = 0;  // In the input's time.
+    std::set<std::string> said_losses_;
     bool said_scaling_ = false, is_finished_ = false;
 };
 

@@ -121,7 +121,7 @@ AvFrame FrameExporter::render_for(const AVCodecContext& encoder, Frame& frame, c
         else
             write(frame, video, planes_of<uint8_t>(*out, layout));
         backend_.finish();  // The caller may now drop the frame, whose memory is another backend's.
-    } else if (video.format.coding == Coding{}) {
+    } else if (video.format.coding == ColorCoding{}) {
         const StoredPicture samples = samples_for(frame, video);
         out = from_rgba(
             samples.has_planes() ? drawn(frame, size) : to_rgba(backend_, std::get<Picture>(samples.pixels)),
@@ -181,7 +181,7 @@ StoredPicture FrameExporter::samples_for(Frame& frame, const VideoPicture& video
 template <class Sample>
 void FrameExporter::write(Frame& frame, const VideoPicture& video, const PlaneSet<Sample>& planes,
                           int unused_bits) {
-    const Coding& coding = video.format.coding;
+    const ColorCoding& coding = video.format.coding;
     if constexpr (sizeof(Sample) == 1) {
         const bool is_usual = coding.model == ColorModel::yuv && !coding.is_full_range &&
                               planes.shift_x == 1 && planes.shift_y == 1 &&

@@ -39,8 +39,7 @@ void refuse_loss(const StoredPicture& picture, const PictureWish& wish) {
         return;
     throw Error(fmt::format(
         "{} works on 8-bit RGB, so the video would lose {} and not be lossless; leave that out, or accept "
-        "the "
-        "loss with --pixel-format rgb",
+        "the loss with --pixel-format rgb",
         picture.converted_by, format.is_hdr() ? "its HDR" : fmt::format("its {} bits", format.coding.depth)));
 }
 
@@ -67,8 +66,8 @@ VideoPicture plan_picture(const StoredPicture& first, const PictureWish& wish, c
     if (wish.pixel_format == PixelFormat::rgb) return as_rgb(first.size);
     refuse_loss(first, wish);
 
-    const bool is_rgb8 = first.format.coding == Coding{};
-    VideoPicture picture{first.grid(), first.format, first.field_order, true};
+    const bool is_rgb8 = first.format.coding == ColorCoding{};
+    VideoPicture picture{first.size_in_samples(), first.format, first.field_order, true};
     PictureFormat& format = picture.format;
     if (!first.converted_by.empty()) {
         picture = as_rgb(first.size);
@@ -101,21 +100,32 @@ VideoPicture plan_picture(const StoredPicture& first, const PictureWish& wish, c
     return picture;
 }
 
-void check_picture(const StoredPicture& later, const VideoPicture& video, const PictureWish& wish) {
-    if (!video.keeps_samples) return;
-    refuse_loss(later, wish);
-    const PictureFormat &own = later.format, &kept = video.format;
+std::vector<std::string> losses_of(const StoredPicture& picture, const VideoPicture& video,
+                                   const PictureWish& wish) {
+    refuse_loss(picture, wish);
+    const PictureFormat &own = picture.format, &kept = video.format;
     const bool is_alike =
-        later.converted_by.empty() && own.transfer == kept.transfer && own.primaries == kept.primaries;
+        picture.converted_by.empty() && own.transfer == kept.transfer && own.primaries == kept.primaries;
     if (!is_alike && !kept.has_usual_colors())
         throw Error(
             "the picture's colours have changed, and the video keeps its first ones; use --pixel-format "
             "yuv420p");
-    if (!wish.may_lose_depth && wish.pixel_format == PixelFormat::source &&
-        (own.coding.depth > kept.coding.depth || own.is_hdr() != kept.is_hdr()))
-        throw Error(
-            fmt::format("the picture has become {}, which a lossless video that began as {} cannot hold",
-                        describe(own), describe(kept)));
+    std::vector<std::string> losses;
+    if (!own.left_out.empty())
+        losses.push_back(fmt::format("the video does not keep the input's {}", own.left_out));
+
+    const bool has_finer_colors =
+        own.coding.model != ColorModel::gray &&
+        (kept.coding.model == ColorModel::gray || own.shift_x < kept.shift_x || own.shift_y < kept.shift_y);
+    const bool has_more =
+        has_finer_colors || own.coding.depth > kept.coding.depth || own.is_hdr() != kept.is_hdr();
+    if (!has_more || !wish.is_lossless || wish.pixel_format != PixelFormat::source) return losses;
+    const std::string loss =
+        fmt::format("the picture has become {}{}, which a lossless video that began as {} cannot hold",
+                    describe(own), own.is_hdr() ? " with HDR" : "", describe(kept));
+    if (!wish.may_lose_depth) throw Error(loss);
+    losses.push_back(loss);
+    return losses;
 }
 
 std::optional<AVPixelFormat> fit_picture(VideoPicture& picture, std::span<const AVPixelFormat> layouts,

@@ -29,8 +29,10 @@ struct PictureWish {
 /// For a video that begins with this upright picture. Throws `Error` if a stage has lost what it may not.
 VideoPicture plan_picture(const StoredPicture& first, const PictureWish& wish, const Log& log);
 
-/// Throws `Error` if a later picture would be wrong in that video, or lose what it may not.
-void check_picture(const StoredPicture& later, const VideoPicture& video, const PictureWish& wish);
+/// Warnings of what an upright picture loses in a video that keeps samples. Throws `Error` if it would be
+/// wrong there, or lose what it may not.
+std::vector<std::string> losses_of(const StoredPicture& picture, const VideoPicture& video,
+                                   const PictureWish& wish);
 
 /// The layout that comes nearest, which `picture` then has. `needs_even_size` is about halved chroma. It is
 /// empty if all would lose something and none may.

@@ -62,7 +62,7 @@ results::Summary Run::work(Work& task) {
 
 bool Run::can_take(const Chain& chain) const {
     const bool copies = std::ranges::any_of(settings_.output.sinks, &SinkSettings::may_copy);
-    if (!ChainTraits(chain).numbers_frames_like(ChainTraits(settings_.chain))) return false;
+    if (!ChainTraits(chain).takes_frames_of(ChainTraits(settings_.chain).deinterlacing)) return false;
     return context_.watches() || (context_.is_reconfigurable && copies == can_copy_clips(settings_, chain));
 }
 

@@ -51,8 +51,7 @@ void TamperWatch::Alarm::advance(bool has_cause, const SourceFrame& frame, std::
 
 Picture TamperWatch::thumbnail_of(const SourceFrame& frame) {
     Backend& backend = *backend_;
-    const Picture luma =
-        frame.has_luma_plane() ? frame.make_luma(backend) : to_gray(backend, frame.make_picture(backend));
+    const Picture luma = frame.make_luma(backend);
     Picture small = copied(backend, resized(backend, luma, thumbnail_size), Memory::host);
     backend.finish();
     return small;

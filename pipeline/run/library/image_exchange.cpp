@@ -12,7 +12,7 @@ namespace {
 
 void pack(Backend& backend, const Frame& frame, Pixels packed) {
     // The CPU is bound by memory, and so does without the working picture where it can.
-    const YuvPlanes<uint8_t>* planes = frame.planes().plain_420();
+    const YuvPlanes<uint8_t>* planes = frame.original_frame().plain_420();
     if (planes != nullptr && !frame.is_replaced() && !backend.cuda_handles())
         return backend.yuv_to_rgba(*planes, packed);
     // The frame itself would keep that picture, for as long as the caller keeps the frame.

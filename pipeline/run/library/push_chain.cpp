@@ -78,7 +78,7 @@ SourceFrame PushChain::source_for(const PushInput& input) {
     const double rate = own_origin_->info.frame_rate;
     SourceFrame source{.index = pushed_, .time = static_cast<double>(pushed_) / rate, .duration = 1 / rate};
     if (input.frame != nullptr) {
-        source = input.frame->frame.planes();
+        source = input.frame->frame.original_frame();
         source.precomputed = nullptr;
         if (input.frame->frame.is_replaced()) show(source, input.frame->frame.stored());
     }

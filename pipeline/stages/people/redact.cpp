@@ -171,7 +171,9 @@ private:
     }
 
     /// A picture's samples need not be square, and a frame may come without any.
-    static Size grid_of(const Step& step) { return step.has_pixels() ? step.stored().grid() : step.size(); }
+    static Size grid_of(const Step& step) {
+        return step.has_pixels() ? step.stored().size_in_samples() : step.size();
+    }
     static Box to_samples(const Step& step, const Box& box) {
         return rescaled(step.mapping().to_picture(box), step.size(), grid_of(step));
     }
@@ -209,7 +211,8 @@ private:
         std::vector<Rect> spared;
         for (const Detection& detection : step.detections()) {
             if (!detection.is_kept) continue;
-            const Box inside = intersection(to_samples(step, detection.box), box_of(result.grid()));
+            const Box inside =
+                intersection(to_samples(step, detection.box), box_of(result.size_in_samples()));
             const auto lies_over_it = [&](const Target& target) {
                 return target.is_echo &&
                        intersection(target.box.grown(2 * padding + 0.25), detection.box).area() > 0;

@@ -61,8 +61,10 @@ private:
             const int first = std::min(nearest(start), stored - 1);
             return std::pair(first, std::max(nearest(start + length) - first, 1));
         };
-        const auto [left, columns] = in_samples(rect.x, rect.width, picture.size.width, picture.grid().width);
-        const auto [top, rows] = in_samples(rect.y, rect.height, picture.size.height, picture.grid().height);
+        const auto [left, columns] =
+            in_samples(rect.x, rect.width, picture.size.width, picture.size_in_samples().width);
+        const auto [top, rows] =
+            in_samples(rect.y, rect.height, picture.size.height, picture.size_in_samples().height);
         StoredPicture result = picture.with(cropped(backend, picture, {left, top, columns, rows}));
         result.size = rect.size();
         if (top % 2 == 1) result.field_order = reversed(picture.field_order);

@@ -37,7 +37,7 @@ struct Levels {
         Backend& backend = step.backend();
         const StoredPicture& stored = step.stored();
         // Whole bytes are much quicker, and lose nothing of such a picture.
-        if (!stored.has_planes() || stored.fits_picture()) {
+        if (!stored.has_planes() || stored.shows_without_loss()) {
             if (table_.empty()) table_ = backend.upload<uint8_t>(make_table<uint8_t>(8));
             const Picture picture = stored.has_planes() ? step.picture() : std::get<Picture>(stored.pixels);
             return step.replace_samples({looked_up(backend, picture, table_.data())});

@@ -35,7 +35,7 @@ struct Lut {
     void run(Step& step) {
         Backend& backend = step.backend();
         const StoredPicture& stored = step.stored();
-        if (stored.has_planes() && !stored.fits_picture() && !stored.is_gray()) {
+        if (stored.has_planes() && !stored.shows_without_loss() && !stored.is_gray()) {
             const int depth = working_depth(stored.coding());
             return step.replace_samples(
                 recolored(backend, stored, stored.coding(), depth, ByCube{lookup(backend, depth)}));

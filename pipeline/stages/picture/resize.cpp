@@ -47,7 +47,7 @@ struct Resize {
         StoredPicture result = picture.with(resized(step.backend(), picture, size));
         result.size = size;
         result.format.pixel_shape = {};
-        if (size.height != picture.grid().height) result.field_order = FieldOrder::progressive;
+        if (size.height != picture.size_in_samples().height) result.field_order = FieldOrder::progressive;
         step.replace_stored(std::move(result), step.has_mapping()
                                                    ? std::optional(step.mapping().showing(box_of(from), size))
                                                    : std::nullopt);

@@ -14,8 +14,9 @@ inline void replace_moved(Step& step, StoredPicture picture, const Mapping& to_o
 inline void warp(Step& step, const Mapping& to_old, Surround surround) {
     const StoredPicture& picture = step.stored();
     const auto grid_for = [&](int columns, int rows) {
-        const Mapping to_shown{.scale_x = 1.0 * columns * picture.size.width / picture.grid().width,
-                               .scale_y = 1.0 * rows * picture.size.height / picture.grid().height};
+        const Mapping to_shown{
+            .scale_x = 1.0 * columns * picture.size.width / picture.size_in_samples().width,
+            .scale_y = 1.0 * rows * picture.size.height / picture.size_in_samples().height};
         return to_shown.inverse().through(to_old).through(to_shown).sampling_grid();
     };
     StoredPicture result = picture.with(warped(step.backend(), picture, grid_for, surround));

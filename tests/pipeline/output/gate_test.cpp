@@ -267,7 +267,7 @@ TEST_P(Gated, ARedactedFrameHasLostItsSource) {
     Gate({}, {}, log).pass(frame);
     EXPECT_THAT(error_of([&] { frame.restore_source(); }), testing::HasSubstr("may not be shown"));
     EXPECT_THAT(error_of([&] { frame.original(backend()); }), testing::HasSubstr("may not be shown"));
-    EXPECT_THAT(error_of([&] { frame.planes(); }), testing::HasSubstr("may not be shown"));
+    EXPECT_THAT(error_of([&] { frame.original_frame(); }), testing::HasSubstr("may not be shown"));
     EXPECT_FALSE(std::get<Picture>(frame.source().pixels));
 }
 

@@ -219,6 +219,37 @@ TEST_P(Masters, AStageThatLosesDepthIsNamed) {
     EXPECT_EQ(probe("out.mkv", "stream=pix_fmt"), "bgr0");
 }
 
+TEST_P(Masters, FinerColoursThatComeLaterAreNotLostInSilence) {
+    for (const auto& [name, layout] : {std::pair{"a", "yuv420p"}, {"b", "yuv444p"}})
+        make_with_ffmpeg(folder,
+                         fmt::format("-f lavfi -i testsrc2=s=256x144:d=0.4 -pix_fmt {} -c:v libx264 {}.h264",
+                                     layout, name));
+    if (IsSkipped()) return;
+    shell(folder, "cat a.h264 b.h264 > finer.h264; cat b.h264 a.h264 > coarser.h264");
+    const std::string loss =
+        "has become 8-bit 4:4:4, which a lossless video that began as 8-bit 4:2:0 cannot hold";
+    const Outcome refused = process("finer.h264 -p flip --quality lossless -o out.mkv");
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_THAT(refused.err, HasSubstr(loss));
+    const Outcome warned = process("finer.h264 -p flip --codec ffv1 -o out.mkv");
+    EXPECT_EQ(warned.status, 0);
+    EXPECT_THAT(warned.err, HasSubstr(loss));
+    EXPECT_THAT(process("coarser.h264 -p flip --quality lossless -o out.mkv").err,
+                Not(HasSubstr("cannot hold")));
+}
+
+TEST_P(Masters, TransparencyIsNotLostInSilence) {
+    for (const char* alpha : {"0.5", "1.0"}) {
+        make_with_ffmpeg(
+            folder,
+            fmt::format("-y -f lavfi -i color=red@{}:s=64x64:d=0.2,format=yuva420p -c:v ffv1 in.mkv", alpha));
+        if (IsSkipped()) return;
+        const std::string said = process("in.mkv -p flip --codec ffv1 -o out.mkv").err;
+        EXPECT_EQ(said.find("does not keep the input's transparency") != std::string::npos, alpha[0] == '0')
+            << said;
+    }
+}
+
 TEST_P(Masters, HdrKeepsItsMarksThroughARedactionAndBoxesAreNoGlare) {
     SKIP_WITHOUT("encoders", "libx265");
     FFMPEG(folder,
