@@ -3,7 +3,7 @@
 #include "kernels/block_motion.hpp"
 #include "pipeline/stages/define.hpp"
 #include "pipeline/stages/picture/turning.hpp"
-#include "pipeline/tracking/shake.hpp"
+#include "pipeline/tracking/camera_move.hpp"
 
 namespace framelane::stages {
 
@@ -39,7 +39,7 @@ struct Stabilize {
         return {.order = true,
                 .results = true,
                 .frames_ahead = smooth,
-                .pictures_behind = smooth,
+                .pictures_behind = smooth + tracking::remembered_votes,
                 .measures_in_order = true,
                 .low_latency = true};
     }
@@ -56,32 +56,27 @@ struct Stabilize {
         const auto* before = step.state<MatchPyramid>();
         step.set_state(now);
         if (now.empty() || before == nullptr || before->empty() || before->front().size != gray.size)
-            return step.then([](HostStep& done) { done.attach(Move{}); });
+            return step.then([](HostStep& done) { done.attach(Vote{}); });
 
         const int spacing =
             gray.size.area() > int64_t{enough_blocks} * match_side * match_side ? 24 : match_side;
         const BlockMotion motion = find_block_motion(backend, *before, std::array{&now},
                                                      {.spacing = spacing, .memory = Memory::host});
         step.then([motion, scale, size = gray.size](HostStep& done) {
-            Move move = tracking::fit_rigid_move(motion.field, size);
-            if (move) move->shift *= scale;
-            done.attach(move);
+            done.attach(Vote{std::make_shared<const tracking::BlockVote>(motion.field, size), scale});
         });
     }
 
     void run(Step& step) const {
-        const auto move_to = [&](int distance) { return *step.ahead(distance).attachments.find<Move>(); };
-        Moves moves;
-        if (const Move move = move_to(0)) {
-            if (step.state<Moves>() != nullptr) moves = *step.state<Moves>();
-            moves.push_back(*move);
-        }
-        const ptrdiff_t surplus = std::ssize(moves) - (2 * smooth - step.frames_expected());
-        if (surplus > 0) moves.erase(moves.begin(), moves.begin() + surplus);
-        step.set_state(moves);
-        const size_t now = moves.size();
-        for (int distance = 1; distance <= step.frames_ahead() && move_to(distance); ++distance)
-            moves.push_back(move_to(distance).value());
+        const size_t behind = 2 * smooth - step.frames_expected();
+        Stretch stretch = moved_on(step, std::max<size_t>(behind, tracking::remembered_votes));
+        size_t first = stretch.now + 1;
+        while (first > 0 && stretch.now + 1 - first < behind && stretch.frames[first - 1].move) --first;
+        std::vector<tracking::RigidMove> moves;
+        for (size_t i = first; i < stretch.frames.size() && stretch.frames[i].move; ++i)
+            moves.push_back(stretch.frames[i].move.value());
+        const size_t now = stretch.now + 1 - first;
+        step.set_state(std::move(stretch));
 
         const Size size = step.size();
         const tracking::RigidMove steadying = tracking::steadying_move(moves, now);
@@ -99,9 +94,50 @@ struct Stabilize {
     }
 
 private:
-    /// From the frame before. It is empty at a cut, and where there is nothing to go by.
-    using Move = std::optional<tracking::RigidMove>;
-    using Moves = std::vector<tracking::RigidMove>;
+    struct Vote {
+        std::shared_ptr<const tracking::BlockVote> blocks;  ///< Null without an earlier frame like this one.
+        double scale = 1;  ///< Of the picture against the one that was matched.
+    };
+    struct Seen {
+        Vote vote;
+        /// From the frame before. It is empty at a cut, and where there is nothing to go by.
+        std::optional<tracking::RigidMove> move;
+    };
+    struct Stretch {
+        std::vector<Seen> frames;
+        size_t now = 0;
+    };
+
+    /// The frames around this one. Those that the last stretch had keep their moves.
+    static Stretch moved_on(const Step& step, size_t behind) {
+        Stretch stretch;
+        auto& frames = stretch.frames;
+        if (const auto* last = step.state<Stretch>()) {
+            stretch.now = std::min(last->now + 1, behind);
+            frames.assign(last->frames.begin() + static_cast<ptrdiff_t>(last->now + 1 - stretch.now), last->frames.end());
+        }
+        for (int distance = 0; distance <= step.frames_ahead(); ++distance) {
+            const Vote& vote = *step.ahead(distance).attachments.find<Vote>();
+            const size_t place = stretch.now + distance;
+            if (place < frames.size() && frames[place].vote.blocks == vote.blocks) continue;
+            frames.resize(place);
+            frames.push_back({vote});
+            frames.back().move = last_move_of(frames);
+        }
+        frames.resize(stretch.now + 1 + step.frames_ahead());
+        return stretch;
+    }
+
+    static std::optional<tracking::RigidMove> last_move_of(std::span<const Seen> frames) {
+        const Vote& own = frames.back().vote;
+        if (!own.blocks) return std::nullopt;
+        std::vector<const tracking::BlockVote*> recent;
+        for (const Seen& seen : frames.last(std::min<size_t>(frames.size(), tracking::remembered_votes)))
+            if (seen.vote.blocks) recent.push_back(seen.vote.blocks.get());
+        std::optional<tracking::RigidMove> move = tracking::camera_move(recent);
+        if (move) move->shift *= own.scale;
+        return move;
+    }
 
     /// Where a quick pan starts or stops, the picture gives way gently before much of it is lost.
     double limited(double correction, double length) const {

@@ -1,4 +1,4 @@
-#include "pipeline/tracking/shake.hpp"
+#include "pipeline/tracking/camera_move.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,12 +10,30 @@ namespace framelane::test {
 namespace {
 
 /// For a picture of 20x12 blocks.
-std::optional<tracking::RigidMove> move_fitted_to(const std::function<void(int, int, BlockMatch&)>& fill) {
+tracking::BlockVote vote_of(const std::function<void(int, int, BlockMatch&)>& fill) {
     constexpr Size grid{20, 12};
     std::vector<BlockMatch> matches(grid.area());
     for (int i = 0; i < grid.area(); ++i) fill(i % grid.width, i / grid.width, matches[i]);
-    return tracking::fit_rigid_move({matches.data(), grid},
-                                    {grid.width * match_side, grid.height * match_side});
+    return {{matches.data(), grid}, {grid.width * match_side, grid.height * match_side}};
+}
+
+std::optional<tracking::RigidMove> move_fitted_to(const std::function<void(int, int, BlockMatch&)>& fill) {
+    const tracking::BlockVote vote = vote_of(fill);
+    return tracking::camera_move(std::array{&vote});
+}
+
+TEST(CameraMove, ASubjectThatWinsOneVoteLosesToTheBlocksThatHaveAlwaysAgreed) {
+    const auto with_subject = [](int columns) {
+        return vote_of([&](int column, int row, BlockMatch& match) {
+            match.x = row < 10 && column < columns ? 9 : 2;
+            match.sharpness = row >= 10 || column < columns ? 500 : 0;
+        });
+    };
+    const tracking::BlockVote before = with_subject(0), now = with_subject(18);
+    ASSERT_NEAR(now.move.value().shift.real(), 9, 0.01);
+    std::vector recent(tracking::remembered_votes, &before);
+    recent.back() = &now;
+    EXPECT_NEAR(tracking::camera_move(recent).value().shift.real(), 2, 0.01);
 }
 
 TEST(CameraMove, FaintMarksAllAroundOutvoteASubjectWithMoreDetail) {
