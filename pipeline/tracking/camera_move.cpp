@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace framelane::tracking {
 namespace {
@@ -83,7 +84,7 @@ Similarity best_proposal(Voters all) {
         const auto found = std::ranges::lower_bound(running_votes, (share - std::floor(share)) * votes);
         const auto i = static_cast<size_t>(found - running_votes.begin());
         const auto& [x, y, across, down] = all.arrows[i / 4];
- return std::pair(Vector(x[i % 4], y[i % 4]), Vector(across[i % 4], down[i % 4]));
+        return std::pair(Vector(x[i % 4], y[i % 4]), Vector(across[i % 4], down[i % 4]));
     };
     Similarity best;
     float best_support = support_for(best, judges);
@@ -91,7 +92,9 @@ Similarity best_proposal(Voters all) {
         const auto [place, move] = drawn(0.618034F * static_cast<float>(i));
         const auto [other_place, other_move] = drawn(0.5F + 0.414214F * static_cast<float>(i));
         const Vector span = other_place - place;
-        const Vector growth = i % 2 == 1 || span == Vector() ? Vector() : (other_move - move) * std::conj(span) / std::norm(span);
+        const Vector growth = i % 2 == 1 || span == Vector()
+                                  ? Vector()
+                                  : (other_move - move) * std::conj(span) / std::norm(span);
         if (std::norm(growth) > 0.15F * 0.15F) continue;
         const Similarity proposal{growth, move - growth * place};
         const float support = support_for(proposal, judges);
@@ -139,14 +142,15 @@ bool is_carried(Similarity model, Voters all, float leeway) {
         their_votes += agrees * vote;
     }
     constexpr float least_blocks = 6, least_share = 0.2F;
-    return sum_of(their_blocks) >= least_blocks &&
-           (sum_of(their_blocks) >= least_share * sum_of(blocks) || sum_of(their_votes) >= least_share * sum_of(votes));
+    return sum_of(their_blocks) >= least_blocks && (sum_of(their_blocks) >= least_share * sum_of(blocks) ||
+                                                    sum_of(their_votes) >= least_share * sum_of(votes));
 }
 
 std::optional<Similarity> fitted(Voters all) {
     if (all.votes.empty()) return std::nullopt;
     Similarity model = best_proposal(all);
-    // A subject that fills the picture and is not rigid agrees only roughly. Taking that for a cut would jolt.
+    // A subject that fills the picture and is not rigid agrees only roughly. Taking that for a cut would
+    // jolt.
     for (const float leeway : {1.0F, 6.0F}) {
         for (const float tolerance : {1.5F, 1.0F, 0.7F}) model = refitted(model, all, tolerance * leeway);
         if (is_carried(model, all, leeway)) return model;
@@ -156,7 +160,8 @@ std::optional<Similarity> fitted(Voters all) {
 
 }  // namespace
 
-BlockVote::BlockVote(const MatchField& field, Size size) : agreement(ceil_div<int64_t>(field.grid.area(), 4)) {
+BlockVote::BlockVote(const MatchField& field, Size size)
+    : agreement(ceil_div<int64_t>(field.grid.area(), 4)) {
     const int count = static_cast<int>(field.grid.area());
     blocks.reserve(count);
     // In this order, the first ones lie all over the picture, and can judge for the rest.
@@ -199,13 +204,15 @@ std::optional<RigidMove> camera_move(std::span<const BlockVote* const> recent) {
     const size_t count = now.agreement.size();
     std::vector<Four> sums(count);
     float frames = 0;
-    for (const BlockVote* vote : recent) {
-        if (vote->agreement.size() != count) continue;
+    for (const BlockVote* vote : std::views::reverse(recent.first(recent.size() - 1))) {
+        if (vote == nullptr || !vote->move || vote->agreement.size() != count) break;
         ++frames;
         for (size_t i = 0; i < count; ++i) sums[i] += vote->agreement[i];
     }
+    if (frames == 0) return now.move;
     std::vector<Four> votes(now.votes.size());
-    for (size_t i = 0; i < now.blocks.size(); ++i) votes[i / 4][i % 4] = sums[now.blocks[i] / 4][now.blocks[i] % 4];
+    for (size_t i = 0; i < now.blocks.size(); ++i)
+        votes[i / 4][i % 4] = sums[now.blocks[i] / 4][now.blocks[i] % 4];
     constexpr float say_of_a_newcomer = 0.002F;
     for (size_t i = 0; i < votes.size(); ++i) {
         const Four share = votes[i] / frames;

@@ -35,8 +35,9 @@ struct BlockVote {
 
 constexpr int remembered_votes = 15;
 
-/// The move of the last of `recent`, which are at most `remembered_votes`. A subject may win a single vote, but
-/// it comes and goes and changes its shape. So blocks count by how steadily they have agreed.
+/// The move of the last of `recent`, which are at most `remembered_votes`. A subject may win a single vote,
+/// but it comes and goes and changes its shape. So blocks count by how steadily they have agreed since the
+/// last cut, for which an earlier vote may also be null.
 std::optional<RigidMove> camera_move(std::span<const BlockVote* const> recent);
 
 }  // namespace framelane::tracking

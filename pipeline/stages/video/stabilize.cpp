@@ -114,7 +114,8 @@ private:
         auto& frames = stretch.frames;
         if (const auto* last = step.state<Stretch>()) {
             stretch.now = std::min(last->now + 1, behind);
-            frames.assign(last->frames.begin() + static_cast<ptrdiff_t>(last->now + 1 - stretch.now), last->frames.end());
+            frames.assign(last->frames.begin() + static_cast<ptrdiff_t>(last->now + 1 - stretch.now),
+                          last->frames.end());
         }
         for (int distance = 0; distance <= step.frames_ahead(); ++distance) {
             const Vote& vote = *step.ahead(distance).attachments.find<Vote>();
@@ -133,7 +134,7 @@ private:
         if (!own.blocks) return std::nullopt;
         std::vector<const tracking::BlockVote*> recent;
         for (const Seen& seen : frames.last(std::min<size_t>(frames.size(), tracking::remembered_votes)))
-            if (seen.vote.blocks) recent.push_back(seen.vote.blocks.get());
+            recent.push_back(seen.vote.blocks.get());
         std::optional<tracking::RigidMove> move = tracking::camera_move(recent);
         if (move) move->shift *= own.scale;
         return move;
