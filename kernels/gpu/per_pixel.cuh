@@ -37,37 +37,50 @@ __global__ void per_row_kernel(Size size, Op op) {
     run_in_row(op, size, blockIdx.y * blockDim.y + threadIdx.y);
 }
 
-/// The grid has the rows of one plane below those of the other.
+/// A grid that has the blocks of one plane below those of the other.
 template <class Op>
-__global__ void per_plane_kernel(const __grid_constant__ OnPlanes<Op> ops, int second_top, int third_top) {
+struct PlaneGrid {
+    OnPlanes<Op> ops;
+    int tops[4] = {};
+
+    PlaneGrid(const OnPlanes<Op>& planes, int rows_of_block) : ops(planes) {
+        for (int i = 0; i < 3; ++i)
+            tops[i + 1] = tops[i] + ceil_div(ops.at[i].dst.size.height, rows_of_block);
+    }
+
+    __device__ int plane() const { return blockIdx.y < tops[1] ? 0 : blockIdx.y < tops[2] ? 1 : 2; }
+    __device__ int block_row() const { return blockIdx.y - tops[plane()]; }
+};
+
+template <class Op>
+__global__ void per_plane_kernel(const __grid_constant__ PlaneGrid<Op> grid) {
     core::await_earlier_work();
-    const int row = blockIdx.y;
-    const int plane = row < second_top ? 0 : row < third_top ? 1 : 2;
-    const int top = plane == 0 ? 0 : plane == 1 ? second_top : third_top;
-    const Op op = ops.at[plane];
-    run_in_row(op, op.dst.size, (row - top) * blockDim.y + threadIdx.y);
+    const Op op = grid.ops.at[grid.plane()];
+    run_in_row(op, op.dst.size, grid.block_row() * blockDim.y + threadIdx.y);
 }
 
 /// Enqueues `op(x, y)` or `op.row(y)(x)` for each position.
 template <class Op>
 void launch_per_pixel(cudaStream_t stream, Size size, const Op& op) {
-    const dim3 block(64, 4);
-    const auto grid = [&](int columns) {
-        return dim3(ceil_div(size.width, columns), ceil_div(size.height, 4));
+    // Few positions go into small blocks, or most multiprocessors would get none.
+    const int columns = size.area() < 1 << 14 ? 32 : 64, rows = columns == 32 ? 1 : 4;
+    const dim3 block(columns, rows);
+    const auto grid = [&](int each) {
+        return dim3(ceil_div(size.width, columns * each), ceil_div(size.height, rows));
     };
     if constexpr (requires { op.row(0); })
-        core::launch(per_row_kernel<Op>, grid(64 * positions_per_row_thread), block, 0, stream, size, op);
+        core::launch(per_row_kernel<Op>, grid(positions_per_row_thread), block, 0, stream, size, op);
     else
-        core::launch(per_pixel_kernel<Op>, grid(64), block, 0, stream, size, op);
+        core::launch(per_pixel_kernel<Op>, grid(1), block, 0, stream, size, op);
     check_launch();
 }
 
 template <class Op>
 void launch_per_pixel(cudaStream_t stream, Size size, const OnPlanes<Op>& ops) {
-    int tops[4] = {};
-    for (int i = 0; i < 3; ++i) tops[i + 1] = tops[i] + ceil_div(ops.at[i].dst.size.height, 4);
-    core::launch(per_plane_kernel<Op>, dim3(ceil_div(size.width, 64 * positions_per_row_thread), tops[3]),
-                 dim3(64, 4), 0, stream, ops, tops[1], tops[2]);
+    const PlaneGrid grid(ops, 4);
+    core::launch(per_plane_kernel<Op>,
+                 dim3(ceil_div(size.width, 64 * positions_per_row_thread), grid.tops[3]), dim3(64, 4), 0,
+                 stream, grid);
     check_launch();
 }
 

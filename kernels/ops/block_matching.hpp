@@ -54,17 +54,14 @@ struct BlockSearch {
         const int most_x = from.size.width - match_side - left, most_y = from.size.height - match_side - top;
         int best = cost_at(left, top), best_x = 0, best_y = 0;
         const int still = best;
-        const auto try_at = [&](int x, int y) {
-            x = clamped(x, -left, most_x);
-            y = clamped(y, -top, most_y);
-            if (x == best_x && y == best_y) return best;
-            const int cost = cost_at(left + x, top + y);
-            if (cost < best) {
-                best = cost;
-                best_x = x;
-                best_y = y;
-            }
-            return cost;
+        const auto cost_of = [&](int x, int y) {
+            return cost_at(left + clamped(x, -left, most_x), top + clamped(y, -top, most_y));
+        };
+        const auto consider = [&](int x, int y, int cost) {
+            if (cost >= best) return;
+            best = cost;
+            best_x = clamped(x, -left, most_x);
+            best_y = clamped(y, -top, most_y);
         };
 
         const bool has_hints = coarser.matches != nullptr;
@@ -73,28 +70,36 @@ struct BlockSearch {
             const int parent_row = (top + match_side / 2) / (2 * coarser.spacing) + y;
             const BlockMatch hint = coarser.at(clamped(parent_column, 0, coarser.grid.width - 1),
                                                clamped(parent_row, 0, coarser.grid.height - 1), target);
-            if (hint.x != 0 || hint.y != 0) try_at(2 * hint.x, 2 * hint.y);
+            const int across = 2 * hint.x, down = 2 * hint.y;
+            if ((across != 0 || down != 0) && (across != best_x || down != best_y))
+                consider(across, down, cost_of(across, down));
         };
         if (has_hints) try_hint(0, 0);
         const BlockMatch at_rest{.x = static_cast<int16_t>(best_x),
                                  .y = static_cast<int16_t>(best_y),
                                  .cost = static_cast<uint16_t>(best)};
         // At the rim of what moves, it is a neighbour of the parent that knows the way.
-        const int reach = has_hints ? 1 : 4;
-        for (int y = -reach; y <= reach; ++y)
-            for (int x = -reach; x <= reach; ++x) {
-                if (has_hints)
-                    try_hint(x, y);
-                else
-                    try_at(x, y);
-            }
+        for (int i = 0; has_hints && i < 9; ++i) try_hint(i % 3 - 1, i / 3 - 1);
+        // Several costs are taken before any is compared, so that a GPU waits for their pixels only once.
+        constexpr int reach = 4;
+        for (int y = -reach; !has_hints && y <= reach; ++y) {
+            int costs[2 * reach + 1];
+            UNROLL
+            for (int x = -reach; x <= reach; ++x) costs[x + reach] = cost_of(x, y);
+            UNROLL
+            for (int x = -reach; x <= reach; ++x) consider(x, y, costs[x + reach]);
+        }
 
         BlockMatch match{};
         constexpr int most_steps = 6;
         for (int step = 0; step < most_steps; ++step) {
             const int x = best_x, y = best_y, cost = best;
-            const int west = try_at(x - 1, y), east = try_at(x + 1, y);
-            const int north = try_at(x, y - 1), south = try_at(x, y + 1);
+            const int west = cost_of(x - 1, y), east = cost_of(x + 1, y);
+            const int north = cost_of(x, y - 1), south = cost_of(x, y + 1);
+            consider(x - 1, y, west);
+            consider(x + 1, y, east);
+            consider(x, y - 1, north);
+            consider(x, y + 1, south);
             if (best < cost) continue;
             if (x == -left || x == most_x || y == -top || y == most_y) break;
             // Sums of absolute differences form a V around their least.

@@ -34,10 +34,12 @@ struct Reorient {
     ImageView<Pixel> dst;
     Orientation orientation;
 
-    HOST_DEVICE void operator()(int x, int y) const {
+    HOST_DEVICE void operator()(int x, int y) const { dst(x, y) = pixel_for(x, y); }
+
+    HOST_DEVICE Pixel pixel_for(int x, int y) const {
         const int column = orientation.flip_x ? dst.size.width - 1 - x : x;
         const int row = orientation.flip_y ? dst.size.height - 1 - y : y;
-        dst(x, y) = orientation.transpose ? src(row, column, 0) : src(column, row, 0);
+        return orientation.transpose ? src(row, column, 0) : src(column, row, 0);
     }
 };
 
