@@ -44,7 +44,11 @@ void expect_all_fields(const Json& then, const Json& now, const std::string& pla
         expect_all_fields(value, now.value(key, Json()), (std::filesystem::path(place) / key).string());
 }
 
-TEST_P(Released, PresetsKeepEveryStageAndValue) {
+class ReleasedPreset : public Released {};
+
+INSTANTIATE_TEST_SUITE_P(Formats, ReleasedPreset, testing::Values("0.1", "0.3"));
+
+TEST_P(ReleasedPreset, KeepsEveryStageAndValue) {
     const std::vector<std::string> now =
         lines_of(preset_text(load_preset(stored("every_stage.toml")), stored("every_stage.toml")));
     auto position = now.begin();
@@ -121,11 +125,11 @@ TEST_P(ReleasedReview, EditsOpenWhole) {
                         {7, 23}}));
 }
 
-class ReleasedSizes : public Released {};
+class ReleasedRedaction : public Released {};
 
-INSTANTIATE_TEST_SUITE_P(Formats, ReleasedSizes, testing::Values("0.3"));
+INSTANTIATE_TEST_SUITE_P(Formats, ReleasedRedaction, testing::Values("0.3"));
 
-TEST_P(ReleasedSizes, EditsOpenWhole) {
+TEST_P(ReleasedRedaction, EditsOpenWhole) {
     EXPECT_EQ(review::parse_edits(text_of("edits.toml"), "edits.toml").edits,
               (review::Edits{.hides = {{{{10, {100, 280, 40, 40}}}, Size{1280, 720}}},
                              .masks = {{{648, 40, 67, 61}, Size{768, 576}}},
@@ -133,7 +137,7 @@ TEST_P(ReleasedSizes, EditsOpenWhole) {
                              .dismissals = {{10, {160, 60}, Box{150, 50, 20, 24}}}}));
 }
 
-TEST_P(ReleasedSizes, AnAnalysisOpensWhole) {
+TEST_P(ReleasedRedaction, AnAnalysisOpensWhole) {
     review::Analysis analysis;
     std::ifstream file(stored("analysis"), std::ios::binary);
     analysis.read(file);
@@ -145,11 +149,42 @@ TEST_P(ReleasedSizes, AnAnalysisOpensWhole) {
     EXPECT_EQ(analysis.track_index().breaks, (std::vector<review::Break>{{{2, 1}, 1}}));
 }
 
-TEST_P(ReleasedReview, EventsAndTotalsKeepTheirFields) {
+TEST_P(ReleasedRedaction, EditsOfFieldsStillFitTheirVideo) {
+    const std::string run = "framelane process $SAMPLE --frames 1 --results - --edits '" +
+                            stored("edits_of_fields.toml").string() + "' -p deinterlace=rate=";
+    const Outcome outcome = shell(folder, run + "field,redact=list=true");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(json_lines(outcome.out).at(0)["covers"][0]["x"], 203);
+    EXPECT_EQ(shell(folder, run + "frame,redact").status, 1);
+}
+
+TEST_P(ReleasedRedaction, ARedactionsResultsAreReadBackAndKeepTheirFieldsAsItsRecordDoes) {
+    folder.write("mask.toml", "version = 2\n[[mask]]\nbox = [648, 40, 67, 61]\n");
+    const Outcome outcome = shell(folder,
+                                  "framelane process $SAMPLE --frames 2 --edits mask.toml --results - "
+                                  "--summary s.json -p \"import=file='" +
+                                      stored("results.jsonl").string() + "',redact=list=true:hold=1\"");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const auto then = json_lines(text_of("results.jsonl")), now = json_lines(outcome.out);
+    for (const size_t frame : {0, 1}) {
+        expect_all_fields(then.at(frame), now.at(frame), "results");
+        EXPECT_EQ(now.at(frame)["detections"], then.at(frame)["detections"]);
+    }
+    Json record = Json::parse(text_of("summary.json"));
+    record.erase("warnings");  // They are about the file of boxes that it had.
+    expect_all_fields(record, Json::parse(folder.read("s.json")), "record");
+}
+
+class ReleasedEvents : public Released {};
+
+INSTANTIATE_TEST_SUITE_P(Formats, ReleasedEvents, testing::Values("0.2", "0.3"));
+
+TEST_P(ReleasedEvents, AndTotalsKeepTheirFields) {
     const std::string chain = chain_of_walks(folder, 2);
     ASSERT_EQ(shell(folder,
                     "TZ=UTC framelane process - <$SAMPLE --frames 12 --clock 2026-03-01T08:00 --events "
-                    "e.jsonl --events e.csv --totals t.csv " +
+                    "e.jsonl --events e.csv --totals t.csv --clips 'clips/{time}.mp4' --snapshots "
+                    "'snapshots/{time}.jpg' " +
                         chain)
                   .status,
               0);

@@ -216,6 +216,13 @@ TEST_F(Restart, FilesOfEarlierReleasesAreCarriedOn) {
     EXPECT_EQ(shell(folder, "cat report.20*.html").out, page);
 }
 
+TEST_F(Restart, StoredEventsWithEvidenceAreCarriedOn) {
+    fs::copy(assets_folder().parent_path() / "tests/released/0.3/events.csv", folder / "events.csv");
+    const std::string events = folder.read("events.csv");
+    ASSERT_NO_FATAL_FAILURE(succeed("--frames 9 --events events.csv --snapshots '{time}.jpg'"));
+    EXPECT_THAT(folder.read("events.csv"), testing::StartsWith(events + "enter,"));
+}
+
 TEST_F(Restart, AStoredJournalGivesBackWhatItsRunHadCounted) {
     const fs::path released = assets_folder().parent_path() / "tests/released/0.3";
     fs::copy(released / "journal", folder / ".e.jsonl.journal");
