@@ -84,27 +84,61 @@ HWY_FLATTEN void run_rows(const Op& op, int width, int top, int bottom) {
     }
 }
 
-/// A quarter turn reads down columns, so it goes in strips whose rows stay in the cache.
+#if HWY_TARGET != HWY_SCALAR
+template <class Pixel>
+constexpr int square_side = 16 / sizeof(Pixel);
+
+/// Transposes the square at that place of `dst`. Each round of interleaving moves one bit of a pixel's row
+/// into its column.
+template <class Pixel>
+HWY_INLINE void transpose_square(const Reorient<Pixel>& op, int left, int top) {
+    namespace hn = hwy::HWY_NAMESPACE;
+    using Lane = hwy::UnsignedFromSize<sizeof(Pixel)>;
+    constexpr int side = square_side<Pixel>;
+    const hn::Full128<Lane> d;
+    const auto [width, height] = op.dst.size;
+    const bool flip_x = op.orientation.flip_x, flip_y = op.orientation.flip_y;
+    hn::Vec<decltype(d)> rows[side], next[side];
+    for (int i = 0; i < side; ++i)
+        rows[i] =
+            hn::LoadU(d, reinterpret_cast<const Lane*>(&op.src(flip_y ? height - top - side : top,
+                                                               flip_x ? width - 1 - left - i : left + i)));
+    for (int round = 1; round < side; round *= 2) {
+        for (int i = 0; i < side / 2; ++i) {
+            next[2 * i] = hn::InterleaveLower(d, rows[i], rows[i + side / 2]);
+            next[2 * i + 1] = hn::InterleaveUpper(d, rows[i], rows[i + side / 2]);
+        }
+        for (int i = 0; i < side; ++i) rows[i] = next[i];
+    }
+    for (int i = 0; i < side; ++i)
+        hn::StoreU(rows[i], d, reinterpret_cast<Lane*>(&op.dst(left, top + (flip_y ? side - 1 - i : i))));
+}
+#endif
+
 template <class Pixel>
 void run_rows(const Reorient<Pixel>& shared, int width, int top, int bottom) {
-    if (shared.src.channels != 1) return run_rows<Reorient<Pixel>>(shared, width, top, bottom);
-    const auto [src, dst, turn] = shared;
-    const int strip = turn.transpose ? 64 : width;
-    const ptrdiff_t step = (turn.flip_x ? -src.pitch : src.pitch) / static_cast<ptrdiff_t>(sizeof(Pixel));
-    for (int left = 0; left < width; left += strip)
-        for (int y = top; y < bottom; ++y) {
-            const int line = turn.flip_y ? dst.size.height - 1 - y : y, count = std::min(strip, width - left);
-            Pixel* HWY_RESTRICT out = &dst(left, y);
-            if (turn.transpose) {
-                const Pixel* in = &src(line, turn.flip_x ? width - 1 - left : left);
-                for (ptrdiff_t x = 0; x < count; ++x) out[x] = in[x * step];
-            } else if (turn.flip_x) {
-                const Pixel* HWY_RESTRICT last = &src(width - 1, line);
-                for (ptrdiff_t x = 0; x < count; ++x) out[x] = last[-x];
-            } else {
-                std::memcpy(out, src.row(line), count * sizeof(Pixel));
-            }
-        }
+    const Reorient<Pixel> op = shared;
+    const Orientation turn = op.orientation;
+#if HWY_TARGET != HWY_SCALAR
+    // It goes in strips whose rows stay in the cache. The last squares are moved in, so that they are whole.
+    constexpr int side = square_side<Pixel>, strip = 64;
+    if (turn.transpose && op.src.channels == 1 && width >= side && bottom - top >= side) {
+        for (int left = 0; left < width; left += strip)
+            for (int y = top; y < bottom; y += side)
+                for (int x = left; x < std::min(left + strip, width); x += side)
+                    transpose_square(op, std::min(x, width - side), std::min(y, bottom - side));
+        return;
+    }
+#endif
+    if (turn.transpose || op.src.channels != 1) return run_rows<Reorient<Pixel>>(op, width, top, bottom);
+    for (int y = top; y < bottom; ++y) {
+        const Pixel* HWY_RESTRICT in = op.src.row(turn.flip_y ? op.dst.size.height - 1 - y : y);
+        Pixel* HWY_RESTRICT out = op.dst.row(y);
+        if (turn.flip_x)
+            for (ptrdiff_t x = 0; x < width; ++x) out[x] = in[width - 1 - x];
+        else
+            std::copy_n(in, width, out);
+    }
 }
 
 template <class Sample>
