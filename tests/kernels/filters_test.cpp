@@ -4,6 +4,7 @@
 
 #include "kernels/error.hpp"
 #include "kernels/ops/median.hpp"
+#include "kernels/samples.hpp"
 #include "tests/reference/reference.hpp"
 #include "tests/support/backends.hpp"
 
@@ -309,6 +310,30 @@ TEST_P(Filters, PyramidStepsAreExact) {
 TEST_P(Filters, ResizeAveragesAndInterpolates) {
     for (const Size size : {Size{1, 1}, {16, 16}, {100, 7}, {33, 90}})
         check_at_ragged_sizes(backend(), resize_filter(size));
+}
+
+TEST_P(Filters, EveryTurnAndMirrorOfPixelsAndOfPlanes) {
+    for (int bits = 0; bits < 8; ++bits)
+        for (const Size size : {Size{5, 3}, {16, 16}, {83, 37}, {301, 290}})
+            for (const int channels : {1, 4}) {
+                const Orientation turn{(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0};
+                const Size turned = turn.turn(size);
+                const auto input = noise(size, channels, bits);
+                const auto expected = generate(turned, channels, [&](int x, int y, int c) {
+                    const int column = turn.flip_x ? turned.width - 1 - x : x,
+                              row = turn.flip_y ? turned.height - 1 - y : y;
+                    return turn.transpose ? input.at(row, column, c) : input.at(column, row, c);
+                });
+                const GuardedImage src(backend(), input), dst(backend(), noise(turned, channels, 9));
+                if (channels == 1)
+                    for_each_plane(backend(), 1, [&](int /*plane*/) {
+                        return Reorient<uint8_t>{src.view(), dst.view(), turn};
+                    });
+                else
+                    backend().for_each_pixel(
+                        turned, Reorient<Rgba>{src.view().as<Rgba>(), dst.view().as<Rgba>(), turn});
+                EXPECT_TRUE(images_near(dst.download(), expected)) << bits;
+            }
 }
 
 TEST_P(Filters, EveryWidthUpTo130) {
