@@ -1,5 +1,6 @@
 // Times the detector and the image operations beside their peers. docs/performance.md explains the tables.
 #include <fmt/format.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <chrono>
@@ -59,18 +60,19 @@ double median_milliseconds(const std::function<void(int)>& call, int warm_up_cal
 
 int main(int argc, char** argv) try {
     using namespace framelane;
-    std::map<std::string, std::string> options{{"--backend", "cuda"},
-                                               {"--video", assets_folder() / "sample.mp4"},
-                                               {"--filter", ""},
-                                               {"--threads", "0"},
-                                               {"--peers", ""}};
+    std::map<std::string, std::string> options{
+        {"--backend", "cuda"}, {"--video", assets_folder() / "sample.mp4"},
+        {"--filter", ""},      {"--threads", "0"},
+        {"--peers", ""},       {"--vectors", "best"}};
     for (int i = 1; i < argc; i += 2) {
         if (i + 1 == argc || !options.contains(argv[i]))
             throw Error(
                 "usage: bench [--backend cuda|cpu] [--video FILE] [--filter TEXT] [--threads N] [--peers "
-                "FILE]");
+                "FILE] [--vectors best|avx2]");
         options[argv[i]] = argv[i + 1];
     }
+    if (options["--vectors"] == "avx2")
+        hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));
     const bench::Settings settings{options["--video"], options["--filter"], std::stoi(options["--threads"]),
                                    options["--peers"]};
     const auto backend =
