@@ -56,6 +56,8 @@ struct SampleNoise {
     struct Broad {
         int change;  ///< Of the step between the two halves of a square of four cells.
         bool is_flat;
+        bool is_passed;  ///< By something blurred, or by a cut. Noise hardly changes the mean of a flat
+                         ///< square.
     };
     HOST_DEVICE static Broad broad_at(ConstPixels own, ConstPixels other, int left, int top, BlockMatch shift,
                                       bool is_across) {
@@ -63,7 +65,7 @@ struct SampleNoise {
         if (greater(left, left + shift.x) + side > own.size.width ||
             greater(top, top + shift.y) + side > own.size.height || lesser(left + shift.x, top + shift.y) < 0)
             return {};
-        int step = 0, sums = 0, squared_sums = 0, differences = 0, squared_differences = 0;
+        int step = 0, sums = 0, squared_sums = 0, differences = 0, squared_differences = 0, squares = 0;
         UNROLL
         for (int y = 0; y < side; ++y) {
             const uint8_t *here = &own(left, top + y), *there = &other(left + shift.x, top + shift.y + y);
@@ -75,13 +77,16 @@ struct SampleNoise {
                 squared_sums += sum * sum;
                 differences += difference;
                 squared_differences += difference * difference;
+                squares += here[x] * here[x];
             }
         }
         // What both frames share is the scene. Where that has detail, a poor match would pass for noise.
         const int shared = squared_sums - sums * sums / area;
         constexpr int faint = 2 * area * 5 * 5, most = 2 * area * 10 * 10, most_shift = 8 * area;
-        return {step, shared < lesser(faint + 3 * squared_differences, most) &&
-                          magnitude(differences) < most_shift};
+        const int own_sum = (sums + differences) / 2;
+        return {step,
+                shared < lesser(faint + 3 * squared_differences, most) && magnitude(differences) < most_shift,
+                squares - own_sum * own_sum / area < faint && magnitude(differences) > most_shift / 2};
     }
 
     HOST_DEVICE void operator()(int x, int y) const {
@@ -92,7 +97,7 @@ struct SampleNoise {
             motion.matches != nullptr ? motion.at(left / match_side, top / match_side, target) : BlockMatch{};
         for (int kind = 0; kind < kinds; ++kind)
             samples(x, kind * rows + y, 3) = 0;  // Histograms load it too.
-        bool is_clipped = false, is_flat = false;
+        bool is_clipped = false, is_flat = false, is_passed = false;
         for (int plane = 0; plane < 3; ++plane) {
             const int index = lesser(plane, now.count - 1);
             const Detail own = detail_at(now[index], left, top);
@@ -112,8 +117,11 @@ struct SampleNoise {
             const bool is_taken = plane == 0 ? (x + y) % 2 == 0 : is_flat;
             const Broad broad =
                 is_taken ? broad_at(now[index], other[index], left, top, shift, y % 2 == 0) : Broad{};
-            is_flat |= broad.is_flat;
-            store(broad_change, broad.change, 45);
+            // Leaving those squares out would leave the motion of the rest to pass for noise, so they count
+            // as none.
+            is_passed |= plane == 0 && broad.is_passed;
+            is_flat |= broad.is_flat || is_passed;
+            store(broad_change, is_passed ? 0 : broad.change, 45);
             if (!is_flat) samples(x, broad_change * rows + y, plane) = left_out;
         }
     }
