@@ -245,12 +245,12 @@ TEST_P(Shaking, DenoisingFindsTheBlotchesThatAnEncoderLeaves) {
 }
 
 TEST_P(OverTime, DenoisingTakesNoBlurThatPassesForNoise) {
-    std::vector<HostImage> images;
+    std::vector<HostImage> images(7);
     for (int i = 0; i < 7; ++i)
-        images.push_back(generate({320, 240}, 1, [&](int x, int y, int /*c*/) {
+        images[i] = generate({320, 240}, 1, [&](int x, int y, int /*c*/) {
             return 120 + 9 * std::sin(x / 11.0 + 0.9 * i) + 9 * std::sin(y / 9.0 + x / 40.0 - 1.1 * i) +
                    20 * std::sin(x / 90.0 + 1.2 * i);
-        }));
+        });
     EXPECT_TRUE(images_near(filmed(backend(), "denoise", images)[3], images[3]));
 }
 
