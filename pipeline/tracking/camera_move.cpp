@@ -1,5 +1,5 @@
-// Moves are proposed by a few blocks, judged by some more, and refined with all. With a GPU this is most of
-// the time that `stabilize` takes, so it takes four blocks at a time.
+// Moves are proposed by a few blocks, judged by some more, and refined with all. This runs on the host for
+// every frame, even with a GPU, so it takes four blocks at a time.
 #include "pipeline/tracking/camera_move.hpp"
 
 #include <algorithm>
